@@ -1,0 +1,38 @@
+"""What outlives a process: journals, caches and vector indexes."""
+
+from collections.abc import Sequence
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Journal(Protocol):
+    """The append-only record of one session. An entry is on disk when `append` returns."""
+
+    @property
+    def id(self) -> str: ...
+
+    def append(self, entry: bytes) -> None: ...
+
+    def read(self, start: int = 0) -> list[bytes]: ...
+
+    def close(self) -> None: ...
+
+
+class Cache(Protocol):
+    """Results that can be computed again. A damaged or outdated entry is a miss."""
+
+    def get(self, key: str, kind: type[T]) -> T | None:
+        """`kind` is any type built from dataclasses, tuples, lists, dicts and scalars, or bytes."""
+
+    def put(self, key: str, value: object) -> None: ...
+
+
+class VectorIndex(Protocol):
+    def nearest(self, query: str, k: int) -> list[tuple[int, float]]:
+        """Up to `k` (position of the text, cosine similarity), best first."""
+
+
+class Vectors(Protocol):
+    def index(self, texts: Sequence[str]) -> VectorIndex:
+        """An index of `texts`, reused across sessions and projects while they and the embedder are the same."""
