@@ -1,6 +1,8 @@
 """What outlives a process: journals, caches and vector indexes."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -17,6 +19,30 @@ class Journal(Protocol):
     def read(self, start: int = 0) -> list[bytes]: ...
 
     def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class SessionInfo:
+    id: str
+    project: Path
+    created: float  # seconds since the epoch
+    updated: float
+    entries: int
+    live: bool  # a process has it open for writing
+
+
+class Sessions(Protocol):
+    """All journals. Wherever an id is taken, a unique prefix will do. Failures are JstcError."""
+
+    def create(self, project: Path) -> Journal: ...
+
+    def open(self, id: str, write: bool) -> Journal:
+        """A session has one writer at a time, and any number of readers, which see entries as they are added."""
+
+    def list(self, project: Path | None = None) -> list[SessionInfo]:
+        """Newest first."""
+
+    def remove(self, id: str) -> None: ...
 
 
 class Cache(Protocol):

@@ -1,0 +1,116 @@
+"""Picks the strongest confinement that works here. Each level is a prefix to the command."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from jstc_tui.domain.errors import JstcError
+from jstc_tui.sandbox.jail import Jail
+from jstc_tui.sandbox.process import Finished, Launch, Worker, run_to_end, script
+from jstc_tui.sandbox.view import View
+
+Level = Literal["bubblewrap", "landlock", "none"]
+Command = Sequence[str | Path]
+
+_PROBE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    level: Level
+
+    @classmethod
+    def detect(cls, allow_none: bool = False) -> "Sandbox":
+        """Tries each level for real: an installed bubblewrap often cannot make namespaces."""
+        if sys.platform == "win32":
+            raise JstcError("jstc does not run on Windows itself. Run it inside WSL 2: `wsl --install`.")
+        problems = []
+        for sandbox in (cls("bubblewrap"), cls("landlock")):
+            problem = sandbox._probe()
+            if problem is None:
+                return sandbox
+            problems.append(f"{sandbox.level}: {problem}")
+        if allow_none:
+            return cls("none")
+        raise JstcError(
+            f"No sandbox works on this machine ({'; '.join(problems)}). Install bubblewrap with "
+            "`sudo apt install bubblewrap` or `sudo dnf install bubblewrap`, or pass --no-sandbox to run "
+            "the project's code and the model's with full access to your files."
+        )
+
+    @property
+    def has_loopback(self) -> bool:
+        """Whether confined code can listen on 127.0.0.1 and connect to itself."""
+        return self.level != "landlock"
+
+    def run(
+        self, command: Command, jail: Jail, timeout: float, cancelled: Callable[[], bool] | None = None
+    ) -> Finished:
+        """Raises Cancelled once `cancelled()`. No process outlives the call."""
+        return run_to_end(self._launch(command, jail), timeout, cancelled)
+
+    def start(self, command: Command, jail: Jail) -> Worker:
+        return Worker(self._launch(command, jail))
+
+    def _probe(self) -> str | None:
+        if sys.platform != "linux":
+            return "needs Linux"
+        if self.level == "bubblewrap" and not shutil.which("bwrap"):
+            return "not installed"
+        with tempfile.TemporaryDirectory(prefix="jstc-probe-") as folder:
+            jail = Jail(Path(folder), Path(folder, "scratch"))
+            finished = self.run(["/bin/sh", "-c", ":"], jail, _PROBE_SECONDS)
+        return None if finished.code == 0 else finished.stderr.strip().rpartition("\n")[2] or finished.ended
+
+    def _launch(self, command: Command, jail: Jail) -> Launch:
+        found = shutil.which(command[0])
+        if found is None:
+            raise JstcError(f"Cannot run {command[0]}: it is not installed, or not on PATH.")
+        program = Path(found).absolute()
+        try:
+            jail.make_scratch()
+        except OSError as error:
+            raise JstcError(f"Cannot make the scratch folder {jail.scratch}: {error.strerror}.") from error
+        prefix = []
+        if self.level != "none":
+            confine = _bubblewrap if self.level == "bubblewrap" else _landlock
+            prefix = confine(View(jail, program))
+        return Launch([*prefix, *map(os.fspath, (program, *command[1:]))], jail.environment(program), jail)
+
+
+def _bubblewrap(view: View) -> list[str]:
+    words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--new-session"]
+    words += ["--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--dir", "/tmp"]
+    # Sorted, so that a folder is mounted before what lies within it.
+    for path in sorted({*view.readable, view.scratch, view.project}):
+        words += ["--bind" if path == view.scratch else "--ro-bind", str(path), str(path)]
+    for link, target in view.links.items():
+        if not view.shows(link) and not link.is_relative_to(view.scratch):
+            words += ["--symlink", target, str(link)]
+    for path in view.hidden:
+        words += ["--dev-bind", os.devnull, str(path)]
+    # These two are memory that no limit would count.
+    words += ["--remount-ro", "/dev", "--remount-ro", "/"]
+    return [*words, "--chdir", str(view.project), "--"]
+
+
+def _landlock(view: View) -> list[str]:
+    rules = [f"read:{path}" for path in ("/proc", "/dev/urandom", "/dev/random", "/dev/zero")]
+    rules += [f"write:{path}" for path in (view.scratch, os.devnull)]
+    # Landlock only grants. To hide a file, grant everything around it.
+    hidden = set(view.hidden)
+    above_hidden = {parent for path in hidden for parent in path.parents}
+    pending = sorted(view.readable)
+    while pending:
+        path = pending.pop()
+        if path in above_hidden:
+            rules.append(f"list:{path}")
+            pending += [child for child in path.iterdir() if not child.is_symlink()]
+        elif path not in hidden:
+            rules.append(f"read:{path}")
+    return [*script("landlock.py"), *rules, "--"]

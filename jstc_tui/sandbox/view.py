@@ -1,0 +1,105 @@
+"""Works out which parts of the file system a jail shows. Every level enforces the same view."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from jstc_tui.sandbox.jail import Jail
+
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/home/linuxbrew/.linuxbrew")
+_SETTINGS = (
+    "ld.so.*", "alternatives", "localtime", "hosts", "nsswitch.conf", "passwd", "group", "ssl/openssl.cnf", "java*",
+)  # fmt: skip
+_INSTALLATION = ("bin", "lib", "lib64", "libexec", "conf", "pyvenv.cfg")
+_SECRET = re.compile(r"\.env(rc)?|\.env[._-](?!example$|sample$|template$).*|.+\.env|\.npmrc|\.netrc|\.pypirc")
+_MAX_LINKS = 40  # where the kernel gives up too
+
+
+class View:
+    """Real paths to show, the symlinks that lead to them, and the files within them to hide."""
+
+    def __init__(self, jail: Jail, program: Path) -> None:
+        self.readable: set[Path] = set()
+        self.links: dict[Path, str] = {}
+        self._secrets: set[Path] = set()
+        self._searched: set[Path] = set()
+        self._home = Path(os.path.realpath(os.path.expanduser("~")))
+        self.scratch = self._follow(jail.scratch.absolute())
+        self.project = self._follow(jail.project.absolute())
+        settings = [path for pattern in _SETTINGS for path in Path("/etc").glob(pattern)]
+        for path in (*map(Path, _SYSTEM), *settings, *jail.readable, *self._installation(program)):
+            self._show(path.absolute())
+        self._show_package(self.project)
+
+    @property
+    def hidden(self) -> list[Path]:
+        return sorted(path for path in self._secrets if self.shows(path))
+
+    def shows(self, path: Path) -> bool:
+        return path in self.readable or not self.readable.isdisjoint(path.parents)
+
+    def _show(self, path: Path) -> None:
+        if os.path.exists(path) and not self.shows(real := self._follow(path)):
+            self.readable.add(real)
+
+    def _follow(self, path: Path) -> Path:
+        """The real path. Notes each symlink on the way, so that the path as given works inside too."""
+        real, rest, hops = Path("/"), list(path.parts), 0
+        while rest:
+            name = rest.pop(0)
+            step = real.parent if name == ".." else real / name
+            if hops < _MAX_LINKS and os.path.islink(step):
+                self.links[step] = os.readlink(step)
+                rest[:0] = Path(self.links[step]).parts
+                hops += 1
+            else:
+                real = step
+        return real
+
+    def _installation(self, program: Path) -> Iterator[Path]:
+        """The program and its libraries, through each symlink: a virtual environment leans on another Python."""
+        yield program
+        for _ in range(_MAX_LINKS):
+            prefix = program.parent.parent
+            if program.parent.name == "bin" and prefix.resolve() != self._home:
+                yield from (prefix / name for name in _INSTALLATION)
+            if not program.is_symlink():
+                return
+            program = program.parent / program.readlink()
+
+    def _show_package(self, package: Path) -> None:
+        """A package resolves its imports in the folders above it, and through links to other packages."""
+        self._show(package)
+        for parent in package.parents:
+            self._show(parent / "package.json")
+            self._show_dependencies(parent / "node_modules")
+        for folder, folders, files in os.walk(package):
+            if "node_modules" in folders:
+                self._show_dependencies(Path(folder, "node_modules"))
+            folders[:] = [name for name in folders if name not in ("node_modules", ".git")]
+            for name in filter(_SECRET.fullmatch, files):
+                if os.path.isfile(secret := os.path.realpath(os.path.join(folder, name))):
+                    self._secrets.add(Path(secret))
+
+    def _show_dependencies(self, folder: Path) -> None:
+        if folder in self._searched or not os.access(folder, os.R_OK | os.X_OK) or not folder.is_dir():
+            return
+        self._searched.add(folder)
+        # A project chooses where its links point, so they must not open up just any folder.
+        if folder.resolve().name != "node_modules":
+            return
+        self._show(folder)
+        for link in _linked_packages(folder):
+            target = self._follow(link)
+            if not self.shows(target) and not self._home.is_relative_to(target):
+                self._show_package(target)
+
+
+def _linked_packages(folder: Path) -> Iterator[Path]:
+    for entry in list(os.scandir(folder)):
+        if entry.is_symlink():
+            if os.path.isfile(os.path.join(entry, "package.json")):
+                yield Path(entry)
+        elif entry.name.startswith("@") and entry.is_dir():
+            yield from _linked_packages(Path(entry))
