@@ -1,0 +1,267 @@
+"""A test as data: statements that search can change, and checks. No language's syntax appears here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Literal
+
+from jstc_tui.domain.records import record
+
+Scalar = None | bool | int | float | str
+
+
+@record
+class Lit:
+    """A JSON scalar. Infinities, NaN and the like are `Raw`."""
+
+    value: Scalar
+
+    def __eq__(self, other: object) -> bool:
+        # Python holds True == 1; no language under test may.
+        same_kind = isinstance(other, Lit) and isinstance(self.value, bool) == isinstance(other.value, bool)
+        return same_kind and isinstance(other, Lit) and self.value == other.value
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+
+@record
+class Raw:
+    """An expression that search leaves whole, such as `new Date(0)`. It names none of the case's variables."""
+
+    source: str
+    type: str = ""  # one of code.TYPES, where known
+
+
+@record
+class ListOf:
+    items: tuple[Value, ...] = ()
+
+
+@record
+class Record:
+    fields: tuple[tuple[str, Value], ...] = ()
+
+
+@record
+class Ref:
+    """An earlier statement's value (what it resolved to, if `awaited`), then a path of members and indexes."""
+
+    name: str
+    path: tuple[str | int, ...] = ()
+    awaited: bool = False
+
+
+@record
+class Export:
+    """A path into a module: a source file relative to the project or, if `external`, a package or built-in.
+
+    The empty path is the module itself. An ES module's default export is the path ("default",).
+    """
+
+    module: str
+    path: tuple[str, ...] = ()
+    external: bool = False
+
+
+FixtureKind = Literal[
+    # Inside one temporary folder that the test creates; each gives a path. One name is one file.
+    "temp_file",  # (name, content)
+    "temp_folder",  # (name, Record of relative file name to content)
+    "temp_path",  # (name): nothing is created
+    "read_file",  # (name) -> its text
+    "list_files",  # () -> sorted relative names; folders end in "/"
+    "spy",  # (function) -> the same function, whose member "calls" lists each call's arguments
+    "readable",  # (ListOf chunks) -> a stream
+    "writable",  # () -> a stream, whose member "chunks" lists what it got
+    "watch_events",  # (emitter) -> a growing list of [name, *arguments]
+    "watch_stream",  # (stream) -> a growing list of chunks
+    "inherit",  # (prototype, Record) -> a stand-in receiver
+    "server",  # (status, body) -> the URL of a loopback server. Asynchronous.
+    "request",  # (handler, method, path, Record of headers) -> {status, headers, body}. Asynchronous.
+    # Controls. They stand first, in a `Let` with no name, and last until the test ends.
+    "fix_clock",  # (ISO time)
+    "fix_random",  # (first value)
+    "trap_exit",  # (): exiting the process throws instead
+    "capture_output",  # ()
+    "printed",  # () -> the captured output; ends the capture
+]
+
+
+@record
+class Fixture:
+    """A call to one of the test-support functions that each language provides."""
+
+    kind: FixtureKind
+    args: tuple[Value, ...] = ()
+
+
+@record
+class Func:
+    """A small function literal.
+
+    returns, throws, resolves, rejects: with `values[0]`, or with nothing.   echoes: returns argument `parameter`.
+    calls: calls argument `parameter` (or its method `member`) with `values`, on a later turn if `late`.
+    """
+
+    action: Literal["returns", "echoes", "throws", "resolves", "rejects", "calls"] = "returns"
+    values: tuple[Value, ...] = ()
+    parameter: int = 0
+    member: str = ""
+    late: bool = False
+
+
+Value = Lit | Raw | ListOf | Record | Ref | Export | Fixture | Func
+
+
+@record
+class Let:
+    name: str  # empty: evaluated for its effect
+    value: Value
+
+
+@record
+class Call:
+    """Binds `name` to the result. The callee's path without its last step is the receiver."""
+
+    name: str
+    callee: Export | Ref
+    args: tuple[Value, ...] = ()
+    new: bool = False
+    settle: bool = True  # let promises, callbacks and I/O finish before the next statement
+
+
+@record
+class Wait:
+    """How a saved test lets a call settle: until `on` (a promise, or a spy with `calls` calls), else until idle."""
+
+    on: Ref | None = None
+    calls: int = 0
+
+
+@record
+class Source:
+    """Opaque code, which may hold its own assertions. It sees every earlier name, may await, and comes last."""
+
+    code: str
+
+
+Statement = Let | Call | Wait | Source
+
+Basis = Literal["documented", "predicted", "observed", "approved"]
+
+
+@record
+class Check:
+    """An assertion, made once every statement has run. A check of `throws` or `rejects` is made at its call.
+
+    equals: deeply.   close: a number, within rounding.   same: identity.   length: of a collection.
+    type: `expected` names a type ("function", "object", "string", "number", ...).   instance: it names the class.
+    matches: it holds a regular expression.   ok: truthy.
+    throws, rejects: `subject` names the call; `expected` is a Record with any of name, message and code, or
+    else the thrown value. A message that is `Raw` is a pattern.
+    """
+
+    subject: Value
+    op: Literal["equals", "close", "same", "length", "type", "instance", "matches", "ok", "throws", "rejects"]
+    expected: Value = Lit(None)
+    basis: Basis = "observed"
+
+
+@record
+class Case:
+    statements: tuple[Statement, ...]
+    checks: tuple[Check, ...] = ()
+
+    @property
+    def calls(self) -> list[Call]:
+        return [statement for statement in self.statements if isinstance(statement, Call)]
+
+    @property
+    def opaque(self) -> bool:
+        return any(isinstance(statement, Source) for statement in self.statements)
+
+    def values(self) -> Iterator[Value]:
+        """Every value in the statements and the checks, nested ones too."""
+        for statement in self.statements:
+            yield from walk(statement)
+        for check in self.checks:
+            yield from walk(check.subject)
+            yield from walk(check.expected)
+
+    @property
+    def modules(self) -> list[str]:
+        """The project's files that it imports."""
+        return sorted({value.module for value in self.values() if isinstance(value, Export) and not value.external})
+
+
+Node = Value | Statement
+
+
+def children(node: Node) -> tuple[Value, ...]:
+    """The values directly inside. Positions in this tuple are the steps of a `Place`."""
+    match node:
+        case ListOf():
+            return node.items
+        case Record():
+            return tuple(value for _, value in node.fields)
+        case Call():
+            return (node.callee, *node.args)
+        case Fixture():
+            return node.args
+        case Func():
+            return node.values
+        case Let():
+            return (node.value,)
+        case Wait() if node.on:
+            return (node.on,)
+    return ()
+
+
+def walk(node: Node) -> Iterator[Value]:
+    """`node` if it is a value, then every value inside it."""
+    if not isinstance(node, Statement):
+        yield node
+    for child in children(node):
+        yield from walk(child)
+
+
+def with_children(node: Node, values: tuple[Value, ...]) -> Node:
+    match node:
+        case ListOf():
+            return ListOf(values)
+        case Record():
+            return Record(tuple((key, value) for (key, _), value in zip(node.fields, values, strict=True)))
+        case Call():
+            assert isinstance(values[0], Export | Ref)
+            return Call(node.name, values[0], values[1:], node.new, node.settle)
+        case Fixture():
+            return Fixture(node.kind, values)
+        case Func():
+            return replace(node, values=values)
+        case Let():
+            return Let(node.name, values[0])
+        case Wait() if values and isinstance(values[0], Ref):
+            return Wait(values[0], node.calls)
+    return node
+
+
+def transform(case: Case, change: Callable[[Value], Value]) -> Case:
+    """Apply `change` to every value, innermost first."""
+
+    def inside(node: Node) -> Node:
+        return with_children(node, tuple(map(visit, children(node))))
+
+    def visit(value: Value) -> Value:
+        rebuilt = inside(value)
+        assert not isinstance(rebuilt, Statement)
+        return change(rebuilt)
+
+    statements = tuple(rebuilt for rebuilt in map(inside, case.statements) if isinstance(rebuilt, Statement))
+    checks = tuple(replace(c, subject=visit(c.subject), expected=visit(c.expected)) for c in case.checks)
+    return Case(statements, checks)
+
+
+# Where a value is: the statement's position, then positions among `children`.
+Place = tuple[int, ...]

@@ -1,0 +1,173 @@
+"""What analysis knows about a project's source and its libraries."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Literal
+
+from jstc_tui.domain.case import Export, Scalar
+from jstc_tui.domain.records import record
+
+# The vocabulary of types that all languages share. Any other type is the name of a class.
+TYPES = frozenset({
+    "string", "number", "bigint", "boolean", "null", "undefined", "array", "object", "function", "regexp", "date",
+    "buffer", "error", "promise", "stream", "map", "set", "path", "url",
+})  # fmt: skip
+ELEMENT = "[]"
+
+
+@record
+class Clue:
+    """One sign of what a value should be. `path` leads into it through member names and ELEMENT."""
+
+    kind: Literal["declared", "default", "guard", "coercion", "member", "compared", "pattern", "passed", "name"]
+    type: str = ""
+    path: tuple[str, ...] = ()
+    constants: tuple[Scalar, ...] = ()  # values that it is compared with, or defaults to
+    pattern: str = ""  # a regular expression that it is tested against
+    confidence: float = 0.5
+    text: str = ""  # the code that shows it, in a few words
+    line: int = 0
+
+
+@record
+class Param:
+    name: str
+    optional: bool = False
+    rest: bool = False
+    declared: str = ""  # the annotation or documented type, as written
+    clues: tuple[Clue, ...] = ()
+
+
+@record
+class Argument:
+    text: str = ""
+    type: str = ""
+    constants: tuple[Scalar, ...] = ()  # the literal, if it is one
+    parameter: str = ""  # the caller's parameter that is passed on
+    result_of: str = ""  # the id of the function whose result it is
+
+
+@record
+class CallSite:
+    """A call to one of the project's functions (`callee` is its id) or to `member` of a library."""
+
+    line: int
+    text: str
+    callee: str = ""
+    library: str = ""
+    member: str = ""
+    args: tuple[Argument, ...] = ()
+
+
+@record
+class Example:
+    """Code from the documentation, or one of the project's own tests."""
+
+    code: str
+    file: str
+    line: int
+    title: str = ""
+
+
+@record
+class Function:
+    """Any function in the source, nested and unexported ones too. Lines count from 1.
+
+    A test reaches a public one through `access`, or as `member` of an instance of `owner`.
+    """
+
+    id: str  # "file:qualified name"; unchanged when lines move
+    name: str  # the public name, else the declared one
+    file: str
+    line: int
+    end_line: int
+    source: str  # empty for nested functions: their parent holds it
+    kind: Literal["function", "constructor", "method", "getter", "setter"] = "function"
+    params: tuple[Param, ...] = ()
+    public: bool = False
+    access: Export | None = None
+    owner: str = ""  # the id of a method's constructor
+    member: str = ""
+    parent: str = ""  # the id of the function that it is nested in
+    style: Literal["sync", "promise", "callback"] = "sync"
+    doc: str = ""
+    returns: str = ""  # the declared result type, as written
+    return_types: tuple[str, ...] = ()  # the same in TYPES and class names; empty if anything goes
+    needs: tuple[str, ...] = ()  # the rest of its slice: imports and declarations of its file that it uses
+    calls: tuple[CallSite, ...] = ()
+    reads: tuple[str, ...] = ()  # changeable state that it shares: module variables, and "this.field"
+    writes: tuple[str, ...] = ()
+    guards: tuple[tuple[int, str], ...] = ()  # (line, condition under which it throws)
+    constants: tuple[Scalar, ...] = ()  # string and number literals in its body, nested functions included
+    patterns: tuple[str, ...] = ()  # its regular expressions, without delimiters or flags
+    examples: tuple[Example, ...] = ()
+
+
+@record
+class SourceFile:
+    path: str  # relative to the project, with forward slashes
+    digest: str
+    language: str
+    format: str = ""  # JavaScript: "commonjs" or "module"
+    doc: str = ""
+    imports: tuple[str, ...] = ()  # files of the project
+    libraries: tuple[str, ...] = ()  # packages, without built-ins
+    exports: tuple[tuple[str, str], ...] = ()  # (name, type) as loading showed them; "" names the module itself
+    loads: bool = True
+    stays_open: bool = False  # loading it starts a timer or a server
+    constants: tuple[Scalar, ...] = ()  # literals outside any function
+    patterns: tuple[str, ...] = ()
+    members: tuple[Clue, ...] = ()  # how each member name is used, on whatever object; `path` is (name,)
+
+
+@record
+class Skipped:
+    file: str
+    reason: str
+    line: int = 0
+
+
+@record
+class Index:
+    name: str  # the package's name, else its folder's
+    files: tuple[SourceFile, ...] = ()
+    functions: tuple[Function, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    examples: tuple[Example, ...] = ()  # code blocks of the README and other documentation
+    tests: tuple[Example, ...] = ()  # the project's own tests, one each
+    entries: tuple[tuple[str, str], ...] = ()  # (specifier that users import, file), the main one first
+
+    @cached_property
+    def by_id(self) -> dict[str, Function]:
+        return {function.id: function for function in self.functions}
+
+    @cached_property
+    def by_path(self) -> dict[str, SourceFile]:
+        return {file.path: file for file in self.files}
+
+    @cached_property
+    def public(self) -> tuple[Function, ...]:
+        return tuple(function for function in self.functions if function.public)
+
+
+@record
+class Signature:
+    name: str  # "parse", "Client", "Client.open"; the package's own name if the module is the function
+    kind: Literal["function", "class", "static method", "instance method"]
+    params: tuple[str, ...] = ()
+    returns: str = ""
+    doc: str = ""
+    examples: tuple[str, ...] = ()
+    constraints: tuple[str, ...] = ()
+    file: str = ""  # the best evidence, relative to the project
+    line: int = 0
+    source: str = ""  # its opening lines
+
+
+@record
+class Library:
+    name: str
+    version: str
+    signatures: tuple[Signature, ...] = ()
+    problem: str = ""  # why it was skipped

@@ -1,0 +1,158 @@
+"""What a language adapter provides. Each is built for one project."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from jstc_tui.domain.case import Case, Value
+from jstc_tui.domain.code import Example, Function, Index, Library
+from jstc_tui.domain.outcome import Goals, Outcome
+from jstc_tui.domain.tests import Snippet, Suspect, Test
+
+Stop = Callable[[], bool]  # polled during long work, which raises Cancelled once it is true
+Form = Literal["call", "test"]
+
+
+def never() -> bool:
+    return False
+
+
+class Analyser(Protocol):
+    def index(self, stop: Stop = never) -> Index:
+        """Parse, then confirm exports in the sandbox. Only what changed since any earlier call is redone."""
+
+    def changed(self, index: Index) -> list[str]:
+        """Source files edited, added or removed since `index`. Cheap enough to poll."""
+
+    def library(self, name: str, importer: str) -> Library:
+        """The signatures of a dependency, as the file `importer` resolves it. Cached by package and version."""
+
+    def tests_in(self, path: Path) -> list[Example]:
+        """The single tests in a file of tests, such as a user's template."""
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The start of a reply, which the model continues."""
+
+    text: str
+    open_brackets: int
+    stop: tuple[str, ...] = ()
+
+
+class Reader(Protocol):
+    """Turns code into cases, repairing by rule what it can. It refuses with `problems` and never raises."""
+
+    language: str  # for prompts: "JavaScript"
+    fence: str  # for Markdown: "js"
+
+    def opening(self, function: Function, form: Form, title: str = "", receiver: Case | None = None) -> Opening:
+        """Imports, a receiver if it is a method, and then the open call or the open test."""
+
+    def read(self, text: str, function: Function | None) -> list[Snippet]:
+        """An opening plus its reply, or code that the user typed. Its assertions become `predicted` checks."""
+
+    def read_example(self, example: Example, function: Function | None) -> list[Snippet]:
+        """Documentation. Stated results (`// => 3`) become `documented` checks."""
+
+    def hint(self, param: str, types: Sequence[str], note: str = "") -> str:
+        """A parameter's type in the language's documentation syntax."""
+
+
+class Runner(Protocol):
+    """Runs cases in a warm worker in the sandbox. A worker that dies or hangs costs one Outcome."""
+
+    @property
+    def goals(self) -> Goals: ...
+
+    @property
+    def samples(self) -> dict[str, tuple[Value, ...]]:
+        """Natural values of each of code.TYPES that has no literal."""
+
+    def prepare(self, index: Index, stop: Stop = never) -> None:
+        """Instrument the sources. Call it first, and again when they change."""
+
+    def probe(self, cases: Sequence[Case], stop: Stop = never) -> list[Outcome]:
+        """Fast runs for search: coverage, types and hints, but no checks."""
+
+    def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
+        """One careful run. A `variation` moves the clock, time zone, random source and temporary folder."""
+
+    def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
+        """For each mutant that the case kills, the positions of the checks that fail: none if it fails anyway."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: Path
+    before: str | None
+    after: str | None  # None removes a generated file that no test is left for
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the project's real test runner said."""
+
+    failures: dict[str, str]  # test id -> why
+    isolate: bool = False  # the tests pass together only with modules loaded afresh for each
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The project's own tests, and generated ones that the user has edited."""
+
+    passed: int = 0
+    failed: int = 0
+    covered: frozenset[int] = frozenset()
+    problem: str = ""
+
+
+class Suite(Protocol):
+    """Writes tests for the project's runner, and runs them with it."""
+
+    @property
+    def runner_name(self) -> str: ...
+
+    def show(self, case: Case) -> str:
+        """Statements and checks as code, without imports or a title. `Reader.read` accepts it back."""
+
+    def show_test(self, test: Test) -> str: ...
+
+    def show_suspect(self, suspect: Suspect, skipped_test: bool = False) -> str:
+        """A whole file that reproduces it: a script, or a skipped test."""
+
+    def baseline(self, goals: Goals, stop: Stop = never) -> Baseline: ...
+
+    def confirm(self, tests: Sequence[Test], seconds: float, stop: Stop = never) -> Verdict:
+        """Run them as they would be saved, in fresh processes: in order, then in another order and environment."""
+
+    def changes(self, tests: Sequence[Test], isolate: bool = False) -> list[FileChange]:
+        """What saving exactly these tests would do. Tests that the user edited or wrote are left as they are."""
+
+    def apply(self, changes: Sequence[FileChange]) -> None:
+        """Each file is replaced whole or not at all."""
+
+    def command(self, tests: Sequence[Test]) -> str:
+        """Runs the saved tests from the project's folder."""
+
+    def advice(self, tests: Sequence[Test]) -> list[str]:
+        """What the user must do for their own test command to run the saved tests."""
+
+
+class Language(Protocol):
+    @property
+    def analyser(self) -> Analyser: ...
+
+    @property
+    def runner(self) -> Runner: ...
+
+    def reader(self, index: Index) -> Reader: ...
+
+    def suite(self, index: Index) -> Suite: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,135 @@
+"""What execution can reach, and what it showed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from jstc_tui.domain.case import Check, Place, Scalar
+from jstc_tui.domain.records import record
+
+
+class Goal(NamedTuple):
+    """Something a test can reach or, for a mutant, kill.
+
+    A branch's `construct` is if, ternary, switch, logical or default; `text` is its condition, and `arm` is
+    "true", "false", the case, or the operand. A statement's is "catch" or "throw" where that applies.
+    A mutant replaces `text` with `arm`.
+    """
+
+    id: int
+    kind: Literal["statement", "branch", "function", "mutant"]
+    file: str
+    line: int
+    construct: str = ""
+    text: str = ""
+    arm: str = ""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Pairs of (reached, total). Mutants count once killed."""
+
+    statements: tuple[int, int]
+    branches: tuple[int, int]
+    mutants: tuple[int, int]
+
+
+def percent(share: tuple[int, int]) -> float:
+    return round(100 * share[0] / share[1], 1) if share[1] else 100.0
+
+
+class Goals:
+    """Every goal of a project. An id is a position here, and holds until a source file changes."""
+
+    def __init__(self, goals: Iterable[Goal] = ()) -> None:
+        self.all = tuple(goals)
+        self.mutants = frozenset(goal.id for goal in self.all if goal.kind == "mutant")
+        self._by_file: dict[str, list[Goal]] = defaultdict(list)
+        for goal in self.all:
+            self._by_file[goal.file].append(goal)
+
+    def __getitem__(self, id: int) -> Goal:
+        return self.all[id]
+
+    def within(self, file: str, first: int = 0, last: int = 1 << 30) -> list[Goal]:
+        return [goal for goal in self._by_file.get(file, ()) if first <= goal.line <= last]
+
+
+def coverage(goals: Iterable[Goal], reached: Set[int]) -> Coverage:
+    counts = {kind: [0, 0] for kind in ("statement", "branch", "function", "mutant")}
+    for goal in goals:
+        counts[goal.kind][0] += goal.id in reached
+        counts[goal.kind][1] += 1
+    statements, branches, _, mutants = ((done, total) for done, total in counts.values())
+    return Coverage(statements, branches, mutants)
+
+
+@record
+class Member:
+    """A function that can be called on a value: the value itself if `path` is empty."""
+
+    path: tuple[str, ...]
+    file: str = ""
+    line: int = 0
+
+
+@record
+class Result:
+    """How one statement ended. `type` is one of code.TYPES or a class name."""
+
+    how: Literal["returned", "threw", "resolved", "rejected", "pending"]
+    type: str = ""
+    text: str = ""  # the value or the error, short, for people; only `observe` fills it in for values
+    traits: tuple[str, ...] = ()  # emitter, readable, writable
+    members: tuple[Member, ...] = ()  # of the value, or of the promise
+    resolved_type: str = ""
+    resolved_members: tuple[Member, ...] = ()
+    callee: Member | None = None  # where the called function is defined
+    spy: tuple[str, int] | None = None  # the named spy that was called last after the call returned, and its count
+    busy: bool = False  # work went on after the promise settled or that spy was called
+
+
+@record
+class Hint:
+    """Something that the code wanted from an input.
+
+    missing: it read member `key`, absent from the Record at `place`; `type` or `constants` say what it expected.
+    compared: it compared `constants[0]` with `constants[1]`.   matched: it tested `constants[0]` against pattern `key`.
+    received: the function at `place` got, as argument `key`, a function or an object with `members`.
+    """
+
+    kind: Literal["missing", "compared", "matched", "received"]
+    place: Place = ()
+    key: str = ""
+    type: str = ""
+    constants: tuple[Scalar, ...] = ()
+    members: tuple[Member, ...] = ()
+
+
+Status = Literal[
+    "ok",  # ran to its end, or its last call threw or rejected on purpose
+    "failed",  # a check, or an assertion in opaque source, does not hold
+    "accident",  # an error that nobody wrote, such as the engine's own complaint about a wrong type
+    "crashed",  # an uncaught late error, an unhandled rejection, or the worker died
+    "timeout",
+    "unsafe",  # it tried something that a saved test must never do, or depends on this machine
+]
+
+
+@record
+class Outcome:
+    status: Status
+    error: str = ""  # "TypeError: x is not a function", or what was unsafe
+    results: tuple[Result, ...] = ()  # one for each statement that ran
+    covered: frozenset[int] = frozenset()
+    infected: frozenset[int] = frozenset()  # mutants that would have changed a value on the way
+    uses: tuple[str, ...] = ()  # clock, random, exit, output: each has a control fixture
+    hints: tuple[Hint, ...] = ()
+    cost: int = 0  # goals passed, repeats included, plus a charge for waiting: a repeatable stand-in for time
+    # Only from `observe`:
+    observed: tuple[Check, ...] = ()  # checks that hold for this run
+    broken: tuple[int, ...] = ()  # positions of the case's own checks that do not
+    output: str = ""

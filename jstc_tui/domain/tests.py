@@ -1,0 +1,62 @@
+"""Candidates on their way to being kept, kept tests, and suspected bugs."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from jstc_tui.domain.case import Case
+from jstc_tui.domain.facts import Evidence
+from jstc_tui.domain.records import record
+
+Origin = Literal["documented", "model call", "model test", "search", "relation", "user"]
+
+
+@record
+class Feedback:
+    """One finding of the validator, or one repair that a rule made."""
+
+    code: str  # unknown name, unknown member, no assertion, tautology, syntax, target not called, ...
+    message: str
+
+
+@record
+class Snippet:
+    """One test, read from a reply, an example or the user's typing."""
+
+    text: str
+    case: Case | None  # None: nothing usable, and `problems` says why
+    title: str = ""
+    repairs: tuple[Feedback, ...] = ()
+    problems: tuple[Feedback, ...] = ()
+    seeds: tuple[Case, ...] = ()  # further calls found in parts that stayed opaque or were dropped
+
+
+@record
+class Test:
+    __test__ = False  # pytest would collect it
+
+    id: str  # a digest of the statements
+    function: str  # an id; a file's path for a test of what the module exports
+    title: str
+    case: Case
+    origin: Origin
+    covers: frozenset[int] = frozenset()  # goal ids, those passed while its modules load included
+    kills: frozenset[int] = frozenset()
+    calls: tuple[str, ...] = ()  # ids of the public functions that it calls itself
+    scenario: str = ""
+    stateful: bool = False  # it needs freshly loaded modules, or leaves them changed
+
+
+@record
+class Suspect:
+    id: str
+    function: str  # an id
+    kind: Literal["example", "twins", "round trip", "type", "crash", "hang", "double callback", "expectation"]
+    reason: str
+    case: Case  # a minimal reproduction; its checks say what should hold
+    evidence: Evidence = Evidence()
+    strength: float = 0.5  # for ranking
+    hard: bool = False  # the project contradicts itself, so no vote can hide it
+    related: str = ""  # the id of the twin or the inverse
+    votes: tuple[tuple[str, bool], ...] = ()  # (judge, "it is a bug")
+    verdict: Literal["open", "bug", "intended"] = "open"

@@ -1,0 +1,239 @@
+'use strict';
+// Fixtures shared by the generated tests in this folder. `cleanUp` undoes them after each test.
+const fs = require('node:fs');
+const http = require('node:http');
+const os = require('node:os');
+const path = require('node:path');
+const { Readable, Writable } = require('node:stream');
+
+// Taken now, because the code under test may replace them.
+const { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } = fs;
+const { setImmediate } = globalThis;
+
+const undoings = [];
+let tempRoot;
+let capture;
+
+function cleanUp() {
+  while (undoings.length > 0) undoings.pop()();
+}
+
+/** Replaces a member until the test ends, and returns a function that restores it sooner. */
+function replace(owner, name, value) {
+  const original = owner[name];
+  const restore = () => {
+    owner[name] = original;
+  };
+  owner[name] = value;
+  undoings.push(restore);
+  return restore;
+}
+
+/** A path in this test's own temporary folder. */
+function tempPath(name = '') {
+  if (!tempRoot) {
+    const root = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'test-')));
+    tempRoot = root;
+    undoings.push(() => {
+      tempRoot = undefined;
+      rmSync(root, { recursive: true, force: true });
+    });
+  }
+  return path.join(tempRoot, name);
+}
+
+function tempFile(name, content = '') {
+  const file = tempPath(name);
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(file, content);
+  return file;
+}
+
+function tempFolder(name, files = {}) {
+  const folder = tempPath(name);
+  mkdirSync(folder, { recursive: true });
+  for (const [file, content] of Object.entries(files)) tempFile(path.join(name, file), content);
+  return folder;
+}
+
+function readFile(name) {
+  return readFileSync(tempPath(name), 'utf8');
+}
+
+function listFiles(folder = '') {
+  return readdirSync(tempPath(folder), { withFileTypes: true })
+    .flatMap((entry) => {
+      const name = folder + entry.name;
+      return entry.isDirectory() ? [`${name}/`, ...listFiles(`${name}/`)] : [name];
+    })
+    .sort();
+}
+
+/** Records each call's arguments in `calls`. `called(n)` resolves after the nth call. */
+function spy(implementation = () => {}) {
+  let waiting = [];
+  function recorder(...args) {
+    recorder.calls.push(args);
+    for (const check of waiting) check();
+    return implementation.apply(this, args);
+  }
+  const called = (count = 1) =>
+    new Promise((resolve) => {
+      const check = () => {
+        if (recorder.calls.length < count) return;
+        waiting = waiting.filter((other) => other !== check);
+        resolve();
+      };
+      waiting.push(check);
+      check();
+    });
+  return Object.defineProperties(recorder, {
+    length: { value: implementation.length },
+    calls: { value: [] },
+    called: { value: called },
+  });
+}
+
+/** Resolves once no file operation or immediate callback is pending. */
+async function idle() {
+  const pending = () => process.getActiveResourcesInfo().some((kind) => /Req|Immediate/.test(kind));
+  for (let quietTurns = 0; quietTurns < 3; ) {
+    await new Promise((resolve) => setImmediate(resolve));
+    quietTurns = pending() ? 0 : quietTurns + 1;
+  }
+}
+
+function readable(chunks) {
+  return Readable.from(chunks);
+}
+
+function writable() {
+  const chunks = [];
+  const write = (chunk, _encoding, done) => {
+    chunks.push(Buffer.isBuffer(chunk) ? chunk.toString() : chunk);
+    done();
+  };
+  return Object.assign(new Writable({ objectMode: true, write }), { chunks });
+}
+
+/** A list that grows by [name, ...arguments] with each event. */
+function watchEvents(emitter) {
+  const events = [];
+  const emit = emitter.emit;
+  emitter.on('error', () => {});
+  Object.defineProperty(emitter, 'emit', {
+    configurable: true,
+    writable: true,
+    value(...event) {
+      events.push(event);
+      return emit.apply(this, event);
+    },
+  });
+  return events;
+}
+
+/** A list that grows with each chunk, or error, of a stream. */
+function watchStream(stream) {
+  const chunks = [];
+  stream.on('data', (chunk) => chunks.push(Buffer.isBuffer(chunk) ? chunk.toString() : chunk));
+  stream.on('error', (error) => chunks.push(error));
+  stream.resume();
+  return chunks;
+}
+
+/** An object with the methods of `prototype` and the given members. */
+function inherit(prototype, members = {}) {
+  return Object.create(prototype, Object.getOwnPropertyDescriptors(members));
+}
+
+async function listen(handler) {
+  const listener = http.createServer(handler);
+  await new Promise((resolve) => listener.listen(0, '127.0.0.1', resolve));
+  undoings.push(() => {
+    listener.closeAllConnections();
+    listener.close();
+  });
+  return `http://127.0.0.1:${listener.address().port}`;
+}
+
+/** The URL of a file on a loopback server that gives every request the same answer. */
+async function server(status, body = '') {
+  const origin = await listen((_request, response) => response.writeHead(status, { connection: 'close' }).end(body));
+  return `${origin}/file.txt`;
+}
+
+/** Sends one request to an HTTP handler over loopback. */
+async function request(handler, method, url, headers = {}) {
+  const origin = await listen(handler);
+  const response = await new Promise((resolve, reject) => {
+    http.request(origin, { method, path: url, headers, agent: false }, resolve).on('error', reject).end();
+  });
+  const body = Buffer.concat(await response.toArray()).toString();
+  const { date: _date, connection: _connection, ...stable } = response.headers;
+  return { status: response.statusCode, headers: stable, body };
+}
+
+function fixClock(time) {
+  const now = Date.parse(time);
+  const clock = new Proxy(Date, {
+    construct: (real, args, target) => Reflect.construct(real, args.length > 0 ? args : [now], target),
+    get: (real, key) => (key === 'now' ? () => now : real[key]),
+  });
+  replace(globalThis, 'Date', clock);
+}
+
+/** Math.random gives `first`, then a fixed, evenly spread sequence. */
+function fixRandom(first) {
+  let count = 0;
+  replace(Math, 'random', () => (first + 0.618033988749895 * count++) % 1);
+}
+
+function trapExit() {
+  replace(process, 'exitCode', process.exitCode);
+  replace(process, 'exit', (code = 0) => {
+    throw new Error(`process.exit(${code})`);
+  });
+}
+
+function captureOutput() {
+  const output = { text: '' };
+  output.restores = [process.stdout, process.stderr].map((stream) => {
+    const write = stream.write;
+    return replace(stream, 'write', (chunk, ...rest) => {
+      // node:test sends its own reports through here, as buffers.
+      if (typeof chunk !== 'string') return write.call(stream, chunk, ...rest);
+      output.text += chunk;
+      return true;
+    });
+  });
+  capture = output;
+}
+
+/** Ends the capture, so that the test runner can print again. */
+function printed() {
+  for (const restore of capture.restores) restore();
+  return capture.text;
+}
+
+module.exports = {
+  captureOutput,
+  cleanUp,
+  fixClock,
+  fixRandom,
+  idle,
+  inherit,
+  listFiles,
+  printed,
+  readable,
+  readFile,
+  request,
+  server,
+  spy,
+  tempFile,
+  tempFolder,
+  tempPath,
+  trapExit,
+  watchEvents,
+  watchStream,
+  writable,
+};
