@@ -1,0 +1,105 @@
+"""Checks a GGUF file before llama.cpp sees it. The gguf package's reader takes seconds over a vocabulary."""
+
+import hashlib
+import math
+import mmap
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+
+from jstc_tui.domain.errors import JstcError
+
+_STRING, _ARRAY = 8, 9
+_NUMBERS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}
+_DEFAULT_ALIGNMENT = 32
+_FIX = "Fetch it again with `jstc models pull` or `jstc models add`, or run with `--model none`."
+
+
+class BadModelFile(JstcError):
+    pass
+
+
+@dataclass(frozen=True)
+class Header:
+    context_length: int | None
+    generates: bool  # False for an encoder, which can only embed.
+    fingerprint: str  # Of the content, so that it survives a copy or a rename.
+
+
+def read_header(path: Path) -> Header:
+    try:
+        with path.open("rb") as file:
+            if file.read(4) != b"GGUF":
+                raise BadModelFile(f"{path} is not a GGUF model file. {_FIX}")
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                return _Parser(data).parse()
+    except OSError as error:
+        raise BadModelFile(f"Cannot read the model file {path}: {error.strerror}.") from error
+    except (struct.error, KeyError, ValueError, ArithmeticError, RecursionError) as error:
+        raise BadModelFile(f"The model file {path} is truncated or damaged. {_FIX}") from error
+
+
+class _Parser:
+    def __init__(self, data: mmap.mmap) -> None:
+        self._data = data
+        self._at = len(b"GGUF")
+
+    def parse(self) -> Header:
+        _version, tensors, fields = self._integer("I"), self._integer("Q"), self._integer("Q")
+        metadata = {self._string(): self._value(self._integer("I")) for _ in range(fields)}
+        weights = max(self._tensor_end() for _ in range(tensors))
+        alignment = int(metadata.get("general.alignment") or _DEFAULT_ALIGNMENT)
+        start = math.ceil(self._at / alignment) * alignment
+        if start + weights > len(self._data):
+            raise ValueError("the weights run past the end of the file")
+        architecture = metadata["general.architecture"]
+        return Header(
+            context_length=int(metadata.get(f"{architecture}.context_length") or 0) or None,
+            generates=bool(metadata.get(f"{architecture}.attention.causal", True)),
+            fingerprint=self._fingerprint(start),
+        )
+
+    def _fingerprint(self, start: int) -> str:
+        """The header and samples of the weights: hashing gigabytes would delay every start."""
+        digest = hashlib.sha256(self._data[:start])
+        for at in range(start, len(self._data), len(self._data) // 64 + 1):
+            digest.update(self._data[at : at + 4096])
+        return digest.hexdigest()[:16]
+
+    def _tensor_end(self) -> int:
+        from gguf import GGML_QUANT_SIZES  # Brings in NumPy, which commands without a model do not need.
+
+        self._string()
+        elements = math.prod(self._integer("Q") for _ in range(self._integer("I")))
+        kind, offset = self._integer("I"), self._integer("Q")
+        # llama.cpp may know quantisations that the gguf package does not.
+        block, size = next((sizes for known, sizes in GGML_QUANT_SIZES.items() if known == kind), (1, 0))
+        return offset + elements // block * size
+
+    def _value(self, kind: int) -> str | float | None:
+        """Arrays are skipped."""
+        if kind == _STRING:
+            return self._string()
+        if kind != _ARRAY:
+            return self._number(_NUMBERS[kind])
+        item, count = self._integer("I"), self._integer("Q")
+        if item in _NUMBERS:
+            self._at += count * struct.calcsize(_NUMBERS[item])
+        else:
+            for _ in range(count):
+                self._value(item)
+        return None
+
+    def _string(self) -> str:
+        (length,) = struct.unpack_from("<Q", self._data, self._at)
+        start = self._at + 8
+        self._at = start + length
+        return self._data[start : min(self._at, start + 256)].decode(errors="replace")  # Only short ones matter.
+
+    def _integer(self, code: str) -> int:
+        return int(self._number(code))
+
+    def _number(self, code: str) -> float:
+        value: float = struct.unpack_from(f"<{code}", self._data, self._at)[0]
+        self._at += struct.calcsize(code)
+        return value

@@ -1,0 +1,124 @@
+"""Puts models on the shelf: from the hub, from a GGUF file, or from a safetensors folder."""
+
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+from huggingface_hub import hf_hub_download
+from tqdm import tqdm
+
+from jstc_tui.domain.errors import JstcError
+from jstc_tui.llm.catalogue import DEFAULT, EMBEDDER, FALLBACK, MODELS, Entry
+from jstc_tui.llm.convert import convert
+from jstc_tui.llm.header import BadModelFile, read_header
+from jstc_tui.llm.shelf import Shelf, staged
+
+Announce = Callable[[str], None]
+
+
+class DownloadError(JstcError):
+    pass
+
+
+def pull(shelf: Shelf, name: str, offline: bool, announce: Announce) -> bool:
+    """Installs a model of the catalogue, or the embedder. False if it was already there, and whole."""
+    entry = EMBEDDER if name == EMBEDDER.name else MODELS.get(name)
+    if entry is None:
+        known = ", ".join([*MODELS, EMBEDDER.name])
+        raise JstcError(f"{name!r} is not in the catalogue ({known}). For a model of your own, use `jstc models add`.")
+    destination = shelf.embedder if entry is EMBEDDER else shelf.path(name)
+    if _is_whole(destination):
+        return False
+    if offline:
+        raise DownloadError(f"{name} is not installed, and --offline forbids downloads.")
+    downloads = shelf.folder / ".downloads" / name  # Kept after an interruption, so that the download resumes.
+    with FileLock(downloads.parent / f"{name}.lock"):
+        if _is_whole(destination):  # Another process installed it while we waited.
+            return False
+        announce(f"Downloading {name} (about {entry.megabytes} MB) from the Hugging Face repository {entry.repository}")
+        files = _download(entry, downloads)
+        try:
+            with staged(destination) as file:
+                if files[0].suffix == ".gguf":
+                    files[0].replace(file)
+                else:
+                    announce(f"Converting {name} to GGUF")
+                    convert(downloads, file)
+        except JstcError:
+            shutil.rmtree(downloads)  # Damaged, so not worth resuming.
+            raise
+        shutil.rmtree(downloads)
+    return True
+
+
+def pull_default(shelf: Shelf, offline: bool, announce: Announce) -> None:
+    """Puts the default model in use, or the fallback where the default cannot be had. Respects an earlier choice."""
+    if chosen := shelf.chosen():
+        if chosen in MODELS:
+            pull(shelf, chosen, offline, announce)
+        read_header(shelf.path(chosen))
+        return
+    if offline and shelf.names():
+        return
+    try:
+        pull(shelf, DEFAULT.name, offline, announce)
+        shelf.use(DEFAULT.name)
+    except DownloadError as error:
+        if offline:
+            raise
+        announce(f"{error} Falling back to {FALLBACK.name}; try `jstc models pull {DEFAULT.name}` later.")
+        pull(shelf, FALLBACK.name, offline, announce)
+        shelf.use(FALLBACK.name)
+
+
+def add(shelf: Shelf, source: Path, name: str | None, announce: Announce) -> str:
+    """Copies a GGUF file, or converts a safetensors folder. Returns the model's name."""
+    if not source.exists():
+        raise JstcError(f"{source} does not exist.")
+    if name is None:
+        name = re.sub(r"[^\w.-]+", "-", source.resolve().name if source.is_dir() else source.stem).strip("-.").lower()
+    if not re.fullmatch(r"\w[\w.-]*", name) or name == "none":
+        raise JstcError(f"{name!r} cannot name a model. Pass --name with letters, digits, dots and dashes.")
+    if name in shelf.names():
+        raise JstcError(f"A model named {name} is installed. Pass another --name, or run `jstc models rm {name}`.")
+    with staged(shelf.path(name)) as file:
+        if source.is_dir():
+            announce(f"Converting {source} to GGUF")
+            convert(source, file)
+        else:
+            read_header(source)
+            _copy(source, file)
+        if not read_header(file).generates:
+            raise BadModelFile(f"{source} is an embedding model, which cannot write text.")
+    return name
+
+
+def _is_whole(file: Path) -> bool:
+    try:
+        read_header(file)
+    except BadModelFile:
+        return False
+    return True
+
+
+def _download(entry: Entry, folder: Path) -> list[Path]:
+    try:
+        return [Path(hf_hub_download(entry.repository, file, local_dir=folder)) for file in entry.files]
+    except Exception as error:  # The hub's client lets the errors of its several transports through.
+        cause = error.__cause__ or error
+        status = getattr(getattr(cause, "response", None), "status_code", None)
+        reason = f"the hub refused it (HTTP {status})" if status else str(cause).partition("\n")[0].rstrip(".")
+        raise DownloadError(f"Could not download {entry.name}: {reason or type(cause).__name__}.") from error
+
+
+def _copy(source: Path, destination: Path) -> None:
+    size = source.stat().st_size
+    with (
+        source.open("rb") as reader,
+        destination.open("wb") as writer,
+        tqdm(total=size, desc="Copying", unit="B", unit_scale=True, disable=None, leave=False) as progress,
+    ):
+        while chunk := reader.read(2**24):
+            progress.update(writer.write(chunk))

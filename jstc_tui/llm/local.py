@@ -1,0 +1,58 @@
+"""The Model and the Embedder of a GGUF file, each backed by llama.cpp in a child process."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from jstc_tui.domain.errors import ModelError
+from jstc_tui.domain.model import Reply, Request
+from jstc_tui.llm.child import Child
+from jstc_tui.llm.header import BadModelFile, read_header
+
+# Prompts are short by design, and a longer context only costs memory.
+_LONGEST_CONTEXT = 4096
+# Raise this when the same request would get a different reply, so that cached ones are not reused.
+_DECODING_VERSION = 1
+
+
+class GgufModel:
+    def __init__(self, path: Path) -> None:
+        header = read_header(path)
+        if not header.generates:
+            raise BadModelFile(f"{path} is an embedding model, which cannot write text. See `jstc models list`.")
+        self.name = path.stem
+        self.identity = f"{header.fingerprint}-{_DECODING_VERSION}"
+        self.context_size = min(header.context_length or _LONGEST_CONTEXT, _LONGEST_CONTEXT)
+        self._generator: Child[Request, Reply] = Child("generate", path, self.context_size)
+        # A process of its own, with only the vocabulary, so that counting never waits for a completion.
+        self._counter: Child[str, int] = Child("count", path)
+        self._count = lru_cache(maxsize=4096)(self._counter.ask)
+
+    def count_tokens(self, text: str) -> int:
+        return self._count(text)
+
+    def complete(
+        self,
+        request: Request,
+        on_text: Callable[[int, str], None] | None = None,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> Reply:
+        if request.samples < 1 or request.max_tokens < 1:
+            raise ModelError("A request needs at least one sample of at least one token.")
+        return self._generator.ask(request, on_text, cancelled)
+
+    def close(self) -> None:
+        self._generator.stop()
+        self._counter.stop()
+
+
+class GgufEmbedder:
+    def __init__(self, path: Path) -> None:
+        self.identity = f"{path.stem}-{read_header(path).fingerprint}"
+        self._child: Child[list[str], list[list[float]]] = Child("embed", path)
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        return self._child.ask(list(texts)) if texts else []
+
+    def close(self) -> None:
+        self._child.stop()

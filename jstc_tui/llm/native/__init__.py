@@ -1,0 +1,1 @@
+"""Code that calls llama.cpp. It runs only in the child process."""
