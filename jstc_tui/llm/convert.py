@@ -41,7 +41,9 @@ def _convert(folder: Path, output: Path) -> None:
     writer.add_feed_forward_length(config["intermediate_size"])
     writer.add_head_count(config["num_attention_heads"])
     (_describe_llama if kind == "llama" else _describe_bert)(writer, config, tokenizer)
-    gguf.SpecialVocab(folder, load_merges=kind == "llama").add_to_gguf(writer, quiet=True)
+    special = gguf.SpecialVocab(folder, load_merges=kind == "llama")
+    special.special_token_ids.pop("cls", None)  # GGUF knows it as "bos", and the writer warns about this name.
+    special.add_to_gguf(writer, quiet=True)
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH[kind.upper()], config["num_hidden_layers"])
     tensors = {name: tensor for file in sorted(folder.glob("*.safetensors")) for name, tensor in _read(file).items()}

@@ -48,6 +48,10 @@ class Context:
         params.n_threads = params.n_threads_batch = thread_count()
         params.kv_unified = True  # So that sequences share their prompt's cells.
         params.embeddings = embeddings
+        if not llama.llama_supports_gpu_offload():
+            # On a CPU flash attention is no faster, and its rounding depends on how a prompt is split
+            # into batches, so a reply would depend on which prompts came before it.
+            params.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
         context = llama.llama_init_from_model(weights.model, params)
         if not context:
             raise failure("llama.cpp cannot set up the model, perhaps for lack of memory")
