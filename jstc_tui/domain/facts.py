@@ -52,3 +52,13 @@ class Scenario:
     goal: int | None = None
     related: str = ""  # the id of the other function in a twin, round trip, pipeline or state scenario
     case: Case | None = None
+
+
+@record
+class PastError:
+    """A failed candidate and, once known, the code that mended it."""
+
+    kind: str
+    error: str
+    code: str
+    fix: str = ""
