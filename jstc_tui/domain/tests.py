@@ -9,6 +9,7 @@ from jstc_tui.domain.facts import Evidence
 from jstc_tui.domain.records import record
 
 Origin = Literal["documented", "model call", "model test", "search", "relation", "user"]
+SuspectKind = Literal["example", "twins", "round trip", "type", "crash", "hang", "double callback", "expectation"]
 
 
 @record
@@ -51,7 +52,7 @@ class Test:
 class Suspect:
     id: str
     function: str  # an id
-    kind: Literal["example", "twins", "round trip", "type", "crash", "hang", "double callback", "expectation"]
+    kind: SuspectKind
     reason: str
     case: Case  # a minimal reproduction; its checks say what should hold
     evidence: Evidence = Evidence()

@@ -1,0 +1,180 @@
+"""The first stage: turn a run into a suspect, or dismiss it; and keep suspected behaviour out of saved tests."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from jstc_tui.domain.callees import calls_to, function_called, short_name
+from jstc_tui.domain.case import Call, Case, Let, Lit, Ref, Source, Value, children, walk
+from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.facts import Evidence, Scenario
+from jstc_tui.domain.language import Runner
+from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.tests import Origin, Suspect, SuspectKind
+from jstc_tui.generation.failures import classify, is_noise
+from jstc_tui.generation.relations import relation_case
+from jstc_tui.generation.triage import contracts, expectations, pairs
+from jstc_tui.generation.triage.finding import DOUBTFUL, HARD, Finding, alarming
+from jstc_tui.generation.triage.lab import Lab
+from jstc_tui.generation.triage.minimise import minimise
+
+Enquiry = Callable[[Case], Finding | None]
+_NOWHERE = Evidence()
+_PAIRS = {"twins": pairs.twins_disagree, "round trip": pairs.round_trip_breaks}
+
+
+class Triage:
+    def __init__(self, index: Index, runner: Runner) -> None:
+        self._index = index
+        self._lab = Lab(index, runner)
+        self._sightings: dict[str, list[Case]] = defaultdict(list)  # every case that raised each suspect
+
+    def examine(
+        self,
+        function: Function,
+        case: Case,
+        outcome: Outcome,
+        origin: Origin,
+        scenario: Scenario | None = None,
+        evidence: Evidence = _NOWHERE,
+    ) -> Suspect | None:
+        """Cheap where nothing is wrong. The id is the same for every suspect of one function (or pair) and kind."""
+        if is_noise(outcome):
+            return None
+        related = self._related(function, scenario) if origin == "relation" else None
+        for kind, find in self._enquiries(function, case, outcome, origin, scenario, related):
+            finding = find(case)
+            if finding is None:
+                continue
+            stated = kind in ("example", "expectation")
+            if not stated and not related and not self._is_valid(case):
+                # Documentation without a stated result may be a sketch, whose gaps the reader filled in.
+                finding = replace(finding, strength=min(finding.strength, DOUBTFUL))
+            elif kind != "hang" and finding.strength > DOUBTFUL:
+                finding = minimise(finding, find, values_too=related is not None)
+            names = sorted({function.id, related.id if related else function.id})
+            id = hashlib.sha256("\0".join([kind, *names]).encode()).hexdigest()[:8]
+            self._sightings[id].append(finding.case)
+            return Suspect(
+                id,
+                function.id,
+                kind,
+                finding.reason,
+                finding.case,
+                evidence if evidence.file else Evidence(function.file, function.line, evidence.note),
+                finding.strength,
+                hard=finding.strength >= HARD,
+                related=related.id if related else "",
+            )
+        return None
+
+    def _related(self, function: Function, scenario: Scenario | None) -> Function | None:
+        if scenario is None or scenario.kind not in ("twin", "round trip"):
+            return None
+        return self._index.by_id.get(scenario.function if scenario.related == function.id else scenario.related)
+
+    def _is_valid(self, case: Case) -> bool:
+        documented = any(check.basis == "documented" for check in case.checks)
+        return documented or contracts.matches_declared_types(case, self._index)
+
+    def _enquiries(
+        self,
+        function: Function,
+        case: Case,
+        outcome: Outcome,
+        origin: Origin,
+        scenario: Scenario | None,
+        related: Function | None,
+    ) -> Iterator[tuple[SuspectKind, Enquiry]]:
+        lab, cause = self._lab, classify(outcome)
+        if related and scenario:
+            kind: SuspectKind = "twins" if scenario.kind == "twin" else "round trip"
+            if cause != "passed" or function.style == "callback" or related.style == "callback":
+                yield kind, partial(_PAIRS[kind], lab, (function, related))
+            return
+        bases = {check.basis for check in case.checks}
+        if "documented" in bases and cause not in ("passed", "timeout"):
+            yield "example", partial(expectations.failed_example, lab, function)
+        if origin == "documented" or self._is_valid(case):
+            if cause == "timeout":
+                yield "hang", partial(contracts.hang, lab, function)
+            if outcome.status in ("crashed", "accident"):
+                yield "crash", partial(contracts.crash, lab, function)
+            if contracts.undeclared_result(function, case, outcome, self._index):
+                yield "type", partial(contracts.wrong_type, lab, function)
+            if outcome.status in ("ok", "failed") and contracts.callback_of(function, case, self._index):
+                yield "double callback", partial(contracts.double_callback, lab, function)
+        if "predicted" in bases and cause in ("assertion", "error") and origin != "relation":
+            yield "expectation", partial(expectations.failed_expectation, lab, function)
+
+    def pins(self, case: Case, suspects: Iterable[Suspect]) -> bool:
+        """Whether saving this case would record suspected behaviour as expected. It may run the case."""
+        return any(self._pins(case, suspect) for suspect in suspects if alarming(suspect))
+
+    def _pins(self, case: Case, suspect: Suspect) -> bool:
+        involved = [self._index.by_id[id] for id in (suspect.function, suspect.related) if id in self._index.by_id]
+        sightings = [suspect.case, *self._sightings[suspect.id]]
+        for function in involved:
+            if _mentions(case, function) and (suspect.related or any(_quotes(case, seen) for seen in sightings)):
+                return True  # Opaque code cannot be tried on a twin, so it gets no benefit of the doubt.
+            suspected = [self._inputs(seen, at[-1]) for seen in sightings if (at := self._calls(seen, function))]
+            for position in self._calls(case, function):
+                if self._inputs(case, position) in suspected:
+                    return True
+                if self._shows(suspect, function, involved, Case(case.statements[: position + 1])):
+                    return True
+        return False
+
+    def _calls(self, case: Case, function: Function) -> list[int]:
+        return calls_to(case, function, self._index)
+
+    def _shows(self, suspect: Suspect, function: Function, involved: list[Function], case: Case) -> bool:
+        """Whether other inputs run into the same fault."""
+        if suspect.kind == "type":
+            return contracts.wrong_type(self._lab, function, case) is not None
+        if suspect.kind == "double callback":
+            return contracts.double_callback(self._lab, function, case) is not None
+        if suspect.kind not in _PAIRS or len(involved) < 2:
+            return False
+        other = involved[1] if function is involved[0] else involved[0]
+        scenario = Scenario("", function.id, "twin" if suspect.kind == "twins" else "round trip", "", related=other.id)
+        related = relation_case(scenario, case, self._index)
+        return related is not None and _PAIRS[suspect.kind](self._lab, (function, other), related) is not None
+
+    def _inputs(self, case: Case, position: int) -> object:
+        """A call's receiver and arguments, spelled out so that the names of variables do not matter."""
+        earlier = case.statements[:position]
+        bound = {s.name: n for n, s in enumerate(earlier) if isinstance(s, Let | Call)}
+
+        def spelled(value: Value) -> object:
+            if not isinstance(value, Ref) or value.name not in bound:
+                keys = [key for key, _ in getattr(value, "fields", ())]
+                return (type(value), keys, [*map(spelled, children(value))]) if children(value) else value
+            origin = earlier[bound[value.name]]
+            made = spelled(origin.value) if isinstance(origin, Let) else self._inputs(case, bound[value.name])
+            return (made, value.path) if value.path else made
+
+        call = case.statements[position]
+        assert isinstance(call, Call)
+        function = function_called(call.callee, earlier, self._index)
+        counted = function.params if function and not any(param.rest for param in function.params) else ()
+        receiver = spelled(call.callee) if isinstance(call.callee, Ref) or not function else function.id
+        return receiver, [*map(spelled, call.args[: len(counted) or None])]
+
+
+def _code(case: Case) -> str:
+    return "\n".join(statement.code for statement in case.statements if isinstance(statement, Source))
+
+
+def _mentions(case: Case, function: Function) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(short_name(function))}(?!\w)", _code(case)))
+
+
+def _quotes(case: Case, seen: Case) -> bool:
+    """Whether opaque code holds all the strings and numbers of a suspected call."""
+    code = _code(case)
+    literals = [value.value for value in walk(seen.calls[-1]) if isinstance(value, Lit)] if seen.calls else []
+    return all(str(literal).lower() in code.lower() for literal in literals if literal is not None)

@@ -1,0 +1,135 @@
+"""A stated result that the code contradicts: the documentation's, or a model's."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from jstc_tui.domain.case import Call, Case, Check, Fixture, ListOf, Lit, Raw, Record, Ref, Value
+from jstc_tui.domain.code import Function
+from jstc_tui.domain.outcome import Outcome, Result
+from jstc_tui.generation.failures import classify, error_of, is_noise
+from jstc_tui.generation.triage.finding import DOUBTFUL, GUESS, HARD, Finding
+from jstc_tui.generation.triage.lab import PRIMITIVES, Lab
+
+_ABBREVIATED = re.compile(r"\.\.\.|…|<[\w -]+>$")
+_OF_ONE_MACHINE = re.compile(r"^(/(home|Users|tmp|usr|var|path)/|[A-Z]:\\|~/)|\d\d:\d\d:\d\d")
+_MACHINE_FACTS = re.compile(r"\b(process\.(env|cwd|platform|arch|pid|version)|os\.\w+\(|environ|getenv|[lL]ocale)")
+
+
+def failed_example(lab: Lab, function: Function, case: Case) -> Finding | None:
+    outcome = lab.runner.observe(case)
+    if is_noise(outcome) or {"clock", "random"} & set(outcome.uses) or _MACHINE_FACTS.search(function.source):
+        return None
+    finding = _contradiction(lab, function, case, outcome, "The documentation says")
+    # An example may rely on files, or on calls in an earlier example, that the case does not have.
+    shares_state = any(not name.startswith("this.") for name in function.reads)
+    has_files = any(isinstance(value, Fixture) and value.kind.startswith("temp") for value in case.values())
+    return replace(finding, strength=DOUBTFUL) if finding and (shares_state or has_files) else finding
+
+
+def failed_expectation(lab: Lab, function: Function, case: Case) -> Finding | None:
+    outcome = lab.runner.observe(case)
+    if classify(outcome) not in ("assertion", "error"):
+        return None
+    finding = _contradiction(lab, function, case, outcome, "The test expected")
+    return replace(finding, strength=GUESS) if finding else None
+
+
+def _contradiction(lab: Lab, function: Function, case: Case, outcome: Outcome, claim: str) -> Finding | None:
+    stated = [check for check in case.checks if check.basis in ("documented", "predicted")]
+    if not stated or case.opaque:
+        return None
+    if any(result.how in ("threw", "rejected") for result in outcome.results):
+        if any(check.op in ("throws", "rejects") for check in stated) or classify(outcome).startswith("unknown"):
+            return None  # The wording of an error is not a promise, and a missing name is the example's fault.
+        reason = f"{claim} that {function.name} gives {_show(stated[0].expected)}, but it fails: {error_of(outcome)}"
+        culprit = case.statements[len(outcome.results) - 1]
+        subject = stated[0].subject
+        itself = isinstance(culprit, Call) and isinstance(subject, Ref) and culprit.name == subject.name
+        return Finding(reason, HARD if itself else DOUBTFUL, Case(case.statements, (stated[0],)))
+    for check in (case.checks[position] for position in outcome.broken):
+        if check in stated and (difference := _difference(lab, case, check)):
+            text, strength = difference
+            return Finding(f"{claim} that {function.name} {text}", strength, Case(case.statements, (check,)))
+    return None
+
+
+def _difference(lab: Lab, case: Case, check: Check) -> tuple[str, float] | None:
+    """How the result differs, unless the stated one is only a rounded, shortened or printed form of it."""
+    if check.op in ("throws", "rejects"):
+        return "fails here, but it does not.", HARD
+    for part in _parts(check):
+        if lab.holds(case, part) or (actual := lab.steady(case, part.subject)) is None:
+            continue
+        if part.op in ("equals", "close", "same") and _illustrates(part.expected, actual):
+            continue
+        path = part.subject.path if isinstance(part.subject, Ref) else ()
+        where = f" at {'.'.join(map(str, path))}" if path else ""
+        wanted = _show(part.expected) if part.op in ("equals", "close", "same") else _describe(part)
+        comparable = part.op == "length" or actual.type == _type_of(part.expected)
+        return f"gives {wanted}{where}, but it gives {actual.text}.", HARD if comparable else DOUBTFUL
+    return None
+
+
+def _parts(check: Check) -> Iterator[Check]:
+    """One check for each stated leaf: documentation leaves out members, and prints instances as plain objects."""
+    subject, expected = check.subject, check.expected
+    if check.op != "equals" or not isinstance(subject, Ref) or not isinstance(expected, Record | ListOf):
+        yield check
+        return
+    if isinstance(expected, ListOf):
+        if any(isinstance(item, Lit) and _ABBREVIATED.search(str(item.value)) for item in expected.items):
+            return
+        yield Check(subject, "length", Lit(len(expected.items)), check.basis)
+    inside = expected.fields if isinstance(expected, Record) else tuple(enumerate(expected.items))
+    for step, value in inside:
+        yield from _parts(Check(replace(subject, path=(*subject.path, step)), "equals", value, check.basis))
+
+
+def _illustrates(expected: Value, actual: Result) -> bool:
+    if not isinstance(expected, Lit):
+        return actual.type not in PRIMITIVES
+    stated, printed = expected.value, actual.text.strip("'\"`")
+    if isinstance(stated, str):
+        same_words = re.sub(r"\s", "", stated) == re.sub(r"\s|\\[nrt]", "", printed)
+        return same_words or bool(_ABBREVIATED.search(stated) or _OF_ONE_MACHINE.search(stated))
+    if isinstance(stated, int | float) and not isinstance(stated, bool):
+        return _rounds_to(printed, stated)
+    return printed == _show(expected) or (stated is None and actual.type == "undefined")
+
+
+def _rounds_to(printed: str, stated: float) -> bool:
+    try:
+        actual = float(printed)
+    except ValueError:
+        return False
+    exponent = Decimal(repr(stated)).normalize().as_tuple().exponent
+    last_digit = 10.0 ** min(int(exponent), 0)
+    if actual.is_integer():
+        return actual == stated
+    return abs(actual - stated) < max(last_digit, abs(stated) * 1e-9)
+
+
+def _type_of(value: Value) -> str:
+    if isinstance(value, Lit):
+        return {str: "string", bool: "boolean", int: "number", float: "number"}.get(type(value.value), "null")
+    return value.type if isinstance(value, Raw) else ""
+
+
+def _describe(check: Check) -> str:
+    wording = {"length": "a length of {}", "ok": "a true value", "matches": "a match for {}"}
+    return wording.get(check.op, "a value of type {}").format(_show(check.expected))
+
+
+def _show(value: Value) -> str:
+    match value:
+        case Lit(None):
+            return "null"
+        case Lit(bool(truth)):
+            return str(truth).lower()
+        case Lit(scalar):
+            return repr(scalar)
+        case Raw(source):
+            return source
+    return "a result"
