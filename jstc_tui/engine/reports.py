@@ -1,0 +1,110 @@
+"""A run's results in the formats that CI reads. Each function returns a whole file."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import groupby
+from xml.etree import ElementTree
+
+from jstc_tui.domain.code import Index
+from jstc_tui.domain.outcome import Goal, Goals, coverage, percent
+from jstc_tui.domain.tests import Suspect, Test
+
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+def lcov(index: Index, goals: Goals, reached: Set[int]) -> str:
+    """A tracefile with paths relative to the project. Every count is 0 or 1."""
+    return "".join(f"{line}\n" for file in _files(goals) for line in _trace(index, file, goals.within(file), reached))
+
+
+def junit(
+    index: Index, tests: Sequence[Test], suspects: Sequence[Suspect] = (), failures: Mapping[str, str] | None = None
+) -> str:
+    """One suite a source file. `failures` maps a test's id to why it fails; a suspect is a skipped test."""
+    failures = failures or {}
+    rows = [(t.function, t.title, "failure" if t.id in failures else "", failures.get(t.id, "")) for t in tests]
+    rows += [(s.function, f"suspected bug: {s.kind}", "skipped", s.reason) for s in _standing(suspects)]
+    root = ElementTree.Element("testsuites", name=_xml(index.name))
+    for file, group in groupby(sorted(rows, key=lambda row: _file(index, row[0])), lambda row: _file(index, row[0])):
+        suite = ElementTree.SubElement(root, "testsuite", name=_xml(file))
+        for function, title, state, message in group:
+            case = ElementTree.SubElement(suite, "testcase", classname=_xml(_name(index, function)), name=_xml(title))
+            if state:
+                ElementTree.SubElement(case, state, message=_xml(message))
+    for element in (root, *root):
+        for total, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+            element.set(total, str(len(element.findall(f".//{tag}"))))
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
+
+
+def markdown(
+    index: Index, goals: Goals, reached: Set[int], tests: Sequence[Test], suspects: Sequence[Suspect] = ()
+) -> str:
+    """A summary for a pull request or a job's page. `reached` includes the mutants killed."""
+
+    def row(label: str, count: int, counted: Sequence[Goal]) -> str:
+        found = coverage(counted, reached)
+        shares = (f"{percent(s):g}% ({s[0]}/{s[1]})" if s[1] else "-" for s in vars(found).values())
+        return f"| {label} | {count} | {' | '.join(shares)} |"
+
+    files = [_file(index, test.function) for test in tests]
+    lines = [
+        f"# Generated tests for {_text(index.name)}",
+        "",
+        "| File | Tests | Statements | Branches | Mutants killed |",
+        "| --- | ---: | ---: | ---: | ---: |",
+        *(row(_text(file), files.count(file), goals.within(file)) for file in sorted({*_files(goals), *files})),
+        row("**Total**", len(tests), goals.all),
+    ]
+    if standing := _standing(suspects):
+        lines += ["", "## Suspected bugs", ""]
+        lines += [f"- **{_text(_name(index, s.function))}** ({s.kind}): {_text(s.reason)}" for s in standing]
+    if index.skipped:
+        lines += ["", "## Skipped files", ""]
+        lines += [f"- {_text(skipped.file)}: {_text(skipped.reason)}" for skipped in index.skipped]
+    return "\n".join(lines) + "\n"
+
+
+def _trace(index: Index, file: str, goals: Sequence[Goal], reached: Set[int]) -> Iterator[str]:
+    yield from ("TN:", f"SF:{file}")
+    declared = {function.line: function.name for function in reversed(index.functions) if function.file == file}
+    functions: dict[str, Goal] = {}
+    for goal in (goal for goal in goals if goal.kind == "function"):
+        name = re.sub(r"[,\s]", "_", declared.get(goal.line) or "(anonymous)")
+        functions[f"{name}_{len(functions)}" if name in functions else name] = goal
+    yield from (f"FN:{goal.line},{name}" for name, goal in functions.items())
+    yield from (f"FNDA:{int(goal.id in reached)},{name}" for name, goal in functions.items())
+    yield from (f"FNF:{len(functions)}", f"FNH:{sum(goal.id in reached for goal in functions.values())}")
+    branches = [goal for goal in goals if goal.kind == "branch"]
+    for block, (_, arms) in enumerate(groupby(branches, lambda goal: (goal.construct, goal.text))):
+        yield from (f"BRDA:{arm.line},{block},{number},{int(arm.id in reached)}" for number, arm in enumerate(arms))
+    yield from (f"BRF:{len(branches)}", f"BRH:{sum(goal.id in reached for goal in branches)}")
+    statements = [goal for goal in goals if goal.kind == "statement"]
+    lines, hit = {goal.line for goal in statements}, {goal.line for goal in statements if goal.id in reached}
+    yield from (f"DA:{line},{int(line in hit)}" for line in sorted(lines))
+    yield from (f"LF:{len(lines)}", f"LH:{len(hit)}", "end_of_record")
+
+
+def _files(goals: Goals) -> list[str]:
+    return sorted({goal.file for goal in goals.all})
+
+
+def _file(index: Index, function: str) -> str:
+    return index.by_id[function].file if function in index.by_id else function.partition(":")[0]
+
+
+def _name(index: Index, function: str) -> str:
+    return index.by_id[function].name if function in index.by_id else function
+
+
+def _standing(suspects: Sequence[Suspect]) -> list[Suspect]:
+    return sorted((s for s in suspects if s.verdict != "intended"), key=lambda s: (-s.strength, s.id))
+
+
+def _xml(text: str) -> str:
+    return _NOT_XML.sub("\ufffd", text)
+
+
+def _text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|]", r"\\\g<0>", " ".join(_xml(text).split()))

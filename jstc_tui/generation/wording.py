@@ -1,0 +1,96 @@
+"""Values and checks in a few words, for titles."""
+
+from collections.abc import Sequence
+
+from jstc_tui.domain.case import Check, Export, Fixture, Func, ListOf, Lit, Raw, Record, Value
+
+_FIXTURES = {
+    "temp_file": "a file", "temp_folder": "a folder", "temp_path": "a path", "spy": "a function",
+    "readable": "a stream", "writable": "a stream", "inherit": "an object", "server": "a URL",
+}  # fmt: skip
+
+
+def article(noun: str) -> str:
+    if noun in ("null", "undefined"):
+        return noun
+    vowel = noun[:1].lower() in "aeio" or noun.lower().startswith(("un", "up"))
+    return f"{'an' if vowel else 'a'} {noun}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def brief(value: Value, longest: int = 28) -> str:
+    """The value itself if it is short enough to read at a glance, else nothing."""
+    text = ""
+    match value:
+        case Lit(None):
+            text = "null"
+        case Lit(bool(truth)):
+            text = str(truth).lower()
+        case Lit(str(string)):
+            text = repr(string)
+        case Lit(number):
+            text = repr(number).removesuffix(".0")
+        case Raw(source) if source.isprintable():
+            text = source
+        case ListOf(items) if all(parts := [brief(item) for item in items]):
+            text = f"[{', '.join(parts)}]"
+        case Record(fields) if all(key.isidentifier() and brief(item) for key, item in fields):
+            text = f"{{ {', '.join(f'{key}: {brief(item)}' for key, item in fields)} }}" if fields else "{}"
+    return text if len(text) <= longest else ""
+
+
+def describe(value: Value) -> str:
+    match value:
+        case Lit(""):
+            return "an empty string"
+        case ListOf(()):
+            return "an empty array"
+        case Record(()):
+            return "an empty object"
+        case _ if text := brief(value):
+            return text
+        case Lit(str(string)):
+            return repr(string[:22] + "...") if string[:22].isprintable() else "a string"
+        case ListOf(items):
+            return f"an array of {counted(len(items), 'item')}"
+        case Record(fields):
+            keys = listing([key for key, _ in fields])
+            return f"an object with {keys if len(keys) <= 28 and keys.isprintable() else counted(len(fields), 'key')}"
+        case Raw(_, kind) if kind:
+            return article(kind)
+        case Fixture("temp_file", (_, Lit(str()) as content)) if brief(content):
+            return f"a file holding {brief(content)}" if content.value else "an empty file"
+        case Fixture("server", (Lit(status), *_)):
+            return f"a server that answers {status}"
+        case Fixture(kind) if kind in _FIXTURES:
+            return _FIXTURES[kind]
+        case Func():
+            return "a function"
+        case Export(_, (*_, name)):
+            return name
+    return "a value"
+
+
+def expectation(check: Check) -> str:
+    """What the check says its subject is."""
+    match check.op, check.expected:
+        case "close", Lit(int(number) | float(number)):
+            return f"about {number:.4g}"
+        case "length", Lit(int(length)):
+            return f"a value of length {length}"
+        case (("type" | "instance"), (Lit(str(name)) | Raw(name) | Export(_, (*_, name)))) if name != "default":
+            return article(name)
+        case "type" | "instance", _:
+            return "an instance"
+        case "matches", pattern:
+            return f"text matching {brief(pattern) or 'a pattern'}"
+        case "ok", _:
+            return "a truthy value"
+    return describe(check.expected)
