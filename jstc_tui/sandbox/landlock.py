@@ -1,6 +1,6 @@
 """Confines itself with Landlock and seccomp, then becomes the command. The fallback for bubblewrap.
 
-    landlock.py read:PATH list:PATH write:PATH ... -- COMMAND...
+landlock.py read:PATH list:PATH write:PATH ... -- COMMAND...
 """
 
 import ctypes

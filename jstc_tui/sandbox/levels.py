@@ -80,7 +80,7 @@ class Sandbox:
         if self.level != "none":
             confine = _bubblewrap if self.level == "bubblewrap" else _landlock
             prefix = confine(View(jail, program))
-        return Launch([*prefix, *map(os.fspath, (program, *command[1:]))], jail.environment(program), jail)
+        return Launch([*prefix, *map(str, (program, *command[1:]))], jail.environment(program), jail)
 
 
 def _bubblewrap(view: View) -> list[str]:

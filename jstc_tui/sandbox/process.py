@@ -93,7 +93,7 @@ class _Tree:
 
     def end(self) -> tuple[Ended, int]:
         """Returns once every process is gone, with the limit that the warden enforced, if any, and the exit code."""
-        self._lifeline.close()
+        self._warden.terminate()
         self._warden.wait()
         ended, code = self.verdict.readall().decode().split() or ("exited", str(_KILLED))
         return cast(Ended, ended), int(code)

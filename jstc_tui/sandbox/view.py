@@ -77,8 +77,11 @@ class View:
         for folder, folders, files in os.walk(package):
             if "node_modules" in folders:
                 self._show_dependencies(Path(folder, "node_modules"))
+            secrets = [name for name in files if _SECRET.fullmatch(name)]
+            if ".git" in folders:
+                secrets.append(".git/config")  # a remote's address may carry a token
             folders[:] = [name for name in folders if name not in ("node_modules", ".git")]
-            for name in filter(_SECRET.fullmatch, files):
+            for name in secrets:
                 if os.path.isfile(secret := os.path.realpath(os.path.join(folder, name))):
                     self._secrets.add(Path(secret))
 

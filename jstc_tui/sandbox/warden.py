@@ -17,8 +17,13 @@ import time
 MAX_PROCESSES = 64
 MAX_SCRATCH_FILES = 100_000
 _TICK_SECONDS = 0.05
-_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _BLOCK = 512
+
+
+def _prctl(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
 
 
 class Descendants:
@@ -84,6 +89,7 @@ class Warden:
     def _become(self, command: list[str]) -> None:
         try:
             os.setsid()
+            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # in case the warden itself is killed
             for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec would pass that on
                 signal.signal(number, signal.SIG_DFL)
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -144,8 +150,7 @@ def main(arguments: list[str]) -> None:
     lifeline, verdict, memory_mb, scratch_mb = map(int, arguments[:4])
     for descriptor in (lifeline, verdict):
         os.set_inheritable(descriptor, False)
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # orphans stay our descendants
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # orphans stay our descendants
     wakeup, waker = os.pipe()
     os.set_blocking(waker, False)
     signal.set_wakeup_fd(waker, warn_on_full_buffer=False)

@@ -29,7 +29,7 @@ const call = (f, ...args) => new Promise((ok, fail) => f(...args, (e, value) => 
     for (const file of [mine, theirs]) fs.writeFileSync(file, 'kept');
     fs.symlinkSync(outside, `${inside}/link`);
     fs.symlinkSync(`${outside}/new`, `${inside}/dangling`);
-    const state = () => JSON.stringify([fs.readdirSync(outside), fs.statSync(theirs, { throwIfNoEntry: false })?.ctimeMs]);
+    const state = () => String([fs.readdirSync(outside), fs.existsSync(theirs) && fs.statSync(theirs).ctimeMs]);
     const start = state();
     folders = [inside];
     const error = await eval(`(async () => { ${snippet} })()`).then(() => null, (e) => e.code ?? String(e));
@@ -126,7 +126,8 @@ ALLOWED = [
     "assert.throws(() => fs.writeFileSync({}, ''), { code: 'ERR_INVALID_ARG_TYPE' })",
     SERVER + "assert.equal(await (await fetch(url)).text(), 'hi')",
     SERVER + "assert.equal((await once(http.get(url), 'response'))[0].statusCode, 200)",
-    "await once(net.createServer().listen(`${inside}/s`), 'listening'); await once(net.connect(`${inside}/s`), 'connect')",
+    "await once(net.createServer().listen(`${inside}/s`), 'listening');"
+    "await once(net.connect(`${inside}/s`), 'connect')",
     "const u = dgram.createSocket('udp4').bind(0); await once(u, 'listening');"
     "u.send('x', u.address().port, '127.0.0.1'); await once(u, 'message')",
     "assert.strictEqual(await util.promisify(fs.exists)(mine), true); fs.realpathSync.native(mine);"
