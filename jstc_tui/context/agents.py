@@ -37,7 +37,6 @@ class Agents:
         count_tokens: Callable[[str], int] = estimate_tokens,
         templates: Sequence[Example] = (),
     ) -> None:
-        self._index = index
         self._reader = reader
         self._cache = cache
         self._count_tokens = lru_cache(maxsize=4096)(count_tokens)
@@ -77,7 +76,7 @@ class Agents:
 
         Raises ModelError or Cancelled.
         """
-        inquiry = Inquiry(self._index, self._reader, model, self._cache, stop)
+        inquiry = Inquiry(self._reader.fence, model, self._cache, stop)
         found: list[Fact] = []
         if "library" not in without:
             found += self._library.additions(function, inquiry)

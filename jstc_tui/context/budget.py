@@ -10,7 +10,7 @@ from jstc_tui.domain.records import record
 _WORTH = {
     "type": 1.0, "example": 1.0, "signature": 0.9, "shape": 0.8, "receiver": 0.7, "argument": 0.7, "call site": 0.65,
     "constraint": 0.6, "twin": 0.6, "style": 0.5, "probe": 0.45, "inverse": 0.4, "state": 0.35, "purpose": 0.35,
-    "caller": 0.25, "callee": 0.25, "related": 0.2, "summary": 0.15,
+    "caller": 0.25, "related": 0.2, "summary": 0.15,
 }  # fmt: skip
 _REPEAT = 0.6  # each further fact of one kind is worth this much of the one before; types are exempt
 _LEAST_CONFIDENCE = 0.25
@@ -29,11 +29,13 @@ def choose(
     pinned: Collection[str] = (),
     off: Collection[str] = (),
     without: Collection[str] = (),
+    source: str = "",
 ) -> list[FactUse]:
     """One entry for each fact, in the order given. `pinned` and `off` hold fact ids, and `without` names agents.
 
     Pinned facts and the user's own are always used, even beyond `budget`. A parameter gets one type, so a
     user's fact of kind "type" corrects the agents'. The most useful of the rest fill the tokens that remain.
+    `source` is the code that the prompt shows anyway (`Prompts.source`): a constraint that stands there is left out.
     """
     uses: dict[int, FactUse] = {}
     typed: set[str] = set()
@@ -52,7 +54,7 @@ def choose(
         elif fact.kind == "type" and fact.param in typed:
             reason = "a better type is known"
         else:
-            reason = "" if forced else _objection(fact, budget)
+            reason = "" if forced else _objection(fact, budget, source)
         uses[place] = FactUse(fact, not reason, reason or ("pinned" if fact.id in pinned else ""))
         if not reason:
             budget -= fact.tokens
@@ -62,9 +64,11 @@ def choose(
     return [uses[place] for place in range(len(facts))]
 
 
-def _objection(fact: Fact, room: int) -> str:
+def _objection(fact: Fact, room: int, source: str) -> str:
     if fact.kind not in _WORTH:
         return "for information"
+    if fact.kind == "constraint" and fact.evidence.note and fact.evidence.note in source:
+        return "shown in the source"
     if fact.confidence < _LEAST_CONFIDENCE:
         return "too uncertain"
     return "over budget" if fact.tokens > room else ""

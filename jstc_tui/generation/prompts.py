@@ -47,9 +47,13 @@ class Prompts:
         self._count_tokens = count_tokens
         self._budget = budget
 
+    def source(self, function: Function, scenario: Scenario | None = None) -> str:
+        """The code that a prompt shows."""
+        return excerpt(function, self._index, scenario, int(self._budget * _SOURCE_SHARE))
+
     def room(self, function: Function) -> int:
         """The tokens that are left for facts."""
-        return max(0, self._budget - _FRAME - self._count_tokens(self._source(function, None)))
+        return max(0, self._budget - _FRAME - self._count_tokens(self.source(function)))
 
     def call(
         self,
@@ -141,7 +145,7 @@ class Prompts:
             name=function.name,
             doc=gist(function.doc, self._budget // 3),
             hints=[self._reader.hint(fact.param, fact.types) for fact in typed],
-            source=self._source(function, scenario),
+            source=self.source(function, scenario),
             notes=[fact.text for fact in notes],
             examples=[fact.text for fact in told if fact.kind == "example"],
             styles=[fact.text for fact in told if fact.kind == "style"],
@@ -149,9 +153,6 @@ class Prompts:
             scenario=scenario if scenario and scenario.kind != "typical" else None,
             **details,
         )
-
-    def _source(self, function: Function, scenario: Scenario | None) -> str:
-        return excerpt(function, self._index, scenario, int(self._budget * _SOURCE_SHARE))
 
 
 def reply_code(request: Request, text: str) -> str:

@@ -1,0 +1,105 @@
+"""What runs show about a function's parameters, and which of a model's claims they contradict."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from jstc_tui.domain.case import Call, Case, Export, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
+from jstc_tui.domain.code import Function
+from jstc_tui.domain.facts import Evidence, Fact
+from jstc_tui.domain.outcome import Outcome, Result
+
+Runs = Sequence[tuple[Case, Outcome]]
+
+_LITERALS = {str: "string", bool: "boolean", int: "number", float: "number", type(None): "null"}
+_FIXTURES = {
+    "temp_file": "string", "temp_folder": "string", "temp_path": "string", "read_file": "string", "server": "string",
+    "spy": "function", "readable": "stream", "writable": "stream",
+}  # fmt: skip
+_ENOUGH = 2  # one failure may be the fault of the value or of another argument
+
+
+@dataclass
+class _Tally:
+    worked: Counter[str] = field(default_factory=Counter)
+    failed: Counter[str] = field(default_factory=Counter)
+
+    def rejects(self, name: str) -> bool:
+        """Where nothing has worked yet, the fault may lie anywhere."""
+        return bool(self.worked) and name not in self.worked and self.failed[name] >= _ENOUGH
+
+
+def facts(function: Function, runs: Runs) -> list[Fact]:
+    results = [result for _, result in _calls(function, runs)]
+    evidence = Evidence(function.file, function.line, f"{len(results)} probing runs")
+    found = []
+    for param, tally in _tallies(function, runs).items():
+        # That some types work says little in a language that coerces. It is news once others fail.
+        if rejected := sorted(filter(tally.rejects, tally.failed)):
+            text = f"`{param}` worked as {', '.join(sorted(tally.worked))}, and failed as {', '.join(rejected)}."
+            found.append(Fact("semantic", "probe", text, evidence, 0.9, param=param, types=tuple(sorted(tally.worked))))
+    for how, verb in (("returned", "returned"), ("resolved", "resolved to")):
+        types = {result.resolved_type or result.type for result in results if result.how == how} - {""}
+        if types:
+            found.append(Fact("semantic", "probe", f"It {verb} {', '.join(sorted(types)[:5])}.", evidence, 0.6))
+    return found
+
+
+def refute(function: Function, claims: Sequence[Fact], runs: Runs) -> list[Fact]:
+    tallies = _tallies(function, runs)
+
+    def checked(fact: Fact) -> Fact:
+        tally = tallies.get(fact.param)
+        if fact.refuted or not (fact.by_model and fact.types and tally and all(map(tally.rejects, fact.types))):
+            return fact
+        note = f"all {sum(tally.failed[name] for name in fact.types)} runs with this type failed"
+        return replace(fact, refuted=True, evidence=replace(fact.evidence, note=note))
+
+    return [checked(fact) for fact in claims]
+
+
+def _tallies(function: Function, runs: Runs) -> dict[str, _Tally]:
+    tallies: dict[str, _Tally] = defaultdict(_Tally)
+    for types, result in _calls(function, runs):
+        for param, name in zip(function.params, types, strict=False):
+            if name and not param.rest and result.how != "pending":
+                tally = tallies[param.name]
+                (tally.failed if result.how in ("threw", "rejected") else tally.worked)[name] += 1
+    return tallies
+
+
+def _calls(function: Function, runs: Runs) -> Iterator[tuple[list[str], Result]]:
+    """Each call to `function` that ran: its arguments' types, and how it ended."""
+    for case, outcome in runs:
+        bound: dict[str, str] = {}
+        for statement, result in zip(case.statements, outcome.results, strict=False):
+            if isinstance(statement, Call) and _is_to(statement, result, function):
+                yield [_type(value, bound) for value in statement.args], result
+            bound[getattr(statement, "name", "")] = result.type
+
+
+def _is_to(call: Call, result: Result, function: Function) -> bool:
+    if result.callee and (result.callee.file, result.callee.line) == (function.file, function.line):
+        return True
+    if isinstance(call.callee, Export):
+        return call.callee == function.access
+    return call.callee.path[-1:] == (function.member,)
+
+
+def _type(value: Value, bound: dict[str, str]) -> str:
+    match value:
+        case Lit():
+            return _LITERALS[type(value.value)]
+        case Raw():
+            return value.type
+        case ListOf():
+            return "array"
+        case Record():
+            return "object"
+        case Func():
+            return "function"
+        case Fixture():
+            return _FIXTURES.get(value.kind, "")
+        case Ref() if not value.path and not value.awaited:
+            return bound.get(value.name, "")
+    return ""
