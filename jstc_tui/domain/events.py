@@ -1,0 +1,397 @@
+"""Everything that happens in a session. The journal is these events, and the state is their fold."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from jstc_tui.domain.case import Case
+from jstc_tui.domain.code import Skipped
+from jstc_tui.domain.facts import Fact, Scenario
+from jstc_tui.domain.records import record
+from jstc_tui.domain.settings import Settings
+from jstc_tui.domain.tests import Feedback, Origin, Suspect, Test
+
+FORMAT = 1  # raise it when an older release could not read a new journal
+
+Stage = Literal["index", "context", "plan", "generate", "validate", "execute", "refine", "keep", "save"]
+STAGES: tuple[Stage, ...] = ("index", "context", "plan", "generate", "validate", "execute", "refine", "keep", "save")
+
+# Where an attempt gets its candidates. "simple" is a few plain calls, for runs without search.
+Strategy = Literal["examples", "simple", "search", "relations", "model call", "model test"]
+MODEL_STRATEGIES: tuple[Strategy, ...] = ("model call", "model test")
+
+Task = Literal[
+    "",
+    "earlier session", "sources", "existing tests", "stale tests",  # index
+    "deep", "inquire",  # context: all that parsing and retrieval show, not only types; what the model adds
+    "vote",  # keep
+    "exports", "prune", "confirm", "write",  # save
+]  # fmt: skip
+
+# changed: it fails since a source edit, and awaits the user.   insisted: the user keeps it although it fails.
+TestStatus = Literal["kept", "accepted", "changed", "insisted", "rejected", "dropped"]
+
+
+@record
+class Step:
+    stage: Stage
+    function: str = ""  # an id
+    task: Task = ""
+    strategy: Strategy | None = None  # of a generate step, and of the steps that follow it up
+    subject: str = ""  # the id of the scenario that it aims at, or of the suspect that it votes on
+    effort: int = 0  # what search may spend
+    mends: tuple[int, int] | None = None  # the attempt and the candidate that the user wants repaired
+
+
+@record
+class Breakpoint:
+    """A run pauses before a stage or a function, and after a failure or a suspect."""
+
+    on: Literal["stage", "function", "failure", "suspect"]
+    value: str = ""  # the stage, or the function's id
+
+
+@record
+class Outline:
+    """A function, as much of it as a view needs without the project's index."""
+
+    id: str
+    name: str
+    file: str
+    line: int
+    end_line: int
+    kind: str = "function"
+    public: bool = True
+
+
+@record
+class FileGoals:
+    """A file's goals in brief. `kinds` holds the first letter of each one's kind."""
+
+    path: str
+    digest: str
+    ids: tuple[int, ...] = ()
+    lines: tuple[int, ...] = ()
+    kinds: str = ""
+
+
+@record
+class Candidate:
+    """A test on its way: new, then valid or invalid, then passed or failed, then kept or dropped."""
+
+    number: int  # its position in the attempt
+    text: str
+    case: Case | None
+    origin: Origin
+    status: Literal["new", "valid", "invalid", "passed", "failed", "kept", "dropped"] = "new"
+    title: str = ""
+    scenario: str = ""
+    repairs: tuple[Feedback, ...] = ()
+    problems: tuple[Feedback, ...] = ()
+    reason: str = ""  # why it failed or was dropped
+    failure: str = ""  # the class of its failure
+    test: str = ""  # the id of the test that it became
+
+
+class Event:
+    """Made by a step, and taken back with it, unless it is `Lasting`."""
+
+
+class Lasting(Event):
+    """Outlives a step back: it concerns the world, or the user said it."""
+
+
+class Edit(Lasting):
+    """Something that the user did, and can undo."""
+
+
+@record
+class Opened(Lasting):
+    """First in a journal, and again each time that it is resumed."""
+
+    format: int
+    project: str
+    settings: Settings
+    model: str = ""  # its name; empty without one
+
+
+@record
+class Imported(Lasting):
+    project: str
+
+
+@record
+class Carried(Lasting):
+    """What an earlier session hands on."""
+
+    session: str
+    events: tuple[Event, ...] = ()
+
+
+@record
+class Indexed(Lasting):
+    name: str
+    functions: tuple[Outline, ...]  # all but nested ones
+    files: tuple[FileGoals, ...]
+    targets: tuple[str, ...]  # the ids of the functions to work on, in order
+    skipped: tuple[Skipped, ...] = ()
+
+
+@record
+class Baselined(Lasting):
+    """What the project's own tests reach."""
+
+    passed: int
+    failed: int
+    covered: frozenset[int]
+
+
+@record
+class SourcesChanged(Lasting):
+    files: tuple[str, ...]
+
+
+@record
+class StepStarted(Event):
+    step: Step
+
+
+@record
+class StepEnded(Event):
+    effort: int = 0  # its cost, in units of about a millisecond that do not depend on the machine
+    seconds: float = 0.0
+    stopped: bool = False
+    error: str = ""
+
+
+@record
+class Gathered(Event):
+    function: str
+    facts: tuple[Fact, ...]
+    task: Task = ""
+    receiver: Case | None = None
+
+
+@record
+class Planned(Event):
+    function: str
+    scenarios: tuple[Scenario, ...]
+
+
+@record
+class Surveyed(Event):
+    """What is left in a function, and in the private ones behind it."""
+
+    function: str
+    missing: int
+    survivors: int
+
+
+@record
+class Prompted(Event):
+    prompt: str
+
+
+@record
+class Replied(Event):
+    texts: tuple[str, ...]
+
+
+@record
+class Spent(Lasting):
+    """One request to a model, for whatever purpose."""
+
+    prompt_tokens: int
+    completion_tokens: int
+    cached: bool = False
+
+
+@record
+class Proposed(Event):
+    """New candidates of the attempt in progress."""
+
+    candidates: tuple[Candidate, ...]
+    executions: int = 0
+
+
+@record
+class Assessed(Event):
+    """A candidate of the attempt in progress has moved on."""
+
+    number: int
+    status: Literal["valid", "invalid", "passed", "failed", "kept", "dropped"]
+    reason: str = ""
+    failure: str = ""
+    problems: tuple[Feedback, ...] = ()
+    test: str = ""
+
+
+@record
+class Kept(Event):
+    """A new test, or a known one measured again."""
+
+    test: Test
+    code: str
+
+
+@record
+class Marked(Event):
+    """The engine's word on tests."""
+
+    tests: tuple[str, ...]
+    status: TestStatus
+    reason: str = ""
+
+
+@record
+class Confirmed(Event):
+    runner: str
+    isolate: bool = False
+
+
+@record
+class Suspected(Event):
+    """A new suspect, or a known one with its votes."""
+
+    suspect: Suspect
+    code: str = ""
+    alarming: bool = True  # if not, it is listed only on request
+
+
+@record
+class Cleared(Event):
+    """A suspect that no longer shows, since a source edit."""
+
+    suspect: str
+
+
+@record
+class Notice(Event):
+    text: str
+    level: Literal["info", "warning"] = "info"
+
+
+@record
+class Streamed(Event):
+    """New text of a reply. Listeners get it; the journal does not."""
+
+    sample: int
+    text: str
+
+
+@record
+class Rewound(Lasting):
+    """Takes back the step with this number, and all later ones."""
+
+    step: int
+
+
+@record
+class Undone(Lasting):
+    position: int  # of the undone event in the journal
+
+
+@record
+class Requested(Event):
+    """The user wants this step next."""
+
+    step: Step
+
+
+@record
+class Focused(Lasting):
+    function: str  # empty: the whole project
+
+
+@record
+class BreakpointSet(Lasting):
+    breakpoint: Breakpoint
+    on: bool
+
+
+@record
+class ModelChanged(Lasting):
+    model: str
+
+
+@record
+class Written(Edit):
+    files: tuple[str, ...]
+    tests: tuple[str, ...]
+    command: str
+    advice: tuple[str, ...] = ()
+
+
+@record
+class FactSet(Edit):
+    function: str
+    fact: str  # its id
+    mode: Literal["auto", "off", "pinned"]
+
+
+@record
+class FactAdded(Edit):
+    """A hint, a fact or a corrected type. A type overrules the agents' types for its parameter."""
+
+    function: str
+    fact: Fact
+
+
+@record
+class AgentSwitched(Edit):
+    agent: str
+    on: bool
+
+
+@record
+class PromptEdited(Edit):
+    function: str
+    text: str | None  # None goes back to the built prompt
+
+
+@record
+class ScenarioAdded(Edit):
+    scenario: Scenario
+
+
+@record
+class Authored(Edit):
+    """A test that the user typed, edited or approved anew."""
+
+    test: Test
+    code: str
+    replaces: str = ""
+
+
+@record
+class Decided(Edit):
+    test: str
+    status: TestStatus
+
+
+@record
+class Renamed(Edit):
+    test: str
+    title: str
+    code: str
+
+
+@record
+class Judged(Edit):
+    suspect: str
+    verdict: Literal["open", "bug", "intended"]
+
+
+@record
+class Reported(Edit):
+    """A failed candidate that the user holds to be a bug."""
+
+    suspect: Suspect
+    code: str
+
+
+@record
+class Noted(Edit):
+    subject: str  # the id of a function or a test
+    text: str
+    author: str = ""

@@ -1,0 +1,30 @@
+"""What the user chose for one run."""
+
+from __future__ import annotations
+
+from jstc_tui.domain.records import record
+
+PARTS = ("library", "structural", "semantic", "search")  # what `without` may name
+LONGEST_RUN = 600.0  # seconds, when no budget is given
+
+
+@record
+class Settings:
+    """Always taken from the command line. A journal records them, but never supplies them."""
+
+    model: str | None = None  # a name, a file or "none"; None is the model in use
+    judges: tuple[str, ...] = ()  # further models that vote on suspects
+    out: str | None = None  # the folder for tests; None follows the project
+    runner: str | None = None
+    seed: int = 0
+    budget: float | None = None  # seconds
+    steps: int | None = None
+    only: tuple[str, ...] = ()  # patterns for function names and files
+    changed: str | None = None  # a git revision: work only on functions that differ from it
+    without: tuple[str, ...] = ()
+    use_cases: str | None = None  # a text file of scenarios
+    templates: str | None = None  # tests to take as models of style
+    review: bool = False  # the model reviews whole tests before they run
+    fresh: bool = False
+    offline: bool = False
+    no_sandbox: bool = False

@@ -1,0 +1,28 @@
+"""Wall time. It only ever ends work: no other decision reads the clock."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+_ENDING_SECONDS, _ENDING_SECONDS_PER_TEST, _ENDING_SECONDS_PER_FILE = 2.5, 0.02, 0.03
+_MOST_FOR_ENDING = 0.5
+_MOST_FOR_EXISTING_TESTS = 0.25
+
+
+@dataclass(frozen=True)
+class Budget:
+    seconds: float
+    started: float  # on `clock`
+    clock: Callable[[], float] = time.monotonic
+
+    @property
+    def left(self) -> float:
+        return self.seconds - (self.clock() - self.started)
+
+    def reserve(self, tests: int, files: int) -> float:
+        """What the ending needs: tests of exports, pruning, confirming and saving."""
+        needed = _ENDING_SECONDS + _ENDING_SECONDS_PER_TEST * tests + _ENDING_SECONDS_PER_FILE * files
+        return min(needed, _MOST_FOR_ENDING * self.seconds)
+
+    def for_existing_tests(self) -> "Budget":
+        return Budget(min(self.left, _MOST_FOR_EXISTING_TESTS * self.seconds), self.clock(), self.clock)

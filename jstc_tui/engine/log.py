@@ -1,0 +1,110 @@
+"""A journal and the state that it folds into."""
+
+from __future__ import annotations
+
+import json
+import threading
+from collections.abc import Callable, Iterable
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.records import dumps, from_data
+from jstc_tui.domain.store import Journal
+from jstc_tui.engine.state import State
+
+Listener = Callable[[ev.Event], None]
+
+
+def decode(entries: Iterable[bytes], where: str) -> list[ev.Event]:
+    events = []
+    try:
+        for entry in entries:
+            data = json.loads(entry)
+            if isinstance(data, dict) and data.get("_") == "Opened" and data.get("format", 0) > ev.FORMAT:
+                raise JstcError(f"{where} was made by a newer jstc. Upgrade to open it.")
+            events.append(from_data(data, ev.Event))
+    except (ValueError, TypeError) as error:
+        raise JstcError(f"{where} is damaged: {error}") from error
+    return events
+
+
+def standing(events: list[ev.Event]) -> list[tuple[int, ev.Event]]:
+    """The events that have been neither undone nor taken back, each with its position in the journal."""
+    undone = {event.position for event in events if isinstance(event, ev.Undone)}
+    kept: list[tuple[int, ev.Event]] = []
+    starts: list[int] = []  # where each step begins in `kept`
+    for position, event in enumerate(events):
+        if position in undone or isinstance(event, ev.Undone):
+            continue
+        if isinstance(event, ev.Rewound):
+            cut = starts[event.step - 1]
+            kept[cut:] = [pair for pair in kept[cut:] if isinstance(pair[1], ev.Lasting)]
+            del starts[event.step - 1 :]
+            continue
+        if isinstance(event, ev.StepStarted):
+            starts.append(len(kept))
+        kept.append((position, event))
+    return kept
+
+
+class Log:
+    """Any thread may read `state` while it holds `lock`. No step holds the lock while it works."""
+
+    def __init__(self, journal: Journal) -> None:
+        self.lock = threading.RLock()
+        self.state = State()  # a step back or an undo replaces it, so do not keep it
+        self.events: list[ev.Event] = []
+        self._journal = journal
+        self._listeners: list[Listener] = []
+        self.refresh()
+
+    @property
+    def id(self) -> str:
+        return self._journal.id
+
+    def subscribe(self, listener: Listener) -> None:
+        """It gets each new event once the state has it, on the thread that caused it, and must not block."""
+        self._listeners.append(listener)
+
+    def refresh(self) -> list[ev.Event]:
+        """Take in what another process has added to the journal."""
+        with self.lock:
+            events = decode(self._journal.read(len(self.events)), f"Session {self.id}")
+            try:
+                for event in events:
+                    self._take(event)
+            except (LookupError, ValueError, AssertionError) as error:
+                raise JstcError(f"Session {self.id} is damaged: its events do not fit together.") from error
+        for event in events:
+            self.announce(event)
+        return events
+
+    def record(self, event: ev.Event) -> None:
+        with self.lock:
+            self._journal.append(dumps(event))
+            self._take(event)
+        self.announce(event)
+
+    def announce(self, event: ev.Event) -> None:
+        for listener in self._listeners:
+            listener(event)
+
+    def close(self) -> None:
+        self._journal.close()
+
+    def _take(self, event: ev.Event) -> None:
+        self.events.append(event)
+        if not isinstance(event, ev.Rewound | ev.Undone):
+            self.state.apply(event)
+            return
+        old, new = self.state, State()
+        for _, kept in standing(self.events):
+            new.apply(kept)
+        new.rewound = old.rewound
+        if isinstance(event, ev.Rewound):
+            lost = old.steps[event.step - 1 :]
+            new.rewound += [step.attempt for step in lost if step.attempt and step.step.stage == "generate"]
+            new.requests = []
+            new.unsaved |= old.unsaved or bool(old.written and old.tests.keys() != new.tests.keys())
+        new.imported = old.imported
+        self.state = new

@@ -1,0 +1,212 @@
+"""Which step comes next: a pure function of the state. Costs are effort, about a millisecond a unit, never time."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from jstc_tui.domain.events import MODEL_STRATEGIES, Step, Strategy
+from jstc_tui.domain.facts import Scenario
+from jstc_tui.engine.progress import Attempt, Work, Yield
+
+if TYPE_CHECKING:
+    from jstc_tui.engine.state import State
+
+PROMPT_TOKEN_EFFORT = 7
+COMPLETION_TOKEN_EFFORT = 15
+STEP_EFFORT = 2  # the least that any step costs
+
+MUTANT_GAIN = 0.3  # against 1 for a covered goal
+MEMORY = 0.5  # what an attempt leaves of its function's record
+PROJECT_MEMORY = 0.9  # and of its strategy's
+
+FIRST_PASS_EFFORT = 8_000  # shared among all functions, within the next two limits
+LEAST_SEARCH, MOST_FIRST_SEARCH, MOST_SEARCH = 25, 150, 1_500
+SEARCH_GROWTH = 1.6  # a search is this much longer for each one in a row that found nothing
+HOPE = 1.0  # the gain expected of a search with many goals missing, before any evidence
+FAINT_HOPE = 0.02  # and with none in sight, for a function may lead where analysis does not see
+SEARCH_MISSES, PATIENT_SEARCH_MISSES = 3, 9  # in a row, before a function counts as dry
+COVERED_SHARE = 0.4  # of that patience, for a function with nothing missing
+
+FIRST_MODEL_REQUEST = 1_500  # effort after which the model is asked, even in the midst of the first pass
+LEAST_MODEL_SHARE, MOST_MODEL_SHARE = 0.15, 0.6
+MODEL_MISSES, PATIENT_MODEL_MISSES = 1, 3  # in a row, before the model leaves a function alone
+MODEL_DROUGHT, PATIENT_MODEL_DROUGHT = 4, 16  # in a row over all functions, before it counts as dry
+REQUEST_EFFORT = 4_000  # expected of a request, before any evidence
+FORM_HOPE: dict[Strategy, float] = {"model call": 4.0, "model test": 1.5}
+INQUIRE_AFTER = 2  # misses on a function, before the model is asked for facts about it
+RETRY_LIMIT = 2
+FREE_REPAIRS, REPAIRS_PER_SUCCESS = 1, 4  # repairs go on only while some succeed
+
+RELATIONS = ("twin", "round trip", "pipeline", "state")
+
+
+def next_step(state: State) -> Step | None:
+    """None once the gains have dried up."""
+    if state.chores:
+        return Step("index", task=state.chores[0])
+    if state.stale:
+        return Step("index", task="stale tests")
+    if state.attempt:
+        return follow_up(state, state.attempt)
+    if state.requests:
+        return _prepared(state, state.requests[0])
+    if state.unvoted and state.model and _model_has_room(state):
+        return _vote(state)
+    step = _focused(state, state.focus) if state.focus else _best(state)
+    return _prepared(state, step) if step else _vote(state)
+
+
+def follow_up(state: State, attempt: Attempt) -> Step | None:
+    """None once the attempt is over."""
+    step = replace(attempt.step, effort=0)
+    if attempt.having("new"):
+        return replace(step, stage="validate")
+    if attempt.having("valid"):
+        return replace(step, stage="execute")
+    if _worth_repair(state, attempt):
+        return replace(step, stage="refine")
+    return replace(step, stage="keep") if attempt.having("passed") else None
+
+
+def gain(attempt: Attempt) -> float:
+    return len(attempt.reached) + MUTANT_GAIN * len(attempt.killed)
+
+
+def search_score(state: State, work: Work) -> float:
+    """The gain per effort expected of one more search."""
+    past = work.yields["search"]
+    patience = PATIENT_SEARCH_MISSES if state.patient else SEARCH_MISSES
+    if not past.attempts or past.misses >= patience * (1 if work.missing else COVERED_SHARE):
+        return 0.0
+    left = work.missing + MUTANT_GAIN * work.survivors
+    hope = FAINT_HOPE + HOPE * left / (left + 5)
+    recent = past.recent_gain if left else past.recent_gain / 4
+    return (recent + hope) / (past.recent_effort + _search_effort(state, work))
+
+
+def model_score(state: State, work: Work) -> float:
+    """High where much is missing, search is stuck, and the model has not failed yet."""
+    misses = sum(work.yields[form].misses for form in MODEL_STRATEGIES)
+    if misses >= (PATIENT_MODEL_MISSES if state.patient else MODEL_MISSES):
+        return 0.0
+    stuck = 1 + min(work.yields["search"].misses, 3)
+    return float(work.missing**0.5 * stuck * (1 if work.tests else 2) / 3**misses)
+
+
+def first_pass(state: State, function: str) -> Step | None:
+    """The cheap attempts that every function gets, until it has had them."""
+    work = state.work[function]
+    if not work.planned:
+        return Step("plan", function)
+    kinds = {scenario.kind for scenario in work.scenarios.values()}
+    wanted: dict[Strategy, bool] = {
+        "examples": "example" in kinds,
+        "search" if state.searches else "simple": True,
+        "relations": not kinds.isdisjoint(RELATIONS),
+    }
+    strategy = next((name for name, applies in wanted.items() if applies and not work.yields[name].attempts), None)
+    return generate(state, function, strategy) if strategy else None
+
+
+def generate(state: State, function: str, strategy: Strategy, scenario: str = "") -> Step:
+    effort = _search_effort(state, state.work[function]) if strategy == "search" else 0
+    return Step("generate", function, strategy=strategy, subject=scenario, effort=effort)
+
+
+def best_form(state: State) -> Strategy:
+    return max(MODEL_STRATEGIES, key=lambda form: _rate(state.yields[form], FORM_HOPE[form], REQUEST_EFFORT))
+
+
+def _best(state: State) -> Step | None:
+    (_, searchable), (_, stuck) = state.for_search.best, state.for_model.best
+    unvisited = next(iter(state.unvisited), "")
+    asked = any(state.yields[form].attempts for form in MODEL_STRATEGIES)
+    if state.model and not asked and state.targets and (state.effort >= FIRST_MODEL_REQUEST or not unvisited):
+        return _ask(state, stuck or state.targets[0])
+    if unvisited:
+        return first_pass(state, unvisited)
+    drought = min(state.model_misses / (PATIENT_MODEL_DROUGHT if state.patient else MODEL_DROUGHT), 1)
+    if state.model and stuck and (_model_has_room(state) if searchable else drought < 1):
+        return _ask(state, stuck)
+    return generate(state, searchable, "search") if searchable else None
+
+
+def _focused(state: State, function: str) -> Step | None:
+    """Someone is watching, so the model has its say before search, and as often."""
+    work = state.work[function]
+    requests = sum(work.yields[form].attempts for form in MODEL_STRATEGIES)
+    first = first_pass(state, function)
+    if state.model and not requests and (first is None or first.strategy in ("search", "simple")):
+        return _ask(state, function)
+    if first:
+        return first
+    searchable = search_score(state, work) > 0
+    if state.model and model_score(state, work) and (not searchable or requests < work.yields["search"].attempts):
+        return _ask(state, function)
+    return generate(state, function, "search") if searchable else None
+
+
+def _ask(state: State, function: str) -> Step:
+    work = state.work[function]
+    if not work.aimed:
+        return Step("plan", function)
+    aims = [aim for aim in work.scenarios.values() if aim.case is None and aim.kind not in ("example", *RELATIONS)]
+    aim = min(aims, key=lambda scenario: _aim_order(state, work, scenario), default=None)
+    return generate(state, function, best_form(state), aim.id if aim else "")
+
+
+def _aim_order(state: State, work: Work, scenario: Scenario) -> tuple[bool, int, bool]:
+    """An open gap that has been asked for least; but while no call works, a typical one."""
+    met = scenario.goal in state.reach.done if scenario.goal is not None else bool(work.tests)
+    return met, work.tried[scenario.id], (scenario.kind == "typical") == bool(work.tests)
+
+
+def _prepared(state: State, step: Step) -> Step:
+    """The step, or what has to come before it."""
+    work = state.work[step.function]
+    asks, watched = step.strategy in MODEL_STRATEGIES, bool(state.focus or state.requests)
+    if not work.deep and (asks or watched):
+        return Step("context", step.function, task="deep")
+    if work.facts is None:
+        return Step("context", step.function)
+    if step.stage == "generate" and not work.planned:
+        return Step("plan", step.function)
+    if asks and not work.inquired and sum(work.yields[form].misses for form in MODEL_STRATEGIES) >= INQUIRE_AFTER:
+        return Step("context", step.function, task="inquire")
+    return step
+
+
+def _vote(state: State) -> Step | None:
+    if not (state.model and state.unvoted):
+        return None
+    suspect = state.suspects[next(iter(state.unvoted))].suspect
+    return Step("keep", suspect.function, task="vote", subject=suspect.id)
+
+
+def _search_effort(state: State, work: Work) -> int:
+    past = work.yields["search"]
+    if not past.attempts:
+        return max(LEAST_SEARCH, min(MOST_FIRST_SEARCH, FIRST_PASS_EFFORT // max(len(state.targets), 1)))
+    return min(MOST_SEARCH, int(MOST_FIRST_SEARCH * SEARCH_GROWTH**past.misses))
+
+
+def _model_has_room(state: State) -> bool:
+    """The model's share of all effort follows its yield against that of search, within limits."""
+    model = max(_rate(state.yields[form], FORM_HOPE[form], REQUEST_EFFORT) for form in MODEL_STRATEGIES)
+    search = _rate(state.yields["search"], HOPE, MOST_SEARCH)
+    share = max(LEAST_MODEL_SHARE, min(MOST_MODEL_SHARE, model / (model + search)))
+    return state.model_effort < share * state.effort
+
+
+def _rate(past: Yield, hope: float, effort: int) -> float:
+    return (past.recent_gain + hope) / (past.recent_effort + effort)
+
+
+def _worth_repair(state: State, attempt: Attempt) -> bool:
+    if not state.model or attempt.step.strategy not in MODEL_STRATEGIES or attempt.retries >= RETRY_LIMIT:
+        return False
+    if attempt.having("passed", "kept", "dropped") or not attempt.having("invalid", "failed"):
+        return False
+    watched = attempt.requested or bool(state.focus)
+    return watched or state.repairs < FREE_REPAIRS + REPAIRS_PER_SUCCESS * state.repaired

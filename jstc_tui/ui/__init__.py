@@ -1,0 +1,1 @@
+"""Thin views of a session: the command line, the TUI and the line mode."""

@@ -1,0 +1,131 @@
+"""The one place that picks the adapters. Heavy ones are imported when first used."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.language import Language
+from jstc_tui.domain.model import Model
+from jstc_tui.domain.settings import Settings
+from jstc_tui.domain.store import Cache, Sessions, Vectors
+from jstc_tui.engine.ports import Ports
+from jstc_tui.engine.session import Session
+from jstc_tui.home import Home
+
+
+def open_session(
+    project: Path,
+    settings: Settings | None = None,
+    resume: bool | str = False,
+    home: Home | None = None,
+    announce: Callable[[str], None] = lambda _: None,
+) -> Session:
+    """A new session, or with `resume` the project's latest or the one with that id. Close it when done.
+
+    It returns at once: indexing is the first step, and the model loads at its first request. `announce` hears of
+    downloads. Raises JstcError for a missing folder, a bad model, or a session that is missing or in use.
+    """
+    settings, home = settings or Settings(), home or Home.locate()
+    ports = open_ports(project, settings, home, announce)
+    with ExitStack() as undo:
+        undo.callback(ports.close)
+        if model := ports.model(settings.model):  # before there is a journal to leave behind
+            model.close()
+        journal = ports.sessions.open(_resumed(ports, resume), True) if resume else ports.sessions.create(ports.project)
+        undo.callback(journal.close)
+        session = Session(journal, settings, ports)
+        undo.pop_all()
+    return session
+
+
+def follow_session(id: str, home: Home | None = None) -> Session:
+    """A read-only view of a session, live or not. Its `refresh` takes in what is new."""
+    return Session(open_sessions(home).open(id, False), Settings(), None)
+
+
+def open_sessions(home: Home | None = None) -> Sessions:
+    from jstc_tui.store.sessions import DiskSessions
+
+    return DiskSessions((home or Home.locate()).sessions)
+
+
+def open_ports(project: Path, settings: Settings, home: Home, announce: Callable[[str], None]) -> Ports:
+    from jstc_tui.store.cache import DiskCache
+
+    project = _folder(project)
+    held = ExitStack()
+    store = DiskCache(home.cache / "results")
+    held.callback(store.close)
+
+    @cache
+    def language() -> Language:
+        scratch = Path(tempfile.mkdtemp(prefix="jstc-")).resolve()
+        held.callback(shutil.rmtree, scratch, ignore_errors=True)
+        opened = _javascript(project, settings, home, store, scratch, announce)
+        held.callback(opened.close)
+        return opened
+
+    @cache
+    def vectors() -> Vectors:
+        from jstc_tui.llm import open_embedder
+        from jstc_tui.store.vectors import HnswVectors
+
+        embedder = open_embedder(home.models)
+        held.callback(embedder.close)
+        return HnswVectors(home.cache / "vectors", embedder, store)
+
+    def model(choice: str | None) -> Model | None:
+        from jstc_tui.llm import open_model
+
+        return open_model(choice, home.models, None if settings.fresh else store)
+
+    def models() -> list[str]:
+        from jstc_tui.llm import installed_models
+
+        return installed_models(home.models)
+
+    def changed(revision: str) -> dict[str, list[range]]:
+        from jstc_tui.git import changed_lines
+
+        return changed_lines(project, revision)
+
+    return Ports(project, open_sessions(home), language, vectors, model, models, changed, held.close)
+
+
+def _javascript(
+    project: Path, settings: Settings, home: Home, store: Cache, scratch: Path, announce: Callable[[str], None]
+) -> Language:
+    from jstc_tui.languages.javascript import JavaScript
+    from jstc_tui.languages.javascript.host import Host
+    from jstc_tui.languages.javascript.tools import find_node, node_tools
+    from jstc_tui.sandbox import Sandbox
+
+    node, sandbox = find_node(), Sandbox.detect(allow_none=settings.no_sandbox)
+    host = Host(project, node, node_tools(home.tools, settings.offline, announce), sandbox, store, scratch)
+    return JavaScript(host, Path(settings.out) if settings.out else None, settings.runner)
+
+
+def _folder(project: Path) -> Path:
+    if not project.exists():
+        raise JstcError(f"{project} does not exist. Give the folder of the project to test.")
+    if not project.is_dir():
+        raise JstcError(f"{project} is a file. Give the project's folder, and `--only {project.name}` to keep to it.")
+    return project.resolve()
+
+
+def _resumed(ports: Ports, resume: bool | str) -> str:
+    if isinstance(resume, str):
+        owners = [info.project for info in ports.sessions.list() if info.id.startswith(resume)]
+        if len(owners) == 1 and owners[0] != ports.project:
+            raise JstcError(f"Session {resume} belongs to {owners[0]}. Give that folder as the path.")
+        return resume
+    earlier = ports.sessions.list(ports.project)
+    if not earlier:
+        raise JstcError(f"{ports.project} has no session to resume. Leave --resume out to start one.")
+    return max(earlier, key=lambda info: info.updated).id
