@@ -25,9 +25,9 @@ Service = Literal["generate", "count", "embed"]
 _POLL_SECONDS = 0.02
 # A worker cannot be interrupted while it loads or computes on a GPU. After this long it is killed instead.
 _CANCEL_SECONDS = 1.0
-# By default OpenMP's threads spin for long while they wait for each other, which on a busy machine
+# By default OpenMP's threads spin while they wait for each other, which on a busy machine
 # takes the core from the very thread that they wait for.
-_OPENMP = {"GOMP_SPINCOUNT": "2000", "KMP_BLOCKTIME": "1"}
+_OPENMP = {"OMP_WAIT_POLICY": "PASSIVE"}
 
 
 class Child(Generic[Question, Answer]):

@@ -70,7 +70,7 @@ def _describe_llama(writer: gguf.GGUFWriter, config: Json, tokenizer: Json) -> N
     steps = tuple(step.get("type") for step in splitter.get("pretokenizers", [splitter]))
     if steps not in _PRE_TOKENIZERS:
         raise _unsupported("this tokenizer")
-    writer.add_head_count_kv(config.get("num_key_value_heads", config["num_attention_heads"]))
+    writer.add_head_count_kv(config.get("num_key_value_heads") or config["num_attention_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config.get("rope_theta", 10000))
     writer.add_tokenizer_model("gpt2")

@@ -39,6 +39,14 @@ def read_header(path: Path) -> Header:
         raise BadModelFile(f"The model file {path} is truncated or damaged. {_FIX}") from error
 
 
+def is_whole(path: Path) -> bool:
+    try:
+        read_header(path)
+    except BadModelFile:
+        return False
+    return True
+
+
 class _Parser:
     def __init__(self, data: mmap.mmap) -> None:
         self._data = data

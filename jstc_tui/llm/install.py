@@ -12,7 +12,7 @@ from tqdm import tqdm
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.llm.catalogue import DEFAULT, EMBEDDER, FALLBACK, MODELS, Entry
 from jstc_tui.llm.convert import convert
-from jstc_tui.llm.header import BadModelFile, read_header
+from jstc_tui.llm.header import BadModelFile, is_whole, read_header
 from jstc_tui.llm.shelf import Shelf, staged
 
 Announce = Callable[[str], None]
@@ -29,13 +29,13 @@ def pull(shelf: Shelf, name: str, offline: bool, announce: Announce) -> bool:
         known = ", ".join([*MODELS, EMBEDDER.name])
         raise JstcError(f"{name!r} is not in the catalogue ({known}). For a model of your own, use `jstc models add`.")
     destination = shelf.embedder if entry is EMBEDDER else shelf.path(name)
-    if _is_whole(destination):
+    if is_whole(destination):
         return False
     if offline:
         raise DownloadError(f"{name} is not installed, and --offline forbids downloads.")
     downloads = shelf.folder / ".downloads" / name  # Kept after an interruption, so that the download resumes.
     with FileLock(downloads.parent / f"{name}.lock"):
-        if _is_whole(destination):  # Another process installed it while we waited.
+        if is_whole(destination):  # Another process installed it while we waited.
             return False
         announce(f"Downloading {name} (about {entry.megabytes} MB) from the Hugging Face repository {entry.repository}")
         files = _download(entry, downloads)
@@ -93,14 +93,6 @@ def add(shelf: Shelf, source: Path, name: str | None, announce: Announce) -> str
         if not read_header(file).generates:
             raise BadModelFile(f"{source} is an embedding model, which cannot write text.")
     return name
-
-
-def _is_whole(file: Path) -> bool:
-    try:
-        read_header(file)
-    except BadModelFile:
-        return False
-    return True
 
 
 def _download(entry: Entry, folder: Path) -> list[Path]:

@@ -106,16 +106,17 @@ class Context:
 
     def save(self) -> ctypes.Array[ctypes.c_uint8]:
         """The state of sequence 0."""
-        state = (ctypes.c_uint8 * llama.llama_state_seq_get_size(self._context, 0))()
+        size: int = llama.llama_state_seq_get_size(self._context, 0)
+        state = (ctypes.c_uint8 * size)()
         llama.llama_state_seq_get_data(self._context, state, len(state), 0)
         return state
 
     def restore(self, state: ctypes.Array[ctypes.c_uint8]) -> bool:
         self.keep(0)
-        return llama.llama_state_seq_set_data(self._context, state, len(state), 0) > 0
+        return bool(llama.llama_state_seq_set_data(self._context, state, len(state), 0))
 
     @property
     def _memory(self) -> llama.llama_memory_t:
-        memory = llama.llama_get_memory(self._context)
+        memory: llama.llama_memory_t | None = llama.llama_get_memory(self._context)
         assert memory, "only an encoder has none"
         return memory

@@ -69,7 +69,7 @@ class Weights:
         ]
 
     def ends_reply(self, token: int) -> bool:
-        return llama.llama_vocab_is_eog(self._vocabulary, token)
+        return bool(llama.llama_vocab_is_eog(self._vocabulary, token))
 
     def prompt(self, request: Request) -> list[int]:
         tokens = self.tokenize(self._chat(request.system, request.user) + request.prefill)

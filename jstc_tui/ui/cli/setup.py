@@ -1,0 +1,26 @@
+"""`jstc setup`: everything that a run needs, fetched at once."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from jstc_tui.home import Home
+
+if TYPE_CHECKING:
+    from jstc_tui.provision import Provisioner
+
+offline_option = click.option("--offline", is_flag=True, help="Download nothing.")
+
+
+def provisioner(offline: bool = False) -> "Provisioner":
+    from jstc_tui.provision import Provisioner  # The hub's client would slow the start of every other command.
+
+    return Provisioner(Home.locate(), click.echo, offline)
+
+
+@click.command()
+@click.option("--model", metavar="NAME|none", help="Install and use this model instead of the default.")
+@offline_option
+def setup(model: str | None, offline: bool) -> None:
+    """Install the Node.js tools, a model and the embedder."""
+    provisioner(offline).set_up(model)
