@@ -37,6 +37,7 @@ class Agents:
         count_tokens: Callable[[str], int] = estimate_tokens,
         templates: Sequence[Example] = (),
     ) -> None:
+        self._index = index
         self._reader = reader
         self._cache = cache
         self._count_tokens = lru_cache(maxsize=4096)(count_tokens)
@@ -67,7 +68,7 @@ class Agents:
 
     def probed(self, function: Function, runs: probing.Runs) -> list[Fact]:
         """The semantic facts, of kind "probe", that these (case, outcome) pairs show. They replace earlier ones."""
-        return self._priced(probing.facts(function, runs))
+        return self._priced(probing.facts(function, runs, self._index))
 
     def additions(
         self, function: Function, model: Model, without: Collection[str] = (), stop: Stop = never
@@ -88,7 +89,7 @@ class Agents:
 
     def checked(self, function: Function, facts: Sequence[Fact], runs: probing.Runs) -> list[Fact]:
         """`facts` again, in order and with the same ids, with the model's claims that `runs` contradict refuted."""
-        return probing.refute(function, facts, runs)
+        return probing.refute(function, facts, runs, self._index)
 
     def user_fact(self, text: str) -> Fact:
         """A hint in the user's words."""

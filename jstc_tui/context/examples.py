@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from jstc_tui.context.retrieval import described, nearest
+from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.code import Example, Function, Index
 from jstc_tui.domain.facts import Evidence, Fact
 from jstc_tui.domain.store import Vectors
-from jstc_tui.domain.text import clip, short_name
+from jstc_tui.domain.text import clip
 
 _EXAMPLE_LIMIT = 3
 _EMBED_LIMIT = 12

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.code import Function
-from jstc_tui.domain.text import short_name, words
+from jstc_tui.domain.text import words
 
 Words = tuple[str, ...]
 

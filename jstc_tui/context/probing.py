@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from jstc_tui.domain.case import Call, Case, Export, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
-from jstc_tui.domain.code import Function
+from jstc_tui.domain.callees import calls_to
+from jstc_tui.domain.case import Call, Case, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
+from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.facts import Evidence, Fact
 from jstc_tui.domain.outcome import Outcome, Result
 
@@ -29,11 +30,11 @@ class _Tally:
         return bool(self.worked) and name not in self.worked and self.failed[name] >= _ENOUGH
 
 
-def facts(function: Function, runs: Runs) -> list[Fact]:
-    results = [result for _, result in _calls(function, runs)]
+def facts(function: Function, runs: Runs, index: Index) -> list[Fact]:
+    results = [result for _, result in _calls(function, runs, index)]
     evidence = Evidence(function.file, function.line, f"{len(results)} probing runs")
     found = []
-    for param, tally in _tallies(function, runs).items():
+    for param, tally in _tallies(function, runs, index).items():
         # That some types work says little in a language that coerces. It is news once others fail.
         if rejected := sorted(filter(tally.rejects, tally.failed)):
             text = f"`{param}` worked as {', '.join(sorted(tally.worked))}, and failed as {', '.join(rejected)}."
@@ -45,8 +46,8 @@ def facts(function: Function, runs: Runs) -> list[Fact]:
     return found
 
 
-def refute(function: Function, claims: Sequence[Fact], runs: Runs) -> list[Fact]:
-    tallies = _tallies(function, runs)
+def refute(function: Function, claims: Sequence[Fact], runs: Runs, index: Index) -> list[Fact]:
+    tallies = _tallies(function, runs, index)
 
     def checked(fact: Fact) -> Fact:
         tally = tallies.get(fact.param)
@@ -58,9 +59,9 @@ def refute(function: Function, claims: Sequence[Fact], runs: Runs) -> list[Fact]
     return [checked(fact) for fact in claims]
 
 
-def _tallies(function: Function, runs: Runs) -> dict[str, _Tally]:
+def _tallies(function: Function, runs: Runs, index: Index) -> dict[str, _Tally]:
     tallies: dict[str, _Tally] = defaultdict(_Tally)
-    for types, result in _calls(function, runs):
+    for types, result in _calls(function, runs, index):
         for param, name in zip(function.params, types, strict=False):
             if name and not param.rest and result.how != "pending":
                 tally = tallies[param.name]
@@ -68,22 +69,15 @@ def _tallies(function: Function, runs: Runs) -> dict[str, _Tally]:
     return tallies
 
 
-def _calls(function: Function, runs: Runs) -> Iterator[tuple[list[str], Result]]:
+def _calls(function: Function, runs: Runs, index: Index) -> Iterator[tuple[list[str], Result]]:
     """Each call to `function` that ran: its arguments' types, and how it ended."""
     for case, outcome in runs:
         bound: dict[str, str] = {}
-        for statement, result in zip(case.statements, outcome.results, strict=False):
-            if isinstance(statement, Call) and _is_to(statement, result, function):
+        positions = calls_to(case, function, index)
+        for position, (statement, result) in enumerate(zip(case.statements, outcome.results, strict=False)):
+            if isinstance(statement, Call) and position in positions:
                 yield [_type(value, bound) for value in statement.args], result
             bound[getattr(statement, "name", "")] = result.type
-
-
-def _is_to(call: Call, result: Result, function: Function) -> bool:
-    if result.callee and (result.callee.file, result.callee.line) == (function.file, function.line):
-        return True
-    if isinstance(call.callee, Export):
-        return call.callee == function.access
-    return call.callee.path[-1:] == (function.member,)
 
 
 def _type(value: Value, bound: dict[str, str]) -> str:

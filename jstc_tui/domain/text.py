@@ -13,10 +13,6 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(text))
 
 
-def short_name(function: Function) -> str:
-    return function.member or function.name.rpartition(".")[2]
-
-
 def signature(function: Function) -> str:
     return f"{function.name}({', '.join(param.name for param in function.params)})"
 

@@ -5,11 +5,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.store import Vectors
-from jstc_tui.domain.text import gist, short_name, words
+from jstc_tui.domain.text import gist, words
 from jstc_tui.generation.scenarios import user_scenario
 
 _BOMS = (
