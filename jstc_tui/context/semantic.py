@@ -56,7 +56,7 @@ class SemanticAgent:
             found += [*_shape(param.name, signs), *_constraints(param.name, signs)]
         for line, condition in function.guards[:_LISTED]:
             if condition:
-                evidence = Evidence(function.file, line, condition)
+                evidence = Evidence(function.file, line, condition.rpartition(" && ")[2])
                 found.append(Fact("semantic", "constraint", f"It throws if `{clip(condition, 90)}`.", evidence))
         return found
 
@@ -104,7 +104,7 @@ class SemanticAgent:
         key = function.id, place, depth
         if key not in self._inner:
             param = function.params[place]
-            signs = [_Sign(clue, function.file) for clue in param.clues]
+            signs = [_Sign(clue, function.file) for clue in (_of_items(param.clues) if param.rest else param.clues)]
             for site in self._graph.calls(function.id) if depth and not param.rest else ():
                 callee = self._index.by_id.get(site.callee)
                 if callee is None or callee.id == function.id:
@@ -115,6 +115,11 @@ class SemanticAgent:
                         signs += [sign.borrowed(f", in {callee.name}") for sign in below]
             self._inner[key] = list(dict.fromkeys(signs))
         return self._inner[key]
+
+
+def _of_items(clues: Iterable[Clue]) -> list[Clue]:
+    """A caller writes a rest parameter's items, never the array that holds them."""
+    return [replace(clue, path=clue.path[1:]) for clue in clues if clue.path[:1] == (ELEMENT,)]
 
 
 def correction(function: Function, param: str, types: str) -> Fact:
@@ -152,7 +157,7 @@ def _likely(clues: Iterable[Clue]) -> dict[str, float]:
     scores = {name: 1 - doubt[name] for name in sorted(doubt, key=lambda name: (name in _EMPTY, doubt[name]))}
     best = next(iter(scores.values()), 0.0)
     # What the code converts or checks for is accepted, however sure another type is.
-    accepted = {name for name, kind in strongest if kind in ("coercion", "guard") and name not in _EMPTY}
+    accepted = {name for (name, kind), sure in strongest.items() if kind in ("coercion", "guard") and sure > 0.5}
     return {name: score for name, score in scores.items() if score >= best * _RIVAL or name in accepted}
 
 

@@ -14,7 +14,7 @@ from jstc_tui.domain.graph import Relations
 from jstc_tui.domain.outcome import Goal, Goals
 from jstc_tui.domain.records import record
 from jstc_tui.domain.text import clip, source_lines
-from jstc_tui.generation.scenarios import aimed_at, describe
+from jstc_tui.generation.scenarios import aimed_at, describe, is_guard
 
 # The first two are functions that never ran; the others are gaps in functions that did.
 GapKind = Literal["not invoked", "not exported", "branch", "error handling", "default parameter"]
@@ -62,24 +62,21 @@ class Gaps:
 
     def _within(self, function: Function, covered: Set[int]) -> Iterator[Gap]:
         goals = [g for g in self._goals.within(function.file, function.line, function.end_line) if g.kind != "mutant"]
+        touched = {goal.line for goal in goals if goal.id in covered}
         explained = 0  # the last line of a function that never ran
-        in_gap = False
+        in_gap = False  # what follows a gap is most often missed for the same reason, until some line runs again
+        line = 0
         for goal in sorted(goals, key=lambda goal: (goal.line, goal.kind != "function", goal.kind != "branch")):
-            if goal.line <= explained:
-                continue
-            if goal.id in covered:
-                # The statement of an `if` runs even though one of its arms does not.
-                in_gap = in_gap and not (goal.kind == "statement" and not self._branches_at(goal))
+            if goal.line != line:
+                line, in_gap = goal.line, in_gap and goal.line not in touched
+            if goal.id in covered or goal.line <= explained:
                 continue
             if goal.kind == "function":
                 explained = (self._holder(goal.file, goal.line) or function).end_line
-            # A plain statement after another gap is most often missed for the same reason.
-            if goal.kind != "statement" or goal.construct == "catch" or not in_gap:
+            fork = goal.construct in ("catch", "switch") or (goal.kind == "branch" and goal.line in touched)
+            if fork or not in_gap:
                 yield self._gap(goal)
             in_gap = True
-
-    def _branches_at(self, goal: Goal) -> bool:
-        return any(other.kind == "branch" for other in self._goals.within(goal.file, goal.line, goal.line))
 
     def _gap(self, goal: Goal) -> Gap:
         holder = self._holder(goal.file, goal.line)
@@ -94,8 +91,7 @@ class Gaps:
         elif goal.construct == "catch":
             kind, text = "error handling", f"an error is caught, and `{clip(code, 70)}` runs"
         elif goal.kind == "branch":
-            guarded = goal.arm == "true" and any(condition == goal.text for _, condition in holder.guards)
-            kind, text = "error handling" if guarded else "branch", describe(goal)
+            kind, text = "error handling" if is_guard(goal, holder) else "branch", describe(goal)
         else:
             kind, text = "error handling" if goal.construct == "throw" else "branch", f"`{clip(code, 70)}` runs"
         return Gap(kind, holder.id, goal.id, goal.file, goal.line, text)

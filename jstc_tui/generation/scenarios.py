@@ -27,8 +27,7 @@ def plan(function: Function, index: Index, graph: Relations, goals: Goals, reade
     first, and `related` then repeats it, undoes it, takes its result or reads what it changed.
     """
     branches = [goal for goal in goals.within(function.file, function.line, function.end_line) if goal.kind == "branch"]
-    guarded = {condition for _, condition in function.guards}
-    plain = (goal for goal in branches if not (goal.text in guarded and goal.arm == "true"))
+    plain = (goal for goal in branches if not is_guard(goal, function))
     found = [
         *_examples(function, reader),
         Scenario("", function.id, "typical", "works with typical arguments"),
@@ -76,6 +75,12 @@ def describe(goal: Goal) -> str:
     return f"{condition} is {goal.arm}"
 
 
+def is_guard(branch: Goal, function: Function) -> bool:
+    """Whether taking this branch throws."""
+    guards = (condition for line, condition in function.guards if line >= branch.line)
+    return branch.arm == "true" and any(condition.endswith(branch.text) for condition in guards)
+
+
 def aimed_at(function: Function, goal: Goal, text: str) -> Scenario:
     """A scenario in which a call to `function` reaches `goal`."""
     scenario = Scenario("", function.id, "branch", text, goal.line, goal.file, goal.id)
@@ -120,9 +125,8 @@ def _defaults(function: Function, branches: list[Goal]) -> Iterator[Scenario]:
 def _relations(function: Function, index: Index, graph: Relations) -> Iterator[Scenario]:
     def partners(relation: Relation, besides: Set[str] = frozenset()) -> list[Link]:
         links = graph.links(function.id, relation)
-        return [link for link in links if index.by_id[link.target].public and link.target not in besides][
-            :_PARTNER_LIMIT
-        ]
+        public = [link for link in links if index.by_id[link.target].public and link.target not in besides]
+        return public[:_PARTNER_LIMIT]
 
     for link in partners("twins"):
         # One test compares the pair, so only one of the two plans it.
