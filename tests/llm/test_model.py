@@ -45,7 +45,7 @@ def test_a_string_can_follow_the_prefills_bracket(model):
 
 
 def test_the_seed_changes_every_sample_but_the_greedy_first(model):
-    one, other = (model.complete(replace(CALL, seed=seed)).texts for seed in (1, -2))
+    one, other = (model.complete(replace(CALL, seed=seed, samples=8, temperature=2.0)).texts for seed in (1, -2))
     assert one[0] == other[0]
     assert one[1:] != other[1:]
 
