@@ -1,0 +1,123 @@
+"""The Analyser for JavaScript."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from jstc_tui.domain.code import Example, Function, Index, Library, Skipped, SourceFile
+from jstc_tui.domain.errors import Cancelled, JstcError
+from jstc_tui.domain.language import Stop, never
+from jstc_tui.languages.javascript.analysis.caching import cached, digest, key_for
+from jstc_tui.languages.javascript.analysis.declarations import Declarations, sibling_declarations
+from jstc_tui.languages.javascript.analysis.documents import code_blocks, single_tests
+from jstc_tui.languages.javascript.analysis.files import MAX_BYTES, Layout
+from jstc_tui.languages.javascript.analysis.libraries import read_library
+from jstc_tui.languages.javascript.analysis.linking import link_functions
+from jstc_tui.languages.javascript.analysis.loader import Loaded
+from jstc_tui.languages.javascript.analysis.packages import package_name
+from jstc_tui.languages.javascript.analysis.reflection import Reflection
+from jstc_tui.languages.javascript.analysis.sources import Module, Sources, read_source
+from jstc_tui.languages.javascript.host import Host
+
+
+class JsAnalyser:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._digests: dict[str, tuple[tuple[int, ...], str | None]] = {}
+
+    def index(self, stop: Stop = never) -> Index:
+        layout = Layout(self._host.project)
+        sources = Sources(layout, self._host.cache, stop)
+        reflection = Reflection(self._host, sources, stop)
+        broken = [Skipped(each.path("package.json"), each.problem) for each in layout.packages.values() if each.problem]
+        return Index(
+            name=layout.packages[""].text("name") or layout.root.name,
+            files=tuple(_file(module, sources, reflection.modules[module.path]) for module in sources.modules.values()),
+            functions=self._with_declarations(link_functions(sources, reflection.modules), layout),
+            skipped=tuple(sorted((*broken, *sources.skipped, *reflection.skipped), key=lambda each: each.file)),
+            examples=self._examples(sorted(layout.documents, key=lambda path: path.count("/")), code_blocks, stop),
+            tests=self._examples(layout.tests, single_tests, stop),
+            entries=tuple(entry for entry in layout.entries if entry[1] in sources.modules),
+        )
+
+    def changed(self, index: Index) -> list[str]:
+        layout, known = Layout(self._host.project), {file.path: file.digest for file in index.files}
+        return [path for path in sorted({*layout.sources, *known}) if self._digest(layout, path) != known.get(path)]
+
+    def library(self, name: str, importer: str) -> Library:
+        return read_library(self._host, name, importer)
+
+    def tests_in(self, path: Path) -> list[Example]:
+        try:
+            content = path.read_bytes()
+        except OSError as error:
+            raise JstcError(f"Cannot read {path}: {error.strerror}.") from error
+        inside = path.is_relative_to(self._host.project)
+        return single_tests((path.relative_to(self._host.project) if inside else path).as_posix(), content)
+
+    def _digest(self, layout: Layout, path: str) -> str | None:
+        """None for a file that an index would not hold. It is read again only if it was touched."""
+        try:
+            status = os.stat(layout.root / path)
+        except OSError:
+            return None
+        stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+        if path not in self._digests or self._digests[path][0] != stamp:
+            content = read_source(layout, path)
+            self._digests[path] = stamp, (digest(content) if isinstance(content, bytes) else None)
+        return self._digests[path][1]
+
+    def _examples(
+        self, paths: list[str], read: Callable[[str, bytes], list[Example]], stop: Stop
+    ) -> tuple[Example, ...]:
+        found: list[Example] = []
+        for path in paths:
+            if stop():
+                raise Cancelled
+            found += self._examples_in(path, read)
+        return tuple(found)
+
+    def _examples_in(self, path: str, read: Callable[[str, bytes], list[Example]]) -> list[Example]:
+        try:
+            with (self._host.project / path).open("rb") as file:
+                content = file.read(MAX_BYTES)
+        except OSError:
+            return []
+        key = key_for("examples", path, digest(content))
+        return cached(self._host.cache, key, list[Example], lambda: read(path, content))
+
+    def _with_declarations(self, functions: list[Function], layout: Layout) -> tuple[Function, ...]:
+        """A file's own .d.ts describes its functions, and a package's describes what its entries export."""
+        entries = {file for _, file in layout.entries}
+        access = {function.id: function.access for function in functions if function.access}
+        read: dict[tuple[str, bool], Declarations] = {}
+
+        def enriched(function: Function) -> Function:
+            way = function.access or access.get(function.owner)
+            key = (function.file, way is not None and way.module in entries)
+            if key not in read:
+                shared = layout.package_of(function.file).declaration_files if key[1] else []
+                read[key] = Declarations(layout.root, [sibling_declarations(function.file), *shared], self._host.cache)
+            return read[key].enrich(function, function.id.rpartition(":")[2])
+
+        return tuple(enriched(function) if function.public else function for function in functions)
+
+
+def _file(module: Module, sources: Sources, result: Loaded) -> SourceFile:
+    parsed = module.parsed
+    libraries = (package_name(item.specifier) for item, file in module.imports if not file)
+    return SourceFile(
+        path=module.path,
+        digest=module.digest,
+        language="javascript",
+        format=module.format,
+        doc=parsed.doc,
+        imports=tuple(file for file in module.files if file in sources.modules),
+        libraries=tuple(dict.fromkeys(filter(None, libraries))),
+        exports=result.exports,
+        loads=not result.problem,
+        stays_open=result.stays_open,
+        constants=parsed.constants,
+        patterns=parsed.patterns,
+        members=parsed.members,
+    )

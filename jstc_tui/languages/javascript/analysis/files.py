@@ -1,0 +1,184 @@
+"""Sorts a project's files into source, tests and documentation."""
+
+import os
+import posixpath
+import re
+from functools import cached_property
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from jstc_tui.domain.errors import JstcError
+from jstc_tui.languages.javascript.analysis.packages import BUILT, SUFFIXES, Package, locate_file, package_name
+
+MAX_BYTES = 1 << 20
+_NEVER = frozenset({"node_modules", "bower_components", "jspm_packages"})
+_TESTS = re.compile(r"(^|/)(tests?|specs?|__tests?__|e2e)/|(^|[/._-])(tests?|spec)\.\w+$|(^|/)test-[^/]+$")
+_SUPPORT = re.compile(r"(^|/)(_*fixtures?_*|__mocks__|__snapshots__|jstc)/")
+_ASIDE = re.compile(
+    r"(^|/)(examples?|samples?|demos?|bench|benchmarks?|perf|docs?|coverage|vendor|third[_-]party)/"
+    r"|^(scripts|website)/|^(examples?|demo|bench|benchmarks?)\.\w+$"
+    r"|[.-](min|bundle|umd|bench|stories)\.\w+$"
+    r"|^([^/]+\.conf(ig)?(\.\w+)?|(gulp|grunt|jake|make)file(\.\w+)?)\.\w+$",
+    re.IGNORECASE,
+)
+_DOCUMENT = re.compile(r"(^|/)(readme[^/]*|(usage|api|guide)\.md|(docs?|guides?)/.*\.(md|markdown))$", re.IGNORECASE)
+_BUNDLER = re.compile(rb"\[function ?\((require|_dereq_),module,exports\)|__webpack_require__\.[a-z]|var __commonJS =")
+_MINIFIED_LINE = 250
+
+
+def copy_kind(content: bytes) -> str:
+    """What a generated copy of other code is, in words. Empty for anything else."""
+    if len(content) > 2000 and len(content) / (content.count(b"\n") + 1) > _MINIFIED_LINE and b"function" in content:
+        return "minified"
+    return "a bundle" if len(content) > 2000 and _BUNDLER.search(content) else ""
+
+
+class Layout:
+    """The project as it is on disk now. Paths are relative to it."""
+
+    def __init__(self, root: Path) -> None:
+        if not root.is_dir():
+            raise JstcError(f"{root} is not a folder." if root.exists() else f"{root} does not exist.")
+        self.root = root
+        self.packages = {"": Package(root)}
+        self.tests: list[str] = []
+        self.documents: list[str] = []
+        self._candidates: list[str] = []
+        self._resolved: dict[tuple[str, str], str] = {}
+        self._walk("", [])
+
+    def package_of(self, path: str) -> Package:
+        while (path := posixpath.dirname(path)) not in self.packages:
+            pass
+        return self.packages[path]
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """Whatever these import from the project is source too."""
+        kept = [path for path in self._candidates if not (self._is_built(path) and self._has_source(path))]
+        return sorted({*kept, *(file for _, file in self.entries)})
+
+    @cached_property
+    def entries(self) -> list[tuple[str, str]]:
+        found = []
+        for package in self.packages.values():
+            name = package.text("name") or f"./{package.folder}".rstrip("/")
+            listed = package.entries(self._candidates)
+            if not listed and (file := locate_file(self.root, package.path("src/index"))):
+                listed = [(".", file)]
+            for subpath, file in listed:
+                if self._is_built(file) and self._has_source(file):
+                    file = self._source_of(file)
+                if self.holds(file):
+                    found.append((name + subpath[1:], file))
+        return found
+
+    def holds(self, path: str) -> bool:
+        return path.endswith(SUFFIXES) and not path.startswith(("../", "/")) and _NEVER.isdisjoint(path.split("/"))
+
+    def is_script(self, path: str) -> bool:
+        package = self.package_of(path)
+        return path in package.scripts or path.startswith(package.path("bin") + "/")
+
+    def resolve(self, specifier: str, importer: str) -> str:
+        """The project's file that an import means. Empty for a dependency or a built-in."""
+        key = (specifier, posixpath.dirname(importer))
+        if key not in self._resolved:
+            file = self._resolve(specifier, importer)
+            self._resolved[key] = file and os.path.relpath(os.path.realpath(self.root / file), self.root.resolve())
+        return self._resolved[key]
+
+    def _resolve(self, specifier: str, importer: str) -> str:
+        if specifier.startswith("."):
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(importer), specifier))
+            package = self.packages.get("" if path == "." else path)
+            return package.main if package and package.main else locate_file(self.root, path)
+        if specifier.startswith("#"):
+            return self.package_of(importer).private_import(specifier)
+        name = package_name(specifier)
+        sibling = next((package for package in self.packages.values() if name and package.text("name") == name), None)
+        if sibling is None:
+            return ""
+        listed = next((file for offered, file in self.entries if offered == specifier), "")
+        return listed or locate_file(self.root, sibling.path(specifier[len(name) + 1 :]))
+
+    def _inside(self, path: str) -> str:
+        """Relative to its package."""
+        return path.removeprefix(self.package_of(path).folder + "/")
+
+    def _is_built(self, path: str) -> bool:
+        return self._inside(path).partition("/")[0] in BUILT
+
+    def _has_source(self, path: str) -> bool:
+        return self.package_of(path).folder in self._with_source
+
+    @cached_property
+    def _with_source(self) -> set[str]:
+        """Packages that have more than built output. A stray script beside a built entry does not count."""
+        found = set()
+        for path in self._candidates:
+            package = self.package_of(path)
+            stray = self._is_built(package.main) and not self._inside(path).startswith(("src/", "lib/", "source/"))
+            if not self._is_built(path) and not stray:
+                found.add(package.folder)
+        return found
+
+    def _source_of(self, built: str) -> str:
+        stem = posixpath.basename(built).partition(".")[0]
+        options = (f"{folder}/{name}" for name in (stem, "index") for folder in ("src", "lib", "source"))
+        return next(filter(None, (locate_file(self.root, self.package_of(built).path(o)) for o in options)), "")
+
+    def _walk(self, folder: str, ignores: list[tuple[str, GitIgnoreSpec]]) -> None:
+        try:
+            listed = sorted(os.scandir(self.root / folder), key=lambda entry: entry.name)
+        except OSError:
+            return
+        names, prefix = {entry.name for entry in listed}, folder and folder + "/"
+        if ".gitignore" in names:
+            ignores = [*ignores, (prefix, _ignore_rules(self.root / folder / ".gitignore"))]
+        if folder and "package.json" in names and not self._is_apart(prefix):
+            self.packages[folder] = Package(self.root, folder)
+        for entry in listed:
+            if entry.name.startswith(".") or entry.name in _NEVER or entry.is_symlink():
+                continue
+            path = prefix + entry.name + ("/" if entry.is_dir() else "")
+            verdicts = (rules.check_file(path.removeprefix(base)).include for base, rules in reversed(ignores))
+            if next((verdict for verdict in verdicts if verdict is not None), False):
+                continue
+            if entry.is_dir():
+                self._walk(path[:-1], ignores)
+            elif entry.is_file() and path.isprintable():
+                self._sort(path)
+
+    def _is_apart(self, folder: str) -> bool:
+        inside = self._inside(folder)
+        return self._is_built(folder) or any(kind.search(inside) for kind in (_TESTS, _SUPPORT, _ASIDE))
+
+    def _sort(self, path: str) -> None:
+        inside = self._inside(path)
+        if _SUPPORT.search(inside):
+            return
+        if not path.endswith(SUFFIXES):
+            self.documents += [path] if _DOCUMENT.search(inside) and not _TESTS.search(inside) else []
+        elif _TESTS.search(inside):
+            self.tests.append(path)
+        elif not _ASIDE.search(inside):
+            self._candidates.append(path)
+
+
+def _ignore_rules(file: Path) -> GitIgnoreSpec:
+    try:
+        lines = file.read_text(errors="replace").splitlines()
+    except OSError:
+        lines = []
+    return GitIgnoreSpec.from_lines(filter(_is_valid_rule, lines))
+
+
+def _is_valid_rule(line: str) -> bool:
+    """Git passes over a malformed line, where pathspec raises."""
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True

@@ -1,0 +1,86 @@
+"""Joins the parsed files and their exports into the functions of an Index."""
+
+from dataclasses import replace
+
+from jstc_tui.domain.code import CallSite, Function, Param
+from jstc_tui.languages.javascript.analysis.exports import Exports
+from jstc_tui.languages.javascript.analysis.loader import Loaded
+from jstc_tui.languages.javascript.analysis.packages import package_name
+from jstc_tui.languages.javascript.analysis.parsed import Link, ParsedCall, ParsedFunction
+from jstc_tui.languages.javascript.analysis.references import INSTANCE
+from jstc_tui.languages.javascript.analysis.sources import Module, Sources
+from jstc_tui.languages.javascript.analysis.usage import merged, passed_on
+
+_MAX_NEED = 1200
+_ROUNDS = 2
+
+
+def member_name(library: str, path: tuple[str, ...]) -> str:
+    """How a Signature and a CallSite name what `path` leads to in a library."""
+    path = path[1:] if path[:1] == ("default",) else path
+    start = (library,) if path[:1] in ((), (INSTANCE,)) else ()
+    return ".".join(step for step in (*start, *path) if step != INSTANCE)
+
+
+def link_functions(sources: Sources, loaded: dict[str, Loaded]) -> list[Function]:
+    written = {item.function.id: item for module in sources.modules.values() for item in module.parsed.functions}
+    exports = Exports(sources, loaded, {id: item.function for id, item in written.items()})
+    listed = {id: (id, item.function) for id, item in written.items()}
+    listed |= {function.id: (origin, function) for origin, function in exports.public()}
+    linker = _Linker(sources, exports)
+    functions = {id: linker.complete(function, written[origin]) for id, (origin, function) in listed.items()}
+    for _ in range(_ROUNDS):
+        functions |= {id: _with_callees_clues(f, functions) for id, f in functions.items() if f.public and f.calls}
+    return sorted(functions.values(), key=lambda function: (function.file, function.line))
+
+
+class _Linker:
+    def __init__(self, sources: Sources, exports: Exports) -> None:
+        self._sources = sources
+        self._exports = exports
+
+    def complete(self, function: Function, parsed: ParsedFunction) -> Function:
+        calls = tuple(site for call in parsed.calls if (site := self._call_site(call, function.file)))
+        if function.parent and not function.public:
+            return replace(function, calls=calls) if calls else function
+        module = self._sources.modules[function.file]
+        needs = tuple(_need(module, span) for span in parsed.needs)
+        return replace(function, source=module.text(parsed.source), needs=needs, calls=calls)
+
+    def _call_site(self, call: ParsedCall, file: str) -> CallSite | None:
+        args = list(call.args)
+        for position, maker in call.results:
+            args[position] = replace(args[position], result_of=self._exports.function_for(maker, file))
+        if callee := self._exports.function_for(call.target, file):
+            return CallSite(call.line, call.text, callee, args=tuple(args))
+        if library := self._library(call.target, file):
+            subpath = call.target.module.split("/")[library.count("/") + 1 :]
+            member = member_name(library, call.target.path or tuple(subpath[-1:]))
+            return CallSite(call.line, call.text, library=library, member=member, args=tuple(args))
+        return None
+
+    def _library(self, link: Link, file: str) -> str:
+        return "" if self._sources.layout.resolve(link.module, file) else package_name(link.module)
+
+
+def _need(module: Module, span: tuple[int, int]) -> str:
+    if span[1] - span[0] <= _MAX_NEED:
+        return module.text(span)
+    start = module.text((span[0], span[0] + _MAX_NEED))
+    return (start.rpartition("\n")[0] or start) + "\n// ..."
+
+
+def _with_callees_clues(function: Function, functions: dict[str, Function]) -> Function:
+    """Parsing followed parameters into the functions of their own file. This follows them into other files."""
+    params: dict[str, Param] = {param.name: param for param in function.params}
+    changed = False
+    for call in function.calls:
+        callee = functions.get(call.callee)
+        if callee is None or callee.file == function.file:
+            continue
+        for argument, taken in zip(call.args, callee.params, strict=False):
+            if (param := params.get(argument.parameter)) and not taken.rest and not param.rest:
+                params[param.name] = replace(param, clues=merged((*param.clues, *passed_on(taken.clues))))
+                changed = True
+    unique = len(params) == len(function.params)
+    return replace(function, params=tuple(params.values())) if changed and unique else function

@@ -1,0 +1,131 @@
+"""What each module of a project exports when it is loaded. Only what an edit can affect is loaded again."""
+
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from jstc_tui.domain.code import Skipped
+from jstc_tui.domain.language import Stop
+from jstc_tui.languages.javascript.analysis.caching import key_for
+from jstc_tui.languages.javascript.analysis.loader import Loaded, Loader
+from jstc_tui.languages.javascript.analysis.sources import Sources
+from jstc_tui.languages.javascript.host import Host
+
+_SCRIPT = "is a command-line script, so it is not loaded"
+
+
+class Reflection:
+    """A module's result is reused while it is unchanged, and so is all that ran of the files it may load.
+
+    Of most files only the top level runs, so an edit inside their functions affects no other module. Failures are
+    never reused: their cause is often outside the source.
+    """
+
+    def __init__(self, host: Host, sources: Sources, stop: Stop) -> None:
+        self._host = host
+        self._sources = sources
+        self._root = host.project.resolve()
+        self._entries = list(dict.fromkeys(file for _, file in sources.layout.entries if file in sources.modules))
+        packages = sources.layout.packages.values()
+        manifests = [(package.manifest, self._stamp(package.path("node_modules"))) for package in packages]
+        self._setting = key_for(str(self._root), str(host.node), manifests)
+        self._busy = set(host.cache.get(self._setting, list[str]) or ())
+        self.modules: dict[str, Loaded] = {}
+        with closing(Loader(host, stop)) as loader:
+            fresh = self._load_all(loader)
+        self._remember(fresh, loader)
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return [self._explain(path) for path, loaded in self.modules.items() if loaded.problem]
+
+    def _load_all(self, loader: Loader) -> list[str]:
+        fresh = []
+        # Entries go first, so that no internal module has changed the globals that they see.
+        for path in dict.fromkeys((*self._entries, *self._sources.imports_first)):
+            known = self._refusal(path) or self._host.cache.get(self._key(path), Loaded)
+            self.modules[path] = known or self._load(path, loader)
+            fresh += [] if known else [path]
+        for path in self._sources.imports_first:
+            imported = [self.modules[file] for _, file in self._sources.eager_imports(path)]
+            if path not in fresh and not self.modules[path].problem and any(other.problem for other in imported):
+                self.modules[path] = self._load(path, loader)
+        return fresh
+
+    def _refusal(self, path: str) -> Loaded | None:
+        parsed = self._sources.modules[path].parsed
+        if parsed.problem:
+            return Loaded(problem=parsed.problem, line=parsed.error_line)
+        if self._sources.layout.is_script(path) and path not in self._entries:
+            return Loaded(problem=_SCRIPT)
+        imported = [self.modules.get(file, Loaded()) for _, file in self._sources.eager_imports(path)]
+        return next((other for other in imported if other.problem.startswith("never finishes")), None)
+
+    def _load(self, path: str, loader: Loader) -> Loaded:
+        modules = self._sources.modules
+        loaded = loader.load(self._root / path, modules[path].format == "module", fresh=path in self._entries)
+        found = []
+        for item in loaded.found:
+            file = self._relative(item.file)
+            function = modules[file].function_at(item.line, item.column) if file in modules else ""
+            if function or not item.inherited:
+                found.append(replace(item, file=file if function else "", function=function))
+        return replace(loaded, found=tuple(found), file=self._relative(loaded.file))
+
+    def _remember(self, fresh: list[str], loader: Loader) -> None:
+        if not fresh:
+            return
+        self._busy.update(self._relative_all(loader.busy))
+        for path in self._relative_all(loader.unwatched):
+            self._busy |= self._sources.closure(path)
+        self._host.cache.put(self._setting, sorted(self._busy))
+        for path in fresh:
+            if not self.modules[path].problem:
+                self._host.cache.put(self._key(path), self.modules[path])
+
+    def _key(self, path: str) -> str:
+        states = [self._state(file, own=file == path) for file in sorted(self._sources.closure(path))]
+        return key_for(self._setting, path, states)
+
+    def _state(self, path: str, own: bool) -> object:
+        module = self._sources.modules.get(path)
+        if module is None:
+            return path, self._stamp(path)
+        return module.digest if own or path in self._busy else module.parsed.outline
+
+    def _stamp(self, path: str) -> tuple[int, int] | None:
+        with suppress(OSError):
+            status = (self._root / path).stat()
+            return status.st_mtime_ns, status.st_size
+        return None
+
+    def _relative(self, file: str) -> str:
+        return file.removeprefix(f"{self._root}/")
+
+    def _relative_all(self, files: Iterable[Path]) -> list[str]:
+        return [self._relative(str(file)) for file in files]
+
+    def _explain(self, path: str) -> Skipped:
+        loaded, culprit, line = self.modules[path], path, 0
+        seen = {path}
+        while step := self._import_at_fault(culprit, seen):
+            line, culprit = line or step[0], step[1]
+            seen.add(culprit)
+        if culprit == path and loaded.file not in ("", path):
+            culprit = loaded.file
+            line = next((item.line for item, file in self._sources.modules[path].imports if file == culprit), 0)
+        cause_line = loaded.line if loaded.file in ("", culprit) else 0
+        if not cause_line and culprit in self.modules and loaded.problem.startswith("does not parse"):
+            cause_line = self._sources.modules[culprit].parsed.error_line
+        if culprit == path:
+            return Skipped(path, loaded.problem, cause_line)
+        where = f" at line {cause_line}" if cause_line else ""
+        return Skipped(path, f"imports {culprit}, which{where} {loaded.problem}", line)
+
+    def _import_at_fault(self, path: str, seen: set[str]) -> tuple[int, str] | None:
+        loaded = self.modules[path]
+        if loaded.file == path or loaded.problem == _SCRIPT:
+            return None
+        imports = self._sources.eager_imports(path)
+        return next(((n, f) for n, f in imports if f not in seen and self.modules[f].problem == loaded.problem), None)

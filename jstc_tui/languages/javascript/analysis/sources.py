@@ -1,0 +1,124 @@
+"""Reads and parses a project's source files, and knows which imports which."""
+
+import posixpath
+from dataclasses import dataclass
+from functools import cached_property
+
+from jstc_tui.domain.code import Skipped
+from jstc_tui.domain.errors import Cancelled
+from jstc_tui.domain.language import Stop
+from jstc_tui.domain.store import Cache
+from jstc_tui.languages.javascript.analysis.caching import cached, digest, key_for
+from jstc_tui.languages.javascript.analysis.files import MAX_BYTES, Layout, copy_kind
+from jstc_tui.languages.javascript.analysis.parsed import Import, ParsedFile, Span
+from jstc_tui.languages.javascript.analysis.scanning import scan
+from jstc_tui.languages.javascript.analysis.syntax import decode, without_bom
+
+
+@dataclass(frozen=True)
+class Module:
+    path: str
+    content: bytes
+    digest: str
+    parsed: ParsedFile
+    format: str
+    imports: tuple[tuple[Import, str], ...]  # each with the project's file that it means, data files too
+
+    def text(self, span: Span) -> str:
+        return decode(self.content[span[0] : span[1]])
+
+    @cached_property
+    def files(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(file for _, file in self.imports if file))
+
+    def function_at(self, line: int, column: int) -> str:
+        """The id of the function that V8 places there. The nearest will do: a BOM shifts the first line."""
+        return min(self._anchors.get(line, [(0, "")]), key=lambda anchor: abs(anchor[0] - column))[1]
+
+    @cached_property
+    def _anchors(self) -> dict[int, list[tuple[int, str]]]:
+        by_line: dict[int, list[tuple[int, str]]] = {}
+        for parsed in self.parsed.functions:
+            for line, column in parsed.anchors:
+                by_line.setdefault(line, []).append((column, parsed.function.id))
+        return by_line
+
+
+def read_source(layout: Layout, path: str) -> bytes | Skipped:
+    try:
+        if (size := (layout.root / path).stat().st_size) > MAX_BYTES:
+            return Skipped(path, f"is too large: {size / (1 << 20):.1f} MB, and the limit is {MAX_BYTES >> 20} MB")
+        content = (layout.root / path).read_bytes()
+    except OSError as error:
+        return Skipped(path, f"cannot be read: {error.strerror}")
+    kind = "" if any(file == path for _, file in layout.entries) else copy_kind(content)
+    return Skipped(path, f"is {kind}, not source") if kind else content
+
+
+class Sources:
+    def __init__(self, layout: Layout, cache: Cache, stop: Stop) -> None:
+        self.layout = layout
+        self.skipped: list[Skipped] = []
+        self._closures: dict[str, frozenset[str]] = {}
+        modules, pending = {}, list(layout.sources)
+        seen = set(pending)
+        for path in pending:
+            if stop():
+                raise Cancelled
+            content = read_source(layout, path)
+            if isinstance(content, Skipped):
+                self.skipped.append(content)
+                continue
+            modules[path] = self._module(path, content, cache)
+            pending += [file for file in modules[path].files if file not in seen and layout.holds(file)]
+            seen.update(modules[path].files)
+        self.modules = dict(sorted(modules.items()))
+
+    def closure(self, path: str) -> frozenset[str]:
+        """The file and every other that loading it may load."""
+        if path not in self._closures:
+            reached, pending = {path}, [path]
+            while pending:
+                fresh = self._edges.get(pending.pop(), frozenset()) - reached
+                reached |= fresh
+                pending += fresh
+            self._closures[path] = frozenset(reached)
+        return self._closures[path]
+
+    def eager_imports(self, path: str) -> list[tuple[int, str]]:
+        """(line, file) of the modules that it cannot load without."""
+        return [(item.line, file) for item, file in self.modules[path].imports if item.eager and file in self.modules]
+
+    @cached_property
+    def imports_first(self) -> list[str]:
+        """Every module, after those that it cannot load without, cycles aside."""
+        order: list[str] = []
+        seen = set()
+        pending = [(path, False) for path in reversed(self.modules)]
+        while pending:
+            path, ready = pending.pop()
+            if ready:
+                order.append(path)
+            elif path not in seen:
+                seen.add(path)
+                pending += [(path, True), *((file, False) for _, file in self.eager_imports(path))]
+        return order
+
+    @cached_property
+    def _edges(self) -> dict[str, frozenset[str]]:
+        edges = {}
+        for path, module in self.modules.items():
+            # A computed specifier is taken to mean any file in the same folder or below it.
+            computed = any(not item.specifier for item, _ in module.imports)
+            near = [file for file in self.modules if file.startswith(posixpath.dirname(path))] if computed else []
+            edges[path] = frozenset((*module.files, *near))
+        return edges
+
+    def _module(self, path: str, content: bytes, cache: Cache) -> Module:
+        stamp = digest(content)
+        parsed = cached(cache, key_for("file", path, stamp), ParsedFile, lambda: scan(path, content))
+        declared = self.layout.package_of(path).text("type")
+        is_module = declared == "module" or (parsed.module_syntax and declared != "commonjs")
+        kind = "module" if path.endswith(".mjs") or (is_module and not path.endswith(".cjs")) else "commonjs"
+        imports = tuple((item, self.layout.resolve(item.specifier, path)) for item in parsed.imports)
+        return Module(path, without_bom(content), stamp, parsed, kind, imports)

@@ -1,0 +1,112 @@
+'use strict';
+// A worker that loads one module for each request and says what it exports, or why it does not load.
+
+const fs = require('node:fs');
+const { sep } = require('node:path');
+const { setImmediate: nextTurn, setTimeout: sleep } = require('node:timers/promises');
+const { fileURLToPath, pathToFileURL } = require('node:url');
+const { install, unguarded } = require('./guard.cjs');
+const { describe, scriptsThatCalled } = require('./reflect-values.cjs');
+
+// Taken now, because the modules may replace them.
+const { readSync, writeSync } = fs;
+const { parse, stringify } = JSON;
+const { exit, getActiveResourcesInfo } = process;
+
+const PROJECT = process.cwd() + sep;
+const SHORT_TIMER_MS = 60;
+const guard = install({ writable: () => [] });
+let interrupt = () => {};
+let unread = Buffer.alloc(0);
+
+const isOwn = (file) => file.startsWith(PROJECT) && !file.slice(PROJECT.length - 1).includes(`${sep}node_modules${sep}`);
+const openHandles = () => getActiveResourcesInfo().filter((kind) => /Timeout|TCP|UDP|FSEvent|Watcher/.test(kind)).length;
+
+/** Blocks, so that nothing but a module's own work keeps the event loop alive. */
+function receive() {
+  const chunk = Buffer.alloc(4096);
+  while (!unread.includes('\n')) {
+    const size = unguarded(() => readSync(Number(process.env.JSTC_IN), chunk));
+    if (size === 0) exit(0);
+    unread = Buffer.concat([unread, chunk.subarray(0, size)]);
+  }
+  const line = unread.subarray(0, unread.indexOf('\n'));
+  unread = unread.subarray(line.length + 1);
+  return parse(line.toString());
+}
+
+function send(reply) {
+  const line = Buffer.from(`${stringify(reply)}\n`);
+  for (let sent = 0; sent < line.length; ) sent += unguarded(() => writeSync(Number(process.env.JSTC_OUT), line, sent));
+}
+
+class Unloadable extends Error {}
+
+/** The innermost place in the project that the error's stack names. */
+function placeOf(error) {
+  for (const [, name, line] of String(error?.stack).matchAll(/(?:^|\(|at (?:async )?)((?:file:\/\/)?\/.+?):(\d+)/gm)) {
+    const file = name.startsWith('file:') ? fileURLToPath(name) : name;
+    if (isOwn(file)) return { file, line: Number(line) };
+  }
+  return {};
+}
+
+function causeOf(error) {
+  if (error instanceof Unloadable) return error.message;
+  const message = String(error?.message ?? stringify(error)).split('\n')[0].slice(0, 240).replaceAll(PROJECT, '');
+  // JSON.parse throws a SyntaxError too, but only the compiler's stack starts with the source line or in the loader.
+  const compiled = !/^SyntaxError.*\n\s+at (?!.*node:internal)/.test(error?.stack) && !/JSON|export/.test(message);
+  if (error?.name === 'SyntaxError' && compiled) return `does not parse: ${message}`;
+  return `throws while loading: ${error instanceof Error ? `${error.name}: ` : ''}${message}`;
+}
+
+async function load({ file, module: isModule, fresh }) {
+  if (fresh || file in require.cache) {
+    for (const loaded of Object.keys(require.cache).filter(isOwn)) delete require.cache[loaded];
+  }
+  const before = openHandles();
+  // In a box, since an export named `then` would make a promise wait for it.
+  const box = { value: isModule ? await import(pathToFileURL(file)) : require(file) };
+  await nextTurn();
+  if (openHandles() > before) await sleep(SHORT_TIMER_MS);
+  return { ...box, open: openHandles() > before };
+}
+
+async function reflect(request) {
+  let loaded;
+  let failure;
+  try {
+    const interrupted = new Promise((_, reject) => {
+      interrupt = reject;
+    });
+    loaded = await Promise.race([interrupted, load(request)]);
+  } catch (error) {
+    failure = { problem: causeOf(error), ...placeOf(error) };
+  }
+  const [refused] = guard.drain();
+  if (refused) return { ...failure, problem: `is unsafe to load: it ${refused}` };
+  if (failure) return failure;
+  const description = describe(loaded.value, request.home ? (file) => file.startsWith(request.home) : isOwn);
+  guard.drain();
+  return { ...description, stays_open: loaded.open };
+}
+
+async function serve() {
+  Error.stackTraceLimit = 50;
+  process.exit = (code) => {
+    const error = new Unloadable(`exits the process while loading, with status ${code ?? 0}`);
+    interrupt(error);
+    throw error;
+  };
+  process.on('uncaughtException', (error) => interrupt(error));
+  process.on('beforeExit', () => {
+    interrupt(new Unloadable('never finishes loading: it awaits something that never settles'));
+    nextTurn();
+  });
+  for (;;) {
+    const request = receive();
+    send(request.file ? await reflect(request) : scriptsThatCalled().filter(isOwn));
+  }
+}
+
+serve();
