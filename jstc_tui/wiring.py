@@ -14,6 +14,7 @@ from jstc_tui.domain.language import Language
 from jstc_tui.domain.model import Model
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import Cache, Sessions, Vectors
+from jstc_tui.engine.log import MemoryJournal
 from jstc_tui.engine.ports import Ports
 from jstc_tui.engine.session import Session
 from jstc_tui.home import Home
@@ -25,6 +26,7 @@ def open_session(
     resume: bool | str = False,
     home: Home | None = None,
     announce: Callable[[str], None] = lambda _: None,
+    journalled: bool = True,
 ) -> Session:
     """A new session, or with `resume` the project's latest or the one with that id. Close it when done.
 
@@ -35,9 +37,11 @@ def open_session(
     ports = open_ports(project, settings, home, announce)
     with ExitStack() as undo:
         undo.callback(ports.close)
-        if model := ports.model(settings.model):  # before there is a journal to leave behind
-            model.close()
-        journal = ports.sessions.open(_resumed(ports, resume), True) if resume else ports.sessions.create(ports.project)
+        _check(ports, settings)
+        if resume:
+            journal = ports.sessions.open(_resumed(ports, resume), True)
+        else:
+            journal = ports.sessions.create(ports.project) if journalled else MemoryJournal()
         undo.callback(journal.close)
         session = Session(journal, settings, ports)
         undo.pop_all()
@@ -58,7 +62,7 @@ def open_sessions(home: Home | None = None) -> Sessions:
 def open_ports(project: Path, settings: Settings, home: Home, announce: Callable[[str], None]) -> Ports:
     from jstc_tui.store.cache import DiskCache
 
-    project = _folder(project)
+    project = project_folder(project)
     held = ExitStack()
     store = DiskCache(home.cache / "results")
     held.callback(store.close)
@@ -111,12 +115,25 @@ def _javascript(
     return JavaScript(host, Path(settings.out) if settings.out else None, settings.runner)
 
 
-def _folder(project: Path) -> Path:
+def project_folder(project: Path) -> Path:
     if not project.exists():
         raise JstcError(f"{project} does not exist. Give the folder of the project to test.")
     if not project.is_dir():
         raise JstcError(f"{project} is a file. Give the project's folder, and `--only {project.name}` to keep to it.")
     return project.resolve()
+
+
+def _check(ports: Ports, settings: Settings) -> None:
+    """Refuses bad settings before there is a journal to leave behind."""
+    for choice in (settings.model, *settings.judges):
+        if model := ports.model(choice):
+            model.close()
+    if settings.changed is not None:
+        ports.changed_lines(settings.changed)
+    if settings.use_cases:
+        from jstc_tui.generation.use_cases import read_use_cases
+
+        read_use_cases(Path(settings.use_cases))
 
 
 def _resumed(ports: Ports, resume: bool | str) -> str:

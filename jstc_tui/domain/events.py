@@ -244,6 +244,13 @@ class Marked(Event):
 
 
 @record
+class Refuted(Event):
+    """Tests that fail under the project's real runner, with the reasons. They are not kept again."""
+
+    failures: dict[str, str]
+
+
+@record
 class Confirmed(Event):
     runner: str
     isolate: bool = False

@@ -47,6 +47,24 @@ def standing(events: list[ev.Event]) -> list[tuple[int, ev.Event]]:
     return kept
 
 
+class MemoryJournal:
+    """For a session that is not worth keeping."""
+
+    id = "unsaved"
+
+    def __init__(self) -> None:
+        self._entries: list[bytes] = []
+
+    def append(self, entry: bytes) -> None:
+        self._entries.append(entry)
+
+    def read(self, start: int = 0) -> list[bytes]:
+        return self._entries[start:]
+
+    def close(self) -> None:
+        self._entries = []
+
+
 class Log:
     """Any thread may read `state` while it holds `lock`. No step holds the lock while it works."""
 

@@ -39,6 +39,7 @@ class Machine(Log):
         self._workshop: Workshop | None = None
         self._budget: Budget | None = None
         self._turn = threading.RLock()
+        self._depth = 0  # of calls that hold the turn
         self._stopping = threading.Event()
         self._model_failures = 0
         if ports:
@@ -76,6 +77,12 @@ class Machine(Log):
         """Take the index steps that are due. Raises Cancelled if stopped."""
         with self._working():
             self._prepared()
+
+    def read_sources(self) -> None:
+        """Only as many of them as it takes to browse the project."""
+        with self._working():
+            while "sources" in self.state.chores:
+                self._must(ev.Step("index", task=self.state.chores[0]))
 
     def run(self, until: ev.Stage | None = None, budget: Budget | None = None) -> Pause:
         """Take steps, and say why they ended. It arrives just before the next step of stage `until`. Saves nothing."""
@@ -157,8 +164,6 @@ class Machine(Log):
                 if not self._depth:
                     self._budget = None
 
-    _depth = 0
-
     def _prepared(self) -> None:
         while (step := self.next_step()) and step.stage == "index":
             self._must(step)
@@ -179,7 +184,7 @@ class Machine(Log):
         return attempt
 
     def _forget(self) -> None:
-        if self._workshop:
+        if self._workshop and self._workshop.ready:
             self._workshop.forget()
 
     def _attempt_at(self, number: int | None) -> Attempt:
@@ -262,7 +267,7 @@ class Machine(Log):
             self.record(ev.Notice(f"Step {record.number} ({step.stage} {step.function}) failed: {cause}", "warning"))
         finally:
             self.running = None
-            spent = policy.STEP_EFFORT + workshop.effort - effort
+            spent = policy.STEP_EFFORT + max(0, workshop.effort - effort) * (step.stage != "index")
             self.record(ev.StepEnded(spent, round(time.monotonic() - started, 3), stopped, error))
         return record
 

@@ -148,9 +148,11 @@ def _focused(state: State, function: str) -> Step | None:
 
 
 def _ask(state: State, function: str) -> Step:
+    return model_request(state, function) if state.work[function].aimed else Step("plan", function)
+
+
+def model_request(state: State, function: str) -> Step:
     work = state.work[function]
-    if not work.aimed:
-        return Step("plan", function)
     aims = [aim for aim in work.scenarios.values() if aim.case is None and aim.kind not in ("example", *RELATIONS)]
     aim = min(aims, key=lambda scenario: _aim_order(state, work, scenario), default=None)
     return generate(state, function, best_form(state), aim.id if aim else "")
@@ -209,4 +211,4 @@ def _worth_repair(state: State, attempt: Attempt) -> bool:
     if attempt.having("passed", "kept", "dropped") or not attempt.having("invalid", "failed"):
         return False
     watched = attempt.requested or bool(state.focus)
-    return watched or state.repairs < FREE_REPAIRS + REPAIRS_PER_SUCCESS * state.repaired
+    return watched or state.repairs < FREE_REPAIRS + REPAIRS_PER_SUCCESS * len(state.mended)

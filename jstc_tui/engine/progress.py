@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import Literal
 
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.events import Candidate, Event, Step, StepEnded, Strategy, TestStatus
@@ -80,7 +81,7 @@ class Work:
     tests: list[str] = field(default_factory=list)
     # From the user:
     added: dict[str, Fact] = field(default_factory=dict)
-    modes: dict[str, str] = field(default_factory=dict)  # fact id -> off, pinned or auto
+    modes: dict[str, Literal["auto", "off", "pinned"]] = field(default_factory=dict)  # by fact id
     prompt: str | None = None
 
 

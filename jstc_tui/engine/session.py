@@ -36,7 +36,7 @@ class Session(Steering):
     def gather(self, function: str) -> None:
         """Take the function's context step now, unless it has had it."""
         with self._working():
-            self._prepared()
+            self.read_sources()
             if not self.state.work[self._outline(function).id].deep:
                 self._must(ev.Step("context", function, task="deep"))
 
@@ -54,7 +54,7 @@ class Session(Steering):
             self._prepared()
             case, title = self._read(code, function)
             outcome = shop.runner.observe(case)
-            target = called(case, outcome, shop.index, function)
+            target = called(case, shop.index, function)
             if target is None:
                 raise JstcError(f"That calls none of the project's exported functions. {outcome.error}".strip())
             new = len(outcome.covered - self.state.reach.done)

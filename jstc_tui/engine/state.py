@@ -21,6 +21,7 @@ class State:
         self.project = ""
         self.settings = Settings()
         self.model = ""  # its name; empty without one
+        self.last_model = ""  # the same, or the one that was given up
         self.imported = False  # and no step has run here since: run nothing until the user asks
         self.chores: list[ev.Task] = []  # index steps that are due
         # The project:
@@ -32,6 +33,7 @@ class State:
         self.work: defaultdict[str, Work] = defaultdict(Work)  # by function id
         self.tests: dict[str, TestEntry] = {}
         self.stale: dict[str, None] = {}  # tests to measure again, in order
+        self.unreliable: set[str] = set()  # tests that the real runner has failed
         self.suspects: dict[str, SuspectEntry] = {}
         self.confirmed: ev.Confirmed | None = None  # None while a test has changed since
         self.written: ev.Written | None = None
@@ -53,7 +55,8 @@ class State:
         self.unvoted: dict[str, None] = {}
         self.for_search, self.for_model = Ranking(), Ranking()
         self.yields: defaultdict[ev.Strategy, Yield] = defaultdict(Yield)
-        self.effort = self.model_effort = self.model_misses = self.repairs = self.repaired = 0
+        self.effort = self.model_effort = self.model_misses = self.repairs = 0
+        self.mended: list[tuple[ev.Candidate, ev.Candidate]] = []  # failures, each with the repair that was kept
         self._targeted: frozenset[str] = frozenset()
 
     @property
@@ -119,7 +122,8 @@ class State:
                 self.chores = ["earlier session", "sources"] if carries else ["sources"]
                 self.agents_off = (self.agents_off - set(self.settings.without)) | set(event.settings.without)
                 self.project, self.settings, self.model = event.project, event.settings, event.model
-                self.focus = ""
+                self.last_model, self.focus = event.model, ""
+                self.requests = [step for step in self.requests if self._can(step)]
                 if self.steps and self.steps[-1].end is None:
                     self.steps[-1].end = ev.StepEnded(stopped=True)  # its process was killed
             case ev.Imported():
@@ -138,6 +142,8 @@ class State:
                 self.reach.add(event.covered)
             case ev.ModelChanged():
                 self.model, self.model_misses = event.model, 0
+                self.last_model = event.model or self.last_model
+                self.requests = [step for step in self.requests if self._can(step)]
             case ev.Spent():
                 self.usage.requests += 1
                 self.usage.cached += event.cached
@@ -191,6 +197,11 @@ class State:
                 self._recount()
             case ev.Marked():
                 self._mark(list(event.tests), event.status, event.reason)
+            case ev.Refuted():
+                self.unreliable.update(event.failures)
+                self._mark(list(event.failures), "dropped")
+                for id, reason in event.failures.items():
+                    self.tests[id].reason = f"it fails under the real runner: {reason}"
             case ev.Decided():
                 self._mark([event.test], event.status)
             case ev.Renamed() if event.test in self.tests:
@@ -228,6 +239,10 @@ class State:
                 ] * event.on
             case ev.AgentSwitched():
                 (self.agents_off.discard if event.on else self.agents_off.add)(event.agent)
+                for function, work in list(self.work.items()):
+                    if event.on and all(fact.agent != event.agent for fact in work.facts or ()):
+                        work.deep = False  # it was gathered without this agent
+                    self._rank(function)
             case ev.FactSet():
                 self._steered(event.function).modes[event.fact] = event.mode
             case ev.FactAdded():
@@ -240,6 +255,9 @@ class State:
                 self._steered(event.scenario.function).scenarios[event.scenario.id] = event.scenario
             case ev.Noted():
                 self.notes[event.subject].append(event)
+
+    def _can(self, step: ev.Step) -> bool:
+        return bool(self.model) or step.strategy not in ev.MODEL_STRATEGIES
 
     def _steered(self, function: str) -> Work:
         """New advice is a reason to try again."""
@@ -272,7 +290,12 @@ class State:
             self.model_effort += event.effort
         if step.task == "vote" and not event.stopped:
             self.unvoted.pop(step.subject, None)
-        if attempt := record.attempt:
+        if event.error and step.stage in ("context", "plan"):  # go on without it, rather than try for ever
+            work = self.work[step.function]
+            work.facts, work.deep = work.facts or (), work.deep or step.task == "deep"
+            work.inquired |= step.task == "inquire"
+            work.planned = work.aimed = work.planned or step.stage == "plan"
+        if (attempt := record.attempt) and attempt is self.attempt:
             attempt.effort += event.effort
             if event.stopped and not attempt.candidates:
                 self.attempt = None  # it never came to anything, so it counts for nothing
@@ -292,7 +315,9 @@ class State:
         self.yields[strategy].add(gain, attempt.effort, policy.PROJECT_MEMORY)
         if strategy in ev.MODEL_STRATEGIES:
             self.model_misses = 0 if gain else self.model_misses + 1
-            self.repaired += bool(attempt.retries and gain)
+            if attempt.retries and (fixes := attempt.having("kept")):
+                failures = [c for c in attempt.having("invalid", "failed") if c.number < fixes[0].number]
+                self.mended += [(failure, fixes[0]) for failure in failures[-1:]]
             work.yields["search"].misses = min(work.yields["search"].misses, 0 if gain else 1)  # it has new seeds
 
     def _rank(self, function: str) -> None:

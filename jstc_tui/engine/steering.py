@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import getpass
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from jstc_tui.domain import events as ev
@@ -62,8 +63,6 @@ class Steering(Machine):
 
     def source(self, file: str) -> str:
         """The text of an indexed file as it is now; empty if it cannot be read."""
-        from pathlib import Path
-
         project = Path(self.state.project)
         with suppress(OSError, ValueError):
             if file in self.state.reach.files and not Path(file).is_absolute() and ".." not in Path(file).parts:
@@ -149,7 +148,9 @@ class Steering(Machine):
         if strategy in ev.MODEL_STRATEGIES:
             self._need_model()
         with self.lock:
-            self._say(ev.Requested(policy.generate(self.state, self._public(function), strategy)))
+            function = self._public(function)
+            aim = policy.model_request(self.state, function).subject if strategy in ev.MODEL_STRATEGIES else ""
+            self._say(ev.Requested(policy.generate(self.state, function, strategy, aim)))
 
     def repair(self, attempt: int, candidate: int) -> None:
         """Have the next steps ask the model to mend a candidate. An attempt's number is that of its first step."""
@@ -168,8 +169,6 @@ class Steering(Machine):
         self._say(ev.Decided(test, "insisted"))
 
     def rename_test(self, test: str, title: str) -> None:
-        from dataclasses import replace
-
         renamed = replace(self._test(test).test, title=" ".join(_filled(title, "title").split()))
         self._say(ev.Renamed(test, renamed.title, self._ready().suite.show_test(renamed)))
 

@@ -1,0 +1,3 @@
+from jstc_tui.ui.cli import main
+
+main()

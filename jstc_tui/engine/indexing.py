@@ -1,0 +1,178 @@
+"""The index steps: what an earlier session left, the sources, the project's own tests, and stale tests."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.errors import Cancelled, JstcError, NothingToTest
+from jstc_tui.domain.facts import Scenario
+from jstc_tui.domain.outcome import Goal, Goals, Outcome
+from jstc_tui.domain.tests import Origin, Suspect
+from jstc_tui.engine import policy, scope
+from jstc_tui.engine.log import Log
+from jstc_tui.engine.state import State
+from jstc_tui.generation.use_cases import match_use_cases, read_use_cases
+
+if TYPE_CHECKING:
+    from jstc_tui.engine.workshop import Workshop
+
+_ORIGINS: dict[str, Origin] = {"example": "documented", "expectation": "model test"}
+
+
+def carry_over(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+    """From the latest session that has anything to hand on. An imported one counts only once it has been resumed."""
+    for info in sorted(shop.ports.sessions.list(shop.ports.project), key=lambda info: -info.updated):
+        if info.id == shop.machine.id:
+            continue
+        try:
+            earlier = Log(shop.ports.sessions.open(info.id, False)).state
+        except JstcError as error:
+            yield ev.Notice(f"{error} Its tests are not carried over.", "warning")
+            continue
+        if not earlier.imported and earlier.index and (events := tuple(_legacy(earlier))):
+            yield ev.Carried(info.id, (earlier.index, *events))
+            return
+    yield ev.Carried("")
+
+
+def _legacy(state: State) -> Iterator[ev.Event]:
+    marks: dict[tuple[ev.TestStatus, str], list[str]] = defaultdict(list)
+    for id, entry in state.tests.items():
+        if entry.status != "dropped":
+            yield ev.Kept(entry.test, entry.code)
+            marks[entry.status, entry.reason].append(id)
+    yield from (ev.Marked(tuple(ids), status, reason) for (status, reason), ids in marks.items() if status != "kept")
+    yield from (ev.Suspected(found.suspect, found.code, found.alarming) for found in state.suspects.values())
+    for function, work in state.work.items():
+        yield from (ev.FactAdded(function, fact) for fact in work.added.values())
+        yield from (ev.FactSet(function, fact, mode) for fact, mode in work.modes.items())
+        yield from (ev.ScenarioAdded(scenario) for scenario in work.scenarios.values() if scenario.kind == "user")
+        if work.prompt is not None:
+            yield ev.PromptEdited(function, work.prompt)
+    for notes in state.notes.values():
+        yield from notes
+    if state.written:
+        yield state.written
+
+
+def index_sources(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+    index = shop.language.analyser.index(shop.stop)
+    if not index.files and not index.skipped:
+        raise NothingToTest(f"{shop.ports.project} holds no source files. Give the folder with the project's code.")
+    shop.ready = False
+    shop.runner.prepare(index, shop.stop)
+    shop.load(index)
+    files = _tables(index, shop.goals)
+    edited = {file.path: file for file in files} != shop.state.reach.files
+    outlines = (outline(function) for function in index.functions if function.public or not function.parent)
+    yield ev.Indexed(index.name, tuple(outlines), files, _targets(shop), index.skipped)
+    if edited:
+        yield from (ev.Cleared(id) for id, found in list(shop.state.suspects.items()) if _gone(shop, found.suspect))
+    if shop.settings.use_cases:
+        yield from _use_cases(shop, Path(shop.settings.use_cases))
+
+
+def outline(function: Function) -> ev.Outline:
+    return ev.Outline(
+        function.id, function.name, function.file, function.line, function.end_line, function.kind, function.public
+    )
+
+
+def _tables(index: Index, goals: Goals) -> tuple[ev.FileGoals, ...]:
+    def table(path: str, digest: str, within: list[Goal]) -> ev.FileGoals:
+        ids, lines = tuple(goal.id for goal in within), tuple(goal.line for goal in within)
+        return ev.FileGoals(path, digest, ids, lines, "".join(goal.kind[0] for goal in within))
+
+    return tuple(table(file.path, file.digest, goals.within(file.path)) for file in index.files)
+
+
+def _targets(shop: Workshop) -> tuple[str, ...]:
+    index, settings = shop.index, shop.settings
+
+    def callers(functions: list[Function]) -> set[str]:
+        return {route[0] for function in functions for route in shop.graph.routes(function.id)}
+
+    ids = [f.id for f in scope.ordered(index) if f.file not in index.by_path or index.by_path[f.file].loads]
+    if settings.only:
+        matching = [function for function in index.functions if scope.matches(function, settings.only)]
+        chosen = {function.id for function in matching if function.public} or callers(matching)
+        if not chosen:
+            raise JstcError(f"No exported function matches --only {' '.join(settings.only)}. See `jstc functions`.")
+        ids = [id for id in ids if id in chosen]
+    if settings.changed is not None:
+        touched = callers(scope.edited(index, shop.ports.changed_lines(settings.changed)))
+        ids = [id for id in ids if id in touched]
+    return tuple(ids)
+
+
+def _gone(shop: Workshop, suspect: Suspect) -> bool:
+    function = shop.index.by_id.get(suspect.function)
+    if function is None or (suspect.related and suspect.related not in shop.index.by_id):
+        return True
+    outcome = shop.runner.observe(suspect.case)
+    if suspect.verdict == "bug" and suspect.kind == "expectation":
+        return outcome.status == "ok"
+    pair = Scenario("", function.id, "twin" if suspect.kind == "twins" else "round trip", "", related=suspect.related)
+    origin = "relation" if suspect.related else _ORIGINS.get(suspect.kind, "documented")
+    return shop.triage.examine(function, suspect.case, outcome, origin, pair if suspect.related else None) is None
+
+
+def _use_cases(shop: Workshop, path: Path) -> Iterator[ev.Event]:
+    state = shop.state
+    scenarios, unmatched = match_use_cases(read_use_cases(path), shop.index, shop.vectors)
+    for case in unmatched:
+        yield ev.Notice(f"No exported function fits the use case: {case}", "warning")
+    met = {entry.test.scenario for entry in state.tests.values() if entry.wanted}
+    queued = {step.subject for step in state.requests}
+    for scenario in scenarios:
+        if scenario.id not in state.work[scenario.function].scenarios:
+            yield ev.ScenarioAdded(scenario)
+        if state.model and scenario.id not in met | queued and scenario.function in state.targets:
+            yield ev.Requested(policy.generate(state, scenario.function, "model test", scenario.id))
+    if scenarios and not state.model:
+        yield ev.Notice("Use cases need a model to become tests, and none is in use.", "warning")
+
+
+def measure_existing(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+    allowed = shop.budget.for_existing_tests() if shop.budget else None
+    try:
+        found = shop.suite.baseline(shop.goals, lambda: shop.stop() or bool(allowed and allowed.left <= 0))
+    except Cancelled:
+        if shop.stop():
+            raise
+        yield ev.Notice("The project's own tests take too long for this budget, so they are not counted.", "warning")
+        yield ev.Baselined(0, 0, frozenset())
+        return
+    if found.problem:
+        yield ev.Notice(f"The project's own tests: {found.problem}", "warning")
+    yield ev.Baselined(found.passed, found.failed, found.covered)
+
+
+def remeasure(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+    state = shop.state
+    saved = set(state.written.tests) if state.written else set()
+    for id in list(state.stale):
+        if shop.stop():
+            raise Cancelled
+        entry = state.tests[id]
+        if entry.test.function not in shop.index.by_id and entry.test.function not in shop.index.by_path:
+            broken = any(entry.test.function.startswith(skipped.file) for skipped in shop.index.skipped)
+            yield ev.Marked((id,), *(("changed", "its file cannot be read") if broken else ("dropped", _GONE)))
+            continue
+        result = shop.keeper.remeasure(entry.test)
+        if not isinstance(result, Outcome):
+            yield ev.Kept(result, shop.suite.show_test(result))
+        elif entry.status == "insisted":
+            yield ev.Marked((id,), "insisted", result.error)
+        elif id in saved or entry.status != "kept":
+            yield ev.Marked((id,), "changed", result.error or result.status)
+        else:
+            yield ev.Marked((id,), "dropped", f"it fails since an edit, and was never saved: {result.error}")
+
+
+_GONE = "its function is gone"

@@ -1,0 +1,103 @@
+"""The save steps: tests of exports, pruning, confirming with the real runner, and writing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.errors import Cancelled, JstcError
+from jstc_tui.domain.language import FileChange
+from jstc_tui.domain.settings import LONGEST_RUN
+from jstc_tui.engine import checking
+from jstc_tui.generation.keep import prune
+
+if TYPE_CHECKING:
+    from jstc_tui.engine.workshop import Workshop
+
+_LEAST_CONFIRM_SECONDS = 20.0  # an overrun is better than tests that nobody has confirmed
+
+
+def test_exports(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+    """For each file that no test loads. Entry modules go first, since they load many others."""
+    state, index = shop.state, shop.index
+    narrowed = shop.settings.only or shop.settings.changed is not None or state.focus
+    if narrowed:
+        return
+    entries = {file for _, file in index.entries}
+    for file in sorted(index.files, key=lambda file: (file.path not in entries, -len(file.imports))):
+        goals = [goal.id for goal in state.reach.goals(file.path) if goal.kind == "statement"]
+        if not file.loads or not goals or not state.reach.done.isdisjoint(goals):
+            continue
+        if shop.stop():
+            raise Cancelled
+        if shop.budget and shop.budget.left <= shop.budget.reserve(len(state.tests), 0):
+            return
+        test = shop.keeper.exports_test(file.path)
+        if isinstance(test, str) or test.id in state.unreliable:
+            continue
+        if test.id not in state.tests or state.tests[test.id].status == "dropped":
+            yield ev.Kept(test, shop.suite.show_test(test))
+
+
+def prune_tests(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+    """What the user chose stays, and so does what is saved already, so that files do not churn."""
+    state = shop.state
+    free = [entry.test for entry in state.tests.values() if entry.status == "kept"]
+    if pinning := tuple(test.id for test in free if checking.pins(shop, test.case)):
+        yield ev.Marked(pinning, "dropped", "it would record a suspected bug as expected")
+    passing = [entry for entry in state.tests.values() if entry.passing]
+    meant = {
+        id
+        for work in state.work.values()
+        for id, s in work.scenarios.items()
+        if s.kind in ("user", "twin", "round trip")
+    }
+    protected = {entry.test.id for entry in passing if entry.status == "accepted" or entry.test.scenario in meant}
+    protected.update(state.written.tests if state.written else ())
+    left = {test.id for test in prune([entry.test for entry in passing], protected, state.baseline.covered)}
+    if redundant := tuple(entry.test.id for entry in passing if entry.test.id not in left):
+        yield ev.Marked(redundant, "dropped", "other tests reach all that it does")
+
+
+def confirm(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+    state = shop.state
+    tests = [entry.test for entry in state.tests.values() if entry.passing]
+    if not tests:
+        yield ev.Confirmed(shop.suite.runner_name)
+        return
+    seconds = max(_LEAST_CONFIRM_SECONDS, shop.budget.left) if shop.budget else LONGEST_RUN
+    verdict = shop.suite.confirm(tests, seconds, shop.stop)
+    if verdict.failures:
+        yield ev.Refuted(verdict.failures)
+    yield ev.Confirmed(shop.suite.runner_name, verdict.isolate)
+
+
+def pending_changes(shop: Workshop) -> list[FileChange]:
+    """Generated files that this session knows nothing of are never removed on its account."""
+    state = shop.state
+    changes = shop.suite.changes(state.wanted_tests(), bool(state.confirmed and state.confirmed.isolate))
+    ours = set(state.written.files) if state.written else set()
+    return [change for change in changes if change.after is not None or str(change.path) in ours]
+
+
+def write(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+    state, changes = shop.state, pending_changes(shop)
+    tests = state.wanted_tests()
+    shop.suite.apply(changes)
+    shop.writes.append(changes)
+    files = {*(state.written.files if state.written else ()), *(str(change.path) for change in changes)}
+    files -= {str(change.path) for change in changes if change.after is None}
+    command, advice = (shop.suite.command(tests), shop.suite.advice(tests)) if tests else ("", [])
+    yield ev.Written(tuple(sorted(files)), tuple(test.id for test in tests), command, tuple(advice))
+
+
+def unwrite(shop: Workshop) -> None:
+    if not shop.writes:
+        raise JstcError("The last thing to undo is a write by an earlier run of jstc, which cannot be undone.")
+    for change in shop.writes[-1]:
+        now = change.path.read_text("utf-8", "replace") if change.path.is_file() else None
+        if now != (change.after and change.after.replace("\r\n", "\n")):
+            raise JstcError(f"{change.path} has been edited since it was written, so the write stays.")
+    shop.suite.apply([FileChange(change.path, change.after, change.before) for change in shop.writes[-1]])
+    shop.writes.pop()

@@ -1,0 +1,75 @@
+"""A session's results as plain data: the last line of `run --json`, and what the tables are drawn from."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from jstc_tui.domain.events import MODEL_STRATEGIES
+from jstc_tui.domain.outcome import percent
+from jstc_tui.domain.tests import Suspect
+from jstc_tui.engine.state import State
+from jstc_tui.engine.steering import Steering
+
+
+def summary(session: Steering) -> dict[str, Any]:
+    state = session.state
+    tests = [entry.test for entry in state.tests.values() if entry.passing]
+    called = {id for test in tests for id in (test.function, *test.calls)}
+    coverage, written = state.coverage(), state.written
+    return {
+        "event": "summary",
+        "session": session.id,
+        "tests": len(tests),
+        "tested": sorted({state.functions[id].name for id in called if id in state.functions}),
+        "functions": len(state.targets),
+        "statements": percent(coverage.statements),
+        "branches": percent(coverage.branches),
+        "mutants": {"killed": coverage.mutants[0], "total": coverage.mutants[1]},
+        "origins": dict(Counter(test.origin for test in tests)),
+        "candidates": _candidates(state),
+        "existing": {"passed": state.baseline.passed, "failed": state.baseline.failed},
+        "changed": [
+            {"test": entry.test.title, "function": _name(state, entry.test.function), "reason": entry.reason}
+            for entry in state.tests.values()
+            if entry.status in ("changed", "insisted")
+        ],
+        "suspects": [{**_suspect(state, entry.suspect), "code": entry.code} for entry in state.raised_suspects()],
+        "skipped": [asdict(skipped) for skipped in state.skipped],
+        "scenarios": [
+            {"function": _name(state, s.function), "kind": s.kind, "text": s.text, "tests": len(passing)}
+            for s, passing in session.scenarios()
+        ],
+        "model": {"name": state.last_model, **asdict(state.usage)} if state.last_model else None,
+        "steps": len(state.steps),
+        "runner": state.confirmed.runner if state.confirmed else None,
+        "files": list(written.files) if written else [],
+        "command": written.command if written else "",
+        "advice": list(written.advice) if written else [],
+    }
+
+
+def _candidates(state: State) -> dict[str, int]:
+    """The model's: search proposes only what has passed."""
+    attempts = (a for work in state.work.values() for a in work.attempts if a.step.strategy in MODEL_STRATEGIES)
+    statuses = Counter(candidate.status for attempt in attempts for candidate in attempt.candidates)
+    passed = statuses["passed"] + statuses["kept"] + statuses["dropped"]
+    return {"from_model": statuses.total(), "passed": passed, "kept": statuses["kept"]}
+
+
+def _suspect(state: State, suspect: Suspect) -> dict[str, Any]:
+    return {
+        "id": suspect.id,
+        "function": _name(state, suspect.function),
+        "related": _name(state, suspect.related),
+        "kind": suspect.kind,
+        "reason": suspect.reason,
+        "file": suspect.evidence.file,
+        "line": suspect.evidence.line,
+        "hard": suspect.hard,
+        "votes": [{"judge": judge, "bug": bug} for judge, bug in suspect.votes],
+        "verdict": suspect.verdict,
+    }
+
+
+def _name(state: State, function: str) -> str:
+    return state.functions[function].name if function in state.functions else function

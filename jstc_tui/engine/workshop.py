@@ -1,0 +1,168 @@
+"""The tools that steps work with. Unlike the state, they are rebuilt in each process."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from jstc_tui.context import Agents, Graph
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.case import Case
+from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.facts import Fact
+from jstc_tui.domain.language import FileChange, Language, Runner, Stop, never
+from jstc_tui.domain.model import Model
+from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.store import VectorIndex
+from jstc_tui.domain.text import estimate_tokens
+from jstc_tui.engine import briefing, checking, generating, indexing, saving
+from jstc_tui.engine.budget import Budget
+from jstc_tui.engine.meter import MeteredModel
+from jstc_tui.engine.ports import Ports
+from jstc_tui.engine.state import State
+from jstc_tui.generation.gaps import Gaps
+from jstc_tui.generation.keep import Keeper
+from jstc_tui.generation.prompts import Prompts
+from jstc_tui.generation.search import Search
+from jstc_tui.generation.triage import Triage
+
+if TYPE_CHECKING:
+    from jstc_tui.engine.machine import Machine
+
+T = TypeVar("T")
+Performer = Callable[["Workshop", ev.Step], Iterator[ev.Event]]
+
+_PERFORMERS: dict[str, Performer] = {
+    "earlier session": indexing.carry_over,
+    "sources": indexing.index_sources,
+    "existing tests": indexing.measure_existing,
+    "stale tests": indexing.remeasure,
+    "context": briefing.gather,
+    "plan": briefing.plan,
+    "generate": generating.generate,
+    "validate": checking.validate_candidates,
+    "execute": checking.execute,
+    "refine": generating.refine,
+    "keep": checking.keep,
+    "vote": checking.hold_vote,
+    "exports": saving.test_exports,
+    "prune": saving.prune_tests,
+    "confirm": saving.confirm,
+    "write": saving.write,
+}
+_RUNS_KEPT = 24
+
+
+class Workshop:
+    def __init__(self, machine: Machine, ports: Ports) -> None:
+        self.machine, self.ports, self.settings = machine, ports, machine.settings
+        self.ready = False  # the tools for an index exist
+        self.stop: Stop = never  # of the step in progress
+        self.budget: Budget | None = None
+        self.overhead = 0  # effort that neither the runner nor the model has counted
+        self.writes: list[list[FileChange]] = []  # made by this process, for undo
+        self._judges: list[Model] | None = None
+
+    @property
+    def state(self) -> State:
+        return self.machine.state
+
+    @property
+    def language(self) -> Language:
+        return self.ports.language()
+
+    @property
+    def runner(self) -> Runner:
+        return self.language.runner
+
+    @property
+    def effort(self) -> int:
+        return self.machine.meter.effort + self.overhead + (self.runner.cost // 1000 if self.ready else 0)
+
+    @property
+    def judges(self) -> list[Model]:
+        if self._judges is None:
+            opened = (self.ports.model(choice) for choice in dict.fromkeys(self.settings.judges))
+            self._judges = [MeteredModel(model, self.machine.meter) for model in opened if model]
+        own: list[Model] = [self.machine.model] if self.machine.model else []
+        return list({judge.name: judge for judge in (*self._judges, *own)}.values())
+
+    def perform(self, step: ev.Step, stop: Stop, budget: Budget | None) -> Iterator[ev.Event]:
+        self.stop, self.budget = stop, budget
+        return (_PERFORMERS.get(step.task) or _PERFORMERS[step.stage])(self, step)
+
+    def load(self, index: Index) -> None:
+        """Build the tools for an index that the runner has been prepared for."""
+        analyser = self.language.analyser
+        templates = analyser.tests_in(Path(self.settings.templates)) if self.settings.templates else []
+        self.index, self.goals, self.graph = index, self.runner.goals, Graph(index)
+        self.reader, self.suite = self.language.reader(index), self.language.suite(index)
+        self.vectors = _LazyVectors(self.ports)
+        self.agents = Agents(index, self.graph, analyser, self.reader, self.vectors, _Memory(), self._count, templates)
+        self.prompts = Prompts(index, self.reader, self._count)
+        self.gaps = Gaps(index, self.graph, self.goals)
+        self.keeper, self.triage = Keeper(index, self.runner), Triage(index, self.runner)
+        self.forget()
+        self.ready = True
+
+    def forget(self) -> None:
+        """Drop what search has learnt. It starts again from the tests that stand."""
+        self._search = Search(self.index, self.runner, self.settings.seed)
+        self._advice: dict[str, Sequence[Fact]] = {}
+        self.samples: dict[str, list[Case]] = {}  # valid calls, by function
+        self.runs: dict[str, list[tuple[Case, Outcome]]] = {}  # the latest, as evidence for the agents
+
+    def search(self, function: Function) -> Search:
+        """Search, told all that the state knows about this function."""
+        work = self.state.work[function.id]
+        if function.id not in self._advice:
+            for entry in self.state.tests_of(function.id):
+                if entry.passing and not entry.test.case.opaque:
+                    self._search.offer(Case(entry.test.case.statements), function.id)
+        advice = briefing.type_facts(self.state, work)
+        if self._advice.get(function.id) != advice:
+            self._advice[function.id] = advice
+            self._search.advise(function.id, advice)
+        return self._search
+
+    def offer(self, case: Case, function: str) -> None:
+        if case.calls and function in self.index.by_id:
+            self.saw(function, case, self._search.offer(case, function))
+
+    def saw(self, function: str, case: Case, outcome: Outcome) -> None:
+        brief = Outcome(outcome.status, outcome.error, outcome.results)
+        self.runs[function] = [*self.runs.get(function, [])[-_RUNS_KEPT:], (case, brief)]
+
+    def close(self) -> None:
+        for judge in self._judges or ():
+            judge.close()
+
+    def _count(self, text: str) -> int:
+        model = self.machine.model
+        return model.count_tokens(text) if model else estimate_tokens(text)
+
+
+class _LazyVectors:
+    """A run that retrieves nothing never loads the embedder."""
+
+    def __init__(self, ports: Ports) -> None:
+        self._ports = ports
+
+    def index(self, texts: Sequence[str]) -> VectorIndex:
+        return self._ports.vectors().index(texts)
+
+
+class _Memory:
+    """The agents' answers last only as long as the process: the model's own cache makes a second run as cheap,
+    obeys --fresh, and leaves every request counted, so that runs repeat."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, Any] = {}
+
+    def get(self, key: str, kind: type[T]) -> T | None:
+        value: T | None = self._values.get(key)
+        return value
+
+    def put(self, key: str, value: object) -> None:
+        self._values[key] = value

@@ -1,0 +1,75 @@
+"""`jstc functions` and `jstc context`. Neither leaves a session behind."""
+
+from contextlib import closing
+from dataclasses import asdict
+from itertools import groupby
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+import click
+
+from jstc_tui import wiring
+from jstc_tui.domain.errors import NothingToTest
+from jstc_tui.home import Home
+from jstc_tui.ui.cli import options
+from jstc_tui.ui.cli.output import print_json, say, table
+from jstc_tui.ui.cli.results import place
+
+
+@click.command()
+@options.project
+@options.as_json
+@options.machine
+def functions(path: Path, as_json: bool, **flags: Any) -> None:
+    """List the functions that a test can call."""
+    with closing(wiring.open_ports(path, options.settings_from(flags), Home.locate(), options.announce)) as ports:
+        index = ports.language().analyser.index()
+    for skipped in index.skipped:
+        say(f"Skipped {place(skipped.file, skipped.line)}: {skipped.reason}", err=True)
+    found = sorted(index.public, key=lambda function: (function.file, function.line))
+    listed = [
+        {name: getattr(function, name) for name in ("name", "file", "line", "end_line", "id", "kind", "style")}
+        | {"params": [param.name for param in function.params]}
+        for function in found
+    ]
+    if as_json:
+        print_json(listed, 2)
+    elif listed:
+        rows = ([f"{f['name']}({', '.join(f['params'])})", f["kind"], place(f["file"], f["line"])] for f in listed)
+        table(["Function", "Kind", "Where"], rows, text_columns=3)
+    if not listed:
+        raise NothingToTest(f"{ports.project} exports no functions that can be tested.")
+
+
+@click.command()
+@click.argument("path", type=click.Path(path_type=Path))
+@click.argument("function")
+@options.context
+@options.as_json
+@options.machine
+def context(path: Path, function: str, as_json: bool, **flags: Any) -> None:
+    """Show what the agents know about a function, and the exact prompt."""
+    settings = options.settings_from(flags)
+    with closing(wiring.open_session(path, settings, announce=options.announce, journalled=False)) as session:
+        session.read_sources()
+        id = session.find(function)
+        session.gather(id)
+        found, outline = session.context(id), session.state.functions[id]
+        for notice in session.state.notices:
+            say(notice.text, err=True)
+    if as_json:
+        facts = [{"id": use.fact.id, **asdict(use.fact), "used": use.used, "reason": use.reason} for use in found.facts]
+        print_json({"function": outline.name, "facts": facts, "room": found.room, "prompt": found.prompt}, 2)
+        return
+    say(f"{outline.name}  {place(outline.file, outline.line)}  facts take {found.tokens} of {found.room} tokens")
+    for agent, uses in groupby(sorted(found.facts, key=lambda use: use.fact.agent), lambda use: use.fact.agent):
+        say(f"\n{agent}", bold=True)
+        for use in uses:
+            fact = use.fact
+            notes = [place(fact.evidence.file, fact.evidence.line), fact.evidence.note]
+            notes += [f"confidence {fact.confidence:.2f}", f"{fact.tokens} tokens", use.reason]
+            say(f"  [{'x' if use.used else ' '}] {indent(fact.text, ' ' * 6).lstrip()}")
+            say(f"      {', '.join(filter(None, notes))}")
+    say("\nprompt", bold=True)
+    say(found.prompt or "None: no test can call it. Ask for an exported function that does.")

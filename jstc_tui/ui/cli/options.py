@@ -1,0 +1,96 @@
+"""The options that commands share, and the settings that they make."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from jstc_tui.domain.settings import PARTS, Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Number(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
+
+def parts(listed: str) -> tuple[str, ...]:
+    names = tuple(name.strip() for name in listed.split(",") if name.strip())
+    if unknown := [name for name in names if name not in PARTS]:
+        raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(PARTS)}.", param_hint="--without")
+    return names
+
+
+def _all(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+project = click.argument("path", type=click.Path(path_type=Path), default=".")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+machine = _all(
+    click.option("--offline", is_flag=True, help="Download nothing."),
+    click.option("--no-sandbox", is_flag=True, help="Where no sandbox works, run code with no confinement."),
+)
+context = _all(
+    click.option("--model", metavar="NAME|FILE|none", help="The model to ask. By default, the one in use."),
+    click.option("--without", multiple=True, metavar="LIST", help=f"Switch off any of {', '.join(PARTS)}."),
+    click.option("--templates", type=click.Path(exists=True, resolve_path=True), help="Tests to imitate in style."),
+    click.option("--fresh", is_flag=True, help="Ignore earlier sessions and cached replies."),
+)
+limits = _all(
+    click.option(
+        "--budget",
+        type=Number(0, min_open=True),
+        metavar="SECONDS",
+        help="Wall time for all phases. By default it stops when gains dry up, after 10 minutes at most.",
+    ),
+    click.option("--steps", type=click.IntRange(0), metavar="N", help="Stop after this many steps."),
+    click.option("--seed", type=int, default=0, metavar="N", help="The same seed and steps give the same tests."),
+    click.option("--only", multiple=True, metavar="PATTERN", help="Only functions whose name or file matches."),
+    click.option("--runner", type=click.Choice(["mocha", "jest", "vitest", "node"]), help="By default, the project's."),
+)
+session = _all(
+    click.option("--out", type=click.Path(file_okay=False, resolve_path=True), help="The folder for the tests."),
+    limits,
+    click.option(
+        "--changed",
+        is_flag=False,
+        flag_value="HEAD",
+        metavar="[REF]",
+        help="Only functions that differ from REF (HEAD).",
+    ),
+    context,
+    click.option(
+        "--use-cases", type=click.Path(exists=True, dir_okay=False, resolve_path=True), help="Scenarios, one a line."
+    ),
+    click.option("--review", is_flag=True, help="Have the model review whole tests before they run."),
+    click.option("--judge", "judges", multiple=True, metavar="MODEL", help="A further model that votes on suspects."),
+    click.option("--resume", is_flag=True, help="Continue the project's latest session."),
+    click.option("--session", "session_id", metavar="ID", help="Continue this session."),
+    machine,
+)
+
+
+def settings_from(flags: dict[str, Any]) -> Settings:
+    return Settings(**{**flags, "without": parts(",".join(flags.get("without", ())))})
+
+
+def resumed(resume: bool, session_id: str | None, fresh: bool) -> bool | str:
+    if fresh and (resume or session_id):
+        raise click.UsageError("--fresh ignores earlier sessions, so it cannot go with --resume or --session.")
+    return session_id or resume
+
+
+def announce(message: str) -> None:
+    click.echo(message, err=True)

@@ -1,0 +1,55 @@
+"""Printing. Project and model text goes through `safe` and is never markup."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+from rich.cells import cell_len
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.records import TAG, dumps
+from jstc_tui.engine.state import State
+from jstc_tui.ui.views.text import safe
+
+_BULK = frozenset({"case", "receiver", "covers", "kills", "covered", "events"})
+
+
+def say(text: str = "", *, bold: bool = False, err: bool = False) -> None:
+    click.secho(safe(text), bold=bold or None, err=err)
+
+
+def print_json(data: object, indent: int | None = None) -> None:
+    click.echo(json.dumps(data, indent=indent))
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
+    """The first `text_columns` stand to the left, and the others to the right."""
+    cells = [[safe(str(cell)).replace("\n", " ") for cell in row] for row in (heading, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for number, row in enumerate(cells):
+        gaps = (" " * (width - cell_len(cell)) for width, cell in zip(widths, row, strict=True))
+        pairs = enumerate(zip(row, gaps, strict=True))
+        say("  ".join(c + gap if n < text_columns else gap + c for n, (c, gap) in pairs).rstrip(), bold=not number)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def event_data(event: ev.Event) -> dict[str, Any]:
+    """An event for `--json`, without the bulk that only the journal needs."""
+    name = re.sub(r"(?<!^)(?=[A-Z])", "_", type(event).__name__).lower()
+    if isinstance(event, ev.Indexed):
+        return {"event": name, "name": event.name, "files": len(event.files), "functions": len(event.targets)}
+    if isinstance(event, ev.Carried):
+        return {"event": name, "session": event.session}
+    fields = json.loads(dumps(event), object_hook=lambda d: {k: v for k, v in d.items() if k not in _BULK and k != TAG})
+    return {"event": name, **fields}
+
+
+def step_name(step: ev.Step, state: State) -> str:
+    function = state.functions[step.function].name if step.function in state.functions else step.function
+    detail = step.task or step.strategy
+    return " ".join(filter(None, (step.stage, function, f"({detail})" if detail else "")))

@@ -1,0 +1,58 @@
+"""What `jstc run` shows while it works. It goes to standard error."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.outcome import percent
+from jstc_tui.engine.session import Session
+from jstc_tui.ui.cli.output import counted, step_name
+from jstc_tui.ui.views.text import safe
+
+_SECONDS_BETWEEN_LINES = 10  # in a log, where nothing can be redrawn
+
+
+@contextmanager
+def showing_progress(session: Session) -> Iterator[None]:
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    active, last_line = True, time.monotonic()
+
+    def hear(event: ev.Event) -> None:
+        nonlocal last_line
+        if active and isinstance(event, ev.Notice):
+            console.print(Text(safe(event.text), "yellow" if event.level == "warning" else ""), soft_wrap=True)
+        due = not console.is_terminal and time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES
+        if active and due and isinstance(event, ev.StepStarted):
+            last_line = time.monotonic()
+            console.print(_status(session), soft_wrap=True)
+
+    session.subscribe(hear)
+    try:
+        if console.is_terminal:
+            with Live(console=console, transient=True, redirect_stdout=False, get_renderable=lambda: _status(session)):
+                yield
+        else:
+            yield
+    finally:
+        active = False
+
+
+def _status(session: Session) -> Text:
+    with session.lock:
+        state, step, left = session.state, session.running, session.seconds_left
+        coverage, tests = state.coverage(), sum(entry.passing for entry in state.tests.values())
+        parts = [counted(tests, "test")]
+        if state.index:
+            parts += [f"statements {percent(coverage.statements):.0f}%", f"branches {percent(coverage.branches):.0f}%"]
+        if left is not None:
+            parts.append(f"{'' if state.patient else 'at most '}{int(left) // 60}:{int(left) % 60:02} left")
+        if session.meter.tokens_per_second:
+            parts.append(f"{session.meter.tokens_per_second:.0f} tokens/s")
+        if step:
+            parts.append(step_name(step, state))
+    return Text(safe("  ".join(parts)), no_wrap=True, overflow="ellipsis")
