@@ -128,8 +128,9 @@ class _Story:
                 other = calls[expected.name] if other is self.call else other
                 if self.call.name in (subject.name, expected.name) and other and _label(other):
                     yield f"agrees with {_label(other)}"
-            elif other and other in self.later and _label(other) and self._position(expected) is not None:
-                if any(isinstance(arg, Ref) and arg.name == self.call.name for arg in other.args):
+            elif other and other in self.later and _label(other):
+                takes_result = any(isinstance(arg, Ref) and arg.name == self.call.name for arg in other.args)
+                if takes_result and self._position(expected) is not None:
                     yield f"is undone by {_label(other)}"
 
     def _callbacks(self) -> Iterator[str]:
@@ -250,8 +251,8 @@ class _Story:
         for call in reversed(self.later):
             for check in self._checks(call.name):
                 if isinstance(check.subject, Ref) and not check.subject.path:
-                    subject = f"{_label(call)}()" if _label(call) else "a later call"
-                    yield f"leaves {subject} giving {expectation(check)}"
+                    query = f"{_label(call)}()" if _label(call) else "a later call"
+                    yield f"leaves {query} giving {expectation(check)}"
                     return
         for check in self.case.checks:
             if isinstance(subject := check.subject, Ref) and subject.name != self.call.name:

@@ -215,12 +215,46 @@ function printed() {
   return capture.text;
 }
 
+/** Until the test ends, `require` loads the project's files afresh. `folder` is relative to this file. */
+function forgetModules(folder) {
+  const root = path.resolve(__dirname, folder) + path.sep;
+  const isOwn = (file) => file.startsWith(root) && !file.includes('node_modules', root.length) && file !== __filename;
+  const forget = () => {
+    const entries = Object.entries(require.cache).filter(([file]) => isOwn(file));
+    for (const [file] of entries) delete require.cache[file];
+    return Object.fromEntries(entries);
+  };
+  const forgotten = forget();
+  undoings.push(() => {
+    forget();
+    Object.assign(require.cache, forgotten);
+  });
+}
+
+let importRound;
+
+/** Imports an ES module, and the files that it imports, afresh for this test. `file` is relative to this file. */
+function importFresh(file) {
+  if (importRound === undefined) {
+    const hook = `export function resolve(specifier, context, next) {
+      const query = /[?]round=[0-9]+$/.exec(context.parentURL);
+      return next(query && specifier.startsWith('.') ? specifier + query[0] : specifier, context);
+    }`;
+    require('node:module').register?.(`data:text/javascript,${encodeURIComponent(hook)}`);
+    importRound = 0;
+  }
+  undoings.push(() => importRound++);
+  return import(`${file}?round=${importRound}`);
+}
+
 module.exports = {
   captureOutput,
   cleanUp,
   fixClock,
   fixRandom,
+  forgetModules,
   idle,
+  importFresh,
   inherit,
   listFiles,
   printed,

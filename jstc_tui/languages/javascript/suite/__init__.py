@@ -1,0 +1,120 @@
+"""Writes JavaScript tests for the project's runner, and runs them with it."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from jstc_tui.domain.case import Case
+from jstc_tui.domain.code import Index
+from jstc_tui.domain.language import Baseline, FileChange, Stop, Verdict, never
+from jstc_tui.domain.outcome import Goals
+from jstc_tui.domain.tests import Suspect, Test
+from jstc_tui.languages.javascript.host import HARNESS, Host
+from jstc_tui.languages.javascript.suite import runners, saving, support
+from jstc_tui.languages.javascript.suite.confirm import Confirmation
+from jstc_tui.languages.javascript.suite.conventions import Conventions, installed
+from jstc_tui.languages.javascript.suite.render import Entry, Renderer, TestFile
+
+_FORMAT_SECONDS = 30
+
+
+class Instrumenter(Protocol):
+    @property
+    def instrumented(self) -> Path:
+        """The manifest that harness/collect.cjs reads."""
+
+
+class JsSuite:
+    def __init__(
+        self, host: Host, index: Index, runner: Instrumenter, out: Path | None = None, runner_name: str | None = None
+    ) -> None:
+        self._host, self._index, self._runner = host, index, runner
+        self._conventions = Conventions.detect(host.project, index, out, runner_name)
+        saving.check_folder(self._conventions)
+        self._renderer = Renderer(index, self._conventions)
+        self._lingers = False
+
+    @property
+    def runner_name(self) -> str:
+        return self._conventions.runner
+
+    def show(self, case: Case) -> str:
+        return self._renderer.show(case)
+
+    def show_test(self, test: Test) -> str:
+        file = self._alone(test, self._conventions.out)
+        return file.show(file.entries[0])
+
+    def show_suspect(self, suspect: Suspect, skipped_test: bool = False) -> str:
+        """The script runs in the project's folder, and the skipped test in that of the tests."""
+        reason = " ".join(suspect.reason.split())
+        test = Test(suspect.id, suspect.function, f"suspected bug: {reason}", suspect.case, "search")
+        if skipped_test:
+            file = self._alone(test, self._conventions.out)
+            return support.embedded(file.skipped(), file.fixtures)
+        file = TestFile(
+            Renderer(self._index, self._conventions.for_script()), self._entries(test), self._conventions.project
+        )
+        script = file.script()
+        name = f"repro{'.mjs' if file.is_module else '.cjs'}"
+        usage = f"Save as {name} in the project's folder, and run: node {name}"
+        return f"// {reason}\n// {usage}\n{support.embedded(script, file.fixtures)}"
+
+    def baseline(self, goals: Goals, stop: Stop = never) -> Baseline:
+        return Baseline()
+
+    def confirm(self, tests: Sequence[Test], seconds: float, stop: Stop = never) -> Verdict:
+        confirmation = Confirmation(self._host, self._renderer, seconds, stop)
+        verdict = confirmation.verdict(tests)
+        self._lingers |= confirmation.lingers
+        return verdict
+
+    def changes(self, tests: Sequence[Test], isolate: bool = False) -> list[FileChange]:
+        return saving.changes(self._conventions.out, self._formatted(saving.planned(self._renderer, tests, isolate)))
+
+    def apply(self, changes: Sequence[FileChange]) -> None:
+        saving.apply(self._conventions, changes)
+
+    def command(self, tests: Sequence[Test]) -> str:
+        files = self._files(tests)
+        modules = any(re.search(r"^import ", text, re.MULTILINE) for text in files.values())
+        return runners.for_user(self._conventions, list(files), modules, self._lingers or self._stays_open(tests))
+
+    def advice(self, tests: Sequence[Test]) -> list[str]:
+        return runners.advice(self._conventions, list(self._files(tests)), self.command(tests)) if tests else []
+
+    def _entries(self, test: Test) -> list[Entry]:
+        (entries,) = self._renderer.arrange([test]).values()
+        return entries
+
+    def _alone(self, test: Test, folder: Path) -> TestFile:
+        return TestFile(self._renderer, self._entries(test), folder)
+
+    def _files(self, tests: Sequence[Test]) -> dict[Path, str]:
+        """Every file of tests in the folder, once these are saved."""
+        kept = {found.path: found.text for found in saving.scripts_in(self._conventions.out) if not found.untouched}
+        files = kept | saving.planned(self._renderer, tests, False)
+        return {path: text for path, text in files.items() if ".test." in path.name}
+
+    def _stays_open(self, tests: Sequence[Test]) -> bool:
+        files = self._index.by_path
+        loaded = {module for test in tests for module in test.case.modules if module in files}
+        while more := {other for file in loaded for other in files[file].imports if other in files} - loaded:
+            loaded |= more
+        return any(files[file].stays_open for file in loaded)
+
+    def _formatted(self, files: dict[Path, str]) -> dict[Path, str]:
+        """By the project's Prettier, whose settings may be code. If it fails, our own layout stands."""
+        prettier = installed(self._host.project, "prettier")
+        if not prettier or not files:
+            return files
+        jail = self._host.jail()
+        request = jail.scratch / "files.json"
+        request.write_text(json.dumps({str(path): text for path, text in files.items()}))
+        command = (self._host.node, HARNESS / "format.cjs", prettier, request)
+        if self._host.sandbox.run(command, jail, _FORMAT_SECONDS).code != 0:
+            return files
+        formatted = json.loads(request.read_bytes())
+        return {path: formatted[str(path)] for path in files}

@@ -1,0 +1,142 @@
+"""What the project already does: its test runner, test folder, module format and style."""
+
+import json
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from jstc_tui.domain.code import Index
+from jstc_tui.domain.errors import JstcError
+from jstc_tui.languages.javascript.suite.layout import Style
+
+RUNNERS = ("mocha", "jest", "vitest", "node")
+_TEST_FOLDERS = ("test", "tests", "__tests__", "spec")
+_CONFIGS = {"mocha": (".mocharc*",), "jest": ("jest.config.*",), "vitest": ("vitest.config.*", "vite.config.*")}
+_SAMPLED_FILES = 12
+_STRING_OR_COMMENT = re.compile(r"""//.*|/\*[\s\S]*?\*/|`[^`]*`|(["'])(?:\\.|(?!\1).)*\1""")
+_SIMPLE_STATEMENT = re.compile(r"^\s*(?:const|let|var|return|import|throw)\b.*[\w)\]](;?)[ \t]*$", re.MULTILINE)
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads((folder / "package.json").read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return manifest if isinstance(manifest, dict) else {}
+
+
+def installed(project: Path, package: str) -> Path | None:
+    """The package's folder, as the project resolves it."""
+    folders = (folder / "node_modules" / package for folder in (project, *project.parents))
+    return next((folder for folder in folders if os.path.isfile(folder / "package.json")), None)
+
+
+def in_module_scope(folder: Path) -> bool:
+    """Whether a .js file there is an ES module."""
+    scope = next((above for above in (folder, *folder.parents) if os.path.isfile(above / "package.json")), None)
+    return scope is not None and read_manifest(scope).get("type") == "module"
+
+
+@dataclass(frozen=True)
+class Conventions:
+    project: Path
+    out: Path
+    runner: str  # one of RUNNERS
+    style: Style
+
+    @classmethod
+    def detect(cls, project: Path, index: Index, out: Path | None, runner: str | None) -> "Conventions":
+        runner = runner or own_runner(project) or "node"
+        if runner not in RUNNERS:
+            raise JstcError(f"There is no JavaScript test runner called {runner}. Choose from {', '.join(RUNNERS)}.")
+        if runner in ("jest", "vitest") and not installed(project, runner):
+            raise JstcError(
+                f"{runner.title()} is not installed in {project}. Run `npm install --save-dev {runner}` there, "
+                "or pass `--runner node`, which needs no install."
+            )
+        real = project.resolve()
+        folder = Path(os.path.abspath(out or project / _test_folder(project, index) / "jstc"))
+        # Links inside the project are the project's doing, and are not followed. Those above it are the user's.
+        root = next((above for above in reversed((folder, *folder.parents)) if above.resolve() == real), None)
+        folder = real / folder.relative_to(root) if root else folder.resolve()
+        return cls(real, folder, runner, _style(project, index))
+
+    def for_script(self) -> "Conventions":
+        """For a file that plain Node runs in the project's folder."""
+        return replace(self, out=self.project, runner="node")
+
+    @cached_property
+    def test_script(self) -> str:
+        return test_script(self.project)
+
+    def is_transpiled(self, file: str) -> bool:
+        """Jest treats a .js file outside a module package as CommonJS, and leaves its `import`s to Babel."""
+        return self.runner == "jest" and file.endswith(".js") and not in_module_scope((self.project / file).parent)
+
+    def prefers_import(self, folder: Path) -> bool:
+        return self.runner == "vitest" or in_module_scope(folder)
+
+    def extension(self, is_module: bool) -> str:
+        return ".js" if is_module == in_module_scope(self.out) else ".mjs" if is_module else ".cjs"
+
+
+def test_script(project: Path) -> str:
+    """What `npm test` runs, with the scripts that it calls."""
+    scripts = read_manifest(project).get("scripts")
+    scripts = {name: str(script) for name, script in scripts.items()} if isinstance(scripts, dict) else {}
+    script = scripts.get("test", "")
+    if "no test specified" in script:
+        return ""
+    return re.sub(r"\b(?:npm run(?:-script)?|yarn|pnpm(?: run)?) ([\w:-]+)", lambda m: scripts.get(m[1], m[0]), script)
+
+
+def runner_in(script: str) -> str | None:
+    found = re.search(r"(?<![\w.-])_?(mocha|jest|vitest)(?![\w-])|\b(node)\b[^&|;]* --test\b", script)
+    return (found[1] or found[2]) if found else None
+
+
+def own_runner(project: Path) -> str | None:
+    """The installed runner that the project runs, configures or depends on."""
+    manifest = read_manifest(project)
+    wanted = [runner_in(test_script(project))]
+    for runner in RUNNERS[:-1]:
+        listed = any(runner in (manifest.get(key) or ()) for key in ("devDependencies", "dependencies"))
+        configured = runner in manifest or any(project.glob(_CONFIGS[runner][0]))
+        wanted += [runner] if listed or configured else []
+    return next((runner for runner in wanted if runner == "node" or (runner and installed(project, runner))), None)
+
+
+def config_file(project: Path, runner: str) -> Path | None:
+    return next((file for pattern in _CONFIGS.get(runner, ()) for file in sorted(project.glob(pattern))), None)
+
+
+def _test_folder(project: Path, index: Index) -> str:
+    tested = {test.file.partition("/")[0] for test in index.tests}
+    existing = [name for name in _TEST_FOLDERS if (project / name).is_dir()]
+    ranked = sorted(existing, key=lambda name: (not (project / name / "jstc").is_dir(), name not in tested))
+    return ranked[0] if ranked else "test"
+
+
+def _style(project: Path, index: Index) -> Style:
+    files = [*dict.fromkeys(test.file for test in index.tests), *(file.path for file in index.files)]
+    quotes: Counter[str] = Counter({"'": 0})
+    endings: Counter[str] = Counter({";": 0})
+    indents: Counter[str] = Counter({"  ": 0})
+    for file in [file for file in files if "/jstc/" not in file][:_SAMPLED_FILES]:
+        try:
+            text = (project / file).read_text(encoding="utf-8", errors="replace")[:20_000]
+        except OSError:
+            continue
+        quotes.update(filter(None, _STRING_OR_COMMENT.findall(text)))
+        code = _STRING_OR_COMMENT.sub(lambda found: "s" if found[0][0] != "/" else "", text)
+        endings.update(_SIMPLE_STATEMENT.findall(code))
+        margins = re.findall(r"^([ \t]*)\S", code, re.MULTILINE)
+        steps = (inner[len(outer) :] for outer, inner in pairwise(margins))
+        indents.update(step for step in steps if step in ("\t", "  ", "    "))
+    quote, ending, indent = (counts.most_common(1)[0][0] for counts in (quotes, endings, indents))
+    return Style(quote, ending == ";", indent)

@@ -1,0 +1,134 @@
+"""Names for variables that say what they hold."""
+
+import re
+from collections.abc import Iterable, Iterator, Set
+from itertools import chain, count
+
+from jstc_tui.domain.case import Call, Case, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref
+from jstc_tui.domain.code import Function, Index
+from jstc_tui.languages.javascript.suite.layout import is_identifier
+
+_KEYWORDS = """
+arguments await break case catch class const continue debugger default delete do else enum eval export extends false
+finally for function if implements import in instanceof interface let new null package private protected public return
+static super switch this throw true try typeof undefined var void while with yield async
+"""
+_GLOBALS = """
+AbortController AggregateError Array ArrayBuffer BigInt Blob Boolean Buffer DataView Date Error EvalError Event
+EventTarget Float32Array Float64Array Function Headers Infinity Int16Array Int32Array Int8Array Intl JSON Map Math NaN
+Number Object Promise Proxy RangeError ReferenceError Reflect RegExp Request Response Set String Symbol SyntaxError
+TextDecoder TextEncoder TypeError URIError URL URLSearchParams Uint16Array Uint32Array Uint8Array WeakMap WeakSet
+__dirname __filename atob btoa clearImmediate clearInterval clearTimeout console decodeURI decodeURIComponent encodeURI
+encodeURIComponent escape exports fetch global globalThis isFinite isNaN module parseFloat parseInt performance process
+queueMicrotask require setImmediate setInterval setTimeout structuredClone unescape
+after afterEach assert before beforeEach createRequire describe expect it jest test vi
+"""
+RESERVED = frozenset((_KEYWORDS + _GLOBALS).split())
+
+_MACHINE = re.compile(r"_*v\d+")
+_PRODUCER = re.compile(
+    r"(?:create|make|build|get|to|parse|read|load|find|compute|calculate|generate)([A-Z]\w*?)(?:Sync)?"
+)
+_FIXTURES = {
+    "temp_file": "file", "temp_folder": "folder", "temp_path": "target", "read_file": "content", "list_files": "files",
+    "spy": "callback", "readable": "input", "writable": "output", "watch_events": "events", "watch_stream": "chunks",
+    "inherit": "instance", "server": "url", "request": "response", "printed": "output",
+}  # fmt: skip
+
+
+def is_machine_name(name: str) -> bool:
+    return _MACHINE.fullmatch(name) is not None
+
+
+def words_in(code: str) -> set[str]:
+    """The names that code may refer to: every word but those after a dot."""
+    return set(re.findall(r"(?<![\w$])(?<![^.]\.)[A-Za-z_$][\w$]*", code))
+
+
+def declared_in(code: str) -> set[str]:
+    return words_in(" ".join(re.findall(r"\b(?:const|let|var|function|class)\s+([\w$]+|[{\[][^=]*)", code)))
+
+
+def camel_case(text: str) -> str:
+    first, *rest = re.findall(r"[A-Za-z][A-Za-z0-9]*", text) or [""]
+    first = re.sub(r"^[A-Z]+(?=[A-Z][a-z]|\d|$)|^[A-Z]", lambda capitals: capitals[0].lower(), first)
+    return first + "".join(word[0].upper() + word[1:] for word in rest)
+
+
+def free_name(wishes: Iterable[str], taken: Set[str]) -> str:
+    """The first wish that is free, else the first usable one with a number."""
+    usable = [wish for wish in wishes if is_identifier(wish)] or ["value"]
+    stem = next((wish for wish in usable if wish not in RESERVED), usable[0])
+    candidates = chain(usable, (f"{stem}{number}" for number in count(2)))
+    return next(name for name in candidates if name not in taken and name not in RESERVED)
+
+
+class Namer:
+    """Suggests names from what the index knows of the functions that a case calls."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.exported = {function.access: function for function in reversed(index.functions) if function.access}
+        self._methods: dict[str, list[Function]] = {}
+        for function in index.public:
+            if function.owner:
+                self._methods.setdefault(function.member, []).append(function)
+
+    def wishes(self, statement: Let | Call, case: Case) -> Iterator[str]:
+        """Names for what the statement binds, the best first."""
+        if not is_machine_name(statement.name):
+            yield statement.name
+        if isinstance(statement, Call):
+            yield from self._for_result(statement, case)
+            return
+        value = statement.value
+        if isinstance(value, Fixture) and value.kind == "inherit":
+            yield from self._as_receiver(statement.name, case)
+        yield from self._as_argument(statement.name, case)
+        match value:
+            case Fixture(kind):
+                yield _FIXTURES.get(kind, "value")
+            case Ref(_, (*_, str(member))) | Export(_, (*_, member)):
+                yield camel_case(member)
+            case Raw(_, kind) if kind:
+                yield camel_case(kind)
+        kinds = {ListOf: "items", Record: "object", Func: "callback", Lit: "input"}
+        yield kinds.get(type(value), "value")
+
+    def _for_result(self, call: Call, case: Case) -> Iterator[str]:
+        function = self._callee(call)
+        label = function.name.rpartition(".")[2] if function else str((call.callee.path or ("",))[-1])
+        if call.new or (label[:1].isupper() and not label.isupper()):
+            yield camel_case(label)
+            yield "instance"
+            return
+        yield from self._as_receiver(call.name, case)
+        if produced := _PRODUCER.fullmatch(label):
+            yield camel_case(produced[1])
+        yield from self._as_argument(call.name, case)
+        if any(other.callee == Ref(call.name) for other in case.calls):
+            yield "fn"
+        yield "result"
+        if label:
+            yield f"{camel_case(label)}Result"
+
+    def _callee(self, call: Call) -> Function | None:
+        if isinstance(call.callee, Export):
+            return self.exported.get(call.callee)
+        methods = self._methods.get(str(call.callee.path[-1]), []) if call.callee.path else []
+        return methods[0] if len(methods) == 1 else None
+
+    def _as_receiver(self, name: str, case: Case) -> Iterator[str]:
+        for call in case.calls:
+            if isinstance(call.callee, Ref) and call.callee.name == name and len(call.callee.path) == 1:
+                method = self._callee(call)
+                if method and method.owner in self.index.by_id:
+                    yield camel_case(self.index.by_id[method.owner].name.rpartition(".")[2])
+
+    def _as_argument(self, name: str, case: Case) -> Iterator[str]:
+        for call in case.calls:
+            function = self._callee(call)
+            for arg, param in zip(call.args, function.params if function else (), strict=False):
+                passed = isinstance(arg, Ref) and arg.name == name and not arg.path
+                if passed and not param.rest and len(param.name.strip("_")) > 2:
+                    yield param.name.strip("_")

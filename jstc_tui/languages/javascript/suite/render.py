@@ -1,0 +1,297 @@
+"""Whole files of tests."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from jstc_tui.domain.case import Case, Source
+from jstc_tui.domain.code import Index
+from jstc_tui.domain.tests import Test
+from jstc_tui.languages.javascript.suite import support
+from jstc_tui.languages.javascript.suite.assertions import Assert, Expect
+from jstc_tui.languages.javascript.suite.body import Body, Line, is_set_up
+from jstc_tui.languages.javascript.suite.conventions import Conventions
+from jstc_tui.languages.javascript.suite.imports import Import, Imports
+from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, arrow, call, flat
+from jstc_tui.languages.javascript.suite.names import Namer, words_in
+from jstc_tui.languages.javascript.suite.steps import Bind, without_aliases
+
+_FEWEST_SHARING = 3  # tests that make a hook worth its lines
+_ASSERTS = re.compile(r"\b(assert|expect)\b\s*[.(]")
+_PROVIDERS = {"node": "node:test", "vitest": "vitest"}
+
+# Wraps the function of a "test" or a "hook", given the tests that it belongs to.
+Wrap = Callable[[str, Code, Sequence[Test]], Code]
+
+
+def _unwrapped(kind: str, function: Code, tests: Sequence[Test]) -> Code:
+    return function
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A test in its file."""
+
+    test: Test
+    group: str
+    title: str
+
+
+class Renderer:
+    def __init__(self, index: Index, conventions: Conventions) -> None:
+        self.index, self.conventions, self.style = index, conventions, conventions.style
+        self.namer = Namer(index)
+        self.dialect = Expect if conventions.runner in ("jest", "vitest") else Assert
+
+    def arrange(self, tests: Sequence[Test]) -> dict[str, list[Entry]]:
+        """Each source file's tests, in the order of its functions, with titles that are unique in their group."""
+
+        def place(test: Test) -> tuple[str, int, str]:
+            if function := self.index.by_id.get(test.function):
+                return function.file, function.line, function.name
+            file, _, name = test.function.rpartition(":")
+            return (name, 0, "exports") if not file or test.function in self.index.by_path else (file, 0, name)
+
+        def order(test: Test) -> tuple[object, ...]:
+            fails = any(check.op in ("throws", "rejects") for check in test.case.checks)
+            return place(test), fails, len(test.case.statements), test.title, test.id
+
+        files: dict[str, list[Entry]] = {}
+        seen: Counter[tuple[str, str, str]] = Counter()
+        for test in sorted({test.id: test for test in tests}.values(), key=order):
+            file, _, group = place(test)
+            title = plain = " ".join(test.title.split("\n")) or "works"
+            while seen[file, group, title]:
+                seen[file, group, plain] += 1
+                title = f"{plain} ({seen[file, group, plain]})"
+            seen[file, group, title] += 1
+            files.setdefault(file, []).append(Entry(test, group, title))
+        return files
+
+    def is_module(self, file: str) -> bool:
+        source = self.index.by_path.get(file)
+        return source is not None and source.format == "module" and not self.conventions.is_transpiled(file)
+
+    def needs_import(self, cases: Sequence[Case], folder: Path) -> bool:
+        """Whether a file of these cases must be an ES module, or should be one like those around it."""
+        modules = any(self.is_module(module) for case in cases for module in case.modules)
+        return modules or self.conventions.prefers_import(folder)
+
+    def show(self, case: Case) -> str:
+        """With node:assert, whatever the runner."""
+        case = without_aliases(case)
+        body = Body(case, self.imports([case]), self.namer, self.style, Assert)
+        return self.style.statements(tuple(line.statement for line in body.lines))
+
+    def imports(self, cases: Sequence[Case]) -> Imports:
+        return Imports(cases, self.namer, self.style, self.is_module)
+
+
+class TestFile:
+    """One file as it would be saved in `folder`. With `fresh`, each test loads the project's modules anew."""
+
+    __test__ = False  # pytest would collect it
+
+    def __init__(
+        self,
+        renderer: Renderer,
+        entries: Sequence[Entry],
+        folder: Path,
+        fresh: bool = False,
+        support_name: str = support.NAME,
+    ) -> None:
+        self._renderer, self.entries, self._folder = renderer, entries, folder
+        self._style, self._runner = renderer.style, renderer.conventions.runner
+        self._support_name = support_name
+        cases = {entry.test.id: without_aliases(entry.test.case) for entry in entries}
+        self._fresh = any(case.modules for case in cases.values()) and fresh
+        self._imports = renderer.imports(list(cases.values()))
+        self.bodies = {
+            id: Body(case, self._imports, renderer.namer, self._style, renderer.dialect) for id, case in cases.items()
+        }
+        self.is_module = renderer.needs_import(list(cases.values()), renderer.conventions.out)
+        self._groups = {
+            group: [e for e in entries if e.group == group] for group in dict.fromkeys(e.group for e in entries)
+        }
+        self._shared = {group: self._set_up(members) for group, members in self._groups.items()}
+        self._from_runner: set[str] = set()
+
+    def text(self, name: str, wrap: Wrap = _unwrapped) -> str:
+        """`name` titles the suite around the others, where hooks need one."""
+        suites: list[Code] = []
+        for group, entries in self._groups.items():
+            suites += ["", self._suite(group, self._group(entries, wrap))]
+        if self._fresh:
+            suites = ["", self._suite(name, [*self._reloading(wrap), *suites])]
+        return self._with_imports(suites)
+
+    def show(self, entry: Entry) -> str:
+        return self._style.statements((self._test(entry, self.bodies[entry.test.id].lines),))
+
+    def own_lines(self, entry: Entry) -> list[Line]:
+        """Without the set-up that its group shares."""
+        return self.bodies[entry.test.id].lines[len(self._shared[entry.group]) :]
+
+    def skipped(self) -> str:
+        (entry,) = self.entries
+        test = self._test(entry, self.bodies[entry.test.id].lines, "it.skip")
+        return self._with_imports(["", self._suite(entry.group, [*self._cleaning([entry]), test])])
+
+    def script(self) -> str:
+        (entry,) = self.entries
+        lines = self.bodies[entry.test.id].lines
+        statements = tuple(line.statement for line in lines)
+        awaits = any(line.awaits for line in lines)
+        if support.leaves_traces(entry.test.case):
+            statements = (call("process.on", self._style.string("exit"), self._imports.fixture("cleanUp")), *statements)
+        if awaits and not self.is_module:
+            statements = (("(", arrow(Block(statements), awaits=True), ")()"),)
+        return self._with_imports(["", *statements])
+
+    def _test(self, entry: Entry, lines: Sequence[Line], name: str = "it", wrap: Wrap = _unwrapped) -> Code:
+        awaits = any(line.awaits for line in lines)
+        statements = tuple(line.statement for line in lines)
+        if not _ASSERTS.search(flat(statements)):
+            assertions = self.bodies[entry.test.id].assertions
+            statements = (assertions.survives(arrow(Block(statements), awaits=awaits), awaits),)
+        function = arrow(Block(statements), awaits=awaits)
+        return self._use(name, self._style.string(entry.title), wrap("test", function, [entry.test]))
+
+    def _use(self, name: str, *args: Code) -> Code:
+        self._from_runner.add(name.partition(".")[0])
+        return call(name, *args)
+
+    def _suite(self, title: str, statements: Sequence[Code]) -> Code:
+        return self._use("describe", self._style.string(title), arrow(Block(tuple(statements))))
+
+    def _cleaning(self, entries: Sequence[Entry]) -> list[Code]:
+        if self._fresh or not any(support.leaves_traces(entry.test.case) for entry in entries):
+            return []
+        return [self._use("afterEach", self._imports.fixture("cleanUp")), ""]
+
+    def _group(self, entries: list[Entry], wrap: Wrap) -> list[Code]:
+        shared = self._shared[entries[0].group]
+        statements: list[Code] = []
+        if variables := [line.variable for line in shared if line.variable]:
+            statements += [*(f"let {variable}" for variable in variables), ""]
+        if shared:
+            hook = Block(tuple((f"{line.variable} = ", line.code) if line.variable else line.code for line in shared))
+            statements += [self._use("beforeEach", wrap("hook", arrow(hook), [entry.test for entry in entries])), ""]
+        statements += self._cleaning(entries)
+        for entry in entries:
+            statements += [self._test(entry, self.own_lines(entry), wrap=wrap), ""]
+        return statements[:-1]
+
+    def _set_up(self, entries: list[Entry]) -> list[Line]:
+        """The opening lines that all the tests have in common, short of the last call of any."""
+        bodies = [self.bodies[entry.test.id].lines for entry in entries]
+        if len(bodies) < _FEWEST_SHARING:
+            return []
+        synchronous = not any(line.awaits for lines in bodies for line in lines)
+        last_calls = [[call.name for call in entry.test.case.calls[-1:]] for entry in entries]
+        shared = []
+        for lines in zip(*(lines[:-1] for lines in bodies), strict=False):
+            same = len({flat(line.statement) for line in lines}) == 1
+            steps = zip((line.step for line in lines), last_calls, strict=True)
+            tested = any(isinstance(step, Bind) and step.statement.name in last for step, last in steps)
+            if not same or tested or not all(is_set_up(line, synchronous) for line in lines):
+                break
+            shared.append(lines[0])
+        return shared
+
+    def _reloading(self, wrap: Wrap) -> list[Code]:
+        own = [chosen for chosen in self._imports.used if not chosen.module.external]
+        kinds = {self._renderer.is_module(chosen.module.module) for chosen in own}
+        statements: list[Code] = []
+        if self._runner == "jest" or (self._runner == "vitest" and True in kinds):
+            statements.append(self._use("jest.resetModules" if self._runner == "jest" else "vi.resetModules"))
+        if self._runner != "jest":
+            root = self._style.string(self._relative(""))
+            statements += [call(self._imports.fixture("forgetModules"), root)] if False in kinds else []
+        for chosen in own:
+            loader = "require"
+            if self._renderer.is_module(chosen.module.module):
+                native = self._runner in ("mocha", "node")
+                loader = f"await {self._imports.fixture('importFresh') if native else 'import'}"
+            assignment = (chosen.pattern(), " = ", call(loader, self._specifier(chosen)))
+            statements.append(assignment if chosen.name else ("(", assignment, ")"))
+        tests = [entry.test for entry in self.entries]
+        hooks = [self._use("beforeEach", wrap("hook", arrow(Block(tuple(statements)), awaits=True in kinds), tests))]
+        if self._imports.support.used:
+            hooks += ["", self._use("afterEach", self._imports.fixture("cleanUp"))]
+        return [f"let {', '.join(sorted(name for chosen in own for name in chosen.used))}", "", *hooks]
+
+    def _relative(self, file: str) -> str:
+        path = os.path.relpath(self._renderer.conventions.project / file, self._folder)
+        return path if re.match(r"\.\.?(/|$)", path) else f"./{path}"
+
+    def _specifier(self, chosen: Import) -> str:
+        module = chosen.module
+        if chosen is self._imports.support:
+            return self._style.string(f"./{self._support_name}")
+        if module.external:
+            return self._style.string(module.module)
+        path = self._relative(module.module)
+        if self._renderer.is_module(module.module):  # a URL
+            path = re.sub(r"[%#?\\]", lambda char: f"%{ord(char[0]):02X}", path)
+        return self._style.string(path)
+
+    def _with_imports(self, statements: Sequence[Code]) -> str:
+        quoted = self._style.string
+        mentioned = set().union(*(_opaque_words(entry.test.case) for entry in self.entries))
+        imported: list[Code] = []
+        required: list[Code] = []
+
+        def load(pattern: Code, specifier: str) -> None:
+            if self.is_module:
+                imported.append(("import ", pattern, f" from {specifier}"))
+            else:
+                required.append(("const ", pattern, f" = require({specifier})"))
+
+        code = flat(tuple(statements))
+        if "assert" in mentioned or (self._renderer.dialect is Assert and _ASSERTS.search(code)):
+            load("assert", quoted("node:assert"))
+        names = self._from_runner | ({"expect"} if self._runner == "vitest" else set())
+        if self._from_runner and self._runner in _PROVIDERS:
+            load(Group("{", tuple(sorted(names)), "}"), quoted(_PROVIDERS[self._runner]))
+        elif self.is_module and "jest" in names:
+            load("{ jest }", quoted("@jest/globals"))
+        requires = "require" in mentioned
+        for chosen in sorted(self._imports.used, key=lambda chosen: not chosen.module.external):
+            module = chosen.module
+            native = not module.external and self._renderer.is_module(module.module)
+            requires |= not native and not module.module.startswith("node:")
+            if self._fresh and not module.external:
+                continue
+            if native:
+                load(_import_pattern(chosen), self._specifier(chosen))
+            elif module.module.startswith("node:"):
+                load(chosen.name, self._specifier(chosen))
+            else:
+                required.append(("const ", chosen.pattern(), f" = require({self._specifier(chosen)})"))
+        if self._imports.support.used:
+            load(self._imports.support.pattern(), self._specifier(self._imports.support))
+        if self.is_module and requires:
+            imported.insert(0, f"import {{ createRequire }} from {quoted('node:module')}")
+            required[:0] = ["", "const require = createRequire(import.meta.url)"]
+        return self._style.statements((*imported, *required, *statements)).lstrip("\n") + "\n"
+
+    @property
+    def fixtures(self) -> set[str]:
+        """What the text rendered so far takes from the support file."""
+        return self._imports.fixtures
+
+
+def _opaque_words(case: Case) -> set[str]:
+    return words_in("\n".join(statement.code for statement in case.statements if isinstance(statement, Source)))
+
+
+def _import_pattern(chosen: Import) -> Code:
+    if chosen.name:
+        return f"* as {chosen.name}"
+    if chosen.used == {chosen.members.get("default")}:
+        return chosen.members["default"]
+    return chosen.pattern(" as ")

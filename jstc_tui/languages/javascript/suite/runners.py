@@ -1,0 +1,175 @@
+"""Command lines of the four test runners: those run in the sandbox, and those shown to the user."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from jstc_tui.languages.javascript.host import HARNESS, Host
+from jstc_tui.languages.javascript.suite.conventions import (
+    Conventions,
+    config_file,
+    installed,
+    read_manifest,
+    runner_in,
+)
+
+# node:test has no limit of its own.
+TIMEOUT_SECONDS = {"mocha": 2.0, "jest": 5.0, "vitest": 5.0, "node": 5.0}
+
+
+def program(host: Host, runner: str) -> list[str]:
+    folder = installed(host.project, runner) or host.tools / "node_modules" / runner
+    bins = read_manifest(folder).get("bin", {})
+    script = bins if isinstance(bins, str) else bins.get(f"_{runner}") or bins.get(runner, "")
+    return [str(host.node), str(folder / script)]
+
+
+def jest_words(host: Host, scratch: Path) -> list[str]:
+    node, script = program(host, "jest")
+    settings = ["--runInBand", "--ci", "--forceExit", "--coverage=false", "--watchman=false", "--bail=0"]
+    return [node, "--experimental-vm-modules", script, *settings, f"--cacheDirectory={scratch / 'cache'}"]
+
+
+def vitest_words(host: Host, scratch: Path, test: Mapping[str, object]) -> list[str]:
+    own = config_file(host.project, "vitest")
+    settings = json.dumps({"root": str(host.project.resolve()), "scratch": str(scratch), "test": test})
+    config = scratch / "vitest.config.mjs"
+    config.write_text(
+        f"import {{ configure }} from {json.dumps(str(HARNESS / 'vitest.mjs'))};\n"
+        + (f"import own from {json.dumps(str(own))};\n" if own else "const own = {};\n")
+        + f"export default configure(own, {settings});\n"
+    )
+    return [*program(host, "vitest"), "run", "--config", str(config)]
+
+
+def confirming(host: Host, runner: str, scratch: Path, files: Sequence[Path]) -> list[str]:
+    """Runs exactly `files`, which share a folder in `scratch`."""
+    folder, names = files[0].parent, list(map(str, files))
+    match runner:
+        case "jest":
+            return [*jest_words(host, scratch), "--roots", str(folder), *_jest_match(host.project)]
+        case "vitest":
+            only = {"dir": str(folder), "include": ["*.test.*js"], "exclude": [], "reporters": ["dot"]}
+            return vitest_words(host, scratch, only)
+        case "node":
+            return [str(host.node), str(HARNESS / "in-order.cjs"), *names]
+    return [*program(host, "mocha"), "--no-config", "--no-package", "--exit", "--reporter", "dot", *names]
+
+
+def for_user(conventions: Conventions, files: Sequence[Path], modules: bool, stays_open: bool) -> str:
+    """Runs the files in the output folder. `modules`: some are ES modules."""
+    project, runner = conventions.project, conventions.runner
+    folder = shlex.quote(shown(conventions))
+    if runner == "mocha":
+        return f"npx mocha {'--exit ' * stays_open}{folder}"
+    if runner == "node":
+        pattern = "*.test.js" if all(file.suffix == ".js" for file in files) else "*.test.*js"
+        return f"node --test {'--test-force-exit ' * stays_open}{folder}/{pattern}"
+    if runner == "vitest":
+        return f"npx vitest run {'' if conventions.out.is_relative_to(project) else '--dir '}{folder}"
+    plain = all(file.suffix == ".js" for file in files) and not _sets(project, "jest", "testMatch|testRegex|roots")
+    found = plain and conventions.out.is_relative_to(project)
+    where = folder if found else f"--roots {folder} {shlex.join(_jest_match(project))}"
+    return f"{'NODE_OPTIONS=--experimental-vm-modules ' * modules}npx jest {'--forceExit ' * stays_open}{where}"
+
+
+def advice(conventions: Conventions, files: Sequence[Path], command: str) -> list[str]:
+    script = conventions.test_script
+    line = command.replace("npx ", "")
+    setup = []
+    if conventions.runner == "mocha" and not installed(conventions.project, "mocha"):
+        setup = ["Mocha is not installed in the project. Add it with `npm install --save-dev mocha`."]
+    if not script:
+        return [*setup, f'The project has no `npm test`. Add to "scripts" in package.json: "test": {json.dumps(line)}']
+    if runner_in(script) != conventions.runner or not _finds(conventions, files):
+        own = read_manifest(conventions.project)["scripts"]["test"]
+        change = f'Change its line in package.json to: "test": {json.dumps(f"{own} && {line}")}'
+        return [*setup, f"`npm test` would miss the new tests. {change}"]
+    settings = script + _settings(conventions.project, conventions.runner)
+    flags = re.findall(r"--(exit|test-force-exit|forceExit|experimental-vm-modules)\b", command)
+    return setup + [
+        f"The new tests need --{flag}. Add it to `npm test`, as in: {line}" for flag in flags if flag not in settings
+    ]
+
+
+def shown(conventions: Conventions) -> str:
+    """The output folder, as seen from the project."""
+    out, project = conventions.out, conventions.project
+    return str(out.relative_to(project) if out.is_relative_to(project) else out)
+
+
+def own_words(script: str, runner: str) -> list[str]:
+    """The arguments that the script gives its runner."""
+    part = next((part for part in re.split(r"&&|\|\||;|\s\|\s", script) if runner_in(part) == runner), "")
+    try:
+        words = shlex.split(part)
+    except ValueError:
+        return []
+    start = next((at for at, word in enumerate(words) if re.search(rf"(^|/)_?{runner}(\.js)?$", word)), len(words))
+    return [word for word in words[start + 1 :] if word != "--"]
+
+
+def _finds(conventions: Conventions, files: Sequence[Path]) -> bool:
+    """Whether the project's script, which runs the right runner, certainly reaches all the files."""
+    project, runner = conventions.project, conventions.runner
+    if not conventions.out.is_relative_to(project):
+        return False
+    words = own_words(conventions.test_script, runner)
+    settings = _settings(project, runner)
+    if runner == "mocha":
+        words += [
+            word for spec in re.findall(r"\bspec\W+(\[.*?\]|.*)", settings) for word in re.findall(r"[\w./*{}-]+", spec)
+        ]
+    values = {
+        word
+        for flag, word in zip(words, words[1:], strict=False)
+        if re.fullmatch(r"-r|--require|-c|--config|--import", flag)
+    }
+    paths = [os.path.normpath(w) for w in words if w not in values and ("*" in w or os.path.exists(project / w))]
+    recursive = runner != "mocha" or "recursive" in " ".join(words) + settings
+
+    def reaches(path: str, file: Path) -> bool:
+        if "*" in path:
+            return re.fullmatch(_glob_pattern(path), str(file.relative_to(project))) is not None
+        return file.is_relative_to(project / path) if recursive else file.parent == project / path
+
+    if runner == "jest" and (
+        _sets(project, runner, "testMatch|testRegex|roots") or any(f.suffix != ".js" for f in files)
+    ):
+        return "jstc" in settings
+    if runner == "vitest" and _sets(project, runner, "include|dir"):
+        return "jstc" in settings
+    return all(any(reaches(path, file) for path in paths or ["test" if runner == "mocha" else "."]) for file in files)
+
+
+def _glob_pattern(glob: str) -> str:
+    meanings = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": ".", "{": "(", "}": ")", ",": "|"}
+    if glob.count("{") != glob.count("}") or glob.find("}") < glob.find("{"):
+        return re.escape(glob)
+    return re.sub(r"\*\*/?|.", lambda found: meanings.get(found[0]) or re.escape(found[0]), glob)
+
+
+def _settings(project: Path, runner: str) -> str:
+    """The runner's configuration as text, without comments. It may be code, so it is searched and never run."""
+    file = config_file(project, runner)
+    try:
+        text = file.read_text(encoding="utf-8", errors="replace") if file else ""
+    except OSError:
+        text = ""
+    return re.sub(r"(?m)^\s*(//|#).*", "", text) + json.dumps(read_manifest(project).get(runner, ""))
+
+
+def _sets(project: Path, runner: str, options: str) -> bool:
+    return re.search(rf"\b({options})[\"']?\s*:", _settings(project, runner)) is not None
+
+
+def _jest_match(project: Path) -> list[str]:
+    # Jest refuses to have both options.
+    return (
+        ["--testRegex", r"\.test\.[cm]?js$"]
+        if _sets(project, "jest", "testRegex")
+        else ["--testMatch", "**/*.test.*js"]
+    )

@@ -1,0 +1,81 @@
+"""The copy of the fixtures that is saved beside the tests."""
+
+import re
+import textwrap
+from collections.abc import Set
+from functools import cache
+
+from jstc_tui.domain.case import Case, Fixture, Wait
+from jstc_tui.languages.javascript.host import HARNESS
+from jstc_tui.languages.javascript.suite.names import camel_case, words_in
+
+NAME = "support.cjs"
+FOR_FILES = frozenset({"cleanUp", "forgetModules", "importFresh"})
+
+# A top-level declaration starts at the margin, after its comment. What it holds is indented, or closes it.
+_DECLARATION = re.compile(r"^(?:(?://|/\*\*| \*).*\n)*\w.*\n(?:\n*[ })\]].*\n)*\n*", re.MULTILINE)
+_DECLARES = re.compile(r"^(?:async function|function|const|let) (\w+|\{.*?\})", re.MULTILINE)
+_COMMENT = re.compile(r"^\s*(//|/\*\*| \*).*", re.MULTILINE)
+
+
+def needed_by(case: Case) -> set[str]:
+    fixtures = {camel_case(value.kind) for value in case.values() if isinstance(value, Fixture)}
+    return fixtures | ({"idle"} if Wait() in case.statements else set())
+
+
+def leaves_traces(case: Case) -> bool:
+    """Whether `cleanUp` has anything to undo after it."""
+    return any("undoings" in _closure(frozenset({name})) for name in needed_by(case))
+
+
+def among(words: Set[str]) -> set[str]:
+    return _parts()[1] & words
+
+
+def source(wanted: Set[str]) -> str:
+    """A module of these fixtures, and only what they need."""
+    declarations, _ = _parts()
+    needed = _closure(frozenset(wanted))
+
+    def trimmed(names: re.Match[str]) -> str:
+        return f"const {{ {', '.join(sorted(words_in(names[1]) & needed))} }}"
+
+    kept = ""
+    for names, text in declarations:
+        if names & needed:
+            kept += re.sub(r"^const \{(.*?)\}", trimmed, text, flags=re.MULTILINE)
+        elif text.endswith("\n\n") and not kept.endswith("\n\n"):
+            kept += "\n"
+    exports = "".join(f"  {name},\n" for name in sorted(wanted))
+    return f"'use strict';\n\n{kept.strip()}\n\nmodule.exports = {{\n{exports}}};\n"
+
+
+def embedded(file: str, wanted: Set[str]) -> str:
+    """`file` with its fixtures at the end instead of imported, so that it can stand alone."""
+    loads = re.search(
+        rf"^(const|import) (\w+|\{{[^}}]*\}}) (?:from |= require\()['\"]\./{NAME}['\"].*", file, re.MULTILINE
+    )
+    if loads is None:
+        return file
+    body = source(wanted).removeprefix("'use strict';\n\n").replace("module.exports =", "return")
+    line = f"const {loads[2]} = fixtures();"
+    if loads[1] == "import":
+        body = f"const require = (await import('node:module')).createRequire(import.meta.url);\n{body}"
+        line = f"const {loads[2]} = await fixtures();"
+    function = f"{'async ' * (loads[1] == 'import')}function fixtures() {{\n{textwrap.indent(body, '  ')}}}\n"
+    return f"{file[: loads.start()]}{line}{file[loads.end() :]}\n{function}"
+
+
+@cache
+def _parts() -> tuple[list[tuple[set[str], str]], set[str]]:
+    body, _, exports = (HARNESS / NAME).read_text(encoding="utf-8").partition("module.exports =")
+    texts = _DECLARATION.findall(body[body.index("const ") :])
+    return [(words_in(" ".join(_DECLARES.findall(text))), text) for text in texts], words_in(exports)
+
+
+@cache
+def _closure(names: frozenset[str]) -> frozenset[str]:
+    texts = (text for declared, text in _parts()[0] if declared & names)
+    uses = (re.sub(r"^const \{.*?\}", "", _COMMENT.sub("", text), flags=re.MULTILINE) for text in texts)
+    grown = names.union(*(words_in(re.sub(r"'[^'\n]*'", "", text)) for text in uses))
+    return names if grown == names else _closure(grown)
