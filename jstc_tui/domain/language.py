@@ -69,14 +69,21 @@ class Runner(Protocol):
     def goals(self) -> Goals: ...
 
     @property
+    def cost(self) -> int:
+        """The sum of every run's `Outcome.cost` so far."""
+
+    @property
     def samples(self) -> dict[str, tuple[Value, ...]]:
         """Natural values of each of code.TYPES that has no literal."""
 
     def prepare(self, index: Index, stop: Stop = never) -> None:
         """Instrument the sources. Call it first, and again when they change."""
 
-    def probe(self, cases: Sequence[Case], stop: Stop = never) -> list[Outcome]:
-        """Fast runs for search: coverage, types and hints, but no checks."""
+    def probe(self, cases: Sequence[Case], stop: Stop = never, describe: bool = False) -> list[Outcome]:
+        """Fast runs for search: coverage, types and hints, but no observed checks.
+
+        With `describe`, modules are loaded afresh and results list their members.
+        """
 
     def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
         """One careful run. A `variation` moves the clock, time zone, random source and temporary folder."""

@@ -83,7 +83,7 @@ class Result:
     how: Literal["returned", "threw", "resolved", "rejected", "pending"]
     type: str = ""
     text: str = ""  # the value or the error, short, for people; only `observe` fills it in for values
-    traits: tuple[str, ...] = ()  # emitter, readable, writable
+    traits: tuple[str, ...] = ()  # emitter, readable, writable; late: a promise that settled after its statement
     members: tuple[Member, ...] = ()  # of the value, or of the promise
     resolved_type: str = ""
     resolved_members: tuple[Member, ...] = ()
@@ -97,11 +97,13 @@ class Hint:
     """Something that the code wanted from an input.
 
     missing: it read member `key`, absent from the Record at `place`; `type` or `constants` say what it expected.
+        An empty `key` means the value at `place` itself or, for a Func, its result.
+    needed: the same, and that is what caused the accident.
     compared: it compared `constants[0]` with `constants[1]`.   matched: it tested `constants[0]` against pattern `key`.
     received: the function at `place` got, as argument `key`, a function or an object with `members`.
     """
 
-    kind: Literal["missing", "compared", "matched", "received"]
+    kind: Literal["missing", "needed", "compared", "matched", "received"]
     place: Place = ()
     key: str = ""
     type: str = ""
@@ -128,7 +130,7 @@ class Outcome:
     infected: frozenset[int] = frozenset()  # mutants that would have changed a value on the way
     uses: tuple[str, ...] = ()  # clock, random, exit, output: each has a control fixture
     hints: tuple[Hint, ...] = ()
-    cost: int = 0  # goals passed, repeats included, plus a charge for waiting: a repeatable stand-in for time
+    cost: int = 0  # rough microseconds, worked out from what ran: unlike time, it repeats
     # Only from `observe`:
     observed: tuple[Check, ...] = ()  # checks that hold for this run
     broken: tuple[int, ...] = ()  # positions of the case's own checks that do not

@@ -1,0 +1,34 @@
+"""The JavaScript adapter."""
+
+import shutil
+from pathlib import Path
+
+from jstc_tui.domain.code import Index
+from jstc_tui.domain.language import Analyser, Reader, Suite
+from jstc_tui.languages.javascript.host import Host
+from jstc_tui.languages.javascript.runner import JsRunner
+
+
+class JavaScript:
+    """Its parts are imported when first asked for, so that a screen can paint before the parsers load."""
+
+    def __init__(self, host: Host, out: Path | None = None, runner: str | None = None) -> None:
+        from jstc_tui.languages.javascript.analysis import JsAnalyser
+
+        self._host, self._out, self._runner_name = host, out, runner
+        self.analyser: Analyser = JsAnalyser(host)
+        self.runner = JsRunner(host)
+
+    def reader(self, index: Index) -> Reader:
+        from jstc_tui.languages.javascript.reading import JsReader
+
+        return JsReader(index)
+
+    def suite(self, index: Index) -> Suite:
+        from jstc_tui.languages.javascript.suite import JsSuite
+
+        return JsSuite(self._host, index, self.runner, self._out, self._runner_name)
+
+    def close(self) -> None:
+        self.runner.close()
+        shutil.rmtree(self._host.scratch, ignore_errors=True)

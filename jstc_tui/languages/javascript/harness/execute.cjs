@@ -1,0 +1,162 @@
+'use strict';
+// Runs one case's statements, and says how each ended.
+const assert = require('node:assert');
+const { Observer, readFiles } = require('./checks.cjs');
+const { errorKind, errorText } = require('./errors.cjs');
+const { entryGoal, isObject, membersOf, traitsOf, typeOf } = require('./members.cjs');
+const { state } = require('./probes.cjs');
+const { settle, world } = require('./world.cjs');
+
+const AsyncFunction = (async () => {}).constructor;
+
+/** Ends a run early, with its status. */
+class Halt {
+  constructor(status, error) {
+    this.status = status;
+    this.error = error;
+  }
+}
+
+const haltFor = (error) =>
+  new Halt(errorKind(error) === 'accident' || error instanceof SyntaxError ? 'accident' : 'failed', errorText(error));
+
+class Execution {
+  constructor(scope, testCase, observing) {
+    this.scope = scope;
+    this.statements = testCase.statements;
+    this.checks = testCase.checks;
+    this.awaitsFixtures = testCase.awaitsFixtures;
+    this.observing = observing;
+    this.steps = []; // one for each statement that ran
+    this.filesBefore = undefined;
+  }
+
+  /** Resolves with a Halt, or with nothing if all went well. */
+  async run() {
+    try {
+      for (const [position, statement] of this.statements.entries()) {
+        const step = { how: 'returned' };
+        this.steps.push(step);
+        await this[statement._](statement, step, position);
+        if (step.how === 'threw' && !this.expectsFailure(statement)) {
+          if (errorKind(step.error) === 'accident' || this.checks.length > 0) throw haltFor(step.error);
+          break;
+        }
+      }
+      if (this.statements.at(-1)?.settle === false) await this.settle();
+      return this.hiddenAccident();
+    } catch (error) {
+      return error instanceof Halt ? error : new Halt('accident', errorText(error));
+    }
+  }
+
+  expectsFailure({ name }) {
+    return this.checks.some(({ op, subject }) => (op === 'throws' || op === 'rejects') && subject.name === name);
+  }
+
+  hiddenAccident() {
+    for (const [position, { how, error, value, resolved }] of this.steps.entries()) {
+      const unexpected = how === 'rejected' && !this.expectsFailure(this.statements[position]);
+      if (unexpected && (errorKind(error) === 'accident' || this.checks.length > 0)) return haltFor(error);
+      this.scope.accident ??= [value, resolved].flat(2).find((item) => errorKind(item) === 'accident');
+    }
+    return this.scope.accident && haltFor(this.scope.accident);
+  }
+
+  async settle() {
+    const finished = await settle(() => state.exhausted || world.lateErrors.length > 0);
+    if (!finished) throw new Halt('timeout', 'it never comes to rest');
+  }
+
+  /** Awaits a promise while timers are fired, without waiting for ever. */
+  async wait(promise) {
+    let ending;
+    promise.then(
+      (value) => (ending = { value }),
+      (error) => (ending = { error }),
+    );
+    await this.settle();
+    if (!ending) throw new Halt('timeout', 'it waits for something that never happens');
+    if ('error' in ending) throw haltFor(ending.error);
+    return ending.value;
+  }
+
+  prepare(statement) {
+    return this.scope.prepare(statement, (promise) => this.wait(promise));
+  }
+
+  Wait() {}
+
+  async Let(statement, step, position) {
+    if (this.awaitsFixtures) await this.prepare(statement);
+    step.value = this.scope.build(statement.value, [position, 0]);
+    if (statement.name) this.scope.variables.set(statement.name, step);
+    if (this.observing) step.initially = JSON.stringify(new Observer(this.scope).literal(step.value));
+    if (statement.value.kind === 'watch_stream') await this.settleAndNote(step);
+  }
+
+  async Call(statement, step, position) {
+    const { scope } = this;
+    if (this.awaitsFixtures) await this.prepare(statement);
+    const { holder, value: callee } = scope.resolve(statement.callee);
+    if (typeof callee !== 'function') throw new TypeError(`${statement.callee.path.at(-1) ?? 'the value'} is not a function`);
+    if (scope.describes) step.callee = entryGoal(callee);
+    const args = scope.buildAll(statement.args, [position], 1);
+    if (this.observing && scope.usesFiles) this.filesBefore ??= readFiles();
+    scope.variables.set(statement.name, step);
+    try {
+      step.value = statement.new ? Reflect.construct(callee, args) : Reflect.apply(callee, holder, args);
+    } catch (error) {
+      Object.assign(step, { how: 'threw', error });
+    }
+    const isNew = () => !this.steps.some((other) => other !== step && other.value === step.value);
+    if (isObject(step.value) && typeof step.value.then === 'function' && isNew()) this.follow(step);
+    if (statement.settle) await this.settleAndNote(step);
+    step.late = step.how === 'pending';
+  }
+
+  follow(step) {
+    Object.assign(step, { how: 'pending', promised: true });
+    const ended = (ending) => Object.assign(step, ending, { endedAt: state.steps });
+    // As `await` does it, so that a saved test runs the same code of a foreign promise.
+    Promise.resolve(step.value).then(
+      (resolved) => ended({ how: 'resolved', resolved }),
+      (error) => ended({ how: 'rejected', error }),
+    );
+  }
+
+  /** Settles, and notes what a saved test must wait for to get as far. */
+  async settleAndNote(step) {
+    const spies = this.statements.filter(({ name, value }) => value?.kind === 'spy' && this.scope.variables.has(name));
+    const callsOf = ({ name }) => this.scope.variables.get(name).value.calls.length;
+    const before = spies.map(callsOf);
+    const returnedAt = state.steps;
+    const turns = world.turns;
+    await this.settle();
+    const called = spies.filter((spy, index) => callsOf(spy) > before[index]).at(-1);
+    if (called) step.spy = [called.name, callsOf(called)];
+    const waited = Math.max(returnedAt, step.endedAt ?? 0, called ? this.scope.lastCallbackAt : 0);
+    step.busy = state.steps > waited + 8 || (!called && !step.promised && (state.steps > waited || world.turns > turns));
+  }
+
+  async Source({ code }) {
+    const names = [...this.scope.variables.keys()].filter((name) => name !== 'assert');
+    const body = new AsyncFunction('assert', ...names, `{\n${code}\n}`);
+    await this.wait(body(assert, ...names.map((name) => this.scope.variables.get(name).value)));
+  }
+
+  /** Results on the wire, where functions go by the goal that marks entering them. */
+  results() {
+    return this.steps.map((step) => {
+      const failed = step.how === 'threw' || step.how === 'rejected';
+      const result = { how: step.how, type: step.promised ? 'promise' : typeOf(step.value), text: failed ? errorText(step.error) : '' };
+      if (step.how === 'resolved') result.resolvedType = typeOf(step.resolved);
+      if (!this.scope.describes) return result;
+      const { callee, spy, busy, late, value, resolved } = step;
+      const traits = [...traitsOf(value), ...(late ? ['late'] : [])];
+      return { ...result, callee, spy, busy, traits, members: membersOf(value), resolvedMembers: membersOf(resolved) };
+    });
+  }
+}
+
+module.exports = { Execution };

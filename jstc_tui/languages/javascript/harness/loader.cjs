@@ -1,0 +1,59 @@
+'use strict';
+// Loads the project's modules instrumented, and loads them again cheaply by keeping their compiled code.
+const Module = require('node:module');
+const path = require('node:path');
+const { pathToFileURL } = require('node:url');
+const vm = require('node:vm');
+const { instrumentedCode, manifest } = require('./sources.cjs');
+
+const WRAPPER = ['exports', 'require', 'module', '__filename', '__dirname'];
+// Rough microseconds to evaluate a module once more.
+const COMMONJS_COST = 60;
+const ES_MODULE_COST = 6000;
+
+const compiled = new Map();
+const namespaces = new Map();
+const loaded = new Set();
+const requireFromProject = Module.createRequire(path.resolve('index.js'));
+let generation = 0;
+
+function compile(file) {
+  const options = { filename: file, importModuleDynamically: vm.constants?.USE_MAIN_CONTEXT_DEFAULT_LOADER };
+  return { run: vm.compileFunction(instrumentedCode(file), WRAPPER, options), require: Module.createRequire(file) };
+}
+
+const loadPlainly = Module._extensions['.js'];
+Module._extensions['.js'] = (module, file) => {
+  if (manifest.files[file]?.module !== false) return loadPlainly(module, file);
+  if (!compiled.has(file)) compiled.set(file, compile(file));
+  loaded.add(file);
+  const { run, require } = compiled.get(file);
+  return run.call(module.exports, module.exports, require, module, file, path.dirname(file));
+};
+
+if (Object.values(manifest.files).some((file) => file.module)) {
+  Module.register('./hooks.mjs', pathToFileURL(__filename));
+}
+
+/** What importing gives: a CommonJS module's exports, or an ES module's namespace. */
+async function load({ module: name, external }) {
+  const file = external ? name : path.resolve(name);
+  if (!manifest.files[file]?.module) return { exports: requireFromProject(file) };
+  if (!namespaces.has(file)) namespaces.set(file, await import(`${pathToFileURL(file)}?fresh=${generation}`));
+  return { exports: namespaces.get(file) };
+}
+
+function unloadAll() {
+  for (const file of loaded) {
+    const siblings = Module._cache[file]?.parent?.children;
+    if (siblings) siblings.length = 0;
+    delete Module._cache[file];
+  }
+  loaded.clear();
+  namespaces.clear();
+  generation += 1;
+}
+
+const loadedCost = () => loaded.size * COMMONJS_COST + namespaces.size * ES_MODULE_COST;
+
+module.exports = { load, loadedCost, unloadAll };

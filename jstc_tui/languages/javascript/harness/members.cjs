@@ -1,0 +1,56 @@
+'use strict';
+// What kind of value a call gave, and what can be called on it next.
+const { types } = require('node:util');
+const { isError } = require('./errors.cjs');
+
+const MAX_MEMBERS = 200;
+const { toString } = Function.prototype;
+const isObject = (value) => Object(value) === value;
+const isPublic = (name) => !name.startsWith('_') && !['constructor', 'prototype', 'caller', 'arguments'].includes(name);
+
+/** The goal that marks entering a function of the project, or undefined for any other function. */
+function entryGoal(fn) {
+  if (typeof fn !== 'function') return undefined;
+  const found = /__j\.enter\((\d+)\)/.exec(toString.call(fn));
+  return found ? Number(found[1]) : undefined;
+}
+
+function typeOf(value) {
+  if (value === null) return 'null';
+  if (typeof value !== 'object') return typeof value;
+  if (Array.isArray(value)) return 'array';
+  if (isError(value)) return 'error';
+  if (types.isUint8Array(value)) return 'buffer';
+  const name = Object.getPrototypeOf(value)?.constructor?.name;
+  if (typeof name !== 'string' || name === '') return 'object';
+  return ['Object', 'Date', 'RegExp', 'Map', 'Set', 'Promise'].includes(name) ? name.toLowerCase() : name;
+}
+
+function traitsOf(value) {
+  if (!isObject(value) || types.isProxy(value)) return [];
+  const has = (...names) => names.every((name) => typeof value[name] === 'function');
+  const traits = { emitter: has('on', 'emit'), readable: has('pipe', 'resume'), writable: has('write', 'end', 'on') };
+  return Object.keys(traits).filter((trait) => traits[trait]);
+}
+
+/** [path, entry goal] for the project's functions on a value, and on its plain members. */
+function membersOf(value, prefix = [], found = []) {
+  if (!isObject(value) || types.isProxy(value) || ArrayBuffer.isView(value)) return found;
+  if (typeof value === 'function' && prefix.length === 0) found.push([[], entryGoal(value) ?? null]);
+  const seen = new Set();
+  const nested = [];
+  for (let owner = value; owner && owner !== Object.prototype; owner = Object.getPrototypeOf(owner)) {
+    for (const name of Object.getOwnPropertyNames(owner).slice(0, MAX_MEMBERS)) {
+      if (seen.has(name) || !isPublic(name)) continue;
+      seen.add(name);
+      const { value: member, get } = Object.getOwnPropertyDescriptor(owner, name);
+      const goal = entryGoal(get ?? member);
+      if (goal !== undefined && found.length < MAX_MEMBERS) found.push([[...prefix, name], goal]);
+      else if (owner === value && prefix.length === 0 && member && typeof member === 'object') nested.push([name, member]);
+    }
+  }
+  for (const [name, member] of nested.slice(0, 6)) membersOf(member, [name], found);
+  return found;
+}
+
+module.exports = { entryGoal, isObject, isPublic, membersOf, traitsOf, typeOf };

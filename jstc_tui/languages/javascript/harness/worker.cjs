@@ -1,0 +1,223 @@
+'use strict';
+// The warm worker. It reads one request a line, {op, ...}, and answers with one line for each run:
+//   probe {cases, describe}     observe {case, variation, fresh}     kills {case, mutants}
+const { readSync, statSync, writeSync } = require('node:fs');
+const { inspect } = require('node:util');
+
+const guard = require('./guard.cjs').install({ writable: () => [] });
+const { brokenChecks, fixture, Observer } = require('./checks.cjs');
+const { blame, errorText } = require('./errors.cjs');
+const { Execution } = require('./execute.cjs');
+const { load, loadedCost, unloadAll } = require('./loader.cjs');
+const { allocate, begin, state } = require('./probes.cjs');
+const { manifest } = require('./sources.cjs');
+const support = require('./support.cjs');
+const { isAsyncFixture, Scope } = require('./values.cjs');
+const { closeLeftovers, fingerprint, install, rememberGlobals, reset, vary, world } = require('./world.cjs');
+
+const STEP_LIMIT = 300_000;
+const MEMORY_LIMIT = 700 * 2 ** 20; // reloaded ES modules are never freed
+// Costs are rough microseconds. Unlike time, they are the same on every run.
+const RUN_COST = 150;
+const FILES_COST = 700;
+const TURN_COST = 200;
+
+allocate(manifest.goals);
+install();
+vary(0);
+const restoreGlobals = rememberGlobals();
+const { stringify, parse } = JSON;
+let loadSteps = 0;
+let spentSinceLoad = 0;
+let runs = 0;
+
+const reloadCost = () => loadedCost() + loadSteps / 4;
+
+function reload() {
+  unloadAll();
+  restoreGlobals();
+  loadSteps = spentSinceLoad = 0;
+}
+
+/** A saved test may read the project's files. Anything else differs between machines, or may be the user's. */
+function foreignRead() {
+  const isProjectFile = (path) =>
+    (path.startsWith(`${process.cwd()}/`) || path.includes('/node_modules/')) && statSync(path).isFile();
+  return guard.reads().find((path) => {
+    try {
+      return !guard.unguarded(() => isProjectFile(path));
+    } catch {
+      return true;
+    }
+  });
+}
+
+function failureOf(halt, leftover) {
+  const [fault] = [...guard.drain(), ...world.faults];
+  const read = foreignRead();
+  if (fault) return ['unsafe', `it ${fault}`];
+  if (state.exhausted) return ['timeout', 'it runs too long'];
+  if (world.lateErrors.length > 0) return ['crashed', errorText(world.lateErrors[0])];
+  if (read) return ['unsafe', `it depends on ${read}`];
+  if (halt) return [halt.status, halt.error];
+  return leftover ? ['timeout', `it leaves ${leftover} open`] : ['ok', ''];
+}
+
+function observations(execution) {
+  const observer = new Observer(execution.scope);
+  observer.variables(execution.statements);
+  if (execution.filesBefore) observer.files(execution.filesBefore);
+  const captures = execution.statements.some(({ value }) => value?.kind === 'capture_output');
+  if (captures) observer.describe(fixture('printed'), support.printed());
+  return observer.checks;
+}
+
+async function importAll(testCase) {
+  const modules = new Map();
+  for (const name of testCase.imports) modules.set(name.module, (await load(name)).exports);
+  return modules;
+}
+
+async function run(testCase, { describe = false, observe = false, trace = false, mutant = -1, limit = STEP_LIMIT }) {
+  const costBefore = reloadCost();
+  reset();
+  state.mutant = mutant;
+  begin(mutant < 0 ? Infinity : 10 * STEP_LIMIT);
+  let modules;
+  try {
+    modules = await importAll(testCase);
+  } catch (error) {
+    return { status: 'accident', error: `cannot load: ${errorText(error)}`, hits: [], infected: [], cost: RUN_COST };
+  }
+  const atLoad = { hits: state.hits, infected: state.infected };
+  loadSteps += state.steps;
+  const loading = reloadCost() - costBefore;
+  closeLeftovers();
+  guard.drain();
+  guard.reads();
+  reset();
+  const shared = fingerprint(observe);
+  begin(limit);
+  if (trace) state.trace = { scalars: new Set(), texts: [], inputs: new WeakSet(), hints: new Map(), count: 0 };
+
+  const scope = new Scope(modules, describe);
+  const execution = new Execution(scope, testCase, observe);
+  const halt = await execution.run();
+
+  if (trace && halt?.status === 'accident') blame(state.trace, halt.error);
+  const { hits, infected, steps, exhausted } = state;
+  const reply = { hits, infected, steps, hints: [...(state.trace?.hints.values() ?? [])], received: scope.received };
+  if (process.exitCode !== undefined) world.uses.add('exit');
+  reply.uses = [...world.uses];
+  state.trace = null;
+  begin(STEP_LIMIT); // what looking at the results runs is not coverage
+  try {
+    reply.results = execution.results();
+    if (!halt) reply.broken = brokenChecks(testCase.checks, scope);
+    if (observe) {
+      reply.observed = halt ? [] : observations(execution);
+      execution.steps.forEach((step, index) => {
+        const shown = step.how === 'resolved' ? step.resolved : step.value;
+        reply.results[index].text ||= inspect(shown, { depth: 2, breakLength: Infinity }).slice(0, 300).toWellFormed();
+      });
+      Object.assign(reply, { output: world.output.toWellFormed(), hits: [...atLoad.hits, ...hits] });
+      reply.infected = [...atLoad.infected, ...infected];
+    }
+  } catch (error) {
+    world.lateErrors.push(error);
+  }
+  guard.unguarded(support.cleanUp);
+  process.exitCode = undefined;
+  if (shared !== fingerprint(observe)) {
+    world.faults.push('changes what all tests share');
+    reply.spoiled = true;
+  }
+  state.exhausted = exhausted;
+  [reply.status, reply.error] = failureOf(halt, closeLeftovers());
+  if (reply.status === 'ok' && reply.broken.length > 0) reply.status = 'failed';
+  const cost = RUN_COST + steps / 20 + world.turns * TURN_COST + scope.usesFiles * FILES_COST;
+  spentSinceLoad += cost;
+  reply.cost = Math.round(cost + loading);
+  reply.loadMutants = new Set(atLoad.infected);
+  return reply;
+}
+
+function answer(reply) {
+  if (++runs % 64 === 0 && process.memoryUsage.rss() > MEMORY_LIMIT) reply.spoiled = true;
+  const bytes = Buffer.from(`${stringify(reply)}\n`);
+  guard.unguarded(() => {
+    for (let sent = 0; sent < bytes.length; ) sent += writeSync(OUT, bytes, sent);
+  });
+  if (reply.spoiled) process.reallyExit(0);
+}
+
+const operations = {
+  async probe({ cases, describe }) {
+    for (const testCase of cases) {
+      // Small projects start afresh every time, and large ones as often as they can afford.
+      if (describe || spentSinceLoad + RUN_COST >= 2 * reloadCost()) reload();
+      const reply = await run(testCase, { describe, trace: true });
+      if (reply.status === 'crashed' || reply.status === 'timeout') spentSinceLoad += reloadCost();
+      answer(reply);
+    }
+  },
+
+  async observe({ case: testCase, variation, fresh }) {
+    vary(variation);
+    if (fresh) reload();
+    answer(await run(testCase, { describe: true, observe: true }));
+    vary(0);
+  },
+
+  async kills({ case: testCase, mutants }) {
+    reload();
+    const { steps, loadMutants = new Set(), cost } = await run(testCase, {});
+    // Without a reload, a case that changes its modules would seem to kill every mutant.
+    const repeatable = reloadCost() > 2 * RUN_COST && (await run(testCase, {})).status === 'ok';
+    let clean = repeatable;
+    for (const [index, mutant] of mutants.entries()) {
+      if (!clean || loadMutants.has(mutant)) reload();
+      const reply = await run(testCase, { mutant, limit: 20 * steps + 2000 });
+      clean = repeatable && !loadMutants.has(mutant) && ['ok', 'failed'].includes(reply.status);
+      const { status, broken, spoiled } = reply;
+      answer({ status, broken, spoiled, cost: reply.cost + (index === 0 ? cost : 0) });
+    }
+    reload();
+  },
+};
+
+const [IN, OUT] = [process.env.JSTC_IN, process.env.JSTC_OUT].map(Number);
+const buffer = Buffer.alloc(1 << 16);
+
+/** Blocks, so that nothing of the project runs between requests. Requests are ASCII, and come one at a time. */
+function nextRequest() {
+  let line = '';
+  while (!line.endsWith('\n')) {
+    const size = guard.unguarded(() => readSync(IN, buffer));
+    if (size === 0) process.reallyExit(0);
+    line += buffer.latin1Slice(0, size);
+  }
+  return parse(line);
+}
+
+/** Notes what a case needs before its statements can run. */
+function survey(testCase) {
+  Object.assign(testCase, { imports: [], awaitsFixtures: false });
+  const visit = (node) => {
+    if (node?._ === 'Export') testCase.imports.push(node);
+    else if (node !== null && typeof node === 'object') Object.values(node).forEach(visit);
+    testCase.awaitsFixtures ||= isAsyncFixture(node);
+  };
+  visit([testCase.statements, testCase.checks]);
+}
+
+(async () => {
+  for (;;) {
+    const request = nextRequest();
+    (request.cases ?? [request.case]).forEach(survey);
+    await operations[request.op](request);
+  }
+})().catch((error) => {
+  guard.unguarded(() => writeSync(2, `${error?.stack}\n`));
+  process.reallyExit(1);
+});

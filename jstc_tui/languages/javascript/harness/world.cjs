@@ -1,0 +1,157 @@
+'use strict';
+// The world that a case runs in: a clock, a random source and timers that repeat, and traps for what must not escape.
+const fs = require('node:fs');
+const path = require('node:path');
+const { promisify } = require('node:util');
+const { unguarded } = require('./guard.cjs');
+const { own } = require('./probes.cjs');
+
+const { setImmediate, setTimeout, setInterval, clearTimeout } = globalThis;
+const NEVER = 2 ** 31 - 1;
+const LONGEST_WAIT_MS = 120; // timers fire at once here, but a saved test really waits for them
+const MAX_TURNS = 20000;
+const SOCKET_TURNS = 40;
+const VARIATIONS = [
+  { time: '2024-03-15T12:00:00Z', zone: 'UTC', random: 0.25, pid: 4100 },
+  { time: '2031-11-02T23:41:17.345Z', zone: 'Pacific/Kiritimati', random: 0.93, pid: 52 },
+  { time: '2027-07-28T03:08:49.871Z', zone: 'America/St_Johns', random: 0.04, pid: 73519 },
+];
+const TEMP = process.env.TMPDIR;
+
+const world = { uses: new Set(), output: '', lateErrors: [], faults: [], turns: 0, elapsed: 0 };
+let variation;
+let draws = 0;
+let timers = [];
+
+function vary(number) {
+  const next = VARIATIONS[number % VARIATIONS.length];
+  if (next === variation) return;
+  variation = next;
+  process.env.TZ = next.zone;
+  process.env.TMPDIR = path.join(TEMP, String(next.pid));
+  unguarded(() => fs.mkdirSync(process.env.TMPDIR, { recursive: true }));
+}
+
+function reset() {
+  for (const { timer } of timers) clearTimeout(timer);
+  timers = [];
+  draws = 0;
+  Object.assign(world, { uses: new Set(), output: '', lateErrors: [], faults: [], turns: 0, elapsed: 0 });
+}
+
+function now() {
+  world.uses.add('clock');
+  return Date.parse(variation.time) + world.elapsed;
+}
+
+function virtual(real, repeats) {
+  const schedule = (callback, delay, ...args) => {
+    const timer = real(callback, NEVER);
+    const period = Math.max(1, Number(delay) || 1);
+    timers.push({ timer, period, repeats, due: world.elapsed + period, fire: () => callback.apply(timer, args) });
+    return timer;
+  };
+  schedule[promisify.custom] = (delay, value) => new Promise((resolve) => schedule(resolve, delay, value));
+  return schedule;
+}
+
+function install() {
+  globalThis.Date = Date.prototype.constructor = new Proxy(Date, {
+    construct: (real, args, target) => Reflect.construct(real, args.length > 0 ? args : [now()], target),
+    get: (real, key) => (key === 'now' ? now : real[key]),
+  });
+  Math.random = () => {
+    world.uses.add('random');
+    return (variation.random + 0.618033988749895 * draws++) % 1;
+  };
+  globalThis.setTimeout = virtual(setTimeout, false);
+  globalThis.setInterval = virtual(setInterval, true);
+  Object.defineProperty(process, 'pid', { get: () => variation.pid });
+  process.exit = (code = 0) => {
+    world.uses.add('exit');
+    throw own(new Error(`process.exit(${code})`));
+  };
+  const { stdin } = process;
+  Object.defineProperty(process, 'stdin', {
+    get() {
+      world.faults.push('uses standard input');
+      return stdin;
+    },
+  });
+  process.stdout.write = process.stderr.write = (chunk) => {
+    world.uses.add('output');
+    if (world.output.length < 4000) world.output += String(chunk).slice(0, 4000);
+    return true;
+  };
+  process.removeAllListeners('warning');
+  process.on('uncaughtException', (error) => world.lateErrors.push(error));
+  process.on('unhandledRejection', (error) => world.lateErrors.push(error));
+}
+
+function fireNextTimer() {
+  timers = timers.filter(({ timer }) => !timer._destroyed);
+  const next = timers.reduce((first, entry) => (entry.due < first.due ? entry : first), timers[0]);
+  if (!next || next.due > LONGEST_WAIT_MS) return false;
+  world.elapsed = next.due;
+  if (next.repeats) next.due += next.period;
+  else clearTimeout(next.timer);
+  try {
+    next.fire();
+  } catch (error) {
+    world.lateErrors.push(error);
+  }
+  return true;
+}
+
+/** Lets pending work finish, until `givenUp()`. False if it goes on and on. */
+async function settle(givenUp) {
+  for (let turn = 0, quiet = 0; turn < MAX_TURNS && !givenUp(); turn++) {
+    await new Promise((resolve) => setImmediate(resolve));
+    const resources = process.getActiveResourcesInfo();
+    if (resources.some((kind) => kind === 'Immediate' || kind.includes('Req'))) {
+      if (turn === 0) world.turns += 1; // how many more it takes depends on the disk
+      quiet = 0;
+    } else if (!resources.includes('TCPSocketWrap') || ++quiet > SOCKET_TURNS) {
+      if (!fireNextTimer()) return true;
+    }
+  }
+  return false;
+}
+
+const openHandles = () => process._getActiveHandles().filter((handle) => ![1, 2].includes(handle.fd) && handle.hasRef?.() !== false);
+
+/** Closes what would keep a test run alive, and names the first such thing. */
+function closeLeftovers() {
+  let found = timers.some(({ timer }) => !timer._destroyed && timer.hasRef()) ? 'a timer' : '';
+  for (const handle of openHandles()) {
+    if (handle.listening || /Watcher|FSEvent/.test(handle.constructor.name)) found ||= `a ${handle.constructor.name}`;
+    (handle.destroy ?? handle.stop ?? handle.close)?.call(handle);
+  }
+  return found;
+}
+
+/** Returns a function that puts back the globals' functions and listeners, which each load may wrap once more. */
+function rememberGlobals() {
+  const saved = [process, fs, console, globalThis, Error].flatMap((owner) =>
+    Object.entries(Object.getOwnPropertyDescriptors(owner))
+      .filter(([, { value, writable }]) => writable && typeof value === 'function')
+      .map(([name, { value }]) => [owner, name, value]),
+  );
+  const listeners = new Set(process.eventNames().flatMap((event) => process.listeners(event)));
+  return () => {
+    for (const [owner, name, value] of saved) if (owner[name] !== value) Reflect.set(owner, name, value);
+    for (const event of process.eventNames()) {
+      for (const listener of process.listeners(event)) if (!listeners.has(listener)) process.off(event, listener);
+    }
+  };
+}
+
+const SHARED = [Object, Array, Function, String, Promise, Error].flatMap((type) => [type, type.prototype]);
+
+/** Changes when a case alters what every other test shares. */
+function fingerprint(thorough) {
+  const counts = SHARED.map((owner) => Object.keys(owner).length).join();
+  return thorough ? counts + JSON.stringify(process.env) + process.umask() : counts;
+}
+
+module.exports = { closeLeftovers, fingerprint, install, rememberGlobals, reset, settle, vary, world };
