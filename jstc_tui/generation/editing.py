@@ -1,0 +1,145 @@
+"""Small changes to cases, for search and for shrinking."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Export,
+    Let,
+    Node,
+    Place,
+    Ref,
+    Statement,
+    Value,
+    children,
+    transform,
+    walk,
+    with_children,
+)
+from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.outcome import Member, Outcome
+
+
+def value_at(case: Case, place: Place) -> Value:
+    value = children(case.statements[place[0]])[place[1]]
+    for step in place[2:]:
+        value = children(value)[step]
+    return value
+
+
+def with_statement(case: Case, position: int, statement: Statement) -> Case:
+    return Case((*case.statements[:position], statement, *case.statements[position + 1 :]), case.checks)
+
+
+def with_value(case: Case, place: Place, value: Value) -> Case:
+    def rebuilt(node: Node, steps: Place) -> Node:
+        values = list(children(node))
+        inner = rebuilt(values[steps[0]], steps[1:]) if len(steps) > 1 else value
+        assert not isinstance(inner, Statement)
+        values[steps[0]] = inner
+        return with_children(node, tuple(values))
+
+    statement = rebuilt(case.statements[place[0]], place[1:])
+    assert isinstance(statement, Statement)
+    return with_statement(case, place[0], statement)
+
+
+def inserted(case: Case, position: int, statements: Sequence[Statement]) -> Case:
+    return Case((*case.statements[:position], *statements, *case.statements[position:]), case.checks)
+
+
+def inputs(case: Case) -> Iterator[tuple[Place, Value]]:
+    """Every value but the callees, outermost first."""
+
+    def inside(node: Node, place: Place) -> Iterator[tuple[Place, Value]]:
+        for step, child in enumerate(children(node)):
+            if step or not isinstance(node, Call):
+                yield (*place, step), child
+                yield from inside(child, (*place, step))
+
+    for position, statement in enumerate(case.statements):
+        if isinstance(statement, Let | Call):
+            yield from inside(statement, (position,))
+
+
+def name_of(statement: Statement) -> str:
+    return statement.name if isinstance(statement, Let | Call) else ""
+
+
+def names_used(node: Node) -> set[str]:
+    return {value.name for value in walk(node) if isinstance(value, Ref)}
+
+
+def free_names(statements: Sequence[Statement]) -> Iterator[str]:
+    taken = {name_of(statement) for statement in statements}
+    return (name for number in range(1 << 30) if (name := f"v{number}") not in taken)
+
+
+def without(case: Case, position: int) -> Case:
+    """Drops a statement and all that depend on it."""
+    gone = {name_of(case.statements[position])}
+    kept = list(case.statements[:position])
+    for statement in case.statements[position + 1 :]:
+        if names_used(statement) & gone:
+            gone.add(name_of(statement))
+        else:
+            kept.append(statement)
+    return Case(tuple(kept))
+
+
+def leading_to(case: Case, position: int) -> Case:
+    """A statement and those that it depends on."""
+    needed = names_used(case.statements[position])
+    kept = [case.statements[position]]
+    for statement in reversed(case.statements[:position]):
+        if name_of(statement) in needed:
+            needed |= names_used(statement)
+            kept.insert(0, statement)
+    return Case(tuple(kept))
+
+
+def renamed(case: Case, names: dict[str, str]) -> Case:
+    def rename(value: Value) -> Value:
+        return replace(value, name=names.get(value.name, value.name)) if isinstance(value, Ref) else value
+
+    case = transform(case, rename)
+    statements = (
+        replace(s, name=names.get(s.name, s.name)) if isinstance(s, Let | Call) else s for s in case.statements
+    )
+    return Case(tuple(statements), case.checks)
+
+
+class Callees:
+    """Tells which of the project's functions a statement calls."""
+
+    def __init__(self, index: Index) -> None:
+        self._exported = {function.access: function for function in index.functions if function.access}
+        self._located: dict[tuple[str, int], list[Function]] = {}
+        for function in sorted(index.functions, key=lambda function: not function.public):
+            self._located.setdefault((function.file, function.line), []).append(function)
+
+    def of_member(self, member: Member | None, name: object = "") -> Function | None:
+        """Where several functions share a line, the member's name decides."""
+        found = self._located.get((member.file, member.line), []) if member else []
+        name = member.path[-1] if member and member.path else name
+        return next((function for function in found if function.member == name), found[0] if found else None)
+
+    def of_statement(self, case: Case, outcome: Outcome | None, position: int) -> Function | None:
+        statement = case.statements[position]
+        if not isinstance(statement, Call):
+            return None
+        if isinstance(statement.callee, Export) and statement.callee in self._exported:
+            return self._exported[statement.callee]
+        result = outcome.results[position] if outcome and position < len(outcome.results) else None
+        return (
+            self.of_member(result.callee, statement.callee.path[-1] if statement.callee.path else "")
+            if result
+            else None
+        )
+
+    def public(self, case: Case, outcome: Outcome) -> list[tuple[int, Function]]:
+        """The public functions that the case calls itself, with the positions of the calls."""
+        called = ((at, self.of_statement(case, outcome, at)) for at in range(len(case.statements)))
+        return [(position, function) for position, function in called if function and function.public]

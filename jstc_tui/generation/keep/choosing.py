@@ -1,0 +1,42 @@
+"""Chooses the few checks that say what a test is about and kill its mutants."""
+
+from collections.abc import Iterator, Mapping
+
+from jstc_tui.domain.case import Call, Case, Check, Fixture, Let, ListOf, Lit, Raw, Ref
+
+RESULT_CHECKS = 3
+EFFECT_CHECKS = 3
+MAX_CHECKS = 8
+
+
+def _says_nothing(check: Check) -> bool:
+    expected = check.expected
+    return (isinstance(expected, Raw) and expected.type == "undefined") or check.op == "type"
+
+
+def _effects(case: Case) -> Iterator[int]:
+    """Callbacks that were called, events, changed arguments, files and output."""
+    lets = {statement.name: statement.value for statement in case.statements if isinstance(statement, Let)}
+    for position, check in enumerate(case.checks):
+        subject = check.subject
+        is_effect = isinstance(subject, Fixture) or (isinstance(subject, Ref) and subject.name in lets)
+        is_stand_in = isinstance(subject, Ref) and getattr(lets.get(subject.name), "kind", "") == "inherit"
+        if is_effect and not is_stand_in and check.expected not in (ListOf(), Lit("")) and not _says_nothing(check):
+            yield position
+
+
+def chosen_checks(case: Case, own: int, kills: Mapping[int, frozenset[int]]) -> list[int]:
+    """Positions in `case.checks`, of which the first `own` came with the case and all stay."""
+    checks = case.checks
+    chosen = [position for position, check in enumerate(checks) if position < own or check.op in ("throws", "rejects")]
+    last = next(statement.name for statement in reversed(case.statements) if isinstance(statement, Call))
+    result = [at for at, check in enumerate(checks) if isinstance(check.subject, Ref) and check.subject.name == last]
+    if not own:
+        chosen += [position for position in result if not _says_nothing(checks[position])][:RESULT_CHECKS]
+        chosen += list(_effects(case))[:EFFECT_CHECKS]
+    alive = [failing for failing in kills.values() if failing and failing.isdisjoint(chosen)]
+    while alive and len(set(chosen)) < MAX_CHECKS + own:
+        best = max(range(len(checks)), key=lambda position: sum(position in failing for failing in alive))
+        chosen.append(best)
+        alive = [failing for failing in alive if best not in failing]
+    return sorted(set(chosen)) or result[:RESULT_CHECKS] or list(range(len(checks)))[-1:]

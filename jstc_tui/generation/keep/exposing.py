@@ -1,0 +1,121 @@
+"""Gives names to what a case could assert on, and takes back the names that no check needs."""
+
+from collections import Counter
+from dataclasses import replace
+
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Fixture,
+    FixtureKind,
+    Func,
+    Let,
+    ListOf,
+    Lit,
+    Raw,
+    Record,
+    Ref,
+    Statement,
+    Value,
+    Wait,
+    transform,
+)
+from jstc_tui.domain.outcome import Outcome
+from jstc_tui.generation.editing import free_names
+
+CONTROLS = {
+    "random": Fixture("fix_random", (Lit(0.25),)),
+    "clock": Fixture("fix_clock", (Lit("2024-06-15T12:00:00Z"),)),
+    "exit": Fixture("trap_exit"),
+    "output": Fixture("capture_output"),
+}
+
+
+def has_fixture(case: Case, kind: FixtureKind) -> bool:
+    return any(isinstance(value, Fixture) and value.kind == kind for value in case.values())
+
+
+def controlled(case: Case, *uses: str) -> Case:
+    controls = (Let("", CONTROLS[use]) for use in sorted(uses) if not has_fixture(case, CONTROLS[use].kind))
+    return Case((*controls, *case.statements), case.checks)
+
+
+def _is_function(value: Value) -> bool:
+    return (
+        isinstance(value, Func)
+        or (isinstance(value, Raw) and value.type == "function" and "=>" in value.source[:40])
+        or (isinstance(value, Raw) and value.source.startswith(("function (", "function(")))
+    )
+
+
+def exposed(case: Case, outcome: Outcome) -> Case:
+    """Callbacks become spies, arguments that a call may change get names, and emitters are watched."""
+    names = free_names(case.statements)
+    statements: list[Statement] = []
+    watched = has_fixture(case, "watch_events")
+
+    def named(value: Value) -> Ref:
+        statements.append(Let(name := next(names), value))
+        return Ref(name)
+
+    def expose(value: Value, outermost: bool = True) -> Value:
+        if _is_function(value):
+            return named(Fixture("spy", (value,)))
+        if isinstance(value, Record):
+            value = Record(tuple((key, expose(field, False)) for key, field in value.fields))
+        is_sink = isinstance(value, Fixture) and value.kind in ("spy", "writable")
+        return named(value) if is_sink or (outermost and isinstance(value, Record | ListOf)) else value
+
+    for position, statement in enumerate(case.statements):
+        if isinstance(statement, Call):
+            statement = replace(statement, args=tuple(map(expose, statement.args)))
+        elif isinstance(statement, Let) and isinstance(statement.value, Fixture) and statement.value.kind == "inherit":
+            prototype, members = statement.value.args
+            statement = Let(statement.name, Fixture("inherit", (prototype, expose(members, False))))
+        statements.append(statement)
+        traits = outcome.results[position].traits if position < len(outcome.results) else ()
+        if isinstance(statement, Call) and "emitter" in traits and "readable" not in traits and not watched:
+            named(Fixture("watch_events", (Ref(statement.name),)))
+            watched = True
+    return Case(tuple(statements), case.checks)
+
+
+def with_waits(case: Case, outcome: Outcome) -> Case:
+    """Spells out the waiting that the worker does by itself."""
+    statements: list[Statement] = []
+    for statement, result in zip(case.statements, outcome.results, strict=False):
+        if isinstance(statement, Wait):
+            continue
+        is_late = isinstance(statement, Call) and "late" in result.traits
+        statements.append(replace(statement, settle=False) if isinstance(statement, Call) and is_late else statement)
+        if isinstance(statement, Call) and result.how == "resolved" and not is_late:
+            statements.append(Wait(Ref(statement.name)))
+        if result.spy and (result.busy or is_late or result.how not in ("resolved", "rejected")):
+            statements.append(Wait(Ref(result.spy[0]), result.spy[1]))
+        if result.busy:
+            statements.append(Wait())
+    return Case(tuple(statements), case.checks)
+
+
+def tidied(case: Case, original: Case) -> Case:
+    """Undoes `exposed` wherever no check or wait came of it."""
+    own = {statement.name for statement in original.statements if isinstance(statement, Let | Call)}
+    uses = Counter(value.name for value in case.values() if isinstance(value, Ref))
+    unneeded = {
+        statement.name: statement.value
+        for statement in case.statements
+        if isinstance(statement, Let) and statement.name and statement.name not in own
+        if uses[statement.name] <= (0 if getattr(statement.value, "kind", "") == "watch_events" else 1)
+    }
+
+    def inline(value: Value) -> Value:
+        if not (isinstance(value, Ref) and value.name in unneeded):
+            return value
+        (let,) = transform(Case((Let("", unneeded[value.name]),)), inline).statements
+        assert isinstance(let, Let)
+        return let.value.args[0] if isinstance(let.value, Fixture) and let.value.kind == "spy" else let.value
+
+    kept = tuple(
+        statement for statement in case.statements if not (isinstance(statement, Let) and statement.name in unneeded)
+    )
+    return transform(Case(kept, case.checks), inline)

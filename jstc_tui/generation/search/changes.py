@@ -1,0 +1,331 @@
+"""The moves of search: each turns a case that has run into a new one, or gives None where it does not apply."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Fixture,
+    Func,
+    Let,
+    ListOf,
+    Lit,
+    Place,
+    Record,
+    Ref,
+    Scalar,
+    Value,
+    children,
+    transform,
+)
+from jstc_tui.domain.code import ELEMENT, Function
+from jstc_tui.domain.outcome import Hint, Member, Outcome, Result
+from jstc_tui.generation.editing import inputs, value_at, with_statement, with_value, without
+from jstc_tui.generation.search import naturals
+from jstc_tui.generation.search.drafts import Draft, Knowledge
+from jstc_tui.generation.search.memory import type_of
+from jstc_tui.generation.search.patterns import matching
+from jstc_tui.generation.search.wants import Want
+
+MAX_STATEMENTS = 10
+MAX_TEXT = 300
+EVENT_NAMES = ("error", "data", "end", "close")
+
+
+class Changes:
+    def __init__(self, known: Knowledge, focus: Function, case: Case, outcome: Outcome) -> None:
+        self.known, self.focus, self.random = known, focus, known.random
+        self.case, self.outcome = case, outcome
+
+    def any(self) -> Case | None:
+        moves: list[tuple[Callable[[], Case | None], float]] = [
+            (self.change_value, 40),
+            (self.follow_any_hint, 20 if self.outcome.hints else 0),
+            (self.change_arguments, 10),
+            (self.call_member, 22 if any(r.members or r.resolved_members for r in self.outcome.results) else 0),
+            (self.use_stream, 8 if any(result.traits for result in self.outcome.results) else 0),
+            (self.call_neighbour, 8),
+            (self.change_statement, 4),
+        ]
+        move = self.random.choices([move for move, _ in moves], [weight for _, weight in moves])[0]
+        changed = move()
+        return changed if changed and changed.calls and len(changed.statements) <= MAX_STATEMENTS else None
+
+    def _draft(self, position: int) -> Draft:
+        return Draft(self.known, self.focus, self.case, self.outcome, position)
+
+    def _callee(self, position: int) -> Function | None:
+        return self.known.callees.of_statement(self.case, self.outcome, position)
+
+    def _late_position(self) -> int:
+        """Later statements are the ones that reached new ground."""
+        last = len(self.case.statements) - 1
+        return last if self.random.random() < 0.55 else self.random.randint(0, last)
+
+    def _want(self, place: Place) -> Want:
+        statement = self.case.statements[place[0]]
+        # A stand-in receiver is wanted by the call after it.
+        function = self._callee(place[0]) or self.focus
+        want = self.known.wants.param(function, place[1] - 1 if isinstance(statement, Call) else 99)
+        value = children(statement)[place[1]]
+        for step in place[2:]:
+            if isinstance(value, Record):
+                want = want.member(value.fields[step][0])
+            elif isinstance(value, ListOf | Func):
+                want = want.member(ELEMENT if isinstance(value, ListOf) else "()")
+            value = children(value)[step]
+        return want
+
+    def _changeable(self) -> list[tuple[Place, Value]]:
+        """Fixtures keep their shape: only their contents vary."""
+        found = []
+        fixtures: dict[Place, Fixture] = {}
+        for place, value in inputs(self.case):
+            if isinstance(value, Fixture):
+                fixtures[place] = value
+            owner = fixtures.get(place[:-1])
+            is_content = owner is None or (place[-1] >= 1 and owner.kind != "temp_folder") or owner.kind == "spy"
+            is_whole_let = (
+                len(place) == 2 and isinstance(self.case.statements[place[0]], Let) and type_of(value) != "object"
+            )
+            in_folder = getattr(fixtures.get(place[:-2]), "kind", "") == "temp_folder"
+            if is_content and not is_whole_let and not in_folder and getattr(value, "kind", "") != "inherit":
+                found.append((place, value))
+        return found
+
+    def change_value(self) -> Case | None:
+        position = self._late_position()
+        places = self._changeable()
+        places = [entry for entry in places if entry[0][0] == position] or places
+        if not places:
+            return self.change_arguments()
+        place, value = self.random.choice(places)
+        draft, want = self._draft(place[0]), self._want(place)
+        in_fixture = len(place) > 2 and isinstance(value_at(self.case, place[:-1]), Fixture)
+        changed = self._adjusted(value, want, draft) if in_fixture or draft.chance(0.55) else None
+        if changed is None:
+            changed = draft.value(want, len(place) - 2, type_of(value) if in_fixture or draft.chance(0.3) else "")
+        return draft.finish(with_value(self.case, place, changed))
+
+    def _adjusted(self, value: Value, want: Want, draft: Draft) -> Value | None:
+        choice = self.random.choice
+        match value:
+            case Lit(bool(flag)):
+                return Lit(not flag)
+            case Lit(int(number) | float(number)) if abs(number) < 1e9:
+                return Lit(choice((number + 1, number - 1, -number, number * 2, number * 10, draft.number(want))))
+            case Lit(str(text)):
+                return Lit(self._edited(text, draft.string(want))[:MAX_TEXT])
+            case ListOf(items) if items and draft.chance(0.35):
+                at = self.random.randrange(len(items))
+                return ListOf(choice((items[:at] + items[at + 1 :], items[::-1], (*items[:5], items[at]))))
+            case ListOf(items):
+                type = type_of(choice(items)) if items and draft.chance(0.7) else ""
+                return ListOf((*items[:6], draft.value(want.member(ELEMENT), 1, type)))
+            case Record(fields) if fields and draft.chance(0.2):
+                at = self.random.randrange(len(fields))
+                return Record(fields[:at] + fields[at + 1 :])
+            case Record():
+                key = choice(want.keys) if want.keys and draft.chance(0.8) else draft.string(want)
+                return _with_field(value, key, draft.value(want.member(key), 1))
+            case Func("calls"):
+                return choice((replace(value, late=not value.late), replace(value, values=draft.callback_arguments(0))))
+        return None
+
+    def _edited(self, text: str, word: str) -> str:
+        choice = self.random.choice
+        cuts = [at for at, char in enumerate(text) if not char.isalnum()] or [len(text) // 2]
+        cut, joint = choice(cuts) + choice((0, 1)), choice(naturals.SEPARATORS)
+        return choice((
+            text + joint + word, word + joint + text, text[:cut] + word + text[cut:], text[:cut] + word,
+            text[:cut], text[cut:], text + joint + text, choice((text.upper(), text.capitalize(), f" {text} ")),
+        ))  # fmt: skip
+
+    def change_arguments(self) -> Case | None:
+        position = self._late_position()
+        call = self.case.statements[position]
+        if not isinstance(call, Call):
+            return None
+        draft, function, args = self._draft(position), self._callee(position), call.args
+        roll = self.random.random()
+        if roll < 0.3:
+            args = draft.arguments(function)
+        elif roll < 0.5 and args:
+            at = self.random.randrange(len(args))
+            args = args[:at] + args[at + 1 :]
+        elif len(args) < max(len(function.params) + 2 if function else 0, 4):
+            at = len(args) - (bool(args) and draft.chance(0.25))
+            args = (*args[:at], draft.value(self.known.wants.param(function, at)), *args[at:])
+        return draft.finish(with_statement(self.case, position, replace(call, args=args)))
+
+    def _end(self) -> int:
+        """Where a new statement goes: usually last, but also earlier, where it may set the scene."""
+        count = len(self.case.statements)
+        threw = self.outcome.status == "accident" or any(result.how == "threw" for result in self.outcome.results)
+        return count - 1 if threw or (count > 1 and self.random.random() < 0.3) else count
+
+    def call_member(self) -> Case | None:
+        draft = self._draft(self._end())
+        holders = [
+            (replace(ref, awaited=awaited), members)
+            for ref, result in draft.earlier
+            for awaited, members in ((False, result.members), (True, result.resolved_members))
+            if members
+        ]
+        if not holders:
+            return None
+        ref, members = holders[-1] if draft.chance(0.5) else self.random.choice(holders)
+        for _ in range(self.random.choice((1, 1, 1, 2, 3))):
+            member = self.random.choice(members)
+            function = self.known.callees.of_member(member)
+            if not member.path and _handles_requests(function) and draft.chance(0.7):
+                method, url = (
+                    self.random.choice(("GET", "GET", "POST", "HEAD")),
+                    self.random.choice(("/", "/", "/users/1?page=2")),
+                )
+                draft.let(Fixture("request", (ref, Lit(method), Lit(url), Record())))
+            else:
+                draft.call(replace(ref, path=member.path), function)
+        return draft.finish(self.case)
+
+    def use_stream(self) -> Case | None:
+        draft = self._draft(self._end())
+        options = [(ref, trait) for ref, result in draft.earlier for trait in result.traits if trait != "late"]
+        if not options:
+            return None
+        ref, trait = self.random.choice(options)
+        anything = self.known.wants.anything
+        if trait == "readable":
+            draft.let(Fixture("watch_stream", (ref,)))
+        elif trait == "writable":
+            draft.call(replace(ref, path=(self.random.choice(("write", "end")),)), None, (Lit(draft.string(anything)),))
+        else:
+            event = Lit(self.random.choice(EVENT_NAMES) if draft.chance(0.3) else draft.string(anything))
+            listens = draft.chance(0.7)
+            args = (event, Func() if listens else draft.value(anything))
+            draft.call(replace(ref, path=("on" if listens else "emit",)), None, args)
+        return draft.finish(self.case)
+
+    def call_neighbour(self) -> Case | None:
+        """Calls a public function before or after, often with an earlier result."""
+        public = self.known.index.public
+        draft = self._draft(self._end())
+        nearby = [function for function in public if function.file == self.focus.file and function.access]
+        function = self.random.choice(nearby if nearby and draft.chance(0.5) else public)
+        function = self.focus if draft.chance(0.2) else function
+        callee = draft.reach(function)
+        if callee is None:
+            return None
+        args = list(draft.arguments(function))
+        if draft.earlier and draft.chance(0.5):
+            args[(at := self.random.randrange(len(args) or 1)) : at + 1] = [draft.earlier[-1][0]]
+        draft.call(callee, function, tuple(args))
+        return draft.finish(self.case)
+
+    def change_statement(self) -> Case | None:
+        position = self.random.randrange(len(self.case.statements))
+        statement, draft = self.case.statements[position], self._draft(position + 1)
+        if "random" in self.outcome.uses and draft.chance(0.5):
+            rest = tuple(
+                s
+                for s in self.case.statements
+                if not (isinstance(s, Let) and getattr(s.value, "kind", "") == "fix_random")
+            )
+            return Case((Let("", Fixture("fix_random", (Lit(self.random.choice((0, 0.5, 0.75, 0.99))),))), *rest))
+        if not isinstance(statement, Call) or draft.chance(0.25):
+            return without(self.case, position)
+        if draft.chance(0.45):
+            draft.call(statement.callee, self._callee(position), statement.args)
+            return draft.finish(self.case)
+        if position < len(self.case.statements) - 1:
+            return with_statement(self.case, position, replace(statement, settle=not statement.settle))
+        return with_statement(self.case, position, replace(statement, new=False))
+
+    def follow_any_hint(self) -> Case | None:
+        return self.follow(self.random.choice(self.outcome.hints))
+
+    def follow(self, hint: Hint) -> Case | None:
+        if hint.kind == "compared":
+            return self._substituted(hint.constants[0], hint.constants[1])
+        if hint.kind == "matched":
+            old, new = str(hint.constants[0]), matching(hint.key, self.random)
+            return self._substituted(old, self.random.choice((new, old + new, new + old)))
+        draft, want = self._draft(hint.place[0]), self._want(hint.place)
+        value = value_at(self.case, hint.place)
+        changed: Value
+        if hint.kind == "received":
+            changed = self._calling(draft, int(hint.key), self.random.choice(hint.members))
+        else:
+            want = want.member(hint.key or "()") if hint.key or isinstance(value, Func) else want
+            use_constant = hint.constants and hint.kind == "missing" and draft.chance(0.8)
+            changed = Lit(self.random.choice(hint.constants)) if use_constant else draft.value(want, 2, hint.type)
+            if isinstance(value, Func):
+                changed = Func("returns", (changed,))
+            elif isinstance(value, Record) and hint.key:
+                changed = _with_field(value, hint.key, changed)
+            elif len(hint.place) > 2 and isinstance(value_at(self.case, hint.place[:-1]), Fixture):
+                return None
+        return draft.finish(with_value(self.case, hint.place, changed))
+
+    def _calling(self, draft: Draft, parameter: int, member: Member) -> Func:
+        function = self.known.callees.of_member(member)
+        args = draft.arguments(function) if member.path or draft.chance(0.3) else draft.callback_arguments(0)
+        return Func("calls", args, parameter, member.path[0] if member.path else "", late=draft.chance(0.2))
+
+    def _substituted(self, old: Scalar, new: Scalar) -> Case | None:
+        """Puts what the code compared an input with in that input's place, be it a value, a part of one or a key."""
+        if type(new) in (int, float) and self.random.random() < 0.5:
+            assert isinstance(new, int | float)
+            new += self.random.choice((1, -1))
+        options: list[tuple[Place, Value]] = []
+        for place, value in self._changeable():
+            if value == Lit(old):
+                options += [(place, Lit(new))] * 3
+            elif (
+                isinstance(old, str) and isinstance(value, Lit) and isinstance(value.value, str) and old in value.value
+            ):
+                options.append((place, Lit(value.value.replace(old, str(new), 1)[:MAX_TEXT])))
+            elif isinstance(value, Record) and isinstance(new, str) and old in (fields := dict(value.fields)):
+                rest = Record(tuple(field for field in value.fields if field[0] != old))
+                options.append((place, _with_field(rest, new, fields[str(old)])))
+        return with_value(self.case, *self.random.choice(options)) if options else None
+
+    def mended(self) -> Case | None:
+        """The same case without the cause of its failure, where the outcome shows one."""
+        if needed := next((hint for hint in self.outcome.hints if hint.kind == "needed"), None):
+            return self.follow(needed)
+        if self.outcome.status == "unsafe":
+            texts = [v for _, v in self._changeable() if isinstance(v, Lit) and isinstance(v.value, str)]
+            named = [text for text in texts if text.value and str(text.value) in self.outcome.error]
+            if named:
+                culprit, draft = self.random.choice(named), self._draft(0)
+                is_remote = "://" in str(culprit.value)
+                safe = (
+                    Fixture("server", (Lit(200), Lit("hello"))) if is_remote else draft.path(self.known.wants.anything)
+                )
+                return transform(self.case, lambda value: safe if value is culprit else value)
+        emitters = [at for at, result in enumerate(self.outcome.results) if _emits(result)]
+        if (
+            self.outcome.status == "crashed"
+            and emitters
+            and isinstance(call := self.case.statements[emitters[0]], Call)
+        ):
+            draft = self._draft(emitters[0] + 1)
+            draft.let(Fixture("watch_events", (Ref(call.name),)))
+            return draft.finish(self.case)
+        return None
+
+
+def _emits(result: Result) -> bool:
+    return "emitter" in result.traits
+
+
+def _handles_requests(function: Function | None) -> bool:
+    return function is not None and [param.name[:3] for param in function.params[:2]] == ["req", "res"]
+
+
+def _with_field(record: Record, key: str, value: Value) -> Record:
+    if key in ("__proto__", ""):
+        return record
+    return Record(tuple((dict(record.fields) | {key: value}).items()))

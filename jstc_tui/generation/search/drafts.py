@@ -1,0 +1,287 @@
+"""Makes new values and calls for one position in a case."""
+
+from dataclasses import dataclass, field, replace
+from random import Random
+
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Export,
+    Fixture,
+    Func,
+    Let,
+    ListOf,
+    Lit,
+    Record,
+    Ref,
+    Scalar,
+    Statement,
+    Value,
+)
+from jstc_tui.domain.code import ELEMENT, TYPES, Function, Index
+from jstc_tui.domain.outcome import Outcome, Result
+from jstc_tui.generation.editing import Callees, free_names, inserted, name_of, renamed
+from jstc_tui.generation.search import naturals
+from jstc_tui.generation.search.memory import Memory, Recipe, type_of
+from jstc_tui.generation.search.patterns import matching
+from jstc_tui.generation.search.wants import Want, Wants
+
+MAX_DEPTH = 3
+# The weight of each type where clues say nothing, which is also how often clues are disregarded.
+ANY_TYPE = {
+    "string": 0.03, "number": 0.025, "object": 0.02, "array": 0.015, "function": 0.015, "boolean": 0.008, "null": 0.005,
+    "undefined": 0.005, "made": 0.025, "path": 0.004, "error": 0.003, "regexp": 0.002, "buffer": 0.002, "date": 0.002,
+    "promise": 0.002, "stream": 0.001, "map": 0.001, "set": 0.001,
+}  # fmt: skip
+
+
+@dataclass
+class Knowledge:
+    """Everything that drafts draw on."""
+
+    index: Index
+    samples: dict[str, tuple[Value, ...]]
+    random: Random
+    callees: Callees
+    wants: Wants
+    memory: Memory
+    _words: dict[str, tuple[list[Scalar], list[str]]] = field(default_factory=dict)
+
+    def words(self, function: Function) -> tuple[list[Scalar], list[str]]:
+        """The constants and the patterns of a function, of what it calls, and of its file."""
+        if function.id not in self._words:
+            near = [function]
+            for caller in near:
+                callees = (self.index.by_id.get(site.callee) for site in caller.calls)
+                near += [
+                    callee for callee in dict.fromkeys(callees) if callee and len(near) < 12 and callee not in near
+                ]
+            file = self.index.by_path[function.file]
+            constants = [value for source in (*near, file) for value in source.constants]  # type: ignore[attr-defined]
+            patterns = [pattern for source in (*near, file) for pattern in source.patterns]  # type: ignore[attr-defined]
+            # Sentences are messages, not inputs.
+            self._words[function.id] = [value for value in constants if str(value).count(" ") < 2], patterns
+        return self._words[function.id]
+
+
+class Draft:
+    """Values made here may need statements of their own, which `finish` puts in front of `position`."""
+
+    def __init__(self, known: Knowledge, focus: Function, case: Case, outcome: Outcome | None, position: int) -> None:
+        self.known, self.focus, self.random = known, focus, known.random
+        self.position = position
+        self.added: list[Statement] = []
+        self._names = free_names(case.statements)
+        self.earlier: list[tuple[Ref, Result]] = [
+            (Ref(name), result)
+            for statement, result in zip(case.statements[:position], outcome.results if outcome else (), strict=False)
+            if (name := name_of(statement)) and result.how != "threw"
+        ]
+        self._used = [arg for call in case.calls for arg in call.args if isinstance(arg, Lit | Fixture)]
+        self.careful = False  # follow the clues and nothing else
+
+    def finish(self, case: Case) -> Case:
+        return inserted(case, self.position, self.added)
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def let(self, value: Value) -> Ref:
+        self.added.append(Let(name := next(self._names), value))
+        return Ref(name)
+
+    def adopt(self, recipe: Recipe) -> Ref:
+        names = {name: next(self._names) for statement in recipe.case.statements if (name := name_of(statement))}
+        self.added += renamed(recipe.case, names).statements
+        return replace(recipe.ref, name=names[recipe.ref.name])
+
+    def call(self, callee: Export | Ref, function: Function | None, args: tuple[Value, ...] | None = None) -> Ref:
+        if function and function.kind == "getter":
+            return self.let(callee)
+        args = self.arguments(function) if args is None else args
+        new = function is not None and function.kind == "constructor"
+        self.added.append(Call(name := next(self._names), callee, args, new))
+        return Ref(name)
+
+    def call_public(self, function: Function) -> Ref | None:
+        callee = self.reach(function)
+        return self.call(callee, function) if callee else None
+
+    def reach(self, function: Function) -> Export | Ref | None:
+        """The function as a callee, with a receiver if it needs one."""
+        if function.access:
+            path = function.access.path
+            uses_receiver = any(name.startswith("this.") for name in (*function.reads, *function.writes))
+            if path and uses_receiver and function.kind == "function" and self.chance(0.7):
+                # Its object is a prototype or a mixin, so a stand-in gets the members that it turns out to read.
+                receiver = self.let(Fixture("inherit", (replace(function.access, path=path[:-1]), Record())))
+                if not (self.known.memory.holders.all(function.id) and self.chance(0.5)):
+                    return replace(receiver, path=path[-1:])
+                self.added.pop()
+            else:
+                return function.access
+        owner = self.known.index.by_id.get(function.owner)
+        recipe = self.known.memory.holders.pick(function.id)
+        if recipe and (self.chance(0.85) or not (owner and owner.access)):
+            return self.adopt(recipe)
+        if owner and owner.access:
+            return replace(self.call(owner.access, owner), path=(function.member,))
+        return None
+
+    def arguments(self, function: Function | None) -> tuple[Value, ...]:
+        params = function.params if function else ()
+        required = sum(not (param.optional or param.rest) for param in params)
+        count = self.random.randint(required, len(params)) if self.chance(0.6) else len(params)
+        if (params and params[-1].rest) or (not params and self.chance(0.3 if function else 0.8)):
+            count += self.random.choice((0, 1, 1, 2))
+        positions = list(range(count))
+        if count and not self.careful and self.chance(0.2):
+            # Callers leave out trailing arguments, and options in front of a callback.
+            del positions[-2 if count > 1 and self.chance(0.5) else -1]
+        return tuple(self.value(self.known.wants.param(function, position)) for position in positions)
+
+    def value(self, want: Want, depth: int = 0, type: str = "") -> Value:
+        if not (type or self.careful):
+            if self.chance(0.25) and (known := self.known.memory.by_name.pick(want.name)):
+                return known
+            if self._used and self.chance(0.08):
+                return self.random.choice(self._used)
+        if want.constants and self.chance(0.15 if self.careful else 0.35):
+            constant = Lit(self.random.choice(want.constants))
+            if type in ("", type_of(constant)):
+                return constant
+        type = type or self._type(want, depth)
+        if not self.careful and self.chance(0.2) and (meaningful := self.known.memory.meaningful.pick(type)):
+            return meaningful
+        is_object = type not in TYPES or type in ("object", "function", "promise", "stream")
+        share = 0.9 if type not in TYPES else 0.3 if is_object else 0.05
+        if self.chance(share) and not (self.careful and type in TYPES) and (made := self._made(type, depth)):
+            return made
+        return self._literal(want, type, depth)
+
+    def _type(self, want: Want, depth: int) -> str:
+        weights = dict(ANY_TYPE) if not (self.careful and want.types) else {}
+        for type, weight in want.types.items():
+            weights[type] = weights.get(type, 0) + (weight**3 if self.careful else weight)
+        if not want.types and (suited := naturals.named(want.name)):
+            weights[type_of(Lit(suited[0]))] += 0.15
+        type = self.random.choices(list(weights), list(weights.values()))[0]
+        return "string" if depth >= MAX_DEPTH and type in ("object", "array") and not want.types else type
+
+    def _made(self, type: str, depth: int) -> Value | None:
+        """Something that the project's own functions made."""
+        anything = type in ("made", "object")
+        fitting = [ref for ref, result in self.earlier if result.type == type or (anything and result.members)]
+        fitting += [replace(ref, awaited=True) for ref, result in self.earlier if result.resolved_type == type]
+        if fitting and self.chance(0.6):
+            return self.random.choice(fitting)
+        if len(self.added) > 6 or depth > 1:
+            return None
+        public = self.known.index.public
+        if type == "function" and self.chance(0.1):
+            return self.random.choice(public).access
+        if recipe := self.known.memory.makers.pick("" if anything else type):
+            return self.adopt(recipe)
+        constructor = next((one for one in public if one.kind == "constructor" and one.name.endswith(type)), None)
+        if constructor and constructor.access:
+            args = tuple(
+                self.value(self.known.wants.param(constructor, at), 2) for at in range(len(constructor.params))
+            )
+            return self.call(constructor.access, constructor, args)
+        return None
+
+    def _literal(self, want: Want, type: str, depth: int) -> Value:
+        choice = self.random.choice
+        samples = self.known.samples.get(type)
+        if samples and (type not in ("number", "object", "function") or (not self.careful and self.chance(0.06))):
+            return samples[0] if self.careful or self.chance(0.4) else choice(samples)
+        match type:
+            case "string":
+                return Lit(self.string(want))
+            case "number":
+                return Lit(self.number(want))
+            case "boolean" | "null":
+                return Lit(self.chance(0.6) if type == "boolean" else None)
+            case "array":
+                return self._array(want.member(ELEMENT), depth)
+            case "function":
+                return self.function(want, depth)
+            case "path":
+                return self.path(want)
+            case "url" if self.chance(0.5):
+                return Fixture("server", (Lit(choice((200, 200, 404, 500, 302))), Lit("hello")))
+            case "url":
+                return Lit(choice(naturals.URLS))
+            case "stream":
+                return choice((Fixture("readable", (ListOf((Lit("one\n"), Lit("two"))),)), Fixture("writable")))
+        share = 0.9 if self.careful else choice((0.15, 0.5, 0.9)) * min(1, 6 / (len(want.keys) or 1))
+        keys = [key for key in want.keys if self.chance(share)][:6] if depth < MAX_DEPTH else []
+        if not want.keys and depth < 2 and self.chance(0.5):
+            return Record((("a", self.value(self.known.wants.anything, MAX_DEPTH - 1)),))
+        return Record(tuple((key, self.value(want.member(key), depth + 1)) for key in keys))
+
+    def _array(self, element: Want, depth: int) -> Value:
+        count = self.random.choice((2, 3) if self.careful else (0, 1, 1, 2, 2, 3)) if depth < MAX_DEPTH else 0
+        type = self._type(element, depth + 1) if self.chance(0.85) else ""
+        return ListOf(tuple(self.value(element, depth + 1, type) for _ in range(count)))
+
+    def _source(self, want: Want) -> tuple[list[Scalar], list[str]]:
+        return self.known.words(want.function if want.function and self.chance(0.7) else self.focus)
+
+    def string(self, want: Want) -> str:
+        constants, patterns = self._source(want)
+        if want.patterns and self.chance(0.4):
+            return matching(self.random.choice(want.patterns), self.random)
+        if (suited := [value for value in naturals.named(want.name) if isinstance(value, str)]) and self.chance(0.6):
+            return self.random.choice(suited)
+        if not self.careful:
+            if patterns and self.chance(0.2):
+                return matching(self.random.choice(patterns), self.random)
+            if (words := [value for value in constants if isinstance(value, str)]) and self.chance(0.4):
+                return self.random.choice(words)
+        return self.random.choice(naturals.STRINGS[: 3 if self.careful else None])
+
+    def number(self, want: Want) -> int | float:
+        if (suited := [value for value in naturals.named(want.name) if isinstance(value, int | float)]) and self.chance(
+            0.6
+        ):
+            return self.random.choice(suited)
+        numbers = [value for value in self._source(want)[0] if type(value) in (int, float)]
+        if numbers and not self.careful and self.chance(0.3):
+            number = self.random.choice(numbers)
+            assert isinstance(number, int | float)
+            return number + self.random.choice((0, 0, 1, -1))
+        return self.random.choice(naturals.NUMBERS[: 3 if self.careful else None])
+
+    def path(self, want: Want) -> Fixture:
+        choice = self.random.choice
+        name = want.name.lower()
+        weights = (1, 6, 2) if "dir" in name or "folder" in name else (6, 1, 2) if "file" in name else (4, 3, 3)
+        match self.random.choices(("file", "folder", "missing"), weights)[0]:
+            case "file":
+                return Fixture("temp_file", (Lit(choice(naturals.FILE_NAMES[:4])), Lit(choice(naturals.FILE_CONTENTS))))
+            case "folder":
+                files = tuple((file, Lit(content)) for file, content in choice(naturals.FOLDERS).items())
+                return Fixture("temp_folder", (Lit(choice(("docs", "docs", "backup"))), Record(files)))
+        return Fixture("temp_path", (Lit(choice(naturals.FILE_NAMES)),))
+
+    def function(self, want: Want, depth: int) -> Func:
+        choice = self.random.choice
+        if self.careful or depth >= MAX_DEPTH or self.chance(0.45):
+            return Func()
+        result = (self.value(want.member("()"), depth + 1),)
+        error = self.known.samples["error"][:1]
+        return choice((
+            Func("returns", result),
+            Func("returns", result),
+            Func("returns", (Lit(self.chance(0.6)),)),
+            Func("echoes"),
+            Func("throws", error),
+            choice((Func("resolves", result), Func("rejects", error))),
+            Func("calls", self.callback_arguments(depth), choice((0, 1, 1, 2)), late=self.chance(0.3)),
+        ))  # fmt: skip
+
+    def callback_arguments(self, depth: int) -> tuple[Value, ...]:
+        result = self.value(self.known.wants.anything, depth + 2)
+        success = (Lit(None), result)
+        return self.random.choice(((), (result,), success, success, self.known.samples["error"][:1], (Lit(True),)))

@@ -1,0 +1,50 @@
+"""Tries passing cases against the mutants that no test has killed yet."""
+
+from collections import Counter, defaultdict
+from collections.abc import Set
+from random import Random
+
+from jstc_tui.domain.case import Case, Lit
+from jstc_tui.domain.language import Runner
+from jstc_tui.domain.outcome import Outcome
+from jstc_tui.generation.keep.exposing import exposed
+
+MUTANTS_A_CASE = 8
+
+
+class Hunter:
+    def __init__(self, runner: Runner, random: Random) -> None:
+        self._runner, self._random = runner, random
+        self._tries: Counter[int] = Counter()
+        self._killed: set[int] = set()
+        # A mutant in a table is switched on as the module loads. Only its own entry, as an input, can show it.
+        self._by_text: dict[str, list[int]] = defaultdict(list)
+        for goal in runner.goals.all:
+            if goal.kind == "mutant" and goal.arm == "''":
+                self._by_text[goal.text[1:-1]].append(goal.id)
+
+    def is_promising(self, case: Case, outcome: Outcome, done: Set[int]) -> bool:
+        """Mutants that survive many tries are probably equivalent, and get ever fewer."""
+        alive = (outcome.infected | self._named_in(case)) - done - self._killed
+        fewest = min((self._tries[mutant] for mutant in alive), default=None)
+        return fewest is not None and self._random.random() < 3 / (3 + fewest)
+
+    def kills_more(self, case: Case, outcome: Outcome, done: Set[int]) -> bool:
+        case = exposed(case, outcome)
+        seen = self._runner.observe(case)
+        if seen.status != "ok":
+            return False
+        likely = outcome.infected | self._named_in(case)
+        alive = sorted(seen.infected - done - self._killed)
+        self._random.shuffle(alive)
+        chosen = sorted(alive, key=lambda mutant: (self._tries[mutant] + 1) * (1 if mutant in likely else 4))[
+            :MUTANTS_A_CASE
+        ]
+        self._tries.update({*chosen, *(likely - seen.infected)})
+        killed = self._runner.kills(Case(case.statements, seen.observed), chosen)
+        self._killed.update(killed)
+        return bool(killed)
+
+    def _named_in(self, case: Case) -> set[int]:
+        texts = (value.value for value in case.values() if isinstance(value, Lit) and isinstance(value.value, str))
+        return {mutant for text in texts for mutant in self._by_text.get(text, ())[:3]}

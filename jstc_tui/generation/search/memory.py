@@ -1,0 +1,118 @@
+"""What search has learned: values that paid off, and ways to build objects."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from random import Random
+from typing import Generic, TypeVar
+
+from jstc_tui.domain.case import Call, Case, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value, walk
+from jstc_tui.domain.code import TYPES
+from jstc_tui.domain.outcome import Outcome
+from jstc_tui.generation.editing import Callees, leading_to
+
+T = TypeVar("T")
+MAX_RECIPE = 5  # statements
+
+
+def type_of(value: Value) -> str:
+    match value:
+        case Lit(bool()):
+            return "boolean"
+        case Lit(str()):
+            return "string"
+        case Lit():
+            return "null" if value.value is None else "number"
+        case Raw():
+            return value.type
+        case Fixture():
+            return {"spy": "function", "server": "url", "inherit": "object"}.get(value.kind) or (
+                "path" if value.kind.startswith("temp_") else "stream"
+            )
+    return {ListOf: "array", Record: "object", Func: "function"}.get(type(value), "")
+
+
+class Shelves(Generic[T]):
+    """Bounded lists by key. A full list replaces a random item, so that late finds get in too."""
+
+    def __init__(self, random: Random, size: int) -> None:
+        self._random, self._size = random, size
+        self._shelves: dict[str, list[T]] = defaultdict(list)
+
+    def put(self, key: str, item: T) -> None:
+        shelf = self._shelves[key]
+        if item in shelf:
+            return
+        if len(shelf) < self._size:
+            shelf.append(item)
+        else:
+            shelf[self._random.randrange(1, self._size)] = item
+
+    def all(self, key: str) -> list[T]:
+        return self._shelves.get(key, [])
+
+    def pick(self, key: str) -> T | None:
+        return self._random.choice(shelf) if (shelf := self.all(key)) else None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Statements after which `ref` holds something useful."""
+
+    case: Case
+    ref: Ref
+
+
+class Memory:
+    def __init__(self, callees: Callees, random: Random) -> None:
+        self._callees = callees
+        self.by_name: Shelves[Value] = Shelves(random, 24)  # parameter or member name -> values that gained
+        self.meaningful: Shelves[Value] = Shelves(random, 200)  # type -> values from documents, models and users
+        self.makers: Shelves[Recipe] = Shelves(random, 30)  # type, or "" for any -> how to get one
+        self.holders: Shelves[Recipe] = Shelves(random, 6)  # function id -> how to reach it as a member
+
+    def learn_values(self, case: Case, outcome: Outcome, meaningful: bool) -> None:
+        for position, statement in enumerate(case.statements):
+            function = self._callees.of_statement(case, outcome, position)
+            names = [param.name for param in function.params] if function else []
+            for at, value in enumerate(statement.args if isinstance(statement, Call) else ()):
+                self._learn(names[at] if at < len(names) else "", value, meaningful)
+
+    def _learn(self, name: str, value: Value, meaningful: bool) -> None:
+        if not any(isinstance(inner, Ref) for inner in walk(value)):
+            if name:
+                self.by_name.put(name, value)
+            if meaningful:
+                self.meaningful.put(type_of(value), value)
+        if isinstance(value, Record):
+            for key, field in value.fields:
+                self._learn(key, field, meaningful)
+        elif isinstance(value, ListOf) and meaningful:
+            for item in value.items:
+                self._learn("", item, meaningful)
+
+    def learn_objects(self, case: Case, outcome: Outcome) -> None:
+        for position, (statement, result) in enumerate(zip(case.statements, outcome.results, strict=False)):
+            if not isinstance(statement, Call) or result.how == "threw":
+                continue
+            shortest = leading_to(case, position)
+            if len(shortest.statements) > MAX_RECIPE:
+                continue
+            # The whole prefix may also put the object into an interesting state.
+            steps = [shortest] + [Case(case.statements)] * (len(case.statements) <= MAX_RECIPE and _ends_well(outcome))
+            for awaited, type, members in (
+                (False, result.type, result.members),
+                (True, result.resolved_type, result.resolved_members),
+            ):
+                for recipe in steps if type else ():
+                    made = Recipe(recipe, Ref(statement.name, (), awaited))
+                    if members or type not in TYPES or recipe is shortest:
+                        self.makers.put(type, made)
+                    if members or type not in TYPES:
+                        self.makers.put("", made)
+                    for member in members:
+                        if (function := self._callees.of_member(member)) and function.public and not function.access:
+                            self.holders.put(function.id, Recipe(recipe, Ref(statement.name, member.path, awaited)))
+
+
+def _ends_well(outcome: Outcome) -> bool:
+    return outcome.status == "ok" and all(result.how != "threw" for result in outcome.results)

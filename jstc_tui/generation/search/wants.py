@@ -1,0 +1,97 @@
+"""What the code wants of each input, gathered from the index's clues."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from jstc_tui.domain.case import Scalar
+from jstc_tui.domain.code import ELEMENT, Clue, Function, Index
+from jstc_tui.domain.facts import Fact
+
+FOLLOWED_CALLS = 3
+FOREIGN_WEIGHT = 0.35  # of clues about a member of the same name on some other object
+
+
+class Want:
+    """The clues about one value. `function` is the one that takes it, where known."""
+
+    def __init__(self, wants: Wants, name: str, clues: Sequence[Clue], function: Function | None) -> None:
+        self._wants, self._clues = wants, clues
+        self.name, self.function = name, function
+        self._members: dict[str, Want] = {}
+        own = [clue for clue in clues if not clue.path]
+        self.constants: tuple[Scalar, ...] = tuple(dict.fromkeys(value for clue in own for value in clue.constants))
+        self.patterns = tuple(clue.pattern for clue in own if clue.pattern)
+        self.types: dict[str, float] = defaultdict(float)
+        for clue in own:
+            if clue.type:
+                self.types[clue.type] = max(self.types[clue.type], clue.confidence**2)
+        if self.keys and not self.types:
+            self.types["object"] = 0.4
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(clue.path[0] for clue in self._clues if clue.path and clue.path[0] != ELEMENT))
+
+    def member(self, key: str) -> Want:
+        if key not in self._members:
+            clues = [replace(clue, path=clue.path[1:]) for clue in self._clues if clue.path[:1] == (key,)]
+            name = self.name if key == ELEMENT else key
+            self._members[key] = Want(self._wants, name, clues + self._wants.by_name(key, self.function), self.function)
+        return self._members[key]
+
+
+class Wants:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._params: dict[tuple[str, int], Want] = {}
+        self._advice: dict[str, list[Fact]] = {}
+        self._by_name: dict[str, list[tuple[str, Clue]]] = defaultdict(list)
+        for file in index.files:
+            for clue in file.members:
+                self._by_name[clue.path[0]].append((file.path, clue))
+        self.anything = Want(self, "", (), None)
+
+    def advise(self, function: Function, facts: Iterable[Fact]) -> None:
+        self._advice[function.id] = [fact for fact in facts if fact.types and not fact.refuted]
+        for position in range(len(function.params) + 1):
+            self._params.pop((function.id, position), None)
+
+    def by_name(self, key: str, function: Function | None) -> list[Clue]:
+        """How the function's own file uses members of this name, else how the project does."""
+        found = self._by_name.get(key, [])
+        near = [clue for file, clue in found if function and file == function.file] or [clue for _, clue in found[:40]]
+        return [replace(clue, path=clue.path[1:], confidence=clue.confidence * FOREIGN_WEIGHT**0.5) for clue in near]
+
+    def param(self, function: Function | None, position: int) -> Want:
+        if function is None:
+            return self.anything
+        params = function.params
+        position = min(position, len(params) - (bool(params) and params[-1].rest))
+        if (function.id, position) not in self._params:
+            name = params[position].name if position < len(params) else ""
+            clues = self._clues(function, position, FOLLOWED_CALLS)
+            for fact in self._advice.get(function.id, ()):
+                if fact.param == name:
+                    clues += (Clue("declared", type, confidence=fact.confidence) for type in fact.types)
+            want = Want(self, name, clues, function)
+            is_rest = position < len(params) and params[position].rest
+            self._params[function.id, position] = want.member(ELEMENT) if is_rest else want
+        return self._params[function.id, position]
+
+    def _clues(self, function: Function, position: int, depth: int) -> list[Clue]:
+        """A parameter's own clues, and those of the parameters that it is passed on to."""
+        if position >= len(function.params):
+            return []
+        param = function.params[position]
+        clues = list(param.clues)
+        for site in function.calls if depth else ():
+            callee = self._index.by_id.get(site.callee)
+            for passed_at, argument in enumerate(site.args):
+                if callee and argument.parameter == param.name and len(clues) < 300:
+                    inner = self._clues(callee, passed_at, depth - 1)
+                    clues += (replace(clue, confidence=clue.confidence * 0.85) for clue in inner)
+        return clues
