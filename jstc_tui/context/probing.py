@@ -38,7 +38,7 @@ def facts(function: Function, runs: Runs, index: Index) -> list[Fact]:
         # That some types work says little in a language that coerces. It is news once others fail.
         if rejected := sorted(filter(tally.rejects, tally.failed)):
             text = f"`{param}` worked as {', '.join(sorted(tally.worked))}, and failed as {', '.join(rejected)}."
-            found.append(Fact("semantic", "probe", text, evidence, 0.9, param=param, types=tuple(sorted(tally.worked))))
+            found.append(Fact("semantic", "probe", text, evidence, 0.9, param=param))
     for how, verb in (("returned", "returned"), ("resolved", "resolved to")):
         types = {result.resolved_type or result.type for result in results if result.how == how} - {""}
         if types:

@@ -77,9 +77,9 @@ def survey(shop: Workshop, function: Function) -> Iterator[ev.Event]:
         yield ev.Surveyed(function.id, len(left) - survivors, survivors)
 
 
-def fact_uses(state: State, work: Work, room: int) -> list[FactUse]:
+def fact_uses(state: State, work: Work, room: int, source: str = "") -> list[FactUse]:
     pinned, off = ({id for id, mode in work.modes.items() if mode == wanted} for wanted in ("pinned", "off"))
-    return choose([*(work.facts or ()), *work.added.values()], room, pinned, off, state.agents_off)
+    return choose([*(work.facts or ()), *work.added.values()], room, pinned, off, state.agents_off, source)
 
 
 def type_facts(state: State, work: Work) -> list[Fact]:
@@ -88,7 +88,8 @@ def type_facts(state: State, work: Work) -> list[Fact]:
 
 
 def used_facts(shop: Workshop, function: Function) -> list[Fact]:
-    uses = fact_uses(shop.state, shop.state.work[function.id], shop.prompts.room(function))
+    room, source = shop.prompts.room(function), shop.prompts.source(function)
+    uses = fact_uses(shop.state, shop.state.work[function.id], room, source)
     return [use.fact for use in uses if use.used]
 
 
@@ -116,8 +117,8 @@ def preview(log: Log, shop: Workshop | None, function: str) -> Context:
         journalled = [prompt for attempt in work.attempts for prompt in attempt.prompts[:1]]
         work = replace(work, added=dict(work.added), modes=dict(work.modes))
     if shop is None or function not in shop.index.by_id:
-        room, prompt = DEFAULT_BUDGET // 2, work.prompt or "".join(journalled[-1:])
+        room, source, prompt = DEFAULT_BUDGET // 2, "", work.prompt or "".join(journalled[-1:])
     else:
-        room = shop.prompts.room(shop.index.by_id[function])
+        room, source = shop.prompts.room(shop.index.by_id[function]), shop.prompts.source(shop.index.by_id[function])
         prompt = prompt_text(request(shop, step)) if shop.index.by_id[function].public else ""
-    return Context(fact_uses(state, work, room), prompt, room, work.deep, work.prompt is not None)
+    return Context(fact_uses(state, work, room, source), prompt, room, work.deep, work.prompt is not None)
