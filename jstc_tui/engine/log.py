@@ -122,7 +122,5 @@ class Log:
         if isinstance(event, ev.Rewound):
             lost = old.steps[event.step - 1 :]
             new.rewound += [step.attempt for step in lost if step.attempt and step.step.stage == "generate"]
-            new.requests = []
-            new.unsaved |= old.unsaved or bool(old.written and old.tests.keys() != new.tests.keys())
         new.imported = old.imported
         self.state = new

@@ -176,9 +176,10 @@ class Machine(Log):
 
     def _fulfil(self, request: ev.Step) -> Attempt:
         """Take steps until the attempt that the user asks for is over."""
-        self.record(ev.Requested(request))
+        if request not in self.state.requests:
+            self.record(ev.Requested(request))
         attempt = None
-        while (self.state.requests or self.state.attempt) and (step := self.next_step()):
+        while (request in self.state.requests or self.state.attempt) and (step := self.next_step()):
             attempt = self._must(step).attempt or attempt
         assert attempt
         return attempt

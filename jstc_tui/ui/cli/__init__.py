@@ -37,9 +37,6 @@ class _Commands(click.Group):
             close = get_close_matches(first, _COMMANDS, 1, 0.65)
             if close and not first.startswith("-") and not Path(first).exists():
                 raise JstcError(f"{first!r} is neither a command nor a folder. Did you mean `jstc {close[0]}`?")
-            if misplaced := next((word for word in args if word in _COMMANDS and not Path(word).exists()), None):
-                if first.startswith("-") and args[args.index(misplaced) - 1] != "--only":
-                    raise JstcError(f"Put the command before its options: `jstc {misplaced} ...`.")
             args = ["tui", *args]
         return super().parse_args(ctx, args)
 

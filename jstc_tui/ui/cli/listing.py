@@ -28,7 +28,7 @@ def functions(path: Path, as_json: bool, **flags: Any) -> None:
     for skipped in index.skipped:
         say(f"Skipped {place(skipped.file, skipped.line)}: {skipped.reason}", err=True)
     found = sorted(index.public, key=lambda function: (function.file, function.line))
-    listed = [
+    listed: list[dict[str, Any]] = [
         {name: getattr(function, name) for name in ("name", "file", "line", "end_line", "id", "kind", "style")}
         | {"params": [param.name for param in function.params]}
         for function in found

@@ -36,6 +36,7 @@ _REPORT = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.pass_obj
 def run(
     started: float,
+    /,
     path: Path,
     resume: bool,
     session_id: str | None,

@@ -1,0 +1,186 @@
+"""The half of the state that holds results: the project's goals, tests and suspects."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.code import Skipped
+from jstc_tui.domain.outcome import Coverage
+from jstc_tui.domain.tests import Test
+from jstc_tui.engine.progress import Attempt, SuspectEntry, TestEntry, Work
+from jstc_tui.engine.reach import Reach
+
+_NO_BASELINE = ev.Baselined(0, 0, frozenset())
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.index: ev.Indexed | None = None
+        self.functions: dict[str, ev.Outline] = {}
+        self.reach = Reach()
+        self.baseline = _NO_BASELINE
+        self.work: defaultdict[str, Work] = defaultdict(Work)  # by function id
+        self.tests: dict[str, TestEntry] = {}
+        self.stale: dict[str, None] = {}  # tests to measure again, in order
+        self.unreliable: set[str] = set()  # tests that the real runner has failed
+        self.suspects: dict[str, SuspectEntry] = {}
+        self.unvoted: dict[str, None] = {}
+        self.confirmed: ev.Confirmed | None = None  # None while a test has changed since
+        self.written: ev.Written | None = None
+        self._reworded = False  # a test has been edited since
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.index.targets if self.index else ()
+
+    @property
+    def skipped(self) -> tuple[Skipped, ...]:
+        return self.index.skipped if self.index else ()
+
+    @property
+    def unsaved(self) -> bool:
+        saved = set(self.written.tests if self.written else ())
+        return self._reworded or saved != {id for id, entry in self.tests.items() if entry.wanted}
+
+    def coverage(self, function: str | None = None) -> Coverage:
+        """Of a function, or else the project, by the kept tests and the project's own."""
+        if function is None:
+            return self.reach.total
+        outline = self.functions[function]
+        return self.reach.within(outline.file, outline.line, outline.end_line)
+
+    def tests_of(self, function: str) -> list[TestEntry]:
+        return [self.tests[id] for id in self.work[function].tests] if function in self.work else []
+
+    def wanted_tests(self) -> list[Test]:
+        return [entry.test for entry in self.tests.values() if entry.wanted]
+
+    def raised_suspects(self) -> list[SuspectEntry]:
+        """Best evidence first."""
+        raised = [entry for entry in self.suspects.values() if entry.raised]
+        return sorted(raised, key=lambda entry: (not entry.suspect.hard, -entry.suspect.strength))
+
+    def _fold_tests(self, event: ev.Event, attempt: Attempt | None) -> None:
+        match event:
+            case ev.Baselined():
+                self.baseline = event
+                self.reach.add(event.covered)
+            case ev.Kept():
+                self._keep(event.test, event.code, attempt)
+            case ev.Authored():
+                self._mark([event.replaces, event.test.id], "dropped", "replaced by an edit")
+                self._keep(event.test, event.code, None)
+                self._mark([event.test.id], "accepted")
+                self._reworded = True
+            case ev.Marked():
+                self._mark(event.tests, event.status, event.reason)
+            case ev.Refuted():
+                self.unreliable.update(event.failures)
+                self._mark(event.failures, "dropped")
+                for id in event.failures.keys() & self.tests.keys():
+                    self.tests[id].reason = f"it fails under the real runner: {event.failures[id]}"
+            case ev.Decided():
+                self._mark([event.test], event.status)
+            case ev.Renamed() if event.test in self.tests:
+                entry = self.tests[event.test]
+                entry.test, entry.code = replace(entry.test, title=event.title), event.code
+                self._mark([event.test], "accepted" if entry.status == "kept" else entry.status, entry.reason)
+                self._reworded = True
+            case ev.Confirmed():
+                self.confirmed = event
+            case ev.Written():
+                self.written, self._reworded = event, False
+
+    def _fold_suspects(self, event: ev.Event) -> None:
+        match event:
+            case ev.Suspected() | ev.Reported():
+                suspect, alarming = event.suspect, isinstance(event, ev.Reported) or event.alarming
+                self.suspects[suspect.id] = SuspectEntry(suspect, event.code, alarming)
+                if not suspect.votes and suspect.verdict == "open":
+                    self.unvoted[suspect.id] = None
+                self.confirmed = None
+            case ev.Judged() if event.suspect in self.suspects:
+                found = self.suspects[event.suspect]
+                found.suspect = replace(found.suspect, verdict=event.verdict)
+                self.unvoted.pop(event.suspect, None)
+                self.confirmed = None
+            case ev.Cleared():
+                self.suspects.pop(event.suspect, None)
+                self.unvoted.pop(event.suspect, None)
+
+    def _keep(self, test: Test, code: str, attempt: Attempt | None) -> None:
+        if test.id not in self.tests:
+            self.tests[test.id] = TestEntry(test, code)
+            self.work[test.function].tests.append(test.id)
+        entry = self.tests[test.id]
+        self.stale.pop(test.id, None)
+        entry.test, entry.code = test, code
+        if entry.status == "rejected":
+            return
+        entry.status = "accepted" if entry.status in ("accepted", "insisted") else "kept"
+        entry.reason, self.confirmed = "", None
+        reached, killed = self.reach.add(test.covers), self.reach.add(test.kills)
+        counts = self.reach.count(reached)
+        entry.branches, entry.statements, entry.kills = counts["b"], counts["s"], len(killed)
+        if attempt:
+            attempt.tests.append(test.id)
+            attempt.reached |= reached
+            attempt.killed |= killed
+
+    def _mark(self, ids: Iterable[str], status: ev.TestStatus, reason: str = "") -> None:
+        recount = False
+        for id in ids:
+            if (entry := self.tests.get(id)) is None:
+                continue  # a step back has taken it away
+            was_passing = entry.passing
+            entry.status, entry.reason, self.confirmed = status, reason, None
+            recount |= entry.passing != was_passing and bool(entry.test.covers)
+            if not entry.passing:
+                self.stale.pop(id, None)
+            elif not was_passing and not entry.test.covers:
+                self.stale[id] = None
+        if recount:
+            self._recount()
+
+    def _recount(self) -> None:
+        self.reach.clear()
+        self.reach.add(self.baseline.covered)
+        for entry in self.tests.values():
+            if entry.passing:
+                self.reach.add(entry.test.covers | entry.test.kills)
+
+    def _take_index(self, index: ev.Indexed) -> bool:
+        """Returns whether any source has changed."""
+        old, self.reach = self.reach, Reach(index.files)
+        self.index, self.functions = index, {function.id: function for function in index.functions}
+        self.baseline = _NO_BASELINE
+        if changed := old.files != self.reach.files:
+            self._renumber(old)
+        self._recount()
+        return changed
+
+    def _renumber(self, old: Reach) -> None:
+        """Whatever touches only unchanged files stands, under its goals' new ids. The rest is stale."""
+        ids = old.renumbering(self.reach)
+        self.confirmed = None
+        touched = {id for id in self.work if id not in self.functions}
+        for id, entry in self.tests.items():
+            test = entry.test
+            if test.covers and all(goal in ids for goal in test.covers | test.kills):
+                covers, kills = (frozenset(ids[goal] for goal in goals) for goals in (test.covers, test.kills))
+                entry.test = replace(test, covers=covers, kills=kills)
+            else:
+                entry.test = replace(test, covers=frozenset(), kills=frozenset())
+                touched.add(test.function)
+                if entry.wanted:
+                    self.stale[id] = None
+        edited = {path for path, file in self.reach.files.items() if old.files.get(path, file).digest != file.digest}
+        for id, work in self.work.items():
+            work.scenarios = {key: scenario for key, scenario in work.scenarios.items() if scenario.kind == "user"}
+            work.planned = False
+            if id in touched or self.functions[id].file in edited:
+                work.facts, work.deep, work.inquired = None, False, False
+                work.yields.clear()
