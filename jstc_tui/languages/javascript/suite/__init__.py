@@ -13,6 +13,7 @@ from jstc_tui.domain.outcome import Goals
 from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.languages.javascript.host import HARNESS, Host
 from jstc_tui.languages.javascript.suite import runners, saving, support
+from jstc_tui.languages.javascript.suite.baseline import OwnTests
 from jstc_tui.languages.javascript.suite.confirm import Confirmation
 from jstc_tui.languages.javascript.suite.conventions import Conventions, installed
 from jstc_tui.languages.javascript.suite.render import Entry, Renderer, TestFile
@@ -63,7 +64,7 @@ class JsSuite:
         return f"// {reason}\n// {usage}\n{support.embedded(script, file.fixtures)}"
 
     def baseline(self, goals: Goals, stop: Stop = never) -> Baseline:
-        return Baseline()
+        return OwnTests(self._host, self._index, self._conventions, self._runner.instrumented).measure(stop)
 
     def confirm(self, tests: Sequence[Test], seconds: float, stop: Stop = never) -> Verdict:
         confirmation = Confirmation(self._host, self._renderer, seconds, stop)

@@ -235,7 +235,7 @@ class TestFile:
         if module.external:
             return self._style.string(module.module)
         path = self._relative(module.module)
-        if self._renderer.is_module(module.module):  # a URL
+        if self._renderer.is_module(module.module) and self._runner in ("mocha", "node"):  # a URL
             path = re.sub(r"[%#?\\]", lambda char: f"%{ord(char[0]):02X}", path)
         return self._style.string(path)
 

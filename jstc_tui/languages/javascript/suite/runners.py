@@ -15,6 +15,7 @@ from jstc_tui.languages.javascript.suite.conventions import (
     read_manifest,
     runner_in,
 )
+from jstc_tui.sandbox import Finished
 
 # node:test has no limit of its own.
 TIMEOUT_SECONDS = {"mocha": 2.0, "jest": 5.0, "vitest": 5.0, "node": 5.0}
@@ -50,13 +51,20 @@ def confirming(host: Host, runner: str, scratch: Path, files: Sequence[Path]) ->
     folder, names = files[0].parent, list(map(str, files))
     match runner:
         case "jest":
-            return [*jest_words(host, scratch), "--roots", str(folder), *_jest_match(host.project)]
+            return [*jest_words(host, scratch), "--roots", str(folder), *jest_match(host.project)]
         case "vitest":
             only = {"dir": str(folder), "include": ["*.test.*js"], "exclude": [], "reporters": ["dot"]}
             return vitest_words(host, scratch, only)
         case "node":
             return [str(host.node), str(HARNESS / "in-order.cjs"), *names]
     return [*program(host, "mocha"), "--no-config", "--no-package", "--exit", "--reporter", "dot", *names]
+
+
+def last_words(finished: Finished) -> str:
+    """The line of a runner's output that best says why it gave up."""
+    lines = [line.strip() for line in f"{finished.stderr}\n{finished.stdout}".splitlines() if line.strip()]
+    errors = [line for line in lines if re.search(r"Error\b.*:", line)]
+    return (errors or lines or ["the test runner ended without a word"])[0][:300]
 
 
 def for_user(conventions: Conventions, files: Sequence[Path], modules: bool, stays_open: bool) -> str:
@@ -72,7 +80,7 @@ def for_user(conventions: Conventions, files: Sequence[Path], modules: bool, sta
         return f"npx vitest run {'' if conventions.out.is_relative_to(project) else '--dir '}{folder}"
     plain = all(file.suffix == ".js" for file in files) and not _sets(project, "jest", "testMatch|testRegex|roots")
     found = plain and conventions.out.is_relative_to(project)
-    where = folder if found else f"--roots {folder} {shlex.join(_jest_match(project))}"
+    where = folder if found else f"--roots {folder} {shlex.join(jest_match(project))}"
     return f"{'NODE_OPTIONS=--experimental-vm-modules ' * modules}npx jest {'--forceExit ' * stays_open}{where}"
 
 
@@ -166,7 +174,7 @@ def _sets(project: Path, runner: str, options: str) -> bool:
     return re.search(rf"\b({options})[\"']?\s*:", _settings(project, runner)) is not None
 
 
-def _jest_match(project: Path) -> list[str]:
+def jest_match(project: Path) -> list[str]:
     # Jest refuses to have both options.
     return (
         ["--testRegex", r"\.test\.[cm]?js$"]

@@ -161,9 +161,7 @@ def _judge(
         ended = "does not finish in time" if finished is None else "ends the test process"
         trial.misbehaved = dict.fromkeys(last, f"it {ended}") | trial.misbehaved
     if finished is None or finished.code:
-        lines = (finished.stderr + finished.stdout).splitlines() if finished else []
-        errors = [line.strip() for line in lines if "Error" in line] or [line.strip() for line in lines if line.strip()]
-        trial.problem = errors[0][:300] if errors else "the test runner ended without a word"
+        trial.problem = runners.last_words(finished) if finished else "the test runner stopped responding"
         # Mocha and node:test load every file first, and give up at the first that fails.
         unloaded = [file for path, file in files.items() if path.name not in loaded]
         if runner in ("mocha", "node") or not (running or finished is None):

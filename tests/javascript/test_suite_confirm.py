@@ -1,0 +1,131 @@
+"""Generated tests under the real runners."""
+
+import shlex
+import shutil
+
+import pytest
+
+from jstc_tui.domain.case import Export, Source
+from jstc_tui.domain.errors import Cancelled
+from jstc_tui.languages.javascript.suite import JsSuite
+from jstc_tui.languages.javascript.suite.runners import program
+from jstc_tui.sandbox import Jail
+from tests.javascript.suite_samples import (
+    EVERY_KIND, INDEX, call, check, first_id, first_ticket, kept, make_project, port, running,
+)  # fmt: skip
+
+RUNNERS = ["mocha", "node", "jest", "vitest"]
+PATIENCE = 120
+GOOD = [port("good", "1", 1), port("also good", "2", 2)]
+
+
+@pytest.fixture
+def suite_for(host_for, tmp_path):
+    def build(runner):
+        host = host_for(make_project(tmp_path / "my project", modules=[runner] * (runner in ("jest", "vitest"))))
+        return host, JsSuite(host, INDEX, None, None, runner)
+
+    return build
+
+
+def run_saved(host, suite, tests):
+    """Runs the command that the user is given, on a copy of the project that the runner can write in."""
+    jail = host.jail(*(link.resolve().parent for link in host.project.glob("node_modules/*")))
+    copy = shutil.copytree(host.project, jail.scratch / "copy", symlinks=True)
+    runner = shlex.join(program(host, suite.runner_name))
+    command = suite.command(tests).replace(f"npx {suite.runner_name}", runner)
+    env = {"PATH": f"{host.node.parent}:/usr/bin:/bin", "NO_COLOR": "1"}
+    jail = Jail(host.project, jail.scratch, (*jail.readable, host.node), env)
+    return host.sandbox.run(["sh", "-c", f"cd {shlex.quote(str(copy))} && {command}"], jail, PATIENCE)
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_every_kind_of_test_is_confirmed_and_passes_once_saved(suite_for, runner):
+    host, suite = suite_for(runner)
+    assert suite.confirm([*EVERY_KIND, port("wrong", "1", 2)], PATIENCE).failures.keys() == {"wrong"}
+    assert not (host.project / "test").exists()
+
+    tests = [*EVERY_KIND, first_id("one", True), first_id("one again"), first_ticket("one too", True)]
+    suite.apply(suite.changes(tests))
+    finished = run_saved(host, suite, tests)
+    assert finished.code == 0, finished.stdout + finished.stderr
+    said = {"mocha": "{} passing", "node": "# pass {}", "jest": "{} passed", "vitest": "{} passed"}[runner]
+    assert said.format(len(tests)) in (finished.stdout + finished.stderr).replace("ℹ", "#")
+
+
+@pytest.mark.parametrize("runner", ["mocha", "node", "jest"])
+def test_tests_that_share_state_are_isolated(suite_for, runner):
+    _, suite = suite_for(runner)
+    verdict = suite.confirm([first_id("a"), first_id("b"), first_ticket("c"), first_ticket("d"), *GOOD], PATIENCE)
+    assert (verdict.failures, verdict.isolate) == ({}, True)
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_misbehaviour_is_blamed_on_its_cause(suite_for, runner, tmp_path):
+    _, suite = suite_for(runner)
+    outside = tmp_path / "outside.txt"
+    tests = [
+        running("a late error", "setTimeout(() => { throw new Error('late'); }, 5); 1"),
+        running("a stray rejection", "void Promise.reject(new Error('stray')); 1"),
+        running("a swallowed write", f"try {{ require('fs').writeFileSync('{outside}', '') }} catch {{}}; 1"),
+        running("waits meanwhile", "new Promise((resolve) => setTimeout(resolve, 30, 1))"),
+    ]
+    failures = suite.confirm([*tests, *GOOD], PATIENCE).failures
+    assert failures.keys() == {"a late error", "a stray rejection", "a swallowed write"}
+    assert "late" in failures["a late error"]
+    assert "outside its temporary folder" in failures["a swallowed write"]
+    assert not outside.exists()
+
+
+def test_tests_that_depend_on_their_surroundings_fail(suite_for):
+    host, suite = suite_for("mocha")
+    tests = [
+        running("zone", "new Date(0).getHours()", 0),
+        running("locale", "(1.5).toLocaleString()", "1.5"),
+        running("date", "Number(Date.now() - require('fs').statSync(require('os').tmpdir()).mtimeMs < 1e9)"),
+        running("folder", "require('path').basename(process.cwd())", "my project"),
+        running("path", "__dirname", str(host.project)),
+    ]
+    verdict = suite.confirm([*tests, *GOOD], PATIENCE)
+    assert (verdict.failures.keys(), verdict.isolate) == ({test.id for test in tests}, False)
+
+
+@pytest.mark.parametrize(
+    ("code", "why"),
+    [
+        ("for (;;);", "does not finish"),
+        ("process.exit(0)", "ends the test process"),
+        ("new Promise((resolve) => setTimeout(resolve, 600, 1))", "too slow|does not finish"),
+    ],
+)
+def test_a_test_that_stops_or_slows_the_run_fails_alone(suite_for, code, why):
+    _, suite = suite_for("mocha")
+    failures = suite.confirm([running("bad", code), *GOOD], PATIENCE).failures
+    assert failures.keys() == {"bad"}
+    assert any(reason in failures["bad"] for reason in why.split("|"))
+
+
+def test_a_test_that_breaks_its_file_fails_alone(suite_for):
+    _, suite = suite_for("mocha")
+    unparsable = kept("syntax", "mean", call("v0", "mean", [3]), Source("assert.ok(;"))
+    absent = kept("import", "mean", call("v0", "mean", [3]), check(Export("absent", external=True), "ok"))
+    failures = suite.confirm([unparsable, absent, *GOOD], PATIENCE).failures
+    assert failures.keys() == {"syntax", "import"}
+    assert "SyntaxError" in failures["syntax"]
+    assert "absent" in failures["import"]
+
+
+def test_a_test_that_leaves_a_timer_makes_the_command_exit(suite_for):
+    _, suite = suite_for("mocha")
+    tests = [running("ticks", "setInterval(() => {}, 1000); 1")]
+    assert suite.command(tests) == "npx mocha test/jstc"
+    assert suite.confirm(tests, PATIENCE).failures == {}
+    assert suite.command(tests) == "npx mocha --exit test/jstc"
+
+
+def test_nothing_is_confirmed_without_time_and_a_stop_cancels(suite_for):
+    _, suite = suite_for("mocha")
+    assert suite.confirm(GOOD, 0).failures.keys() == {test.id for test in GOOD}
+    assert suite.confirm([], PATIENCE).failures == {}
+    with pytest.raises(Cancelled):
+        suite.confirm(GOOD, PATIENCE, lambda: True)
