@@ -1,0 +1,117 @@
+"""The JavaScript `Reader`."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from jstc_tui.domain.case import Case, Export, Source
+from jstc_tui.domain.code import Example, Function, Index
+from jstc_tui.domain.language import Form, Opening
+from jstc_tui.domain.tests import Feedback, Snippet
+from jstc_tui.languages.javascript.reading.blocks import Block, blocks
+from jstc_tui.languages.javascript.reading.dialects import in_node_dialect
+from jstc_tui.languages.javascript.reading.draft import tidied
+from jstc_tui.languages.javascript.reading.modules import Modules
+from jstc_tui.languages.javascript.reading.opaque import add_source
+from jstc_tui.languages.javascript.reading.opening import opening
+from jstc_tui.languages.javascript.reading.slices import slices
+from jstc_tui.languages.javascript.reading.statements import Statements
+from jstc_tui.languages.javascript.reading.syntax import Program, asserts, free_names, parse
+from jstc_tui.languages.javascript.reading.text import extract_code
+from jstc_tui.languages.javascript.suite.names import Namer
+
+_MAX_CHARACTERS = 40_000
+_MAX_SEEDS = 8
+_JSDOC_TYPES = {
+    "array": "Array", "object": "Object", "function": "Function", "regexp": "RegExp", "date": "Date",
+    "buffer": "Buffer", "error": "Error", "promise": "Promise", "stream": "Stream", "map": "Map", "set": "Set",
+    "path": "string", "url": "string",
+}  # fmt: skip
+
+Reading = Callable[[Program, Block, tuple[Feedback, ...]], Iterator[Snippet]]
+
+
+class JsReader:
+    language = "JavaScript"
+    fence = "js"
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._modules = Modules(index)
+        self._namer = Namer(index)
+
+    def opening(self, function: Function, form: Form, title: str = "", receiver: Case | None = None) -> Opening:
+        return opening(self._namer, function, form, title, receiver)
+
+    def hint(self, param: str, types: Sequence[str], note: str = "") -> str:
+        written = "|".join(dict.fromkeys(_JSDOC_TYPES.get(kind, kind) for kind in types)) or "*"
+        note = note or " or ".join(
+            f"a {'file path' if kind == 'path' else 'URL'}" for kind in types if kind in ("path", "url")
+        )
+        return f"@param {{{written}}} {param} {note}".rstrip()
+
+    def read(self, text: str, function: Function | None) -> list[Snippet]:
+        return self._snippets(text, lambda program, block, repairs: self._test(program, block, repairs, function))
+
+    def read_example(self, example: Example, function: Function | None) -> list[Snippet]:
+        def read(program: Program, block: Block, repairs: tuple[Feedback, ...]) -> Iterator[Snippet]:
+            reader = Statements(program, block, self._modules, function, "documented", forgiving=True)
+            reader.read(block.statements)
+            repairs = _once(*repairs, *reader.draft.repairs)
+            return (
+                Snippet(example.code, case, repairs=repairs) for case in slices(reader.draft, function, self._index)
+            )
+
+        return self._snippets(example.code, read)
+
+    def _snippets(self, text: str, read: Reading) -> list[Snippet]:
+        repairs: list[Feedback] = []
+        try:
+            program = parse(extract_code(text[:_MAX_CHARACTERS], repairs.append), repairs.append)
+            if (code := in_node_dialect(program)) != program.code:
+                repairs.append(Feedback("assertion style", "Rewrote the assertions for node:assert."))
+                program = parse(code, repairs.append)
+            found = [snippet for block in blocks(program.body) for snippet in read(program, block, _once(*repairs))]
+        except RecursionError:
+            return [Snippet(text, None, problems=(Feedback("syntax", "The code is nested too deeply."),))]
+        return found or [_refused(text, "", _once(*repairs))]
+
+    def _test(
+        self, program: Program, block: Block, repairs: tuple[Feedback, ...], function: Function | None
+    ) -> Iterator[Snippet]:
+        forgiving = not any(map(asserts, block.statements))
+        reader = Statements(program, block, self._modules, function, "predicted", forgiving)
+        rest = reader.read(block.statements)
+        needed = add_source(reader, rest, block.done or "done")
+        if block.done == "done" and not any("done" in free_names(line) for line in block.statements):
+            reader.draft.repair("missing done", "The test never called done; it now ends when its calls have settled.")
+        case = tidied(reader.draft.case(), needed)
+        text = (program.text(block.node) if block.node else program.code).strip()
+        repairs = _once(*repairs, *reader.draft.repairs)
+        seeds = self._seeds(program, block, function, case) if rest or repairs else ()
+        if not any(isinstance(value, Export) and not value.external for value in case.values()):
+            yield _refused(text, block.title, repairs, seeds)
+            return
+        source = "".join(statement.code for statement in case.statements if isinstance(statement, Source))
+        hollow = source and not case.checks and "assert" not in source
+        problems = (Feedback("no assertion", "The test asserts nothing."),) if hollow else ()
+        yield Snippet(text, case, block.title, repairs, problems, seeds)
+
+    def _seeds(self, program: Program, block: Block, function: Function | None, case: Case) -> tuple[Case, ...]:
+        """Calls that the case does not show to search."""
+        if not any(map(asserts, block.statements)):
+            return ()
+        miner = Statements(program, block, self._modules, function, "predicted", forgiving=True)
+        miner.read(block.statements)
+        shown = {(call.callee, call.args) for call in case.calls}
+        seeds = (Case(seed.statements) for seed in slices(miner.draft, None, self._index))
+        return tuple(seed for seed in seeds if (seed.calls[-1].callee, seed.calls[-1].args) not in shown)[:_MAX_SEEDS]
+
+
+def _once(*feedback: Feedback) -> tuple[Feedback, ...]:
+    return tuple(dict.fromkeys(feedback))
+
+
+def _refused(text: str, title: str, repairs: tuple[Feedback, ...], seeds: tuple[Case, ...] = ()) -> Snippet:
+    """What was dropped is now the reason."""
+    causes = tuple(repair for repair in repairs if repair.code in ("syntax", "unknown name"))
+    problems = causes or (Feedback("target not called", "The code calls nothing in the project."),)
+    return Snippet(text, None, title, tuple(r for r in repairs if r not in causes), problems, seeds)
