@@ -3,7 +3,22 @@
 import json
 from pathlib import Path
 
-from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref, Source, Wait
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Check,
+    Export,
+    Fixture,
+    Func,
+    Let,
+    ListOf,
+    Lit,
+    Raw,
+    Record,
+    Ref,
+    Source,
+    Wait,
+)
 from jstc_tui.domain.code import Function, Index, Param, SourceFile
 from jstc_tui.domain.tests import Test
 

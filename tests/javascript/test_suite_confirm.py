@@ -11,7 +11,16 @@ from jstc_tui.languages.javascript.suite import JsSuite
 from jstc_tui.languages.javascript.suite.runners import program
 from jstc_tui.sandbox import Jail
 from tests.javascript.suite_samples import (
-    EVERY_KIND, INDEX, call, check, first_id, first_ticket, kept, make_project, port, running,
+    EVERY_KIND,
+    INDEX,
+    call,
+    check,
+    first_id,
+    first_ticket,
+    kept,
+    make_project,
+    port,
+    running,
 )  # fmt: skip
 
 RUNNERS = ["mocha", "node", "jest", "vitest"]

@@ -103,9 +103,10 @@ def runner_in(script: str) -> str | None:
 def own_runner(project: Path) -> str | None:
     """The installed runner that the project runs, configures or depends on."""
     manifest = read_manifest(project)
+    dependencies = [manifest.get("devDependencies"), manifest.get("dependencies")]
     wanted = [runner_in(test_script(project))]
     for runner in RUNNERS[:-1]:
-        listed = any(runner in (manifest.get(key) or ()) for key in ("devDependencies", "dependencies"))
+        listed = any(isinstance(packages, dict) and runner in packages for packages in dependencies)
         configured = runner in manifest or any(project.glob(_CONFIGS[runner][0]))
         wanted += [runner] if listed or configured else []
     return next((runner for runner in wanted if runner == "node" or (runner and installed(project, runner))), None)

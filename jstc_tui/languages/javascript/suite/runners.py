@@ -136,7 +136,11 @@ def _finds(conventions: Conventions, files: Sequence[Path]) -> bool:
         for flag, word in zip(words, words[1:], strict=False)
         if re.fullmatch(r"-r|--require|-c|--config|--import", flag)
     }
-    paths = [os.path.normpath(w) for w in words if w not in values and ("*" in w or os.path.exists(project / w))]
+    paths = [
+        os.path.normpath(w)
+        for w in words
+        if w not in values and w[:1] != "-" and ("*" in w or "/" in w or os.path.exists(project / w))
+    ]
     recursive = runner != "mocha" or "recursive" in " ".join(words) + settings
 
     def reaches(path: str, file: Path) -> bool:

@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+import pytest
+
+from jstc_tui.domain.case import Fixture, Let, Lit, Raw, Ref, Source
+from jstc_tui.domain.outcome import Goal, Outcome
+from jstc_tui.generation.titles import LONGEST, title
+from tests.javascript.suite_samples import INDEX, RESOLVED, call, case, check, lib, value
+
+SPY = Let("v1", Fixture("spy"))
+MISSING = Fixture("temp_path", (Lit("a.txt"),))
+STACK = call("v0", "Stack", 1, new=True)
+PUSH = call("v2", Ref("v0", ("push",)), "a")
+TITLES = {
+    "returns false for a negative val": ("normalizePort", call("v0", "normalizePort", -1), check("v0", "equals", False)),
+    "throws 'no values' for an empty array": (
+        "mean", call("v0", "mean", []), check("v0", "throws", {"name": "RangeError", "message": "no values"}),
+    ),
+    "throws a RangeError with no arguments": (
+        "mean", call("v0", "mean"), check("v0", "throws", {"name": "RangeError", "message": "long " * 20}),
+    ),
+    "returns about 0.3333 for [1]": ("mean", call("v0", "mean", [1]), check("v0", "close", 1 / 3)),
+    "resolves to { value: 1 } for 1": ("later", call("v0", "later", 1), check(RESOLVED, "equals", {"value": 1})),
+    "rejects with ENOENT for null": ("later", call("v0", "later", None), check("v0", "rejects", {"code": "ENOENT"})),
+    "calls back with an error for a missing path": (
+        "load", SPY, call("v0", "load", MISSING, Ref("v1")), check("v0", "equals", Raw("undefined")),
+        check(Ref("v1", ("calls", 0, 0, "code")), "equals", "ENOENT"),
+    ),
+    "calls back with 'hi' for 'a'": (
+        "load", SPY, call("v0", "load", "a", Ref("v1")), check(Ref("v1", ("calls",)), "equals", [[None, "hi"]]),
+    ),
+    "leaves 'hi' in a.txt for a missing path": (
+        "load", call("v0", "load", MISSING), check(Fixture("read_file", (Lit("a.txt"),)), "equals", "hi"),
+    ),
+    "emits tick, then done for 'a'": (
+        "Stack.push", STACK, Let("v1", Fixture("watch_events", (Ref("v0"),))), PUSH,
+        check("v1", "equals", [["tick", 1], ["tick", 2], ["done"]]),
+    ),
+    "leaves size() giving 1 for 'a'": (
+        "Stack.push", STACK, PUSH, call("v3", Ref("v0", ("size",))), check("v2", "same", Ref("v0")),
+        check("v3", "equals", 1),
+    ),
+    "returns 1 after push": ("Stack.size", STACK, PUSH, call("v3", Ref("v0", ("size",))), check("v3", "equals", 1)),
+    "creates a Stack with limit 1 for 1": (
+        "Stack", STACK, check("v0", "instance", "Stack"), check(Ref("v0", ("limit",)), "equals", 1),
+    ),
+    "leaves values as [1, 2] for [2, 1]": (
+        "mean", Let("v1", value([2, 1])), call("v0", "mean", Ref("v1")), check("v1", "equals", [1, 2]),
+    ),
+    "is undone by run for 'x'": (
+        "later", call("v0", "later", "x"), call("v1", "run", Ref("v0")), check("v1", "equals", "x"),
+    ),
+    "agrees with run for 1": ("later", call("v0", "later", 1), call("v1", "run", 1), check("v0", "equals", Ref("v1"))),
+    "exports mean and run": ("", check(lib("mean"), "type", "function"), check(lib("run"), "type", "function")),
+    "passes its own assertions": ("", Source("assert.ok(1)")),
+}  # fmt: skip
+
+
+def function(name):
+    found = INDEX.by_id.get(f"index.cjs:{name}")
+    return replace(found, style="callback") if name == "load" else found
+
+
+@pytest.mark.parametrize("expected", TITLES)
+def test_a_title_says_what_the_checks_hold(expected):
+    name, *parts = TITLES[expected]
+    assert title(case(*parts), function(name), Outcome("ok"), []) == expected
+
+
+def test_a_gained_branch_stands_in_for_an_input_too_long_to_show():
+    mean = function("mean")
+    taken = Goal(0, "branch", mean.file, mean.line, "if", "values.length > 9", "true")
+    tested = case(call("v0", "mean", list(range(20))), check("v0", "equals", 0))
+    assert title(tested, mean, Outcome("ok"), [taken]) == "returns 0 when values.length > 9"
+    for untrue in ([taken._replace(arm="false")], [taken._replace(line=99)], [taken, taken._replace(arm="false")]):
+        assert title(tested, mean, Outcome("ok"), untrue) == "returns 0 for an array of 20 items"
+
+
+def test_a_title_is_one_short_line_whatever_the_values():
+    tested = case(call("v0", "run", *["a\n" * 99, {"k" * 99: 1}, "b" * 99] * 3), check("v0", "equals", "c\n" * 99))
+    text = title(tested, function("run"), Outcome("ok"), [])
+    assert len(text) <= LONGEST
+    assert text.isprintable()

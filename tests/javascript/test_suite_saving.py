@@ -1,0 +1,167 @@
+"""Saving loses nothing that a person wrote, and fits the project's runner."""
+
+from dataclasses import replace
+
+import pytest
+
+from jstc_tui.domain.case import Export
+from jstc_tui.domain.code import SourceFile
+from jstc_tui.domain.errors import JstcError
+from jstc_tui.languages.javascript.suite import JsSuite
+from tests.javascript.suite_samples import EVERY_KIND, INDEX, call, check, first_ticket, kept, make_project, port
+
+ONE, TWO, THREE = (port(f"reads {n}", str(n), n) for n in (1, 2, 3))
+
+
+@pytest.fixture
+def suite_for(host_for, tmp_path):
+    """Each suite is new, as on another machine."""
+
+    def build(manifest=None, runner=None, out=None, index=INDEX, installed=()):
+        for name in installed:
+            (tmp_path / "node_modules" / name).mkdir(parents=True)
+            (tmp_path / "node_modules" / name / "package.json").write_text("{}")
+        return JsSuite(host_for(make_project(tmp_path, manifest)), index, None, out, runner)
+
+    return build
+
+
+@pytest.fixture
+def save(suite_for, tmp_path):
+    def run(*tests):
+        suite = suite_for()
+        suite.apply(suite.changes(tests))
+        return {path.name: path.read_bytes().decode() for path in (tmp_path / "test" / "jstc").iterdir()}
+
+    return run
+
+
+def test_a_second_run_changes_nothing_even_after_git_changed_line_endings(suite_for, save, tmp_path):
+    files = save(*EVERY_KIND)
+    assert files.keys() == {"index.test.js", "my-ticket.test.mjs", "support.cjs"}
+    (tmp_path / "test/jstc/index.test.js").write_bytes(files["index.test.js"].replace("\n", "\r\n").encode())
+    assert suite_for().changes(EVERY_KIND) == []
+    assert save(ONE).keys() == {"index.test.js"}
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text.replace("'1'), 1", "'01'), 1"),
+        lambda text: text.replace("reads 1", "my own title"),
+        lambda text: text.replace("'", '"').replace(";", ""),
+        lambda text: f"{text}it('mine', () => {{}});\n",
+    ],
+    ids=["body", "title", "format", "addition"],
+)
+def test_an_edited_file_stays_and_only_new_tests_go_beside_it(save, tmp_path, edit):
+    edited = edit(save(ONE, TWO)["index.test.js"])
+    (tmp_path / "test/jstc/index.test.js").write_text(edited)
+    assert save(ONE, TWO) == {"index.test.js": edited}
+    files = save(ONE, TWO, THREE)
+    assert files["index.test.js"] == edited
+    assert (files["index.2.test.js"].count("it("), "reads 3" in files["index.2.test.js"]) == (1, True)
+    assert save() == {"index.test.js": edited}
+
+
+def test_an_edited_file_keeps_its_fixtures(save, tmp_path):
+    text = save(*EVERY_KIND)["index.test.js"]
+    (tmp_path / "test/jstc/index.test.js").write_text(f"{text}// mine\n")
+    assert "function tempFile" in save()["support.cjs"]
+
+
+def test_the_users_own_files_and_links_are_left_alone(save, tmp_path):
+    out = tmp_path / "test" / "jstc"
+    out.mkdir(parents=True)
+    (out / "support.cjs").write_text("mine")
+    (tmp_path / "target").write_text("mine")
+    (out / "index.test.js").symlink_to(tmp_path / "target")
+    files = save(*EVERY_KIND)
+    assert files["support.cjs"] == files["index.test.js"] == "mine"
+    assert "require('./support.2.cjs')" in files["index.2.test.js"]
+    assert save(*EVERY_KIND) == files
+
+
+def test_a_file_edited_since_the_changes_were_shown_is_not_replaced(suite_for, save, tmp_path):
+    save(ONE)
+    suite = suite_for()
+    (change,) = suite.changes([TWO])
+    change.path.write_text("mine")
+    with pytest.raises(JstcError, match="has just changed"):
+        suite.apply([change])
+    assert change.path.read_text() == "mine"
+
+
+def test_a_linked_folder_or_a_file_is_refused(suite_for, tmp_path):
+    suite = suite_for()
+    changes = suite.changes([ONE])
+    (tmp_path / "test").symlink_to(tmp_path / "lib")
+    for attempt in (suite_for, lambda: suite.apply(changes)):
+        with pytest.raises(JstcError, match="symbolic link"):
+            attempt()
+    assert not (tmp_path / "lib" / "jstc").exists()
+    with pytest.raises(JstcError, match="is a file"):
+        suite_for(out=tmp_path / "index.cjs")
+
+
+def test_sources_with_one_name_get_different_files(suite_for):
+    paths = ["util.js", "a/util.js", "b/Util.js", "hex.cjs", "hex.mjs"]
+    index = replace(INDEX, files=tuple(SourceFile(path, "", "javascript") for path in paths))
+    tests = [kept(path, f"{path}:f", call("v0", Export(path, ("f",))), check("v0", "ok")) for path in paths]
+    names = {change.path.name.removesuffix(".test.js") for change in suite_for(index=index).changes(tests)}
+    assert names == {"util", "a-util", "b-Util", "hex-cjs", "hex-mjs"}
+
+
+def test_the_folder_and_the_format_are_the_projects(suite_for, tmp_path):
+    (tmp_path / "tests").mkdir()
+    (change,) = suite_for({"type": "module"}).changes([ONE])
+    assert change.path == tmp_path / "tests" / "jstc" / "index.test.js"
+    assert "const require = createRequire(import.meta.url);" in change.after
+
+
+@pytest.mark.parametrize(
+    ("manifest", "installed", "runner"),
+    [
+        ({}, [], "node"),
+        ({"scripts": {"test": "mocha"}}, [], "node"),
+        ({"scripts": {"test": "eslint . && npm run unit", "unit": "nyc _mocha"}}, ["jest", "mocha"], "mocha"),
+        ({"devDependencies": {"vitest": "3"}}, ["mocha", "vitest"], "vitest"),
+        ({"scripts": {"test": "node --test"}, "devDependencies": {"jest": "29"}}, ["jest"], "node"),
+        ({"scripts": 5, "devDependencies": 5}, [], "node"),
+    ],
+)
+def test_the_runner_is_the_one_that_the_project_uses(suite_for, manifest, installed, runner):
+    assert suite_for(manifest, installed=installed).runner_name == runner
+
+
+@pytest.mark.parametrize(("runner", "message"), [("jest", "npm install --save-dev jest"), ("ava", "Choose from")])
+def test_a_missing_runner_is_a_clear_error(suite_for, runner, message):
+    with pytest.raises(JstcError, match=message):
+        suite_for(runner=runner)
+
+
+@pytest.mark.parametrize(
+    ("script", "advice"),
+    [
+        ("mocha --recursive", ""),
+        ("mocha 'test/**/*.test.{js,mjs}'", ""),
+        ("mocha test/jstc", ""),
+        ("mocha", '"test": "mocha && mocha test/jstc"'),
+        ("mocha --recursive lib", "would miss"),
+        ("mocha 'test/**/*.js'", "would miss"),
+        ("tape test/*.js", "would miss"),
+        ("", '"test": "mocha test/jstc"'),
+    ],
+)
+def test_advice_is_given_only_if_npm_test_would_miss_a_file(suite_for, script, advice):
+    suite = suite_for({"scripts": {"test": script}}, "mocha", installed=["mocha"])
+    said = " ".join(suite.advice([ONE, first_ticket("t")]))
+    assert advice in said
+    assert bool(said) == bool(advice)
+
+
+def test_a_module_that_stays_open_needs_a_forced_exit(suite_for):
+    files = (replace(INDEX.files[0], imports=("timer.js",)), SourceFile("timer.js", "", "", stays_open=True))
+    suite = suite_for({"scripts": {"test": "mocha --recursive"}}, None, None, replace(INDEX, files=files), ["mocha"])
+    assert suite.command([ONE]) == "npx mocha --exit test/jstc"
+    assert "--exit" in suite.advice([ONE])[0]
