@@ -71,7 +71,7 @@ def survey(shop: Workshop, function: Function) -> Iterator[ev.Event]:
     reach, work = shop.state.reach, shop.state.work[function.id]
     behind = (shop.index.by_id[id] for id in shop.graph.reached(function.id))
     goals = {goal.id for f in (function, *behind) for goal in reach.goals(f.file, f.line, f.end_line)}
-    left = goals - reach.done
+    left = goals - shop.state.settled
     survivors = len(left & shop.goals.mutants)
     if (len(left) - survivors, survivors) != (work.missing, work.survivors):
         yield ev.Surveyed(function.id, len(left) - survivors, survivors)

@@ -14,9 +14,10 @@ from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import Cancelled
 from jstc_tui.domain.facts import Evidence, Scenario
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.domain.tests import Feedback, Origin, Snippet, Suspect
+from jstc_tui.domain.tests import Feedback, Origin, Snippet, Suspect, Test
 from jstc_tui.engine import briefing
 from jstc_tui.generation.failures import classify, error_of
+from jstc_tui.generation.keep.keeper import NO_GAIN
 from jstc_tui.generation.prompts import read_review
 from jstc_tui.generation.triage import alarming, vote
 from jstc_tui.generation.validator import validate
@@ -81,23 +82,22 @@ def keep(shop: Workshop, step: ev.Step) -> Iterator[ev.Event]:
             continue
         scenario = state.work[function.id].scenarios.get(candidate.scenario)
         asked_for = scenario is not None and scenario.kind == "user"
+        meant, settled = _has_meaning(shop, function, case, scenario), state.settled
         test = shop.keeper.keep(
             case,
             function.id,
             candidate.origin,
-            state.reach.done,
+            settled,
             title=scenario.text if scenario and asked_for and case.checks else "",
             scenario=candidate.scenario,
-            force=_has_meaning(shop, function, case, scenario),
+            force=meant,
             stop=shop.stop,
         )
         if isinstance(test, str):
             yield ev.Assessed(candidate.number, "dropped", test)
             continue
-        known = state.tests.get(test.id)
-        if known and (known.status != "dropped" or known.test.id in state.unreliable):
-            reason = "you rejected this test" if known.status == "rejected" else "there is such a test already"
-            yield ev.Assessed(candidate.number, "dropped", reason)
+        if objection := _objection(shop, test, meant or not test.covers | test.kills <= settled):
+            yield ev.Assessed(candidate.number, "dropped", objection)
             continue
         if candidate.origin == "search" and not test.case.opaque:
             outcome = shop.runner.observe(calls := Case(test.case.statements), fresh=False)
@@ -116,18 +116,22 @@ _PINS = "it would record a suspected bug as expected"
 
 def _has_meaning(shop: Workshop, function: Function, case: Case, scenario: Scenario | None) -> bool:
     """Whether it deserves to be kept although it may add no coverage."""
-    if untested(shop, function):
-        return True
     if scenario is None or any(e.wanted and e.test.scenario == scenario.id for e in shop.state.tests_of(function.id)):
         return False
     documented = any(check.basis == "documented" for check in case.checks) and not _has_own_tests(shop, function)
     return documented or scenario.kind in ("user", "twin", "round trip")
 
 
-def untested(shop: Workshop, function: Function) -> bool:
-    """Other functions' tests may pass through it, but a reader looks for one under its name."""
-    mine = shop.state.tests_of(function.id)
-    return all(entry.status == "dropped" for entry in mine) and not _has_own_tests(shop, function)
+def _objection(shop: Workshop, test: Test, adds: bool) -> str:
+    """A function's first test needs no gain, for a reader looks for one under its name."""
+    state = shop.state
+    known = state.tests.get(test.id)
+    if known and known.status == "rejected":
+        return "you rejected this test"
+    if known and (known.wanted or test.id in state.unreliable):
+        return known.reason or "there is such a test already"
+    tested = any(entry.status != "dropped" for entry in state.tests_of(test.function))
+    return NO_GAIN if not adds and (tested or _has_own_tests(shop, shop.index.by_id[test.function])) else ""
 
 
 def _has_own_tests(shop: Workshop, function: Function) -> bool:

@@ -55,15 +55,14 @@ def refine(shop: Workshop, step: ev.Step) -> Iterator[ev.Event]:
 
 def _explore(shop: Workshop, function: Function, effort: int) -> Iterator[ev.Event]:
     search, before = shop.search(function), shop.effort
-    found = search.explore(function, effort, shop.state.reach.done, shop.stop)
+    found = search.explore(function, effort, shop.state.settled, shop.stop)
     shop.overhead += max(0, found.effort - (shop.effort - before))
     shop.samples[function.id] = found.samples or shop.samples.get(function.id, [])
     for case, outcome in found.anomalies:
         shop.saw(function.id, case, outcome)
         yield from checking.examine(shop, function, case, outcome, "search")
-    cases = found.found or (found.samples[:1] if checking.untested(shop, function) else [])
     # Search has run them already.
-    passed = (replace(_candidate(shop, case, "search"), status="passed") for case in cases)
+    passed = (replace(_candidate(shop, case, "search"), status="passed") for case in found.found)
     yield replace(_proposed(shop, passed), executions=found.executions)
     yield from briefing.survey(shop, function)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from jstc_tui.domain import events as ev
@@ -22,6 +22,7 @@ class Ledger:
         self.functions: dict[str, ev.Outline] = {}
         self.reach = Reach()
         self.baseline = _NO_BASELINE
+        self._left_to_own_tests: frozenset[int] = frozenset()
         self.work: defaultdict[str, Work] = defaultdict(Work)  # by function id
         self.tests: dict[str, TestEntry] = {}
         self.stale: dict[str, None] = {}  # tests to measure again, in order
@@ -45,6 +46,11 @@ class Ledger:
         saved = set(self.written.tests if self.written else ())
         return self._reworded or saved != {id for id, entry in self.tests.items() if entry.wanted}
 
+    @property
+    def settled(self) -> Set[int]:
+        """Goals that need no new test. Mutants in code that the project's own tests run are left to those."""
+        return self.reach.done | self._left_to_own_tests if self._left_to_own_tests else self.reach.done
+
     def coverage(self, function: str | None = None) -> Coverage:
         """Of a function, or else the project, by the kept tests and the project's own."""
         if function is None:
@@ -66,7 +72,7 @@ class Ledger:
     def _fold_tests(self, event: ev.Event, attempt: Attempt | None) -> None:
         match event:
             case ev.Baselined():
-                self.baseline = event
+                self.baseline, self._left_to_own_tests = event, self.reach.mutants_beside(event.covered)
                 self.reach.add(event.covered)
             case ev.Kept():
                 self._keep(event.test, event.code, attempt)
@@ -156,7 +162,7 @@ class Ledger:
         """Returns whether any source has changed."""
         old, self.reach = self.reach, Reach(index.files)
         self.index, self.functions = index, {function.id: function for function in index.functions}
-        self.baseline = _NO_BASELINE
+        self.baseline, self._left_to_own_tests = _NO_BASELINE, frozenset()
         if changed := old.files != self.reach.files:
             self._renumber(old)
         self._recount()

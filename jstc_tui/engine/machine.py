@@ -124,6 +124,26 @@ class Machine(Log):
             self.step_back(old.number)
             return old, self._fulfil(old.step)
 
+    def retry(self, function: str) -> tuple[Attempt, Attempt]:
+        """Like `rerun`, for the function's latest request to the model, but no later attempt is taken back."""
+        with self._working():
+            self._prepared()
+            old = next((attempt for attempt in reversed(self.state.work[function].attempts) if attempt.prompts), None)
+            if old is None:
+                raise JstcError("The model has not been asked about that function yet.")
+            if all(record.attempt is old for record in self.state.steps[old.number - 1 :]) and not old.tests:
+                return self.rerun(old.number)
+            return old, self._fulfil(old.step)
+
+    def fulfil(self) -> list[Attempt]:
+        """Take steps until all that the user has asked for is done. Returns the attempts that were asked for."""
+        with self._working():
+            first = len(self.state.steps)
+            while (self.state.requests or self.state.attempt) and (step := self.next_step()):
+                self._must(step)
+            started = (record.attempt for record in self.state.steps[first:] if record.step.stage == "generate")
+            return [attempt for attempt in started if attempt and attempt.requested]
+
     def close(self) -> None:
         self.stop()
         with self._turn:

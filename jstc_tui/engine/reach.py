@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Literal
 
 from jstc_tui.domain.events import FileGoals
@@ -54,6 +55,18 @@ class Reach:
 
     def within(self, file: str, first: int = 0, last: int = 1 << 30) -> Coverage:
         return coverage(self.goals(file, first, last), self.done)
+
+    def mutants_beside(self, covered: frozenset[int]) -> frozenset[int]:
+        """Those whose nearest statement, on their line or above it, is among `covered`."""
+        found = []
+        for path in (path for path, file in self.files.items() if not covered.isdisjoint(file.ids)):
+            ran = False
+            for _, group in groupby(self.goals(path), _line):
+                goals = list(group)
+                if plain := [goal.id for goal in goals if goal.kind != "mutant"]:
+                    ran = covered.issuperset(plain)
+                found += [goal.id for goal in goals if ran and goal.kind == "mutant"]
+        return frozenset(found)
 
     def renumbering(self, newer: Reach) -> dict[int, int]:
         """The new ids of the goals in files that have not changed."""

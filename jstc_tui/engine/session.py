@@ -67,11 +67,11 @@ class Session(Steering):
 
     def accept_test(self, test: str) -> None:
         """An accepted test is never pruned. Where behaviour changed, the test takes on the new behaviour."""
+        entry = self._test(test)
+        if entry.status not in ("changed", "insisted"):
+            self._say(ev.Decided(test, "accepted"))
+            return
         with self._working():
-            entry = self._test(test)
-            if entry.status not in ("changed", "insisted"):
-                self.record(ev.Decided(test, "accepted"))
-                return
             self._prepared()
             self._author(Case(entry.test.case.statements), entry.test.function, entry.test.origin, replaces=test)
 

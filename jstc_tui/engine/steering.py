@@ -86,6 +86,16 @@ class Steering(Machine):
         met = passing(planned, tests)
         return [(scenario, met[scenario.id]) for scenario in planned]
 
+    def call_opening(self, function: str) -> str:
+        """The start of a call to it on one line, for the user to finish; empty if it is not exported."""
+        found = self._function(function)
+        if not found.public:
+            return ""
+        lines = (
+            self._ready().reader.opening(found, "call", receiver=self.state.work[function].receiver).text.split("\n")
+        )
+        return " ".join(lines[1:] or lines)  # the first line imports it, which typed code need not
+
     def models(self) -> list[str]:
         return self._outside().installed_models()
 
