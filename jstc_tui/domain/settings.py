@@ -24,6 +24,7 @@ class Settings:
     without: tuple[str, ...] = ()
     use_cases: str | None = None  # a text file of scenarios
     templates: str | None = None  # tests to take as models of style
+    prompt_tokens: int | None = None  # what a prompt should take in all; None suits a small model
     review: bool = False  # the model reviews whole tests before they run
     fresh: bool = False
     offline: bool = False

@@ -23,7 +23,7 @@ from jstc_tui.engine.ports import Ports
 from jstc_tui.engine.state import State
 from jstc_tui.generation.gaps import Gaps
 from jstc_tui.generation.keep import Keeper
-from jstc_tui.generation.prompts import Prompts
+from jstc_tui.generation.prompts import DEFAULT_BUDGET, Prompts
 from jstc_tui.generation.search import Search
 from jstc_tui.generation.triage import Triage
 
@@ -100,7 +100,7 @@ class Workshop:
         self.reader, self.suite = self.language.reader(index), self.language.suite(index)
         self.vectors = _LazyVectors(self.ports)
         self.agents = Agents(index, self.graph, analyser, self.reader, self.vectors, _Memory(), self._count, templates)
-        self.prompts = Prompts(index, self.reader, self._count)
+        self.prompts = Prompts(index, self.reader, self._count, self.settings.prompt_tokens or DEFAULT_BUDGET)
         self.gaps = Gaps(index, self.graph, self.goals)
         self.keeper, self.triage = Keeper(index, self.runner), Triage(index, self.runner)
         self.forget()

@@ -46,6 +46,12 @@ context = _all(
     click.option("--model", metavar="NAME|FILE|none", help="The model to ask. By default, the one in use."),
     click.option("--without", multiple=True, metavar="LIST", help=f"Switch off any of {', '.join(PARTS)}."),
     click.option("--templates", type=click.Path(exists=True, resolve_path=True), help="Tests to imitate in style."),
+    click.option(
+        "--prompt-tokens",
+        type=click.IntRange(150),
+        metavar="N",
+        help="A prompt's size (450). Raise it for a fast model.",
+    ),
     click.option("--fresh", is_flag=True, help="Ignore earlier sessions and cached replies."),
 )
 limits = _all(
