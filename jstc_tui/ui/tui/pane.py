@@ -1,0 +1,114 @@
+"""A numbered pane: a list in a frame, with a tab for each of its views."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.geometry import Region
+from textual.message import Message
+
+from jstc_tui.ui.desk import Desk, Item
+from jstc_tui.ui.tui.rows import Rows
+from jstc_tui.ui.views import source
+from jstc_tui.ui.views.catalogue import VIEWS
+from jstc_tui.ui.views.text import FAINT, LazyRows, line
+
+
+def link(label: str, view: str, style: str = "") -> Text:
+    """Shows the view when it is clicked."""
+    text = line((label, style))
+    text.stylize(Style(meta={"view": view}))
+    return text
+
+
+class Pane(Rows, inherit_bindings=False):
+    @dataclass
+    class TabClicked(Message):
+        view: str
+
+    def __init__(self, number: int, desk: Desk) -> None:
+        super().__init__()
+        self.id, self.number, self.desk = f"pane-{number}", number, desk
+        self.tabs = [view.name for view in VIEWS.values() if view.pane == number]
+        self.view = self.tabs[0]
+        self.wanted: Item | None = None  # where the cursor goes at the next update
+        self._region = Region()
+        self._subject: Hashable = None
+        self._frame: tuple[Text, Text] | None = None
+
+    @property
+    def current(self) -> Item | None:
+        return self.item if isinstance(self.item, Item) else None
+
+    @property
+    def text_width(self) -> int:
+        """Known before the layout has caught up. The frame, the cursor's mark and the scroll bar take the rest."""
+        return max(self._region.width - 4, 10)
+
+    def place(self, region: Region | None) -> None:
+        """None hides it."""
+        self.display = region is not None
+        if region and region != self._region:
+            self._region = region
+            self.styles.offset = region.offset
+            self.styles.width, self.styles.height = region.size
+
+    def turn(self, step: int) -> None:
+        self.view = self.tabs[(self.tabs.index(self.view) + step) % len(self.tabs)]
+
+    def update(self, foot: Text | None = None) -> None:
+        """The caller holds the session's lock."""
+        desk, opening = self.desk, None
+        per_function = self.view not in ("functions", "suspects", "steps", "diff", "output")
+        subject = self.view, per_function and desk.selected, self.view == "source" and desk.place
+        if subject != self._subject:
+            self._subject, opening = subject, source.place(desk) if self.view == "source" else None
+            self.reset()
+        rows = VIEWS[self.view].rows(desk, self.text_width)
+        wanted, self.wanted = desk.selected if self.view == "functions" else self.wanted or opening, None
+        if isinstance(rows, LazyRows):
+            self.show(rows, rows.items, wanted)
+        elif (rows := self.wrapped(rows)) != self.rows or wanted:
+            self.show(rows, [row.item for row in rows], wanted)
+        if opening:
+            self.call_after_refresh(self._lead)
+        if (frame := (self._heading(), foot or self._foot())) != self._frame:
+            self._frame = frame
+            self.border_title, self.border_subtitle = frame
+
+    def on_resize(self) -> None:
+        if self.view == "source":
+            self._lead()
+        else:
+            self.reveal()
+
+    def _lead(self) -> None:
+        """Scroll the cursor near the top, so that what follows it shows."""
+        if self.cursor is not None:
+            self.scroll_to(y=self.cursor - self._region.height // 6, animate=False, immediate=True)
+
+    def _heading(self) -> Text:
+        suspects = sum(entry.raised for entry in self.desk.session.state.suspects.values())
+        heading = line(str(self.number))
+        for tab in self.tabs:
+            label = f"Suspects:{suspects}" if tab == "suspects" and suspects else tab.title()
+            if tab == self.view:
+                heading += line(" ", link(f"[{label}]" if len(self.tabs) > 1 else label, tab, "bold"))
+            else:
+                heading += line(" ", link(label, tab, FAINT))
+        return heading
+
+    def _foot(self) -> Text:
+        desk = self.desk
+        if self.view == "functions":
+            return line(f"/{desk.query}" if desk.query else "" if desk.ranks is None else "least tested first")
+        if self.view == "graph":
+            return line(f"< {len(desk.past)}  > {len(desk.future)}" if desk.past or desk.future else "")
+        place = source.place(desk) if self.view == "source" else None
+        return line(place.id if place else "")
+
+    def on_click(self, event: events.Click) -> None:
+        if view := event.style.meta.get("view"):
+            self.post_message(self.TabClicked(view))

@@ -1,0 +1,146 @@
+"""The list that every pane is made of. It draws only the rows in sight, so their number does not matter."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from jstc_tui.ui.views.text import Row
+
+GUTTER = 1  # the cursor's mark, which shows without colour too
+
+
+class Rows(ScrollView, can_focus=True):
+    COMPONENT_CLASSES = {"rows--cursor"}
+    BINDINGS = [
+        Binding("up,k", "move(-1)", show=False),
+        Binding("down,j", "move(1)", show=False),
+        Binding("pageup", "page(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False),
+        Binding("home", "edge(0)", show=False),
+        Binding("end", "edge(1)", show=False),
+    ]
+
+    @dataclass
+    class Moved(Message):
+        """The user moved the cursor, or double-clicked the row (`chosen`)."""
+
+        item: Hashable
+        chosen: bool = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: Sequence[Row] = ()
+        self.items: Sequence[Hashable] = ()  # of each row; apart from them, because rows may be made on demand
+        self.cursor: int | None = None
+
+    @property
+    def text_width(self) -> int:
+        """Leaves room for the scroll bar whether or not it shows, so that rows never wrap twice."""
+        return max(self.size.width - GUTTER - 1, 10)
+
+    @property
+    def item(self) -> Hashable:
+        return None if self.cursor is None else self.items[self.cursor]
+
+    def show(self, rows: Sequence[Row], items: Sequence[Hashable], current: Hashable = None) -> None:
+        """Put the cursor on `current`; failing that it stays on its item, or else near where it was."""
+        before = self.item
+        self.rows, self.items = rows, items
+        self.virtual_size = Size(0, len(rows))
+        wanted = next((item for item in (current, before) if item is not None and item in items), None)
+        if wanted is not None:
+            self.cursor = items.index(wanted)
+        else:
+            start = min(self.cursor or 0, len(items))
+            below = self._stop(start, 1)
+            self.cursor = self._stop(start - 1, -1) if below is None else below
+        if self.item != before:
+            self.call_after_refresh(self.reveal)
+        self.refresh()
+
+    def reset(self) -> None:
+        self.rows, self.items, self.cursor = (), (), None
+        self.scroll_to(y=0, animate=False, immediate=True)
+
+    def _stop(self, start: int, step: int) -> int | None:
+        positions = range(start, len(self.items) if step > 0 else -1, step)
+        return next((position for position in positions if self.items[position] is not None), None)
+
+    def reveal(self) -> None:
+        """Scroll to the cursor, with a row above it and as many of its details below as fit."""
+        if self.cursor is not None:
+            top = max(self.cursor - 1, 0) if self._stop(self.cursor - 1, -1) is not None else 0
+            top = max(top, self.cursor - self.size.height // 2)
+            end = (self._stop(self.cursor + 1, 1) or len(self.items)) + 1
+            region = Region(0, top, 1, min(end - top, self.size.height))
+            self.scroll_to_region(region, animate=False, immediate=True, x_axis=False)
+
+    def _go(self, position: int | None, chosen: bool = False) -> None:
+        if position is not None:
+            self.cursor = position
+            self.reveal()
+            self.refresh()
+            self.post_message(self.Moved(self.item, chosen))
+
+    def action_move(self, step: int) -> None:
+        target = None if self.cursor is None else self._stop(self.cursor + step, step)
+        top = round(self.scroll_y)
+        # Text between two stops may be longer than the pane: scroll through it rather than jump over it.
+        if target is None or not top - 2 <= target <= top + self.size.height + 1:
+            self.scroll_relative(y=step, animate=False, immediate=True)
+        else:
+            self._go(target)
+
+    def action_page(self, step: int) -> None:
+        self.scroll_relative(y=step * (self.size.height - 1), animate=False, immediate=True)
+        if self.cursor is not None:
+            start = min(max(self.cursor + step * (self.size.height - 1), 0), len(self.items) - 1)
+            if self.items[start] is not None or abs((self._stop(start, step) or -9) - start) < 3:
+                self._go(self._stop(start, step))
+
+    def action_edge(self, end: int) -> None:
+        self.scroll_to(y=end * self.max_scroll_y, animate=False, immediate=True)
+        self._go(self._stop(len(self.items) - 1, -1) if end else self._stop(0, 1))
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) and (y := offset.y + round(self.scroll_y)) < len(self.items):
+            self._go(self._stop(y, -1), chosen=event.chain == 2)
+
+    def on_focus(self) -> None:
+        self.refresh()
+
+    def on_blur(self) -> None:
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        position, base = y + round(self.scroll_y), self.rich_style
+        if position >= len(self.rows):
+            return Strip.blank(self.size.width, base)
+        mark = " "
+        if position == self.cursor:
+            mark = "▌" if self.has_focus else "▏"
+            base += Style(bgcolor=self.get_component_rich_style("rows--cursor").bgcolor, bold=self.has_focus)
+        segments = [Segment(mark), *self.rows[position].text.render(self.app.console)]
+        return Strip(Segment.apply_style(segments, base)).adjust_cell_length(self.size.width, base)
+
+    def wrapped(self, rows: Sequence[Row]) -> list[Row]:
+        """Long rows continue on further ones, where the cursor does not stop."""
+        width, result = self.text_width, []
+        for row in rows:
+            if row.text.cell_len <= width:
+                result.append(row)
+                continue
+            indent = min(row.indent, width // 2)
+            first, *rest = row.text[indent:].wrap(self.app.console, width - indent)
+            result.append(Row(row.text[:indent] + first, row.item))
+            result += [Row(Text(" " * indent, end="") + part) for part in rest]
+        return result

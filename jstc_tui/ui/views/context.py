@@ -1,0 +1,114 @@
+"""What the model is told and why, and what it answers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from jstc_tui.domain.events import MODEL_STRATEGIES
+from jstc_tui.engine.progress import Attempt
+from jstc_tui.ui.desk import Desk, Item
+from jstc_tui.ui.views.text import ACCENT, FAINT, GOOD, WARN, Row, code_rows, count, note, paragraph, row
+
+if TYPE_CHECKING:
+    from jstc_tui.context import FactUse
+
+LEGEND = "[x] in the prompt   [*] pinned   [ ] left out   [-] switched off"
+AGENTS = ("user", "semantic", "structural", "library", "examples")
+_NO_FUNCTION = "Select a function to see what the model is told about it."
+
+
+def facts(desk: Desk, _: int, agent: str = "") -> list[Row]:
+    """Those of one agent, or of all."""
+    if desk.function is None or (context := desk.context) is None:
+        return note("…" if desk.function else _NO_FUNCTION)
+    left_out = sum(use.reason == "over budget" for use in context.facts)
+    rows = [row((f"{context.tokens}/{context.room} tokens", "bold"), (f" of facts, {left_out} over budget", FAINT))]
+    if context.edited:
+        rows.append(row((f"Your edited prompt is sent instead. {desk.press('reset-prompt')} to go back.", WARN)))
+    if not context.gathered:
+        rows += note(f"{desk.press('gather')} to have the agents gather their facts.")
+    for name in (agent,) if agent else AGENTS:
+        uses = sorted((use for use in context.facts if use.fact.agent == name), key=lambda use: not use.used)
+        if uses or agent or (name != "user" and context.gathered):
+            rows.append(_heading(desk, name, uses))
+            rows += [each for use in uses for each in _fact(use)]
+    return rows
+
+
+def _heading(desk: Desk, agent: str, uses: list[FactUse]) -> Row:
+    used = [use for use in uses if use.used]
+    summary = f"{len(used)} of {count(len(uses), 'fact')}, {count(sum(use.fact.tokens for use in used), 'token')}"
+    if agent in desk.session.state.agents_off:
+        summary = "switched off"
+    item = None if agent == "user" else Item("agent", agent)
+    return row(("yours" if agent == "user" else agent, f"bold {ACCENT}"), (f"  {summary}", FAINT), item=item)
+
+
+def _fact(use: FactUse) -> list[Row]:
+    fact, evidence = use.fact, use.fact.evidence
+    box = "[*]" if use.reason == "pinned" else "[x]" if use.used else "[-]" if "switched off" in use.reason else "[ ]"
+    details = [
+        "" if use.used else use.reason,
+        f"{fact.tokens} tok",
+        f"conf {fact.confidence:.2f}",
+        "" if fact.score is None else f"score {fact.score:.2f}",
+        "the model's claim" if fact.by_model else "",
+        f"{evidence.file}:{evidence.line}" if evidence.file else "",
+        evidence.note,
+    ]
+    text = fact.text if len(fact.text) <= 240 else f"{fact.text[:239]}…"
+    head = row((f"{box} ", GOOD if use.used else FAINT), (text, "" if use.used else FAINT), indent=4)
+    return [Row(head.text, Item("fact", fact.id), 4), row("    ", (" · ".join(filter(None, details)), FAINT), indent=4)]
+
+
+def prompt_rows(text: str) -> list[Row]:
+    return [
+        row((each.text.plain, ACCENT)) if each.text.plain.startswith("=== ") else Row(each.text)
+        for each in paragraph(text)
+    ]
+
+
+def prompt(desk: Desk, _: int) -> list[Row]:
+    if desk.function is None or (context := desk.context) is None:
+        return note("…" if desk.function else _NO_FUNCTION)
+    if not context.prompt:
+        return note("No prompt yet." if desk.function.public else "Only exported functions have prompts.")
+    which = "Your edited prompt" if context.edited else "The next prompt" if desk.session.indexed else "The last prompt"
+    return [row((f"{which} for {desk.function.name}", "bold")), *prompt_rows(context.prompt)]
+
+
+def last_request(desk: Desk) -> Attempt | None:
+    """The selected function's latest attempt that asked the model."""
+    return next((attempt for attempt in reversed(desk.work.attempts) if attempt.prompts), None)
+
+
+def sample_rows(prompt: str, texts: tuple[str, ...], file: str) -> list[Row]:
+    """Each sample after the last line of the prompt, which it continues."""
+    opening, rows = prompt.rpartition("\n")[2], []
+    for number, text in enumerate(texts, 1):
+        first, *rest = code_rows(opening + text, file)
+        rows += [row((f"{number} ", ACCENT), first.text, indent=4), *(row("  ", r.text, indent=4) for r in rest)]
+    return rows
+
+
+def reply(desk: Desk, _: int) -> list[Row]:
+    session, state = desk.session, desk.session.state
+    step, attempt = session.running, state.attempt
+    asking = step and step.strategy in MODEL_STRATEGIES and step.stage in ("generate", "refine")
+    if asking and attempt and len(attempt.prompts) > len(attempt.replies):
+        function, texts = state.functions[attempt.step.function], session.meter.texts
+        if not any(texts):
+            return [row((f"The model is reading the prompt for {function.name}…", "bold"))]
+        heading = row((f"The model is writing, for {function.name}…", "bold"))
+        return [heading, *sample_rows(attempt.prompts[-1], texts, function.file)]
+    attempt = last_request(desk)
+    if attempt is None or not attempt.replies:
+        return note(f"No reply for this function yet. {desk.press('ask')} to ask the model now.")
+    rows = []
+    for turn, (asked, texts) in enumerate(zip(attempt.prompts, attempt.replies, strict=False)):
+        what = f"Repair {turn}" if turn else f"Step {attempt.number}, {attempt.step.strategy}"
+        rows += [
+            row((what, "bold"), (f"  {count(len(texts), 'sample')}", FAINT)),
+            *sample_rows(asked, texts, desk.file),
+        ]
+    return rows

@@ -1,0 +1,86 @@
+"""One-line summaries: coverage, and where the work stands."""
+
+from rich.text import Text
+
+from jstc_tui.domain.events import MODEL_STRATEGIES, STAGES, Breakpoint
+from jstc_tui.engine.session import Session
+from jstc_tui.ui.desk import Desk
+from jstc_tui.ui.views.text import ACCENT, FAINT, WARN, count, line, safe, share
+
+
+def totals(desk: Desk, brief: bool = False) -> Text:
+    state = desk.session.state
+    if state.index is None:
+        return line()
+    total, (statements, branches) = state.coverage(), ("stmt", "br") if brief else ("statements", "branches")
+    suspects = sum(entry.raised for entry in state.suspects.values())
+    text = line((f"{statements} ", FAINT), share(total.statements), (f"  {branches} ", FAINT), share(total.branches))
+    if not brief:
+        text += line(("  mutants ", FAINT), f"{total.mutants[0]}/{total.mutants[1]}")
+    text += line(f"  {count(sum(entry.wanted for entry in state.tests.values()), 'test')}")
+    text += line(("*" if brief else " (unwritten)", FAINT)) if state.unsaved else line()
+    return text + line((f"  {suspects}?" if brief else f"  {count(suspects, 'suspect')}", WARN)) if suspects else text
+
+
+def stages(desk: Desk) -> Text:
+    """The road that every candidate takes, with the running step in brackets, or else the last one ticked."""
+    state = desk.session.state
+    last = state.steps[-1] if state.steps else None
+    text = line()
+    for stage in STAGES:
+        text += line(("●", WARN)) if Breakpoint("stage", stage) in state.breakpoints else line()
+        if last and last.step.stage == stage:
+            label = f"[{stage.upper()}]" if last.end is None else stage + ("■" if last.end.stopped else "✓")
+            text += line((label, f"bold {ACCENT}"))
+        else:
+            text += line((stage, FAINT))
+        text += line(" ")
+    return text
+
+
+def pace(desk: Desk) -> str:
+    """The model's speed while it writes, and the most that the run can still take."""
+    session, parts = desk.session, []
+    if (step := session.running) and step.strategy in MODEL_STRATEGIES and step.stage in ("generate", "refine"):
+        speed = session.meter.tokens_per_second
+        parts.append(f"{speed:.0f} tokens/s" if speed and any(session.meter.texts) else "reading the prompt")
+    if session.seconds_left is not None:
+        minutes, seconds = divmod(int(session.seconds_left), 60)
+        parts.append(f"≤{minutes}:{seconds:02} left")
+    return "  ".join(parts)
+
+
+def greeting(desk: Desk) -> str:
+    """Teaches the next key."""
+    session, state, how = desk.session, desk.session.state, desk.front.how
+    if session.read_only:
+        return f"Following session {session.id}, read-only. {desk.press('steps')} to see its steps."
+    if state.imported:
+        return f"This session was imported, and runs nothing until you ask. {desk.press('step')} to go on with it."
+    if not session.indexed:
+        return "Reading the project, and running its own tests…"
+    found = count(len(state.targets), "function") + f", {count(len(state.skipped), 'file')} skipped" * bool(
+        state.skipped
+    )
+    start = f"{desk.press('continue')} to test them all, or {how('step')} to take one step."
+    model = "" if state.model else f"\nThere is no model: {how('model')} to choose one."
+    return f"{found}. {start}{model}"
+
+
+def after_edits(desk: Desk, files: list[str]) -> str:
+    changed = [entry for entry in desk.session.state.tests.values() if entry.status == "changed"]
+    names = ", ".join(dict.fromkeys(desk.name(entry.test.function) for entry in changed))
+    result = (
+        f"Behaviour changed in {names}: see {count(len(changed), 'test')} marked ✗." if changed else "No test broke."
+    )
+    return f"You edited {', '.join(files)}. {result}"
+
+
+def farewell(session: Session) -> str:
+    """What stays on the terminal."""
+    state = session.state
+    if state.unsaved and state.wanted_tests() and not session.read_only:
+        return (
+            f"Some tests are not written yet. Session {session.id} keeps them: open the project again to write them.\n"
+        )
+    return safe(f"Run the saved tests with: {state.written.command}\n") if state.written else ""

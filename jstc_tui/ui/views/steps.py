@@ -1,0 +1,174 @@
+"""The session's history: its steps, one step in full, and two attempts side by side."""
+
+from __future__ import annotations
+
+import difflib
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from rich.console import Console
+from rich.text import Text
+
+from jstc_tui.domain import events as ev
+from jstc_tui.engine.progress import Attempt, StepRecord
+from jstc_tui.ui.desk import Desk, Item
+from jstc_tui.ui.views.context import prompt_rows, sample_rows
+from jstc_tui.ui.views.results import candidate_rows
+from jstc_tui.ui.views.text import (
+    ACCENT,
+    BAD,
+    FAINT,
+    GOOD,
+    LazyRows,
+    Row,
+    code_rows,
+    count,
+    fit,
+    line,
+    note,
+    paragraph,
+    row,
+)
+
+
+def describe(desk: Desk, step: ev.Step) -> str:
+    detail = step.strategy or ("" if step.task == "deep" else step.task)
+    return " ".join(filter(None, (step.stage, desk.name(step.function), f"({detail})" if detail else "")))
+
+
+def outcome(record: StepRecord) -> str:
+    """What came of a step, in a few words."""
+    if record.end is None or record.end.stopped:
+        return "stopped" if record.end else "running"
+    if record.end.error:
+        return "failed: " + record.end.error.strip().rpartition("\n")[2]
+    tally: Counter[str] = Counter()
+    verdicts: Counter[str] = Counter()
+    for event in record.events:
+        match event:
+            case ev.Indexed():
+                tally["function"] += len(event.targets)
+            case ev.Baselined():
+                tally["passing test"] += event.passed
+            case ev.Gathered():
+                tally["fact"] += len(event.facts)
+            case ev.Planned():
+                tally["scenario"] += len(event.scenarios)
+            case ev.Proposed():
+                tally["candidate"] += len(event.candidates)
+            case ev.Suspected():
+                tally["suspect"] += 1
+            case ev.Written():
+                tally["file"] += len(event.files)
+            case ev.Assessed():
+                verdicts[event.status] += 1
+    parts = [count(n, noun) for noun, n in tally.items()] + [f"{n} {status}" for status, n in verdicts.items()]
+    return ", ".join(parts) or "done"
+
+
+def steps(desk: Desk, _: int) -> LazyRows | list[Row]:
+    """Newest first."""
+    records = desk.session.state.steps[::-1]
+
+    def make(position: int) -> Text:
+        record = records[position]
+        style = "bold" if desk.function and record.step.function == desk.function.id else ""
+        return line(
+            (f"{record.number:>4} ", FAINT), (describe(desk, record.step), style), (f"  {outcome(record)}", FAINT)
+        )
+
+    return (
+        LazyRows([Item("step", number=record.number) for record in records], make) if records else note("No steps yet.")
+    )
+
+
+def _title(text: str) -> Row:
+    return row((text, f"bold {ACCENT}"))
+
+
+def _file(desk: Desk, step: ev.Step) -> str:
+    outline = desk.session.state.functions.get(step.function)
+    return outline.file if outline else ""
+
+
+def inspection(desk: Desk, record: StepRecord) -> list[Row]:
+    step, file = record.step, _file(desk, record.step)
+    inputs = [row(describe(desk, step))]
+    work = desk.session.state.work.get(step.function)
+    if work and (scenario := work.scenarios.get(step.subject)):
+        inputs.append(row(f"Scenario: {scenario.text}"))
+    outputs = [row(outcome(record), (f"  {record.end.seconds:.2f} s" if record.end else "", FAINT))]
+    asked = ""
+    for event in record.events:
+        if isinstance(event, ev.Prompted):
+            asked = event.prompt
+            inputs += prompt_rows(asked)
+        elif isinstance(event, ev.Replied):
+            outputs += sample_rows(asked, event.texts, file)
+        else:
+            outputs += _output(event, record, file)
+    if record.end and record.end.error:
+        outputs += paragraph(record.end.error, BAD)
+    return [_title("Inputs"), *inputs, row(), _title("Outputs"), *outputs]
+
+
+def _output(event: ev.Event, record: StepRecord, file: str) -> list[Row]:
+    match event:
+        case ev.Gathered():
+            return [row((f"{fact.agent:11}", FAINT), fact.text, indent=11) for fact in event.facts]
+        case ev.Planned():
+            return [row((f"{scenario.kind:11}", FAINT), scenario.text, indent=11) for scenario in event.scenarios]
+        case ev.Proposed():
+            return [each for candidate in event.candidates for each in candidate_rows(candidate, file)]
+        case ev.Assessed() if record.attempt:
+            text = record.attempt.candidates[event.number].text
+            then = ev.Candidate(0, text, None, "user", event.status, problems=event.problems, reason=event.reason)
+            return candidate_rows(then, file)
+        case ev.Kept():
+            return code_rows(event.code, file)
+        case ev.Suspected():
+            return [row(f"Suspect: {event.suspect.reason}"), *code_rows(event.code, file, "    ")]
+        case ev.Spent():
+            return note(f"{event.prompt_tokens} tokens read, {event.completion_tokens} written")
+        case ev.Notice():
+            return paragraph(event.text)
+        case ev.Written():
+            return paragraph("\n".join(event.files))
+    return []
+
+
+def comparison(desk: Desk, before: Attempt, after: Attempt, width: int) -> list[Row]:
+    half, console, file = (width - 3) // 2, Console(), _file(desk, after.step)
+
+    def beside(left: Sequence[Row], right: Sequence[Row]) -> list[Row]:
+        columns = ([part for each in side for part in each.text.wrap(console, half)] for side in (left, right))
+        return [row(fit(a, half), (" │ ", FAINT), fit(b, half)) for a, b in zip_longest(*columns, fillvalue=line())]
+
+    def gained(attempt: Attempt) -> list[Row]:
+        counts = desk.session.state.reach.count(attempt.reached)
+        ran = len(attempt.having("passed", "kept", "dropped"))
+        return [
+            row(f"{ran} of {count(len(attempt.candidates), 'candidate')} passed, {len(attempt.tests)} kept"),
+            row(f"+{count(counts['s'], 'statement')}  +{count(counts['b'], 'branch')}  kills {len(attempt.killed)}"),
+        ]
+
+    def replied(attempt: Attempt) -> list[Row]:
+        return sample_rows(attempt.prompts[0], attempt.replies[0], file) if attempt.replies else note("No reply.")
+
+    rows = beside(
+        *(
+            [row((f"{when}: step {a.number}, {a.step.strategy}", "bold"))]
+            for when, a in (("Before", before), ("After", after))
+        )
+    )
+    rows += [_title("Coverage"), *beside(gained(before), gained(after))]
+    rows += [_title("Reply"), *beside(replied(before), replied(after)), _title("Prompt")]
+    old, new = ("".join(attempt.prompts[:1]).splitlines() for attempt in (before, after))
+    for change, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        same = change == "equal"
+        rows += beside(
+            [row((f"  {text}", FAINT) if same else (f"- {text}", BAD)) for text in old[old_start:old_end]],
+            [row((f"  {text}", FAINT) if same else (f"+ {text}", GOOD)) for text in new[new_start:new_end]],
+        )
+    return rows

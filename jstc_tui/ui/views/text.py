@@ -1,0 +1,126 @@
+"""Rows of text. Code and model output enter the interface only through here, so they are never markup."""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import overload
+
+from pygments.lexer import Lexer
+from pygments.lexers import TextLexer, get_lexer_for_filename
+from pygments.token import Comment, Keyword, Name, Number, String
+from pygments.util import ClassNotFound
+from rich.text import Text
+
+from jstc_tui.domain.outcome import percent
+
+# Only the terminal's own colours, which each theme maps to shades that suit its background.
+GOOD, WARN, BAD, ACCENT, FAINT, HEADING = "green", "yellow", "red", "cyan", "bright_black", "bold"
+_TOKENS = ((Comment, FAINT), (Keyword, "magenta"), (String, "green"), (Number, "cyan"), (Name.Builtin, "blue"))
+_LONGEST_LEXED = 20_000  # characters; a lexer can take seconds on generated code
+
+_SEQUENCES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\r(?=\n)")
+# Controls, separators that split lines, overrides of the writing direction, and halves of surrogate pairs.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a view. The cursor stops on rows with an `item`, which actions then apply to."""
+
+    text: Text
+    item: Hashable = None
+    indent: int = 2  # of its continuation, if it is wrapped
+
+
+def safe(text: str) -> str:
+    """Without anything that a terminal would obey."""
+    return _CONTROLS.sub("�", _SEQUENCES.sub("", text)).replace("\ufeff", "").expandtabs(4)
+
+
+def line(*parts: str | tuple[str, str] | Text) -> Text:
+    """One line from plain strings, (string, style) pairs and other lines."""
+    result = Text(end="")
+    for part in parts:
+        if isinstance(part, Text):
+            result.append_text(part)
+        else:
+            words, style = (part, "") if isinstance(part, str) else part
+            result.append(safe(words).replace("\n", " "), style)
+    return result
+
+
+def row(*parts: str | tuple[str, str] | Text, item: Hashable = None, indent: int = 2) -> Row:
+    return Row(line(*parts), item, indent)
+
+
+def paragraph(text: str, style: str = "", margin: str = "") -> list[Row]:
+    return [row(margin, (part, style), indent=len(margin)) for part in safe(text).rstrip("\n").split("\n")]
+
+
+def note(text: str) -> list[Row]:
+    """What an empty view says."""
+    return paragraph(text, FAINT)
+
+
+@cache
+def _lexer(suffix: str) -> Lexer:
+    try:
+        return get_lexer_for_filename(f"file.{suffix}", stripnl=False)
+    except ClassNotFound:
+        return TextLexer(stripnl=False)
+
+
+@lru_cache(maxsize=256)
+def highlight(code: str, file: str) -> tuple[Text, ...]:
+    """The lines of `code`, coloured for the language of `file`."""
+    code = safe(code)
+    if len(code) > _LONGEST_LEXED:
+        return tuple(map(line, code.split("\n")))
+    text = Text(end="")
+    for token, words in _lexer(file.rpartition(".")[2].replace("cjs", "js")).get_tokens(code):
+        text.append(words, next((style for kind, style in _TOKENS if token in kind), ""))
+    return tuple(text.split("\n", allow_blank=True))[: code.count("\n") + 1]
+
+
+def code_rows(code: str, file: str, margin: str = "") -> list[Row]:
+    return [row(margin, part, indent=len(margin) + 4) for part in highlight(code.rstrip("\n"), file)]
+
+
+def share(pair: tuple[int, int]) -> tuple[str, str]:
+    """A percentage, rounded down so that 100% means all."""
+    whole = int(percent(pair)) if pair[0] == pair[1] else 100 * pair[0] // pair[1]
+    return f"{whole}%", GOOD if whole == 100 else WARN if whole else FAINT
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+
+
+def fit(text: Text, width: int) -> Text:
+    """Exactly `width` cells."""
+    fitted = text.copy()
+    fitted.truncate(max(width, 1), overflow="ellipsis", pad=True)
+    return fitted
+
+
+class LazyRows(Sequence[Row]):
+    """Rows that are made when they come into sight, for views of any length. They are cut rather than wrapped."""
+
+    def __init__(self, items: Sequence[Hashable], make: Callable[[int], Text]) -> None:
+        self.items, self._make = items, cache(make)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @overload
+    def __getitem__(self, position: int) -> Row: ...
+
+    @overload
+    def __getitem__(self, position: slice) -> list[Row]: ...
+
+    def __getitem__(self, position: int | slice) -> Row | list[Row]:
+        if isinstance(position, slice):
+            return [self[each] for each in range(len(self))[position]]
+        item = self.items[position]
+        return Row(self._make(position), item)
