@@ -3,7 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref, Value
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Check,
+    Export,
+    Fixture,
+    Func,
+    Let,
+    ListOf,
+    Lit,
+    Raw,
+    Record,
+    Ref,
+    Value,
+    children,
+)
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.outcome import Goal, Outcome
 from jstc_tui.generation.wording import article, brief, counted, describe, expectation, listing
@@ -20,7 +35,9 @@ def title(case: Case, function: Function | None, outcome: Outcome, gained: Seque
     behaviours = list(story.behaviours())
     circumstances = [*story.circumstances(gained), ""]
     # A shorter way to say the behaviour is better than leaving out when it happens.
-    titles = (f"{behaviour} {when}".strip() for when in circumstances for behaviour in behaviours[:2])
+    titles = (f"{behaviour} {when}".strip() for when in circumstances for behaviour in behaviours)
+    if story.fails and len(behaviours[0]) > LONGEST // 2:  # a long message says when it happens by itself
+        titles = (f"{behaviour} {when}".strip() for behaviour in behaviours for when in circumstances)
     return next((text for text in titles if len(text) <= LONGEST), behaviours[0][: LONGEST - 3] + "...")
 
 
@@ -49,6 +66,7 @@ class _Story:
         self.call = (self.own or case.calls)[-1]
         position = case.calls.index(self.call)
         self.earlier, self.later = case.calls[:position], case.calls[position + 1 :]
+        self.fails = any(check.op in ("throws", "rejects") for check in self._checks(self.call.name))
         self.receiver = self.call.callee.name if isinstance(self.call.callee, Ref) else None
 
     def _is_own(self, call: Call) -> bool:
@@ -111,7 +129,7 @@ class _Story:
                     yield f"{verb} {'an error' if check.expected == Lit(None) else describe(check.expected)}"
                     return
                 said = {key: value.value for key, value in check.expected.fields if isinstance(value, Lit)}
-                if said.get("message") and (message := brief(Lit(said["message"]), 50)):
+                if said.get("message") and (message := brief(Lit(said["message"]), LONGEST - len(verb) - 1)):
                     yield f"{verb} {message}"
                 name = str(said.get("name") or "Error")
                 yield f"{verb} {said.get('code') or article('error' if name == 'Error' else name)}"
@@ -129,7 +147,7 @@ class _Story:
                 if self.call.name in (subject.name, expected.name) and other and _label(other):
                     yield f"agrees with {_label(other)}"
             elif other and other in self.later and _label(other):
-                takes_result = any(isinstance(arg, Ref) and arg.name == self.call.name for arg in other.args)
+                takes_result = any(isinstance(arg, Ref) and arg.name == self.call.name for arg in children(other))
                 if takes_result and self._position(expected) is not None:
                     yield f"is undone by {_label(other)}"
 
@@ -222,9 +240,8 @@ class _Story:
             return
         verb = "resolves to" if checks[0][0].awaited else "creates" if self.call.new else "returns"
         whole = next((check for subject, check in checks if not subject.path), None)
-        parts = [
-            f"{_path(s.path)} {text}" for s, c in checks if s.path and c.op == "equals" and (text := brief(c.expected))
-        ]
+        news = [(s, c) for s, c in checks if s.path and c.op == "equals" and self._position(c.expected) is None]
+        parts = [f"{_path(s.path)} {text}" for s, c in news if (text := brief(c.expected))]
         if whole and whole.op in ("equals", "same"):
             position = self._position(whole.expected)
             if whole.expected == Ref(self.receiver or ""):
@@ -233,15 +250,16 @@ class _Story:
             if position is not None and isinstance(whole.expected, Ref):
                 yield f"{verb} the given {self._parameter(position) or 'argument'}"
                 return
-        kind = expectation(whole) if whole else article(self._result_type(checks[0][0].awaited))
+        kind = expectation(whole) if whole else article(self._type_of(self.call, checks[0][0].awaited))
         if parts and (whole is None or whole.op in ("type", "instance")):
             yield f"{verb} {kind} with {listing(parts[:2])}"
             yield f"{verb} {kind} with {parts[0]}"
-        else:
-            yield f"{verb} {kind}"
+        elif whole and whole.op == "equals" and not brief(whole.expected) and (text := brief(whole.expected, LONGEST)):
+            yield f"{verb} {text}"
+        yield f"{verb} {kind}"
 
-    def _result_type(self, awaited: bool) -> str:
-        position = self.case.statements.index(self.call)
+    def _type_of(self, call: Call, awaited: bool) -> str:
+        position = self.case.statements.index(call)
         if position >= len(self.outcome.results):
             return "value"
         result = self.outcome.results[position]
@@ -270,7 +288,10 @@ class _Story:
         """Ways to say when the behaviour shows, the best first."""
         given = [(self._parameter(at), self._resolved(arg)) for at, arg in enumerate(self.call.args)]
         given = [(name, value) for name, value in given if not _is_function(value)]
-        steps = [_label(c) for c in self.earlier if isinstance(c.callee, Ref) or c in self.own]
+        passed = {value.name for _, value in given if isinstance(value, Ref)}
+        steps = [
+            _label(c) for c in self.earlier if (isinstance(c.callee, Ref) or c in self.own) and c.name not in passed
+        ]
         after = f"after {listing(list(dict.fromkeys(steps)))}" if steps and all(steps) else ""
         inputs = [self._input(name, value, alone=len(given) == 1) for name, value in given]
         exact = f"for {listing(inputs)}" if inputs else ""
@@ -279,6 +300,8 @@ class _Story:
         plain = all(brief(value) or isinstance(value, Fixture) for _, value in given) and bool(exact)
         conditions = list(self._conditions(gained))
         yield from conditions[: 0 if plain else 1]
+        if not plain and given and all(whole := [brief(value, LONGEST) for _, value in given]):
+            yield f"for {listing(whole)} {after}".strip()
         yield from filter(None, (f"{exact} {after}".strip(), *conditions, exact, after))
         if len(inputs) > 1:
             yield from (f"given {text}" for text in reversed(inputs))
@@ -290,8 +313,16 @@ class _Story:
                 return f"a negative {noun or 'number'}"
             case Fixture("temp_path") if not self.earlier:
                 return "a missing path"
+            case Ref(variable, (), awaited):
+                return next((self._made_by(call, awaited) for call in self.earlier if call.name == variable), "a value")
         text = describe(value)
         return f"{noun} {text}" if noun and not alone and text == brief(value) else text
+
+    def _made_by(self, call: Call, awaited: bool) -> str:
+        written = _label(call) and brief(ListOf(call.args), 20)
+        if written and isinstance(call.callee, Export):
+            return f"{_label(call)}({written[1:-1]})"
+        return article(self._type_of(call, awaited))
 
     def _conditions(self, gained: Sequence[Goal]) -> Iterator[str]:
         function = self.function

@@ -39,10 +39,10 @@ def brief(value: Value, longest: int = 28) -> str:
             text = repr(number).removesuffix(".0")
         case Raw(source) if source.isprintable():
             text = source
-        case ListOf(items) if all(parts := [brief(item) for item in items]):
+        case ListOf(items) if all(parts := [brief(item, longest) for item in items]):
             text = f"[{', '.join(parts)}]"
-        case Record(fields) if all(key.isidentifier() and brief(item) for key, item in fields):
-            text = f"{{ {', '.join(f'{key}: {brief(item)}' for key, item in fields)} }}" if fields else "{}"
+        case Record(fields) if all(key.isidentifier() and brief(item, longest) for key, item in fields):
+            text = f"{{ {', '.join(f'{key}: {brief(item, longest)}' for key, item in fields)} }}" if fields else "{}"
     return text if len(text) <= longest else ""
 
 

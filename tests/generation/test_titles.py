@@ -12,7 +12,16 @@ MISSING = Fixture("temp_path", (Lit("a.txt"),))
 STACK = call("v0", "Stack", 1, new=True)
 PUSH = call("v2", Ref("v0", ("push",)), "a")
 TITLES = {
-    "returns false for a negative val": ("normalizePort", call("v0", "normalizePort", -1), check("v0", "equals", False)),
+    "returns false for a negative val": (
+        "normalizePort", call("v0", "normalizePort", -1), check("v0", "equals", False),
+    ),
+    "returns an object with size 0 for Stack(1)": (
+        "run", STACK, call("v1", "run", Ref("v0")), check("v1", "type", "object"),
+        check(Ref("v1", ("size",)), "equals", 0),
+    ),
+    "returns 1 for { type: 'Point', coordinates: [180, 2] }": (
+        "run", call("v0", "run", {"type": "Point", "coordinates": [180, 2]}), check("v0", "equals", 1),
+    ),
     "throws 'no values' for an empty array": (
         "mean", call("v0", "mean", []), check("v0", "throws", {"name": "RangeError", "message": "no values"}),
     ),
@@ -41,7 +50,7 @@ TITLES = {
         check("v3", "equals", 1),
     ),
     "returns 1 after push": ("Stack.size", STACK, PUSH, call("v3", Ref("v0", ("size",))), check("v3", "equals", 1)),
-    "creates a Stack with limit 1 for 1": (
+    "creates a Stack for 1": (
         "Stack", STACK, check("v0", "instance", "Stack"), check(Ref("v0", ("limit",)), "equals", 1),
     ),
     "leaves values as [1, 2] for [2, 1]": (
@@ -70,10 +79,10 @@ def test_a_title_says_what_the_checks_hold(expected):
 def test_a_gained_branch_stands_in_for_an_input_too_long_to_show():
     mean = function("mean")
     taken = Goal(0, "branch", mean.file, mean.line, "if", "values.length > 9", "true")
-    tested = case(call("v0", "mean", list(range(20))), check("v0", "equals", 0))
+    tested = case(call("v0", "mean", list(range(30))), check("v0", "equals", 0))
     assert title(tested, mean, Outcome("ok"), [taken]) == "returns 0 when values.length > 9"
     for untrue in ([taken._replace(arm="false")], [taken._replace(line=99)], [taken, taken._replace(arm="false")]):
-        assert title(tested, mean, Outcome("ok"), untrue) == "returns 0 for an array of 20 items"
+        assert title(tested, mean, Outcome("ok"), untrue) == "returns 0 for an array of 30 items"
 
 
 def test_a_title_is_one_short_line_whatever_the_values():

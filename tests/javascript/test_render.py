@@ -178,13 +178,13 @@ def test_the_projects_prettier_has_the_last_word(host_for, tmp_path):
     assert '\n   it("t", () => {\n' in saved(suite, port("t", "1", 1))
     suite.apply(suite.changes(EVERY_KIND))
     assert suite.changes(EVERY_KIND) == []
-    assert all(change.after is None for change in suite.changes([]))
+    assert [change.after for change in suite.changes([]) if ".test." in change.path.name] == [None, None]
 
 
 def test_an_export_named_like_a_fixture_or_a_global_shadows_neither(host):
     exports = (("spy", "function"), ("Promise", "function"))
     suite = JsSuite(host, replace(INDEX, files=(SourceFile("index.cjs", "", "", exports=exports),)), None, None, None)
-    assert "new spy(support.spy())" in suite.show(case(call("", "spy", Fixture("spy"), new=True)))
+    assert "new spy(spyFixture())" in suite.show(case(call("", "spy", Fixture("spy"), new=True)))
     assert suite.show(case(call("", "Promise", new=True))) == "new sampleLib.Promise();"
 
 
@@ -206,7 +206,7 @@ def test_each_trimmed_support_file_declares_all_that_it_uses(host):
     names = support.among(set((HARNESS / support.NAME).read_text().replace(",", " ").split()))
     assert {"cleanUp", "spy", "importFresh"} <= names
     for name in names:
-        (jail.scratch / f"{name}.cjs").write_text(support.source({name}))
+        (jail.scratch / f"{name}.cjs").write_text(support.source({name, "printed"}))
     config = NODE_MODULES.parent / "eslint.config.cjs"
     script = f"process.chdir({json.dumps(str(jail.scratch))}); require(process.argv[1])"
     eslint = NODE_MODULES / "eslint" / "bin" / "eslint.js"

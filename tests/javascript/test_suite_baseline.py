@@ -31,7 +31,7 @@ NEGATIVE = Test(
 
 @pytest.fixture
 def measured(host_for, tmp_path):
-    """The suite of a project whose `npm test` is `script`, and a function giving its baseline with the lines reached."""
+    """The suite of a project whose `npm test` is `script`, and a function giving its baseline and lines reached."""
 
     def build(script, tests):
         modules = OPENINGS.get(script) not in (None, REQUIRES)

@@ -29,7 +29,8 @@ from jstc_tui.languages.javascript.suite.names import Namer, camel_case, declare
 from jstc_tui.languages.javascript.suite.steps import Bind, Step, can_inline, key_of, operands, plan, uses
 
 _ASYNC_FIXTURES = ("server", "request")
-_LONGEST_INLINED = 64
+_LONGEST_INLINED = 72
+_DEFAULT_ARGUMENTS = (("spy", Func()), ("temp_folder", Record()), ("request", Record()), ("inherit", Record()))
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class Body:
         outer = [other for other in self._inlined.values() if uses([other], bind.key)]
         while outer and (further := [other for other in self._inlined.values() if uses([other], outer[-1].key)]):
             outer += further
+        outer += [Bind(consumer) for consumer in consumers if all(one.statement != consumer for one in outer)]
         return sum(len(flat(self._expression(one))) for one in (bind, *outer)) <= _LONGEST_INLINED
 
     def _name(self) -> None:
@@ -140,10 +142,11 @@ class Body:
     def _with_class(self, check: Check) -> Check:
         """Refers to a class itself where the module exports it, so that renaming it inside breaks nothing."""
         if check.op == "instance" and isinstance(check.expected, Lit):
-            for built in self._case.calls:
-                function = self._namer.exported.get(built.callee) if isinstance(built.callee, Export) else None
-                if built.new and function and function.name.rpartition(".")[2] == check.expected.value:
-                    return replace(check, expected=built.callee)
+            classes = [
+                export for export in self._namer.classes(str(check.expected.value)) if self._imports.offers(export)
+            ]
+            if len(classes) == 1:
+                return replace(check, expected=classes[0])
         return check
 
     def _await(self, code: Code) -> Code:
@@ -172,6 +175,7 @@ class Body:
             case Export():
                 return self._imports.export(value)
             case Fixture(kind, args):
+                args = args[:-1] if args and (kind, args[-1]) in _DEFAULT_ARGUMENTS else args
                 code = call(self._imports.fixture(camel_case(kind)), *map(self._code, args))
                 return self._await(code) if kind in _ASYNC_FIXTURES else code
             case Func():

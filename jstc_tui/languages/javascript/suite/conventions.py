@@ -78,8 +78,9 @@ class Conventions:
         """Jest treats a .js file outside a module package as CommonJS, and leaves its `import`s to Babel."""
         return self.runner == "jest" and file.endswith(".js") and not in_module_scope((self.project / file).parent)
 
-    def prefers_import(self, folder: Path) -> bool:
-        return self.runner == "vitest" or in_module_scope(folder)
+    @property
+    def prefers_import(self) -> bool:
+        return self.runner == "vitest" or in_module_scope(self.out)
 
     def extension(self, is_module: bool) -> str:
         return ".js" if is_module == in_module_scope(self.out) else ".mjs" if is_module else ".cjs"

@@ -49,12 +49,9 @@ class Imports:
             self.names |= {chosen.name, *chosen.members.values()} - {""}
         self.support = Import(Export(support.NAME))
         wanted = {name for case in cases for name in support.needed_by(case)} | support.FOR_FILES
-        if wanted.isdisjoint({*self.names, *self._fixed}):
-            self.support.members = {name: name for name in wanted}
-            self.names |= wanted
-        else:
-            self.support.name = free_name(["support"], {*self.names, *self._fixed})
-            self.names.add(self.support.name)
+        for name in sorted(wanted):
+            self.support.members[name] = free_name([name, f"{name}Fixture"], {*self.names, *self._fixed})
+            self.names.add(self.support.members[name])
 
     @property
     def used(self) -> list[Import]:
@@ -62,6 +59,10 @@ class Imports:
 
     def export(self, export: Export) -> str:
         return self._path(self._modules[replace(export, path=())], export.path)
+
+    def offers(self, export: Export) -> bool:
+        chosen = self._modules.get(replace(export, path=()))
+        return chosen is not None and bool(chosen.name or not chosen.members.keys().isdisjoint(export.path[:1]))
 
     def fixture(self, name: str) -> str:
         self.fixtures.add(name)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Set
 from itertools import chain, count
 
-from jstc_tui.domain.case import Call, Case, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref
+from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.languages.javascript.suite.layout import is_identifier
 
@@ -26,9 +26,7 @@ after afterEach assert before beforeEach createRequire describe expect it jest t
 RESERVED = frozenset((_KEYWORDS + _GLOBALS).split())
 
 _MACHINE = re.compile(r"_*v\d+")
-_PRODUCER = re.compile(
-    r"(?:create|make|build|get|to|parse|read|load|find|compute|calculate|generate)([A-Z]\w*?)(?:Sync)?"
-)
+_PRODUCER = re.compile(r"(?:create|make|build|get|to|parse|find|compute|calculate|generate)([A-Z]\w*?)(?:Sync)?")
 _FIXTURES = {
     "temp_file": "file", "temp_folder": "folder", "temp_path": "target", "read_file": "content", "list_files": "files",
     "spy": "callback", "readable": "input", "writable": "output", "watch_events": "events", "watch_stream": "chunks",
@@ -74,6 +72,10 @@ class Namer:
             if function.owner:
                 self._methods.setdefault(function.member, []).append(function)
 
+    def classes(self, name: str) -> list[Export]:
+        named = (f for f in self.exported.values() if f.kind == "constructor" and f.name.rpartition(".")[2] == name)
+        return [function.access for function in named if function.access]
+
     def wishes(self, statement: Let | Call, case: Case) -> Iterator[str]:
         """Names for what the statement binds, the best first."""
         if not is_machine_name(statement.name):
@@ -99,9 +101,13 @@ class Namer:
         function = self._callee(call)
         label = function.name.rpartition(".")[2] if function else str((call.callee.path or ("",))[-1])
         if call.new or (label[:1].isupper() and not label.isupper()):
-            yield camel_case(label)
-            yield "instance"
+            yield camel_case(label) or "instance"
+            yield camel_case(f"other {label}")
             return
+        for check in case.checks:
+            match check:
+                case Check(Ref(call.name, ()), "instance", Lit(str(name))):
+                    yield camel_case(name)
         yield from self._as_receiver(call.name, case)
         if produced := _PRODUCER.fullmatch(label):
             yield camel_case(produced[1])

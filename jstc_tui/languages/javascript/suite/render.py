@@ -75,10 +75,10 @@ class Renderer:
         source = self.index.by_path.get(file)
         return source is not None and source.format == "module" and not self.conventions.is_transpiled(file)
 
-    def needs_import(self, cases: Sequence[Case], folder: Path) -> bool:
+    def needs_import(self, cases: Sequence[Case]) -> bool:
         """Whether a file of these cases must be an ES module, or should be one like those around it."""
         modules = any(self.is_module(module) for case in cases for module in case.modules)
-        return modules or self.conventions.prefers_import(folder)
+        return modules or self.conventions.prefers_import
 
     def show(self, case: Case) -> str:
         """With node:assert, whatever the runner."""
@@ -112,7 +112,7 @@ class TestFile:
         self.bodies = {
             id: Body(case, self._imports, renderer.namer, self._style, renderer.dialect) for id, case in cases.items()
         }
-        self.is_module = renderer.needs_import(list(cases.values()), renderer.conventions.out)
+        self.is_module = renderer.needs_import(list(cases.values()))
         self._groups = {
             group: [e for e in entries if e.group == group] for group in dict.fromkeys(e.group for e in entries)
         }
@@ -273,7 +273,10 @@ class TestFile:
             else:
                 required.append(("const ", chosen.pattern(), f" = require({self._specifier(chosen)})"))
         if self._imports.support.used:
-            load(self._imports.support.pattern(), self._specifier(self._imports.support))
+            load(
+                self._imports.support.pattern(" as " if self.is_module else ": "),
+                self._specifier(self._imports.support),
+            )
         if self.is_module and requires:
             imported.insert(0, f"import {{ createRequire }} from {quoted('node:module')}")
             required[:0] = ["", "const require = createRequire(import.meta.url)"]

@@ -58,10 +58,11 @@ def embedded(file: str, wanted: Set[str]) -> str:
     if loads is None:
         return file
     body = source(wanted).removeprefix("'use strict';\n\n").replace("module.exports =", "return")
-    line = f"const {loads[2]} = fixtures();"
+    names = loads[2].replace(" as ", ": ")
+    line = f"const {names} = fixtures();"
     if loads[1] == "import":
         body = f"const require = (await import('node:module')).createRequire(import.meta.url);\n{body}"
-        line = f"const {loads[2]} = await fixtures();"
+        line = f"const {names} = await fixtures();"
     function = f"{'async ' * (loads[1] == 'import')}function fixtures() {{\n{textwrap.indent(body, '  ')}}}\n"
     return f"{file[: loads.start()]}{line}{file[loads.end() :]}\n{function}"
 
@@ -77,5 +78,5 @@ def _parts() -> tuple[list[tuple[set[str], str]], set[str]]:
 def _closure(names: frozenset[str]) -> frozenset[str]:
     texts = (text for declared, text in _parts()[0] if declared & names)
     uses = (re.sub(r"^const \{.*?\}", "", _COMMENT.sub("", text), flags=re.MULTILINE) for text in texts)
-    grown = names.union(*(words_in(re.sub(r"'[^'\n]*'", "", text)) for text in uses))
+    grown = names.union(*(words_in(re.sub(r"'[^'\n]*'|\w+:", "", text)) for text in uses))
     return names if grown == names else _closure(grown)

@@ -160,10 +160,10 @@ def _judge(
     if finished is None or (running and not disturbed):
         ended = "does not finish in time" if finished is None else "ends the test process"
         trial.misbehaved = dict.fromkeys(last, f"it {ended}") | trial.misbehaved
-    if finished is None or finished.code:
+    # Mocha and node:test load every file first, and give up at the first that fails.
+    unloaded = [file for path, file in files.items() if path.name not in loaded]
+    if finished is None or finished.code or unloaded:
         trial.problem = runners.last_words(finished) if finished else "the test runner stopped responding"
-        # Mocha and node:test load every file first, and give up at the first that fails.
-        unloaded = [file for path, file in files.items() if path.name not in loaded]
         if runner in ("mocha", "node") or not (running or finished is None):
             trial.unloaded = unloaded[:1] if runner in ("mocha", "node") else unloaded
     return trial
