@@ -18,6 +18,7 @@ from jstc_tui.languages.javascript.reading.syntax import (
     free_names,
     parse_expression,
 )
+from jstc_tui.languages.javascript.reading.text import skeleton
 
 _EQUALITIES = ("equal", "strictEqual", "deepEqual", "deepStrictEqual")
 _COMMENTS = re.compile(
@@ -137,8 +138,7 @@ def _error(reader: Expressions, node: Node) -> Value:
 
 def read_stated_result(reader: Expressions, statement: Node, value: Value) -> None:
     """A comment on the same line or the next one, if it is wholly a literal or says that the call throws."""
-    code, end = reader.program.code, statement.range[1]
-    comment = _COMMENTS.match(code, len(code[:end].rstrip()) if "//" not in code[statement.range[0] : end] else end)
+    comment = _COMMENTS.match(reader.program.code, reader.program.end(statement))
     if comment is None or not isinstance(value, Ref):
         return
     lines = [line.strip().removeprefix("//") for line in (comment["lines"] or "").split("\n")]
