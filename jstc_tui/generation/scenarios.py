@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 from itertools import islice
 
+from jstc_tui.domain.callees import short_name
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.graph import Link, Relation, Relations
@@ -18,6 +20,7 @@ from jstc_tui.domain.text import clip
 
 _BRANCH_LIMIT = 12  # the gaps that remain after a first round name the others
 _PARTNER_LIMIT = 2
+_EXAMPLE_LIMIT = 24
 
 
 def plan(function: Function, index: Index, graph: Relations, goals: Goals, reader: Reader) -> list[Scenario]:
@@ -29,7 +32,7 @@ def plan(function: Function, index: Index, graph: Relations, goals: Goals, reade
     branches = [goal for goal in goals.within(function.file, function.line, function.end_line) if goal.kind == "branch"]
     plain = (goal for goal in branches if not is_guard(goal, function))
     found = [
-        *_examples(function, reader),
+        *islice(_examples(function, index, reader), _EXAMPLE_LIMIT),
         Scenario("", function.id, "typical", "works with typical arguments"),
         *_errors(function, goals),
         *_defaults(function, branches),
@@ -101,9 +104,14 @@ def _fulfils(test: Test, scenario: Scenario) -> bool:
     return scenario.kind == "typical" and not throws
 
 
-def _examples(function: Function, reader: Reader) -> Iterator[Scenario]:
-    for example in function.examples:
-        cases = [snippet.case for snippet in reader.read_example(example, function) if snippet.case]
+def _examples(function: Function, index: Index, reader: Reader) -> Iterator[Scenario]:
+    """Its own, then those in the project's documents. A main export goes by any name there."""
+    is_main = function.access is not None and function.access.path in ((), ("default",))
+    in_documents = (e for e in index.examples if is_main or f"{short_name(function)}(" in e.code)
+    seen: set[Case] = set()
+    for example in (*function.examples, *islice(in_documents, _EXAMPLE_LIMIT)):
+        cases = [s.case for s in reader.read_example(example, function) if s.case and s.case not in seen]
+        seen.update(cases)
         for number, case in enumerate(cases, 1):
             part = f", part {number}" if len(cases) > 1 else ""
             text = f"behaves as in the example at {example.file}:{example.line}{part}"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from jstc_tui.domain.callees import calls_to, function_called, short_name
-from jstc_tui.domain.case import Call, Case, Let, Lit, Ref, Source, Value, children, walk
+from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, Lit, Ref, Source, Value, children, walk
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.facts import Evidence, Scenario
 from jstc_tui.domain.language import Runner
@@ -98,7 +98,7 @@ class Triage:
         bases = {check.basis for check in case.checks}
         if "documented" in bases and cause not in ("passed", "timeout"):
             yield "example", partial(expectations.failed_example, lab, function)
-        if origin == "documented" or self._is_valid(case):
+        if self._is_valid(case) or (origin == "documented" and _is_plain(case) and cause != "unknown member"):
             if cause == "timeout":
                 yield "hang", partial(contracts.hang, lab, function)
             if outcome.status in ("crashed", "accident"):
@@ -163,6 +163,11 @@ class Triage:
         counted = function.params if function and not any(param.rest for param in function.params) else ()
         receiver = spelled(call.callee) if isinstance(call.callee, Ref) or not function else function.id
         return receiver, [*map(spelled, call.args[: len(counted) or None])]
+
+
+def _is_plain(case: Case) -> bool:
+    """It has no stand-ins for the files, servers and callbacks that an example had in mind."""
+    return not any(isinstance(value, Fixture | Func) for value in case.values())
 
 
 def _code(case: Case) -> str:

@@ -67,7 +67,7 @@ def _difference(lab: Lab, case: Case, check: Check) -> tuple[str, float] | None:
         path = part.subject.path if isinstance(part.subject, Ref) else ()
         where = f" at {'.'.join(map(str, path))}" if path else ""
         wanted = _show(part.expected) if part.op in ("equals", "close", "same") else _describe(part)
-        comparable = part.op == "length" or actual.type == _type_of(part.expected)
+        comparable = actual.type in (("array", "string") if part.op == "length" else (_type_of(part.expected),))
         return f"gives {wanted}{where}, but it gives {actual.text}.", HARD if comparable else DOUBTFUL
     return None
 

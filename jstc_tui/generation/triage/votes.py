@@ -53,7 +53,7 @@ def vote(
 
 
 def _question(doc: str, reason: str, source: str = "", code: str = "") -> str:
-    template = Template(files("jstc_tui.generation").joinpath("templates/vote.j2").read_text(), trim_blocks=True)
+    template = Template(files("jstc_tui.generation").joinpath("templates/vote.jinja").read_text(), trim_blocks=True)
     text: str = template.render(doc=doc[: _EXCERPT // 2], reason=reason, source=source[:_EXCERPT], code=code[:_EXCERPT])
     return text
 

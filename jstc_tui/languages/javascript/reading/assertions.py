@@ -18,7 +18,6 @@ from jstc_tui.languages.javascript.reading.syntax import (
     free_names,
     parse_expression,
 )
-from jstc_tui.languages.javascript.reading.text import skeleton
 
 _EQUALITIES = ("equal", "strictEqual", "deepEqual", "deepStrictEqual")
 _COMMENTS = re.compile(

@@ -27,6 +27,7 @@ from jstc_tui.domain.case import (
     walk,
 )
 from jstc_tui.domain.tests import Feedback
+from jstc_tui.languages.javascript.reading import syntax
 
 
 class Unstructured(Exception):
@@ -53,6 +54,7 @@ class Draft:
     files: dict[str, Ref] = field(default_factory=dict)  # paths in the code, and their temporary stand-ins
     promises: set[str] = field(default_factory=set)  # results of asynchronous functions
     unfaithful: set[str] = field(default_factory=set)  # statements that differ from what the code says
+    waiting: list[tuple[syntax.Node, Ref]] = field(default_factory=list)  # callbacks to read after this statement
     repairs: list[Feedback] = field(default_factory=list)
 
     @contextmanager

@@ -9,7 +9,7 @@ from jstc_tui.domain.callees import function_called, short_name
 from jstc_tui.domain.case import Basis, Call, Export, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
 from jstc_tui.domain.code import Function, Param
 from jstc_tui.languages.javascript.reading.draft import Draft, Unknown, Unstructured, refs
-from jstc_tui.languages.javascript.reading.guesses import invented, with_temporary_paths
+from jstc_tui.languages.javascript.reading.guesses import invented, with_fixtures
 from jstc_tui.languages.javascript.reading.library import FIXTURES, SPIES, library_call
 from jstc_tui.languages.javascript.reading.modules import SUPPORT, Modules
 from jstc_tui.languages.javascript.reading.raw import constants, is_idle, raw
@@ -96,7 +96,8 @@ class Expressions:
         """Whether it needs only the language's globals, such as `new Date(0)`."""
         names = free_names(node)
         own = {name for name in names if name in self.draft.names or self.modules.is_own_name(name)}
-        if dotted(node.callee or node).startswith("process.") or self._is_implicit_global(node, own):
+        imports = any(part.type == "Import" for part in descendants(node))
+        if imports or dotted(node.callee or node).startswith("process.") or self._is_implicit_global(node, own):
             return False
         return names - self._known(node).keys() <= GLOBALS - self.draft.names.keys()
 
@@ -231,17 +232,17 @@ class Expressions:
             args = (*args[: None if continuation else -1], self.draft.let("callback", Fixture("spy", (Func(),))))
         result = self.emit(callee, args, function, node.type == "NewExpression", name)
         if continuation and isinstance(spy := args[-1], Ref):
-            if not function or function.style != "callback":
+            if not _takes_result(function, continuation):
                 self.draft.unfaithful.add(spy.name)  # It may be called many times, or never.
-            self.continue_in(continuation, [Ref(spy.name, ("calls", 0, n)) for n in range(len(continuation.params))])
+            self.draft.waiting.append((continuation, spy))
         return result
 
     def emit(self, callee: Export | Ref, args: Sequence[Value], function: Function | None, new: bool, name: str) -> Ref:
-        draft, index = self.draft, self.modules.index
+        draft = self.draft
         if function:
             params = [*function.params, *[None] * len(args)]
             args = [
-                with_temporary_paths(draft, arg, function, param, index)
+                with_fixtures(draft, arg, function, param, self.modules)
                 for arg, param in zip(args, params, strict=False)
             ]
             new |= function.kind == "constructor" and bool(
@@ -268,7 +269,7 @@ class Expressions:
         last = node.arguments[-1] if node.arguments else None
         if last is None or last.type not in FUNCTIONS or called(node).endswith(_ITERATORS):
             return None
-        takes_result = function is not None and function.style == "callback"
+        takes_result = _takes_result(function, last)
         own = {param.name for param in last.params}
         drives = any(
             called(part).partition(".")[0] in own
@@ -357,6 +358,11 @@ class Expressions:
         self.draft.unfaithful.add("")
         args = [invented(param.name, param) for param in owner.params if not (param.optional or param.rest)]
         return self.emit(owner.access, args, owner, True, name)
+
+
+def _takes_result(function: Function | None, callback: Node) -> bool:
+    error_first = bool(callback.params) and callback.params[0].name in ("err", "error")
+    return function is not None and (function.style == "callback" or error_first)
 
 
 def awaited(value: Value) -> Value:

@@ -5,8 +5,9 @@ import re
 
 from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.case import Fixture, FixtureKind, Func, ListOf, Lit, Raw, Record, Ref, Value
-from jstc_tui.domain.code import ELEMENT, Clue, Function, Index, Param
+from jstc_tui.domain.code import ELEMENT, Clue, Function, Param
 from jstc_tui.languages.javascript.reading.draft import Draft
+from jstc_tui.languages.javascript.reading.modules import Modules
 
 _BY_TYPE: dict[str, Value] = {
     "string": Lit("hello world"),
@@ -43,7 +44,9 @@ _TYPE_OF_WORD = {word: kind for kind, words in _TYPE_WORDS.items() for word in w
 _FOLDER_WORDS = frozenset({"dir", "directory", "folder", "dirname", "dirpath", "root", "cwd"})
 _OUTPUT_WORDS = frozenset({"dest", "destination", "dst", "target", "out", "output", "to", "new"})
 _CREATES = re.compile(r"(write|save|output|dump|mk|make|ensure|create(?!Read))")
-_CONTENTS = {".json": '{"name": "example"}\n', ".csv": "name,count\napple,2\n"}
+_CONTENTS = {".json": '{"name": "example"}\n', ".csv": "name,count\napple,2\n", ".txt": "hello\nworld\n"}
+_FILE_SYSTEM = re.compile(r"""\b_?fs\b|['"](glob|mkdirp|rimraf)['"]""")
+_NETWORK = re.compile(r"""['"](node:)?(https?|node-fetch|axios|got|request|follow-redirects|undici)['"]""")
 
 
 def _words(name: str) -> list[str]:
@@ -73,44 +76,49 @@ def _from_clues(clues: tuple[Clue, ...], path: tuple[str, ...], names: tuple[str
     return Lit(choices[0]) if kind == "string" and choices else _BY_TYPE[kind]
 
 
-def with_temporary_paths(draft: Draft, value: Value, function: Function, param: Param | None, index: Index) -> Value:
-    """Paths in an argument become the test's own files, where the function takes them as files."""
+def with_fixtures(draft: Draft, value: Value, function: Function, param: Param | None, modules: Modules) -> Value:
+    """Paths and URLs in an argument become the test's own files and server, where the function would open them."""
 
     def convert(value: Value, name: str, path: tuple[str, ...]) -> Value:
         held = draft.held(value)
         if isinstance(held, Record) and not path:
             fields = tuple((key, convert(item, key, (key,))) for key, item in held.fields)
             return value if fields == held.fields else Record(fields)
-        if not isinstance(value, Lit) or not isinstance(value.value, str) or not _could_be_path(value.value):
+        text = value.value if isinstance(value, Lit) else None
+        if not isinstance(text, str):
             return value
-        if value.value in draft.files:
-            return draft.files[value.value]
-        by_clue = any(clue.type == "path" and clue.path == path for clue in (param.clues if param else ()))
-        by_name = _TYPE_OF_WORD.get(_words(name)[-1]) == "path" or value.value.startswith("/tmp/")
-        if not by_clue and not (by_name and _uses_files(function, index)):
-            return value
-        is_new = bool(_OUTPUT_WORDS & set(_words(name))) or bool(_CREATES.match(short_name(function)))
-        has_extension = bool(posixpath.splitext(value.value)[1])
-        is_folder = not has_extension and (
-            _words(name)[-1] in _FOLDER_WORDS or not is_new and "file" not in name.lower()
+        if text in draft.files:
+            return draft.files[text]
+        if re.match(r"https?://", text) and function.style != "sync" and modules.uses(function.file, _NETWORK):
+            draft.repair("path", f"Used a loopback server in place of {text}.")
+            return Fixture("server", (Lit(200), Lit("hello")))
+        clues = [clue for clue in (param.clues if param else ()) if clue.type == "path" and clue.path == path]
+        by_name = _TYPE_OF_WORD.get(_words(name)[-1]) == "path" or text.startswith("/tmp/")
+        # A plain `path` is as often a route or a key, so there the function itself must use the file system.
+        uses_files = any(map(_FILE_SYSTEM.search, function.needs)) or (
+            name != "path" and modules.uses(function.file, _FILE_SYSTEM)
         )
-        if is_new and not (is_folder and not _CREATES.match(short_name(function))):
-            return temporary(draft, value.value, "temp_path")
-        if is_folder:
-            return temporary(draft, value.value, "temp_folder", Record((("notes.txt", Lit("hello\n")),)))
-        content = _CONTENTS.get(posixpath.splitext(value.value)[1], "hello\nworld\n")
-        return temporary(draft, value.value, "temp_file", Lit(content))
+        is_path = any(clue.kind != "name" for clue in clues) or (uses_files and (by_name or clues))
+        if is_path and _could_be_path(text):
+            return _stand_in(draft, text, _words(name), bool(_CREATES.match(short_name(function))))
+        return value
 
     return convert(value, param.name if param else "", ())
 
 
+def _stand_in(draft: Draft, path: str, name: list[str], creates: bool) -> Ref:
+    """A file or folder that the function may read, or a free path for one that it makes."""
+    extension = posixpath.splitext(path)[1]
+    is_folder = not extension and name[-1] in _FOLDER_WORDS
+    if creates or (_OUTPUT_WORDS & set(name) and not is_folder):
+        return temporary(draft, path, "temp_path")
+    if is_folder or (not extension and not any("file" in word for word in name)):
+        return temporary(draft, path, "temp_folder", Record((("notes.txt", Lit("hello\n")),)))
+    return temporary(draft, path, "temp_file", Lit(_CONTENTS.get(extension, "")))
+
+
 def _could_be_path(text: str) -> bool:
     return 0 < len(text) < 200 and not re.search(r"://|[\0\n*<>{}]", text)
-
-
-def _uses_files(function: Function, index: Index) -> bool:
-    neighbours = (other for other in index.functions if other.file == function.file)
-    return any(re.search(r"\bfs\b", call.library) for other in neighbours for call in other.calls)
 
 
 def temporary(draft: Draft, path: str, kind: FixtureKind, *content: Value) -> Ref:

@@ -17,6 +17,7 @@ BUILT_INS = frozenset({
 _BUILT_IN_CLASSES = {"EventEmitter": "events"} | dict.fromkeys(
     ("Readable", "Writable", "Transform", "PassThrough"), "stream"
 )
+_LONGEST_IMPORT = 200
 _SUFFIXES = ("", ".js", ".cjs", ".mjs", ".ts", "/index.js", "/index.cjs", "/index.mjs", "/index.ts")
 
 
@@ -32,6 +33,9 @@ class Modules:
         self._by_name: dict[str, list[Function]] = defaultdict(list)
         for function in index.public:
             self._by_name[short_name(function)].append(function)
+        self._declarations: dict[str, set[str]] = defaultdict(set)
+        for function in index.functions:
+            self._declarations[function.file].update(need for need in function.needs if len(need) < _LONGEST_IMPORT)
         # A README imports the package once, and its later blocks go on using that name.
         imports = rf"([\w$]+)\s*(?:=\s*require\(|from)\s*['\"]{re.escape(index.name)}['\"]"
         self._aliases = {name for example in index.examples for name in re.findall(imports, example.code)}
@@ -114,6 +118,11 @@ class Modules:
         if len(export.path) <= 1:
             return kinds.get("".join(export.path)) in ("function", "class")
         return export.path[0] in kinds and (function is not None or export.path[-1] not in self._by_name)
+
+    def uses(self, path: str, library: re.Pattern[str]) -> bool:
+        """Whether the file, or one that it imports, loads such a library or built-in."""
+        imports = self.index.by_path[path].imports if path in self.index.by_path else ()
+        return any(library.search(line) for file in (path, *imports) for line in self._declarations[file])
 
     def is_own_name(self, name: str) -> bool:
         return any(not function.owner for function in self._by_name.get(name, ()))

@@ -50,7 +50,7 @@ def add_source(reader: Statements, rest: Sequence[Node], done: str) -> frozenset
     lines = [line for name in outer for line in _bring_into_scope(reader, name, name in changed)]
     lines += [dedented(reader.expressions.program.text(line, _edits(reader, line, hidden))) for line in kept]
     code = "\n".join(line if line.endswith((";", "}")) else line + ";" for line in map(str.rstrip, lines))
-    if done in free - own:
+    if done in free - own - set(outer):
         draft.repair("done", f"Turned {done} into a promise that the test awaits.")
         code = _AWAIT_DONE.format(done=done, code=code)
     draft.statements.append(Source(code))

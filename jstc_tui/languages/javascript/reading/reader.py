@@ -1,14 +1,14 @@
 """The JavaScript `Reader`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
-from jstc_tui.domain.case import Case, Export, Source
+from jstc_tui.domain.case import Basis, Case, Export, Source
 from jstc_tui.domain.code import Example, Function, Index
 from jstc_tui.domain.language import Form, Opening
 from jstc_tui.domain.tests import Feedback, Snippet
 from jstc_tui.languages.javascript.reading.blocks import Block, blocks
 from jstc_tui.languages.javascript.reading.dialects import in_node_dialect
-from jstc_tui.languages.javascript.reading.draft import tidied
+from jstc_tui.languages.javascript.reading.draft import Draft, tidied
 from jstc_tui.languages.javascript.reading.modules import Modules
 from jstc_tui.languages.javascript.reading.opaque import add_source
 from jstc_tui.languages.javascript.reading.opening import opening
@@ -25,8 +25,7 @@ _JSDOC_TYPES = {
     "buffer": "Buffer", "error": "Error", "promise": "Promise", "stream": "Stream", "map": "Map", "set": "Set",
     "path": "string", "url": "string",
 }  # fmt: skip
-
-Reading = Callable[[Program, Block, tuple[Feedback, ...]], Iterator[Snippet]]
+_TOO_DEEP = (Feedback("syntax", "The code is nested too deeply."),)
 
 
 class JsReader:
@@ -37,6 +36,7 @@ class JsReader:
         self._index = index
         self._modules = Modules(index)
         self._namer = Namer(index)
+        self._examples: dict[tuple[Example, Function | None], list[Draft]] = {}
 
     def opening(self, function: Function, form: Form, title: str = "", receiver: Case | None = None) -> Opening:
         return opening(self._namer, function, form, title, receiver)
@@ -49,34 +49,45 @@ class JsReader:
         return f"@param {{{written}}} {param} {note}".rstrip()
 
     def read(self, text: str, function: Function | None) -> list[Snippet]:
-        return self._snippets(text, lambda program, block, repairs: self._test(program, block, repairs, function))
+        try:
+            program, repairs = _parsed(text)
+            return [self._test(program, block, repairs, function) for block in blocks(program.body)]
+        except RecursionError:
+            return [_refused(text, "", _TOO_DEEP)]
 
     def read_example(self, example: Example, function: Function | None) -> list[Snippet]:
-        def read(program: Program, block: Block, repairs: tuple[Feedback, ...]) -> Iterator[Snippet]:
-            reader = Statements(program, block, self._modules, function, "documented", forgiving=True)
-            reader.read(block.statements)
-            repairs = _once(*repairs, *reader.draft.repairs)
-            return (
-                Snippet(example.code, case, repairs=repairs) for case in slices(reader.draft, function, self._index)
-            )
+        # A README's block is asked about for each function that it names, and reads the same for all of them.
+        context = function if function and example in function.examples else None
+        if (example, context) not in self._examples:
+            self._examples[example, context] = self._drafts(example, context)
+        drafts = self._examples[example, context]
+        found = [
+            Snippet(example.code, case, repairs=_once(*draft.repairs))
+            for draft in drafts
+            for case in slices(draft, function, self._index)
+        ]
+        return found or [_refused(example.code, "", _once(*(repair for draft in drafts for repair in draft.repairs)))]
 
-        return self._snippets(example.code, read)
-
-    def _snippets(self, text: str, read: Reading) -> list[Snippet]:
-        repairs: list[Feedback] = []
+    def _drafts(self, example: Example, function: Function | None) -> list[Draft]:
         try:
-            program = parse(extract_code(text[:_MAX_CHARACTERS], repairs.append), repairs.append)
-            if (code := in_node_dialect(program)) != program.code:
-                repairs.append(Feedback("assertion style", "Rewrote the assertions for node:assert."))
-                program = parse(code, repairs.append)
-            found = [snippet for block in blocks(program.body) for snippet in read(program, block, _once(*repairs))]
+            program, repairs = _parsed(example.code)
+            drafts = [self._forgiven(program, block, function, "documented") for block in blocks(program.body)]
         except RecursionError:
-            return [Snippet(text, None, problems=(Feedback("syntax", "The code is nested too deeply."),))]
-        return found or [_refused(text, "", _once(*repairs))]
+            drafts, repairs = [Draft(frozenset())], _TOO_DEEP
+        for draft in drafts:
+            draft.repairs[:0] = repairs
+            if any(repair.code in ("syntax", "cut off") for repair in repairs):
+                draft.unfaithful |= draft.bound.keys()
+        return drafts
+
+    def _forgiven(self, program: Program, block: Block, function: Function | None, basis: Basis) -> Draft:
+        reader = Statements(program, block, self._modules, function, basis, forgiving=True)
+        reader.read(block.statements)
+        return reader.draft
 
     def _test(
         self, program: Program, block: Block, repairs: tuple[Feedback, ...], function: Function | None
-    ) -> Iterator[Snippet]:
+    ) -> Snippet:
         forgiving = not any(map(asserts, block.statements))
         reader = Statements(program, block, self._modules, function, "predicted", forgiving)
         rest = reader.read(block.statements)
@@ -88,22 +99,29 @@ class JsReader:
         repairs = _once(*repairs, *reader.draft.repairs)
         seeds = self._seeds(program, block, function, case) if rest or repairs else ()
         if not any(isinstance(value, Export) and not value.external for value in case.values()):
-            yield _refused(text, block.title, repairs, seeds)
-            return
+            return _refused(text, block.title, repairs, seeds)
         source = "".join(statement.code for statement in case.statements if isinstance(statement, Source))
         hollow = source and not case.checks and "assert" not in source
         problems = (Feedback("no assertion", "The test asserts nothing."),) if hollow else ()
-        yield Snippet(text, case, block.title, repairs, problems, seeds)
+        return Snippet(text, case, block.title, repairs, problems, seeds)
 
     def _seeds(self, program: Program, block: Block, function: Function | None, case: Case) -> tuple[Case, ...]:
         """Calls that the case does not show to search."""
         if not any(map(asserts, block.statements)):
             return ()
-        miner = Statements(program, block, self._modules, function, "predicted", forgiving=True)
-        miner.read(block.statements)
+        mined = self._forgiven(program, block, function, "predicted")
         shown = {(call.callee, call.args) for call in case.calls}
-        seeds = (Case(seed.statements) for seed in slices(miner.draft, None, self._index))
+        seeds = (Case(seed.statements) for seed in slices(mined, None, self._index))
         return tuple(seed for seed in seeds if (seed.calls[-1].callee, seed.calls[-1].args) not in shown)[:_MAX_SEEDS]
+
+
+def _parsed(text: str) -> tuple[Program, tuple[Feedback, ...]]:
+    repairs: list[Feedback] = []
+    program = parse(extract_code(text[:_MAX_CHARACTERS], repairs.append), repairs.append)
+    if (code := in_node_dialect(program)) != program.code:
+        repairs.append(Feedback("assertion style", "Rewrote the assertions for node:assert."))
+        program = parse(code, repairs.append)
+    return program, _once(*repairs)
 
 
 def _once(*feedback: Feedback) -> tuple[Feedback, ...]:

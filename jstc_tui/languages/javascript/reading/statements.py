@@ -63,7 +63,7 @@ class Statements:
         for position, statement in enumerate(statements):
             try:
                 with self.draft.attempt():
-                    self._statement(statement)
+                    self._whole(statement)
             except Unknown as unknown:
                 self.drop(statement, f"{unknown} is not defined")
             except Unstructured:
@@ -81,7 +81,7 @@ class Statements:
             self._mine(statement)
             draft.unfaithful |= draft.bound.keys() - before
             if not is_log(expression_of(statement)) and not asserts(statement):
-                used = [draft.names[name] for name in free_names(statement) if name in draft.names]
+                used = [value for name in sorted(free_names(statement)) if (value := self.expressions.lookup(name))]
                 draft.unfaithful |= refs(*used) | {value.module for value in used if isinstance(value, Export)}
         for name in _declares(statement):
             draft.names.pop(name, None)
@@ -93,11 +93,19 @@ class Statements:
             if child.type in CALLS or child.type == "VariableDeclaration":
                 try:
                     with self.draft.attempt():
-                        self._statement(child)
+                        self._whole(child)
                     continue
                 except (Unknown, Unstructured):
                     pass
             self._mine(child)
+
+    def _whole(self, statement: Node) -> None:
+        """The statement, and then the callbacks in it that spies stand in for."""
+        outer, self.draft.waiting = self.draft.waiting, []
+        self._statement(statement)
+        for callback, spy in self.draft.waiting:
+            self._continue_in(callback, [Ref(spy.name, ("calls", 0, n)) for n in range(len(callback.params))])
+        self.draft.waiting = outer
 
     def _continue_in(self, function: Node, args: Sequence[Value]) -> None:
         outer = {name: self.draft.names[name] for name in declared(function) if name in self.draft.names}
@@ -278,7 +286,7 @@ def _has_call(node: Node) -> bool:
 
 def _is_explained(program: Program, statement: Node) -> bool:
     """`a == b // false` is no claim that they are equal."""
-    return "//" in program.code[statement.range[0] :].partition("\n")[0].removeprefix(program.text(statement))
+    return program.code[program.end(statement) :].lstrip(" \t").startswith("//")
 
 
 def _is_framework(node: Node) -> bool:

@@ -41,6 +41,7 @@ _DISGUISES = (
     (r"(?<=\basync function)\*|(?<=\basync function )\*|(?<=\basync )\*", " "),
 )
 _MAX_DROPPED = 30
+_LINES = ("Statement", "Declaration")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,12 @@ class Program:
     body: list[Node]
 
     def text(self, node: Node, edits: Iterable[Edit] = ()) -> str:
-        return edited(self.code, edits, *node.range)
+        return edited(self.code, edits, node.range[0], self.end(node))
+
+    def end(self, node: Node) -> int:
+        """esprima counts the comments after a last statement that has no semicolon."""
+        start, end = node.range
+        return int(start + len(skeleton(self.code[start:end]).rstrip()) if node.type.endswith(_LINES) else end)
 
 
 def replacing(node: Node, text: str) -> Edit:
@@ -83,6 +89,12 @@ class _Parser(Parser):  # type: ignore[misc]
         statement = super().parseStatementListItem()
         self.started.pop()
         return statement
+
+    def parseImportDeclaration(self) -> Node:
+        self.context.inFunctionBody = False
+        declaration = super().parseImportDeclaration()
+        self.context.inFunctionBody = True
+        return declaration
 
     def parseCatchClause(self) -> Node:
         if not re.match(r"catch\s*\{", self.scanner.source[self.lookahead.start :]):
