@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 from jstc_tui.domain.code import Example, Function, Index, Library, Skipped, SourceFile
 from jstc_tui.domain.errors import Cancelled, JstcError
 from jstc_tui.domain.language import Stop, never
-from jstc_tui.languages.javascript.analysis.caching import cached, digest, key_for
+from jstc_tui.languages.javascript.analysis.caching import cached, collector_paused, digest, key_for
 from jstc_tui.languages.javascript.analysis.declarations import Declarations, sibling_declarations
 from jstc_tui.languages.javascript.analysis.documents import code_blocks, single_tests
-from jstc_tui.languages.javascript.analysis.files import MAX_BYTES, Layout
+from jstc_tui.languages.javascript.analysis.files import Layout
 from jstc_tui.languages.javascript.analysis.libraries import read_library
 from jstc_tui.languages.javascript.analysis.linking import link_functions
 from jstc_tui.languages.javascript.analysis.loader import Loaded
@@ -19,12 +20,15 @@ from jstc_tui.languages.javascript.analysis.reflection import Reflection
 from jstc_tui.languages.javascript.analysis.sources import Module, Sources, read_source
 from jstc_tui.languages.javascript.host import Host
 
+_Finder = Callable[[str, bytes], list[Example]]
+
 
 class JsAnalyser:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._digests: dict[str, tuple[tuple[int, ...], str | None]] = {}
 
+    @collector_paused()
     def index(self, stop: Stop = never) -> Index:
         layout = Layout(self._host.project)
         sources = Sources(layout, self._host.cache, stop)
@@ -35,8 +39,10 @@ class JsAnalyser:
             files=tuple(_file(module, sources, reflection.modules[module.path]) for module in sources.modules.values()),
             functions=self._with_declarations(link_functions(sources, reflection.modules), layout),
             skipped=tuple(sorted((*broken, *sources.skipped, *reflection.skipped), key=lambda each: each.file)),
-            examples=self._examples(sorted(layout.documents, key=lambda path: path.count("/")), code_blocks, stop),
-            tests=self._examples(layout.tests, single_tests, stop),
+            examples=self._examples(
+                layout, sorted(layout.documents, key=lambda path: path.count("/")), code_blocks, stop
+            ),
+            tests=self._examples(layout, layout.tests, single_tests, stop),
             entries=tuple(entry for entry in layout.entries if entry[1] in sources.modules),
         )
 
@@ -67,38 +73,27 @@ class JsAnalyser:
             self._digests[path] = stamp, (digest(content) if isinstance(content, bytes) else None)
         return self._digests[path][1]
 
-    def _examples(
-        self, paths: list[str], read: Callable[[str, bytes], list[Example]], stop: Stop
-    ) -> tuple[Example, ...]:
+    def _examples(self, layout: Layout, paths: list[str], find: _Finder, stop: Stop) -> tuple[Example, ...]:
         found: list[Example] = []
         for path in paths:
             if stop():
                 raise Cancelled
-            found += self._examples_in(path, read)
+            content = layout.read(path)
+            key = key_for("examples", path, digest(content))
+            found += cached(self._host.cache, key, list[Example], partial(find, path, content))
         return tuple(found)
-
-    def _examples_in(self, path: str, read: Callable[[str, bytes], list[Example]]) -> list[Example]:
-        try:
-            with (self._host.project / path).open("rb") as file:
-                content = file.read(MAX_BYTES)
-        except OSError:
-            return []
-        key = key_for("examples", path, digest(content))
-        return cached(self._host.cache, key, list[Example], lambda: read(path, content))
 
     def _with_declarations(self, functions: list[Function], layout: Layout) -> tuple[Function, ...]:
         """A file's own .d.ts describes its functions, and a package's describes what its entries export."""
         entries = {file for _, file in layout.entries}
         access = {function.id: function.access for function in functions if function.access}
-        read: dict[tuple[str, bool], Declarations] = {}
+        read = cache(lambda files: Declarations(layout.root, files, self._host.cache))
+        sibling = cache(lambda file: [path for path in [sibling_declarations(file)] if (layout.root / path).is_file()])
 
         def enriched(function: Function) -> Function:
             way = function.access or access.get(function.owner)
-            key = (function.file, way is not None and way.module in entries)
-            if key not in read:
-                shared = layout.package_of(function.file).declaration_files if key[1] else []
-                read[key] = Declarations(layout.root, [sibling_declarations(function.file), *shared], self._host.cache)
-            return read[key].enrich(function, function.id.rpartition(":")[2])
+            shared = layout.package_of(function.file).declaration_files if way and way.module in entries else []
+            return read((*sibling(function.file), *shared)).enrich(function, function.id.rpartition(":")[2])
 
         return tuple(enriched(function) if function.public else function for function in functions)
 

@@ -1,7 +1,6 @@
 """What each function's body does: its literals, guards, shared state and outside needs."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from dataclasses import field as default
 
@@ -56,9 +55,6 @@ class Bodies:
     def __getitem__(self, function: Node) -> Body:
         return self._bodies[function]
 
-    def _around(self, node: Node) -> list[Node]:
-        return [ancestor for ancestor in self._tree.ancestors(node) if ancestor.type in FUNCTIONS]
-
     def _read_literals(self) -> None:
         tree = self._tree
         for node in tree.find("string", "template_string", "number", "regex"):
@@ -67,7 +63,7 @@ class Bodies:
             if directive or (parent.type == "arguments" and required(tree.parent(parent))):
                 continue
             values = literal(parent if parent.type == "unary_expression" else node) or literal(node)
-            for function in self._around(node) or [tree.root]:
+            for function in tree.functions_around(node) or [tree.root]:
                 if node.type == "regex":
                     self[function].patterns.append(text(field(node, "pattern")))
                 elif node.end_byte - node.start_byte <= _MAX_LITERAL:
@@ -100,14 +96,15 @@ class Bodies:
             access = self._tree.parent(this)
             if access.type != "member_expression" or self._tree.parent(access).type == "call_expression":
                 continue
-            for function in self._around(this):
+            for function in self._tree.functions_around(this):
                 self._touch(function, access, text(field(access, "property")), "this.")
                 if function.type != "arrow_function":
                     break
 
     def _read_variable(self, binding: Binding) -> None:
-        outside = [(use, function) for use in binding.uses for function in self._closures(use, binding)]
-        if not outside or binding.parameter:
+        uses = () if binding.parameter else binding.uses
+        outside = [(use, function) for use in uses for function in self._closures(use, binding)]
+        if not outside:
             return
         fixed = binding.module or (binding.value and (binding.value.type in DEFINITIONS or required(binding.value)))
         changeable = not fixed and any(self._changes(use) for use, _ in outside)
@@ -120,13 +117,10 @@ class Bodies:
             if changeable:
                 self._touch(function, use, binding.name)
 
-    def _closures(self, use: Node, binding: Binding) -> Iterator[Node]:
+    def _closures(self, use: Node, binding: Binding) -> tuple[Node, ...]:
         """The functions around a use that the variable is not local to."""
-        for ancestor in self._tree.ancestors(use):
-            if ancestor.type in FUNCTIONS:
-                if ancestor == binding.function:
-                    return
-                yield ancestor
+        chain = self._tree.functions_around(use)
+        return chain[: chain.index(binding.function)] if binding.function in chain else chain
 
     def _touch(self, function: Node, use: Node, name: str, prefix: str = "") -> None:
         parent = self._tree.parent(use)

@@ -1,7 +1,9 @@
-"""Cache keys that change with the analyser's own code."""
+"""What keeps indexing quick: cache keys that change with the analyser's own code, and a rest for the collector."""
 
+import gc
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -31,3 +33,15 @@ def cached(store: Cache, key: str, kind: type[T], compute: Callable[[], T]) -> T
     if value is None:
         store.put(key, value := compute())
     return value
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Indexing makes a great many objects that all stay alive. Searching them for garbage took half of a reopen."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,12 +11,12 @@ from tree_sitter import Node
 from jstc_tui.domain.code import Function, Param
 from jstc_tui.domain.store import Cache
 from jstc_tui.languages.javascript.analysis.caching import cached, digest, key_for
+from jstc_tui.languages.javascript.analysis.clues import merged
 from jstc_tui.languages.javascript.analysis.files import MAX_BYTES
 from jstc_tui.languages.javascript.analysis.jsdoc import parse_doc
 from jstc_tui.languages.javascript.analysis.notation import Aliases, declared_clues, result_types
 from jstc_tui.languages.javascript.analysis.parsed import Declared
 from jstc_tui.languages.javascript.analysis.syntax import TooDeep, Tree, brief, field, key_name, parts, text
-from jstc_tui.languages.javascript.analysis.usage import merged
 
 _SIGNATURES = ("function_signature", "method_signature", "call_signature", "construct_signature", "function_type")
 _OWNERS = ("class_declaration", "abstract_class_declaration", "interface_declaration")
@@ -32,7 +32,7 @@ def sibling_declarations(path: str) -> str:
 class Declarations:
     """The signatures in some .d.ts files under `root`, and in those that they pass on."""
 
-    def __init__(self, root: Path, files: list[str], cache: Cache) -> None:
+    def __init__(self, root: Path, files: Sequence[str], cache: Cache) -> None:
         self._by_name: dict[str, list[tuple[str, Declared]]] = {}
         pending = list(dict.fromkeys(files))
         for file in pending:

@@ -42,12 +42,18 @@ class Exports:
                 path = (*found.path[:-1], INSTANCE, found.path[-1]) if found.owner else found.path
                 self._at[module, path] = found
                 copies[module, found.function].add(found.identity)
-        self._made = {function for (_, function), identities in copies.items() if len(identities) > 1}
+        # A class at the top of its file exists once, though a proxy may stand for it.
+        single = {id for id, function in functions.items() if function.kind == "constructor" and not function.parent}
+        self._made = {id for (_, id), identities in copies.items() if len(identities) > 1} - single
         ways: dict[Key, list[_Way]] = defaultdict(list)
         for module in loaded:
             for key, way in self._ways(module):
                 ways[key].append(way)
-        self._chosen = {key: min(options, key=self._rank) for key, options in ways.items()}
+        self._chosen = {key: self._best(options) for key, options in ways.items()}
+        for way in list(self._chosen.values()):
+            inner = self._chosen.get((way.written,))
+            if way.wrapper and way.module in self._entries and inner and inner.module not in self._entries:
+                del self._chosen[way.written,]  # Users see it only through the wrapper.
         self._ids = self._identify()
 
     def public(self) -> Iterator[tuple[str, Function]]:
@@ -93,14 +99,14 @@ class Exports:
                 for alias in aliases:
                     site = self._wrapping(module, "".join(alias.path[-1:]), set())
                     if site and (wrapped := self._wrapped(*site)):
-                        written, wrapper, key = wrapped, site[1].wrapper, site
+                        written, wrapper, key = wrapped, site[1].wrapper, (wrapped, site[0], site[1].wrapper)
                         break
             # A file that it does not import put the function there, and may not be loaded in a test.
             if not written or not self._is_reachable(module, self._functions[written].file):
                 continue
             made = not wrapper and written in self._made
             ways = [_Way(module, alias, written, wrapper, made) for alias in aliases]
-            namesake = (written, min(ways, key=self._rank).found.path[-1:], bool(aliases[0].owner))
+            namesake = (written, self._best(ways).found.path[-1:], bool(aliases[0].owner))
             namesakes[namesake] += 1
             self._keys[module, identity] = key or ((*namesake, namesakes[namesake]) if made else (written,))
             yield from ((self._keys[module, identity], way) for way in ways)
@@ -136,12 +142,21 @@ class Exports:
         found = self._follow(named.target, file)[1]
         return named.target.function or (found.function if found else "")
 
+    def _best(self, ways: list[_Way]) -> _Way:
+        """Among aliases that are as near, the name that the README uses, else the one that the code calls most."""
+        nearest = min(map(self._rank, ways))
+        tied = [way for way in ways if self._rank(way) == nearest]
+        return max(tied, key=self._familiarity) if tied[1:] else tied[0]
+
+    def _familiarity(self, way: _Way) -> tuple[object, ...]:
+        name, declared = "".join(way.found.path[-1:]), self._functions[way.written].name.rpartition(".")[2]
+        return name in self._sources.readme_words, self._sources.member_calls[name], name == declared
+
     def _rank(self, way: _Way) -> tuple[object, ...]:
         function, path = self._functions[way.written], way.found.path
         tier = 0 if way.module in self._entries else 1 if way.module == function.file else 2
-        renamed = path[-1:] != (function.name.rpartition(".")[2],)
         entry = self._entries.get(way.module, 0)
-        return tier, way.found.inherited, len(path), entry, "default" in path, bool(way.found.owner), renamed
+        return tier, way.found.inherited, len(path), entry, "default" in path, bool(way.found.owner)
 
     def _identify(self) -> dict[Key, str]:
         """A wrapper's result takes over the id of what it wraps, unless that is public too."""

@@ -70,9 +70,17 @@ class Layout:
             for subpath, file in listed:
                 if self._is_built(file) and self._has_source(file):
                     file = self._source_of(file)
-                if self.holds(file):
+                if self.holds(file := file and self._without_links(file)):
                     found.append((name + subpath[1:], file))
         return found
+
+    def read(self, path: str) -> bytes:
+        """For documentation and tests, which an index can do without: the start of a huge file, none of a bad one."""
+        try:
+            with (self.root / path).open("rb") as file:
+                return file.read(MAX_BYTES)
+        except OSError:
+            return b""
 
     def holds(self, path: str) -> bool:
         return path.endswith(SUFFIXES) and not path.startswith(("../", "/")) and _NEVER.isdisjoint(path.split("/"))
@@ -86,8 +94,15 @@ class Layout:
         key = (specifier, posixpath.dirname(importer))
         if key not in self._resolved:
             file = self._resolve(specifier, importer)
-            self._resolved[key] = file and os.path.relpath(os.path.realpath(self.root / file), self.root.resolve())
+            self._resolved[key] = file if not file or file in self._known else self._without_links(file)
         return self._resolved[key]
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self._candidates)
+
+    def _without_links(self, path: str) -> str:
+        return os.path.relpath((self.root / path).resolve(), self.root.resolve())
 
     def _resolve(self, specifier: str, importer: str) -> str:
         if specifier.startswith("."):

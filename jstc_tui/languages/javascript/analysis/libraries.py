@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -31,7 +32,7 @@ _SOURCE_LINES = 12
 
 
 def read_library(host: Host, name: str, importer: str) -> Library:
-    folders = [folder for folder in (host.project / importer).parents]
+    folders = list((host.project / importer).parents)
     if not any(Package(folder).declares(name) for folder in folders if folder.is_relative_to(host.project)):
         return Library(name, "", problem="it is not declared in package.json")
     installed = _installed(name, folders)
@@ -62,7 +63,7 @@ class _Reader:
         self._name = name
         self._folder = folder
         self._package = Package(folder)
-        self._modules: dict[str, Module | None] = {}
+        self._module = cache(self._parse)
         own = [*self._package.declaration_files, sibling_declarations(self._package.main)]
         if types and not any((folder / file).is_file() for file in own):
             self._types_name = f"@types/{types.name}"
@@ -86,12 +87,15 @@ class _Reader:
         if loaded.problem:
             return Library(self._name, version, problem=f"it {loaded.problem}")
         classes = {found.path: found for found in loaded.found if found.constructs and not found.owner}
+        default = self._written(classes["default",])[0] if ("default",) in classes else None
+        # A default export is not the module itself, so a class there keeps its own name.
+        root = default.name if default and re.fullmatch(r"[A-Z]\w\w+", default.name) else self._name
         signatures: dict[tuple[str, bool], Signature] = {}
         for found in loaded.found:
             from_node = found.inherited and not os.path.isabs(found.file)
             if found.role != "getter" and not from_node and len(found.path) <= _MAX_DEPTH:
                 path = (*found.path[:-1], INSTANCE, found.path[-1]) if found.owner else found.path
-                key = (member_name(self._name, path), bool(found.owner))
+                key = (member_name(root, path), bool(found.owner))
                 if key not in signatures and len(signatures) < _MAX_SIGNATURES:
                     signatures[key] = self._signature(
                         key[0], found, found.path and classes.get(found.path[:-1]) or None
@@ -105,28 +109,29 @@ class _Reader:
             kind = "instance method" if found.owner else "static method"
         elif found.constructs or (function and function.kind == "constructor"):
             kind = "class"
-        signature = Signature(name, kind)
+        signature = Signature(name, kind, ("...args",))
         if function:
             signature = replace(
-                _documented(signature, function.params, function.returns, function.doc),
+                signature,
                 examples=tuple(example.code for example in function.examples),
                 constraints=tuple(f"throws if {condition}" for _, condition in function.guards[:4]),
                 file=f"{self._name}/{function.file}",
                 line=function.line,
                 source="\n".join(source[:_MAX_TEXT].splitlines()[:_SOURCE_LINES]),
             )
+            signature = _documented(signature, function.params, function.returns, function.doc)
         own_name = function.name if function else ""
         return self._with_readme(self._with_types(signature, own_name), own_name)
 
     def _written(self, found: Found) -> tuple[Function | None, str]:
-        if found.file not in self._modules:
-            self._modules[found.file] = self._parse(Path(found.file))
-        if module := self._modules[found.file]:
+        """The function in the package's source, or else the one that its entry wraps under that name."""
+        id = ""
+        if module := self._module(Path(found.file)):
             id = module.function_at(found.line, found.column)
-            for parsed in module.parsed.functions:
-                if parsed.function.id == id:
-                    return parsed.function, module.text(parsed.source)
-        return None, ""
+        elif module := self._module(self._folder / self._package.main):
+            id = next((named.target.function for named in module.parsed.names if (named.name,) == found.path), "")
+        parsed = next((each for each in module.parsed.functions if each.function.id == id), None) if module else None
+        return (parsed.function, module.text(parsed.source)) if module and parsed else (None, "")
 
     def _parse(self, file: Path) -> Module | None:
         if not file.is_relative_to(self._folder) or not file.is_file() or file.stat().st_size > MAX_BYTES:
@@ -155,13 +160,23 @@ class _Reader:
         is_root = signature.name == self._name
         words = [own_name, self._name] if is_root else [signature.name.rpartition(".")[2]]
         word = "(?:" + "|".join(re.escape(each) for each in words if each) + ")"
-        call = re.compile(rf"(?<![\w$]){word}['\")]*\s*\(" if not is_root else rf"(?<![\w$]){word}(?![\w$])")
-        examples = [block.code for block in self._blocks if call.search(block.code)]
+        call = re.compile(rf"(?<![\w$]){word}['\")]*\s*\(")
+        examples = [_excerpt(block.code, call) for block in self._blocks if call.search(block.code)]
+        if is_root and not examples:
+            examples = [block.code for block in self._blocks if self._name in block.code]
         heading = re.compile(rf"(?:^|[.#`]){word}(?:\s*\(|`?\s*$)")
         prose = next((body for title, body in self._sections if heading.search(title) and body), "")
         doc = signature.doc or " ".join(prose.split()) or (self._package.text("description") if is_root else "")
-        shown = [code[:_MAX_TEXT] for code in (*signature.examples, *sorted(examples[:4], key=len))]
+        shown = [code[:_MAX_TEXT] for code in (*signature.examples, *examples)]
         return replace(signature, doc=doc[:_MAX_TEXT], examples=tuple(shown[:_MAX_EXAMPLES]))
+
+
+def _excerpt(code: str, call: re.Pattern[str]) -> str:
+    """A long block is cut down to its first statement and the lines that make the call."""
+    if len(code) <= _MAX_TEXT:
+        return code
+    first, *rest = code.splitlines()
+    return "\n".join([first, *filter(call.search, rest)])
 
 
 def _documented(signature: Signature, params: tuple[Param, ...], returns: str, text: str) -> Signature:

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from jstc_tui.domain.code import CallSite, Function, Param
+from jstc_tui.languages.javascript.analysis.clues import merged, passed_on
 from jstc_tui.languages.javascript.analysis.exports import Exports
 from jstc_tui.languages.javascript.analysis.loader import Loaded
 from jstc_tui.languages.javascript.analysis.packages import package_name
 from jstc_tui.languages.javascript.analysis.parsed import Link, ParsedCall, ParsedFunction
 from jstc_tui.languages.javascript.analysis.references import INSTANCE
 from jstc_tui.languages.javascript.analysis.sources import Module, Sources
-from jstc_tui.languages.javascript.analysis.usage import merged, passed_on
 
 _MAX_NEED = 1200
 _ROUNDS = 2
@@ -29,7 +29,13 @@ def link_functions(sources: Sources, loaded: dict[str, Loaded]) -> list[Function
     listed |= {function.id: (origin, function) for origin, function in exports.public()}
     linker = _Linker(sources, exports)
     functions = {id: linker.complete(function, written[origin]) for id, (origin, function) in listed.items()}
+    bases = {
+        id: exports.function_for(base, function.file)
+        for id, (origin, function) in listed.items()
+        if (base := written[origin].base)
+    }
     for _ in range(_ROUNDS):
+        functions |= {id: replace(functions[id], params=functions[base].params) for id, base in bases.items() if base}
         functions |= {id: _with_callees_clues(f, functions) for id, f in functions.items() if f.public and f.calls}
     return sorted(functions.values(), key=lambda function: (function.file, function.line))
 
@@ -80,7 +86,8 @@ def _with_callees_clues(function: Function, functions: dict[str, Function]) -> F
             continue
         for argument, taken in zip(call.args, callee.params, strict=False):
             if (param := params.get(argument.parameter)) and not taken.rest and not param.rest:
-                params[param.name] = replace(param, clues=merged((*param.clues, *passed_on(taken.clues))))
+                clues = (replace(clue, text=call.text, line=call.line) for clue in passed_on(taken.clues))
+                params[param.name] = replace(param, clues=merged((*param.clues, *clues)))
                 changed = True
     unique = len(params) == len(function.params)
     return replace(function, params=tuple(params.values())) if changed and unique else function

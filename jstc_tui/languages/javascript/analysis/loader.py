@@ -20,7 +20,7 @@ _LOSSES = {
     "exited": "ends the process while loading",
 }
 # Failures that no module loaded earlier can have caused.
-_OWN_FAULTS = ("does not parse", "Cannot find", "never finishes", "is unsafe", "exits the process")
+_OWN_FAULTS = ("does not parse", "is not installed", "never finishes", "is unsafe", "exits the process")
 
 
 @dataclass(frozen=True)

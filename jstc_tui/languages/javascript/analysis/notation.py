@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from jstc_tui.domain.case import Scalar
 from jstc_tui.domain.code import ELEMENT, TYPES, Clue
@@ -20,13 +21,14 @@ _SYNONYMS = {
     "ReadableStream": "stream", "WritableStream": "stream", "ReadStream": "stream", "WriteStream": "stream",
     "ReadonlyMap": "map", "ReadonlySet": "set", "Null": "null", "Undefined": "undefined",
 }  # fmt: skip
-_TOKEN = re.compile(r"""=>|"[^"]*"|'[^']*'|[\s\S]""")
+_TOKEN = re.compile(r"""=>|"[^"]*"|'[^']*'|[][(){}<>|&,;\n]""")
 _GENERIC = re.compile(r"([\w$.]+?)\.?<(.*)>", re.DOTALL)
 _PROPERTY = re.compile(r"""(?:readonly\s+)?['"]?([\w$-]+)['"]?\??\s*(:|\(|<)(.*)""", re.DOTALL)
 _COMMENT = re.compile(r"/\*.*?\*/|(?<!:)//[^\n]*", re.DOTALL)
 
 
-def split(source: str, *separators: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def split(source: str, *separators: str) -> tuple[str, ...]:
     """At the separators that are outside any brackets."""
     pieces, depth, start = [], 0, 0
     for token in _TOKEN.finditer(source):
@@ -37,7 +39,7 @@ def split(source: str, *separators: str) -> list[str]:
             depth += 1
         elif token[0] in (")", "]", "}", ">"):
             depth -= 1
-    return [piece for piece in (*pieces, source[start:].strip()) if piece]
+    return tuple(piece for piece in (*pieces, source[start:].strip()) if piece)
 
 
 def declared_clues(source: str, aliases: Aliases, line: int, path: tuple[str, ...] = ()) -> list[Clue]:
@@ -76,7 +78,7 @@ def _shapes(source: str, aliases: Aliases, path: tuple[str, ...], seen: tuple[st
 def _single(source: str, aliases: Aliases, path: tuple[str, ...], seen: tuple[str, ...]) -> Iterator[_Shape]:
     generic = _GENERIC.fullmatch(source)
     name = (generic[1] if generic else source).rpartition(".")[2]
-    inner = split(generic[2], ",") if generic else []
+    inner = split(generic[2], ",") if generic else ()
     if source.endswith("[]") or source.startswith("["):
         yield path, "array", ()
         for element in [source[:-2]] if source.endswith("[]") else split(source[1:-1], ","):

@@ -13,16 +13,18 @@ from jstc_tui.languages.javascript.analysis.syntax import decode, without_bom
 
 SUFFIXES = (".js", ".cjs", ".mjs")
 BUILT = ("dist", "build", "out")
-BUILTINS = frozenset(
-    ["assert", "async_hooks", "buffer", "child_process", "cluster", "console", "constants", "crypto", "dgram", "diagnostics_channel", "dns", "domain", "events", "fs", "http", "http2", "https", "inspector", "module", "net", "os", "path", "perf_hooks", "process", "punycode", "querystring", "readline", "repl", "stream", "string_decoder", "sys", "timers", "tls", "trace_events", "tty", "url", "util", "v8", "vm", "wasi", "worker_threads", "zlib"]
-)  # fmt: skip
+_BUILTIN = re.compile(
+    "assert|async_hooks|buffer|child_process|cluster|console|constants|crypto|dgram|diagnostics_channel|dns|domain|"
+    "events|fs|http|http2|https|inspector|module|net|os|path|perf_hooks|process|punycode|querystring|readline|repl|"
+    "stream|string_decoder|sys|timers|tls|trace_events|tty|url|util|v8|vm|wasi|worker_threads|zlib"
+)
 _DEPENDENCIES = ("dependencies", "peerDependencies", "optionalDependencies", "devDependencies")
 
 
 def package_name(specifier: str) -> str:
     """Empty for a file or a built-in."""
     found = re.match(r"(@[^/]+/)?[\w-][^/:]*(?=/|$)", specifier)
-    return found[0] if found and found[0] not in BUILTINS else ""
+    return found[0] if found and not _BUILTIN.fullmatch(found[0]) else ""
 
 
 def locate_file(root: Path, path: str) -> str:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from jstc_tui.domain.code import ELEMENT, Clue, Param
+from jstc_tui.languages.javascript.analysis.clues import merged
 from jstc_tui.languages.javascript.analysis.jsdoc import Doc, Tag
 from jstc_tui.languages.javascript.analysis.notation import Aliases, declared_clues
 from jstc_tui.languages.javascript.analysis.syntax import Tree, field, literal, number, parameters, text
-from jstc_tui.languages.javascript.analysis.usage import Usage, merged
+from jstc_tui.languages.javascript.analysis.usage import Usage
 from jstc_tui.languages.javascript.analysis.vocabulary import type_by_name
 
 _MAX_IMPLICIT = 6
@@ -48,7 +49,9 @@ class Parameters:
             found.append(self._documented(param, tag, doc, line) if tag else param)
         if function in self._arguments:
             self._add_implicit(found, self._arguments[function], doc, line)
-        return tuple(replace(param, clues=merged((*param.clues, *_by_name(param, line)))) for param in found)
+        return tuple(
+            Param(p.name, p.optional, p.rest, p.declared, merged((*p.clues, *_by_name(p, line)))) for p in found
+        )
 
     def _documented(self, param: Param, tag: Tag, doc: Doc, line: int) -> Param:
         clues = []

@@ -33,6 +33,7 @@ class ParsedFunction:
     source: Span
     needs: tuple[Span, ...]
     calls: tuple[ParsedCall, ...]
+    base: Link | None = None  # for a class with no constructor: the class whose parameters it takes
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Follows an expression to what it names: one of the file's functions, or something imported."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tree_sitter import Node
 
@@ -48,6 +48,12 @@ def constructor_of(node: Node) -> Node:
     return next((method for method in methods if is_constructor(method)), node)
 
 
+def base_of(node: Node) -> Node | None:
+    """What a class extends."""
+    heritage = [part for part in parts(node) if part.type == "class_heritage"] if node.type in CLASSES else []
+    return next(iter(parts(heritage[0])), None) if heritage else None
+
+
 def is_constructor(node: Node) -> bool:
     return node.type == "method_definition" and field(node, "name").text == b"constructor"
 
@@ -62,12 +68,13 @@ class References:
         self._tree = tree
         self._scopes = scopes
         self._places: dict[Node, Steps] = {}
+        self._resolved: dict[Node, Reference | None] = {}
         self._stored: dict[Steps, Node] = {}
         for node in tree.find(*DEFINITIONS):
             self._stored[self.place(node)] = node
         for assignment in tree.find("assignment_expression"):
             target, value = field(assignment, "left"), bare(field(assignment, "right"))
-            if value.type in (*DEFINITIONS, "new_expression", "identifier", "call_expression"):
+            if value.type in (*DEFINITIONS, "assignment_expression", "new_expression", "identifier", "call_expression"):
                 self._stored.setdefault(self._spelled(target), value)
         self._stored.pop((), None)
         self._fields: dict[Steps, list[Node]] = {}
@@ -83,14 +90,25 @@ class References:
 
     def resolve(self, node: Node, hops: int = 0) -> Reference | None:
         node = bare(node)
-        if hops > _MAX_HOPS:
-            return None
+        if node not in self._resolved:
+            if hops > _MAX_HOPS:
+                return None
+            self._resolved[node] = self._resolve(node, hops)
+        return self._resolved[node]
+
+    def _resolve(self, node: Node, hops: int) -> Reference | None:
         if node.type in DEFINITIONS:
             return Reference(self.place(node), definition=constructor_of(node))
         if node.type in ("identifier", "shorthand_property_identifier"):
             return self._variable(node, hops)
         if node.type == "this":
             return Reference(path) if (path := self.receiver(node)) else None
+        if node.type == "super":
+            base = next(filter(None, map(base_of, self._tree.ancestors(node))), None)
+            found = self.resolve(base, hops + 1) if base else None
+            return (
+                found if self._tree.parent(node).type == "call_expression" else self._follow(found, (INSTANCE,), hops)
+            )
         if node.type == "assignment_expression":
             return self.resolve(field(node, "right"), hops + 1)
         if node.type == "new_expression":
@@ -131,15 +149,15 @@ class References:
             return Reference(binding.path, binding.module)
         if binding.value and (found := self._follow(self.resolve(binding.value, hops + 1), binding.path, hops)):
             return found
-        if binding.parameter:
+        if binding.parameter or binding.value:
             return Reference((binding.name,))
-        return self._follow(Reference(), (binding.name,), hops) if not binding.value else Reference((binding.name,))
+        return self._follow(Reference(), (binding.name,), hops)
 
     def _follow(self, start: Reference | None, steps: Steps, hops: int) -> Reference | None:
         if start is None or not steps:
             return start
         if start.module:
-            return replace(start, path=start.path + steps)
+            return Reference(start.path + steps, start.module)
         path = _own(start.path + steps)
         stored = self._stored.get(path)
         found = self.resolve(stored, hops + 3) if stored else None
@@ -158,6 +176,8 @@ class References:
             return self._member_place(node if node.type == "method_definition" else parent)
         if parent.type == "variable_declarator" and field(parent, "name").type == "identifier":
             return (text(field(parent, "name")),)
+        while parent.type == self._tree.parent(parent).type == "assignment_expression":
+            parent = self._tree.parent(parent)  # In `a = b = f`, the first name is the usual one.
         if parent.type == "assignment_expression" and (path := self._spelled(field(parent, "left"))):
             return (text(name),) if name and path == ("exports",) else path
         if name:

@@ -9,6 +9,7 @@ from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.language import Stop
 from jstc_tui.languages.javascript.analysis.caching import key_for
 from jstc_tui.languages.javascript.analysis.loader import Loaded, Loader
+from jstc_tui.languages.javascript.analysis.packages import package_name
 from jstc_tui.languages.javascript.analysis.sources import Sources
 from jstc_tui.languages.javascript.host import Host
 
@@ -116,12 +117,22 @@ class Reflection:
             culprit = loaded.file
             line = next((item.line for item, file in self._sources.modules[path].imports if file == culprit), 0)
         cause_line = loaded.line if loaded.file in ("", culprit) else 0
-        if not cause_line and culprit in self.modules and loaded.problem.startswith("does not parse"):
-            cause_line = self._sources.modules[culprit].parsed.error_line
+        if not cause_line and culprit in self.modules:
+            cause_line = self._likely_line(culprit, loaded.problem)
         if culprit == path:
             return Skipped(path, loaded.problem, cause_line)
         where = f" at line {cause_line}" if cause_line else ""
         return Skipped(path, f"imports {culprit}, which{where} {loaded.problem}", line)
+
+    def _likely_line(self, path: str, problem: str) -> int:
+        """Node gives no line when an ES module does not parse or link."""
+        module = self._sources.modules[path]
+        if problem.startswith("does not parse"):
+            return module.parsed.error_line
+        named = (
+            (item.line, f"'{package_name(item.specifier) or file or item.specifier}'") for item, file in module.imports
+        )
+        return next((line for line, name in named if name in problem), 0)
 
     def _import_at_fault(self, path: str, seen: set[str]) -> tuple[int, str] | None:
         loaded = self.modules[path]

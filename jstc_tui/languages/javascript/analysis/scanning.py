@@ -12,6 +12,7 @@ from tree_sitter import Node
 from jstc_tui.domain.code import Argument, Clue, Example, Function, Param
 from jstc_tui.languages.javascript.analysis import vocabulary as words
 from jstc_tui.languages.javascript.analysis.bodies import Bodies
+from jstc_tui.languages.javascript.analysis.clues import distinct, merged, within
 from jstc_tui.languages.javascript.analysis.jsdoc import parse_doc, typedefs
 from jstc_tui.languages.javascript.analysis.notation import result_types
 from jstc_tui.languages.javascript.analysis.parameters import Parameters
@@ -19,6 +20,7 @@ from jstc_tui.languages.javascript.analysis.parsed import Import, Link, Named, P
 from jstc_tui.languages.javascript.analysis.references import (
     INSTANCE,
     References,
+    base_of,
     constructor_of,
     is_constructor,
     required,
@@ -45,7 +47,7 @@ from jstc_tui.languages.javascript.analysis.syntax import (
     text,
     type_of,
 )
-from jstc_tui.languages.javascript.analysis.usage import Usage, distinct, merged, within
+from jstc_tui.languages.javascript.analysis.usage import Usage
 
 ANONYMOUS = "<anonymous>"
 _MAX_CONSTANTS = 200
@@ -158,7 +160,10 @@ class _Scanner:
         )
         anchors = (tree.position(node), tree.position(node.child_by_field_name("parameters") or node))
         start = statement.start_byte if tree.line(statement) == line else node.start_byte
-        return ParsedFunction(function, anchors, (start, end), tuple(sorted(body.needs)), tuple(self._calls[node]))
+        needs, base = tuple(sorted(body.needs)), base_of(node)
+        return ParsedFunction(
+            function, anchors, (start, end), needs, tuple(self._calls[node]), base and self._link(base)
+        )
 
     def _kind(self, node: Node) -> Literal["function", "constructor", "method", "getter", "setter"]:
         place, keywords = self._references.place(node), {child.type for child in node.children}
@@ -174,9 +179,10 @@ class _Scanner:
 
     def _style(self, node: Node, params: tuple[Param, ...], returns: str) -> Literal["sync", "promise", "callback"]:
         results = [self._scopes.value(result) for result in self._bodies[node].results]
-        if node.children[0].type == "async" or any(child.type == "async" for child in node.children[1:2]):
-            return "sync" if any(child.type == "*" for child in node.children) else "promise"
-        if any(words.CALLBACK_NAME.fullmatch(param.name) for param in params[-2:]):
+        keywords = {child.type for child in node.children}
+        if "async" in keywords:
+            return "sync" if "*" in keywords else "promise"
+        if any(words.CALLBACK_NAME.fullmatch(param.name) for param in params):
             return "callback"
         return "promise" if returns.startswith("Promise") or any(map(_is_promise, results)) else "sync"
 
@@ -236,14 +242,10 @@ class _Scanner:
                 yield Named(name, link, brief(callee(value)))
 
     def _wrapped(self, call: Node) -> Link | None:
-        for argument in arguments(call):
-            value = self._scopes.value(argument)
-            if link := self._link(value) or (value.type == "call_expression" and value != call and self._inner(value)):
-                return link
-        return None
-
-    def _inner(self, call: Node) -> Link | None:
-        return next(filter(None, map(self._link, arguments(call))), None)
+        """The function in `wrap(f)` or `wrap(other(f))`."""
+        given = [self._scopes.value(argument) for argument in arguments(call)]
+        inner = [argument for value in given if value.type == "call_expression" for argument in arguments(value)]
+        return next(filter(None, map(self._link, (*given, *inner))), None)
 
     def _imports(self) -> Iterator[Import]:
         tree = self._tree
@@ -255,11 +257,14 @@ class _Scanner:
                 yield Import(string(specifier), tree.line(node), not lazy and text(callee(node)) == "require")
 
     def _members(self) -> Iterator[Clue]:
+        by_name: dict[str, list[Clue]] = defaultdict(list)
         for node in self._tree.find("member_expression"):
             name = text(field(node, "property"))
             builtin = name in words.MEMBER_OF or name in words.UNIVERSAL_MEMBERS or name in ("length", "exports")
             if not name.startswith("#") and not (builtin and self._tree.parent(node).type == "call_expression"):
-                yield from within((name,), (c for c in self._usage.of_expression(node) if c.type and not c.path))
+                by_name[name] += (clue for clue in self._usage.of_expression(node) if clue.type and not clue.path)
+        for name, clues in by_name.items():
+            yield from within((name,), merged(clues, by_kind=False) if clues[1:] else clues)
         for pattern in self._tree.find("object_pattern"):
             for entry in parts(pattern):
                 yield from (clue for clue in self._usage.of_entry(entry) if clue.type and len(clue.path) == 1)

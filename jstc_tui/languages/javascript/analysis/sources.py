@@ -1,17 +1,18 @@
 """Reads and parses a project's source files, and knows which imports which."""
 
 import posixpath
+import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 from jstc_tui.domain.code import Skipped
-from jstc_tui.domain.errors import Cancelled
 from jstc_tui.domain.language import Stop
 from jstc_tui.domain.store import Cache
-from jstc_tui.languages.javascript.analysis.caching import cached, digest, key_for
+from jstc_tui.languages.javascript.analysis.batch import scan_all
+from jstc_tui.languages.javascript.analysis.caching import digest, key_for
 from jstc_tui.languages.javascript.analysis.files import MAX_BYTES, Layout, copy_kind
 from jstc_tui.languages.javascript.analysis.parsed import Import, ParsedFile, Span
-from jstc_tui.languages.javascript.analysis.scanning import scan
 from jstc_tui.languages.javascript.analysis.syntax import decode, without_bom
 
 
@@ -60,18 +61,12 @@ class Sources:
         self.layout = layout
         self.skipped: list[Skipped] = []
         self._closures: dict[str, frozenset[str]] = {}
-        modules, pending = {}, list(layout.sources)
-        seen = set(pending)
-        for path in pending:
-            if stop():
-                raise Cancelled
-            content = read_source(layout, path)
-            if isinstance(content, Skipped):
-                self.skipped.append(content)
-                continue
-            modules[path] = self._module(path, content, cache)
-            pending += [file for file in modules[path].files if file not in seen and layout.holds(file)]
-            seen.update(modules[path].files)
+        modules: dict[str, Module] = {}
+        pending, seen = layout.sources, set(layout.sources)
+        while pending:
+            modules |= self._read(pending, cache, stop)
+            pending = sorted(filter(layout.holds, {file for each in modules.values() for file in each.files} - seen))
+            seen.update(pending)
         self.modules = dict(sorted(modules.items()))
 
     def closure(self, path: str) -> frozenset[str]:
@@ -105,6 +100,17 @@ class Sources:
         return order
 
     @cached_property
+    def readme_words(self) -> set[str]:
+        readme = next((path for path in self.layout.documents if "/" not in path), "")
+        return set(re.findall(r"[\w$]+", decode(self.layout.read(readme))))
+
+    @cached_property
+    def member_calls(self) -> Counter[str]:
+        """How often the source calls a member of each name."""
+        calls = (re.findall(rb"\.([\w$]+)\(", module.content) for module in self.modules.values())
+        return Counter(name.decode() for names in calls for name in names)
+
+    @cached_property
     def _edges(self) -> dict[str, frozenset[str]]:
         edges = {}
         for path, module in self.modules.items():
@@ -114,9 +120,19 @@ class Sources:
             edges[path] = frozenset((*module.files, *near))
         return edges
 
-    def _module(self, path: str, content: bytes, cache: Cache) -> Module:
-        stamp = digest(content)
-        parsed = cached(cache, key_for("file", path, stamp), ParsedFile, lambda: scan(path, content))
+    def _read(self, paths: list[str], cache: Cache, stop: Stop) -> dict[str, Module]:
+        read = {path: read_source(self.layout, path) for path in paths}
+        self.skipped += [each for each in read.values() if isinstance(each, Skipped)]
+        contents = {path: each for path, each in read.items() if isinstance(each, bytes)}
+        stamps = {path: digest(content) for path, content in contents.items()}
+        keys = {path: key_for("file", path, stamp) for path, stamp in stamps.items()}
+        parsed = {path: known for path, key in keys.items() if (known := cache.get(key, ParsedFile))}
+        for path, fresh in scan_all({path: contents[path] for path in keys if path not in parsed}, stop).items():
+            cache.put(keys[path], fresh)
+            parsed[path] = fresh
+        return {path: self._module(path, contents[path], stamps[path], parsed[path]) for path in contents}
+
+    def _module(self, path: str, content: bytes, stamp: str, parsed: ParsedFile) -> Module:
         declared = self.layout.package_of(path).text("type")
         is_module = declared == "module" or (parsed.module_syntax and declared != "commonjs")
         kind = "module" if path.endswith(".mjs") or (is_module and not path.endswith(".cjs")) else "commonjs"

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from operator import attrgetter
 
 import tree_sitter_javascript
 import tree_sitter_typescript
@@ -36,6 +37,9 @@ BUILTIN_TYPES = {
 
 _ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]{1,6}\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|\r?\n|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": "", "\r\n": ""}
+_TRANSPARENT = frozenset({"parenthesized_expression", "await_expression", "sequence_expression"})
+_LEAVES = frozenset({"identifier", "property_identifier", "string", "number", "comment", "regex", "this"})
+_START = attrgetter("start_byte")
 _KEYWORDS: dict[str, Scalar] = {"true": True, "false": False, "null": None}
 
 
@@ -62,21 +66,26 @@ class Tree:
         self.parents: dict[Node, Node] = {}
         self._by_type: dict[str, list[Node]] = defaultdict(list)
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self.content))]
-        level = [self.root]
+        level, parents, by_type = [self.root], self.parents, self._by_type
         for _ in range(MAX_NESTING):
             below: list[Node] = []
             for node in level:
-                self._by_type[node.type].append(node)
-                if children := node.named_children:
-                    self.parents.update(dict.fromkeys(children, node))
-                    below += children
+                by_type[kind := node.type].append(node)
+                if kind not in _LEAVES:
+                    for child in node.named_children:
+                        parents[child] = node
+                        below.append(child)
             if not (level := below):
-                return
-        raise TooDeep(self.line(level[0]))
+                break
+        else:
+            raise TooDeep(self.line(level[0]))
+        self._chains: dict[Node, tuple[Node, ...]] = {}
+        for function in self.find(*FUNCTIONS):
+            self._chains[function] = (function, *self.functions_around(function))
 
     def find(self, *types: str) -> list[Node]:
         """In source order."""
-        return sorted((node for kind in types for node in self._by_type.get(kind, ())), key=lambda n: n.start_byte)
+        return sorted((node for kind in types for node in self._by_type.get(kind, ())), key=_START)
 
     def parent(self, node: Node) -> Node:
         return self.parents.get(node, self.root)
@@ -87,7 +96,16 @@ class Tree:
             node = parent
 
     def function_around(self, node: Node) -> Node | None:
-        return next((ancestor for ancestor in self.ancestors(node) if ancestor.type in FUNCTIONS), None)
+        chain = self.functions_around(node)
+        return chain[0] if chain else None
+
+    def functions_around(self, node: Node) -> tuple[Node, ...]:
+        """Innermost first."""
+        parents, chains = self.parents, self._chains
+        while node in parents:
+            if (node := parents[node]) in chains:
+                return chains[node]
+        return ()
 
     def line(self, node: Node) -> int:
         return bisect_right(self._line_starts, node.start_byte)
@@ -128,7 +146,7 @@ class Tree:
 
 
 def text(node: Node | None) -> str:
-    return decode(node.text or b"") if node else ""
+    return (node.text or b"").decode(errors="replace").replace("\r\n", "\n") if node else ""
 
 
 def decode(content: bytes) -> str:
@@ -152,7 +170,7 @@ def parts(node: Node | None) -> list[Node]:
 
 def bare(node: Node) -> Node:
     """Without parentheses, `await`, or the `(0, f)` of compilers."""
-    while node.type in ("parenthesized_expression", "await_expression", "sequence_expression") and parts(node):
+    while node.type in _TRANSPARENT and parts(node):
         node = parts(node)[-1]
     return node
 

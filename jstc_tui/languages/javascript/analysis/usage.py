@@ -1,7 +1,7 @@
 """Infers what a value should be from what the code does with it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +10,9 @@ from tree_sitter import Node
 from jstc_tui.domain.case import Scalar
 from jstc_tui.domain.code import ELEMENT, TYPES, Clue
 from jstc_tui.languages.javascript.analysis import vocabulary as words
+from jstc_tui.languages.javascript.analysis.clues import MAX_CONSTANTS, Clues, merged, passed_on, within
 from jstc_tui.languages.javascript.analysis.references import References
-from jstc_tui.languages.javascript.analysis.scopes import Binding, Scopes, Steps
+from jstc_tui.languages.javascript.analysis.scopes import Binding, Scopes
 from jstc_tui.languages.javascript.analysis.syntax import (
     BUILTIN_TYPES,
     FUNCTIONS,
@@ -32,45 +33,11 @@ from jstc_tui.languages.javascript.analysis.syntax import (
     type_of,
 )
 
-MAX_PATH = 4
-MAX_CLUES = 48
-_MAX_CONSTANTS = 40
 _MAX_ALIASES = 8
 _EQUALITY = frozenset({"==", "===", "!=", "!=="})
 _ORDER = frozenset({"<", "<=", ">", ">="})
 _COUNTER = re.compile(r"[ijkn]|idx|index|pos|.*(Index|\.length.*|\+\+|[-+] ?\d+)")
 _MERGES = frozenset({"assign", "extend", "merge", "defaults", "freeze", "structuredClone"})
-Clues = Iterator[Clue]
-
-
-def within(path: Steps, clues: Iterable[Clue]) -> Clues:
-    """The same clues, as seen from a value that holds theirs at `path`."""
-    for c in clues:
-        if len(path) + len(c.path) <= MAX_PATH:
-            yield Clue(c.kind, c.type, path + c.path, c.constants, c.pattern, c.confidence, c.text, c.line)
-
-
-def merged(clues: Iterable[Clue], limit: int = MAX_CLUES, by_kind: bool = True) -> tuple[Clue, ...]:
-    """One clue for each path, type and pattern, with all their constants. Shallow and sure ones come first."""
-    kept: dict[object, Clue] = {}
-    for clue in clues:
-        key = (clue.path, clue.type, clue.pattern, by_kind and clue.kind)
-        known = kept.setdefault(key, clue)
-        if known is not clue and (clue.constants or clue.confidence > known.confidence):
-            constants = distinct(known.constants + clue.constants)[:_MAX_CONSTANTS]
-            kept[key] = replace(clue if clue.confidence > known.confidence else known, constants=constants)
-    return tuple(sorted(kept.values(), key=lambda clue: (len(clue.path), -clue.confidence))[:limit])
-
-
-def distinct(values: Iterable[Scalar]) -> tuple[Scalar, ...]:
-    return tuple({(type(value), value): value for value in values}.values())
-
-
-def passed_on(clues: Iterable[Clue]) -> Clues:
-    """What a callee's parameter says about the argument that a caller gives it."""
-    for clue in clues:
-        if clue.kind != "name":
-            yield replace(clue, kind="passed", confidence=round(clue.confidence * 0.8, 2))
 
 
 class Usage:
@@ -82,6 +49,7 @@ class Usage:
         self._references = references
         self._variables: dict[Binding, tuple[Clue, ...]] = {}
         self._expressions: dict[Node, tuple[Clue, ...]] = {}
+        self._parameters: dict[Node, tuple[Clue, ...]] = {}
         self._aliases = 0
 
     def of_expression(self, node: Node) -> tuple[Clue, ...]:
@@ -197,6 +165,8 @@ class Usage:
         call = outer if outer.type == "call_expression" else None
         if name in words.SAME_VALUE and call:
             yield from self.of_expression(call)
+        if name == "hasOwnProperty" and call and (key := "".join(map(string, arguments(call)))):
+            yield from within((key,), [self._unknown(key, call)])
         if name in words.UNIVERSAL_MEMBERS or name.startswith("#"):
             return
         if call and (kind := words.MEMBER_OF.get(name)):
@@ -243,7 +213,7 @@ class Usage:
     def _keys(self, table: Node, at: Node) -> Clues:
         keys = (entry.child_by_field_name("key") or entry.child_by_field_name("name") for entry in parts(table))
         names = tuple(name for key in keys if key and (name := key_name(key)))
-        yield self._clue("compared", "string", 0.7 if names else 0.4, at, names[:_MAX_CONSTANTS])
+        yield self._clue("compared", "string", 0.7 if names else 0.4, at, names[:MAX_CONSTANTS])
 
     def _compared(self, others: Iterable[Node], at: Node) -> Clues:
         for other in others:
@@ -333,12 +303,14 @@ class Usage:
     def _argument(self, node: Node, call: Node) -> Clues:
         given, target = arguments(call), callee(call)
         position = given.index(node)
+        if target.type == "call_expression" and arguments(target):  # as in promisify(fs.stat)(path)
+            target = arguments(target)[0]
         found = self._references.resolve(target)
         if found and found.definition:
             for parameter in parameters(found.definition)[position : position + 1]:
-                clues = passed_on(self.of_pattern(parameter)) if parameter.type != "rest_pattern" else ()
-                yield from clues if node.type != "spread_element" else ()
-        module = found.module.removeprefix("node:").partition("/")[0] if found else ""
+                if parameter.type != "rest_pattern" and node.type != "spread_element":
+                    yield from self._taken_by(parameter)
+        module = found.module.removeprefix("node:").partition("/")[0].strip(".") if found else ""
         path = (module, *(step for step in found.path if step != "default")) if found and module else dotted(target)
         receiver, method = member(target) or (target, "".join(path[-1:]))
         name = ".".join(path)
@@ -353,10 +325,16 @@ class Usage:
             yield from self.of_expression(call)
             for other in given:
                 yield from self._default(other, call) if other != node else ()
-        elif kind := _expected(path, method, position):
+        elif kind := words.type_taken(path, method, position):
             yield self._clue("passed", kind, 0.85 if kind in ("path", "url") else 0.7, call)
         if position == 0 and receiver != target:
             yield from self._looked_up(self._scopes.value(receiver), method, call)
+
+    def _taken_by(self, parameter: Node) -> tuple[Clue, ...]:
+        if parameter not in self._parameters:
+            self._parameters[parameter] = ()
+            self._parameters[parameter] = merged(passed_on(self.of_pattern(parameter)))
+        return self._parameters[parameter]
 
     def _looked_up(self, holder: Node, method: str, call: Node) -> Clues:
         """For the argument of `/x/.test(...)`, `['a', 'b'].includes(...)` and their like."""
@@ -369,20 +347,3 @@ class Usage:
             yield from merged(self._compared(keys, call))
         elif holder.type == "object" and method == "hasOwnProperty":
             yield from self._keys(holder, call)
-
-
-def _expected(path: Steps, method: str, position: int) -> str:
-    """The type that a built-in function takes at `position`."""
-    root = "".join(path[:1]) if len(path) > 1 else ""
-    if root == "Math":
-        return "number"
-    if root == "path" and method not in words.MEMBER_OF.keys() - {"join", "normalize"}:
-        return "path" if position == 0 or method in ("relative", "resolve") else "string"
-    if root in words.FILE_MODULES:
-        if position == 0:
-            return "number" if words.DESCRIPTOR_FIRST.fullmatch(path[-1]) else "path"
-        if position == 1 and words.TWO_PATHS.fullmatch(path[-1]):
-            return "path"
-        return "string" if position == 1 and path[-1].startswith(("writeFile", "appendFile")) else ""
-    takes = words.TAKES.get(".".join(path)) or (words.METHOD_TAKES.get(method, ()) if len(path) != 1 else ())
-    return takes[position] if position < len(takes) else ""

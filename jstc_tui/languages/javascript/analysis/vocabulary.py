@@ -91,6 +91,7 @@ DESCRIPTOR_FIRST = re.compile(r"(f(stat|sync|datasync|chmod|chown|truncate|utime
 CALLBACK_NAME = re.compile(r"_?(cb|callback|done|next|nodeback)_?|.*(Callback|Cb)")
 _LAST_WORD = re.compile(r"[A-Z]?[a-z]+(?=[\d_]*$)|[A-Z]+$")
 _FLAG = re.compile(r"(is|has|should|allow|use|enable|include|ignore|skip|force)([A-Z_]|$)")
+_ACTION = re.compile(r"(on|get|set|create|make|read|write|parse)[A-Z]")
 _NAMED = _table(
     function="cb callback done fn func function handler listener predicate iteratee mapper reducer comparator next",
     path="path file filename filepath dir dirname directory folder src dest cwd",
@@ -113,5 +114,24 @@ _NAMED = _table(
 def type_by_name(name: str) -> str:
     if _FLAG.match(name):
         return "boolean"
+    if _ACTION.match(name):
+        return "function"
     word = _LAST_WORD.search(name)
     return _NAMED.get(name.lower()) or (_NAMED.get(word[0].lower(), "") if word else "")
+
+
+def type_taken(path: tuple[str, ...], method: str, position: int) -> str:
+    """The type that a built-in function takes at `position`."""
+    root = "".join(path[:1]) if len(path) > 1 else ""
+    if root == "Math":
+        return "number"
+    if root == "path" and method not in MEMBER_OF.keys() - {"join", "normalize"}:
+        return "path" if position == 0 or method in ("relative", "resolve") else "string"
+    if root in FILE_MODULES:
+        if position == 0:
+            return "number" if DESCRIPTOR_FIRST.fullmatch(path[-1]) else "path"
+        if position == 1 and TWO_PATHS.fullmatch(path[-1]):
+            return "path"
+        return "string" if position == 1 and path[-1].startswith(("writeFile", "appendFile")) else ""
+    takes = TAKES.get(".".join(path)) or (METHOD_TAKES.get(method, ()) if len(path) != 1 else ())
+    return takes[position] if position < len(takes) else ""

@@ -63,7 +63,8 @@ function locate(fn) {
 /** Files in which a function has run, besides their top level. */
 function scriptsThatCalled() {
   const ran = ({ ranges: [range], functionName }) => range.count > 0 && (range.startOffset > 0 || functionName !== '');
-  return ask('Profiler.takePreciseCoverage').result.filter((script) => script.functions.some(ran)).map(({ url }) => fileOf(url));
+  const { result } = ask('Profiler.takePreciseCoverage');
+  return result.filter((script) => script.functions.some(ran)).map(({ url }) => fileOf(url));
 }
 
 function attempt(action) {
@@ -122,7 +123,8 @@ function describe(root, isOwn) {
   function meet(value, path, inherited) {
     if (typeof value === 'function') note(value, path, { inherited, constructs: attempt(() => constructs(value)) });
     const foreign = typeof value === 'function' && !isOwn(locate(value).file);
-    const wanted = isObject(value) && !foreign && !isProxy(value) && !isList(value) && value !== globalThis && value !== process;
+    const opaque = (typeof value === 'object' && isProxy(value)) || value === globalThis || value === process;
+    const wanted = isObject(value) && !foreign && !opaque && !isList(value);
     if (wanted && path.length < MAX_DEPTH && !entered.has(value) && entered.size < MAX_OBJECTS) {
       entered.add(value);
       queue.push({ value, path });

@@ -54,6 +54,8 @@ function placeOf(error) {
 function causeOf(error) {
   if (error instanceof Unloadable) return error.message;
   const message = String(error?.message ?? stringify(error)).split('\n')[0].slice(0, 240).replaceAll(PROJECT, '');
+  const missing = /^Cannot find (?:package|module(?=[^']*'[^./]\S*'$)) '(.+?)'/.exec(message);
+  if (missing) return `needs '${missing[1]}', which is not installed`;
   // JSON.parse throws a SyntaxError too, but only the compiler's stack starts with the source line or in the loader.
   const compiled = !/^SyntaxError.*\n\s+at (?!.*node:internal)/.test(error?.stack) && !/JSON|export/.test(message);
   if (error?.name === 'SyntaxError' && compiled) return `does not parse: ${message}`;
@@ -105,8 +107,14 @@ async function serve() {
   });
   for (;;) {
     const request = receive();
+    const globals = new Set(Object.getOwnPropertyNames(globalThis));
     send(request.file ? await reflect(request) : scriptsThatCalled().filter(isOwn));
+    // The next module must load without this one's globals.
+    for (const name of Object.getOwnPropertyNames(globalThis)) {
+      if (!globals.has(name)) Reflect.deleteProperty(globalThis, name);
+    }
   }
 }
 
-serve();
+// It fails only if a module has broken the built-ins that it relies on.
+serve().catch(() => exit(1));
