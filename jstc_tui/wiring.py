@@ -71,7 +71,7 @@ def open_ports(project: Path, settings: Settings, home: Home, announce: Callable
     def language() -> Language:
         scratch = Path(tempfile.mkdtemp(prefix="jstc-")).resolve()
         held.callback(shutil.rmtree, scratch, ignore_errors=True)
-        opened = _javascript(project, settings, home, store, scratch, announce)
+        opened = _language(project, settings, home, store, scratch, announce)
         held.callback(opened.close)
         return opened
 
@@ -100,6 +100,29 @@ def open_ports(project: Path, settings: Settings, home: Home, announce: Callable
         return changed_lines(project, revision)
 
     return Ports(project, open_sessions(home), language, vectors, model, models, changed, held.close)
+
+
+def _language(
+    project: Path, settings: Settings, home: Home, store: Cache, scratch: Path, announce: Callable[[str], None]
+) -> Language:
+    """A missing runtime costs only its own language."""
+    from jstc_tui.languages.detection import languages_of
+    from jstc_tui.languages.mixed import Mixed, unavailable
+
+    adapters = {"javascript": _javascript}
+    opened: dict[str, Language] = {}
+    problems: dict[str, JstcError] = {}
+    for name in [name for name in languages_of(project) if name in adapters] or ["javascript"]:
+        (scratch / name).mkdir()
+        try:
+            opened[name] = adapters[name](project, settings, home, store, scratch / name, announce)
+        except JstcError as error:
+            problems[name] = error
+    if not opened:
+        raise next(iter(problems.values()))
+    if len(opened) == 1 and not problems:
+        return opened.popitem()[1]
+    return Mixed(opened, [unavailable(name, error) for name, error in problems.items()])
 
 
 def _javascript(

@@ -14,7 +14,7 @@ from jstc_tui.context.structural import StructuralAgent
 from jstc_tui.domain.code import Example, Function, Index
 from jstc_tui.domain.errors import Cancelled
 from jstc_tui.domain.facts import Evidence, Fact
-from jstc_tui.domain.language import Analyser, Reader, Stop, never
+from jstc_tui.domain.language import Analyser, Reader, Stop, for_file, never
 from jstc_tui.domain.model import Model
 from jstc_tui.domain.store import Cache, Vectors
 from jstc_tui.domain.text import estimate_tokens
@@ -77,7 +77,7 @@ class Agents:
 
         Raises ModelError or Cancelled.
         """
-        inquiry = Inquiry(self._reader.fence, model, self._cache, stop)
+        inquiry = Inquiry(for_file(self._reader, function.file).fence, model, self._cache, stop)
         found: list[Fact] = []
         if "library" not in without:
             found += self._library.additions(function, inquiry)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -70,6 +70,7 @@ FixtureKind = Literal[
     "temp_file",  # (name, content)
     "temp_folder",  # (name, Record of relative file name to content)
     "temp_path",  # (name): nothing is created
+    "path_object",  # (one of those) -> the same path, where a language has a class for paths
     "read_file",  # (name) -> its text
     "list_files",  # () -> sorted relative names; folders end in "/"
     "spy",  # (function) -> the same function, whose member "calls" lists each call's arguments
@@ -83,7 +84,9 @@ FixtureKind = Literal[
     # Controls. They stand first, in a `Let` with no name, and last until the test ends.
     "fix_clock",  # (ISO time)
     "fix_random",  # (first value)
+    "restore_globals",  # (): changes to built-in types and the environment are undone
     "trap_exit",  # (): exiting the process throws instead
+    "feed_input",  # (ListOf lines): what the user types
     "capture_output",  # ()
     "printed",  # () -> the captured output; ends the capture
 ]
@@ -130,6 +133,23 @@ class Call:
     args: tuple[Value, ...] = ()
     new: bool = False
     settle: bool = True  # let promises, callbacks and I/O finish before the next statement
+    keywords: tuple[str, ...] = ()  # the names of the last arguments
+
+    @property
+    def positional(self) -> tuple[Value, ...]:
+        return self.args[: len(self.args) - len(self.keywords)]
+
+    @property
+    def named(self) -> dict[str, Value]:
+        return dict(zip(self.keywords, self.args[len(self.args) - len(self.keywords) :], strict=True))
+
+    def passing(self, positional: tuple[Value, ...], named: dict[str, Value]) -> Call:
+        return replace(self, args=(*positional, *named.values()), keywords=tuple(named))
+
+    def position_of(self, argument: int, parameters: Sequence[str]) -> int:
+        """The parameter that an argument goes to. A name that none has gives a position past them all."""
+        name = self.keywords[argument - len(self.args)] if len(self.positional) <= argument < len(self.args) else ""
+        return argument if not name else parameters.index(name) if name in parameters else len(parameters)
 
 
 @record
@@ -138,6 +158,7 @@ class Wait:
 
     on: Ref | None = None
     calls: int = 0
+    form: str = ""  # where a language has several ways to get at a result: the Result's `type`, such as "generator"
 
 
 @record
@@ -235,7 +256,7 @@ def with_children(node: Node, values: tuple[Value, ...]) -> Node:
             return Record(tuple((key, value) for (key, _), value in zip(node.fields, values, strict=True)))
         case Call():
             assert isinstance(values[0], Export | Ref)
-            return Call(node.name, values[0], values[1:], node.new, node.settle)
+            return Call(node.name, values[0], values[1:], node.new, node.settle, node.keywords)
         case Fixture():
             return Fixture(node.kind, values)
         case Func():
@@ -243,7 +264,7 @@ def with_children(node: Node, values: tuple[Value, ...]) -> Node:
         case Let():
             return Let(node.name, values[0])
         case Wait() if values and isinstance(values[0], Ref):
-            return Wait(values[0], node.calls)
+            return Wait(values[0], node.calls, node.form)
     return node
 
 

@@ -37,6 +37,7 @@ class Param:
     rest: bool = False
     declared: str = ""  # the annotation or documented type, as written
     clues: tuple[Clue, ...] = ()
+    named: bool = False  # a test passes it by name. These stand after the others, but before a `rest`.
 
 
 @record
@@ -109,7 +110,7 @@ class SourceFile:
     path: str  # relative to the project, with forward slashes
     digest: str
     language: str
-    format: str = ""  # JavaScript: "commonjs" or "module"
+    format: str = ""  # JavaScript: "commonjs" or "module". Python: the dotted name that imports it
     doc: str = ""
     imports: tuple[str, ...] = ()  # files of the project
     libraries: tuple[str, ...] = ()  # packages, without built-ins

@@ -5,19 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar, cast
 
 from jstc_tui.domain.case import Case, Value
 from jstc_tui.domain.code import Example, Function, Index, Library
 from jstc_tui.domain.outcome import Goals, Outcome
 from jstc_tui.domain.tests import Snippet, Suspect, Test
 
+T = TypeVar("T")
 Stop = Callable[[], bool]  # polled during long work, which raises Cancelled once it is true
 Form = Literal["call", "test"]
 
 
 def never() -> bool:
     return False
+
+
+def for_file(tool: T, file: str) -> T:
+    """A reader or a runner as the language of `file` has it. Only those of a project in several have `of`."""
+    return cast(T, tool.of(file)) if hasattr(tool, "of") else tool
 
 
 class Analyser(Protocol):

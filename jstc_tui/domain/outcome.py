@@ -83,6 +83,7 @@ class Result:
     how: Literal["returned", "threw", "resolved", "rejected", "pending"]
     type: str = ""
     text: str = ""  # the value or the error, short, for people; only `observe` fills it in for values
+    # lazy: it does its work only when a test drives it, as a generator does
     traits: tuple[str, ...] = ()  # emitter, readable, writable; late: a promise that settled after its statement
     members: tuple[Member, ...] = ()  # of the value, or of the promise
     resolved_type: str = ""
@@ -128,10 +129,11 @@ class Outcome:
     results: tuple[Result, ...] = ()  # one for each statement that ran
     covered: frozenset[int] = frozenset()
     infected: frozenset[int] = frozenset()  # mutants that would have changed a value on the way
-    uses: tuple[str, ...] = ()  # clock, random, exit, output: each has a control fixture
+    uses: tuple[str, ...] = ()  # clock, random, exit, output, globals: each has a control fixture
     hints: tuple[Hint, ...] = ()
     cost: int = 0  # rough microseconds, worked out from what ran: unlike time, it repeats
     # Only from `observe`:
     observed: tuple[Check, ...] = ()  # checks that hold for this run
     broken: tuple[int, ...] = ()  # positions of the case's own checks that do not
     output: str = ""
+    stateful: bool = False  # it left its modules changed, where the harness can tell

@@ -16,6 +16,7 @@ class Settings:
     judges: tuple[str, ...] = ()  # further models that vote on suspects
     out: str | None = None  # the folder for tests; None follows the project
     runner: str | None = None
+    python: str | None = None  # the interpreter; None is the project's .venv, else the active one
     seed: int = 0
     budget: float | None = None  # seconds
     steps: int | None = None

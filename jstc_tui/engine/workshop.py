@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,7 +12,7 @@ from jstc_tui.domain import events as ev
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.facts import Fact
-from jstc_tui.domain.language import FileChange, Language, Runner, Stop, never
+from jstc_tui.domain.language import FileChange, Language, Runner, Stop, for_file, never
 from jstc_tui.domain.model import Model
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.store import VectorIndex
@@ -108,27 +109,37 @@ class Workshop:
 
     def forget(self) -> None:
         """Drop what search has learnt. It starts again from the tests that stand."""
-        self._search = Search(self.index, self.runner, self.settings.seed)
+        self._searches: dict[Runner, Search] = {}
         self._advice: dict[str, Sequence[Fact]] = {}
         self.samples: dict[str, list[Case]] = {}  # valid calls, by function
         self.runs: dict[str, list[tuple[Case, Outcome]]] = {}  # the latest, as evidence for the agents
 
     def search(self, function: Function) -> Search:
         """Search, told all that the state knows about this function."""
-        work = self.state.work[function.id]
+        work, search = self.state.work[function.id], self._search(function)
         if function.id not in self._advice:
             for entry in self.state.tests_of(function.id):
                 if entry.passing and not entry.test.case.opaque:
-                    self._search.offer(Case(entry.test.case.statements), function.id)
+                    search.offer(Case(entry.test.case.statements), function.id)
         advice = briefing.type_facts(self.state, work)
         if self._advice.get(function.id) != advice:
             self._advice[function.id] = advice
-            self._search.advise(function.id, advice)
-        return self._search
+            search.advise(function.id, advice)
+        return search
+
+    def _search(self, function: Function) -> Search:
+        """One for each language, since a value of one means nothing in another."""
+        runner = for_file(self.runner, function.file)
+        if runner not in self._searches:
+            files = {path: file for path, file in self.index.by_path.items() if for_file(self.runner, path) is runner}
+            functions = tuple(one for one in self.index.functions if for_file(self.runner, one.file) is runner)
+            index = replace(self.index, files=tuple(files.values()), functions=functions)
+            self._searches[runner] = Search(index, runner, self.settings.seed)
+        return self._searches[runner]
 
     def offer(self, case: Case, function: str) -> None:
         if case.calls and function in self.index.by_id:
-            self.saw(function, case, self._search.offer(case, function))
+            self.saw(function, case, self._search(self.index.by_id[function]).offer(case, function))
 
     def saw(self, function: str, case: Case, outcome: Outcome) -> None:
         brief = Outcome(outcome.status, outcome.error, outcome.results)

@@ -12,10 +12,10 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.facts import Fact, PastError, Scenario
-from jstc_tui.domain.language import Form, Reader
+from jstc_tui.domain.language import Form, Reader, for_file
 from jstc_tui.domain.model import Request
 from jstc_tui.domain.tests import Feedback
-from jstc_tui.domain.text import clip, estimate_tokens, gist
+from jstc_tui.domain.text import clip, estimate_tokens, gist, open_brackets
 from jstc_tui.generation.excerpt import excerpt
 
 DEFAULT_BUDGET = 450
@@ -107,7 +107,7 @@ class Prompts:
     def review(self, function: Function, code: str) -> Request:
         """Asks what is wrong with a test, if anything. `read_review` reads the answer."""
         user = self._render("review", function, (), None, code=code.strip())
-        return Request(self._system(), user, "Verdict:", max_tokens=96, temperature=0.0)
+        return Request(self._system(function), user, "Verdict:", max_tokens=96, temperature=0.0)
 
     def _request(
         self,
@@ -122,17 +122,17 @@ class Prompts:
         title = scenario.text.replace("`", "") if scenario else ""
         opening = self._reader.opening(function, form, title, receiver)
         return Request(
-            self._system(),
+            self._system(function),
             self._render(template, function, facts, scenario, form=form, **details),
-            f"{_FENCE}{self._reader.fence}\n{opening.text}",
+            f"{_FENCE}{for_file(self._reader, function.file).fence}\n{opening.text}",
             max_tokens=max(160, self._budget // 3),
             temperature=0.6,
             stop=(*opening.stop, _FENCE),
             open_brackets=opening.open_brackets,
         )
 
-    def _system(self) -> str:
-        return _TEMPLATES.get_template("system.jinja").render(language=self._reader.language)
+    def _system(self, function: Function) -> str:
+        return _TEMPLATES.get_template("system.jinja").render(language=for_file(self._reader, function.file).language)
 
     def _render(
         self, template: str, function: Function, facts: Sequence[Fact], scenario: Scenario | None, **details: object
@@ -141,10 +141,10 @@ class Prompts:
         told = [fact for fact in facts if fact not in typed]
         notes = [fact for fact in told if fact.kind not in ("example", "style") and fact.agent != "user"]
         return _TEMPLATES.get_template(f"{template}.jinja").render(
-            fence=self._reader.fence,
+            fence=for_file(self._reader, function.file).fence,
             name=function.name,
             doc=gist(function.doc, self._budget // 3),
-            hints=[self._reader.hint(fact.param, fact.types) for fact in typed],
+            hints=[for_file(self._reader, function.file).hint(fact.param, fact.types) for fact in typed],
             source=self.source(function, scenario),
             notes=[fact.text for fact in notes],
             examples=[fact.text for fact in told if fact.kind == "example"],
@@ -192,13 +192,7 @@ def edited(request: Request, text: str) -> Request:
     prefill = parts.get("reply", request.prefill)
     if prefill.rstrip() == request.prefill.rstrip():  # editors add and strip white space at the end
         return changed
-    depth = _depth(prefill) - _depth(request.prefill) + request.open_brackets if request.open_brackets else 0
-    return replace(changed, prefill=prefill, open_brackets=max(0, depth))
-
-
-def _depth(code: str) -> int:
-    bare = re.sub(r"""(['"])(?:\\.|(?!\1).)*(?:\1|$)""", "", code, flags=re.MULTILINE)
-    return sum(map(bare.count, "([{")) - sum(map(bare.count, ")]}"))
+    return replace(changed, prefill=prefill, open_brackets=max(0, open_brackets(prefill)))
 
 
 def _change(before: str, after: str) -> tuple[str, str]:

@@ -9,11 +9,9 @@ from jstc_tui.domain.case import (
     Check,
     Export,
     Fixture,
-    Func,
     Let,
     ListOf,
     Lit,
-    Raw,
     Record,
     Ref,
     Value,
@@ -21,7 +19,20 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.outcome import Goal, Outcome
-from jstc_tui.generation.wording import article, brief, counted, describe, expectation, listing
+from jstc_tui.generation.wording import (
+    Known,
+    article,
+    brief,
+    counted,
+    describe,
+    expectation,
+    is_error,
+    is_function,
+    is_nothing,
+    known_length,
+    listing,
+    path_text,
+)
 
 LONGEST = 80
 _LONGEST_CONDITION = 40
@@ -79,9 +90,9 @@ class _Story:
     def _checks(self, name: str | None) -> list[Check]:
         return [c for c in self.case.checks if isinstance(c.subject, Ref) and c.subject.name == name]
 
-    def _known(self, name: str) -> dict[tuple[str | int, ...], Check]:
+    def _known(self, name: str) -> Known:
         """What the checks say about each path into a variable. A list that must be equal speaks for its items."""
-        known: dict[tuple[str | int, ...], Check] = {}
+        known: Known = {}
 
         def note(path: tuple[str | int, ...], check: Check) -> None:
             known.setdefault(path, check)
@@ -99,6 +110,7 @@ class _Story:
 
     def _parameter(self, position: int) -> str:
         params = self.function.params if self.function and self.own else ()
+        position = self.call.position_of(position, [param.name for param in params])
         named = position < len(params) and not params[position].rest and params[position].name.isidentifier()
         return params[position].name if named else ""
 
@@ -151,21 +163,32 @@ class _Story:
                 if takes_result and self._position(expected) is not None:
                     yield f"is undone by {_label(other)}"
 
+    def _role(self, spy: Ref) -> str:
+        """What the function under test knows a spy as, if it gets it."""
+        for position, arg in enumerate(self.call.args):
+            name = self._parameter(position) if len(self._parameter(position)) > 2 else ""
+            if arg == spy:
+                return name or "the callback"
+            holder = self._resolved(arg)
+            for key, value in holder.fields if isinstance(holder, Record) else ():
+                if value == spy:
+                    return path_text((name, key) if name else (key,))
+        return ""
+
     def _callbacks(self) -> Iterator[str]:
         for name in self._fixtures("spy"):
-            position, known = self._position(Ref(name)), self._known(name)
-            if position is None:
+            label, known = self._role(Ref(name)), self._known(name)
+            if not label:
                 continue
-            label = self._parameter(position) if len(self._parameter(position)) > 2 else "the callback"
-            times = _length(known, ("calls",))
+            times = known_length(known, ("calls",))
             first, second = known.get(("calls", 0, 0)), known.get(("calls", 0, 1))
             if times == 0:
                 yield f"does not call {label}"
             elif times and times > 1:
                 yield f"calls {label} {times} times"
-            elif _is_error(known, ("calls", 0, 0)):
+            elif is_error(known, ("calls", 0, 0)):
                 yield "calls back with an error"
-            elif self.function and self.function.style == "callback" and first and _is_nothing(first):
+            elif self.function and self.function.style == "callback" and first and is_nothing(first):
                 yield f"calls back with {expectation(second)}" if second else "calls back without an error"
             elif first:
                 yield f"calls {label} with {expectation(first)}"
@@ -230,7 +253,7 @@ class _Story:
 
     def _result(self) -> Iterator[str]:
         checks = self._checks(self.call.name)
-        if not all(_is_nothing(check) or check.expected == Ref(self.receiver or "") for check in checks):
+        if not all(is_nothing(check) or check.expected == Ref(self.receiver or "") for check in checks):
             yield from self._dull_result()
 
     def _dull_result(self) -> Iterator[str]:
@@ -241,7 +264,7 @@ class _Story:
         verb = "resolves to" if checks[0][0].awaited else "creates" if self.call.new else "returns"
         whole = next((check for subject, check in checks if not subject.path), None)
         news = [(s, c) for s, c in checks if s.path and c.op == "equals" and self._position(c.expected) is None]
-        parts = [f"{_path(s.path)} {text}" for s, c in news if (text := brief(c.expected))]
+        parts = [f"{path_text(s.path)} {text}" for s, c in news if (text := brief(c.expected))]
         if whole and whole.op in ("equals", "same"):
             position = self._position(whole.expected)
             if whole.expected == Ref(self.receiver or ""):
@@ -269,17 +292,17 @@ class _Story:
         for call in reversed(self.later):
             for check in self._checks(call.name):
                 if isinstance(check.subject, Ref) and not check.subject.path:
-                    query = f"{_label(call)}()" if _label(call) else "a later call"
+                    query = f"{_label(call)}({brief(ListOf(call.args))[1:-1]})" if _label(call) else "a later call"
                     yield f"leaves {query} giving {expectation(check)}"
                     return
         for check in self.case.checks:
             if isinstance(subject := check.subject, Ref) and subject.name != self.call.name:
                 position = self._position(Ref(subject.name))
                 if subject.name == self.receiver and subject.path:
-                    yield f"leaves {_path(subject.path)} as {expectation(check)}"
+                    yield f"leaves {path_text(subject.path)} as {expectation(check)}"
                     return
                 if position is not None:
-                    name = _path((self._parameter(position) or "its argument", *subject.path))
+                    name = path_text((self._parameter(position) or "its argument", *subject.path))
                     same = check.op == "equals" and not subject.path and check.expected == self.lets.get(subject.name)
                     yield f"leaves {name} unchanged" if same else f"leaves {name} as {expectation(check)}"
                     return
@@ -287,7 +310,7 @@ class _Story:
     def circumstances(self, gained: Sequence[Goal]) -> Iterator[str]:
         """Ways to say when the behaviour shows, the best first."""
         given = [(self._parameter(at), self._resolved(arg)) for at, arg in enumerate(self.call.args)]
-        given = [(name, value) for name, value in given if not _is_function(value)]
+        given = [(name, value) for name, value in given if not is_function(value)]
         passed = {value.name for _, value in given if isinstance(value, Ref)}
         steps = [
             _label(c) for c in self.earlier if (isinstance(c.callee, Ref) or c in self.own) and c.name not in passed
@@ -338,32 +361,3 @@ class _Story:
                     yield f"when {goal.text}"
             elif inside and readable and goal.kind == "branch" and goal.construct == "switch" and goal.arm != "default":
                 yield f"when {goal.text} is {goal.arm.removeprefix('case ')}"
-
-
-def _path(path: Sequence[str | int]) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
-
-
-def _is_function(value: Value) -> bool:
-    return isinstance(value, Func) or (isinstance(value, Fixture) and value.kind == "spy")
-
-
-def _is_nothing(check: Check) -> bool:
-    undefined = isinstance(check.expected, Raw) and "undefined" in (check.expected.type, check.expected.source)
-    return check.op == "equals" and (undefined or check.expected == Lit(None))
-
-
-def _is_error(known: dict[tuple[str | int, ...], Check], path: tuple[str | int, ...]) -> bool:
-    if (check := known.get(path)) and isinstance(check.expected, Raw):
-        return check.expected.type == "error"
-    named = check is not None and check.op in ("instance", "type") and expectation(check).lower().endswith("error")
-    return named or (path[-1] == 0 and any((*path, member) in known for member in ("message", "code")))
-
-
-def _length(known: dict[tuple[str | int, ...], Check], path: tuple[str | int, ...]) -> int | None:
-    match known.get(path) or known.get((*path, "length")):
-        case Check(_, "equals", ListOf(items)):
-            return len(items)
-        case Check(_, "equals" | "length", Lit(int(length))):
-            return length
-    return None

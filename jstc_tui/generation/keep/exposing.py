@@ -26,7 +26,9 @@ from jstc_tui.generation.editing import free_names
 CONTROLS = {
     "random": Fixture("fix_random", (Lit(0.25),)),
     "clock": Fixture("fix_clock", (Lit("2024-06-15T12:00:00Z"),)),
+    "globals": Fixture("restore_globals"),
     "exit": Fixture("trap_exit"),
+    "input": Fixture("feed_input", (ListOf(),)),
     "output": Fixture("capture_output"),
 }
 
@@ -88,7 +90,9 @@ def with_waits(case: Case, outcome: Outcome) -> Case:
             continue
         is_late = isinstance(statement, Call) and "late" in result.traits
         statements.append(replace(statement, settle=False) if isinstance(statement, Call) and is_late else statement)
-        if isinstance(statement, Call) and result.how == "resolved" and not is_late:
+        if isinstance(statement, Call) and "lazy" in result.traits:
+            statements.append(Wait(Ref(statement.name), form=result.type))
+        elif isinstance(statement, Call) and result.how == "resolved" and not is_late:
             statements.append(Wait(Ref(statement.name)))
         if result.spy and (result.busy or is_late or result.how not in ("resolved", "rejected")):
             statements.append(Wait(Ref(result.spy[0]), result.spy[1]))

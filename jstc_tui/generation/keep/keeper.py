@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 from jstc_tui.domain.case import Call, Case, Check, Export, Lit, Wait
 from jstc_tui.domain.code import Function, Index, SourceFile
-from jstc_tui.domain.errors import Cancelled
 from jstc_tui.domain.language import Runner, Stop, never
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
@@ -16,9 +15,11 @@ from jstc_tui.generation import titles
 from jstc_tui.generation.editing import Callees
 from jstc_tui.generation.keep.choosing import chosen_checks
 from jstc_tui.generation.keep.exposing import controlled, exposed, has_fixture, tidied, with_waits
-from jstc_tui.generation.keep.shrinking import shrunk
+from jstc_tui.generation.keep.shrinking import CallSignatures, shrunk
+from jstc_tui.generation.wants import Wants
 
 MUTANT_BUDGET = 60_000  # in the runner's cost, for one test
+MUTANTS_HELD = 3  # while shrinking a case that is there for mutants alone
 MAX_EXPORT_CHECKS = 6
 NO_GAIN = "it adds nothing to the tests so far"
 
@@ -32,10 +33,20 @@ class _Asserted:
     stateful: bool = False
 
 
+@dataclass(frozen=True)
+class _Aim:
+    """What a case is kept for, and must still do once shrunk."""
+
+    goals: Set[int] = frozenset()
+    function: str = ""
+    mutants: tuple[int, ...] = ()
+
+
 class Keeper:
     def __init__(self, index: Index, runner: Runner) -> None:
         self._index, self._runner = index, runner
         self._callees = Callees(index)
+        self._wants = Wants(index)
         self._tested: set[str] = set()
         self._survivals: Counter[int] = Counter()
         self._cost = 0
@@ -76,53 +87,51 @@ class Keeper:
         (outcome,) = self._runner.probe([case], stop, describe=True)
         if outcome.status != "ok":
             return outcome.error or "a check fails"
-        original, gain = case, outcome.covered - done
-        if origin == "search" and not force:
-            case, outcome = self._shrink(case, outcome, gain, function_id, done, stop)
-        test = self._test(case, outcome, function_id, origin, done, force)
-        if test == NO_GAIN and case != original:  # it was there for a mutant, which shrinking let live
-            if stop():
-                raise Cancelled
-            test = self._test(
-                original, self._runner.probe([original], describe=True)[0], function_id, origin, done, force
-            )
-        return test
+        if origin == "search":
+            aim = _Aim(outcome.covered - done, function_id if force or function_id not in self._tested else "")
+            if not (aim.goals or aim.function):
+                aim = _Aim(mutants=tuple(self._killed(case, outcome, done)[:MUTANTS_HELD]))
+                if not aim.mutants:
+                    return NO_GAIN
+            case, outcome = self._shrink(case, outcome, aim, stop)
+        return self._test(case, outcome, function_id, origin, done, force)
 
-    def _shrink(
-        self, case: Case, outcome: Outcome, gain: Set[int], function_id: str, done: Set[int], stop: Stop
-    ) -> tuple[Case, Outcome]:
+    def _killed(self, case: Case, probed: Outcome, done: Set[int]) -> list[int]:
+        case = exposed(case, probed)
+        seen = self._runner.observe(case)
+        mutants = self._mutants(seen, probed, None, done) if seen.status == "ok" else []
+        killed = list(self._runner.kills(Case(case.statements, seen.observed), mutants))
+        self._survivals.update(set(mutants).difference(killed))
+        return killed
+
+    def _shrink(self, case: Case, outcome: Outcome, aim: _Aim, stop: Stop) -> tuple[Case, Outcome]:
         functions = {
-            call.name: self._callees.of_statement(case, outcome, position)
+            call.name: function
             for position, call in enumerate(case.statements)
-            if isinstance(call, Call)
+            if isinstance(call, Call) and (function := self._callees.of_statement(case, outcome, position))
         }
-        needs_call = function_id not in self._tested
-        must_call = {
-            name for name, function in functions.items() if needs_call and function and function.id == function_id
-        }
-        ending = outcome.results[-1].how if outcome.results else ""
-        must_infect = frozenset() if gain else outcome.infected - done
+        must_call = {name for name, function in functions.items() if function.id == aim.function}
+        endings = (outcome.results[-1].how, "returned", "resolved")
 
         def still_works(candidate: Case) -> bool:
             if must_call and must_call.isdisjoint(call.name for call in candidate.calls):
                 return False
-            (seen,) = self._runner.probe([candidate], stop)
-            ends_alike = len(seen.results) == len(candidate.statements) and seen.results[-1].how in (
-                ending,
-                "returned",
-                "resolved",
-            )
-            return seen.status == "ok" and ends_alike and gain <= seen.covered and must_infect <= seen.infected
+            (seen,) = self._runner.probe([candidate], stop, describe=bool(aim.mutants))
+            ran_through = len(seen.results) == len(candidate.statements) and seen.results[-1].how in endings
+            if not (seen.status == "ok" and ran_through and aim.goals <= seen.covered):
+                return False
+            if not aim.mutants:
+                return True
+            if not outcome.infected.intersection(aim.mutants) <= seen.infected:
+                return False
+            watched = exposed(candidate, seen)
+            checked = Case(watched.statements, self._runner.observe(watched).observed)
+            return len(self._runner.kills(checked, aim.mutants)) == len(aim.mutants)
 
-        def required(candidate: Case, position: int) -> int:
-            call = candidate.statements[position]
-            function = functions.get(call.name) if isinstance(call, Call) else None
-            return sum(not (param.optional or param.rest) for param in function.params) if function else 0
-
-        smaller = shrunk(case, still_works, required)
+        smaller = shrunk(case, still_works, CallSignatures(functions, self._wants))
         if smaller != case:
             (fresh,) = self._runner.probe([smaller], stop, describe=True)
-            if fresh.status == "ok" and gain <= fresh.covered:
+            if fresh.status == "ok" and aim.goals <= fresh.covered:
                 return smaller, fresh
         return case, outcome
 
@@ -136,7 +145,7 @@ class Keeper:
             return asserted
         full, outcome = asserted.case, asserted.outcome
         kills = self._runner.kills(full, mutants := self._mutants(outcome, probed, function, done))
-        self._survivals.update(mutants)
+        self._survivals.update(set(mutants).difference(kills))
         positions = chosen_checks(full, len(case.checks), kills) if not case.opaque else list(range(len(case.checks)))
         killed = frozenset(
             mutant for mutant, failing in kills.items() if not failing or failing.intersection(positions)
@@ -147,12 +156,14 @@ class Keeper:
             return NO_GAIN
         if not (positions or case.opaque):
             return "nothing about it can be asserted"
-        final = tidied(with_waits(Case(full.statements, tuple(full.checks[at] for at in positions)), outcome), case)
-        if final.statements != full.statements:
+        spelt_out = with_waits(Case(full.statements, tuple(full.checks[at] for at in positions)), outcome)
+        for final in dict.fromkeys((tidied(spelt_out, case), spelt_out)):  # a listener may be what keeps it passing
             (again,) = self._runner.probe([final], describe=True)
-            if again.status != "ok":
-                return again.error or "its result depends on being watched"
-            outcome = replace(outcome, results=again.results)
+            if again.status == "ok":
+                break
+        else:
+            return again.error or "it does not pass as it would be saved"
+        outcome = replace(outcome, results=again.results)
         goals = [self._runner.goals[goal] for goal in sorted(gain)]
         writes_state = any(not name.startswith("this.") for one in called for name in one.writes)
         return Test(
@@ -211,7 +222,7 @@ class Keeper:
         if any(at < len(case.checks) or checked.checks[at].op in ("throws", "rejects") for at in broken):
             return "its result depends on the time, the place or chance"
         checks = tuple(check for position, check in enumerate(checked.checks) if position not in broken)
-        return _Asserted(Case(case.statements, checks), outcome, stateful)
+        return _Asserted(Case(case.statements, checks), outcome, stateful or outcome.stateful)
 
     def _mutants(self, outcome: Outcome, probed: Outcome, function: Function | None, done: Set[int]) -> list[int]:
         """As many living mutants as the budget allows: near the function first, and those tried least."""

@@ -2,19 +2,48 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref, Value
-from jstc_tui.generation.editing import inputs, value_at, with_statement, with_value, without
+from jstc_tui.domain.code import Function
+from jstc_tui.generation.editing import inputs, type_of, value_at, with_statement, with_value, without
+from jstc_tui.generation.wants import Wants
 
 MAX_TRIES = 90
 # Not the smallest values: zero and the empty string hide too many faults.
-PLAIN_STRINGS = ("hello", "abc")
-PLAIN_NUMBERS = (2, 1, 3, 10, 0, -1)
+PLAIN_STRING = "hello"
+PLAIN_NUMBER = 2
+_PLAIN: dict[str, Value] = {
+    "string": Lit(PLAIN_STRING),
+    "number": Lit(PLAIN_NUMBER),
+    "boolean": Lit(True),
+    "array": ListOf((Lit(1), Lit(2))),
+    "object": Record(),
+    "function": Func(),
+}
 _READABLE = re.compile(r"[\w.,:/=@#-]{0,14}|[A-Za-z]+,?( [A-Za-z]+){0,2}!?")
 
 
-def _simpler(value: Value, in_fixture: bool) -> Iterator[Value]:
+@dataclass(frozen=True)
+class CallSignatures:
+    """How a person would call each function of a case, by the name of the call's result."""
+
+    functions: dict[str, Function]
+    wants: Wants
+
+    def required(self, call: Call) -> int:
+        params = self.functions[call.name].params if call.name in self.functions else ()
+        return sum(not (param.optional or param.rest) for param in params)
+
+    def better_typed(self, call: Call, position: int) -> Value | None:
+        """A plain value of the type that the parameter takes, if the argument is of another."""
+        types = self.wants.param(self.functions.get(call.name), position).types
+        likeliest = max(types, key=types.__getitem__, default="")
+        actual = type_of(call.args[position])
+        return _PLAIN.get(likeliest) if actual and types.get(actual, 0) < types.get(likeliest, 0) / 2 else None
+
+
+def _simpler(value: Value, keeps_type: bool) -> Iterator[Value]:
     match value:
         case Record(fields):
             if len(fields) > 3:
@@ -28,40 +57,46 @@ def _simpler(value: Value, in_fixture: bool) -> Iterator[Value]:
             if value.late:
                 yield replace(value, late=False)
         case Lit(str(text)) if not _READABLE.fullmatch(text):
-            yield from map(Lit, PLAIN_STRINGS[:1])
+            yield Lit(PLAIN_STRING)
             parts = re.split(r"(?<=[\s,;&])", text)
             if 1 < len(parts) <= 8:
                 yield from (Lit("".join(parts[:at] + parts[at + 1 :])) for at in range(len(parts)) if parts[at])
-        case Lit(int() | float() as number) if not isinstance(number, bool) and abs(number) > 1000:
-            yield from map(Lit, PLAIN_NUMBERS[:2])
-        case Raw() | Ref() | Fixture() if not in_fixture:
-            yield Func() if isinstance(value, Raw) and value.type == "function" else Lit(PLAIN_STRINGS[0])
+        case Lit(int() | float() as number) if not isinstance(number, bool) and not 0 < number < 1e6:
+            yield Lit(PLAIN_NUMBER)
+            if number < -1:
+                yield Lit(-1)
+        case Raw() | Ref() if not keeps_type:
+            yield Func() if isinstance(value, Raw) and value.type == "function" else Lit(PLAIN_STRING)
 
 
-def _reductions(case: Case, required: Callable[[Case, int], int]) -> Iterator[Case]:
+def _reductions(case: Case, signatures: CallSignatures) -> Iterator[Case]:
     """Largest first."""
     for position in reversed(range(len(case.statements))):
         if (smaller := without(case, position)).calls:
             yield smaller
     for position, call in enumerate(case.statements):
         if isinstance(call, Call):
-            if len(call.args) > required(case, position):
+            if len(call.args) > signatures.required(call):
                 yield with_statement(case, position, replace(call, args=call.args[:-1]))
             if not call.settle:
                 yield with_statement(case, position, replace(call, settle=True))
     for place, value in inputs(case):
-        owner = value_at(case, place[:-1]) if len(place) > 2 else None
-        is_fixed = isinstance(owner, Fixture) or (owner is None and isinstance(case.statements[place[0]], Let))
+        statement = case.statements[place[0]]
+        owner = value_at(case, place[:-1]) if len(place) > 2 else statement
+        if isinstance(owner, Call) and (typed := signatures.better_typed(owner, place[1] - 1)):
+            yield with_value(case, place, typed)
         if not (isinstance(owner, Fixture) and place[-1] == 0):
-            yield from (with_value(case, place, simpler) for simpler in _simpler(value, is_fixed))
+            keeps_type = isinstance(owner, Fixture | Let) or (
+                isinstance(owner, Call) and place[1] <= signatures.required(owner)
+            )
+            yield from (with_value(case, place, simpler) for simpler in _simpler(value, keeps_type))
 
 
-def shrunk(case: Case, still_works: Callable[[Case], bool], required: Callable[[Case, int], int]) -> Case:
-    """`required` gives the number of arguments that the call at a position keeps, as a person would pass them."""
+def shrunk(case: Case, still_works: Callable[[Case], bool], signatures: CallSignatures) -> Case:
     skip = 0
     for _ in range(MAX_TRIES):
         # Reductions before the last success have failed once, so they are not tried again.
-        candidate = next((one for number, one in enumerate(_reductions(case, required)) if number >= skip), None)
+        candidate = next((one for number, one in enumerate(_reductions(case, signatures)) if number >= skip), None)
         if candidate is None:
             break
         if still_works(candidate):

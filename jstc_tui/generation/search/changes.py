@@ -21,12 +21,11 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import ELEMENT, Function
 from jstc_tui.domain.outcome import Hint, Member, Outcome, Result
-from jstc_tui.generation.editing import inputs, value_at, with_statement, with_value, without
+from jstc_tui.generation.editing import inputs, type_of, value_at, with_statement, with_value, without
 from jstc_tui.generation.search import naturals
 from jstc_tui.generation.search.drafts import Draft, Knowledge
-from jstc_tui.generation.search.memory import type_of
 from jstc_tui.generation.search.patterns import matching
-from jstc_tui.generation.search.wants import Want
+from jstc_tui.generation.wants import Want
 
 MAX_STATEMENTS = 10
 MAX_TEXT = 300
@@ -42,7 +41,7 @@ class Changes:
         moves: list[tuple[Callable[[], Case | None], float]] = [
             (self.change_value, 40),
             (self.follow_any_hint, 20 if self.outcome.hints else 0),
-            (self.change_arguments, 10),
+            (self.change_arguments, 25 if any(param.named for param in self.focus.params) else 10),
             (self.call_member, 22 if any(r.members or r.resolved_members for r in self.outcome.results) else 0),
             (self.use_stream, 8 if any(result.traits for result in self.outcome.results) else 0),
             (self.call_neighbour, 8),
@@ -67,7 +66,9 @@ class Changes:
         statement = self.case.statements[place[0]]
         # A stand-in receiver is wanted by the call after it.
         function = self._callee(place[0]) or self.focus
-        want = self.known.wants.param(function, place[1] - 1 if isinstance(statement, Call) else 99)
+        names = [param.name for param in function.params]
+        position = statement.position_of(place[1] - 1, names) if isinstance(statement, Call) else 99
+        want = self.known.wants.param(function, position)
         value = children(statement)[place[1]]
         for step in place[2:]:
             if isinstance(value, Record):
@@ -147,9 +148,14 @@ class Changes:
         call = self.case.statements[position]
         if not isinstance(call, Call):
             return None
-        draft, function, args = self._draft(position), self._callee(position), call.args
-        roll = self.random.random()
-        if roll < 0.3:
+        draft, function, args = self._draft(position), self._callee(position), call.positional
+        named, roll = call.named, self.random.random()
+        nameable = [(at, param.name) for at, param in enumerate(function.params if function else ()) if param.named]
+        if nameable and draft.chance(0.8):
+            at, name = self.random.choice(nameable)
+            if named.pop(name, None) is None or draft.chance(0.5):
+                named[name] = draft.value(self.known.wants.param(function, at))
+        elif roll < 0.3:
             args = draft.arguments(function)
         elif roll < 0.5 and args:
             at = self.random.randrange(len(args))
@@ -157,7 +163,7 @@ class Changes:
         elif len(args) < max(len(function.params) + 2 if function else 0, 4):
             at = len(args) - (bool(args) and draft.chance(0.25))
             args = (*args[:at], draft.value(self.known.wants.param(function, at)), *args[at:])
-        return draft.finish(with_statement(self.case, position, replace(call, args=args)))
+        return draft.finish(with_statement(self.case, position, call.passing(args, named)))
 
     def _end(self) -> int:
         """Where a new statement goes: usually last, but also earlier, where it may set the scene."""
@@ -191,7 +197,7 @@ class Changes:
 
     def use_stream(self) -> Case | None:
         draft = self._draft(self._end())
-        options = [(ref, trait) for ref, result in draft.earlier for trait in result.traits if trait != "late"]
+        options = [(ref, trait) for ref, result in draft.earlier for trait in result.traits if trait not in ("late", "lazy")]
         if not options:
             return None
         ref, trait = self.random.choice(options)
@@ -236,7 +242,7 @@ class Changes:
         if not isinstance(statement, Call) or draft.chance(0.25):
             return without(self.case, position)
         if draft.chance(0.45):
-            draft.call(statement.callee, self._callee(position), statement.args)
+            draft.call(statement.callee, self._callee(position), statement.positional)
             return draft.finish(self.case)
         if position < len(self.case.statements) - 1:
             return with_statement(self.case, position, replace(statement, settle=not statement.settle))
@@ -295,6 +301,8 @@ class Changes:
         """The same case without the cause of its failure, where the outcome shows one."""
         if needed := next((hint for hint in self.outcome.hints if hint.kind == "needed"), None):
             return self.follow(needed)
+        if "input" in self.outcome.uses and self.outcome.error.startswith("EOF"):
+            return self._with_more_input()
         if self.outcome.status == "unsafe":
             texts = [v for _, v in self._changeable() if isinstance(v, Lit) and isinstance(v.value, str)]
             named = [text for text in texts if text.value and str(text.value) in self.outcome.error]
@@ -315,6 +323,13 @@ class Changes:
             draft.let(Fixture("watch_events", (Ref(call.name),)))
             return draft.finish(self.case)
         return None
+
+    def _with_more_input(self) -> Case | None:
+        line, first = Lit(self._draft(0).string(self.known.wants.anything)), self.case.statements[0]
+        match first:
+            case Let(_, Fixture("feed_input", (ListOf(lines),))):
+                return with_value(self.case, (0, 0, 0), ListOf((*lines, line))) if len(lines) < 4 else None
+        return Case((Let("", Fixture("feed_input", (ListOf((line,)),))), *self.case.statements))
 
 
 def _emits(result: Result) -> bool:

@@ -20,11 +20,11 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import ELEMENT, TYPES, Function, Index
 from jstc_tui.domain.outcome import Outcome, Result
-from jstc_tui.generation.editing import Callees, free_names, inserted, name_of, renamed
+from jstc_tui.generation.editing import Callees, free_names, inserted, name_of, renamed, type_of
 from jstc_tui.generation.search import naturals
-from jstc_tui.generation.search.memory import Memory, Recipe, type_of
+from jstc_tui.generation.search.memory import Memory, Recipe
 from jstc_tui.generation.search.patterns import matching
-from jstc_tui.generation.search.wants import Want, Wants
+from jstc_tui.generation.wants import Want, Wants
 
 MAX_DEPTH = 3
 # The weight of each type where clues say nothing, which is also how often clues are disregarded.
@@ -100,7 +100,8 @@ class Draft:
             return self.let(callee)
         args = self.arguments(function) if args is None else args
         new = function is not None and function.kind == "constructor"
-        self.added.append(Call(name := next(self._names), callee, args, new))
+        named = self.keywords(function)
+        self.added.append(Call(name := next(self._names), callee, (*args, *named.values()), new, keywords=(*named,)))
         return Ref(name)
 
     def call_public(self, function: Function) -> Ref | None:
@@ -128,8 +129,17 @@ class Draft:
             return replace(self.call(owner.access, owner), path=(function.member,))
         return None
 
+    def keywords(self, function: Function | None) -> dict[str, Value]:
+        """The required ones of the parameters that are passed by name, and a few of the others."""
+        named = [(at, param) for at, param in enumerate(function.params if function else ()) if param.named]
+        if not named or len(self.added) > 8:
+            return {}
+        share = 0 if self.careful else min(0.7, self.random.choice((0, 1, 1, 3)) / len(named))
+        chosen = [(at, param) for at, param in named if not param.optional or self.chance(share)]
+        return {param.name: self.value(self.known.wants.param(function, at), 1) for at, param in chosen}
+
     def arguments(self, function: Function | None) -> tuple[Value, ...]:
-        params = function.params if function else ()
+        params = [param for param in function.params if not param.named] if function else []
         required = sum(not (param.optional or param.rest) for param in params)
         count = self.random.randint(required, len(params)) if self.chance(0.6) else len(params)
         if (params and params[-1].rest) or (not params and self.chance(0.3 if function else 0.8)):
@@ -161,6 +171,8 @@ class Draft:
 
     def _type(self, want: Want, depth: int) -> str:
         weights = dict(ANY_TYPE) if not (self.careful and want.types) else {}
+        if not self.known.wants.uses_files:
+            weights.pop("path", None)
         for type, weight in want.types.items():
             weights[type] = weights.get(type, 0) + (weight**3 if self.careful else weight)
         if not want.types and (suited := naturals.named(want.name)):
@@ -185,7 +197,9 @@ class Draft:
         constructor = next((one for one in public if one.kind == "constructor" and one.name.endswith(type)), None)
         if constructor and constructor.access:
             args = tuple(
-                self.value(self.known.wants.param(constructor, at), 2) for at in range(len(constructor.params))
+                self.value(self.known.wants.param(constructor, at), 2)
+                for at, param in enumerate(constructor.params)
+                if not param.named
             )
             return self.call(constructor.access, constructor, args)
         return None

@@ -5,30 +5,13 @@ from dataclasses import dataclass
 from random import Random
 from typing import Generic, TypeVar
 
-from jstc_tui.domain.case import Call, Case, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value, walk
+from jstc_tui.domain.case import Call, Case, ListOf, Record, Ref, Value, walk
 from jstc_tui.domain.code import TYPES
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.generation.editing import Callees, leading_to
+from jstc_tui.generation.editing import Callees, leading_to, type_of
 
 T = TypeVar("T")
 MAX_RECIPE = 5  # statements
-
-
-def type_of(value: Value) -> str:
-    match value:
-        case Lit(bool()):
-            return "boolean"
-        case Lit(str()):
-            return "string"
-        case Lit():
-            return "null" if value.value is None else "number"
-        case Raw():
-            return value.type
-        case Fixture():
-            return {"spy": "function", "server": "url", "inherit": "object"}.get(value.kind) or (
-                "path" if value.kind.startswith("temp_") else "stream"
-            )
-    return {ListOf: "array", Record: "object", Func: "function"}.get(type(value), "")
 
 
 class Shelves(Generic[T]):
@@ -75,6 +58,7 @@ class Memory:
             function = self._callees.of_statement(case, outcome, position)
             names = [param.name for param in function.params] if function else []
             for at, value in enumerate(statement.args if isinstance(statement, Call) else ()):
+                at = statement.position_of(at, names) if isinstance(statement, Call) else at
                 self._learn(names[at] if at < len(names) else "", value, meaningful)
 
     def _learn(self, name: str, value: Value, meaningful: bool) -> None:

@@ -1,5 +1,7 @@
 """Crashes, hangs, double callbacks and results of the wrong type. They count only on valid input."""
 
+import re
+
 from jstc_tui.domain.callees import calls_to, function_called
 from jstc_tui.domain.case import Call, Case, Check, Fixture, Func, Let, ListOf, Lit, Ref, Value
 from jstc_tui.domain.code import ELEMENT, TYPES, Function, Index, Param
@@ -8,6 +10,7 @@ from jstc_tui.generation.failures import classify, error_of
 from jstc_tui.generation.triage.finding import ALARM, DOUBTFUL, HARD, Finding
 from jstc_tui.generation.triage.lab import PRIMITIVES, Lab
 
+_WHOLE = re.compile(r"\b(int|integer|long|short)\b", re.IGNORECASE)
 _MODEST = 1000  # A larger number may just ask for more work than there is time for.
 
 
@@ -18,10 +21,12 @@ def matches_declared_types(case: Case, index: Index) -> bool:
         function = function_called(call.callee, case.statements, index)
         if function is None or len(call.args) > len(function.params):
             return False
-        if not all(param.optional or param.rest for param in function.params[len(call.args) :]):
+        given = [call.position_of(at, [param.name for param in function.params]) for at in range(len(call.args))]
+        left_out = [param for at, param in enumerate(function.params) if at not in given]
+        if len(function.params) in given or not all(param.optional or param.rest for param in left_out):
             return False
         args = (lets.get(arg.name, arg) if isinstance(arg, Ref) and not arg.path else arg for arg in call.args)
-        if not all(_fits(arg, param, ()) for arg, param in zip(args, function.params, strict=False)):
+        if not all(_fits(arg, function.params[at], ()) for arg, at in zip(args, given, strict=True)):
             return False
     stand_in = any(isinstance(value, Fixture) and value.kind == "inherit" for value in case.values())
     return bool(case.calls) and not case.opaque and not stand_in
@@ -38,7 +43,8 @@ def _fits(value: Value, param: Param, path: tuple[str, ...]) -> bool:
         case Lit(str()):
             return "string" in declared
         case Lit(int(number) | float(number)):
-            return "number" in declared and abs(number) <= _MODEST
+            is_whole_enough = isinstance(number, int) or not _WHOLE.search(param.declared)
+            return "number" in declared and abs(number) <= _MODEST and is_whole_enough
         case ListOf(items):
             return "array" in declared and all(_fits(item, param, (*path, ELEMENT)) for item in items)
         case Fixture("temp_file" | "temp_folder" | "temp_path"):

@@ -1,0 +1,265 @@
+"""Several languages as one. Each adapter sees only its own files and counts its own goals from zero."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from jstc_tui.domain.case import Case, Value
+from jstc_tui.domain.code import Example, Function, Index, Library, Skipped
+from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.language import (
+    Baseline,
+    FileChange,
+    Form,
+    Language,
+    Opening,
+    Reader,
+    Runner,
+    Stop,
+    Suite,
+    Verdict,
+    never,
+)
+from jstc_tui.domain.outcome import Goals, Outcome
+from jstc_tui.domain.tests import Snippet, Suspect, Test
+from jstc_tui.languages.detection import SUFFIXES
+
+T = TypeVar("T")
+
+
+def _for_file(parts: dict[str, T], file: str) -> T:
+    """The first language stands in where a file says nothing."""
+    return next((part for name, part in parts.items() if file.endswith(SUFFIXES[name])), next(iter(parts.values())))
+
+
+def _for_case(parts: dict[str, T], case: Case, function_id: str = "") -> T:
+    return _for_file(parts, next(iter(case.modules), function_id.partition(":")[0]))
+
+
+def _joined(groups: Iterable[Iterable[T]]) -> tuple[T, ...]:
+    return tuple(item for group in groups for item in group)
+
+
+class Mixed:
+    """`absent` explains each language that the project has and this machine cannot run."""
+
+    def __init__(self, parts: dict[str, Language], absent: Sequence[Skipped] = ()) -> None:
+        self._parts = parts
+        self.analyser = _Analyser(parts, absent)
+        self.runner = _Runner(parts, self.analyser.indexes)
+
+    def reader(self, index: Index) -> Reader:
+        return _Reader({name: self._parts[name].reader(own) for name, own in self.analyser.indexes.items()})
+
+    def suite(self, index: Index) -> Suite:
+        suites = {name: self._parts[name].suite(own) for name, own in self.analyser.indexes.items()}
+        return _Suite(suites, self.runner.views)
+
+    def close(self) -> None:
+        for part in self._parts.values():
+            part.close()
+
+
+class _Analyser:
+    def __init__(self, parts: dict[str, Language], absent: Sequence[Skipped]) -> None:
+        self._analysers = {name: part.analyser for name, part in parts.items()}
+        self._absent = tuple(absent)
+        self.indexes: dict[str, Index] = {}  # the latest of each language that could be read
+
+    def index(self, stop: Stop = never) -> Index:
+        found, problems = {}, {}
+        for name, analyser in self._analysers.items():
+            try:
+                found[name] = analyser.index(stop)
+            except JstcError as error:
+                problems[name] = error
+        if not found:
+            raise next(iter(problems.values()))
+        self.indexes.clear()
+        self.indexes.update(found)
+        parts = found.values()
+        unread = tuple(unavailable(name, error) for name, error in problems.items())
+        return Index(
+            name=next(iter(parts)).name,
+            files=_joined(part.files for part in parts),
+            functions=_joined(part.functions for part in parts),
+            skipped=_joined(part.skipped for part in parts) + self._absent + unread,
+            examples=_joined(part.examples for part in parts),
+            tests=_joined(part.tests for part in parts),
+            entries=_joined(part.entries for part in parts),
+        )
+
+    def changed(self, index: Index) -> list[str]:
+        return sorted(_joined(self._analysers[name].changed(own) for name, own in self.indexes.items()))
+
+    def library(self, name: str, importer: str) -> Library:
+        return _for_file(self._analysers, importer).library(name, importer)
+
+    def tests_in(self, path: Path) -> list[Example]:
+        analysers = self._analysers.values() if path.is_dir() else [_for_file(self._analysers, path.name)]
+        return list(_joined(analyser.tests_in(path) for analyser in analysers))
+
+
+def unavailable(language: str, error: JstcError) -> Skipped:
+    return Skipped(f"*{SUFFIXES[language][0]}", str(error))
+
+
+class _View:
+    """One language's runner, in the goal ids of the whole project."""
+
+    def __init__(self, inner: Runner, whole: _Runner, offset: int) -> None:
+        self.inner, self._whole, self._offset = inner, whole, offset
+
+    @property
+    def goals(self) -> Goals:
+        return self._whole.goals
+
+    @property
+    def cost(self) -> int:
+        return self.inner.cost
+
+    @property
+    def samples(self) -> dict[str, tuple[Value, ...]]:
+        return self.inner.samples
+
+    def shifted(self, ids: Iterable[int]) -> frozenset[int]:
+        return frozenset(id + self._offset for id in ids)
+
+    def _outcome(self, outcome: Outcome) -> Outcome:
+        if not self._offset:
+            return outcome
+        return replace(outcome, covered=self.shifted(outcome.covered), infected=self.shifted(outcome.infected))
+
+    def probe(self, cases: Sequence[Case], stop: Stop = never, describe: bool = False) -> list[Outcome]:
+        return [self._outcome(outcome) for outcome in self.inner.probe(cases, stop, describe)]
+
+    def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
+        return self._outcome(self.inner.observe(case, variation, fresh))
+
+    def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
+        own = [id - self._offset for id in mutants if 0 <= id - self._offset < len(self.inner.goals.all)]
+        return {id + self._offset: failing for id, failing in self.inner.kills(case, own).items()}
+
+
+class _Runner:
+    def __init__(self, parts: dict[str, Language], indexes: dict[str, Index]) -> None:
+        self._runners = {name: part.runner for name, part in parts.items()}
+        self._indexes = indexes
+        self.views: dict[str, _View] = {}
+        self.goals = Goals()
+
+    @property
+    def cost(self) -> int:
+        return sum(runner.cost for runner in self._runners.values())
+
+    @property
+    def samples(self) -> dict[str, tuple[Value, ...]]:
+        return self.of("").samples
+
+    def of(self, file: str) -> _View:
+        return _for_file(self.views, file)
+
+    def prepare(self, index: Index, stop: Stop = never) -> None:
+        self.views.clear()
+        goals = list(Goals().all)
+        for name, own in self._indexes.items():
+            runner, offset = self._runners[name], len(goals)
+            runner.prepare(own, stop)
+            self.views[name] = _View(runner, self, offset)
+            goals += (goal._replace(id=goal.id + offset) for goal in runner.goals.all)
+        self.goals = Goals(goals)
+
+    def probe(self, cases: Sequence[Case], stop: Stop = never, describe: bool = False) -> list[Outcome]:
+        return [_for_case(self.views, case).probe([case], stop, describe)[0] for case in cases]
+
+    def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
+        return _for_case(self.views, case).observe(case, variation, fresh)
+
+    def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
+        return _for_case(self.views, case).kills(case, mutants)
+
+    def close(self) -> None:
+        for runner in self._runners.values():
+            runner.close()
+
+
+class _Reader:
+    def __init__(self, readers: dict[str, Reader]) -> None:
+        self._readers = readers
+        self.language, self.fence = self.of("").language, self.of("").fence
+
+    def of(self, file: str) -> Reader:
+        return _for_file(self._readers, file)
+
+    def opening(self, function: Function, form: Form, title: str = "", receiver: Case | None = None) -> Opening:
+        return self.of(function.file).opening(function, form, title, receiver)
+
+    def read(self, text: str, function: Function | None) -> list[Snippet]:
+        return self._best(reader.read(text, function) for reader in self._candidates(function))
+
+    def read_example(self, example: Example, function: Function | None) -> list[Snippet]:
+        return self._best(reader.read_example(example, function) for reader in self._candidates(function))
+
+    def hint(self, param: str, types: Sequence[str], note: str = "") -> str:
+        return self.of("").hint(param, types, note)
+
+    def _candidates(self, function: Function | None) -> Iterable[Reader]:
+        return [self.of(function.file)] if function else self._readers.values()
+
+    @staticmethod
+    def _best(readings: Iterable[list[Snippet]]) -> list[Snippet]:
+        return max(readings, key=lambda snippets: sum(bool(one.case and one.case.modules) for one in snippets))
+
+
+class _Suite:
+    def __init__(self, suites: dict[str, Suite], views: dict[str, _View]) -> None:
+        self._suites, self._views = suites, views
+
+    @property
+    def runner_name(self) -> str:
+        return " and ".join(suite.runner_name for suite in self._suites.values())
+
+    def _shares(self, tests: Sequence[Test]) -> list[tuple[Suite, list[Test]]]:
+        return [
+            (suite, [test for test in tests if _for_case(self._suites, test.case, test.function) is suite])
+            for suite in self._suites.values()
+        ]
+
+    def show(self, case: Case) -> str:
+        return _for_case(self._suites, case).show(case)
+
+    def show_test(self, test: Test) -> str:
+        return _for_case(self._suites, test.case, test.function).show_test(test)
+
+    def show_suspect(self, suspect: Suspect, skipped_test: bool = False) -> str:
+        return _for_case(self._suites, suspect.case, suspect.function).show_suspect(suspect, skipped_test)
+
+    def baseline(self, goals: Goals, stop: Stop = never) -> Baseline:
+        found = {name: suite.baseline(self._views[name].inner.goals, stop) for name, suite in self._suites.items()}
+        return Baseline(
+            passed=sum(one.passed for one in found.values()),
+            failed=sum(one.failed for one in found.values()),
+            covered=frozenset(_joined(self._views[name].shifted(one.covered) for name, one in found.items())),
+            problem=" ".join(one.problem for one in found.values() if one.problem),
+        )
+
+    def confirm(self, tests: Sequence[Test], seconds: float, stop: Stop = never) -> Verdict:
+        verdicts = [suite.confirm(share, seconds, stop) for suite, share in self._shares(tests) if share]
+        return Verdict(dict(_joined(one.failures.items() for one in verdicts)), any(one.isolate for one in verdicts))
+
+    def changes(self, tests: Sequence[Test], isolate: bool = False) -> list[FileChange]:
+        return list(_joined(suite.changes(share, isolate) for suite, share in self._shares(tests)))
+
+    def apply(self, changes: Sequence[FileChange]) -> None:
+        for suite in self._suites.values():
+            if share := [change for change in changes if _for_file(self._suites, change.path.name) is suite]:
+                suite.apply(share)
+
+    def command(self, tests: Sequence[Test]) -> str:
+        return " && ".join(suite.command(share) for suite, share in self._shares(tests) if share)
+
+    def advice(self, tests: Sequence[Test]) -> list[str]:
+        return list(_joined(suite.advice(share) for suite, share in self._shares(tests) if share))
