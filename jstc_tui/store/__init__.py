@@ -1,7 +1,6 @@
-"""Journals and caches on diskcache, and vector indexes on hnswlib."""
+"""Journals and caches on diskcache. Vector indexes are imported from `vectors`, since NumPy is slow to load."""
 
 from jstc_tui.store.cache import DiskCache
 from jstc_tui.store.sessions import DiskSessions
-from jstc_tui.store.vectors import HnswVectors
 
-__all__ = ["DiskCache", "DiskSessions", "HnswVectors"]
+__all__ = ["DiskCache", "DiskSessions"]

@@ -1,6 +1,7 @@
 from jstc_tui.context import similar_errors
 from jstc_tui.domain.facts import PastError
-from jstc_tui.store import DiskCache, HnswVectors
+from jstc_tui.store import DiskCache
+from jstc_tui.store.vectors import HnswVectors
 
 
 def test_the_most_similar_mended_error_comes_first(tmp_path, embedder):

@@ -3,7 +3,8 @@ import pytest
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.generation.use_cases import match_use_cases, read_use_cases
-from jstc_tui.store import DiskCache, HnswVectors
+from jstc_tui.store import DiskCache
+from jstc_tui.store.vectors import HnswVectors
 
 NOTES = """# Checkout
 

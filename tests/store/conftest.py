@@ -8,6 +8,7 @@ import contextlib, os, sys
 from pathlib import Path
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.store import *
+from jstc_tui.store.vectors import HnswVectors
 disk = Path(sys.argv[1])
 
 def fill():

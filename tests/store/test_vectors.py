@@ -3,7 +3,8 @@ import random
 
 import pytest
 
-from jstc_tui.store import DiskCache, HnswVectors, vectors
+from jstc_tui.store import DiskCache, vectors
+from jstc_tui.store.vectors import HnswVectors
 
 TEXTS = ["aaa", "abab", "bbb", "xyz"]
 
