@@ -19,7 +19,7 @@ def has_terminal() -> bool:
 @click.command()
 @options.project
 @options.session
-def tui(path: Path, resume: bool, session_id: str | None, **flags: Any) -> None:
+def tui(path: Path, resume: bool, session_id: str | None, **flags: Any) -> int:
     """Open the TUI. `jstc PATH` does the same."""
     settings, earlier = options.settings_from(flags), options.resumed(resume, session_id, flags["fresh"])
     if not has_terminal():
@@ -28,13 +28,13 @@ def tui(path: Path, resume: bool, session_id: str | None, **flags: Any) -> None:
     from jstc_tui.ui.tui import run
 
     with closing(wiring.open_session(path, settings, earlier)) as session:
-        run(session)
+        return run(session)
 
 
 @click.command()
 @options.project
 @options.session
-def repl(path: Path, resume: bool, session_id: str | None, **flags: Any) -> int | None:
+def repl(path: Path, resume: bool, session_id: str | None, **flags: Any) -> int:
     """The line mode. It reads commands from a pipe too."""
     from jstc_tui.ui.repl import run
 

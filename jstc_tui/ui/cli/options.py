@@ -39,9 +39,7 @@ def _all(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 project = click.argument("path", type=click.Path(path_type=Path), default=".")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 machine = _all(
-    click.option(
-        "--python", metavar="PATH", help="By default the project's .venv, else the active Python."
-    ),
+    click.option("--python", metavar="PATH", help="By default the project's .venv, else the active Python."),
     click.option("--offline", is_flag=True, help="Download nothing."),
     click.option("--no-sandbox", is_flag=True, help="Where no sandbox works, run code with no confinement."),
 )

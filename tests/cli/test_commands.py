@@ -1,0 +1,91 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import PASSWORD, saved_files, write_project
+
+# Exported by release 0.1.0, from a run on tests.support.GRADES. Every later release must open it as it is.
+FORMAT_1 = Path(__file__).parent / "session-format-1.json"
+
+
+def test_version_help_and_mistakes(call, project):
+    assert call("--version")[1].startswith("jstc 0.")
+    assert all(name in call("--help")[1] for name in ("run", "repl", "compare", "sessions", "setup", "models"))
+    assert "Did you mean `jstc sessions`" in call("sesions")[2]
+    code, _, err = call(project)
+    assert code == 2 and "needs a terminal" in err
+
+
+def test_opening_a_session_loads_no_parser_and_no_model(home, project):
+    script = (
+        "import sys, pathlib, jstc_tui.ui.cli.interactive as cli;"
+        "cli.wiring.open_session(pathlib.Path(sys.argv[1])).close();"
+        "print(*{'tree_sitter', 'esprima', 'llama_cpp', 'hnswlib', 'numpy', 'jinja2'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, project], text=True) == "\n"
+
+
+def test_functions_and_context(call, project):
+    listed = json.loads(call("functions", project, "--json")[1])
+    assert [(f["name"], f["file"], f["line"]) for f in listed] == [("grade", "index.js", 9), ("unlock", "index.js", 14)]
+
+    context = json.loads(call("context", project, "grade", "--json", "--model", "none")[1])
+    assert "semantic" in {fact["agent"] for fact in context["facts"]} and "function grade" in context["prompt"]
+    _, out, _ = call("context", project, "grade", "--without", "semantic", "--model", "none")
+    assert "\nsemantic\n" not in out and "function grade" in out
+    code, _, err = call("context", project, "grad", "--model", "none")
+    assert code == 2 and "Did you mean grade" in err
+    assert call("sessions", "list", project, "--json")[1].strip() == "[]"
+
+
+def test_compare_saves_nothing(call, project):
+    code, out, _ = call("compare", project, "--model", "none", "--without", "search", "--steps", 12)
+    assert code == 0 and [line[:19].strip() for line in out.splitlines()[1:]] == ["none", "none without search"]
+    assert not saved_files(project)
+
+
+def test_a_session_of_the_first_format_replays_and_resumes_elsewhere(call, project, tmp_path):
+    id = call("sessions", "import", FORMAT_1, "--project", project)[1].strip()
+    shown = json.loads(call("sessions", "show", id[:6], "--json")[1])
+    assert shown["tested"] == ["grade", "unlock"] and shown["notes"][0]["text"] == "Ask Ali Baba."
+    assert "=== user ===" in call("sessions", "show", id, "--steps")[1]
+    assert PASSWORD in call("sessions", "watch", id)[1]
+    assert not saved_files(project)
+
+    assert call("sessions", "export", id, tmp_path / "again.json")[0] == 0
+    assert json.loads((tmp_path / "again.json").read_text())["events"][-1]["_"] == "Imported"
+    assert "belongs to" in call("run", write_project(tmp_path / "other"), "--session", id)[2]
+
+    call("run", project, "--model", "none", "--without", "search")
+    assert PASSWORD not in saved_files(project)["index.test.js"]  # nobody has asked for the imported tests
+    call("run", project, "--model", "none", "--without", "search", "--session", id)
+    assert PASSWORD in saved_files(project)["index.test.js"]
+
+    assert call("sessions", "rm", id, "absent")[0] == 2 and id in call("sessions")[1]
+    assert call("sessions", "rm", id)[0] == 0 and id not in call("sessions")[1]
+
+
+def events(change):
+    data = json.loads(FORMAT_1.read_text())
+    return json.dumps({**data, "events": change(data["events"])})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (lambda: FORMAT_1.read_text()[:500], "not a whole JSON file"),
+        (lambda: "[]", "not a jstc session"),
+        (lambda: FORMAT_1.read_text().replace('"format":1', '"format":99'), "newer jstc"),
+        (lambda: events(lambda all: all[1:]), "does not start"),
+        (lambda: events(lambda all: [*all, {"_": "Lit", "value": 1}]), "damaged"),
+        (lambda: events(lambda all: [*all, {"_": "Rewound", "step": 9999}]), "do not fit"),
+    ],
+)
+def test_a_bad_session_file_is_refused_and_leaves_nothing(call, project, tmp_path, text, message):
+    (tmp_path / "bad.json").write_text(text())
+    code, _, err = call("sessions", "import", tmp_path / "bad.json", "--project", project)
+    assert code == 2 and message in err and "bad.json" in err
+    assert call("sessions", "list", project, "--json")[1].strip() == "[]"

@@ -1,0 +1,110 @@
+import pytest
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.errors import JstcError
+from tests.support import GRADES, PASSWORD, saved_files, write_project
+
+SIMPLE = {"without": ("search",)}
+
+
+def test_a_typed_call_becomes_a_test_that_can_be_edited_written_and_undone(start, project):
+    session = start(**SIMPLE)
+    trial = session.try_call(f"unlock('{PASSWORD}')")
+    assert "open" in trial.result and trial.new_goals
+    test = session.keep_trial(trial)
+    session.rename_test(test.id, "opens for the password")
+
+    with pytest.raises(JstcError, match="does not pass"):
+        session.edit_test(test.id, session.editable(test.id).replace("'open')", "'ajar')"))
+    with pytest.raises(JstcError, match="Cannot read|calls none"):
+        session.try_call("unlock(((")
+    session.edit_test(test.id, "assert.strictEqual(unlock('please'), 'shut');")
+    assert "please" in session.state.tests[test.id].code
+    session.undo()
+
+    (change,) = session.diff()
+    assert "opens for the password" in change.after and not saved_files(project) and session.state.unsaved
+    session.write()
+    assert change.path.read_text() == change.after and not session.state.unsaved
+
+    change.path.write_text(change.after + "// mine\n")
+    with pytest.raises(JstcError, match="edited since"):
+        session.undo()
+    change.path.write_text(change.after)
+    assert isinstance(session.undo(), ev.Written) and not saved_files(project)
+
+    session.reject_test(test.id)
+    assert session.state.coverage().statements[0] == 0
+
+
+def test_a_second_session_carries_over_tests_and_decisions(start, project):
+    first = start(**SIMPLE)
+    first.run()
+    rejected = first.state.tests_of("index.js:unlock")[0].test
+    first.reject_test(rejected.id)
+    first.note("index.js:grade", "ask about rounding")
+    first.add_fact("index.js:grade", "Scores go to 100.")
+    first.write()
+    saved = first.state.written.tests
+    first.close()
+
+    second = start(**SIMPLE)
+    second.run()
+    second.write()
+    assert saved_files(project)["index.test.js"].count("it(") == len(second.state.wanted_tests())
+    assert set(saved) <= set(second.state.written.tests)
+    assert second.state.tests[rejected.id].status == "rejected"
+    assert second.state.notes["index.js:grade"][0].text == "ask about rounding"
+    assert "Scores go to 100." in second.context("index.js:grade").prompt
+
+    fresh = start(fresh=True)
+    fresh.prepare()
+    assert not fresh.state.tests
+
+
+def test_a_source_edit_redoes_only_what_is_stale_and_asks_about_changed_behaviour(start, project):
+    write_project(project, {"other.js": "exports.twice = (n) => n * 2;\n"})
+    session = start(**SIMPLE)
+    opens, twice = (session.keep_trial(session.try_call(code)) for code in (f"unlock('{PASSWORD}')", "twice(4)"))
+    session.write()
+    assert session.notice_edits() == []
+
+    (project / "index.js").write_text("let first = 1;\n" + GRADES.replace("'open'", "'wide open'"))
+    assert session.notice_edits() == ["index.js"]
+    session.step()
+    assert list(session.state.stale) == [opens.id]
+    assert session.state.coverage(twice.function).statements[0] > 0
+    session.prepare()
+    assert session.state.tests[opens.id].status == "changed"
+
+    session.keep_failing(opens.id)
+    session.write()
+    assert "wide open" not in saved_files(project)["index.test.js"]
+    session.accept_test(opens.id)
+    session.write()
+    assert "wide open" in saved_files(project)["index.test.js"]
+
+
+def test_a_suspect_is_not_pinned_until_judged_and_clears_once_mended(start, project, tmp_path):
+    (project / "index.js").write_text(GRADES.replace("score >= 90", "score >= 99"))
+    session = start(only=("grade",), **SIMPLE)
+    session.set_breakpoint(ev.Breakpoint("suspect"))
+    assert session.run() == "breakpoint"
+    session.run()
+    (found,) = session.state.raised_suspects()
+    assert not any("grade(95)" in change.after for change in session.diff())
+
+    report = tmp_path / "bug.md"
+    assert "grade(95)" in session.export_suspect(found.suspect.id, "report", report) == report.read_text()
+    assert ".skip" in session.export_suspect(found.suspect.id, "test")
+    with pytest.raises(JstcError, match="Cannot write"):
+        session.export_suspect(found.suspect.id, "report", report)
+
+    session.judge(found.suspect.id, "intended")
+    assert not session.state.raised_suspects()
+    assert any("grade(95)" in entry.code and "'B'" in entry.code for entry in session.state.tests.values())
+
+    (project / "index.js").write_text(GRADES)
+    session.notice_edits()
+    session.prepare()
+    assert not session.state.suspects

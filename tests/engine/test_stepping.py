@@ -1,0 +1,179 @@
+import threading
+
+import pytest
+
+from jstc_tui import wiring
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.errors import JstcError, ModelError
+from jstc_tui.engine.budget import Budget
+from jstc_tui.engine.summary import summary
+from tests.support import PASSWORD, ScriptedModel
+
+UNLOCK = "index.js:unlock"
+SIMPLE = {"without": ("search",)}
+
+
+def attempt(session, strategy, function=UNLOCK):
+    session.prepare()
+    session.ask(function, strategy)
+    while session.state.requests or session.state.attempt:
+        session.step()
+    assert not session.state.notices
+    return session.state.work[function].attempts[-1]
+
+
+def codes(session):
+    return [entry.code for entry in session.state.tests.values() if entry.passing]
+
+
+def test_steps_take_the_whole_road_and_pause_where_asked(start, home):
+    session = start(ScriptedModel(f"'{PASSWORD}')"))
+    assert not session.indexed and not session.state.steps
+    follower = wiring.follow_session(session.id, home)
+    streamed = []
+    session.subscribe(lambda event: isinstance(event, ev.Streamed) and streamed.append(event.text))
+    session.prepare()
+    session.focus(session.find("unlock"))
+
+    assert session.run(until="generate") == "arrived"
+    prompt = session.context(UNLOCK).prompt
+    session.set_breakpoint(ev.Breakpoint("stage", "keep"))
+    assert session.run() == "breakpoint" and not session.state.tests
+    kept = session.step()
+
+    stages = [record.step.stage for record in session.state.steps if record.step.stage != "index"]
+    assert stages == ["context", "plan", "generate", "validate", "execute", "keep"]
+    assert kept.attempt.prompts == [prompt] and streamed == [f"'{PASSWORD}')"]
+    assert "'open'" in codes(session)[0]
+
+    follower.refresh()
+    assert summary(follower) == summary(session)
+    with pytest.raises(JstcError, match="read-only"):
+        follower.step()
+
+    session.step_back()
+    assert not session.state.tests and session.next_step() == kept.step
+    assert isinstance(session.undo(), ev.Rewound) and len(codes(session)) == 1
+    follower.refresh()
+    assert summary(follower) == summary(session)
+
+
+def test_a_rerun_with_a_hint_is_compared_with_the_first_attempt(start):
+    model = ScriptedModel(lambda request: f"'{PASSWORD}')" if "Ali Baba" in request.user else "'please')")
+    session = start(model, **SIMPLE)
+    first = attempt(session, "model call")
+    session.add_fact(UNLOCK, "Ali Baba knows the word")
+
+    old, new = session.rerun()
+
+    assert old is first and session.state.comparison(UNLOCK) == (old, new)
+    assert "Ali Baba" in new.prompts[0] and "Ali Baba" not in old.prompts[0]
+    assert model.requests[0].seed == model.requests[1].seed
+    assert len(codes(session)) == 1 and PASSWORD in codes(session)[0]
+
+
+def test_the_prompt_follows_every_edit_of_the_context(start):
+    model = ScriptedModel("50)")
+    session, grade = start(model, **SIMPLE), "index.js:grade"
+    session.gather(grade)
+    typed = next(use.fact for use in session.context(grade).facts if use.fact.kind == "type")
+    assert "{number} score" in session.context(grade).prompt
+
+    session.correct_type(grade, "score", "bigint")
+    assert "{bigint} score" in session.context(grade).prompt
+    session.undo()
+    session.set_fact(grade, typed.id, "off")
+    assert "{number} score" not in session.context(grade).prompt
+    session.set_fact(grade, typed.id, "auto")
+    session.switch_agent("semantic", False)
+    assert not any(use.used for use in session.context(grade).facts if use.fact.agent == "semantic")
+
+    with pytest.raises(JstcError, match="no message"):
+        session.edit_prompt(grade, " ")
+    session.edit_prompt(grade, "Give a low score.")
+    attempt(session, "model call", grade)
+    assert model.requests[0].user == "Give a low score."
+
+
+def test_failures_are_repaired_within_a_limit_and_stay_on_record(start):
+    wrong = "  assert.strictEqual(unlock('a'), 'ajar');\n});"
+    model = ScriptedModel("  nothing(((", f"  assert.strictEqual(unlock('{PASSWORD}'), 'open');\n}});", wrong, "(((")
+    session = start(model, **SIMPLE)
+
+    mended = attempt(session, "model test")
+    assert mended.retries == 1 and [c.status for c in mended.candidates] == ["invalid", "kept"]
+    assert len(session.state.mended) == 1
+
+    failed = attempt(session, "model test")
+    assert [c.status for c in failed.candidates] == ["failed", "kept"]
+    assert "ajar" in failed.candidates[0].text and "'shut'" in codes(session)[1]
+    assert not session.state.raised_suspects()
+    session.report_bug(failed.number, 0)
+    assert [entry.suspect.verdict for entry in session.state.raised_suspects()] == ["bug"]
+
+    assert attempt(session, "model test").retries == 2
+
+
+def test_a_line_can_be_aimed_at_and_a_scenario_becomes_a_test(start):
+    model = ScriptedModel(lambda request: f"'{PASSWORD}')" if "5bcaff7f')` is true" in request.user else "'cave')")
+    session = start(model, **SIMPLE)
+    session.prepare()
+    session.focus(session.aim_at("index.js", 16))
+    session.add_scenario(UNLOCK, "stays shut for a cave")
+    session.run()
+    assert session.state.coverage(UNLOCK).branches == (2, 2)
+    assert [bool(tests) for scenario, tests in session.scenarios(UNLOCK) if scenario.kind == "user"] == [True]
+    with pytest.raises(JstcError, match="no statement"):
+        session.aim_at("index.js", 2)
+
+
+def test_another_thread_reads_the_state_and_stops_a_request(start):
+    asked, stopped = threading.Event(), threading.Event()
+
+    def slowly(request):
+        asked.set()
+        stopped.wait(60)
+        return "1)"
+
+    session = start(ScriptedModel(slowly), **SIMPLE)
+    endings = []
+    worker = threading.Thread(target=lambda: endings.append(session.run()))
+    worker.start()
+    assert asked.wait(60)
+    with session.lock:
+        assert session.running.strategy == "model call" and session.state.tests
+    session.note(UNLOCK, "slow")
+    session.stop()
+    stopped.set()
+    worker.join()
+    assert endings == ["stopped"] and session.state.steps[-1].end.stopped
+    assert session.run() == "dry"
+
+
+def test_a_model_that_keeps_failing_is_given_up(start):
+    session = start(ScriptedModel(ModelError("out of memory")), budget=600.0, **SIMPLE)
+    assert session.run() == "dry"
+    assert session.model is None and "without it" in session.state.notices[-1].text
+    assert summary(session)["tested"] == ["grade", "unlock"]
+
+
+def test_the_deadline_cancels_a_step_and_leaves_time_to_save(start):
+    now = [0.0]
+
+    def late(request):
+        now[0] = 29.0
+        return "1)"
+
+    session, budget = start(ScriptedModel(late), **SIMPLE), Budget(30, 0, lambda: now[0])
+    assert session.run(budget=budget) == "deadline"
+    assert session.state.steps[-1].end.stopped
+    assert session.write(budget).tests
+
+
+def test_the_same_seed_and_steps_give_the_same_tests(start):
+    def outcome():
+        session = start(ScriptedModel("7)"), steps=18, seed=3, fresh=True)
+        assert session.run() == "steps"
+        return codes(session), [(record.step, record.end.effort) for record in session.state.steps]
+
+    assert outcome() == outcome()
