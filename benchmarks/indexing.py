@@ -6,14 +6,16 @@ It works on a copy of the project. The exit status is 1 if a target is missed.
 """
 
 import argparse
-import resource
 import shutil
 import statistics
 import sys
 import tempfile
 import time
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from pathlib import Path
+
+import psutil
 
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError
@@ -63,16 +65,24 @@ def edit(project: Path, index: Index, path: str) -> None:
     (project / path).write_bytes(b"".join(lines))
 
 
-def peak_megabytes() -> float:
-    """This process and its largest child together, which is more than they ever held at one time."""
-    peaks = sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return peaks / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+def peak_megabytes(project: Path, work: Path, sandbox: Sandbox) -> float:
+    """Of this process and all below it. It samples a cold run of its own, so that it slows no timed one."""
+    work.mkdir()
+    own, peak = psutil.Process(), 0
+    with ThreadPoolExecutor(1) as pool:
+        run = pool.submit(timed_index, project, work, sandbox)
+        while not run.done():
+            with suppress(psutil.Error):
+                peak = max(peak, sum(process.memory_info().rss for process in (own, *own.children(recursive=True))))
+            time.sleep(0.05)
+        run.result()
+    return peak / (1 << 20)
 
 
 def measure(original: Path, work: Path) -> bool:
     project, sandbox = Path(shutil.copytree(original, work / "project", symlinks=True)), Sandbox.detect()
+    megabytes = peak_megabytes(project, work / "memory", sandbox)
     index, cold = timed_index(project, work, sandbox)
-    megabytes = peak_megabytes()
     parse = statistics.median(parse_seconds(project, index) for _ in range(3))
     if not index.public:
         raise JstcError(f"{original} has no public functions.")

@@ -119,6 +119,14 @@ def test_built_output_is_source_only_where_there_is_no_other(index_of):
     assert (list(index.by_path), index.entries) == (["src/index.js"], (("p", "src/index.js"),))
 
 
+@pytest.mark.parametrize(("first", "second"), [("dist/cjs/{}.js", "dist/esm/{}.js"), ("dist/{}.js", "dist/{}.mjs")])
+def test_a_second_build_of_the_same_code_is_left_out(index_of, first, second):
+    exported = {"require": "./" + first.format("index"), "import": "./" + second.format("index")}
+    files = {build.format(name): ONE for build in (first, second) for name in ("index", "part")}
+    index = index_of(files | {"package.json": {"exports": exported}})
+    assert list(index.by_path) == [first.format("index"), first.format("part")]
+
+
 def test_exports_patterns_and_private_imports(index_of):
     manifest = {"name": "p", "type": "module", "imports": {"#helper": "./helper.js"}}
     manifest["exports"] = {"./*": "./parts/*.js", ".": {"types": "./main.d.ts", "default": "./main.js"}, "./no": None}

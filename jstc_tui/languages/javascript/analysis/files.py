@@ -57,6 +57,7 @@ class Layout:
     def sources(self) -> list[str]:
         """Whatever these import from the project is source too."""
         kept = [path for path in self._candidates if not (self._is_built(path) and self._has_source(path))]
+        kept = [path for path in kept if not self._is_second_build(path)]
         return sorted({*kept, *(file for _, file in self.entries)})
 
     @cached_property
@@ -70,7 +71,8 @@ class Layout:
             for subpath, file in listed:
                 if self._is_built(file) and self._has_source(file):
                     file = self._source_of(file)
-                if self.holds(file := file and self._without_links(file)):
+                file = file and self._without_links(file)
+                if self.holds(file) and not self._is_second_build(file):
                     found.append((name + subpath[1:], file))
         return found
 
@@ -124,6 +126,18 @@ class Layout:
 
     def _is_built(self, path: str) -> bool:
         return self._inside(path).partition("/")[0] in BUILT
+
+    def _is_second_build(self, path: str) -> bool:
+        """Whether it is the same code built again, for another module format."""
+        package = self.package_of(path)
+        if not self._is_built(path) or path == package.main:
+            return False
+        for other in package.other_mains:
+            folder, suffix = posixpath.dirname(other) + "/", posixpath.splitext(other)[1]
+            apart = not package.main.startswith(folder) or not package.main.endswith(suffix)
+            if path == other or (apart and path.startswith(folder) and path.endswith(suffix)):
+                return True
+        return False
 
     def _has_source(self, path: str) -> bool:
         return self.package_of(path).folder in self._with_source

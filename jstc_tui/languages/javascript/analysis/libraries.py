@@ -33,7 +33,7 @@ _SOURCE_LINES = 12
 
 def read_library(host: Host, name: str, importer: str) -> Library:
     folders = list((host.project / importer).parents)
-    if not any(Package(folder).declares(name) for folder in folders if folder.is_relative_to(host.project)):
+    if not any(Package(folder).declares(name) for folder in folders):
         return Library(name, "", problem="it is not declared in package.json")
     installed = _installed(name, folders)
     if installed is None:

@@ -72,6 +72,15 @@ class Package:
     def main(self) -> str:
         return next((file for _, file in self.entries(())), "")
 
+    @cached_property
+    def other_mains(self) -> list[str]:
+        """What stands in for `main` in other module formats."""
+        named = [
+            locate_file(self._root, self.path(path)) for path in (self.text("module"), self.text("browser")) if path
+        ]
+        listed = [file for subpath, file in self.entries(()) if subpath == "."]
+        return [file for file in (*listed, *named) if file and file != self.main]
+
     def entries(self, files: Iterable[str]) -> list[tuple[str, str]]:
         """(subpath, file), the main one first. Patterns in `exports` are matched against `files`."""
         found = []
