@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from jstc_tui.domain.case import Check, Export, Fixture, Func, ListOf, Lit, Raw, Record, Value
+from jstc_tui.domain.case import Check, Export, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
+
+Known = dict[tuple[str | int, ...], Check]  # what is asserted of each path into a variable
 
 _FIXTURES = {
     "temp_file": "a file", "temp_folder": "a folder", "temp_path": "a path", "spy": "a function",
@@ -93,4 +95,35 @@ def expectation(check: Check) -> str:
             return f"text matching {brief(pattern) or 'a pattern'}"
         case "ok", _:
             return "a truthy value"
+        case "same", Ref():
+            return "the same object"
     return describe(check.expected)
+
+
+def path_text(path: Sequence[str | int]) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+
+
+def is_function(value: Value) -> bool:
+    return isinstance(value, Func) or (isinstance(value, Fixture) and value.kind == "spy")
+
+
+def is_nothing(check: Check) -> bool:
+    undefined = isinstance(check.expected, Raw) and "undefined" in (check.expected.type, check.expected.source)
+    return check.op == "equals" and (undefined or check.expected == Lit(None))
+
+
+def is_error(known: Known, path: tuple[str | int, ...]) -> bool:
+    if (check := known.get(path)) and isinstance(check.expected, Raw):
+        return check.expected.type == "error"
+    named = check is not None and check.op in ("instance", "type") and expectation(check).lower().endswith("error")
+    return named or (path[-1] == 0 and any((*path, member) in known for member in ("message", "code")))
+
+
+def known_length(known: Known, path: tuple[str | int, ...]) -> int | None:
+    match known.get(path) or known.get((*path, "length")):
+        case Check(_, "equals", ListOf(items)):
+            return len(items)
+        case Check(_, "equals" | "length", Lit(int(length))):
+            return length
+    return None

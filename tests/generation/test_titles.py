@@ -59,6 +59,9 @@ TITLES = {
     "is undone by run for 'x'": (
         "later", call("v0", "later", "x"), call("v1", "run", Ref("v0")), check("v1", "equals", "x"),
     ),
+    "calls task.on with 'data' for an object with on": (
+        "apply", SPY, call("v0", "apply", {"on": Ref("v1")}), check(Ref("v1", ("calls", 0, 0)), "equals", "data"),
+    ),
     "agrees with run for 1": ("later", call("v0", "later", 1), call("v1", "run", 1), check("v0", "equals", Ref("v1"))),
     "exports mean and run": ("", check(lib("mean"), "type", "function"), check(lib("run"), "type", "function")),
     "passes its own assertions": ("", Source("assert.ok(1)")),

@@ -188,6 +188,19 @@ def test_an_export_named_like_a_fixture_or_a_global_shadows_neither(host):
     assert suite.show(case(call("", "Promise", new=True))) == "new sampleLib.Promise();"
 
 
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("function run() { return { size() { return this.n; } }; }", "run();"),
+        ("function run() { return () => this; }", "sampleLib.run();"),
+        ("run() { return this; }", "sampleLib.run();"),
+    ],
+)
+def test_only_a_functions_own_this_keeps_its_receiver(host, source, shown):
+    index = replace(INDEX, functions=(replace(INDEX.by_id["index.cjs:run"], source=source),))
+    assert JsSuite(host, index, None, None, None).show(case(call("", "run"))) == shown
+
+
 def test_a_modules_path_is_escaped_as_a_url(host):
     index = replace(INDEX, files=(SourceFile("a#1.mjs", "", "javascript", "module"),))
     test = kept("t", "a#1.mjs:f", call("v0", Export("a#1.mjs", ("f",))), check("v0", "ok"))

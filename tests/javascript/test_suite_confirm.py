@@ -86,6 +86,20 @@ def test_misbehaviour_is_blamed_on_its_cause(suite_for, runner, tmp_path):
     assert not outside.exists()
 
 
+@pytest.mark.parametrize(
+    ("runner", "name", "settings"),
+    [
+        ("jest", "jest.config.js", "module.exports = { testRegex: 'spec/', setupFiles: ['./setup.cjs'] };"),
+        ("vitest", "vitest.config.mjs", "export default { test: { include: ['x'], setupFiles: ['./setup.cjs'] } };"),
+    ],
+)
+def test_the_projects_settings_apply_except_those_that_choose_files(suite_for, runner, name, settings):
+    host, suite = suite_for(runner)
+    (host.project / name).write_text(settings)
+    (host.project / "setup.cjs").write_text("globalThis.prepared = 1;")
+    assert suite.confirm([running("set up", "prepared")], PATIENCE).failures == {}
+
+
 def test_tests_that_depend_on_their_surroundings_fail(suite_for):
     host, suite = suite_for("mocha")
     tests = [

@@ -2,14 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import PurePosixPath
+
+import tree_sitter_javascript
+from tree_sitter import Language, Node, Parser
 
 from jstc_tui.domain.case import Call, Case, Export, Let, Source
 from jstc_tui.languages.javascript.suite import support
 from jstc_tui.languages.javascript.suite.layout import Code, Group, Style, is_identifier
-from jstc_tui.languages.javascript.suite.names import RESERVED, Namer, camel_case, declared_in, free_name, words_in
+from jstc_tui.languages.javascript.suite.names import RESERVED, Namer, camel_case, declared_in, free_name
 
 _MOST_NAMED = 10  # more names than these read better as members of the module
+_BINDS_THIS = {
+    "function_declaration",
+    "function_expression",
+    "generator_function",
+    "generator_function_declaration",
+    "method_definition",
+}
 
 
 @dataclass
@@ -97,7 +108,7 @@ class Imports:
             return False  # a static member, or a value that the module may replace
         if len(export.path) > 1 or not is_called:
             return True
-        return function is not None and bool(function.source) and "this" not in words_in(function.source)
+        return function is not None and bool(function.source) and not _uses_this(function.source)
 
     def _is_free(self, name: str, export: Export) -> bool:
         usable = is_identifier(name) and name not in RESERVED and name not in self.names
@@ -117,6 +128,22 @@ class Imports:
             wishes.append(camel_case(path.parent.name if path.stem == "index" else path.stem))
         wishes.append(f"{wishes[-1] or 'lib'}Module")
         return free_name(wishes, {*self.names, *taken, *(n for n in self._fixed if not self._is_free(n, export))})
+
+
+@cache
+def _uses_this(source: str) -> bool:
+    """Whether a function uses its own receiver, and not only those of the functions inside it."""
+    root = Parser(Language(tree_sitter_javascript.language())).parse(source.encode(errors="replace")).root_node
+    # A method's source does not parse alone, and then any `this` counts.
+    if root.has_error:
+        return "this" in source
+    pending: list[tuple[Node, int]] = [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if node.type == "this" and depth <= 1:
+            return True
+        pending += [(child, depth + (node.type in _BINDS_THIS)) for child in node.children]
+    return False
 
 
 def _fixed_names(cases: Sequence[Case]) -> dict[str, set[Export | None]]:

@@ -87,6 +87,8 @@ class Namer:
         if isinstance(value, Fixture) and value.kind == "inherit":
             yield from self._as_receiver(statement.name, case)
         yield from self._as_argument(statement.name, case)
+        records = (held for held in case.values() if isinstance(held, Record))
+        yield from (key for held in records for key, item in held.fields if item == Ref(statement.name))
         match value:
             case Fixture(kind):
                 yield _FIXTURES.get(kind, "value")

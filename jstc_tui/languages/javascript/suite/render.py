@@ -107,11 +107,11 @@ class TestFile:
         self._style, self._runner = renderer.style, renderer.conventions.runner
         self._support_name = support_name
         cases = {entry.test.id: without_aliases(entry.test.case) for entry in entries}
-        self._fresh = any(case.modules for case in cases.values()) and fresh
         self._imports = renderer.imports(list(cases.values()))
         self.bodies = {
             id: Body(case, self._imports, renderer.namer, self._style, renderer.dialect) for id, case in cases.items()
         }
+        self._fresh = fresh and any(not chosen.module.external for chosen in self._imports.used)
         self.is_module = renderer.needs_import(list(cases.values()))
         self._groups = {
             group: [e for e in entries if e.group == group] for group in dict.fromkeys(e.group for e in entries)
