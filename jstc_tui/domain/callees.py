@@ -19,9 +19,16 @@ def function_called(callee: Export | Ref, earlier: Sequence[Statement], index: I
     if not callee.path:
         return None
     methods = [function for function in index.public if function.owner and function.member == callee.path[-1]]
+    return _own_method(callee, earlier, index) or next(iter(methods), None)
+
+
+def _own_method(callee: Ref, earlier: Sequence[Statement], index: Index) -> Function | None:
+    """The method, where the case itself constructs the receiver and its class has one of that name."""
     maker = next((s for s in earlier if isinstance(s, Call) and s.name == callee.name), None)
     owner = _exported(maker.callee, index) if maker and isinstance(maker.callee, Export) else None
-    return next((method for method in methods if owner and method.owner == owner.id), methods[0] if methods else None)
+    return (
+        next((f for f in index.public if f.owner == owner.id and (f.member,) == callee.path), None) if owner else None
+    )
 
 
 def _exported(export: Export, index: Index) -> Function | None:
@@ -45,6 +52,9 @@ def calls_to(case: Case, function: Function, index: Index) -> list[int]:
 def _calls(call: Call, earlier: Sequence[Statement], function: Function, index: Index) -> bool:
     if isinstance(call.callee, Ref):
         # A receiver's class is often unknown, so any method of that name may be meant.
-        return bool(function.member) and call.callee.path[-1:] == (function.member,)
+        if not function.member or call.callee.path[-1:] != (function.member,):
+            return False
+        known = _own_method(call.callee, earlier, index)
+        return known is None or known.id == function.id
     called = function_called(call.callee, earlier, index)
     return call.callee == function.access or (called is not None and called.id == function.id)

@@ -54,6 +54,14 @@ def _fits(value: Value, param: Param, path: tuple[str, ...]) -> bool:
     return value == Func() and "function" in declared
 
 
+def is_another(result: Result, function: Function) -> bool:
+    """Whether the run shows that a method of the same name, but of another class, was called."""
+    callee = result.callee
+    if not function.owner or callee is None or not callee.file:
+        return False
+    return (callee.file, callee.line) != (function.file, function.line)
+
+
 def _last_call(lab: Lab, function: Function, case: Case) -> Case | None:
     positions = calls_to(case, function, lab.index)
     return Case(case.statements[: positions[-1] + 1]) if positions else None
@@ -121,6 +129,8 @@ def undeclared_result(function: Function, case: Case, outcome: Outcome, index: I
     for position in calls_to(case, function, index):
         result = outcome.results[position] if position < len(outcome.results) else None
         if result is None or result.how != "returned" or not result.type or result.type in declared:
+            continue
+        if is_another(result, function):
             continue
         is_reference = result.type not in PRIMITIVES or result.type == "null"
         if not (is_reference and declared - PRIMITIVES) and function.style == "sync":

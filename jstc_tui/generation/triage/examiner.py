@@ -42,7 +42,8 @@ class Triage:
         evidence: Evidence = _NOWHERE,
     ) -> Suspect | None:
         """Cheap where nothing is wrong. The id is the same for every suspect of one function (or pair) and kind."""
-        if is_noise(outcome):
+        results = [outcome.results[n] for n in self._calls(case, function) if n < len(outcome.results)]
+        if is_noise(outcome) or (results and all(contracts.is_another(result, function) for result in results)):
             return None
         related = self._related(function, scenario) if origin == "relation" else None
         for kind, find in self._enquiries(function, case, outcome, origin, scenario, related):

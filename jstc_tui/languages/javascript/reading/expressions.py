@@ -31,6 +31,7 @@ from jstc_tui.languages.javascript.reading.syntax import (
 _UNNAMED = Param("")
 _ITERATORS = ("forEach", "map", "filter", "reduce", "some", "every", "find", "sort")
 _PLACES = {"__dirname": Lit("./folder"), "__filename": Lit("./file.js")}
+_RECORDERS = {"spy": "callback", "writable": "output"}
 _SAFE_INTEGER = 2**53
 
 
@@ -254,6 +255,10 @@ class Expressions:
             function or not isinstance(callee, Ref) or callee.path[-1:] != ("includes",)
         ):
             draft.settle_checks(refs(callee, *args))
+        # What a spy or a stream receives can be observed only under a name.
+        args = [
+            draft.let(_RECORDERS[a.kind], a) if isinstance(a, Fixture) and a.kind in _RECORDERS else a for a in args
+        ]
         made = _instance_name(function) if new and function else "result"
         own = bool(name) and not self.modules.is_own_name(name)
         name = draft.fresh(name if own else made, own)
