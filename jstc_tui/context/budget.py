@@ -8,12 +8,14 @@ from jstc_tui.domain.records import record
 
 # How much a kind of fact helps a model to choose inputs. Kinds that are not here only inform the user.
 _WORTH = {
-    "type": 1.0, "example": 1.0, "signature": 0.9, "shape": 0.8, "receiver": 0.7, "argument": 0.7, "call site": 0.65,
-    "constraint": 0.6, "twin": 0.6, "style": 0.5, "probe": 0.45, "inverse": 0.4, "state": 0.35, "purpose": 0.35,
-    "caller": 0.25, "related": 0.2, "summary": 0.15,
+    "type": 1.0, "example": 1.0, "signature": 0.9, "shape": 0.8, "argument": 0.7, "call site": 0.65, "constraint": 0.6,
+    "twin": 0.6, "purpose": 0.8, "style": 0.5, "probe": 0.45, "inverse": 0.45, "state": 0.3, "receiver": 0.2,
+    "caller": 0.15, "related": 0.15, "summary": 0.15,
 }  # fmt: skip
-_REPEAT = 0.6  # each further fact of one kind is worth this much of the one before; types are exempt
-_LEAST_CONFIDENCE = 0.25
+_REPEAT = 0.6  # each further fact of one kind is worth this much of the one before, unless each parameter has one
+# A small budget means a slow model, so weak facts stay out even where they would fit. A large one admits them.
+_BAR = 0.3
+_SMALL_BUDGET = 300
 
 
 @record
@@ -40,7 +42,16 @@ def choose(
     uses: dict[int, FactUse] = {}
     typed: set[str] = set()
     said: set[str] = set()
-    for place in _ranking(facts, pinned):
+    worth = _worth(facts)
+    bar = _BAR * _SMALL_BUDGET / max(budget, _SMALL_BUDGET)
+
+    def rank(place: int) -> tuple[int, float, int]:
+        """The user's facts, newest first, then pinned ones, then by worth."""
+        if facts[place].agent == "user":
+            return 0, 0, -place
+        return (1 if facts[place].id in pinned else 2), -worth[place], place
+
+    for place in sorted(worth, key=rank):
         fact = facts[place]
         forced = fact.agent == "user" or fact.id in pinned
         if fact.id in off:
@@ -54,7 +65,7 @@ def choose(
         elif fact.kind == "type" and fact.param in typed:
             reason = "a better type is known"
         else:
-            reason = "" if forced else _objection(fact, budget, source)
+            reason = "" if forced else _objection(fact, worth[place] >= bar, budget, source)
         uses[place] = FactUse(fact, not reason, reason or ("pinned" if fact.id in pinned else ""))
         if not reason:
             budget -= fact.tokens
@@ -64,28 +75,22 @@ def choose(
     return [uses[place] for place in range(len(facts))]
 
 
-def _objection(fact: Fact, room: int, source: str) -> str:
+def _objection(fact: Fact, worthwhile: bool, room: int, source: str) -> str:
     if fact.kind not in _WORTH:
         return "for information"
     if fact.kind == "constraint" and fact.evidence.note and fact.evidence.note in source:
         return "shown in the source"
-    if fact.confidence < _LEAST_CONFIDENCE:
-        return "too uncertain"
+    if not worthwhile:
+        return "not worth its tokens"
     return "over budget" if fact.tokens > room else ""
 
 
-def _ranking(facts: Sequence[Fact], pinned: Collection[str]) -> list[int]:
-    """Positions: the user's facts, newest first, then pinned ones, then by worth."""
+def _worth(facts: Sequence[Fact]) -> dict[int, float]:
+    """By position."""
     seen: Counter[str] = Counter()
     worth: dict[int, float] = {}
     for place in sorted(range(len(facts)), key=lambda place: -facts[place].confidence):
         fact = facts[place]
         worth[place] = _WORTH.get(fact.kind, 0) * fact.confidence * _REPEAT ** seen[fact.kind]
-        seen[fact.kind] += fact.kind != "type"
-
-    def rank(place: int) -> tuple[int, float, int]:
-        if facts[place].agent == "user":
-            return 0, 0, -place
-        return (1 if facts[place].id in pinned else 2), -worth[place], place
-
-    return sorted(worth, key=rank)
+        seen[fact.kind] += fact.kind not in ("type", "shape")
+    return worth

@@ -8,11 +8,11 @@ from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.code import Example, Function, Index
 from jstc_tui.domain.facts import Evidence, Fact
 from jstc_tui.domain.store import Vectors
-from jstc_tui.domain.text import clip
+from jstc_tui.domain.text import clip, is_comment, open_brackets
 
 _EXAMPLE_LIMIT = 3
 _EMBED_LIMIT = 12
-_EXAMPLE_SIZE = 240  # characters
+_EXAMPLE_SIZE = 200  # characters
 _STYLE_SIZE = 600
 
 
@@ -47,13 +47,25 @@ class ExampleAgent:
 
 
 def _essence(code: str, call: re.Pattern[str]) -> str:
-    """A short example whole. Of a long one, the first call and the lines after it."""
-    lines = [line.rstrip() for line in code.strip().splitlines() if line.strip()]
-    if sum(map(len, lines)) > _EXAMPLE_SIZE:
-        lines = lines[next((place for place, line in enumerate(lines) if call.search(line)), 0) :]
+    """The calls in an example, after the lines that define what they are given. Whatever else it holds is noise."""
+    statements = _statements(code)
+    calls = [statement for statement in statements if call.search(statement)] or statements
+    given = set(re.findall(r"[\w$]+", " ".join(call.split(statement, maxsplit=1)[-1] for statement in calls[:3])))
     kept: list[str] = []
-    for line in lines:
-        if kept and sum(map(len, (*kept, line))) > _EXAMPLE_SIZE:
-            break
-        kept.append(line[:_EXAMPLE_SIZE])
+    for statement in statements:
+        defined = re.match(r"(?:\w+\s+)?([\w$]+)\s*=", statement)
+        wanted = statement in calls[:3] or (defined and defined[1] in given)
+        if wanted and (statement == calls[0] or sum(map(len, kept)) <= _EXAMPLE_SIZE):
+            kept.append(statement if len(statement) <= _EXAMPLE_SIZE else f"{statement[:_EXAMPLE_SIZE]}...")
     return "\n".join(kept)
+
+
+def _statements(code: str) -> list[str]:
+    """Lines that are not comments, joined while a bracket or a string is open."""
+    found: list[str] = []
+    for line in filter(str.strip, code.splitlines()):
+        if found and (open_brackets(found[-1]) > 0 or found[-1].endswith("\\") or found[-1].count("`") % 2):
+            found[-1] += f"\n{line.rstrip()}"
+        elif not is_comment(line):
+            found.append(line.strip())
+    return found

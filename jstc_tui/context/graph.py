@@ -165,7 +165,7 @@ class Graph:
                         add(by_id[argument.result_of], by_id[site.callee], _at(node, site))
         for node in self._nodes:
             for param in node.params:
-                for name in dict.fromkeys(clue.type for clue in param.clues if not clue.path):
+                for name in dict.fromkeys(clue.type for clue in param.clues if not clue.path and clue.kind != "passed"):
                     for maker in self._makers.get(name, ())[:_ROUTE_LIMIT]:
                         add(maker, node, Evidence(node.file, node.line, f"{param.name}: {name}"))
         return flows

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from posixpath import dirname
 
 from jstc_tui.context.graph import Graph
@@ -107,8 +108,9 @@ def _fact(library: Library, entry: Signature, confidence: float, score: float | 
     if entry.kind == "instance method":
         head = f"{name}{call} is an instance method of {owner} ({library.name}): call it on an instance, not the class."
     else:
-        head = f"{entry.name}{call} is a {entry.kind} of {library.name}."
-    parts = [head, gist(entry.doc, 100), *(clip(constraint, 80) for constraint in entry.constraints[:1])]
-    parts += [f"Example: {clip(example, 90)}" for example in entry.examples[:1]]
+        head = f"{entry.name}{call} is a {entry.kind}{f' of {library.name}' * (entry.name != library.name)}."
+    parts = [head, gist(entry.doc, 100), *(f"({clip(constraint, 60)})" for constraint in entry.constraints[:1])]
+    uses = (line for example in entry.examples for line in example.splitlines() if f"{name}(" in line)
+    parts += [f"Example: {clip(line, 90)}" for line in islice(uses, 1)]
     evidence = Evidence(entry.file, entry.line, f"{library.name} {library.version}, {how}")
     return Fact("library", "signature", " ".join(filter(None, parts)), evidence, confidence, score=score)

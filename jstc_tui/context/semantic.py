@@ -19,6 +19,7 @@ _BORROWED = 0.8  # what a clue keeps of its confidence in another function
 _CALL_SITE = 0.6
 _RIVAL = 0.6  # a further type counts if it has this share of the best one's confidence
 _EMPTY = ("null", "undefined")
+_PLAIN = frozenset({"string", "number", "boolean", "path", "url", *_EMPTY})  # no members to describe
 _LISTED = 8
 
 
@@ -51,9 +52,12 @@ class SemanticAgent:
 
     def facts(self, function: Function) -> list[Fact]:
         found = self.types(function)
+        plain = {fact.param for fact in found if _PLAIN.issuperset(fact.types)}
         for place, param in enumerate(function.params):
             signs = self._signs(function, place)
-            found += [*_shape(param.name, signs), *_constraints(param.name, signs)]
+            if param.name not in plain:
+                found += _shape(param.name, signs)
+            found += _constraints(param.name, signs)
         for line, condition in function.guards[:_LISTED]:
             if condition:
                 evidence = Evidence(function.file, line, condition.rpartition(" && ")[2])
@@ -183,7 +187,7 @@ def _container(sign: _Sign) -> _Sign:
 def _shape(param: str, signs: list[_Sign]) -> Iterator[Fact]:
     """The members that are read, with what is known of each."""
     members: dict[tuple[str, ...], list[Clue]] = defaultdict(list)
-    inner = [sign for sign in signs if sign.clue.path]
+    inner = [sign for sign in signs if set(sign.clue.path) - {ELEMENT}]
     for sign in inner:
         members[sign.clue.path].append(sign.clue)
     parents = {path[:-1] for path in members}
@@ -191,12 +195,15 @@ def _shape(param: str, signs: list[_Sign]) -> Iterator[Fact]:
     for path, clues in members.items():
         values = _listed(constant for clue in clues for constant in clue.constants)
         known = values or " | ".join([name for name in _likely(clues) if name not in _EMPTY][:2])
-        if path not in parents and (known or path != (ELEMENT,)):
+        if path not in parents:
             name = ".".join(path).replace(f".{ELEMENT}", ELEMENT)
             shown.append(f"{name} ({known})" if known else name)
     if shown:
         text = f"`{param}` has {', '.join(shown[:_LISTED])}."
         yield Fact("semantic", "shape", text, inner[0].evidence, 0.8, param=param)
+    elif items := [sign for sign in signs if sign.clue.path and sign.clue.kind == "declared" and not sign.via]:
+        text = f"The items of `{param}` are {' | '.join(_likely(sign.clue for sign in items))}."
+        yield Fact("semantic", "shape", text, items[0].evidence, 0.8, param=param)
 
 
 def _constraints(param: str, signs: list[_Sign]) -> Iterator[Fact]:

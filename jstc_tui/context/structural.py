@@ -63,12 +63,11 @@ class StructuralAgent:
     def _construction(self, function: Function) -> Iterator[Fact]:
         if owner := self._index.by_id.get(function.owner):
             makers = [m for m in self._graph.makers(owner.name.rpartition(".")[2]) if m.owner != owner.id] or [owner]
-            text = f"Call it on an instance from {' or '.join(map(signature, makers[:2]))}."
+            text = f"Call it on an instance from {' or '.join(map(_made_by, makers[:2]))}."
             yield Fact("structural", "receiver", text, Evidence(makers[0].file, makers[0].line))
-        for producer, evidence in self._linked(function, "producers"):
-            if producer.public:
-                text = f"An argument can be a result of {signature(producer)}."
-                yield Fact("structural", "argument", text, evidence, 0.8)
+        if producers := [(maker, evidence) for maker, evidence in self._linked(function, "producers") if maker.public]:
+            text = f"An argument can come from {' or '.join(_made_by(maker) for maker, _ in producers[:2])}."
+            yield Fact("structural", "argument", text, producers[0][1], 0.8)
         for route in self._graph.routes(function.id):
             if len(route) > 1:
                 steps = [self._index.by_id[id] for id in route]
@@ -136,3 +135,7 @@ class StructuralAgent:
             frontier = sorted(dict.fromkeys(closer), key=lambda id: -found[id][0])[:_BEAM]
         del found[function.id]
         return found
+
+
+def _made_by(maker: Function) -> str:
+    return f"a new {signature(maker)}" if maker.kind == "constructor" else signature(maker)

@@ -47,6 +47,7 @@ class Opening:
     text: str
     open_brackets: int
     stop: tuple[str, ...] = ()
+    literals: tuple[tuple[str, str], ...] = ()  # (type, how a first argument of that type starts), for an open call
 
 
 class Reader(Protocol):

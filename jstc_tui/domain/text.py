@@ -40,6 +40,16 @@ def source_lines(function: Function, index: Index) -> list[str]:
     return [first.strip(), *textwrap.dedent("\n".join(rest)).split("\n")] if rest else [first.strip()]
 
 
+def is_comment(line: str) -> bool:
+    return bool(re.match(r"\s*(?://|/\*|\*[\s/]|\*$|#\s)", line))
+
+
+def open_brackets(code: str) -> int:
+    """How many it leaves open, not counting those in strings."""
+    bare = re.sub(r"""(['"])(?:\\.|(?!\1).)*(?:\1|$)""", "", code, flags=re.MULTILINE)
+    return sum(map(bare.count, "([{")) - sum(map(bare.count, ")]}"))
+
+
 def estimate_tokens(text: str) -> int:
     """Stands in for a model's tokenizer where there is no model."""
-    return -(-len(text) * 2 // 7)
+    return (len(text) + 2) // 3

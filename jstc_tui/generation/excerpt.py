@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.facts import Scenario
-from jstc_tui.domain.text import estimate_tokens, source_lines
+from jstc_tui.domain.text import estimate_tokens, is_comment, source_lines
 
-_COMMENT = re.compile(r"//|/\*|\*[\s/]|\*$|#\s")
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 _LINE_WIDTH = 160
 
@@ -44,7 +43,7 @@ def _trimmed(function: Function, index: Index, target: int, tokens: int) -> str:
     lines = {
         number: text.rstrip().expandtabs(2)[:_LINE_WIDTH]
         for number, text in enumerate(source_lines(function, index), function.line)
-        if text.strip() and not _COMMENT.match(text.lstrip())
+        if text.strip() and not is_comment(text)
     }
     kept: set[int] = set()
     for number in _by_relevance(lines, target, {param.name for param in function.params}):

@@ -12,7 +12,7 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.facts import Fact, PastError, Scenario
-from jstc_tui.domain.language import Form, Reader, for_file
+from jstc_tui.domain.language import Form, Opening, Reader, for_file
 from jstc_tui.domain.model import Request
 from jstc_tui.domain.tests import Feedback
 from jstc_tui.domain.text import clip, estimate_tokens, gist, open_brackets
@@ -66,8 +66,8 @@ class Prompts:
         seed: int = 0,
     ) -> Request:
         """Asks only for the arguments of one call."""
-        request = self._request("call", "call", function, facts, scenario, receiver)
-        return replace(request, samples=samples, seed=seed, max_tokens=max(64, self._budget // 8), temperature=0.9)
+        request = self._request("call", "call", function, facts, scenario, receiver, seed)
+        return replace(request, samples=samples, max_tokens=max(64, self._budget // 8), temperature=0.9)
 
     def test(
         self,
@@ -80,7 +80,7 @@ class Prompts:
         seed: int = 0,
     ) -> Request:
         """Asks for a whole test, with its assertions."""
-        return replace(self._request("test", "test", function, facts, scenario, receiver), samples=samples, seed=seed)
+        return replace(self._request("test", "test", function, facts, scenario, receiver, seed), samples=samples)
 
     def rewrite(
         self,
@@ -101,8 +101,8 @@ class Prompts:
         problems = [clip(text, 200) for text in (error, *(item.message for item in feedback)) if text]
         lessons = [(clip(entry.error, 120), *_change(entry.code, entry.fix)) for entry in past if entry.fix]
         details = {"code": code.strip()[: 2 * self._budget], "problems": problems[:4], "lessons": lessons}
-        request = self._request("rewrite", form, function, facts, scenario, receiver, **details)
-        return replace(request, samples=samples, seed=seed)
+        request = self._request("rewrite", form, function, facts, scenario, receiver, seed, **details)
+        return replace(request, samples=samples)
 
     def review(self, function: Function, code: str) -> Request:
         """Asks what is wrong with a test, if anything. `read_review` reads the answer."""
@@ -117,18 +117,21 @@ class Prompts:
         facts: Sequence[Fact],
         scenario: Scenario | None,
         receiver: Case | None,
+        seed: int,
         **details: object,
     ) -> Request:
         title = scenario.text.replace("`", "") if scenario else ""
         opening = self._reader.opening(function, form, title, receiver)
+        start = _literal_start(function, facts, opening, seed)
         return Request(
             self._system(function),
             self._render(template, function, facts, scenario, form=form, **details),
-            f"{_FENCE}{for_file(self._reader, function.file).fence}\n{opening.text}",
+            f"{_FENCE}{for_file(self._reader, function.file).fence}\n{opening.text}{start}",
             max_tokens=max(160, self._budget // 3),
             temperature=0.6,
+            seed=seed,
             stop=(*opening.stop, _FENCE),
-            open_brackets=opening.open_brackets,
+            open_brackets=opening.open_brackets + open_brackets(start),
         )
 
     def _system(self, function: Function) -> str:
@@ -193,6 +196,16 @@ def edited(request: Request, text: str) -> Request:
     if prefill.rstrip() == request.prefill.rstrip():  # editors add and strip white space at the end
         return changed
     return replace(changed, prefill=prefill, open_brackets=max(0, open_brackets(prefill)))
+
+
+def _literal_start(function: Function, facts: Sequence[Fact], opening: Opening, seed: int) -> str:
+    """Opens the first argument. After a bare bracket, a small model mostly writes the parameter's own name.
+
+    The seed takes a parameter's types in turn.
+    """
+    first = [param.name for param in function.params[:1]]
+    types = next((fact.types for fact in facts if fact.kind == "type" and fact.param in first), ())
+    return dict(opening.literals).get(types[seed % len(types)], "") if types else ""
 
 
 def _change(before: str, after: str) -> tuple[str, str]:

@@ -13,13 +13,18 @@ def reasons(uses):
 
 
 def test_the_most_useful_facts_fill_the_budget_and_a_small_one_still_fits():
-    facts = [fact("summary", "a", 5), fact("twin", "b", 30), fact("example", "c", 20)]
+    facts = [fact("inverse", "a", 5), fact("twin", "b", 30), fact("example", "c", 20)]
     assert reasons(choose(facts, 26)) == ["used", "over budget", "used"]
 
 
 def test_many_facts_of_one_kind_do_not_crowd_out_another_kind():
     facts = [*(fact("signature", text) for text in "abc"), fact("twin", "d")]
     assert reasons(choose(facts, 20)) == ["used", "over budget", "over budget", "used"]
+
+
+def test_weak_facts_are_left_out_of_a_small_budget_and_used_in_a_large_one():
+    facts = [fact("summary", "a")]
+    assert [reasons(choose(facts, budget)) for budget in (200, 2000)] == [["not worth its tokens"], ["used"]]
 
 
 def test_pinned_facts_and_hints_go_beyond_the_budget():
@@ -43,7 +48,7 @@ def test_every_fact_left_out_says_why():
         "agent switched off",
         "refuted by a run",
         "for information",
-        "too uncertain",
+        "not worth its tokens",
         "shown in the source",
     ]
 
@@ -64,4 +69,4 @@ def test_unforced_facts_never_exceed_the_budget():
         left = budget - sum(use.fact.tokens for use in uses if use.used)
         assert [use.fact for use in uses] == facts
         assert left >= 0
-        assert all(use.fact.tokens > left for use in uses if not use.used)
+        assert all(use.fact.tokens > left for use in uses if use.reason == "over budget")

@@ -1,7 +1,7 @@
 """The start of a reply, written as a saved test would be. It is short, because every token costs time."""
 
 from jstc_tui.domain.case import Call, Case, Export, Let, Ref
-from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.code import ELEMENT, Function, Index
 from jstc_tui.domain.language import Form, Opening
 from jstc_tui.languages.javascript.reading.blocks import UNTITLED
 from jstc_tui.languages.javascript.reading.guesses import invented
@@ -21,10 +21,18 @@ def opening(namer: Namer, function: Function, form: Form, title: str, receiver: 
     *set_up, call = (flat(line.statement) for line in Body(case, imports, namer, _STYLE, Assert).lines)
     header = [_import(index, chosen) for chosen in imports.used]
     if form == "call":
-        return Opening("\n".join([*header, *(f"{line};" for line in set_up), call.removesuffix(")")]), 1)
+        text = "\n".join([*header, *(f"{line};" for line in set_up), call.removesuffix(")")])
+        return Opening(text, 1, literals=_literals(function))
     test = f"it({_STYLE.string(title or UNTITLED)}, {'async ' * (function.style != 'sync')}() => {{"
     lines = ["const assert = require('assert');", *header, test, *(f"  {line};" for line in set_up)]
     return Opening("\n".join(lines) + "\n", 2)
+
+
+def _literals(function: Function) -> tuple[tuple[str, str], ...]:
+    clues = (clue for param in function.params[:1] for clue in param.clues)
+    items = next((clue.type for clue in clues if clue.path == (ELEMENT,)), "")
+    starts = {"string": "'", "path": "'", "url": "'", "object": "{"}
+    return (*starts.items(), ("array", "[" + starts.get(items, "")))
 
 
 def _bare_call(index: Index, function: Function, receiver: Case | None) -> Case:
