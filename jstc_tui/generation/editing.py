@@ -7,9 +7,15 @@ from jstc_tui.domain.case import (
     Call,
     Case,
     Export,
+    Fixture,
+    Func,
     Let,
+    ListOf,
+    Lit,
     Node,
     Place,
+    Raw,
+    Record,
     Ref,
     Statement,
     Value,
@@ -20,6 +26,23 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.outcome import Member, Outcome
+
+
+def type_of(value: Value) -> str:
+    match value:
+        case Lit(bool()):
+            return "boolean"
+        case Lit(str()):
+            return "string"
+        case Lit():
+            return "null" if value.value is None else "number"
+        case Raw():
+            return value.type
+        case Fixture():
+            return {"spy": "function", "server": "url", "inherit": "object"}.get(value.kind) or (
+                "path" if value.kind.startswith("temp_") else "stream"
+            )
+    return {ListOf: "array", Record: "object", Func: "function"}.get(type(value), "")
 
 
 def value_at(case: Case, place: Place) -> Value:

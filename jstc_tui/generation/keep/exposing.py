@@ -76,7 +76,9 @@ def exposed(case: Case, outcome: Outcome) -> Case:
             statement = Let(statement.name, Fixture("inherit", (prototype, expose(members, False))))
         statements.append(statement)
         traits = outcome.results[position].traits if position < len(outcome.results) else ()
-        if isinstance(statement, Call) and "emitter" in traits and "readable" not in traits and not watched:
+        emits = "emitter" in traits and "readable" not in traits
+        if isinstance(statement, Call) and statement.settle and emits and not watched:
+            statements[-1] = replace(statement, settle=False)  # the watch settles instead, and so misses nothing
             named(Fixture("watch_events", (Ref(statement.name),)))
             watched = True
     return Case(tuple(statements), case.checks)
@@ -119,7 +121,10 @@ def tidied(case: Case, original: Case) -> Case:
         assert isinstance(let, Let)
         return let.value.args[0] if isinstance(let.value, Fixture) and let.value.kind == "spy" else let.value
 
-    kept = tuple(
-        statement for statement in case.statements if not (isinstance(statement, Let) and statement.name in unneeded)
-    )
-    return transform(Case(kept, case.checks), inline)
+    kept: list[Statement] = []
+    for statement in case.statements:
+        if not (isinstance(statement, Let) and statement.name in unneeded):
+            kept.append(statement)
+        elif getattr(statement.value, "kind", "") == "watch_events" and isinstance(kept[-1], Call):
+            kept[-1] = replace(kept[-1], settle=True)
+    return transform(Case(tuple(kept), case.checks), inline)

@@ -47,6 +47,8 @@ class Changes:
             (self.call_neighbour, 8),
             (self.change_statement, 4),
         ]
+        if self.outcome.status != "ok" and self.random.random() < 0.7:
+            moves = moves[:3]  # more calls would not mend it
         move = self.random.choices([move for move, _ in moves], [weight for _, weight in moves])[0]
         changed = move()
         return changed if changed and changed.calls and len(changed.statements) <= MAX_STATEMENTS else None
@@ -168,7 +170,7 @@ class Changes:
     def _end(self) -> int:
         """Where a new statement goes: usually last, but also earlier, where it may set the scene."""
         count = len(self.case.statements)
-        threw = self.outcome.status == "accident" or any(result.how == "threw" for result in self.outcome.results)
+        threw = self.outcome.status != "ok" or any(result.how == "threw" for result in self.outcome.results)
         return count - 1 if threw or (count > 1 and self.random.random() < 0.3) else count
 
     def call_member(self) -> Case | None:
@@ -197,7 +199,9 @@ class Changes:
 
     def use_stream(self) -> Case | None:
         draft = self._draft(self._end())
-        options = [(ref, trait) for ref, result in draft.earlier for trait in result.traits if trait not in ("late", "lazy")]
+        options = [
+            (ref, trait) for ref, result in draft.earlier for trait in result.traits if trait not in ("late", "lazy")
+        ]
         if not options:
             return None
         ref, trait = self.random.choice(options)
@@ -257,6 +261,8 @@ class Changes:
         if hint.kind == "matched":
             old, new = str(hint.constants[0]), matching(hint.key, self.random)
             return self._substituted(old, self.random.choice((new, old + new, new + old)))
+        if hint.place[0] >= len(self.case.statements):
+            return None
         draft, want = self._draft(hint.place[0]), self._want(hint.place)
         value = value_at(self.case, hint.place)
         changed: Value

@@ -110,21 +110,20 @@ class Draft:
 
     def reach(self, function: Function) -> Export | Ref | None:
         """The function as a callee, with a receiver if it needs one."""
-        if function.access:
-            path = function.access.path
+        recipes = self.known.memory.holders(function.id)
+        if access := function.access:
             uses_receiver = any(name.startswith("this.") for name in (*function.reads, *function.writes))
-            if path and uses_receiver and function.kind == "function" and self.chance(0.7):
-                # Its object is a prototype or a mixin, so a stand-in gets the members that it turns out to read.
-                receiver = self.let(Fixture("inherit", (replace(function.access, path=path[:-1]), Record())))
-                if not (self.known.memory.holders.all(function.id) and self.chance(0.5)):
-                    return replace(receiver, path=path[-1:])
-                self.added.pop()
-            else:
-                return function.access
+            if not (access.path and uses_receiver and function.kind == "function") or self.chance(0.25):
+                return access
+            if recipes and self.chance(0.6):
+                return self.adopt(self.random.choice(recipes))
+            # Its object may be a prototype or a mixin: a stand-in gets the members that it turns out to read.
+            receiver = self.let(Fixture("inherit", (replace(access, path=access.path[:-1]), Record())))
+            return replace(receiver, path=access.path[-1:])
         owner = self.known.index.by_id.get(function.owner)
-        recipe = self.known.memory.holders.pick(function.id)
-        if recipe and (self.chance(0.85) or not (owner and owner.access)):
-            return self.adopt(recipe)
+        if recipes and (self.chance(0.85) or not (owner and owner.access)):
+            plainest = min(recipes, key=lambda recipe: len(recipe.case.statements))
+            return self.adopt(plainest if self.careful or self.chance(0.3) else self.random.choice(recipes))
         if owner and owner.access:
             return replace(self.call(owner.access, owner), path=(function.member,))
         return None

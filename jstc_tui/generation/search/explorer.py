@@ -11,12 +11,13 @@ from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.facts import Fact
 from jstc_tui.domain.language import Runner, Stop, never
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.generation.editing import Callees
+from jstc_tui.domain.records import dumps
+from jstc_tui.generation.editing import Callees, without
 from jstc_tui.generation.search.changes import Changes
 from jstc_tui.generation.search.drafts import Draft, Knowledge
 from jstc_tui.generation.search.hunting import Hunter
 from jstc_tui.generation.search.memory import Memory
-from jstc_tui.generation.search.wants import Wants
+from jstc_tui.generation.wants import Wants
 
 BATCH = 12
 MAX_MENDS = 10  # in a row, for one case
@@ -99,7 +100,7 @@ class Search:
         return list(dict.fromkeys(case for _ in range(4) if (case := self._new_call(function, careful=True))))
 
     def receiver(self, function: Function) -> Case | None:
-        recipes = self._known.memory.holders.all(function.id)
+        recipes = self._known.memory.holders(function.id)
         direct = (r.case for r in recipes if not r.ref.awaited and r.case.calls[-1].name == r.ref.name)
         return min(direct, key=lambda case: len(case.statements), default=None)
 
@@ -136,6 +137,8 @@ class Search:
             ground.samples.append(case)
         is_first = returns and not ground.called
         if is_first or not outcome.covered <= self._passed:
+            if not is_first:
+                case = self._trimmed(case, outcome.covered - self._passed)
             # An earlier candidate may have left state behind, so a find counts only on fresh modules.
             (outcome,) = self._runner.probe([case], describe=True)
             if outcome.status != "ok":
@@ -156,6 +159,15 @@ class Search:
             self._admit(function, case, outcome)
         return kills
 
+    def _trimmed(self, case: Case, goals: Set[int]) -> Case:
+        """Without the statements that play no part, which would blunt every later change."""
+        for position in reversed(range(len(case.statements))):
+            if position < len(case.statements) and (smaller := without(case, position)).calls:
+                (outcome,) = self._runner.probe([smaller])
+                if outcome.status == "ok" and goals <= outcome.covered:
+                    case = _as_far_as_run(smaller, outcome)
+        return case
+
     def _learn_from_failure(
         self, function: Function, case: Case, outcome: Outcome, mends: int, result: Exploration
     ) -> None:
@@ -165,10 +177,11 @@ class Search:
         if outcome.status in ("crashed", "timeout") and is_new and len(case.calls) <= 2 and len(result.anomalies) < 3:
             result.anomalies.append((case, outcome))
         reaches_more = not outcome.covered <= self._reached
+        # A crash may only want a listener, and it takes a description to see who emits.
         if outcome.status != "timeout" and (reaches_more or (outcome.status == "crashed" and is_new)):
-            self._reached |= outcome.covered
             (outcome,) = self._runner.probe([case], describe=True)
-            self._admit(function, case, outcome)
+            if reaches_more:
+                self._admit(function, case, outcome)
         if mends < MAX_MENDS and (mends or reaches_more or is_new or self._random.random() < 0.4):
             mended = Changes(self._known, function, case, outcome).mended()
             if mended:
@@ -206,7 +219,7 @@ class Search:
                 entry = self._random.choices(ground.entries, weights)[0]
                 entry.tries += 1
                 case = Changes(self._known, function, entry.case, entry.outcome).any()
-            if case and (key := hash(repr(case))) not in self._tried:
+            if case and (key := hash(dumps(case))) not in self._tried:
                 self._tried.add(key)
                 jobs.append((case, mends))
                 if len(jobs) == BATCH:

@@ -1,13 +1,13 @@
 """What search has learned: values that paid off, and ways to build objects."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Generic, TypeVar
 
 from jstc_tui.domain.case import Call, Case, ListOf, Record, Ref, Value, walk
 from jstc_tui.domain.code import TYPES
-from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.outcome import Member, Outcome
 from jstc_tui.generation.editing import Callees, leading_to, type_of
 
 T = TypeVar("T")
@@ -51,7 +51,9 @@ class Memory:
         self.by_name: Shelves[Value] = Shelves(random, 24)  # parameter or member name -> values that gained
         self.meaningful: Shelves[Value] = Shelves(random, 200)  # type -> values from documents, models and users
         self.makers: Shelves[Recipe] = Shelves(random, 30)  # type, or "" for any -> how to get one
-        self.holders: Shelves[Recipe] = Shelves(random, 6)  # function id -> how to reach it as a member
+        self._holders: Shelves[Recipe] = Shelves(random, 12)  # by shape: objects with the same members
+        self._shapes: dict[tuple[Member, ...], str] = {}
+        self._reached_by: dict[str, list[tuple[str, tuple[str, ...]]]] = defaultdict(list)  # function -> shape, path
 
     def learn_values(self, case: Case, outcome: Outcome, meaningful: bool) -> None:
         for position, statement in enumerate(case.statements):
@@ -81,21 +83,35 @@ class Memory:
             shortest = leading_to(case, position)
             if len(shortest.statements) > MAX_RECIPE:
                 continue
-            # The whole prefix may also put the object into an interesting state.
-            steps = [shortest] + [Case(case.statements)] * (len(case.statements) <= MAX_RECIPE and _ends_well(outcome))
-            for awaited, type, members in (
-                (False, result.type, result.members),
-                (True, result.resolved_type, result.resolved_members),
-            ):
-                for recipe in steps if type else ():
-                    made = Recipe(recipe, Ref(statement.name, (), awaited))
-                    if members or type not in TYPES or recipe is shortest:
-                        self.makers.put(type, made)
-                    if members or type not in TYPES:
-                        self.makers.put("", made)
-                    for member in members:
-                        if (function := self._callees.of_member(member)) and function.public and not function.access:
-                            self.holders.put(function.id, Recipe(recipe, Ref(statement.name, member.path, awaited)))
+            # The other statements may put the object into an interesting state.
+            whole = (
+                [case] if len(shortest.statements) < len(case.statements) <= MAX_RECIPE and _ends_well(outcome) else []
+            )
+            for steps in (shortest, *whole):
+                self._learn_object(Recipe(steps, Ref(statement.name)), result.type, result.members)
+                self._learn_object(
+                    Recipe(steps, Ref(statement.name, (), True)), result.resolved_type, result.resolved_members
+                )
+
+    def _learn_object(self, recipe: Recipe, type: str, members: tuple[Member, ...]) -> None:
+        if not type:
+            return
+        self.makers.put(type, recipe)
+        if members or type not in TYPES:
+            self.makers.put("", recipe)
+        if members not in self._shapes:
+            self._shapes[members] = str(len(self._shapes))
+            for member in members:
+                if (function := self._callees.of_member(member)) and function.public:
+                    self._reached_by[function.id].append((self._shapes[members], member.path))
+        self._holders.put(self._shapes[members], recipe)
+
+    def holders(self, function_id: str) -> list[Recipe]:
+        """Ways to reach a function as the member of an object."""
+        ways = self._reached_by.get(function_id, [])
+        # Directly if possible: `parent.method`, not `child.parent.method`.
+        ways = [way for way in ways if len(way[1]) <= 1] or ways
+        return [Recipe(r.case, replace(r.ref, path=path)) for shape, path in ways[:4] for r in self._holders.all(shape)]
 
 
 def _ends_well(outcome: Outcome) -> bool:

@@ -4,6 +4,7 @@ import re
 import string
 import warnings
 from functools import cache
+from itertools import islice
 from random import Random
 from re import _parser as parser  # type: ignore[attr-defined]  # the standard library has no public parser
 from typing import Any
@@ -31,14 +32,18 @@ def _accepts(item: tuple[Any, Any], char: str) -> bool:
     return bool(argument[0] <= ord(char) <= argument[1] if kind == "RANGE" else ord(char) == argument)
 
 
+@cache
+def _fitting(members: tuple[tuple[Any, Any], ...], negated: bool) -> list[str]:
+    fitting = (char for char in _CHARACTERS if any(_accepts(item, char) for item in members) != negated)
+    if preferred := list(islice(fitting, 5)):
+        return preferred
+    code = 0xE9 if negated else members[0][1][0] if str(members[0][0]) == "RANGE" else members[0][1]
+    return [chr(code) if not 0xD800 <= code <= 0xDFFF else "é"]
+
+
 def _from_class(items: list[tuple[Any, Any]], random: Random) -> str:
     negated = str(items[0][0]) == "NEGATE"
-    members = items[1:] if negated else [random.choice(items)]
-    fitting = [char for char in _CHARACTERS if any(_accepts(item, char) for item in members) != negated]
-    if fitting or negated:
-        return random.choice(fitting[:5] or ["é"])
-    code = members[0][1][0] if str(members[0][0]) == "RANGE" else members[0][1]
-    return chr(code) if not 0xD800 <= code <= 0xDFFF else "é"
+    return random.choice(_fitting(tuple(items[1:]) if negated else (random.choice(items),), negated))
 
 
 def _generate(tree: Any, random: Random, groups: dict[int, str]) -> str:

@@ -45,7 +45,9 @@ def _instrument(host: Host, files: list[SourceFile], stop: Stop) -> dict[str, In
     ]
     job_list = jail.scratch / "jobs.json"
     job_list.write_text(json.dumps(jobs))
-    finished = host.sandbox.run([str(host.node), str(HARNESS / "instrument.cjs"), str(job_list)], jail, TIME_LIMIT, stop)
+    finished = host.sandbox.run(
+        [str(host.node), str(HARNESS / "instrument.cjs"), str(job_list)], jail, TIME_LIMIT, stop
+    )
     if finished.code != 0:
         raise JstcError(f"Could not instrument the sources ({finished.ended}): {finished.stderr.strip()[-500:]}")
     results = {}

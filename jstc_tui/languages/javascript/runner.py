@@ -23,7 +23,7 @@ Reply = dict[str, Any]
 RUN_SECONDS = 2.5
 FIRST_LOAD_SECONDS = 30
 RESTART_COST = 400_000
-WIRE_COST = 250  # encoding a case and reading its outcome
+WIRE_COST = 450  # encoding a case and reading its outcome
 
 
 def _raws(type: str, *sources: str) -> tuple[Value, ...]:
@@ -60,12 +60,14 @@ class JsRunner:
         self._worker: Worker | None = None
         self._scratch: Path | None = None
         self._seen_modules: set[str] = set()
+        self._known_members: dict[str, tuple[Member, ...]] = {}
         self.goals = Goals()
         self.cost = 0
         self.instrumented = Path()  # the manifest, once prepared
 
     def prepare(self, index: Index, stop: Stop = never) -> None:
         self.close()
+        self._known_members.clear()
         folder = Path(tempfile.mkdtemp(dir=self._host.scratch))
         self.goals = instrument_project(self._host, index, folder, stop)
         self.instrumented = folder / "manifest.json"
@@ -138,7 +140,10 @@ class JsRunner:
         return Member(tuple(path), self.goals[goal].file, self.goals[goal].line)
 
     def _members(self, members: list[Any]) -> tuple[Member, ...]:
-        return tuple(self._member(*member) for member in members)
+        key = str(members)  # the same few classes come back all the time
+        if key not in self._known_members:
+            self._known_members[key] = tuple(self._member(*member) for member in members)
+        return self._known_members[key]
 
     def _result(self, data: Reply) -> Result:
         if "members" not in data:
@@ -158,7 +163,13 @@ class JsRunner:
 
     def _outcome(self, reply: Reply) -> Outcome:
         hints = [
-            Hint(hint["kind"], tuple(hint.get("place", ())), hint.get("key", ""), hint.get("type", ""), tuple(hint["constants"]))
+            Hint(
+                hint["kind"],
+                tuple(hint.get("place", ())),
+                hint.get("key", ""),
+                hint.get("type", ""),
+                tuple(hint["constants"]),
+            )
             for hint in reply.get("hints", ())
         ]
         hints += (

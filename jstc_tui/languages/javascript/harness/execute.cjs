@@ -92,7 +92,7 @@ class Execution {
     step.value = this.scope.build(statement.value, [position, 0]);
     if (statement.name) this.scope.variables.set(statement.name, step);
     if (this.observing) step.initially = JSON.stringify(new Observer(this.scope).literal(step.value));
-    if (statement.value.kind === 'watch_stream') await this.settleAndNote(step);
+    if (/^watch_/.test(statement.value.kind)) await this.settleAndNote(step);
   }
 
   async Call(statement, step, position) {

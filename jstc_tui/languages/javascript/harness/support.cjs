@@ -188,6 +188,20 @@ function fixRandom(first) {
   replace(Math, 'random', () => (first + 0.618033988749895 * count++) % 1);
 }
 
+/** Undoes changes to built-in types and to the environment when the test ends, or when the result is called. */
+function restoreGlobals() {
+  const builtIns = [Object, Array, Function, String, Promise, Error].flatMap((type) => [type, type.prototype]);
+  const saved = [...builtIns, process.env].map((owner) => [owner, new Map(Object.entries(owner))]);
+  const restore = () => {
+    for (const [owner, before] of saved) {
+      for (const key of Object.keys(owner)) if (!before.has(key)) delete owner[key];
+      for (const [key, value] of before) if (owner[key] !== value) owner[key] = value;
+    }
+  };
+  undoings.push(restore);
+  return restore;
+}
+
 function trapExit() {
   replace(process, 'exitCode', process.exitCode);
   replace(process, 'exit', (code = 0) => {
@@ -261,6 +275,7 @@ module.exports = {
   readable,
   readFile,
   request,
+  restoreGlobals,
   server,
   spy,
   tempFile,

@@ -16,17 +16,18 @@ function evaluate(source) {
   return compiledRaws.get(source)();
 }
 
-function noteMissing(place, key) {
-  const { trace } = state;
-  if (trace === null) return;
+/** `trace` is that of the run that made the value, which a module may have kept for a later one. */
+function noteMissing(trace, place, key) {
+  if (trace === null || trace !== state.trace) return;
   trace.missed = addHint({ kind: 'missing', place, key, type: '', constants: [] });
   trace.missedAt = state.steps;
 }
 
 /** An object that tells search which absent members the code reads. */
 function traced(object, place) {
+  const { trace } = state;
   const miss = (target, key) => {
-    if (typeof key === 'string' && key !== '' && !(key in target) && !PROTOCOL.test(key)) noteMissing(place, key);
+    if (typeof key === 'string' && key !== '' && !(key in target) && !PROTOCOL.test(key)) noteMissing(trace, place, key);
   };
   const proxy = new Proxy(object, {
     get: (target, key, receiver) => miss(target, key) ?? Reflect.get(target, key, receiver),
@@ -41,6 +42,7 @@ class Scope {
   constructor(modules, describes) {
     this.modules = modules;
     this.describes = describes;
+    this.trace = state.trace;
     this.variables = new Map(); // name -> {value, resolved}
     this.awaited = new Map(); // fixtures that had to be awaited, by node
     this.accident = undefined; // an engine error that reached a callback
@@ -85,7 +87,7 @@ class Scope {
         return this.buildAll(node.items, place);
       case 'Record': {
         const object = this.record(node, place);
-        return state.trace ? traced(object, place) : object;
+        return this.trace && this.trace === state.trace ? traced(object, place) : object;
       }
       case 'Fixture':
         return this.awaited.has(node) ? this.awaited.get(node) : this.fixture(node, place);
@@ -125,7 +127,7 @@ class Scope {
     const made = () => this.buildAll(values, place);
     const callBack = (target) => (member ? target[member](...made()) : target(...made()));
     const body = {
-      returns: () => (values.length > 0 ? made()[0] : noteMissing(place, '')),
+      returns: () => (values.length > 0 ? made()[0] : noteMissing(this.trace, place, '')),
       resolves: async () => made()[0],
       echoes: (...args) => args[parameter],
       calls: (...args) => (late ? setImmediate(() => callBack(args[parameter])) : callBack(args[parameter])),

@@ -13,20 +13,22 @@ const { allocate, begin, state } = require('./probes.cjs');
 const { manifest } = require('./sources.cjs');
 const support = require('./support.cjs');
 const { isAsyncFixture, Scope } = require('./values.cjs');
-const { closeLeftovers, fingerprint, install, rememberGlobals, reset, vary, world } = require('./world.cjs');
+const { closeLeftovers, install, rememberGlobals, reset, settle, vary, world } = require('./world.cjs');
 
 const STEP_LIMIT = 300_000;
 const MEMORY_LIMIT = 700 * 2 ** 20; // reloaded ES modules are never freed
 // Costs are rough microseconds. Unlike time, they are the same on every run.
-const RUN_COST = 150;
-const FILES_COST = 700;
-const TURN_COST = 200;
+const RUN_COST = 250;
+const FILES_COST = 1500;
+const TURN_COST = 500;
 
 allocate(manifest.goals);
 install();
 vary(0);
-const restoreGlobals = rememberGlobals();
+const unwrapGlobals = rememberGlobals();
 const { stringify, parse } = JSON;
+const restingResources = process.getActiveResourcesInfo().length;
+let globals = {};
 let loadSteps = 0;
 let spentSinceLoad = 0;
 let runs = 0;
@@ -35,9 +37,12 @@ const reloadCost = () => loadedCost() + loadSteps / 4;
 
 function reload() {
   unloadAll();
-  restoreGlobals();
+  unwrapGlobals();
   loadSteps = spentSinceLoad = 0;
 }
+
+const BUILT_INS = [Object, Array, Function, String, Promise, Error].flatMap((type) => [type, type.prototype]);
+const fingerprint = () => [...BUILT_INS, process.env].map((owner) => Object.keys(owner).length).join();
 
 /** A saved test may read the project's files. Anything else differs between machines, or may be the user's. */
 function foreignRead() {
@@ -96,7 +101,7 @@ async function run(testCase, { describe = false, observe = false, trace = false,
   guard.drain();
   guard.reads();
   reset();
-  const shared = fingerprint(observe);
+  if (globals.print !== fingerprint()) globals = { print: fingerprint(), restore: support.restoreGlobals() };
   begin(limit);
   if (trace) state.trace = { scalars: new Set(), texts: [], inputs: new WeakSet(), hints: new Map(), count: 0 };
 
@@ -108,6 +113,7 @@ async function run(testCase, { describe = false, observe = false, trace = false,
   const { hits, infected, steps, exhausted } = state;
   const reply = { hits, infected, steps, hints: [...(state.trace?.hints.values() ?? [])], received: scope.received };
   if (process.exitCode !== undefined) world.uses.add('exit');
+  if (globals.print !== fingerprint()) world.uses.add('globals');
   reply.uses = [...world.uses];
   state.trace = null;
   begin(STEP_LIMIT); // what looking at the results runs is not coverage
@@ -127,13 +133,14 @@ async function run(testCase, { describe = false, observe = false, trace = false,
     world.lateErrors.push(error);
   }
   guard.unguarded(support.cleanUp);
+  if (reply.uses.includes('globals')) globals.restore();
+  const leftover = closeLeftovers();
   process.exitCode = undefined;
-  if (shared !== fingerprint(observe)) {
-    world.faults.push('changes what all tests share');
-    reply.spoiled = true;
-  }
   state.exhausted = exhausted;
-  [reply.status, reply.error] = failureOf(halt, closeLeftovers());
+  [reply.status, reply.error] = failureOf(halt, leftover);
+  // Work that a failed run left behind must not be blamed on the next one.
+  begin(reply.status === 'ok' ? STEP_LIMIT : 0);
+  if (process.getActiveResourcesInfo().length > restingResources && !(await settle(() => false))) reply.spoiled = true;
   if (reply.status === 'ok' && reply.broken.length > 0) reply.status = 'failed';
   const cost = RUN_COST + steps / 20 + world.turns * TURN_COST + scope.usesFiles * FILES_COST;
   spentSinceLoad += cost;

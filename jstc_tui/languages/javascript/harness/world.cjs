@@ -9,7 +9,7 @@ const { own } = require('./probes.cjs');
 const { setImmediate, setTimeout, setInterval, clearTimeout } = globalThis;
 const NEVER = 2 ** 31 - 1;
 const LONGEST_WAIT_MS = 120; // timers fire at once here, but a saved test really waits for them
-const MAX_TURNS = 20000;
+const MAX_TURNS = 3000;
 const SOCKET_TURNS = 40;
 const VARIATIONS = [
   { time: '2024-03-15T12:00:00Z', zone: 'UTC', random: 0.25, pid: 4100 },
@@ -103,13 +103,17 @@ function fireNextTimer() {
   return true;
 }
 
+const nap = new Int32Array(new SharedArrayBuffer(4));
+
 /** Lets pending work finish, until `givenUp()`. False if it goes on and on. */
 async function settle(givenUp) {
   for (let turn = 0, quiet = 0; turn < MAX_TURNS && !givenUp(); turn++) {
     await new Promise((resolve) => setImmediate(resolve));
     const resources = process.getActiveResourcesInfo();
-    if (resources.some((kind) => kind === 'Immediate' || kind.includes('Req'))) {
+    const waitsForDisk = resources.some((kind) => kind.includes('Req'));
+    if (waitsForDisk || resources.includes('Immediate')) {
       if (turn === 0) world.turns += 1; // how many more it takes depends on the disk
+      if (waitsForDisk) Atomics.wait(nap, 0, 0, turn < 200 ? 0.02 : 0.2); // the thread pool may need this core
       quiet = 0;
     } else if (!resources.includes('TCPSocketWrap') || ++quiet > SOCKET_TURNS) {
       if (!fireNextTimer()) return true;
@@ -123,6 +127,7 @@ const openHandles = () => process._getActiveHandles().filter((handle) => ![1, 2]
 /** Closes what would keep a test run alive, and names the first such thing. */
 function closeLeftovers() {
   let found = timers.some(({ timer }) => !timer._destroyed && timer.hasRef()) ? 'a timer' : '';
+  for (const { timer } of timers.splice(0)) clearTimeout(timer);
   for (const handle of openHandles()) {
     if (handle.listening || /Watcher|FSEvent/.test(handle.constructor.name)) found ||= `a ${handle.constructor.name}`;
     (handle.destroy ?? handle.stop ?? handle.close)?.call(handle);
@@ -146,12 +151,4 @@ function rememberGlobals() {
   };
 }
 
-const SHARED = [Object, Array, Function, String, Promise, Error].flatMap((type) => [type, type.prototype]);
-
-/** Changes when a case alters what every other test shares. */
-function fingerprint(thorough) {
-  const counts = SHARED.map((owner) => Object.keys(owner).length).join();
-  return thorough ? counts + JSON.stringify(process.env) + process.umask() : counts;
-}
-
-module.exports = { closeLeftovers, fingerprint, install, rememberGlobals, reset, settle, vary, world };
+module.exports = { closeLeftovers, install, rememberGlobals, reset, settle, vary, world };

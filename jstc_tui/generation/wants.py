@@ -53,6 +53,8 @@ class Wants:
         for file in index.files:
             for clue in file.members:
                 self._by_name[clue.path[0]].append((file.path, clue))
+        params = (param for function in index.functions for param in function.params)
+        self.uses_files = any(clue.type == "path" for param in params for clue in param.clues)
         self.anything = Want(self, "", (), None)
 
     def advise(self, function: Function, facts: Iterable[Fact]) -> None:
