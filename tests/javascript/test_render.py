@@ -99,6 +99,7 @@ SHOWN = {
         [call("v0", "later", Fixture("server", (Lit(404),)))],
         "later(await server(404));",
     ),
+    "accents": ([call("v0", "run", {"déjà": "\u0300"})], "run({ déjà: '\\u0300' });"),
     "functions": (
         [call("v0", "run", Func("echoes", parameter=2), Func("resolves", (value({"a": 1}),)), Func())],
         "run((_1, _2, value) => value, async () => ({ a: 1 }), () => {});",

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from jstc_tui.domain.case import Scalar
 
-_IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*", re.ASCII)
 _NUMBER = re.compile(r"-?[\d.]+")
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
@@ -49,7 +48,7 @@ def arrow(body: Code, parameters: str = "", awaits: bool = False) -> Code:
 
 
 def is_identifier(text: str) -> bool:
-    return _IDENTIFIER.fullmatch(text) is not None
+    return text.replace("$", "_").isidentifier()
 
 
 def flat(code: Code) -> str:
@@ -105,7 +104,7 @@ class Style:
         def escaped(char: str) -> str:
             if char == quote or char in _ESCAPES:
                 return _ESCAPES.get(char, f"\\{char}")
-            if char.isprintable():
+            if char.isprintable() and not "\u0300" <= char <= "\u036f":  # a loose accent would sit on the quote
                 return char
             return f"\\u{ord(char):04x}" if ord(char) <= 0xFFFF else f"\\u{{{ord(char):x}}}"
 

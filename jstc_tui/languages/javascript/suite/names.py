@@ -40,7 +40,7 @@ def is_machine_name(name: str) -> bool:
 
 def words_in(code: str) -> set[str]:
     """The names that code may refer to: every word but those after a dot."""
-    return set(re.findall(r"(?<![\w$])(?<![^.]\.)[A-Za-z_$][\w$]*", code))
+    return set(re.findall(r"(?<![\w$])(?<![^.]\.)(?!\d)[\w$]+", code))
 
 
 def declared_in(code: str) -> set[str]:
