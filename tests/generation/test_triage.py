@@ -146,6 +146,10 @@ def test_twins_that_disagree_are_minimised_and_every_such_input_is_kept_from_tes
     assert project.related("twin", "list(tempFile('c', '#other'))", "listSync").id == suspect.id
 
 
+def test_twins_are_also_tried_on_a_constant_that_only_one_of_them_has(project):
+    assert "#one" in project.related("twin", "listSync(tempFile('a', 'one'))", "list").reason
+
+
 def test_twins_that_write_different_files_disagree(project):
     assert "writes" in project.related("twin", "writeSync(tempPath('a'), 'x')", "write").reason
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from jstc_tui.domain.callees import calls_to, function_called, short_name
 from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, Lit, Ref, Source, Value, children, walk
@@ -22,6 +23,7 @@ from jstc_tui.generation.triage.lab import Lab
 from jstc_tui.generation.triage.minimise import minimise
 
 Enquiry = Callable[[Case], Finding | None]
+_VARIATIONS = 6
 _NOWHERE = Evidence()
 _PAIRS = {"twins": pairs.twins_disagree, "round trip": pairs.round_trip_breaks}
 
@@ -47,30 +49,37 @@ class Triage:
             return None
         related = self._related(function, scenario) if origin == "relation" else None
         for kind, find in self._enquiries(function, case, outcome, origin, scenario, related):
-            finding = find(case)
-            if finding is None:
-                continue
-            stated = kind in ("example", "expectation")
-            if not stated and not related and not self._is_valid(case):
-                # Documentation without a stated result may be a sketch, whose gaps the reader filled in.
-                finding = replace(finding, strength=min(finding.strength, DOUBTFUL))
-            elif kind != "hang" and finding.strength > DOUBTFUL:
-                finding = minimise(finding, find, values_too=related is not None)
-            names = sorted({function.id, related.id if related else function.id})
-            id = hashlib.sha256("\0".join([kind, *names]).encode()).hexdigest()[:8]
-            self._sightings[id].append(finding.case)
-            return Suspect(
-                id,
-                function.id,
-                kind,
-                finding.reason,
-                finding.case,
-                evidence if evidence.file else Evidence(function.file, function.line, evidence.note),
-                finding.strength,
-                hard=finding.strength >= HARD,
-                related=related.id if related else "",
-            )
+            varied = pairs.twin_variations((function, related), case) if related and kind == "twins" else ()
+            findings = (found for tried in (case, *islice(varied, _VARIATIONS)) if (found := find(tried)))
+            if finding := next(findings, None):
+                finding = self._weighed(finding, kind, find, case)
+                return self._suspect(finding, kind, function, related, evidence)
         return None
+
+    def _weighed(self, finding: Finding, kind: SuspectKind, find: Enquiry, case: Case) -> Finding:
+        if kind not in ("example", "expectation", *_PAIRS) and not self._is_valid(case):
+            # Documentation without a stated result may be a sketch, whose gaps the reader filled in.
+            return replace(finding, strength=min(finding.strength, DOUBTFUL))
+        worth_it = kind != "hang" and finding.strength > DOUBTFUL
+        return minimise(finding, find, values_too=kind in _PAIRS) if worth_it else finding
+
+    def _suspect(
+        self, finding: Finding, kind: SuspectKind, function: Function, related: Function | None, evidence: Evidence
+    ) -> Suspect:
+        names = sorted({function.id, related.id if related else function.id})
+        id = hashlib.sha256("\0".join([kind, *names]).encode()).hexdigest()[:8]
+        self._sightings[id].append(finding.case)
+        return Suspect(
+            id,
+            function.id,
+            kind,
+            finding.reason,
+            finding.case,
+            evidence if evidence.file else Evidence(function.file, function.line, evidence.note),
+            finding.strength,
+            hard=finding.strength >= HARD,
+            related=related.id if related else "",
+        )
 
     def _related(self, function: Function, scenario: Scenario | None) -> Function | None:
         if scenario is None or scenario.kind not in ("twin", "round trip"):
@@ -93,13 +102,14 @@ class Triage:
         lab, cause = self._lab, classify(outcome)
         if related and scenario:
             kind: SuspectKind = "twins" if scenario.kind == "twin" else "round trip"
-            if cause != "passed" or function.style == "callback" or related.style == "callback":
+            if cause != "passed" or kind == "twins":
                 yield kind, partial(_PAIRS[kind], lab, (function, related))
             return
         bases = {check.basis for check in case.checks}
         if "documented" in bases and cause not in ("passed", "timeout"):
             yield "example", partial(expectations.failed_example, lab, function)
-        if self._is_valid(case) or (origin == "documented" and _is_plain(case) and cause != "unknown member"):
+        is_sketch = origin == "documented" and _is_plain(case) and cause != "unknown member"
+        if is_sketch or self._is_valid(case):
             if cause == "timeout":
                 yield "hang", partial(contracts.hang, lab, function)
             if outcome.status in ("crashed", "accident"):

@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 
-from jstc_tui.domain.case import Case, Check, Let, Value
+from jstc_tui.domain.case import Case, Check, Let, Value, transform
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.language import Runner
 from jstc_tui.domain.outcome import Result
 
 PRIMITIVES = frozenset({"string", "number", "bigint", "boolean", "null", "undefined"})
+
+
+def swapped(case: Case, old: Value, new: Value) -> Case:
+    """Everywhere, so that twins keep getting the same input."""
+    return transform(case, lambda value: new if value == old else value)
 
 
 @dataclass(frozen=True)

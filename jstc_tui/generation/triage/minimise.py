@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from jstc_tui.domain.case import Call, Case, Let, ListOf, Lit, Record, Ref, Value, transform
+from jstc_tui.domain.case import Call, Case, Let, ListOf, Lit, Record, Ref, Value
 from jstc_tui.generation.triage.finding import Finding
+from jstc_tui.generation.triage.lab import swapped
 
 _TRIES = 24
 
@@ -31,12 +32,7 @@ def _smaller_cases(case: Case, values_too: bool) -> Iterator[Case]:
     if values_too:
         for value in dict.fromkeys(case.values()):
             for smaller in _smaller_values(value):
-                yield _swap(case, value, smaller)
-
-
-def _swap(case: Case, old: Value, new: Value) -> Case:
-    """Everywhere, so that twins keep getting the same input."""
-    return transform(case, lambda value: new if value == old else value)
+                yield swapped(case, value, smaller)
 
 
 def _smaller_values(value: Value) -> Iterator[Value]:

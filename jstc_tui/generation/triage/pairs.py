@@ -1,16 +1,18 @@
 """Twins that disagree, and round trips that do not come back. The cases come from `relation_case`."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from jstc_tui.domain.callees import calls_to, short_name
-from jstc_tui.domain.case import Call, Case, Check, Ref, Value
+from jstc_tui.domain.case import Call, Case, Check, Fixture, Lit, Ref, Value
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.facts import Scenario
-from jstc_tui.generation.failures import classify, error_of, is_noise
+from jstc_tui.generation.failures import classify, error_of
 from jstc_tui.generation.relations import TWIN_PREFIX, relation_case
 from jstc_tui.generation.triage.finding import ALARM, DOUBTFUL, HARD, Finding
-from jstc_tui.generation.triage.lab import Lab
+from jstc_tui.generation.triage.lab import Lab, swapped
 
 _LOSSLESS = re.compile(r"(encode|escape|compress|encrypt|pack|quote|deflate)", re.IGNORECASE)
 
@@ -23,10 +25,23 @@ def _in_order(lab: Lab, case: Case, pair: tuple[Function, Function]) -> tuple[Fu
     return None
 
 
+def twin_variations(pair: tuple[Function, Function], case: Case) -> Iterator[Case]:
+    """The case with inputs that hold a constant which only one twin's code has: there they are likely to differ."""
+    one, other = ([*map(Lit, function.constants)] for function in pair)
+    telling = [constant.value for constant in dict.fromkeys(one + other) if (constant in one) != (constant in other)]
+    contents = [v.args[1] for v in case.values() if isinstance(v, Fixture) and v.kind == "temp_file" and v.args[1:]]
+    inputs = [value for value in dict.fromkeys((*contents, *case.calls[-1].args)) if isinstance(value, Lit)]
+    for constant, old in product(telling, inputs):
+        if isinstance(constant, str) and isinstance(old.value, str):
+            yield swapped(case, old, Lit(constant + old.value))
+        elif type(constant) is type(old.value):
+            yield swapped(case, old, Lit(constant))
+
+
 def twins_disagree(lab: Lab, pair: tuple[Function, Function], case: Case) -> Finding | None:
     ordered = _in_order(lab, case, pair)
     outcome = lab.runner.observe(case)
-    if ordered is None or is_noise(outcome) or classify(outcome) not in ("assertion", "error"):
+    if ordered is None or classify(outcome) not in ("assertion", "error"):
         return None
     first, second = ordered
     split = calls_to(case, first, lab.index)[-1] + 1
