@@ -12,8 +12,11 @@ from jstc_tui.domain.text import clip, is_comment, open_brackets
 
 _EXAMPLE_LIMIT = 3
 _EMBED_LIMIT = 12
-_EXAMPLE_SIZE = 200  # characters
+_EXAMPLE_SIZE = 260  # characters
+_VALUE_SIZE = 140
 _STYLE_SIZE = 600
+_DEFINITION = re.compile(r"(?:\w+\s+)?([\w$]+)\s*=\s*(.+?);?(?:\s+(?://|#) .*)?", re.DOTALL)
+_ARGUMENT = re.compile(r"(?:(?<=[(,])|(?<=, ))([\w$]+)(?=\s*[,)])")
 
 
 class ExampleAgent:
@@ -47,17 +50,26 @@ class ExampleAgent:
 
 
 def _essence(code: str, call: re.Pattern[str]) -> str:
-    """The calls in an example, after the lines that define what they are given. Whatever else it holds is noise."""
+    """The calls in an example, with variables replaced by their values: a model copies what it sees in a call."""
     statements = _statements(code)
-    calls = [statement for statement in statements if call.search(statement)] or statements
-    given = set(re.findall(r"[\w$]+", " ".join(call.split(statement, maxsplit=1)[-1] for statement in calls[:3])))
-    kept: list[str] = []
+    values: dict[str, str] = {}
+    calls: list[str] = []
     for statement in statements:
-        defined = re.match(r"(?:\w+\s+)?([\w$]+)\s*=", statement)
-        wanted = statement in calls[:3] or (defined and defined[1] in given)
-        if wanted and (statement == calls[0] or sum(map(len, kept)) <= _EXAMPLE_SIZE):
-            kept.append(statement if len(statement) <= _EXAMPLE_SIZE else f"{statement[:_EXAMPLE_SIZE]}...")
+        if found := call.search(statement):
+            arguments = _ARGUMENT.sub(lambda name: values.get(name[1], name[0]), statement[found.end() - 1 :])
+            calls.append(statement[: found.end() - 1] + arguments)
+        if defined := _DEFINITION.fullmatch(statement):
+            values[defined[1]] = _abridged(" ".join(defined[2].replace("\\\n", "").split()), _VALUE_SIZE)
+    kept: list[str] = []
+    for statement in calls[:_EXAMPLE_LIMIT] or statements:
+        if not kept or sum(map(len, (*kept, statement))) <= _EXAMPLE_SIZE:
+            kept.append(_abridged(statement, _EXAMPLE_SIZE))
     return "\n".join(kept)
+
+
+def _abridged(code: str, size: int) -> str:
+    """The cut is in the middle, so that quotes and brackets still close."""
+    return code if len(code) <= size else f"{code[: size * 3 // 4]}...{code[-size // 4 :]}"
 
 
 def _statements(code: str) -> list[str]:

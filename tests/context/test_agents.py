@@ -53,7 +53,15 @@ class Meter {
 }
 module.exports = { normalizePort, listen, shout, connect, keep, keepThree, measure, measureSync, mystery, Meter };
 """,
-    "README.md": "# demo\n\n```js\nconst { shout } = require('demo');\nshout('hey'); // => 'HEY'\n```\n",
+    "README.md": """# demo
+
+```js
+const { shout } = require('demo');
+// shout(text)
+const word = 'hey'; // any
+shout(word); // => 'HEY'
+```
+""",
     "test/own.test.js": """
 const assert = require('assert');
 const { keep, shout } = require('..');
@@ -147,7 +155,7 @@ def test_retrieval_walks_several_hops(project):
 
 def test_examples_come_from_the_readme_and_style_from_tests_or_templates(project):
     [example] = facts(project, "shout", "example")
-    assert "shout('hey')" in example.text
+    assert example.text == "shout('hey'); // => 'HEY'"
     assert example.evidence.file == "README.md"
     assert "is loud" in facts(project, "shout", "style")[0].text
     template = Example("it('should work', () => {});", "house-style.js", 1)
