@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
@@ -78,7 +79,7 @@ def planned(renderer: Renderer, tests: Sequence[Test], isolate: bool) -> dict[Pa
     support_path = place(*os.path.splitext(support.NAME))
     fixtures: set[str] = set()
     arranged = renderer.arrange(tests)
-    sources = {*arranged, *renderer.index.by_path}
+    stems = _stems({*arranged, *renderer.index.by_path})
     files = {}
     for source, entries in arranged.items():
         fresh = isolate or any(entry.test.stateful for entry in entries)
@@ -88,7 +89,7 @@ def planned(renderer: Renderer, tests: Sequence[Test], isolate: bool) -> dict[Pa
             continue
         if len(missing) < len(entries):
             file = TestFile(renderer, missing, out, fresh, support_path.name)
-        path = place(_stem(source, sources), f".test{renderer.conventions.extension(file.is_module)}")
+        path = place(stems[source], f".test{renderer.conventions.extension(file.is_module)}")
         files[path] = _TESTS_HEADER + _MARK + file.text(source)
         fixtures |= file.fixtures
     # Files that are not written again may stay, and go on importing the fixtures that they were saved with.
@@ -151,21 +152,26 @@ def _marked(text: str) -> str:
     return text.replace(mark, mark.format(_checksum(text.replace(mark, mark.format(0), 1))), 1)
 
 
-def _stem(source: str, sources: set[str]) -> str:
-    """The shortest of name, folders with name, and all with the extension that no other source has."""
+def _stems(sources: set[str]) -> dict[str, str]:
+    """For each source, the shortest of name, folders with name, and all with the extension that no other has."""
 
-    def stems(file: str) -> list[str]:
+    def choices(file: str) -> list[str]:
         path = PurePosixPath(file)
         # Runners read some characters in a file's name as patterns.
         names = (path.stem, str(path.with_suffix("")), file.replace(".", "-"))
         return [re.sub(r"[^\w.]+", "-", name).strip(".-") or "module" for name in names]
 
-    others = {stem.lower() for other in sources - {source} for stem in stems(other)}
-    own = stems(source)
-    # A file at the top keeps its plain name, which no longer name can take from it.
-    if own[0] == own[1] and not any(stems(other)[1].lower() == own[0].lower() for other in sources - {source}):
-        return own[0]
-    return next((stem for stem in own if stem.lower() not in others), own[-1])
+    options = {source: choices(source) for source in sources}
+    claims = Counter(stem for own in options.values() for stem in {stem.lower() for stem in own})
+    paths = Counter(own[1].lower() for own in options.values())
+
+    def best(own: list[str]) -> str:
+        # A file at the top keeps its plain name, which no longer name can take from it.
+        if own[0] == own[1] and paths[own[0].lower()] == 1:
+            return own[0]
+        return next((stem for stem in own if claims[stem.lower()] == 1), own[-1])
+
+    return {source: best(own) for source, own in options.items()}
 
 
 def _essence(code: str) -> str:
