@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class Journal(Protocol):
-    """The append-only record of one session. An entry is on disk when `append` returns."""
+    """The append-only record of one session. An entry outlives the process once `append` returns."""
 
     @property
     def id(self) -> str: ...

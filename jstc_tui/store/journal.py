@@ -15,7 +15,6 @@ from jstc_tui.store.rows import DATABASE, FAULTS, Damaged, cause, open_rows, uns
 _LOCK = "lock"
 _LOCK_TRIES, _LOCK_PAUSE_SECONDS = 25, 0.01
 _BUSY_SECONDS = 30
-_SYNC_EVERY_COMMIT = 2
 
 
 @contextmanager
@@ -122,7 +121,6 @@ class JournalWriter(JournalReader):
         with explained("write", folder), ExitStack() as stack:
             self._claim = stack.enter_context(claim(folder))
             self._rows = stack.enter_context(open_rows(folder, "none", _BUSY_SECONDS))
-            self._rows.reset("sqlite_synchronous", _SYNC_EVERY_COMMIT)  # only now: opening commits dozens of times
             self._held = stack.pop_all()
 
     def append(self, entry: bytes) -> None:
