@@ -5,6 +5,9 @@ import math
 import mmap
 import struct
 from dataclasses import dataclass
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 
 from jstc_tui.domain.errors import JstcError
@@ -47,6 +50,17 @@ def is_whole(path: Path) -> bool:
     return True
 
 
+@cache
+def _block_sizes() -> dict[int, tuple[int, int]]:
+    """From gguf's constants alone: the whole package brings in NumPy, and this runs before the first paint."""
+    package = find_spec("gguf")
+    spec = package and PathFinder.find_spec("gguf.constants", package.submodule_search_locations)
+    assert spec and spec.loader
+    constants = module_from_spec(spec)
+    spec.loader.exec_module(constants)
+    return {int(kind): sizes for kind, sizes in constants.GGML_QUANT_SIZES.items()}
+
+
 class _Parser:
     def __init__(self, data: mmap.mmap) -> None:
         self._data = data
@@ -75,13 +89,11 @@ class _Parser:
         return digest.hexdigest()[:16]
 
     def _tensor_end(self) -> int:
-        from gguf import GGML_QUANT_SIZES  # Brings in NumPy, which commands without a model do not need.
-
         self._string()
         elements = math.prod(self._integer("Q") for _ in range(self._integer("I")))
         kind, offset = self._integer("I"), self._integer("Q")
         # llama.cpp may know quantisations that the gguf package does not.
-        block, size = next((sizes for known, sizes in GGML_QUANT_SIZES.items() if known == kind), (1, 0))
+        block, size = _block_sizes().get(kind, (1, 0))
         return offset + elements // block * size
 
     def _value(self, kind: int) -> str | float | None:
