@@ -40,8 +40,11 @@ def open_session(
         _check(ports, settings)
         if resume:
             journal = ports.sessions.open(_resumed(ports, resume), True)
+        elif journalled:
+            journal = ports.sessions.create(ports.project)
+            undo.callback(ports.sessions.remove, journal.id)
         else:
-            journal = ports.sessions.create(ports.project) if journalled else MemoryJournal()
+            journal = MemoryJournal()
         undo.callback(journal.close)
         session = Session(journal, settings, ports)
         undo.pop_all()
@@ -147,8 +150,8 @@ def project_folder(project: Path) -> Path:
 
 
 def _check(ports: Ports, settings: Settings) -> None:
-    """Refuses bad settings before there is a journal to leave behind."""
-    for choice in (settings.model, *settings.judges):
+    """Refuses bad settings now, rather than in mid-run."""
+    for choice in settings.judges:
         if model := ports.model(choice):
             model.close()
     if settings.changed is not None:

@@ -72,6 +72,11 @@ class ScriptedModel:
         pass
 
 
+def string_call(request, text):
+    """The reply that completes a call with one string, whether or not the prompt has opened its quote."""
+    return f"{text}')" if request.prefill.endswith("'") else f"'{text}')"
+
+
 def write_project(folder, files=None):
     """By default, a project whose index.js is GRADES."""
     for name, text in {"package.json": '{"name": "sample"}', **(files or {"index.js": GRADES})}.items():

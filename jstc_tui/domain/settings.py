@@ -30,3 +30,7 @@ class Settings:
     fresh: bool = False
     offline: bool = False
     no_sandbox: bool = False
+
+    @property
+    def narrowed(self) -> bool:
+        return bool(self.only) or self.changed is not None

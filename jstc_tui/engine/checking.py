@@ -130,6 +130,8 @@ def _objection(shop: Workshop, test: Test, adds: bool) -> str:
         return "you rejected this test"
     if known and (known.wanted or test.id in state.unreliable):
         return known.reason or "there is such a test already"
+    if any(entry.status in ("changed", "insisted") for entry in state.tests_of(test.function)):
+        return "its function's behaviour has changed, and you have not accepted that"
     tested = any(entry.status != "dropped" for entry in state.tests_of(test.function))
     return NO_GAIN if not adds and (tested or _has_own_tests(shop, shop.index.by_id[test.function])) else ""
 

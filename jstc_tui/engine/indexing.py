@@ -167,6 +167,9 @@ def remeasure(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
         result = shop.keeper.remeasure(entry.test)
         if not isinstance(result, Outcome):
             yield ev.Kept(result, shop.suite.show_test(result))
+        elif result.status == "unsafe":
+            yield ev.Marked((id,), "dropped", f"it is not safe to run: {result.error}")
+            yield ev.Notice(f'Dropped the test "{entry.test.title}", which is not safe: {result.error}', "warning")
         elif entry.status == "insisted":
             yield ev.Marked((id,), "insisted", result.error)
         elif id in saved or entry.status != "kept":

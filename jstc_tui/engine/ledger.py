@@ -31,6 +31,7 @@ class Ledger:
         self.unvoted: dict[str, None] = {}
         self.confirmed: ev.Confirmed | None = None  # None while a test has changed since
         self.written: ev.Written | None = None
+        self._foreign = False  # the tests were imported, so what is recorded of them proves nothing here
         self._reworded = False  # a test has been edited since
 
     @property
@@ -74,6 +75,8 @@ class Ledger:
             case ev.Baselined():
                 self.baseline, self._left_to_own_tests = event, self.reach.mutants_beside(event.covered)
                 self.reach.add(event.covered)
+            case ev.Imported():
+                self._foreign, self.confirmed = True, None
             case ev.Kept():
                 self._keep(event.test, event.code, attempt)
             case ev.Authored():
@@ -165,24 +168,31 @@ class Ledger:
         self.baseline, self._left_to_own_tests = _NO_BASELINE, frozenset()
         if changed := old.files != self.reach.files:
             self._renumber(old)
+        if self._foreign:
+            self._foreign = False
+            for entry in self.tests.values():
+                self._outdate(entry)
         self._recount()
         return changed
+
+    def _outdate(self, entry: TestEntry) -> None:
+        entry.test = replace(entry.test, covers=frozenset(), kills=frozenset())
+        if entry.wanted:
+            self.stale[entry.test.id] = None
 
     def _renumber(self, old: Reach) -> None:
         """Whatever touches only unchanged files stands, under its goals' new ids. The rest is stale."""
         ids = old.renumbering(self.reach)
         self.confirmed = None
         touched = {id for id in self.work if id not in self.functions}
-        for id, entry in self.tests.items():
+        for entry in self.tests.values():
             test = entry.test
             if test.covers and all(goal in ids for goal in test.covers | test.kills):
                 covers, kills = (frozenset(ids[goal] for goal in goals) for goals in (test.covers, test.kills))
                 entry.test = replace(test, covers=covers, kills=kills)
             else:
-                entry.test = replace(test, covers=frozenset(), kills=frozenset())
+                self._outdate(entry)
                 touched.add(test.function)
-                if entry.wanted:
-                    self.stale[id] = None
         edited = {path for path, file in self.reach.files.items() if old.files.get(path, file).digest != file.digest}
         for id, work in self.work.items():
             work.scenarios = {key: scenario for key, scenario in work.scenarios.items() if scenario.kind == "user"}

@@ -51,10 +51,10 @@ def next_step(state: State) -> Step | None:
         return follow_up(state, state.attempt)
     if state.requests:
         return _prepared(state, state.requests[0])
-    if state.unvoted and state.model and _model_has_room(state):
-        return _vote(state)
+    if state.unvoted and _model_has_room(state) and (vote := _vote(state, raised_only=True)):
+        return vote
     step = _focused(state, state.focus) if state.focus else _best(state)
-    return _prepared(state, step) if step else _vote(state)
+    return _prepared(state, step) if step else _vote(state, raised_only=False)
 
 
 def follow_up(state: State, attempt: Attempt) -> Step | None:
@@ -123,13 +123,17 @@ def _best(state: State) -> Step | None:
     unvisited = next(iter(state.unvisited), "")
     asked = any(state.yields[form].attempts for form in MODEL_STRATEGIES)
     if state.model and not asked and state.targets and (state.effort >= FIRST_MODEL_REQUEST or not unvisited):
-        return _ask(state, stuck or state.targets[0])
+        return _ask(state, stuck or max(state.targets, key=lambda id: _length(state, id)))
     if unvisited:
         return first_pass(state, unvisited)
     drought = min(state.model_misses / (PATIENT_MODEL_DROUGHT if state.patient else MODEL_DROUGHT), 1)
     if state.model and stuck and (_model_has_room(state) if searchable else drought < 1):
         return _ask(state, stuck)
     return generate(state, searchable, "search") if searchable else None
+
+
+def _length(state: State, function: str) -> int:
+    return state.functions[function].end_line - state.functions[function].line
 
 
 def _focused(state: State, function: str) -> Step | None:
@@ -179,11 +183,11 @@ def _prepared(state: State, step: Step) -> Step:
     return step
 
 
-def _vote(state: State) -> Step | None:
-    if not (state.model and state.unvoted):
-        return None
-    suspect = state.suspects[next(iter(state.unvoted))].suspect
-    return Step("keep", suspect.function, task="vote", subject=suspect.id)
+def _vote(state: State, raised_only: bool) -> Step | None:
+    """A small model guesses wrong all the time, so weak suspects wait until nothing else is left."""
+    waiting = (state.suspects[id] for id in state.unvoted)
+    found = next((entry.suspect for entry in waiting if entry.raised or not raised_only), None)
+    return Step("keep", found.function, task="vote", subject=found.id) if found and state.model else None
 
 
 def _search_effort(state: State, work: Work) -> int:

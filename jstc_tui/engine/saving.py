@@ -21,8 +21,7 @@ _LEAST_CONFIRM_SECONDS = 20.0  # an overrun is better than tests that nobody has
 def test_exports(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
     """For each file that no test loads. Entry modules go first, since they load many others."""
     state, index = shop.state, shop.index
-    narrowed = shop.settings.only or shop.settings.changed is not None or state.focus
-    if narrowed:
+    if shop.settings.narrowed or state.focus:
         return
     entries = {file for _, file in index.entries}
     for file in sorted(index.files, key=lambda file: (file.path not in entries, -len(file.imports))):
@@ -78,7 +77,22 @@ def pending_changes(shop: Workshop) -> list[FileChange]:
     state = shop.state
     changes = shop.suite.changes(state.wanted_tests(), bool(state.confirmed and state.confirmed.isolate))
     ours = set(state.written.files) if state.written else set()
-    return [change for change in changes if change.after is not None or str(change.path) in ours]
+    changes = [change for change in changes if change.after is not None or str(change.path) in ours]
+    if shop.settings.narrowed and not shop.settings.fresh:
+        for change in changes:
+            if str(change.path) not in ours and _loses_tests(change):
+                raise JstcError(
+                    f"{change.path} holds tests from a session that is not here, and a run on some functions would "
+                    "lose the rest. Nothing was written. Add --resume and --out DIR to save elsewhere, or leave out "
+                    "--only and --changed to generate the whole file again."
+                )
+    return changes
+
+
+def _loses_tests(change: FileChange) -> bool:
+    """A file that only grows still changes two lines: its checksum, and what it imports or exports."""
+    before, after = (set((text or "").splitlines()) for text in (change.before, change.after))
+    return len(before - after) > 2
 
 
 def write(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:

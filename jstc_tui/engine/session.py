@@ -37,7 +37,9 @@ class Session(Steering):
         """Take the function's context step now, unless it has had it."""
         with self._working():
             self.read_sources()
-            if not self.state.work[self._outline(function).id].deep:
+            with self.lock:
+                gathered = self.state.work[self._outline(function).id].deep
+            if not gathered:
                 self._must(ev.Step("context", function, task="deep"))
 
     def use_model(self, choice: str) -> None:
@@ -150,17 +152,12 @@ class Session(Steering):
         from jstc_tui.engine.saving import pending_changes
 
         with self._working(budget) as shop:
-            if budget is None:
-                self.notice_edits()
-                self._prepared()
-            if self.state.confirmed is None:
-                for task in ("exports", "prune", "confirm"):
-                    self._must(ev.Step("save", task=task))
+            self._settle(budget)
             return pending_changes(shop)
 
     def write(self, budget: Budget | None = None) -> ev.Written:
         with self._working(budget):
-            self.diff(budget)
+            self._settle(budget)
             self._must(ev.Step("save", task="write"))
             assert self.state.written
             return self.state.written
@@ -179,6 +176,14 @@ class Session(Steering):
                 unwrite(shop)
             self.record(ev.Undone(position))
             return event
+
+    def _settle(self, budget: Budget | None) -> None:
+        if budget is None:  # with one, there is no time left to index again
+            self.notice_edits()
+            self._prepared()
+        if self.state.confirmed is None:
+            for task in ("exports", "prune", "confirm"):
+                self._must(ev.Step("save", task=task))
 
     def _read(self, code: str, function: str | None) -> tuple[Case, str]:
         if not code.strip():

@@ -23,7 +23,7 @@ def last(output):
 def test_the_example_gets_passing_tests_and_its_bug_is_reported(call, tmp_path):
     shop = shutil.copytree(SHOP, tmp_path / "shop")
     reports = ("--lcov", tmp_path / "lcov.info", "--junit", tmp_path / "ci/junit.xml", "--markdown", tmp_path / "a.md")
-    code, out, err = call("run", shop, "--model", "none", "--json", "--steps", 120, *reports)
+    code, out, err = call("run", shop, "--model", "none", "--json", "--steps", 160, *reports)
 
     events = [json.loads(line) for line in out.splitlines()]
     summary = events[-1]
@@ -62,6 +62,16 @@ def test_a_second_run_changes_nothing_and_a_third_reports_an_edit(call, project)
     (project / "index.js").write_text(GRADES.replace("'shut'", "'closed'"))
     _, out, _ = call("run", project, *QUICK, "--runner", "mocha")
     assert "accept or keep?" in out and "'shut'" in saved_files(project)["index.test.js"]
+
+
+def test_changed_keeps_to_edited_functions(call, project):
+    for words in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        subprocess.run(["git", *identity, *words], cwd=project, check=True, capture_output=True)
+    code, _, err = call("run", project, *QUICK, "--changed")
+    assert code == 0 and "No exported function is affected" in err
+    (project / "index.js").write_text(GRADES.replace("'shut'", "'closed'"))
+    assert last(call("run", project, *QUICK, "--json", "--changed", "HEAD")[1])["tested"] == ["unlock"]
 
 
 def test_only_what_the_projects_own_tests_miss_is_added(call, case_project):

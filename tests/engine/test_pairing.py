@@ -1,7 +1,14 @@
+from contextlib import closing
+from dataclasses import replace
+
 import pytest
 
+from jstc_tui import wiring
 from jstc_tui.domain import events as ev
+from jstc_tui.domain.case import Call, Case, Export, Lit
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.settings import Settings
+from jstc_tui.engine.exchange import export_session, import_session
 from tests.support import GRADES, PASSWORD, saved_files, write_project
 
 SIMPLE = {"without": ("search",)}
@@ -77,6 +84,9 @@ def test_a_source_edit_redoes_only_what_is_stale_and_asks_about_changed_behaviou
     session.prepare()
     assert session.state.tests[opens.id].status == "changed"
 
+    session.run()
+    assert [entry.test.id for entry in session.state.tests_of(opens.function)] == [opens.id]
+
     session.keep_failing(opens.id)
     session.write()
     assert "wide open" not in saved_files(project)["index.test.js"]
@@ -108,3 +118,34 @@ def test_a_suspect_is_not_pinned_until_judged_and_clears_once_mended(start, proj
     session.notice_edits()
     session.prepare()
     assert not session.state.suspects
+
+
+def test_a_narrow_run_never_replaces_tests_that_it_does_not_know(start, project, home):
+    whole = start(**SIMPLE)
+    whole.run()
+    whole.write()
+    whole.close()
+    wiring.open_sessions(home).remove(whole.id)
+    files = saved_files(project)
+
+    narrow = start(only=("grade",), **SIMPLE)
+    narrow.run()
+    with pytest.raises(JstcError, match="would lose the rest"):
+        narrow.write()
+    assert saved_files(project) == files
+
+
+def test_an_imported_test_that_writes_outside_its_folder_is_dropped(start, project, home, tmp_path):
+    sessions, target = wiring.open_sessions(home), tmp_path / "outside.txt"
+    original = start(**SIMPLE)
+    test = original.keep_trial(original.try_call("grade(1)"))
+    write = Call("", Export("fs", ("writeFileSync",), external=True), (Lit(str(target)), Lit("text")))
+    original.record(ev.Authored(replace(test, case=Case((write, *test.case.statements), test.case.checks)), ""))
+    (tmp_path / "session.json").write_bytes(export_session(sessions, original.id))
+
+    id = import_session(sessions, tmp_path / "session.json", project)
+    with closing(wiring.open_session(project, Settings(model="none"), id, home)) as imported:
+        assert imported.state.imported and imported.state.tests[test.id].wanted
+        imported.prepare()
+        assert "not safe" in imported.state.tests[test.id].reason and not imported.state.wanted_tests()
+    assert not target.exists()

@@ -7,7 +7,7 @@ from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError, ModelError
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.summary import summary
-from tests.support import PASSWORD, ScriptedModel
+from tests.support import PASSWORD, ScriptedModel, string_call
 
 UNLOCK = "index.js:unlock"
 SIMPLE = {"without": ("search",)}
@@ -27,7 +27,7 @@ def codes(session):
 
 
 def test_steps_take_the_whole_road_and_pause_where_asked(start, home):
-    session = start(ScriptedModel(f"'{PASSWORD}')"))
+    session = start(ScriptedModel(lambda request: string_call(request, PASSWORD)))
     assert not session.indexed and not session.state.steps
     follower = wiring.follow_session(session.id, home)
     streamed = []
@@ -43,7 +43,7 @@ def test_steps_take_the_whole_road_and_pause_where_asked(start, home):
 
     stages = [record.step.stage for record in session.state.steps if record.step.stage != "index"]
     assert stages == ["context", "plan", "generate", "validate", "execute", "keep"]
-    assert kept.attempt.prompts == [prompt] and streamed == [f"'{PASSWORD}')"]
+    assert kept.attempt.prompts == [prompt] and PASSWORD in "".join(streamed)
     assert "'open'" in codes(session)[0]
 
     follower.refresh()
@@ -59,7 +59,7 @@ def test_steps_take_the_whole_road_and_pause_where_asked(start, home):
 
 
 def test_a_rerun_with_a_hint_is_compared_with_the_first_attempt(start):
-    model = ScriptedModel(lambda request: f"'{PASSWORD}')" if "Ali Baba" in request.user else "'please')")
+    model = ScriptedModel(lambda request: string_call(request, PASSWORD if "Ali Baba" in request.user else "please"))
     session = start(model, **SIMPLE)
     first = attempt(session, "model call")
     session.add_fact(UNLOCK, "Ali Baba knows the word")
@@ -115,12 +115,13 @@ def test_failures_are_repaired_within_a_limit_and_stay_on_record(start):
 
 
 def test_a_line_can_be_aimed_at_and_a_scenario_becomes_a_test(start):
-    model = ScriptedModel(lambda request: f"'{PASSWORD}')" if "5bcaff7f')` is true" in request.user else "'cave')")
+    model = ScriptedModel(lambda request: string_call(request, "cave" if "cave" in request.user else PASSWORD))
     session = start(model, **SIMPLE)
     session.prepare()
     session.focus(session.aim_at("index.js", 16))
     session.add_scenario(UNLOCK, "stays shut for a cave")
     session.run()
+    assert "5bcaff7f')` is true" in model.requests[0].user + model.requests[0].prefill
     assert session.state.coverage(UNLOCK).branches == (2, 2)
     assert [bool(tests) for scenario, tests in session.scenarios(UNLOCK) if scenario.kind == "user"] == [True]
     with pytest.raises(JstcError, match="no statement"):
@@ -177,3 +178,18 @@ def test_the_same_seed_and_steps_give_the_same_tests(start):
         return codes(session), [(record.step, record.end.effort) for record in session.state.steps]
 
     assert outcome() == outcome()
+
+
+def test_use_cases_are_asked_for_reviewed_and_reported(start, tmp_path):
+    def reply(request):
+        if request.prefill == "Verdict:":
+            return " reject: it checks the wrong word" if "'cave'" in request.user else " approve"
+        word = PASSWORD if "wrong word" in request.user else "cave"
+        return f"  assert.ok(unlock('{word}'));\n}});"
+
+    (tmp_path / "cases.txt").write_text("- unlock opens for the password\n")
+    session = start(ScriptedModel(reply), use_cases=str(tmp_path / "cases.txt"), review=True, **SIMPLE)
+    session.run()
+    first = session.state.work[UNLOCK].attempts[0]
+    assert [(c.status, c.failure) for c in first.candidates] == [("invalid", "review"), ("kept", "")]
+    assert [s["tests"] for s in summary(session)["scenarios"] if s["kind"] == "user"] == [1]
