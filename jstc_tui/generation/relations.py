@@ -129,7 +129,8 @@ def _twin(sample: _Sample, twin: Function) -> Case | None:
     assert isinstance(call, Call)
     script.statements += [s for s in set_up if not (isinstance(s, Let) and not s.name)]  # controls last all test
     second_result = script.call("twinResult", twin, call.callee, call.args, _waits(twin, sample.function))
-    written = [_file_name(file) for file in files if writes and file.kind != "temp_folder"][-1:]
+    has_folder = any(file.kind == "temp_folder" for file in files)
+    written = [_file_name(file) for file in files[-1:] if writes and not has_folder]
     pairs: list[tuple[Value, Value]] = [(_content(TWIN_PREFIX + file), _content(file)) for file in written]
     return script.case(*(Check(a, "equals", b, "predicted") for a, b in pairs or [(second_result, first_result)]))
 
@@ -183,7 +184,7 @@ def _required(function: Function) -> int:
 
 
 def _round_trip(sample: _Sample, inverse: Function) -> Case | None:
-    original = sample.inputs[0] if sample.inputs else sample.receiver
+    original = sample.inputs[0] if sample.inputs and sample.function.params else sample.receiver
     chain = _chain(sample, inverse, ("converted", "restored"))
     if chain is None or original is None:
         return None

@@ -222,6 +222,7 @@ def test_an_undefined_argument_is_made_up_from_the_clues(project):
     snippet = project.read("area(rectangle)", "area")
     assert snippet.case.calls[0].args == (Record((("width", Lit(2)), ("height", Lit(2)))),)
     assert "undefined variable" in repairs(snippet)
+    assert project.read("area(...args)", "area").case == snippet.case
 
 
 @pytest.mark.parametrize("code", ["stack.push(1)", "Stack.push(1)", "Stack(2).push(1)"])
@@ -267,6 +268,7 @@ def test_fixtures_read_back(project):
         ("add(1, 2)\n\n// 3", None),
         ("add(1, 2) == 4 // false", None),
         ("add(price, 2) // => 3", None),
+        ("const pair = [price];\nparse('a');\nadd(pair, 2) // => 3", None),
         ("tb.mode = 'strict';\ntb.add(1, 2) // => 3", None),
     ],
 )
@@ -356,6 +358,7 @@ def test_any_text_is_read_or_refused(project):
         function = chance.choice([None, *project.index.public])
         for snippet in (*project.reader.read(text, function), *project.reader.read_example(Example(text, "", 1), None)):
             assert snippet.case or snippet.problems, text
+            assert "unreadable" not in [problem.code for problem in snippet.problems], text
             if snippet.case:
                 names = [s.name for s in snippet.case.statements if isinstance(s, Let | Call) and s.name]
                 assert len(names) == len(set(names)), text

@@ -6,6 +6,7 @@ from dataclasses import replace
 from jstc_tui.domain.case import Call, Check, Export, Fixture, ListOf, Lit, Raw, Record, Ref, Value, walk
 from jstc_tui.languages.javascript.reading.draft import Draft, Unknown, Unstructured
 from jstc_tui.languages.javascript.reading.expressions import Expressions
+from jstc_tui.languages.javascript.reading.raw import CONSTANTS
 from jstc_tui.languages.javascript.reading.syntax import (
     CALLS,
     FUNCTIONS,
@@ -26,7 +27,6 @@ _COMMENTS = re.compile(
 _ARROW = re.compile(
     r"\s*(?:(?:=>|->|-->|→|⇒|==>|=|>|(?:returns?|outputs?|prints?|logs?|result)\b:?)\s*)*", re.IGNORECASE
 )
-_CONSTANTS = frozenset({"undefined", "NaN", "Infinity"})
 
 
 def read_assertion(reader: Expressions, node: Node) -> None:
@@ -94,8 +94,8 @@ def read_truth(reader: Expressions, node: Node) -> None:
     elif called(node) == "Array.isArray" and node.arguments:
         add_check(reader, Check(reader.value(node.arguments[0]), "instance", Lit("Array")))
     elif node.operator == "<" and called(node.left) == "Math.abs" and "e-9" in reader.program.text(node.right):
-        difference = node.left.arguments[0]
-        if difference.operator != "-":
+        difference = next(iter(node.left.arguments), node.left)
+        if difference.type != "BinaryExpression" or difference.operator != "-":
             raise Unstructured
         add_check(reader, Check(reader.value(difference.left), "close", reader.value(difference.right)))
     else:
@@ -163,7 +163,7 @@ def _stated_literal(reader: Expressions, text: str) -> Value | None:
         return None
     program, node = parsed
     computes = (*CALLS, *FUNCTIONS, "BinaryExpression", "SequenceExpression", "MemberExpression")
-    if free_names(node) - _CONSTANTS or any(part.type in computes for part in descendants(node)):
+    if free_names(node) - CONSTANTS.keys() or any(part.type in computes for part in descendants(node)):
         return None
     try:
         return replace(reader, program=program, draft=Draft(frozenset())).value(node)

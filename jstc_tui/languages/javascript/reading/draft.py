@@ -54,6 +54,7 @@ class Draft:
     files: dict[str, Ref] = field(default_factory=dict)  # paths in the code, and their temporary stand-ins
     promises: set[str] = field(default_factory=set)  # results of asynchronous functions
     unfaithful: set[str] = field(default_factory=set)  # statements that differ from what the code says
+    guessing: bool = False  # part of the code being read has been made up
     waiting: list[tuple[syntax.Node, Ref]] = field(default_factory=list)  # callbacks to read after this statement
     repairs: list[Feedback] = field(default_factory=list)
 
@@ -80,9 +81,17 @@ class Draft:
         return next(name for n in range(1, len(taken) + 2) if (name := wanted + str(n) * (n > 1)) not in taken)
 
     def let(self, name: str, value: Value, own: bool = False) -> Ref:
-        name = self.fresh(name, own)
-        self.statements.append(Let(name, value))
-        return Ref(name)
+        return self.add(Let(self.fresh(name, own), value))
+
+    def add(self, statement: Let | Call) -> Ref:
+        self.statements.append(statement)
+        if self.guessing:
+            self.unfaithful.add(statement.name)
+        return Ref(statement.name)
+
+    def made_up(self, code: str, message: str) -> None:
+        self.repair(code, message)
+        self.guessing = True
 
     def held(self, value: Value) -> Value:
         """What a variable was declared as."""

@@ -58,6 +58,10 @@ def invented(name: str, param: Param | None) -> Value:
     return _from_clues(param.clues if param else (), (), (name, param.name) if param else (name,))
 
 
+def invented_arguments(function: Function) -> tuple[Value, ...]:
+    return tuple(invented(param.name, param) for param in function.params if not (param.optional or param.rest))
+
+
 def _from_clues(clues: tuple[Clue, ...], path: tuple[str, ...], names: tuple[str, ...]) -> Value:
     here = sorted((clue for clue in clues if clue.path == path), key=lambda clue: -clue.confidence)
     by_name = next((_TYPE_OF_WORD[word] for name in names if (word := _words(name)[-1]) in _TYPE_OF_WORD), "")

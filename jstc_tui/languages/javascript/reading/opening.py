@@ -4,7 +4,7 @@ from jstc_tui.domain.case import Call, Case, Export, Let, Ref
 from jstc_tui.domain.code import ELEMENT, Function, Index
 from jstc_tui.domain.language import Form, Opening
 from jstc_tui.languages.javascript.reading.blocks import UNTITLED
-from jstc_tui.languages.javascript.reading.guesses import invented
+from jstc_tui.languages.javascript.reading.guesses import invented_arguments
 from jstc_tui.languages.javascript.suite.assertions import Assert
 from jstc_tui.languages.javascript.suite.body import Body
 from jstc_tui.languages.javascript.suite.imports import Import, Imports
@@ -42,8 +42,7 @@ def _bare_call(index: Index, function: Function, receiver: Case | None) -> Case:
         access = function.access or Export(function.file, (function.name,))
         return Case((Call("", access, new=function.kind == "constructor"),))
     if receiver is None or not isinstance(last := receiver.statements[-1], Let | Call):
-        args = tuple(invented(param.name, param) for param in owner.params if not (param.optional or param.rest))
-        last = Call("v0", owner.access or Export(owner.file, (owner.name,)), args, new=True)
+        last = Call("v0", owner.access or Export(owner.file, (owner.name,)), invented_arguments(owner), new=True)
         receiver = Case((last,))
     return Case((*receiver.statements, Call("", Ref(last.name, (function.member,)))))
 

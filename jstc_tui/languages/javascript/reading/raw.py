@@ -28,7 +28,7 @@ _MADE_BY = {
     "Date": "date", "RegExp": "regexp", "Buffer": "buffer", "Map": "map", "Set": "set", "Promise": "promise",
     "Array": "array", "Math": "number", "Number": "number", "String": "string", "BigInt": "bigint",
 }  # fmt: skip
-_EXACTLY = {"undefined": "undefined", "NaN": "number", "Infinity": "number"}
+CONSTANTS = {"undefined": "undefined", "NaN": "number", "Infinity": "number"}
 _RETURNED_BY = {"Date.now": "number", "Date.UTC": "number", "JSON.stringify": "string"}
 _BY_NODE = {
     **dict.fromkeys((*FUNCTIONS, "ClassExpression", "ClassDeclaration"), "function"),
@@ -50,7 +50,7 @@ def type_of(node: Node) -> str:
     maker = called(node).partition(".")[0]
     if maker.endswith("Error"):
         return "error"
-    return _EXACTLY.get(node.name) or _RETURNED_BY.get(called(node)) or _MADE_BY.get(maker, "")
+    return CONSTANTS.get(node.name) or _RETURNED_BY.get(called(node)) or _MADE_BY.get(maker, "")
 
 
 def constants(node: Node, names: Mapping[str, Value]) -> dict[str, str]:

@@ -25,7 +25,8 @@ _JSDOC_TYPES = {
     "buffer": "Buffer", "error": "Error", "promise": "Promise", "stream": "Stream", "map": "Map", "set": "Set",
     "path": "string", "url": "string",
 }  # fmt: skip
-_TOO_DEEP = (Feedback("syntax", "The code is nested too deeply."),)
+# What a tree of an unforeseen shape raises. One odd reply must not end a run.
+_UNFORESEEN = (RecursionError, AttributeError, LookupError, TypeError, ValueError)
 
 
 class JsReader:
@@ -52,8 +53,8 @@ class JsReader:
         try:
             program, repairs = _parsed(text)
             return [self._test(program, block, repairs, function) for block in blocks(program.body)]
-        except RecursionError:
-            return [_refused(text, "", _TOO_DEEP)]
+        except _UNFORESEEN as error:
+            return [_refused(text, "", _explained(error))]
 
     def read_example(self, example: Example, function: Function | None) -> list[Snippet]:
         # A README's block is asked about for each function that it names, and reads the same for all of them.
@@ -72,8 +73,8 @@ class JsReader:
         try:
             program, repairs = _parsed(example.code)
             drafts = [self._forgiven(program, block, function, "documented") for block in blocks(program.body)]
-        except RecursionError:
-            drafts, repairs = [Draft(frozenset())], _TOO_DEEP
+        except _UNFORESEEN as error:
+            drafts, repairs = [Draft(frozenset())], _explained(error)
         for draft in drafts:
             draft.repairs[:0] = repairs
             if any(repair.code in ("syntax", "cut off") for repair in repairs):
@@ -124,12 +125,18 @@ def _parsed(text: str) -> tuple[Program, tuple[Feedback, ...]]:
     return program, _once(*repairs)
 
 
+def _explained(error: Exception) -> tuple[Feedback, ...]:
+    if isinstance(error, RecursionError):
+        return (Feedback("syntax", "The code is nested too deeply."),)
+    return (Feedback("unreadable", f"The code could not be read: {error!r}"),)
+
+
 def _once(*feedback: Feedback) -> tuple[Feedback, ...]:
     return tuple(dict.fromkeys(feedback))
 
 
 def _refused(text: str, title: str, repairs: tuple[Feedback, ...], seeds: tuple[Case, ...] = ()) -> Snippet:
     """What was dropped is now the reason."""
-    causes = tuple(repair for repair in repairs if repair.code in ("syntax", "unknown name"))
+    causes = tuple(repair for repair in repairs if repair.code in ("syntax", "unknown name", "unreadable"))
     problems = causes or (Feedback("target not called", "The code calls nothing in the project."),)
     return Snippet(text, None, title, tuple(r for r in repairs if r not in causes), problems, seeds)

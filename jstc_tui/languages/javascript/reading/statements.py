@@ -103,6 +103,7 @@ class Statements:
         """The statement, and then the callbacks in it that spies stand in for."""
         outer, self.draft.waiting = self.draft.waiting, []
         self._statement(statement)
+        self.draft.guessing = False
         for callback, spy in self.draft.waiting:
             self._continue_in(callback, [Ref(spy.name, ("calls", 0, n)) for n in range(len(callback.params))])
         self.draft.waiting = outer
