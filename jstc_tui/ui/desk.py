@@ -15,13 +15,18 @@ from jstc_tui.engine.session import Session, Trial
 from jstc_tui.engine.steering import Context
 from jstc_tui.ui.views.text import Row
 
-Kind = Literal["file", "function", "library", "line", "agent", "fact", "test", "candidate", "trial", "suspect", "step"]
+Kind = Literal[
+    "file", "function", "mark", "library", "line", "agent", "fact", "test", "candidate", "trial", "suspect", "step"
+]
 Level = Literal["info", "warning", "error"]
 Layout = Callable[[int], Sequence[Row]]  # rows for a width
 
 
 class Item(NamedTuple):
-    """What a row stands for. A line is (file, number), and a candidate is (its attempt's number, its own)."""
+    """What a row stands for. A line is (file, number), and a candidate is (its attempt's number, its own).
+
+    A mark only gives the cursor a place to stop.
+    """
 
     kind: Kind
     id: str = ""
@@ -83,6 +88,7 @@ class Desk:
         self.diff: tuple[int, list[FileChange]] | None = None  # with the number of events that it holds for
         self.messages: list[tuple[str, Level]] = []
         self.drafts: dict[tuple[str, Item | None], str] = {}  # typed text that an action refused
+        self.earlier_prompt = ""  # the selected function's, before it last changed
         self._context: tuple[str, Context] | None = None  # with its function
         self._context_as_of: object = None
 
@@ -115,7 +121,10 @@ class Desk:
         if function := self.function:
             as_of = function.id, len(self.session.events)
             try:
-                self._context = function.id, self.session.context(function.id)
+                old, new = self.context, self.session.context(function.id)
+                if old is None or not old.gathered or old.prompt != new.prompt:
+                    self.earlier_prompt = old.prompt if old and old.gathered else new.prompt
+                self._context = function.id, new
             finally:
                 self._context_as_of = as_of
 

@@ -29,6 +29,10 @@ _AROUND = 5  # lines shown on either side of one that was jumped to
 _INTERRUPTED = 130
 
 
+def _item_of(each: Row) -> Item | None:
+    return each.item if isinstance(each.item, Item) and each.item.kind != "mark" else None
+
+
 class Shell:
     def __init__(self, session: Session) -> None:
         self.session, self.desk = session, Desk(session, self)
@@ -103,9 +107,9 @@ class Shell:
                 rows = rows[function.line - 1 : function.end_line]
             elif item or self.desk.place:
                 rows = rows[max(place.number - 1 - _AROUND, 0) : place.number + _AROUND]
-        if view not in _SELF_NUMBERED and any(each.item for each in rows):
+        if view not in _SELF_NUMBERED and any(map(_item_of, rows)):
             numbers = iter(range(1, len(rows) + 1))
-            rows = [row((f"{next(numbers) if each.item else '':>3} ", FAINT), each.text) for each in rows]
+            rows = [row((f"{next(numbers) if _item_of(each) else '':>3} ", FAINT), each.text) for each in rows]
         self.print(rows)
 
     def page(self, heading: str, layout: Layout) -> None:
@@ -155,7 +159,7 @@ class Shell:
     def _item(self, action: Action, number: str) -> Item:
         view = self._last_shown.get(VIEWS[action.views[0]].pane, "")
         view = view if view in action.views else action.views[0]
-        items = [each.item for each in self._rows(view) if isinstance(each.item, Item)]
+        items = filter(None, map(_item_of, self._rows(view)))
         numbered = {str(item.number if view in _SELF_NUMBERED else n): item for n, item in enumerate(items, 1)}
         if number not in numbered:
             raise JstcError(f"Use: {usage(action)}, where N is a number that `{view}` shows.")

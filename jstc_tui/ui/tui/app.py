@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -20,6 +21,7 @@ from jstc_tui.ui.tui import themes
 from jstc_tui.ui.tui.bars import Bar
 from jstc_tui.ui.tui.board import Board
 from jstc_tui.ui.tui.commands import Commands
+from jstc_tui.ui.tui.dialogs import Dialog, Page
 from jstc_tui.ui.tui.front import ScreenFront
 from jstc_tui.ui.tui.rows import Rows
 from jstc_tui.ui.tui.worker import Worker
@@ -41,6 +43,8 @@ class JstcApp(App[None], inherit_bindings=False):
         self.session, self.front = session, ScreenFront(self)
         self.desk = Desk(session, self.front)
         self.worker = Worker(session.stop, self._touch)
+        # Pages wait until no dialog is open, or a key meant for that one could confirm them.
+        self.pages: deque[tuple[Page, Callable[[bool | None], None] | None]] = deque()
         self._complaint = ""
         try:
             self.keymap = keymap.load(keymap.location())
@@ -63,7 +67,7 @@ class JstcApp(App[None], inherit_bindings=False):
     @property
     def settled(self) -> bool:
         """Whether no work is in progress, and the screen shows the result of the last."""
-        return not (self.worker.label or self._changed or self.board.stale or self._wants_context())
+        return not (self.worker.label or self.pages or self._changed or self.board.stale or self._wants_context())
 
     def on_ready(self) -> None:
         self._screen_thread = threading.get_ident()
@@ -100,10 +104,13 @@ class JstcApp(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         """Keys are taken here, before any queue, so that those typed ahead apply in order and reach a new dialog."""
-        if isinstance(event, events.Key) and not event.is_forwarded and self.screen is self.board:
-            await self.commands.press(event.character if event.is_printable and event.key != "space" else event.key)
-        else:
-            await super().on_event(event)
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            if self.screen is self.board:
+                await self.commands.press(event.character if event.is_printable and event.key != "space" else event.key)
+                return
+            if isinstance(self.screen, Dialog) and await self.screen.take(event):
+                return
+        await super().on_event(event)
 
     async def on_rows_moved(self, event: Rows.Moved) -> None:
         if isinstance(event.item, Item) and self.board.pane.number == 1:
@@ -133,6 +140,8 @@ class JstcApp(App[None], inherit_bindings=False):
 
     def _tick(self) -> None:
         self.worker.insist()
+        if self.pages and self.screen is self.board:
+            self.push_screen(*self.pages.popleft())
         working = bool(self.worker.label)
         due = time.monotonic() - self._painted >= _REPAINT
         if self.board.stale or (due if working else self._changed):

@@ -1,7 +1,6 @@
 """The main screen: five panes between the bars, or on a small terminal the functions and one other."""
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.geometry import Region
@@ -86,11 +85,7 @@ class Board(Screen[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self.lay_out()
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(self.focused, Pane) and self.focused is not self.pane:
-            self.go(self.focused)
-
-    def on_pane_tab_clicked(self, event: Pane.TabClicked) -> None:
+    def on_pane_clicked(self, event: Pane.Clicked) -> None:
         self.show(event.view)
 
     def tell(self, text: str, level: Level) -> None:

@@ -156,7 +156,7 @@ class Commands:
     async def _palette(self) -> None:
         async def chosen(id: str | None) -> None:
             if id:
-                self.app.call_later(self.start, ACTIONS[id])
+                await self.start(ACTIONS[id])
 
         rows = []
         for each in sorted(ACTIONS.values(), key=lambda each: bool(self._disabled(each))):

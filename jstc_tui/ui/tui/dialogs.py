@@ -1,5 +1,6 @@
 """The four kinds of dialog: ask for a line, edit a text, pick from a list, and read a page."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -20,11 +21,25 @@ T = TypeVar("T")
 class Dialog(ModalScreen[T | None]):
     """Closes with None on Escape."""
 
-    BINDINGS = [Binding("escape,ctrl+c", "dismiss", show=False)]
+    BINDINGS = [Binding("escape,ctrl+c", "cancel")]
 
     def __init__(self, heading: str) -> None:
         super().__init__()
         self.heading = heading
+
+    async def take(self, event: events.Key) -> bool:
+        """Run the key's binding now, if it has one. Textual would run it only after keys that were typed later."""
+        bound = self.active_bindings.get(event.key)
+        if bound is None or self.focused is None:
+            return False
+        caught_up = asyncio.Event()
+        if self.focused.call_later(caught_up.set):
+            await caught_up.wait()
+        await self.app.run_action(bound.binding.action, bound.node)
+        return True
+
+    def action_cancel(self) -> None:
+        self.dismiss(None)
 
     def frame(self, *keys: tuple[str, str]) -> Vertical:
         box = Vertical(classes="dialog")
@@ -34,6 +49,8 @@ class Dialog(ModalScreen[T | None]):
 
 
 class Ask(Dialog[str]):
+    BINDINGS = [Binding("enter", "submit", priority=True)]
+
     def __init__(self, heading: str, text: str, example: str, typed: Callable[[str], None] | None = None) -> None:
         super().__init__(heading)
         self.typed = typed
@@ -44,15 +61,15 @@ class Ask(Dialog[str]):
             yield self.field
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        if self.typed:
+        if self.typed and self.is_active:
             self.typed(event.value)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.dismiss(event.value)
+    def action_submit(self) -> None:
+        self.dismiss(self.field.value)
 
 
 class Edit(Dialog[str]):
-    BINDINGS = [Binding("ctrl+s", "save", show=False, priority=True)]
+    BINDINGS = [Binding("ctrl+s", "save", priority=True)]
 
     def __init__(self, heading: str, text: str) -> None:
         super().__init__(heading)
@@ -69,25 +86,31 @@ class Edit(Dialog[str]):
 class Pick(Dialog[str]):
     """Closes with the item of the chosen row. Typing narrows the rows."""
 
-    BINDINGS = [Binding("up", "move(-1)", show=False), Binding("down", "move(1)", show=False)]
+    BINDINGS = [Binding("up", "move(-1)"), Binding("down", "move(1)"), Binding("enter", "submit", priority=True)]
 
     def __init__(self, heading: str, choices: Sequence[Row]) -> None:
         super().__init__(heading)
         self.choices, self.rows = choices, Rows()
+        self.field = Input(placeholder="Type to narrow the list", compact=True)
         self.rows.can_focus = False
+        self._query: str | None = None
 
     def compose(self) -> ComposeResult:
         with self.frame(("↑↓", "move"), ("enter", "choose"), ("esc", "cancel")):
-            yield Input(placeholder="Type to narrow the list", compact=True)
+            yield self.field
             yield self.rows
 
     def on_mount(self) -> None:
-        self._narrow("")
+        self._narrow()
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._narrow(event.value)
+    def on_input_changed(self) -> None:
+        self._narrow()
 
-    def _narrow(self, query: str) -> None:
+    def _narrow(self) -> None:
+        if (query := self.field.value) == self._query:
+            return
+        self._query = query
+
         def rank(choice: Row) -> int | None:
             by_name = fuzzy.match(query, str(choice.item))
             if by_name is None and query.lower() in choice.text.plain.lower():
@@ -100,9 +123,11 @@ class Pick(Dialog[str]):
         self.rows.show(shown, [choice.item for choice in shown])
 
     def action_move(self, step: int) -> None:
+        self._narrow()
         self.rows.action_move(step)
 
-    def on_input_submitted(self) -> None:
+    def action_submit(self) -> None:
+        self._narrow()
         if self.rows.item is not None:
             self.dismiss(str(self.rows.item))
 
@@ -115,7 +140,7 @@ class Pick(Dialog[str]):
 class Page(Dialog[bool]):
     """Text to read, laid out for a width. With `confirm`, Enter or one of `keys` closes it with True."""
 
-    BINDINGS = [Binding("q", "dismiss", show=False)]
+    BINDINGS = [Binding("q", "cancel")]
 
     def __init__(
         self, heading: str, view: Callable[[int], Sequence[Row]], confirm: str = "", keys: Sequence[str] = ()
@@ -139,7 +164,8 @@ class Page(Dialog[bool]):
         rows = self.rows.wrapped(rows)
         self.rows.show(rows, [None] * len(rows))
 
-    def on_key(self, event: events.Key) -> None:
+    async def take(self, event: events.Key) -> bool:
         if event.key in self.keys or event.character in self.keys:
-            event.stop()
             self.dismiss(bool(self.confirm))
+            return True
+        return await super().take(event)

@@ -30,7 +30,7 @@ class ScreenFront:
         self._app.on_screen_thread(lambda: self._app.board.show(view, item))
 
     def page(self, heading: str, layout: Layout) -> None:
-        self._app.on_screen_thread(lambda: self._app.push_screen(Page(heading, layout)))
+        self._app.on_screen_thread(lambda: self._app.pages.append((Page(heading, layout), None)))
 
     def confirm(self, heading: str, layout: Layout, action: str, job: Callable[[], None]) -> None:
         def answered(agreed: bool | None) -> None:
@@ -39,8 +39,8 @@ class ScreenFront:
             else:
                 self.say("Cancelled: nothing has changed.")
 
-        page = Page(heading, layout, action.partition("-")[0], self._app.keymap.keys[action])
-        self._app.on_screen_thread(lambda: self._app.push_screen(page, answered))
+        verb, keys = action.partition("-")[0], self._app.keymap.keys[action]
+        self._app.on_screen_thread(lambda: self._app.pages.append((Page(heading, layout, verb, keys), answered)))
 
     def work(self, label: str, job: Callable[[], None]) -> None:
         def reported() -> None:

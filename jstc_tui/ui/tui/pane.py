@@ -11,7 +11,7 @@ from textual.message import Message
 
 from jstc_tui.ui.desk import Desk, Item
 from jstc_tui.ui.tui.rows import Rows
-from jstc_tui.ui.views import source
+from jstc_tui.ui.views import graph, source
 from jstc_tui.ui.views.catalogue import VIEWS
 from jstc_tui.ui.views.text import FAINT, LazyRows, line
 
@@ -24,8 +24,10 @@ def link(label: str, view: str, style: str = "") -> Text:
 
 
 class Pane(Rows, inherit_bindings=False):
+    FOCUS_ON_CLICK = False  # focus resizes panes, which between press and release would move what is clicked
+
     @dataclass
-    class TabClicked(Message):
+    class Clicked(Message):
         view: str
 
     def __init__(self, number: int, desk: Desk) -> None:
@@ -47,6 +49,10 @@ class Pane(Rows, inherit_bindings=False):
         """Known before the layout has caught up. The frame, the cursor's mark and the scroll bar take the rest."""
         return max(self._region.width - 4, 10)
 
+    @property
+    def text_height(self) -> int:
+        return max(self._region.height - 2, 1)
+
     def place(self, region: Region | None) -> None:
         """None hides it."""
         self.display = region is not None
@@ -54,6 +60,7 @@ class Pane(Rows, inherit_bindings=False):
             self._region = region
             self.styles.offset = region.offset
             self.styles.width, self.styles.height = region.size
+            self._lead()
 
     def turn(self, step: int) -> None:
         self.view = self.tabs[(self.tabs.index(self.view) + step) % len(self.tabs)]
@@ -64,7 +71,7 @@ class Pane(Rows, inherit_bindings=False):
         per_function = self.view not in ("functions", "suspects", "steps", "diff", "output")
         subject = self.view, per_function and desk.selected, self.view == "source" and desk.place
         if subject != self._subject:
-            self._subject, opening = subject, source.place(desk) if self.view == "source" else None
+            self._subject, opening = subject, {"source": source.place(desk), "graph": graph.CENTRE}.get(self.view)
             self.reset()
         rows = VIEWS[self.view].rows(desk, self.text_width)
         wanted, self.wanted = desk.selected if self.view == "functions" else self.wanted or opening, None
@@ -73,21 +80,17 @@ class Pane(Rows, inherit_bindings=False):
         elif (rows := self.wrapped(rows)) != self.rows or wanted:
             self.show(rows, [row.item for row in rows], wanted)
         if opening:
-            self.call_after_refresh(self._lead)
+            self._lead()
         if (frame := (self._heading(), foot or self._foot())) != self._frame:
             self._frame = frame
             self.border_title, self.border_subtitle = frame
 
-    def on_resize(self) -> None:
-        if self.view == "source":
-            self._lead()
+    def _lead(self) -> None:
+        """Scroll so that what matters around the cursor shows: a function's body, or both sides of the graph."""
+        if self.cursor is not None and self.view in ("source", "graph"):
+            self.scroll_top(self.cursor - self.text_height // (3 if self.view == "graph" else 6))
         else:
             self.reveal()
-
-    def _lead(self) -> None:
-        """Scroll the cursor near the top, so that what follows it shows."""
-        if self.cursor is not None:
-            self.scroll_to(y=self.cursor - self._region.height // 6, animate=False, immediate=True)
 
     def _heading(self) -> Text:
         suspects = sum(entry.raised for entry in self.desk.session.state.suspects.values())
@@ -110,5 +113,6 @@ class Pane(Rows, inherit_bindings=False):
         return line(place.id if place else "")
 
     def on_click(self, event: events.Click) -> None:
-        if view := event.style.meta.get("view"):
-            self.post_message(self.TabClicked(view))
+        event.prevent_default()
+        self.post_message(self.Clicked(event.style.meta.get("view", self.view)))
+        super().on_click(event)

@@ -8,7 +8,7 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -21,12 +21,12 @@ GUTTER = 1  # the cursor's mark, which shows without colour too
 class Rows(ScrollView, can_focus=True):
     COMPONENT_CLASSES = {"rows--cursor"}
     BINDINGS = [
-        Binding("up,k", "move(-1)", show=False),
-        Binding("down,j", "move(1)", show=False),
-        Binding("pageup", "page(-1)", show=False),
-        Binding("pagedown", "page(1)", show=False),
-        Binding("home", "edge(0)", show=False),
-        Binding("end", "edge(1)", show=False),
+        Binding("up,k", "move(-1)"),
+        Binding("down,j", "move(1)"),
+        Binding("pageup", "page(-1)"),
+        Binding("pagedown", "page(1)"),
+        Binding("home", "edge(0)"),
+        Binding("end", "edge(1)"),
     ]
 
     @dataclass
@@ -41,6 +41,7 @@ class Rows(ScrollView, can_focus=True):
         self.rows: Sequence[Row] = ()
         self.items: Sequence[Hashable] = ()  # of each row; apart from them, because rows may be made on demand
         self.cursor: int | None = None
+        self._placed = False
 
     @property
     def text_width(self) -> int:
@@ -48,45 +49,59 @@ class Rows(ScrollView, can_focus=True):
         return max(self.size.width - GUTTER - 1, 10)
 
     @property
+    def text_height(self) -> int:
+        return self.size.height
+
+    @property
     def item(self) -> Hashable:
         return None if self.cursor is None else self.items[self.cursor]
 
     def show(self, rows: Sequence[Row], items: Sequence[Hashable], current: Hashable = None) -> None:
-        """Put the cursor on `current`; failing that it stays on its item, or else near where it was."""
-        before = self.item
+        """Put the cursor on `current`. Else, once it has been placed, it stays on its item or near where it was."""
+        before = self.item, self.cursor
         self.rows, self.items = rows, items
         self.virtual_size = Size(0, len(rows))
-        wanted = next((item for item in (current, before) if item is not None and item in items), None)
-        if wanted is not None:
+        self._placed |= current is not None
+        wanted = next((item for item in (current, before[0]) if item is not None and item in items), None)
+        if not self._placed:
+            self.cursor = self._stop(0, 1)
+        elif wanted is not None:
             self.cursor = items.index(wanted)
         else:
             start = min(self.cursor or 0, len(items))
             below = self._stop(start, 1)
             self.cursor = self._stop(start - 1, -1) if below is None else below
-        if self.item != before:
-            self.call_after_refresh(self.reveal)
+        self.scroll_top(round(self.scroll_y))
+        if self.item != before[0] or (self.cursor != before[1] and current is not None):
+            self.reveal()
         self.refresh()
 
     def reset(self) -> None:
-        self.rows, self.items, self.cursor = (), (), None
-        self.scroll_to(y=0, animate=False, immediate=True)
+        self.rows, self.items, self.cursor, self._placed = (), (), None, False
+        self.scroll_top(0)
+
+    def scroll_top(self, y: int) -> None:
+        """At once, whereas Textual's own scrolling needs the next layout to know of new rows."""
+        self.scroll_target_y = self.scroll_y = self.validate_scroll_y(y)
+
+    def validate_scroll_y(self, value: float) -> float:
+        return max(0, min(value, len(self.items) - self.text_height))
+
+    def reveal(self) -> None:
+        """Scroll to the cursor, with the row above it and as many of its details below as fit."""
+        if self.cursor is not None:
+            first = self.cursor - 1 if self._stop(self.cursor - 1, -1) is not None else 0
+            first = max(first, self.cursor - self.text_height // 2)
+            end = (self._stop(self.cursor + 1, 1) or len(self.items)) + 1
+            self.scroll_top(min(first, max(round(self.scroll_y), end - self.text_height)))
 
     def _stop(self, start: int, step: int) -> int | None:
         positions = range(start, len(self.items) if step > 0 else -1, step)
         return next((position for position in positions if self.items[position] is not None), None)
 
-    def reveal(self) -> None:
-        """Scroll to the cursor, with a row above it and as many of its details below as fit."""
-        if self.cursor is not None:
-            top = max(self.cursor - 1, 0) if self._stop(self.cursor - 1, -1) is not None else 0
-            top = max(top, self.cursor - self.size.height // 2)
-            end = (self._stop(self.cursor + 1, 1) or len(self.items)) + 1
-            region = Region(0, top, 1, min(end - top, self.size.height))
-            self.scroll_to_region(region, animate=False, immediate=True, x_axis=False)
-
     def _go(self, position: int | None, chosen: bool = False) -> None:
         if position is not None:
-            self.cursor = position
+            self.cursor, self._placed = position, True
             self.reveal()
             self.refresh()
             self.post_message(self.Moved(self.item, chosen))
@@ -95,20 +110,20 @@ class Rows(ScrollView, can_focus=True):
         target = None if self.cursor is None else self._stop(self.cursor + step, step)
         top = round(self.scroll_y)
         # Text between two stops may be longer than the pane: scroll through it rather than jump over it.
-        if target is None or not top - 2 <= target <= top + self.size.height + 1:
-            self.scroll_relative(y=step, animate=False, immediate=True)
+        if target is None or not top - 2 <= target <= top + self.text_height + 1:
+            self.scroll_top(top + step)
         else:
             self._go(target)
 
     def action_page(self, step: int) -> None:
-        self.scroll_relative(y=step * (self.size.height - 1), animate=False, immediate=True)
+        self.scroll_top(round(self.scroll_y) + step * (self.text_height - 1))
         if self.cursor is not None:
-            start = min(max(self.cursor + step * (self.size.height - 1), 0), len(self.items) - 1)
+            start = min(max(self.cursor + step * (self.text_height - 1), 0), len(self.items) - 1)
             if self.items[start] is not None or abs((self._stop(start, step) or -9) - start) < 3:
                 self._go(self._stop(start, step))
 
     def action_edge(self, end: int) -> None:
-        self.scroll_to(y=end * self.max_scroll_y, animate=False, immediate=True)
+        self.scroll_top(end * len(self.items))
         self._go(self._stop(len(self.items) - 1, -1) if end else self._stop(0, 1))
 
     def on_click(self, event: events.Click) -> None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from jstc_tui.domain.events import MODEL_STRATEGIES
 from jstc_tui.engine.progress import Attempt
 from jstc_tui.ui.desk import Desk, Item
-from jstc_tui.ui.views.text import ACCENT, FAINT, GOOD, WARN, Row, code_rows, count, note, paragraph, row
+from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_rows, count, note, paragraph, row
 
 if TYPE_CHECKING:
     from jstc_tui.context import FactUse
@@ -74,7 +75,22 @@ def prompt(desk: Desk, _: int) -> list[Row]:
     if not context.prompt:
         return note("No prompt yet." if desk.function.public else "Only exported functions have prompts.")
     which = "Your edited prompt" if context.edited else "The next prompt" if desk.session.indexed else "The last prompt"
-    return [row((f"{which} for {desk.function.name}", "bold")), *prompt_rows(context.prompt)]
+    return [row((f"{which} for {desk.function.name}", "bold")), *_with_changes(desk.earlier_prompt, context.prompt)]
+
+
+def _with_changes(old: str, new: str) -> list[Row]:
+    """The latest change is marked in the margin, and the cursor goes to it."""
+    before, after = prompt_rows(old), prompt_rows(new)
+    matcher = SequenceMatcher(None, *([each.text.plain for each in side] for side in (before, after)))
+    rows = []
+    for change, old_start, old_end, start, end in matcher.get_opcodes():
+        if change == "equal":
+            rows += [row("  ", each.text, indent=4) for each in after[start:end]]
+            continue
+        gone = [row((f"- ({count(old_end - old_start, 'line')} taken out)", BAD))]
+        first, *rest = [row((f"+ {each.text.plain}", GOOD), indent=4) for each in after[start:end]] or gone
+        rows += [Row(first.text, Item("mark", new, start), first.indent), *rest]
+    return rows
 
 
 def last_request(desk: Desk) -> Attempt | None:

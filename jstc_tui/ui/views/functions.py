@@ -94,8 +94,8 @@ def tree(desk: Desk, width: int) -> LazyRows | list[Row]:
         name = function.name if len(function.name) <= room else f"…{function.name[1 - room :]}"
         label = line("" if flat else "  ", _status(desk, function.id, suspected), " ")
         label += line((name, "" if function.public else "italic"), (badges, ACCENT))
-        if flat and room - len(name) > 6:
-            label += line((f" {function.file.rpartition('/')[2]}", FAINT))
+        if flat and len(name) + len(file := f" {function.file.rpartition('/')[2]}") <= room:
+            label += line((file, FAINT))
         return _with_share(label, state.coverage(function.id), width)
 
     return LazyRows(items, make)

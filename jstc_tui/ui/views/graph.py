@@ -6,6 +6,7 @@ from jstc_tui.domain.graph import Link, Relation
 from jstc_tui.ui.desk import Desk, Item
 from jstc_tui.ui.views.text import ACCENT, FAINT, Row, fit, line, note, row
 
+CENTRE = Item("mark")
 _LOOSE = "··"
 # Each relation's edge, and what the neighbour is to the function.
 _ABOVE: dict[Relation, tuple[str, str]] = {
@@ -35,7 +36,7 @@ def graph(desk: Desk, width: int) -> list[Row]:
 
 
 def draw(name: str, neighbours: Mapping[Relation, Sequence[Link]], width: int) -> list[Row]:
-    names = min(max((len(link.name) for links in neighbours.values() for link in links), default=0), width - 14)
+    names = min(max((len(link.name) for links in neighbours.values() for link in links), default=0), width - 16)
 
     drawn: set[str] = set()
 
@@ -58,7 +59,7 @@ def draw(name: str, neighbours: Mapping[Relation, Sequence[Link]], width: int) -
         return rows
 
     above, below = side(_ABOVE, 0, "╭"), side(_BELOW, -1, "╰")
-    centre = Row(fit(line(("● ", ACCENT), (name, "bold")), width))
+    centre = Row(fit(line(("● ", ACCENT), (name, "bold")), width), CENTRE)
     if not above and not below:
         return [centre, *note("It has no neighbours.")]
     return [*above, *([row(("▼", ACCENT))] if above else []), centre, *below]

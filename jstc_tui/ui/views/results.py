@@ -10,7 +10,7 @@ from jstc_tui.domain.events import Candidate
 from jstc_tui.domain.language import FileChange
 from jstc_tui.engine.progress import SuspectEntry, TestEntry
 from jstc_tui.ui.desk import Desk, Item, Level
-from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_rows, count, note, paragraph, row
+from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_rows, count, line, note, paragraph, row
 
 LEGEND = "✓ passes   ★ accepted   ✗ fails   – rejected   ○ a candidate on its way   ▶ your call"
 LEVELS: dict[Level, tuple[str, str]] = {"info": ("", ""), "warning": ("! ", WARN), "error": ("✗ ", BAD)}
@@ -19,7 +19,7 @@ _MOST_WITH_CODE = 40  # tests; a longer list shows titles only
 _LATEST_MESSAGES = 200
 
 
-def tests(desk: Desk, _: int) -> list[Row]:
+def tests(desk: Desk, width: int) -> list[Row]:
     state, function = desk.session.state, desk.function
     if function:
         entries = state.tests_of(function.id)
@@ -30,7 +30,7 @@ def tests(desk: Desk, _: int) -> list[Row]:
     rows = _notes(desk, function.id, "") if function else []
     rows += _trial(desk)
     for entry in sorted(entries, key=lambda entry: entry.status != "changed"):
-        rows += _test(desk, entry, with_code=len(entries) <= _MOST_WITH_CODE)
+        rows += _test(desk, entry, width, with_code=len(entries) <= _MOST_WITH_CODE)
     rows += _candidates(desk) + _scenarios(desk)
     return rows or note(
         f"No tests here yet. {desk.press('step')} to take a step, or {desk.front.how('try')} to try a call."
@@ -63,10 +63,12 @@ def _trial(desk: Desk) -> list[Row]:
     ]
 
 
-def _test(desk: Desk, entry: TestEntry, with_code: bool) -> list[Row]:
+def _test(desk: Desk, entry: TestEntry, width: int, with_code: bool) -> list[Row]:
     test, (mark, style) = entry.test, _MARKS.get(entry.status, ("✗", BAD))
     title = (test.title, "bold" if entry.wanted else f"strike {FAINT}")
-    rows = [row((f"{mark} ", style), title, (f"  {test.origin}  {gains(entry)}", FAINT), item=Item("test", test.id))]
+    head, details = line((f"{mark} ", style), title), line((f"  {test.origin}  {gains(entry)}".rstrip(), FAINT))
+    item = Item("test", test.id)
+    rows = [Row(head + details, item)] if len(head) + len(details) <= width else [Row(head, item), Row(details)]
     if entry.status == "changed":
         choice = f"{desk.press('accept')} to accept it, or {desk.front.how('bug')} to keep the test."
         rows.append(row("  ", (f"Behaviour changed: {entry.reason}", BAD), f" {choice}"))

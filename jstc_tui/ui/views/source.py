@@ -66,8 +66,7 @@ def source(desk: Desk, width: int) -> LazyRows | list[Row]:
             (f"{number:>{digits}} ", "" if number in own else FAINT), (sign, f"bold {_STYLES[sign]}"), " ", code
         )
         if sign in "~m" and (missing := remark(goals, reach.done)):
-            room = width - min(len(missing), width // 3) - 3
-            text = line(fit(text, min(text.cell_len, room)), ("  ◂" + missing, f"italic {_STYLES[sign]}"))
+            text += line(("  ◂ " + missing, f"italic {_STYLES[sign]}"))
         return fit(text, width) if text.cell_len > width else text
 
     return LazyRows(items, make)

@@ -43,7 +43,8 @@ def pace(desk: Desk) -> str:
     session, parts = desk.session, []
     if (step := session.running) and step.strategy in MODEL_STRATEGIES and step.stage in ("generate", "refine"):
         speed = session.meter.tokens_per_second
-        parts.append(f"{speed:.0f} tokens/s" if speed and any(session.meter.texts) else "reading the prompt")
+        writing = f"{speed:.0f} tokens/s" if speed else "writing"
+        parts.append(writing if any(session.meter.texts) else "reading the prompt")
     if session.seconds_left is not None:
         minutes, seconds = divmod(int(session.seconds_left), 60)
         parts.append(f"≤{minutes}:{seconds:02} left")

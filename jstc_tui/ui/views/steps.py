@@ -156,19 +156,23 @@ def comparison(desk: Desk, before: Attempt, after: Attempt, width: int) -> list[
     def replied(attempt: Attempt) -> list[Row]:
         return sample_rows(attempt.prompts[0], attempt.replies[0], file) if attempt.replies else note("No reply.")
 
-    rows = beside(
-        *(
-            [row((f"{when}: step {a.number}, {a.step.strategy}", "bold"))]
-            for when, a in (("Before", before), ("After", after))
-        )
-    )
-    rows += [_title("Coverage"), *beside(gained(before), gained(after))]
-    rows += [_title("Reply"), *beside(replied(before), replied(after)), _title("Prompt")]
+    def heading(when: str, attempt: Attempt) -> list[Row]:
+        return [row((f"{when}: step {attempt.number}, {attempt.step.strategy}", "bold"))]
+
     old, new = ("".join(attempt.prompts[:1]).splitlines() for attempt in (before, after))
+    changes, prompts = [], []
     for change, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
         same = change == "equal"
-        rows += beside(
+        pair = beside(
             [row((f"  {text}", FAINT) if same else (f"- {text}", BAD)) for text in old[old_start:old_end]],
             [row((f"  {text}", FAINT) if same else (f"+ {text}", GOOD)) for text in new[new_start:new_end]],
         )
-    return rows
+        prompts += pair
+        changes += [] if same else pair
+    return [
+        *beside(heading("Before", before), heading("After", after)),
+        *(_title("Coverage"), *beside(gained(before), gained(after))),
+        *(_title("What changed in the prompt"), *(changes or note("Nothing."))),
+        *(_title("Reply"), *beside(replied(before), replied(after))),
+        *(_title("Prompt"), *prompts),
+    ]
