@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
 
@@ -112,7 +112,7 @@ def _language(
     from jstc_tui.languages.detection import languages_of
     from jstc_tui.languages.mixed import Mixed, unavailable
 
-    adapters = {"javascript": _javascript}
+    adapters = {"javascript": _javascript, "java": _java}
     opened: dict[str, Language] = {}
     problems: dict[str, JstcError] = {}
     for name in [name for name in languages_of(project) if name in adapters] or ["javascript"]:
@@ -139,6 +139,37 @@ def _javascript(
     node, sandbox = find_node(), Sandbox.detect(allow_none=settings.no_sandbox)
     host = Host(project, node, node_tools(home.tools, settings.offline, announce), sandbox, store, scratch)
     return JavaScript(host, Path(settings.out) if settings.out else None, settings.runner)
+
+
+def _java(
+    project: Path, settings: Settings, home: Home, store: Cache, scratch: Path, announce: Callable[[str], None]
+) -> Language:
+    from jstc_tui.languages.java import Java
+    from jstc_tui.languages.java.build import Builder
+    from jstc_tui.languages.java.host import Host
+    from jstc_tui.languages.java.tools import find_jdk, java_tools
+    from jstc_tui.sandbox import Sandbox
+
+    jdk, sandbox = find_jdk(), Sandbox.detect(allow_none=settings.no_sandbox)
+    builder = Builder(project, store, home.cache / "java")
+    build = builder.resolve(settings.classpath, settings.allow_build, settings.offline, jdk, announce)
+    host = Host(project, java_tools(home.tools, settings.offline, announce), build, sandbox, scratch)
+    return Java(host, Path(settings.out) if settings.out else None)
+
+
+def build_to_allow(project: Path, settings: Settings) -> str:
+    """The build tool that a session would have to run and may not, if there is one."""
+    from jstc_tui.languages.detection import languages_of
+
+    project, home = project_folder(project), Home.locate()
+    if settings.allow_build or settings.classpath is not None or "java" not in languages_of(project):
+        return ""
+    from jstc_tui.languages.java.build import Builder
+    from jstc_tui.store.cache import DiskCache
+
+    with closing(DiskCache(home.cache / "results")) as store:
+        builder = Builder(project, store, home.cache / "java")
+        return "" if builder.known(None) else builder.tool.capitalize()
 
 
 def project_folder(project: Path) -> Path:

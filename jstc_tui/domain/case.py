@@ -80,10 +80,11 @@ FixtureKind = Literal[
     "watch_stream",  # (stream) -> a growing list of chunks
     "inherit",  # (prototype, Record) -> a stand-in receiver
     "server",  # (status, body) -> the URL of a loopback server. Asynchronous.
-    "request",  # (handler, method, path, Record of headers) -> {status, headers, body}. Asynchronous.
+    "request",  # (handler, method, path, Record of headers) -> its members req and res, and the reply so far
     # Controls. They stand first, in a `Let` with no name, and last until the test ends.
     "fix_clock",  # (ISO time)
     "fix_random",  # (first value)
+    "stub",  # (dependency, member, Func)
     "restore_globals",  # (): changes to built-in types and the environment are undone
     "trap_exit",  # (): exiting the process throws instead
     "feed_input",  # (ListOf lines): what the user types
@@ -134,6 +135,7 @@ class Call:
     new: bool = False
     settle: bool = True  # let promises, callbacks and I/O finish before the next statement
     keywords: tuple[str, ...] = ()  # the names of the last arguments
+    overload: str = ""  # a Function's `overload`; without it the arguments decide
 
     @property
     def positional(self) -> tuple[Value, ...]:
@@ -256,7 +258,7 @@ def with_children(node: Node, values: tuple[Value, ...]) -> Node:
             return Record(tuple((key, value) for (key, _), value in zip(node.fields, values, strict=True)))
         case Call():
             assert isinstance(values[0], Export | Ref)
-            return Call(node.name, values[0], values[1:], node.new, node.settle, node.keywords)
+            return Call(node.name, values[0], values[1:], node.new, node.settle, node.keywords, node.overload)
         case Fixture():
             return Fixture(node.kind, values)
         case Func():

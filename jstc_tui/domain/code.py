@@ -103,6 +103,9 @@ class Function:
     constants: tuple[Scalar, ...] = ()  # string and number literals in its body, nested functions included
     patterns: tuple[str, ...] = ()  # its regular expressions, without delimiters or flags
     examples: tuple[Example, ...] = ()
+    typed: bool = False  # a call with other types than its `declared` clues give would not compile
+    overload: str = ""  # tells it from others of the same name
+    makes: tuple[str, ...] = ()  # if typed: the class of its result, then that class's supertypes
 
 
 @record

@@ -30,6 +30,8 @@ class Settings:
     fresh: bool = False
     offline: bool = False
     no_sandbox: bool = False
+    allow_build: bool = False  # Maven or Gradle may run, to give the classpath
+    classpath: str | None = None  # Java's jars, instead of asking the build
 
     @property
     def narrowed(self) -> bool:

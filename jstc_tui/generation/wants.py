@@ -76,7 +76,7 @@ class Wants:
         if (function.id, position) not in self._params:
             name = params[position].name if position < len(params) else ""
             clues = self._clues(function, position, FOLLOWED_CALLS)
-            for fact in self._advice.get(function.id, ()):
+            for fact in () if function.typed else self._advice.get(function.id, ()):
                 if fact.param == name:
                     clues += (Clue("declared", type, confidence=fact.confidence) for type in fact.types)
             want = Want(self, name, clues, function)
@@ -95,5 +95,6 @@ class Wants:
             for passed_at, argument in enumerate(site.args):
                 if callee and argument.parameter == param.name and len(clues) < 300:
                     inner = self._clues(callee, passed_at, depth - 1)
+                    inner = [clue for clue in inner if not (function.typed and clue.type)]
                     clues += (replace(clue, confidence=clue.confidence * 0.85) for clue in inner)
         return clues

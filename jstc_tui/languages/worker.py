@@ -35,6 +35,8 @@ def raws(type: str, *sources: str) -> tuple[Value, ...]:
 class WorkerClient(ABC):
     """All of a Runner but `prepare` and `samples`. The worker starts at the first request, and again when lost."""
 
+    run_seconds = RUN_SECONDS
+
     def __init__(self) -> None:
         self._worker: Worker | None = None
         self._scratch: Path | None = None
@@ -81,7 +83,7 @@ class WorkerClient(ABC):
             if self._worker is None:
                 self._worker, self._scratch = self._start()
             worker = self._worker
-            seconds = RUN_SECONDS if modules and modules <= self._seen_modules else FIRST_LOAD_SECONDS
+            seconds = self.run_seconds if modules and modules <= self._seen_modules else FIRST_LOAD_SECONDS
             worker.send(dumps(request(items[done:])))
             while done < len(items) and self._worker:
                 reply = self._receive(worker, seconds, stop)

@@ -40,6 +40,8 @@ project = click.argument("path", type=click.Path(path_type=Path), default=".")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 machine = _all(
     click.option("--python", metavar="PATH", help="By default the project's .venv, else the active Python."),
+    click.option("--allow-build", is_flag=True, help="Java: let Maven or Gradle run, to give the classpath."),
+    click.option("--classpath", metavar="JARS", help="Java: the jars that the project needs, instead of a build."),
     click.option("--offline", is_flag=True, help="Download nothing."),
     click.option("--no-sandbox", is_flag=True, help="Where no sandbox works, run code with no confinement."),
 )

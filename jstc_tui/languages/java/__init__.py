@@ -1,0 +1,26 @@
+"""Java, tested with JUnit 5 and Mockito."""
+
+from pathlib import Path
+
+from jstc_tui.domain.code import Index
+from jstc_tui.languages.java.analysis import JavaAnalyser
+from jstc_tui.languages.java.host import Host
+from jstc_tui.languages.java.reading import JavaReader
+from jstc_tui.languages.java.runner import JavaRunner
+from jstc_tui.languages.java.suite import JavaSuite
+
+
+class Java:
+    def __init__(self, host: Host, out: Path | None = None) -> None:
+        self._host, self._out = host, out
+        self.analyser = JavaAnalyser(host)
+        self.runner = JavaRunner(host, self.analyser)
+
+    def reader(self, index: Index) -> JavaReader:
+        return JavaReader(self.analyser.catalogue, self.runner)
+
+    def suite(self, index: Index) -> JavaSuite:
+        return JavaSuite(self._host, index, self.runner, self._out)
+
+    def close(self) -> None:
+        self.runner.close()

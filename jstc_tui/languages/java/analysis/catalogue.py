@@ -1,0 +1,148 @@
+"""The project's classes, and what their names mean in each file."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from tree_sitter import Node
+
+from jstc_tui.domain.case import Export, Value
+from jstc_tui.languages.java.syntax import descendants, field, modifiers, parts, text, type_name
+
+KINDS = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One source file."""
+
+    path: str
+    root: Node
+
+    @cached_property
+    def package(self) -> str:
+        return next((text(parts(node)[-1]) for node in parts(self.root) if node.type == "package_declaration"), "")
+
+    @cached_property
+    def imports(self) -> list[str]:
+        """As written, without the keywords."""
+        found = (text(node) for node in parts(self.root) if node.type == "import_declaration")
+        return [statement.rstrip("; ").split()[-1] for statement in found]
+
+
+@dataclass(frozen=True, eq=False)
+class Class:
+    unit: Unit
+    node: Node
+    outer: Class | None = None
+
+    @cached_property
+    def path(self) -> tuple[str, ...]:
+        return (*(self.outer.path if self.outer else ()), field(self.node, "name"))
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.path)
+
+    @property
+    def kind(self) -> str:
+        return self.node.type.removesuffix("_declaration")
+
+    @property
+    def is_abstract(self) -> bool:
+        return self.kind == "interface" or "abstract" in modifiers(self.node)
+
+    @property
+    def is_visible(self) -> bool:
+        """To a test in its own package."""
+        return "private" not in modifiers(self.node) and (self.outer is None or self.outer.is_visible)
+
+    @property
+    def is_inner(self) -> bool:
+        nested = self.outer is not None and self.outer.kind != "interface"
+        return nested and self.kind == "class" and "static" not in modifiers(self.node)
+
+    @cached_property
+    def members(self) -> list[Node]:
+        body = parts(self.node.child_by_field_name("body"))
+        return [one for node in body for one in (parts(node) if node.type == "enum_body_declarations" else [node])]
+
+    @cached_property
+    def methods(self) -> list[Node]:
+        return [member for member in self.members if member.type == "method_declaration"]
+
+    @cached_property
+    def fields(self) -> dict[str, Node]:
+        """Each name's declaration. A record's components count."""
+        declared = [node for node in self.members if node.type in ("field_declaration", "constant_declaration")]
+        found = {field(one, "name"): node for node in declared for one in node.children_by_field_name("declarator")}
+        return found | {field(node, "name"): node for node in parts(self.node.child_by_field_name("parameters"))}
+
+    @property
+    def parents(self) -> list[str]:
+        clauses = (n for n in parts(self.node) if n.type in ("superclass", "super_interfaces", "extends_interfaces"))
+        listed = (node for clause in clauses for node in parts(clause))
+        return [type_name(one) for node in listed for one in (parts(node) if node.type == "type_list" else [node])]
+
+    def export(self, *members: str) -> Export:
+        return Export(self.unit.path, (*self.path, *members))
+
+
+class Catalogue:
+    def __init__(self, units: list[Unit]) -> None:
+        self.units = {unit.path: unit for unit in units}
+        self.classes = [found for unit in units for found in _classes(unit, parts(unit.root), None)]
+        self._named: dict[str, list[Class]] = defaultdict(list)
+        for found in self.classes:
+            self._named[found.path[-1]].append(found)
+
+    def find(self, name: str, unit: Unit | None) -> Class | None:
+        """The nearest class of that name: in the file, imported, in the package, or anywhere."""
+        path = tuple(name.split("."))
+        imported = next((one for one in unit.imports if one.endswith(f".{path[0]}")), "") if unit else ""
+        found = [one for one in self._named.get(path[-1], ()) if one.path[-len(path) :] == path]
+        found = [one for one in found if not imported or f"{one.unit.package}.{one.name}.".startswith(f"{imported}.")]
+        return min(
+            found,
+            key=lambda one: (one.unit is not unit, not unit or one.unit.package != unit.package, len(one.path)),
+            default=None,
+        )
+
+    def lineage(self, start: Class) -> list[Class]:
+        """The class, then its supertypes within the project."""
+        found = [start]
+        for known in found:
+            found += [one for name in known.parents if (one := self.find(name, known.unit)) and one not in found]
+        return found
+
+    def constants(self) -> dict[str, tuple[Value, ...]]:
+        """Enum constants and static final fields, by each class that they are an instance of."""
+        found: dict[str, list[Value]] = defaultdict(list)
+        for owner in self.classes:
+            for name, type in self._constants_of(owner) if owner.is_visible else ():
+                for supertype in self.lineage(type):
+                    found[supertype.name].append(owner.export(name))
+        return {name: tuple(values) for name, values in found.items()}
+
+    def _constants_of(self, owner: Class) -> Iterator[tuple[str, Class]]:
+        yield from ((field(node, "name"), owner) for node in owner.members if node.type == "enum_constant")
+        for name, node in owner.fields.items():
+            words = modifiers(node)
+            is_constant = owner.kind == "interface" or ({"static", "final"} <= words and "private" not in words)
+            if is_constant and (type := self.find(type_name(node.child_by_field_name("type")), owner.unit)):
+                yield name, type
+
+    def used_by(self, unit: Unit) -> list[str]:
+        """The other files whose classes it names."""
+        names = {text(node) for node in descendants(unit.root, "type_identifier", "identifier")} & self._named.keys()
+        return sorted({found.unit.path for name in names if (found := self.find(name, unit))} - {unit.path})
+
+
+def _classes(unit: Unit, nodes: list[Node], outer: Class | None) -> Iterator[Class]:
+    for node in nodes:
+        if node.type in KINDS:
+            yield (found := Class(unit, node, outer))
+            yield from _classes(unit, found.members, found)

@@ -1,0 +1,132 @@
+package jstc;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Type;
+import java.util.*;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Makes a check into an assertion: an expression whose source is a statement, and whose value is whether it holds. */
+final class Checks {
+    private final Plan plan;
+
+    Checks(Plan plan) {
+        this.plan = plan;
+    }
+
+    /** Whether the check is written around its call, rather than after all of them. */
+    static boolean wrapsCall(Node check) {
+        boolean isVoid = check.text("op").equals("type") && "undefined".equals(check.node("expected").scalar());
+        return check.node("subject").is("Ref") && (isVoid || check.text("op").equals("throws"));
+    }
+
+    boolean holds(Node check) {
+        try {
+            return (Boolean) assertion(check).run();
+        } catch (Throwable error) {
+            return false;
+        }
+    }
+
+    private static Expr statement(String source, Expr.Action holds) {
+        return new Expr(boolean.class, source, holds);
+    }
+
+    Expr assertion(Node check) {
+        Node subject = check.node("subject");
+        Node expected = check.node("expected");
+        String op = check.text("op");
+        if (wrapsCall(check)) {
+            Plan.Step step = plan.step(subject.text("name"));
+            if (op.equals("throws")) return thrown(step, expected.is("Record") ? expected.fields() : Map.of());
+            return statement("assertDoesNotThrow(() -> " + step.expr.source() + ");", () -> step.error == null);
+        }
+        if (subject.is("Ref") && subject.path().size() == 2 && plan.step(subject.text("name")).mock != null) {
+            return verified(plan.step(subject.text("name")), subject.path().get(0).toString(), expected);
+        }
+        Expr actual = plan.values.fit(subject, Object.class, List.of());
+        Class<?> type = Types.raw(actual.type());
+        switch (op) {
+            case "equals":
+                return equal(expected, actual);
+            case "same":
+                Expr other = plan.values.fit(expected, Object.class, List.of());
+                return statement(called("assertSame", other, actual), () -> other.run() == actual.run());
+            case "close":
+                double near = ((Number) expected.scalar()).doubleValue();
+                double margin = 1e-6 * Math.pow(10, Math.ceil(Math.log10(Math.max(1, Math.abs(near)))));
+                if (!type.isPrimitive() && type != Double.class) break;
+                return statement("assertEquals(" + near + ", " + actual.source() + ", " + (float) margin + ");",
+                        () -> Math.abs(((Number) actual.run()).doubleValue() - near) <= margin);
+            case "length":
+                return equal(expected, plan.members.inValue(actual, type.isArray() || type == String.class ? "length" : "size"));
+            case "instance":
+                String name = (String) expected.scalar();
+                return statement("assertEquals(" + Expr.quoted(name, '"') + ", " + actual.source() + ".getClass().getSimpleName());",
+                        () -> actual.run().getClass().getSimpleName().equals(name));
+            case "matches":
+                String pattern = (String) expected.scalar();
+                if (type != String.class) break;
+                return statement("assertTrue(" + Types.source(Pattern.class) + ".compile(" + Expr.quoted(pattern, '"') + ").matcher("
+                        + actual.source() + ").find());", () -> Pattern.compile(pattern).matcher((String) actual.run()).find());
+            default:
+                if (Types.boxed(type) == Boolean.class) return equal(Node.lit(true), actual);
+                return statement(called("assertNotNull", actual), () -> actual.run() != null);
+        }
+        throw new Misfit("a " + Types.name(type) + " cannot be checked in this way");
+    }
+
+    private static String called(String assertion, Expr... arguments) {
+        return Arrays.stream(arguments).map(Expr::source).collect(Collectors.joining(", ", assertion + "(", ");"));
+    }
+
+    private Expr equal(Node expected, Expr actual) {
+        Class<?> type = Types.raw(actual.type());
+        if (expected.is("Lit") && expected.scalar() == null) return statement(called("assertNull", actual), () -> actual.run() == null);
+        if (expected.is("Lit") && expected.scalar() instanceof Boolean truth && Types.boxed(type) == Boolean.class) {
+            return statement(called(truth ? "assertTrue" : "assertFalse", actual), () -> truth.equals(actual.run()));
+        }
+        Expr wanted = plan.values.fit(expected, expected.kind().matches("Ref|Export") ? Object.class : actual.type(), List.of());
+        boolean isArray = type.isArray() && Types.raw(wanted.type()).isArray();
+        String source = called(isArray ? "assertArrayEquals" : "assertEquals", wanted, actual)
+                .replaceFirst("^assertEquals\\(new `java.util\\|ArrayList`<>\\((`java.util\\|Arrays`.*)\\), (?=" + Pattern.quote(actual.source()) + "\\);$)", "assertEquals($1, ");
+        return statement(source, () -> isArray ? Objects.deepEquals(wanted.run(), actual.run()) : Objects.equals(wanted.run(), actual.run()));
+    }
+
+    /** The field `class` names the exception in full. */
+    private Expr thrown(Plan.Step step, Map<String, Node> fields) {
+        Class<?> type = fields.containsKey("class") ? plan.project.load((String) fields.get("class").scalar()) : Exception.class;
+        String assertion = "assertThrows(" + plan.naming(type) + ".class, () -> " + step.expr.source() + ");";
+        if (!fields.containsKey("message") || !fields.get("message").is("Lit")) return statement(assertion, () -> type.isInstance(step.error));
+        String message = String.valueOf(fields.get("message").scalar());
+        String variable = plan.fresh("error");
+        return statement(Types.source(type) + " " + variable + " = " + assertion + "\nassertEquals(" + Expr.quoted(message, '"') + ", "
+                + variable + ".getMessage());", () -> type.isInstance(step.error) && message.equals(step.error.getMessage()));
+    }
+
+    /** `expected` is the number of calls, or the arguments of each. */
+    private Expr verified(Plan.Step step, String name, Node expected) {
+        Method method = step.mock.method(name);
+        Expr.Action count = () -> (long) step.mock.calls.getOrDefault(method, List.of()).size();
+        if (expected.is("Lit")) {
+            return statement(verify(step, (Long) expected.scalar()) + plan.mocks.anyCall(method, step.mock) + ";",
+                    () -> expected.scalar().equals(count.run()));
+        }
+        List<Node> calls = expected.nodes("items");
+        if (calls.size() != 1) return verified(step, name, Node.lit(calls.size()));
+        Type[] types = method.getGenericParameterTypes();
+        List<Expr> arguments = new ArrayList<>();
+        for (Node argument : calls.get(0).nodes("items")) {
+            arguments.add(plan.values.fit(argument, Types.seen(types[arguments.size()], step.mock.type), List.of()));
+        }
+        return statement(verify(step, 1) + called("." + name, arguments.toArray(Expr[]::new)), () -> {
+            Object[] wanted = new Object[arguments.size()];
+            for (int at = 0; at < wanted.length; at++) wanted[at] = arguments.get(at).run();
+            return step.mock.calls.getOrDefault(method, List.of()).stream().filter(call -> Arrays.deepEquals(wanted, call)).count() == 1;
+        });
+    }
+
+    private static String verify(Plan.Step step, long times) {
+        return "verify(" + step.variable + (times == 1 ? "" : times == 0 ? ", never()" : ", times(" + times + ")") + ")";
+    }
+}

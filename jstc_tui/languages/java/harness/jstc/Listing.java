@@ -1,0 +1,55 @@
+package jstc;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** A plan as the body of a test method. `home` is the package that it must be in, if any. */
+record Listing(List<String> lines, String home) {
+    private static final int LONGEST_CHAIN = 100;
+
+    static Listing of(Plan plan) {
+        Checks checks = new Checks(plan);
+        List<String> lines = new ArrayList<>();
+        Plan.Step chained = null; // a call whose result is only the next call's receiver
+        for (Plan.Step step : plan.steps) {
+            lines.addAll(step.setUp);
+            if (step.node.is("Source")) lines.add(step.node.text("code"));
+            if (step.expr == null || step.mock != null) continue;
+            String source = step.expr.source();
+            if (chained != null) source = lines.remove(lines.size() - 1) + source.substring(chained.variable.length());
+            chained = continues(plan, step, source) ? step : null;
+            Node around = around(plan, step);
+            if (chained != null) lines.add(source);
+            else if (around != null) lines.add(checks.assertion(around).source());
+            else if (step.node.is("Call") && !isNeeded(plan, step)) lines.add(source + ";");
+            else lines.add(plan.naming(step.expr.type()) + " " + step.variable + " = " + source + ";");
+        }
+        plan.current = new Plan.Step(null, plan.steps.size());
+        List<String> assertions = plan.checks.stream().filter(check -> !Checks.wrapsCall(check))
+                .map(check -> checks.assertion(check).source()).toList();
+        if (!assertions.isEmpty() && lines.size() > 1) lines.add("");
+        lines.addAll(plan.current.setUp);
+        lines.addAll(assertions);
+        return new Listing(lines, plan.home);
+    }
+
+    private static boolean isNeeded(Plan plan, Plan.Step step) {
+        boolean feedsCode = plan.steps.get(plan.steps.size() - 1).node.is("Source");
+        return step.expr.type() != void.class && (feedsCode || plan.uses.containsKey(step.node.text("name")));
+    }
+
+    private static Node around(Plan plan, Plan.Step step) {
+        return plan.checks.stream()
+                .filter(check -> Checks.wrapsCall(check) && check.node("subject").text("name").equals(step.node.text("name")))
+                .findFirst().orElse(null);
+    }
+
+    /** Builders read best as chains. The last call stays apart, since the test is about it. */
+    private static boolean continues(Plan plan, Plan.Step step, String source) {
+        if (!step.node.is("Call") || step.position + 2 >= plan.steps.size()) return false;
+        Plan.Step next = plan.steps.get(step.position + 1);
+        return next.receiver != null && next.receiver.source().equals(step.variable) && next.setUp.isEmpty()
+                && plan.uses.getOrDefault(step.node.text("name"), 0) == 1 && around(plan, next) == null
+                && step.expr.type() instanceof Class && (source + next.expr.source()).replaceAll("`[\\w.]*\\|", "").length() < LONGEST_CHAIN;
+    }
+}

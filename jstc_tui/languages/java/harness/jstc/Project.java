@@ -1,0 +1,156 @@
+package jstc;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.ClassNode;
+
+/** The project's instrumented classes, and the loaders that serve them. A new loader resets static state. */
+final class Project {
+    final Instrumenter instrumenter;
+    final String classpath;
+    private final Map<String, byte[]> classes = new HashMap<>();
+    private final Map<String, String> packages; // source file -> its package and a dot
+    private final Libraries libraries;
+    private Loader loader;
+
+    /** The first entry of the classpath is the folder of the project's own classes. */
+    Project(String classpath, Map<String, String> packages, boolean guarded) throws IOException {
+        this.classpath = classpath;
+        this.packages = packages;
+        List<URL> urls = new ArrayList<>();
+        String[] entries = classpath.split(File.pathSeparator);
+        for (String entry : entries) urls.add(Path.of(entry).toUri().toURL());
+        libraries = new Libraries(urls.toArray(URL[]::new), guarded);
+        List<ClassNode> nodes = new ArrayList<>();
+        try (Stream<Path> paths = Files.walk(Path.of(entries[0]))) {
+            for (Path path : paths.filter(one -> one.toString().endsWith(".class")).sorted().toList()) {
+                nodes.add(parse(Files.readAllBytes(path)));
+            }
+        }
+        instrumenter = new Instrumenter(nodes);
+        for (ClassNode node : nodes) {
+            instrumenter.instrument(node);
+            if (guarded) Guarding.guard(node);
+            classes.put(node.name.replace('/', '.'), bytes(node));
+        }
+        reload();
+    }
+
+    void reload() {
+        loader = new Loader();
+        Thread.currentThread().setContextClassLoader(loader);
+        Probes.staticsTouched = false;
+    }
+
+    /** Serves these classes beside the project's, so that they share its packages. */
+    void add(Map<String, byte[]> compiled, boolean guarded) {
+        compiled.forEach((name, code) -> classes.put(name, guarded ? guarded(code) : code));
+    }
+
+    Class<?> load(String name) {
+        try {
+            return Class.forName(name, false, loader);
+        } catch (ClassNotFoundException missing) {
+            throw new Misfit("there is no class " + name);
+        }
+    }
+
+    String qualified(String file, String name) {
+        return packages.getOrDefault(file, "") + name;
+    }
+
+    /** The source file of one of the project's classes, else null. */
+    String fileOf(Class<?> type) {
+        if (!owns(type)) return null;
+        String source = "/" + type.getNestHost().getSimpleName() + ".java";
+        String prefix = type.getPackageName().isEmpty() ? "" : type.getPackageName() + ".";
+        return packages.keySet().stream()
+                .filter(file -> ("/" + file).endsWith(source) && packages.get(file).equals(prefix))
+                .findFirst().orElse(null);
+    }
+
+    boolean owns(Class<?> type) {
+        return type.getClassLoader() instanceof Loader;
+    }
+
+    /** The goal of entering it, or -1 if it is not the project's. */
+    int entry(Executable target) {
+        String member = target instanceof Method method
+                ? method.getName() + Type.getMethodDescriptor(method)
+                : "<init>" + Type.getConstructorDescriptor((java.lang.reflect.Constructor<?>) target);
+        return instrumenter.entries.getOrDefault(Type.getInternalName(target.getDeclaringClass()) + "." + member, -1);
+    }
+
+    private static ClassNode parse(byte[] code) {
+        ClassNode node = new ClassNode();
+        new ClassReader(code).accept(node, 0);
+        return node;
+    }
+
+    private static byte[] bytes(ClassNode node) {
+        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+        node.accept(writer);
+        return writer.toByteArray();
+    }
+
+    private static byte[] guarded(byte[] code) {
+        ClassNode node = parse(code);
+        Guarding.guard(node);
+        return bytes(node);
+    }
+
+    private final class Loader extends ClassLoader {
+        Loader() {
+            super(libraries);
+        }
+
+        @Override
+        protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            byte[] code = classes.get(name);
+            if (code == null) return super.loadClass(name, resolve);
+            Class<?> loaded = findLoadedClass(name);
+            return loaded != null ? loaded : defineClass(name, code, 0, code.length);
+        }
+    }
+
+    /** The project's own versions of libraries come before the harness's, but for those that run tests. */
+    private static final class Libraries extends URLClassLoader {
+        private final boolean guarded;
+
+        Libraries(URL[] urls, boolean guarded) {
+            super(urls, ClassLoader.getSystemClassLoader());
+            this.guarded = guarded;
+        }
+
+        @Override
+        protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            Class<?> loaded = findLoadedClass(name);
+            if (loaded != null) return loaded;
+            boolean isShared = Stream.of("java.", "jstc.", "org.junit.", "org.opentest4j.", "org.mockito.")
+                    .anyMatch(name::startsWith);
+            URL found = isShared ? null : findResource(name.replace('.', '/') + ".class");
+            if (found == null) return super.loadClass(name, resolve);
+            try (InputStream stream = found.openStream()) {
+                byte[] code = guarded ? guarded(stream.readAllBytes()) : stream.readAllBytes();
+                return defineClass(name, code, 0, code.length);
+            } catch (IOException error) {
+                throw new ClassNotFoundException(name, error);
+            }
+        }
+    }
+}

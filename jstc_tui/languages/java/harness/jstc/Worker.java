@@ -1,0 +1,149 @@
+package jstc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import java.io.*;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TimeZone;
+
+/**
+ * The warm JVM. It reads one request a line, {op, ...}, and answers with one line for each run:
+ * goals, probe {cases, describe}, observe {case, variation, fresh}, kills {case, mutants}, list {cases},
+ * compile {case}.
+ */
+public final class Worker {
+    /** What the runner writes for the harness. `packages` gives each source file's package, with a dot. */
+    record Manifest(String classpath, String release, Map<String, String> packages) {}
+
+    static final Gson JSON = new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
+    static final long STEP_LIMIT = 1_000_000;
+    private static final int RELOAD_COST = 4000;
+    private final Project project;
+    private final Snippets snippets;
+    private final OutputStream out = new FileOutputStream("/dev/fd/" + System.getenv("JSTC_OUT"));
+    private long owed; // the cost of work that no reply has reported yet
+    private long spentSinceLoad;
+
+    private Worker(Manifest manifest) throws IOException {
+        project = new Project(manifest.classpath(), manifest.packages(), true);
+        snippets = new Snippets(project, manifest.release());
+    }
+
+    public static void main(String[] args) throws Exception {
+        Worker worker = new Worker(JSON.fromJson(Files.readString(Path.of(args[0])), Manifest.class));
+        PrintStream problems = silence();
+        TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
+        try (BufferedReader in = new BufferedReader(new FileReader("/dev/fd/" + System.getenv("JSTC_IN"), UTF_8))) {
+            for (String line = in.readLine(); line != null; line = in.readLine()) {
+                worker.serve(new Node(JSON.fromJson(line, JsonObject.class)));
+            }
+        } catch (Throwable error) {
+            error.printStackTrace(problems);
+        }
+        Runtime.getRuntime().halt(1);
+    }
+
+    /** Discards what the project prints. Returns the real stream for errors. */
+    static PrintStream silence() {
+        PrintStream real = System.err;
+        System.setOut(new PrintStream(OutputStream.nullOutputStream()));
+        System.setErr(System.out);
+        return real;
+    }
+
+    private void serve(Node request) throws Exception {
+        switch (request.text("op")) {
+            case "goals" -> send(Map.of("goals", project.instrumenter.goals, "cost", 0));
+            case "list" -> {
+                for (Node testCase : request.nodes("cases")) send(listing(testCase));
+            }
+            case "compile" -> send(Map.of("error", problem(request.node("case")), "cost", 0));
+            case "probe" -> {
+                for (Node testCase : request.nodes("cases")) {
+                    // Reloading is slow, so plain probes do it only as often as they can afford.
+                    if (request.flag("describe") || spentSinceLoad > 10 * RELOAD_COST) reset();
+                    answer(new Run(project, snippets, testCase).run(0, STEP_LIMIT, request.flag("describe"), false).reply);
+                }
+            }
+            case "observe" -> answer(observe(request.node("case"), Integer.parseInt(request.text("variation"))).reply);
+            default -> kills(request);
+        }
+    }
+
+    /** Static state can have changed only if changeable statics were touched. */
+    private void reset() {
+        spentSinceLoad = 0;
+        if (!Probes.staticsTouched) return;
+        project.reload();
+        owed += RELOAD_COST;
+    }
+
+    private Map<String, Object> listing(Node testCase) {
+        try {
+            return Map.of("listing", Listing.of(new Plan(project, snippets, testCase).make()), "cost", 0);
+        } catch (RuntimeException | LinkageError misfit) {
+            return Map.of("error", String.valueOf(misfit.getMessage()), "cost", 0);
+        }
+    }
+
+    private String problem(Node opaque) {
+        try {
+            snippets.test(opaque.nodes("statements").get(0).text("code"));
+            return "";
+        } catch (Misfit misfit) {
+            return misfit.getMessage();
+        }
+    }
+
+    /** Saved tests share one JVM, so a variation runs twice: what depends on static state shows the second time. */
+    private Run observe(Node testCase, int variation) throws Exception {
+        while (true) {
+            reset();
+            try {
+                if (variation > 0) {
+                    Run first = new Run(project, snippets, testCase).run(variation, STEP_LIMIT, true, false);
+                    if (!first.isOk() || !Probes.staticsTouched) return first;
+                }
+                return new Run(project, snippets, testCase).run(variation, STEP_LIMIT, true, variation == 0);
+            } catch (Observer.Disturbed again) {
+                owed += RELOAD_COST;
+            }
+        }
+    }
+
+    private void kills(Node request) throws Exception {
+        Node testCase = request.node("case");
+        reset();
+        long limit = 20 * new Run(project, snippets, testCase).run(0, STEP_LIMIT, false, false).steps + 2000;
+        // Without a reload, a case that changes static state would seem to kill every mutant.
+        boolean repeats = !Probes.staticsTouched || new Run(project, snippets, testCase).run(0, STEP_LIMIT, false, false).isOk();
+        for (JsonElement mutant : request.json().getAsJsonArray("mutants")) {
+            if (!repeats) reset();
+            Probes.mutant = mutant.getAsInt();
+            Map<String, Object> reply = new Run(project, snippets, testCase).run(0, limit, false, false).reply;
+            Probes.mutant = -1;
+            reply.keySet().retainAll(List.of("status", "broken", "spoiled", "cost"));
+            answer(reply);
+        }
+        reset();
+    }
+
+    private void answer(Map<String, Object> reply) throws IOException {
+        long cost = ((Number) reply.get("cost")).longValue();
+        spentSinceLoad += cost;
+        reply.put("cost", cost + owed);
+        owed = 0;
+        send(reply);
+    }
+
+    private void send(Map<String, Object> reply) throws IOException {
+        out.write((JSON.toJson(reply) + "\n").getBytes(UTF_8));
+    }
+}

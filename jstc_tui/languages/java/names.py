@@ -1,0 +1,49 @@
+"""Turns the harness's marked class names into simple names and imports."""
+
+import re
+from collections.abc import Iterable
+
+_MARKED = re.compile(r"`([\w.]*)\|([\w$]+)([\w$.]*)`")
+_HEAD = re.compile(r"^(?:package|import) [^;\n]+;\n?", re.MULTILINE)
+_QUOTED = re.compile(r'"(?:\\.|[^"\\])*"')
+_STATICS = {
+    "org.junit.jupiter.api.Assertions": "assert(Equals|NotEquals|ArrayEquals|IterableEquals|True|False|Null|NotNull|Same"
+    "|NotSame|Throws|ThrowsExactly|DoesNotThrow|InstanceOf|All|LinesMatch)|fail",
+    "org.mockito.Mockito": "mock|spy|when|verify|verifyNoInteractions|verifyNoMoreInteractions|times|never|atLeastOnce"
+    "|do(Throw|Return|Answer|Nothing)",
+    "org.mockito.ArgumentMatchers": "any(Int|Long|Double|Float|Short|Byte|Char|Boolean|String|List|Map|Set)?|eq|nullable",
+}
+
+
+class Imports:
+    """Those of one file. The first class to use a simple name keeps it."""
+
+    def __init__(self, package: str = "", neighbours: Iterable[str] = ()) -> None:
+        self._package = package
+        self._owners = dict.fromkeys(neighbours, package)
+        self._written: set[str] = set()
+
+    def resolved(self, code: str) -> str:
+        """Opaque code brings its own imports, which move to the top of the file."""
+        self._written.update(line.strip() for line in _HEAD.findall(code) if line.startswith("import"))
+        code = _MARKED.sub(self._name, _HEAD.sub("", code))
+        for owner, names in _STATICS.items():
+            for call in re.finditer(rf"(?<![\w.])({names})\(", _QUOTED.sub("", code)):
+                self._written.add(f"import static {owner}.{call[1]};")
+        return code
+
+    def _name(self, match: re.Match[str]) -> str:
+        package, outer, nested = match.groups()
+        if self._owners.setdefault(outer, package) != package:
+            return f"{package}.{outer}{nested}".lstrip(".")
+        if package not in ("", "java.lang", self._package):
+            self._written.add(f"import {package}.{outer};")
+        return outer + nested
+
+    def text(self) -> str:
+        statics = sorted(line for line in self._written if line.startswith("import static"))
+        return "\n\n".join(filter(None, map("\n".join, (statics, sorted(self._written - {*statics})))))
+
+
+def plain(lines: Iterable[str]) -> str:
+    return Imports().resolved("\n".join(lines))

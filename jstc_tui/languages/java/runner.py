@@ -1,0 +1,128 @@
+"""Runs cases in the warm JVM (harness/jstc/Worker.java)."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jstc_tui.domain.case import Case, Value
+from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.outcome import Goal, Goals
+from jstc_tui.domain.text import clip
+from jstc_tui.languages.java import layout
+from jstc_tui.languages.java.analysis import JavaAnalyser
+from jstc_tui.languages.java.host import JVM_OPTIONS, Host, classpath
+from jstc_tui.languages.java.samples import SAMPLES
+from jstc_tui.languages.worker import WorkerClient
+from jstc_tui.sandbox import Worker
+
+_COMPILE_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A case as the body of a test. Classes are written as `package|Name` between backticks."""
+
+    lines: tuple[str, ...] = ()
+    home: str | None = None  # the package that it must be in
+    problem: str = ""
+
+
+class JavaRunner(WorkerClient):
+    run_seconds = 8.0  # the first use of javac or of Mockito takes a while
+
+    def __init__(self, host: Host, analyser: JavaAnalyser) -> None:
+        super().__init__()
+        self._host, self._analyser = host, analyser
+        self._listings: dict[Case, Listing] = {}
+        self.samples: dict[str, tuple[Value, ...]] = SAMPLES
+        self.manifest = Path()  # once prepared
+
+    def prepare(self, index: Index, stop: Stop = never) -> None:
+        self.close()
+        self._listings.clear()
+        self.samples = SAMPLES | self._analyser.catalogue.constants()
+        classes, host = self._compile(index, stop), self._host
+        modules = sorted({layout.module_of(file.path) for file in index.files})
+        resources = [host.project / module / f"src/{kind}/resources" for module in modules for kind in ("main", "test")]
+        manifest = {
+            "classpath": classpath([classes, *filter(Path.is_dir, resources), *host.build.classpath]),
+            "release": host.build.release,
+            "packages": {file.path: file.format + "." * bool(file.format) for file in index.files},
+        }
+        if self.manifest.name:
+            shutil.rmtree(self.manifest.parent, ignore_errors=True)
+        self.manifest = classes.with_name("manifest.json")
+        self.manifest.write_text(json.dumps(manifest))
+        (reply,) = self._ask([None], lambda _: {"op": "goals"}, (), stop)
+        if "goals" not in reply:
+            raise JstcError(f"The JVM could not load the project's classes: {reply['error']}")
+        self.goals = Goals(self._located(reply["goals"], index))
+
+    def listing(self, case: Case) -> Listing:
+        if case not in self._listings:
+            (reply,) = self._ask([case], lambda rest: {"op": "list", "cases": rest}, (), never)
+            if "listing" not in reply:
+                return Listing(problem=reply["error"])
+            self._listings[case] = Listing(tuple(reply["listing"]["lines"]), reply["listing"]["home"])
+        return self._listings[case]
+
+    def diagnose(self, case: Case) -> str:
+        """What the compiler has against opaque code, if anything."""
+        (reply,) = self._ask([case], lambda _: {"op": "compile", "case": case}, (), never)
+        return str(reply["error"])
+
+    def _start(self) -> tuple[Worker, Path]:
+        jail = self._host.jail(self.manifest.parent)
+        return self._host.sandbox.start([*self._host.java(jail, "Worker"), self.manifest], jail), jail.scratch
+
+    def _compile(self, index: Index, stop: Stop) -> Path:
+        """In the sandbox, since annotation processors are the project's code."""
+        host, jail = self._host, self._host.jail()
+        classes, arguments = jail.scratch / "classes", jail.scratch / "arguments"
+        classes.mkdir()
+        generated = [str(path) for folder in host.build.generated for path in sorted(Path(folder).rglob("*.java"))]
+        words = ["-g", "-parameters", "-nowarn", "-encoding", "UTF-8", "-d", str(classes)]
+        words += ["-cp", classpath([classes, *host.build.classpath]), *["-proc:none"] * bool(generated)]
+        words += [*(file.path for file in index.files), *generated]
+        arguments.write_text("\n".join(json.dumps(word, ensure_ascii=False) for word in words))
+        command = [str(host.tools.program("javac")), *(f"-J{option}" for option in JVM_OPTIONS), f"@{arguments}"]
+        if index.files and (done := host.sandbox.run(command, jail, _COMPILE_SECONDS, stop)).code != 0:
+            cause = "\n".join(done.stderr.strip().splitlines()[:9]) or done.ended
+            advice = "\nGive the jars that it needs with --classpath." * (not host.build.tool and "package" in cause)
+            raise JstcError(f"The project does not compile:\n{cause}{advice}")
+        return classes
+
+    def _located(self, goals: list[dict[str, Any]], index: Index) -> Iterator[Goal]:
+        """Bytecode knows a file by its package and name, and a method by its first statement."""
+        paths = {
+            f"{file.format.replace('.', '/')}/{Path(file.path).name}".lstrip("/"): file.path for file in index.files
+        }
+        lines = {path: (self._host.project / path).read_text(errors="replace").split("\n") for path in paths.values()}
+        named: dict[tuple[str, str], list[Function]] = {}
+        for function in index.functions:
+            name = "<init>" if function.kind == "constructor" else function.name.rpartition(".")[2]
+            named.setdefault((function.file, name), []).append(function)
+        for id, goal in enumerate(goals):
+            file, line = paths.get(goal["file"], goal["file"]), goal["line"]
+            text = clip("".join(lines.get(file, [])[line - 1 : line]), 100)
+            if goal["kind"] == "function":
+                around = [one.line for one in named.get((file, goal["arm"]), ()) if one.line <= line <= one.end_line]
+                yield Goal(id, "function", file, max(around, default=line), text=goal["arm"])
+            elif goal["kind"] == "statement":
+                yield Goal(id, "statement", file, line, "throw" * text.startswith("throw "), text)
+            else:
+                construct, condition = _condition(text, goal["construct"])
+                yield Goal(id, goal["kind"], file, line, construct, condition, goal["arm"])
+
+
+def _condition(line: str, construct: str) -> tuple[str, str]:
+    """A jump stands for the whole of an `if` only where that has one test."""
+    start = line.removeprefix("} ").removeprefix("else ")
+    if start.startswith("if (") and start.endswith(") {") and not any(sign in start for sign in ("&&", "||", "?")):
+        return construct, start[4:-3]
+    return "logical" if construct == "if" else construct, line
