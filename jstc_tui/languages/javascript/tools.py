@@ -78,7 +78,7 @@ def _install(folder: Path, announce: Callable[[str], None]) -> None:
     npm = shutil.which("npm") or shutil.which("npm", path=node.parent)
     if npm is None:
         raise JstcError(f"npm was not found. Install it with {_INSTALL_NODE}.")
-    announce(f"Downloading Mocha and Istanbul with npm into {folder}")
+    announce(f"Downloading Mocha, Istanbul and TypeScript with npm into {folder}")
     with tempfile.TemporaryDirectory(prefix=".node-", dir=folder.parent) as scratch:
         staged = Path(scratch, "new")
         staged.mkdir()
