@@ -129,7 +129,7 @@ class Outcome:
     results: tuple[Result, ...] = ()  # one for each statement that ran
     covered: frozenset[int] = frozenset()
     infected: frozenset[int] = frozenset()  # mutants that would have changed a value on the way
-    uses: tuple[str, ...] = ()  # clock, random, exit, output, globals: each has a control fixture
+    uses: tuple[str, ...] = ()  # clock, random, exit, input, output, globals: each has a control fixture
     hints: tuple[Hint, ...] = ()
     cost: int = 0  # rough microseconds, worked out from what ran: unlike time, it repeats
     # Only from `observe`:

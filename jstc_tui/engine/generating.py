@@ -57,6 +57,7 @@ def _explore(shop: Workshop, function: Function, effort: int) -> Iterator[ev.Eve
     search, before = shop.search(function), shop.effort
     found = search.explore(function, effort, shop.state.settled, shop.stop)
     shop.overhead += max(0, found.effort - (shop.effort - before))
+    shop.keeper.expect(found.kills)
     shop.samples[function.id] = found.samples or shop.samples.get(function.id, [])
     for case, outcome in found.anomalies:
         shop.saw(function.id, case, outcome)

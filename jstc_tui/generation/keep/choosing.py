@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from jstc_tui.domain.case import Call, Case, Check, Fixture, Let, ListOf, Lit, Raw, Ref
+from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Let, ListOf, Lit, Raw, Ref, Statement
+from jstc_tui.generation.editing import name_of
 
 RESULT_CHECKS = 3
 EFFECT_CHECKS = 3
@@ -12,6 +13,10 @@ MAX_CHECKS = 8
 def _says_nothing(check: Check) -> bool:
     expected = check.expected
     return (isinstance(expected, Raw) and expected.type == "undefined") or check.op == "type"
+
+
+def _reads_member(statement: Statement) -> bool:
+    return isinstance(statement, Let) and isinstance(statement.value, Ref | Export)
 
 
 def _effects(case: Case) -> Iterator[int]:
@@ -29,7 +34,7 @@ def chosen_checks(case: Case, own: int, kills: Mapping[int, frozenset[int]]) -> 
     """Positions in `case.checks`, of which the first `own` came with the case and all stay."""
     checks = case.checks
     chosen = [position for position, check in enumerate(checks) if position < own or check.op in ("throws", "rejects")]
-    last = next(statement.name for statement in reversed(case.statements) if isinstance(statement, Call))
+    last = next((name_of(s) for s in reversed(case.statements) if isinstance(s, Call) or _reads_member(s)), "")
     result = [at for at, check in enumerate(checks) if isinstance(check.subject, Ref) and check.subject.name == last]
     if not own:
         chosen += [position for position in result if not _says_nothing(checks[position])][:RESULT_CHECKS]

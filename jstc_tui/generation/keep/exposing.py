@@ -90,6 +90,9 @@ def with_waits(case: Case, outcome: Outcome) -> Case:
     for statement, result in zip(case.statements, outcome.results, strict=False):
         if isinstance(statement, Wait):
             continue
+        if result.how == "rejected" and result.members and not any(isinstance(one, Wait) for one in statements):
+            # A promise library may report a rejection on the next tick, which at the start of a test precedes `await`.
+            statements.insert(0, Wait())
         is_late = isinstance(statement, Call) and "late" in result.traits
         statements.append(replace(statement, settle=False) if isinstance(statement, Call) and is_late else statement)
         if isinstance(statement, Call) and "lazy" in result.traits:

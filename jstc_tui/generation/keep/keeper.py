@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 
 from jstc_tui.domain.case import Call, Case, Check, Export, Lit, Wait
@@ -18,7 +18,8 @@ from jstc_tui.generation.keep.exposing import controlled, exposed, has_fixture, 
 from jstc_tui.generation.keep.shrinking import CallSignatures, shrunk
 from jstc_tui.generation.wants import Wants
 
-MUTANT_BUDGET = 60_000  # in the runner's cost, for one test
+# In the runner's cost. A project's mutants share the first figure, so that large ones leave time for coverage.
+MUTANT_BUDGET, LEAST_FOR_A_TEST, MOST_FOR_A_TEST = 20_000_000, 8_000, 50_000
 MUTANTS_HELD = 3  # while shrinking a case that is there for mutants alone
 MAX_EXPORT_CHECKS = 6
 NO_GAIN = "it adds nothing to the tests so far"
@@ -54,6 +55,11 @@ class Keeper:
     @property
     def effort(self) -> int:
         return self._cost // 1000
+
+    def expect(self, mutants: Set[int]) -> None:
+        """Search has seen these killed, so they are tried first."""
+        for mutant in mutants:
+            self._survivals[mutant] = -1
 
     def keep(
         self,
@@ -101,8 +107,11 @@ class Keeper:
         seen = self._runner.observe(case)
         mutants = self._mutants(seen, probed, None, done) if seen.status == "ok" else []
         killed = list(self._runner.kills(Case(case.statements, seen.observed), mutants))
-        self._survivals.update(set(mutants).difference(killed))
+        self._survived(mutants, killed)
         return killed
+
+    def _survived(self, tried: Sequence[int], killed: Iterable[int]) -> None:
+        self._survivals.update(mutant for mutant in set(tried).difference(killed) if self._survivals[mutant] >= 0)
 
     def _shrink(self, case: Case, outcome: Outcome, aim: _Aim, stop: Stop) -> tuple[Case, Outcome]:
         functions = {
@@ -145,7 +154,7 @@ class Keeper:
             return asserted
         full, outcome = asserted.case, asserted.outcome
         kills = self._runner.kills(full, mutants := self._mutants(outcome, probed, function, done))
-        self._survivals.update(set(mutants).difference(kills))
+        self._survived(mutants, kills)
         positions = chosen_checks(full, len(case.checks), kills) if not case.opaque else list(range(len(case.checks)))
         killed = frozenset(
             mutant for mutant, failing in kills.items() if not failing or failing.intersection(positions)
@@ -228,13 +237,15 @@ class Keeper:
         """As many living mutants as the budget allows: near the function first, and those tried least."""
         goals = self._runner.goals
 
+        budget = max(LEAST_FOR_A_TEST, min(MOST_FOR_A_TEST, MUTANT_BUDGET // (len(goals.mutants) or 1)))
+
         def distance(mutant: int) -> tuple[int, int]:
             is_near = function is not None and goals[mutant].file == function.file
             return (self._survivals[mutant] + 1) * (1 if mutant in probed.infected else 3) * (
                 1 if is_near else 2
             ), mutant
 
-        return sorted(outcome.infected - done, key=distance)[: MUTANT_BUDGET // (outcome.cost + 300)]
+        return sorted(outcome.infected - done, key=distance)[: max(MUTANTS_HELD, budget // (outcome.cost + 500))]
 
     def remeasure(self, test: Test) -> Test | Outcome:
         """The test with its goals as they are now, or the outcome that shows it failing."""

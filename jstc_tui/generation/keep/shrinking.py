@@ -37,7 +37,9 @@ class CallSignatures:
 
     def better_typed(self, call: Call, position: int) -> Value | None:
         """A plain value of the type that the parameter takes, if the argument is of another."""
-        types = self.wants.param(self.functions.get(call.name), position).types
+        function = self.functions.get(call.name)
+        position = call.position_of(position, [param.name for param in function.params] if function else ())
+        types = self.wants.param(function, position).types
         likeliest = max(types, key=types.__getitem__, default="")
         actual = type_of(call.args[position])
         return _PLAIN.get(likeliest) if actual and types.get(actual, 0) < types.get(likeliest, 0) / 2 else None
@@ -76,8 +78,11 @@ def _reductions(case: Case, signatures: CallSignatures) -> Iterator[Case]:
             yield smaller
     for position, call in enumerate(case.statements):
         if isinstance(call, Call):
-            if len(call.args) > signatures.required(call):
-                yield with_statement(case, position, replace(call, args=call.args[:-1]))
+            for keyword in call.keywords:
+                others = {name: value for name, value in call.named.items() if name != keyword}
+                yield with_statement(case, position, call.passing(call.positional, others))
+            if len(call.positional) > signatures.required(call):
+                yield with_statement(case, position, call.passing(call.positional[:-1], call.named))
             if not call.settle:
                 yield with_statement(case, position, replace(call, settle=True))
     for place, value in inputs(case):

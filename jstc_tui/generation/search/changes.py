@@ -6,6 +6,7 @@ from dataclasses import replace
 from jstc_tui.domain.case import (
     Call,
     Case,
+    Export,
     Fixture,
     Func,
     Let,
@@ -25,10 +26,12 @@ from jstc_tui.generation.editing import inputs, type_of, value_at, with_statemen
 from jstc_tui.generation.search import naturals
 from jstc_tui.generation.search.drafts import Draft, Knowledge
 from jstc_tui.generation.search.patterns import matching
+from jstc_tui.generation.search.typed import draft_for
 from jstc_tui.generation.wants import Want
 
 MAX_STATEMENTS = 10
 MAX_TEXT = 300
+FIRST_CONTENT = {"spy": 0, "temp_folder": 2, "stub": 2}  # of a fixture's arguments, if not the second
 EVENT_NAMES = ("error", "data", "end", "close")
 
 
@@ -46,6 +49,7 @@ class Changes:
             (self.use_stream, 8 if any(result.traits for result in self.outcome.results) else 0),
             (self.call_neighbour, 8),
             (self.change_statement, 4),
+            (self.stub_dependency, 1),
         ]
         if self.outcome.status != "ok" and self.random.random() < 0.7:
             moves = moves[:3]  # more calls would not mend it
@@ -54,7 +58,7 @@ class Changes:
         return changed if changed and changed.calls and len(changed.statements) <= MAX_STATEMENTS else None
 
     def _draft(self, position: int) -> Draft:
-        return Draft(self.known, self.focus, self.case, self.outcome, position)
+        return draft_for(self.known, self.focus, self.case, self.outcome, position)
 
     def _callee(self, position: int) -> Function | None:
         return self.known.callees.of_statement(self.case, self.outcome, position)
@@ -88,7 +92,7 @@ class Changes:
             if isinstance(value, Fixture):
                 fixtures[place] = value
             owner = fixtures.get(place[:-1])
-            is_content = owner is None or (place[-1] >= 1 and owner.kind != "temp_folder") or owner.kind == "spy"
+            is_content = owner is None or place[-1] >= FIRST_CONTENT.get(owner.kind, 1)
             is_whole_let = (
                 len(place) == 2 and isinstance(self.case.statements[place[0]], Let) and type_of(value) != "object"
             )
@@ -157,7 +161,7 @@ class Changes:
             at, name = self.random.choice(nameable)
             if named.pop(name, None) is None or draft.chance(0.5):
                 named[name] = draft.value(self.known.wants.param(function, at))
-        elif roll < 0.3:
+        elif roll < 0.3 or self.focus.typed:
             args = draft.arguments(function)
         elif roll < 0.5 and args:
             at = self.random.randrange(len(args))
@@ -170,6 +174,8 @@ class Changes:
     def _end(self) -> int:
         """Where a new statement goes: usually last, but also earlier, where it may set the scene."""
         count = len(self.case.statements)
+        if self.focus.typed and count > 2 and self.random.random() < 0.35:
+            return self.random.randrange(1, count)  # objects are set up through builders and setters
         threw = self.outcome.status != "ok" or any(result.how == "threw" for result in self.outcome.results)
         return count - 1 if threw or (count > 1 and self.random.random() < 0.3) else count
 
@@ -184,6 +190,8 @@ class Changes:
         if not holders:
             return None
         ref, members = holders[-1] if draft.chance(0.5) else self.random.choice(holders)
+        if not members[0].path and draft.chance(0.4):
+            members = members[:1]  # a function is there to be called, whatever else hangs on it
         for _ in range(self.random.choice((1, 1, 1, 2, 3))):
             member = self.random.choice(members)
             function = self.known.callees.of_member(member)
@@ -195,6 +203,9 @@ class Changes:
                 draft.let(Fixture("request", (ref, Lit(method), Lit(url), Record())))
             else:
                 draft.call(replace(ref, path=member.path), function)
+        previous = self.case.statements[draft.position - 1]
+        if isinstance(previous, Call) and self.outcome.results[draft.position - 1].busy and draft.chance(0.3):
+            return draft.finish(with_statement(self.case, draft.position - 1, replace(previous, settle=False)))
         return draft.finish(self.case)
 
     def use_stream(self) -> Case | None:
@@ -319,6 +330,7 @@ class Changes:
                     Fixture("server", (Lit(200), Lit("hello"))) if is_remote else draft.path(self.known.wants.anything)
                 )
                 return transform(self.case, lambda value: safe if value is culprit else value)
+            return self.stub_dependency()
         emitters = [at for at, result in enumerate(self.outcome.results) if _emits(result)]
         if (
             self.outcome.status == "crashed"
@@ -327,8 +339,20 @@ class Changes:
         ):
             draft = self._draft(emitters[0] + 1)
             draft.let(Fixture("watch_events", (Ref(call.name),)))
-            return draft.finish(self.case)
+            return draft.finish(with_statement(self.case, emitters[0], replace(call, settle=False)))
         return None
+
+    def stub_dependency(self) -> Case | None:
+        called = (self._callee(position) for position in range(len(self.case.statements)))
+        sites = [site for function in called if function for site in self.known.library_calls(function)]
+        if not sites:
+            return None
+        site, error = self.random.choice(sites), self.known.samples["error"][:1]
+        last = max(len(site.args) - 1, 0)
+        behaviours = (Func("resolves", (Record(),)), Func(), Func("throws", error), Func("calls", (Lit(None),), last))
+        behaviour = self.random.choices(behaviours, (4, 2, 1, 1))[0]
+        stub = Let("", Fixture("stub", (Export(site.library, external=True), Lit(site.member), behaviour)))
+        return None if stub in self.case.statements else Case((stub, *self.case.statements))
 
     def _with_more_input(self) -> Case | None:
         line, first = Lit(self._draft(0).string(self.known.wants.anything)), self.case.statements[0]

@@ -1,6 +1,7 @@
 """Makes new values and calls for one position in a case."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from random import Random
 
 from jstc_tui.domain.case import (
@@ -18,7 +19,7 @@ from jstc_tui.domain.case import (
     Statement,
     Value,
 )
-from jstc_tui.domain.code import ELEMENT, TYPES, Function, Index
+from jstc_tui.domain.code import ELEMENT, TYPES, CallSite, Function, Index
 from jstc_tui.domain.outcome import Outcome, Result
 from jstc_tui.generation.editing import Callees, free_names, inserted, name_of, renamed, type_of
 from jstc_tui.generation.search import naturals
@@ -47,15 +48,36 @@ class Knowledge:
     memory: Memory
     _words: dict[str, tuple[list[Scalar], list[str]]] = field(default_factory=dict)
 
+    @cached_property
+    def makers(self) -> dict[str, list[Function]]:
+        """The public functions that are declared to return each class."""
+        found: dict[str, list[Function]] = {}
+        for function in self.index.public:
+            for type in function.makes:
+                found.setdefault(type, []).append(function)
+        return found
+
+    def near(self, function: Function) -> list[Function]:
+        """A function and the first of those that it calls, directly or not."""
+        near = [function]
+        for caller in near:
+            callees = (self.index.by_id.get(id) for id in dict.fromkeys(site.callee for site in caller.calls))
+            near += [callee for callee in callees if callee and len(near) < 12 and callee not in near]
+        return near
+
+    def library_calls(self, function: Function) -> list[CallSite]:
+        """Those that a stub can replace: plain members of a dependency."""
+        sites = (site for one in self.near(function) for site in one.calls)
+        return [
+            s
+            for s in sites
+            if s.library and s.member != s.library and s.member.isidentifier() and s.member[0].islower()
+        ]
+
     def words(self, function: Function) -> tuple[list[Scalar], list[str]]:
         """The constants and the patterns of a function, of what it calls, and of its file."""
         if function.id not in self._words:
-            near = [function]
-            for caller in near:
-                callees = (self.index.by_id.get(site.callee) for site in caller.calls)
-                near += [
-                    callee for callee in dict.fromkeys(callees) if callee and len(near) < 12 and callee not in near
-                ]
+            near = self.near(function)
             file = self.index.by_path[function.file]
             constants = [value for source in (*near, file) for value in source.constants]  # type: ignore[attr-defined]
             patterns = [pattern for source in (*near, file) for pattern in source.patterns]  # type: ignore[attr-defined]
@@ -98,9 +120,9 @@ class Draft:
     def call(self, callee: Export | Ref, function: Function | None, args: tuple[Value, ...] | None = None) -> Ref:
         if function and function.kind == "getter":
             return self.let(callee)
+        named = self.keywords(function, 0 if args is None else 2)
         args = self.arguments(function) if args is None else args
         new = function is not None and function.kind == "constructor"
-        named = self.keywords(function)
         self.added.append(Call(name := next(self._names), callee, (*args, *named.values()), new, keywords=(*named,)))
         return Ref(name)
 
@@ -112,10 +134,12 @@ class Draft:
         """The function as a callee, with a receiver if it needs one."""
         recipes = self.known.memory.holders(function.id)
         if access := function.access:
-            uses_receiver = any(name.startswith("this.") for name in (*function.reads, *function.writes))
-            if not (access.path and uses_receiver and function.kind == "function") or self.chance(0.25):
+            uses_receiver = "this" in function.source
+            if not (access.path and uses_receiver and function.kind != "constructor") or self.chance(
+                0.1 if recipes else 0.3
+            ):
                 return access
-            if recipes and self.chance(0.6):
+            if recipes and self.chance(0.8):
                 return self.adopt(self.random.choice(recipes))
             # Its object may be a prototype or a mixin: a stand-in gets the members that it turns out to read.
             receiver = self.let(Fixture("inherit", (replace(access, path=access.path[:-1]), Record())))
@@ -128,14 +152,14 @@ class Draft:
             return replace(self.call(owner.access, owner), path=(function.member,))
         return None
 
-    def keywords(self, function: Function | None) -> dict[str, Value]:
+    def keywords(self, function: Function | None, depth: int) -> dict[str, Value]:
         """The required ones of the parameters that are passed by name, and a few of the others."""
         named = [(at, param) for at, param in enumerate(function.params if function else ()) if param.named]
-        if not named or len(self.added) > 8:
+        if not named:
             return {}
         share = 0 if self.careful else min(0.7, self.random.choice((0, 1, 1, 3)) / len(named))
         chosen = [(at, param) for at, param in named if not param.optional or self.chance(share)]
-        return {param.name: self.value(self.known.wants.param(function, at), 1) for at, param in chosen}
+        return {param.name: self.value(self.known.wants.param(function, at), depth) for at, param in chosen}
 
     def arguments(self, function: Function | None) -> tuple[Value, ...]:
         params = [param for param in function.params if not param.named] if function else []
@@ -229,6 +253,8 @@ class Draft:
                 return choice((Fixture("readable", (ListOf((Lit("one\n"), Lit("two"))),)), Fixture("writable")))
         share = 0.9 if self.careful else choice((0.15, 0.5, 0.9)) * min(1, 6 / (len(want.keys) or 1))
         keys = [key for key in want.keys if self.chance(share)][:6] if depth < MAX_DEPTH else []
+        if not want.keys and depth < 2 and want.member(ELEMENT).types and self.chance(0.8):
+            return Record(tuple((key, self.value(want.member(ELEMENT), depth + 1)) for key in choice(("a", "ab"))))
         if not want.keys and depth < 2 and self.chance(0.5):
             return Record((("a", self.value(self.known.wants.anything, MAX_DEPTH - 1)),))
         return Record(tuple((key, self.value(want.member(key), depth + 1)) for key in keys))

@@ -14,9 +14,10 @@ from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
 from jstc_tui.generation.editing import Callees, without
 from jstc_tui.generation.search.changes import Changes
-from jstc_tui.generation.search.drafts import Draft, Knowledge
+from jstc_tui.generation.search.drafts import Knowledge
 from jstc_tui.generation.search.hunting import Hunter
 from jstc_tui.generation.search.memory import Memory
+from jstc_tui.generation.search.typed import draft_for
 from jstc_tui.generation.wants import Wants
 
 BATCH = 12
@@ -30,6 +31,7 @@ HUNTING_SHARES = ((0.8, 0.55), (0.65, 0.2), (0.0, 0.0))
 @dataclass
 class Exploration:
     found: list[Case] = field(default_factory=list)  # each covers or kills something new, or is the first valid call
+    kills: set[int] = field(default_factory=set)
     executions: int = 0
     effort: int = 0
     anomalies: list[tuple[Case, Outcome]] = field(default_factory=list)  # crashes and hangs
@@ -125,6 +127,7 @@ class Search:
                 else:
                     self._learn_from_failure(function, case, outcome, mends, result)
         result.effort = max(1, (self._runner.cost - start) // 1000)
+        result.kills = reported & goals.mutants
         result.samples = list(ground.samples)
         return result
 
@@ -153,11 +156,12 @@ class Search:
             return False
         before = self._runner.cost
         (outcome,) = self._runner.probe([case], describe=True)
-        kills = self._hunter.kills_more(case, outcome, done)
+        kills = self._hunter.kills(case, outcome, done)
+        reported |= kills
         self._hunting_cost += self._runner.cost - before
         if kills:
             self._admit(function, case, outcome)
-        return kills
+        return bool(kills)
 
     def _trimmed(self, case: Case, goals: Set[int]) -> Case:
         """Without the statements that play no part, which would blunt every later change."""
@@ -227,7 +231,7 @@ class Search:
         return jobs
 
     def _new_call(self, function: Function, careful: bool) -> Case | None:
-        draft = Draft(self._known, function, Case(()), None, 0)
+        draft = draft_for(self._known, function, Case(()), None, 0)
         draft.careful = careful
         return draft.finish(Case(())) if draft.call_public(function) else None
 

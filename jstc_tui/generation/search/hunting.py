@@ -29,11 +29,11 @@ class Hunter:
         fewest = min((self._tries[mutant] for mutant in alive), default=None)
         return fewest is not None and self._random.random() < 3 / (3 + fewest)
 
-    def kills_more(self, case: Case, outcome: Outcome, done: Set[int]) -> bool:
+    def kills(self, case: Case, outcome: Outcome, done: Set[int]) -> set[int]:
         case = exposed(case, outcome)
         seen = self._runner.observe(case)
         if seen.status != "ok":
-            return False
+            return set()
         likely = outcome.infected | self._named_in(case)
         alive = sorted(seen.infected - done - self._killed)
         self._random.shuffle(alive)
@@ -43,7 +43,7 @@ class Hunter:
         self._tries.update({*chosen, *(likely - seen.infected)})
         killed = self._runner.kills(Case(case.statements, seen.observed), chosen)
         self._killed.update(killed)
-        return bool(killed)
+        return set(killed)
 
     def _named_in(self, case: Case) -> set[int]:
         texts = (value.value for value in case.values() if isinstance(value, Lit) and isinstance(value.value, str))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Generic, TypeVar
 
-from jstc_tui.domain.case import Call, Case, ListOf, Record, Ref, Value, walk
+from jstc_tui.domain.case import Call, Case, Fixture, Let, ListOf, Record, Ref, Statement, Value, walk
 from jstc_tui.domain.code import TYPES
 from jstc_tui.domain.outcome import Member, Outcome
 from jstc_tui.generation.editing import Callees, leading_to, type_of
@@ -78,8 +78,9 @@ class Memory:
 
     def learn_objects(self, case: Case, outcome: Outcome) -> None:
         for position, (statement, result) in enumerate(zip(case.statements, outcome.results, strict=False)):
-            if not isinstance(statement, Call) or result.how == "threw":
+            if not (isinstance(statement, Call) or _is_request(statement)) or result.how == "threw":
                 continue
+            assert isinstance(statement, Call | Let)
             shortest = leading_to(case, position)
             if len(shortest.statements) > MAX_RECIPE:
                 continue
@@ -102,16 +103,19 @@ class Memory:
         if members not in self._shapes:
             self._shapes[members] = str(len(self._shapes))
             for member in members:
-                if (function := self._callees.of_member(member)) and function.public:
+                for function in self._callees.at(member):
                     self._reached_by[function.id].append((self._shapes[members], member.path))
         self._holders.put(self._shapes[members], recipe)
 
     def holders(self, function_id: str) -> list[Recipe]:
         """Ways to reach a function as the member of an object."""
         ways = self._reached_by.get(function_id, [])
-        # Directly if possible: `parent.method`, not `child.parent.method`.
-        ways = [way for way in ways if len(way[1]) <= 1] or ways
+        ways = sorted(ways, key=lambda way: len(way[1]))  # `parent.method` before `child.parent.method`
         return [Recipe(r.case, replace(r.ref, path=path)) for shape, path in ways[:4] for r in self._holders.all(shape)]
+
+
+def _is_request(statement: Statement) -> bool:
+    return isinstance(statement, Let) and isinstance(statement.value, Fixture) and statement.value.kind == "request"
 
 
 def _ends_well(outcome: Outcome) -> bool:

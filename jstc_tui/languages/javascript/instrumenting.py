@@ -13,9 +13,11 @@ from jstc_tui.domain.code import Index, SourceFile
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.language import Stop
 from jstc_tui.domain.outcome import Goal, Goals
+from jstc_tui.languages.javascript.dialects import is_compiled
 from jstc_tui.languages.javascript.host import HARNESS, Host
 
 TIME_LIMIT = 900
+COMPILED_LIST = "compiled.json"  # beside the manifest, in a project with TypeScript or JSX
 
 
 @dataclass(frozen=True)
@@ -24,16 +26,17 @@ class Instrumented:
 
     code: str = ""
     goals: tuple[tuple[Literal["statement", "branch", "function", "mutant"], int, str, str, str], ...] = ()
+    hidden: tuple[tuple[str, str], ...] = ()  # (class, member) for what TypeScript keeps private or protected
 
 
 @cache
 def _version() -> str:
-    parts = ("instrument.cjs", "rewrites.cjs", "package-lock.json")
+    parts = ("instrument.cjs", "rewrites.cjs", "types.cjs", "package-lock.json")
     return hashlib.sha256(b"".join((HARNESS / part).read_bytes() for part in parts)).hexdigest()[:16]
 
 
 def _key(file: SourceFile) -> str:
-    return f"instrumented:{_version()}:{file.format}:{file.digest}"
+    return f"instrumented:{_version()}:{file.format}:{Path(file.path).suffix}:{file.digest}"
 
 
 def _instrument(host: Host, files: list[SourceFile], stop: Stop) -> dict[str, Instrumented]:
@@ -72,5 +75,23 @@ def instrument_project(host: Host, index: Index, folder: Path, stop: Stop) -> Go
         code.write_text(result.code, encoding="utf-8", errors="replace")
         entries[str(host.project / file.path)] = {"code": str(code), "base": base, "module": file.format == "module"}
         goals += (Goal(base + n, kind, file.path, *rest) for n, (kind, *rest) in enumerate(result.goals))  # type: ignore[arg-type]
-    (folder / "manifest.json").write_text(json.dumps({"goals": len(goals), "files": entries}))
+    hidden = [f"{owner}.{member}" for result in results.values() for owner, member in result.hidden]
+    (folder / "manifest.json").write_text(json.dumps({"goals": len(goals), "files": entries, "hidden": hidden}))
+    if texts := {path: result.code for path, result in results.items() if is_compiled(path)}:
+        _compile(host, texts, stop).replace(folder / COMPILED_LIST)
     return Goals(goals)
+
+
+def _compile(host: Host, instrumented: dict[str, str], stop: Stop) -> Path:
+    """Types go only now, so that the goals are those of the source, and none of the compiler's making."""
+    from jstc_tui.languages.javascript.analysis.files import Layout
+    from jstc_tui.languages.javascript.analysis.sources import Sources
+    from jstc_tui.languages.javascript.compiling import compile_sources
+
+    sources = Sources(Layout(host.project), host.cache, stop)
+    texts = {
+        path: instrumented[path] or module.content.decode(errors="replace")
+        for path, module in sources.modules.items()
+        if path in instrumented
+    }
+    return compile_sources(host, sources, texts, stop)

@@ -13,7 +13,7 @@ from jstc_tui.domain.language import Stop, never
 from jstc_tui.domain.outcome import Goals, Hint, Member, Outcome, Result
 from jstc_tui.domain.records import dumps, from_data
 from jstc_tui.languages.javascript.host import HARNESS, Host
-from jstc_tui.languages.javascript.instrumenting import instrument_project
+from jstc_tui.languages.javascript.instrumenting import COMPILED_LIST, instrument_project
 from jstc_tui.sandbox import Worker, WorkerLost
 
 T = TypeVar("T")
@@ -98,7 +98,10 @@ class JsRunner:
         self._seen_modules.clear()
 
     def _start(self) -> Worker:
-        jail = self._host.jail(self.instrumented.parent, env={"JSTC_MANIFEST": str(self.instrumented)})
+        env = {"JSTC_MANIFEST": str(self.instrumented)}
+        if (compiled := self.instrumented.with_name(COMPILED_LIST)).exists():
+            env["JSTC_COMPILED"] = str(compiled)
+        jail = self._host.jail(self.instrumented.parent, env=env)
         self._scratch = jail.scratch
         return self._host.sandbox.start([str(self._host.node), "--no-warnings", str(HARNESS / "worker.cjs")], jail)
 

@@ -2,7 +2,7 @@
 // Evaluates a case's checks, and proposes checks that hold for the values that a run produced.
 const { isDeepStrictEqual, types } = require('node:util');
 const { errorKind, isError } = require('./errors.cjs');
-const { isObject, isPublic } = require('./members.cjs');
+const { isHidden, isObject, isPublic } = require('./members.cjs');
 const support = require('./support.cjs');
 
 const MAX_NODES = 36;
@@ -10,6 +10,9 @@ const MAX_TEXT = 240;
 const MAX_FIELDS = 14;
 const MAX_DEPTH = 3;
 const MACHINE_PATHS = [process.cwd(), process.env.TMPDIR, process.env.HOME, __dirname, process.execPath, process.version];
+
+// Node's streams, emitters and HTTP messages have public fields that say nothing about the code under test.
+const isOwnBusiness = (key) => isPublic(key) && !/^(allowHalfOpen|domain|socket|client|outputData|outputSize)$/.test(key);
 
 const lit = (value) => ({ _: 'Lit', value });
 const raw = (source, type = '') => ({ _: 'Raw', source, type });
@@ -24,6 +27,7 @@ const isPortable = (text) =>
 
 /** A pattern for the longest stretch of a text that any machine would repeat. */
 function patternFor(text) {
+  if (text.includes('__j.')) return undefined;
   const stretches = text.split(/\S*[/\\]\S*(?=[/\\])|\n|\b127\.0\.0\.1:\d+/).filter((part) => isPortable(part) && !/^\s+at /.test(part));
   const best = stretches.reduce((longest, part) => (part.length > longest.length ? part : longest), '').trim();
   return best.length > 2 && !/\p{C}/u.test(best) ? escaped([...best].slice(0, 60).join('')) : undefined;
@@ -127,7 +131,7 @@ class Observer {
     const inside = (key) => ({ ...subject, path: [...subject.path, key] });
     if (this.named.has(value)) return add('same', this.named.get(value));
     const literal = this.literal(value);
-    if (literal) return add(typeof value === 'number' && /\.\d{10}/.test(value) ? 'close' : 'equals', literal);
+    if (literal) return add(typeof value === 'number' && /\.\d{7}/.test(value) ? 'close' : 'equals', literal);
     if (typeof value === 'string') {
       const pattern = patternFor(value);
       if (isPortable(value)) add('length', lit(value.length));
@@ -137,7 +141,7 @@ class Observer {
     const isList = Array.isArray(value) || types.isTypedArray(value);
     const className = Object.getPrototypeOf(value)?.constructor?.name;
     if (isList) add('length', lit(value.length));
-    else if (className && className !== 'Object' && !isError(value)) add('instance', lit(className));
+    else if (className && !['Object', 'Promise'].includes(className) && !isError(value)) add('instance', lit(className));
     else if (depth === 0) add('type', lit('object'));
     if (subject._ !== 'Ref') return undefined;
     if (isError(value)) {
@@ -145,10 +149,10 @@ class Observer {
         this.checks.push(field._ === 'Raw' ? check(inside(key), 'matches', lit(field.source.slice(1, -1))) : check(inside(key), 'equals', field));
       }
     } else if (depth < MAX_DEPTH) {
-      const keys = isList ? [0, 1, 2, 3].slice(0, value.length) : Object.keys(value).filter(isPublic).slice(0, MAX_FIELDS);
+      const keys = isList ? [0, 1, 2, 3].slice(0, value.length) : Object.keys(value).filter(isOwnBusiness).slice(0, MAX_FIELDS);
       for (const key of keys) {
         const field = Object.getOwnPropertyDescriptor(value, key);
-        const worthIt = field && 'value' in field && (typeof field.value !== 'function' || depth === 0 || isList);
+        const worthIt = field && !isHidden(value, key) && 'value' in field && (typeof field.value !== 'function' || depth === 0 || isList);
         if (worthIt && this.checks.length < 80) this.describe(inside(key), field.value, depth + (isList ? 0.5 : 1.5));
       }
     }
@@ -162,8 +166,9 @@ class Observer {
     else if (variable.how === 'rejected') this.failure(name, 'rejects', variable.error);
     else if (variable.how === 'resolved') this.describe(ref(name, [], true), variable.resolved);
     else if (made?.kind === 'spy') this.describe(ref(name, ['calls']), variable.value.calls);
+    else if (made?.kind === 'request') this.describe(ref(name, ['reply']), variable.value.reply);
     else if (made?.kind === 'writable') this.describe(ref(name, ['chunks']), variable.value.chunks);
-    else if (!made || made._ === 'Ref' || /^(watch_|request|inherit)/.test(made.kind)) this.describe(ref(name), variable.value);
+    else if (!made || made._ === 'Ref' || /^(watch_|inherit)/.test(made.kind)) this.describe(ref(name), variable.value);
     else if (/^(Record|ListOf)$/.test(made._) && variable.initially !== JSON.stringify(this.literal(variable.value))) {
       this.describe(ref(name), variable.value);
     }

@@ -7,6 +7,7 @@ const { entryGoal, isObject, membersOf, traitsOf, typeOf } = require('./members.
 const { state } = require('./probes.cjs');
 const { settle, world } = require('./world.cjs');
 
+const LOGS = /^(spy|writable|watch_events|watch_stream)$/;
 const AsyncFunction = (async () => {}).constructor;
 
 /** Ends a run early, with its status. */
@@ -43,7 +44,7 @@ class Execution {
           break;
         }
       }
-      if (this.statements.at(-1)?.settle === false) await this.settle();
+      if (this.statements.at(-1)?.settle === false) await this.settleAndNote(this.steps.at(-1));
       return this.hiddenAccident();
     } catch (error) {
       return error instanceof Halt ? error : new Halt('accident', errorText(error));
@@ -127,16 +128,23 @@ class Execution {
 
   /** Settles, and notes what a saved test must wait for to get as far. */
   async settleAndNote(step) {
-    const spies = this.statements.filter(({ name, value }) => value?.kind === 'spy' && this.scope.variables.has(name));
-    const callsOf = ({ name }) => this.scope.variables.get(name).value.calls.length;
-    const before = spies.map(callsOf);
+    const { scope } = this;
+    const logs = this.statements.filter(({ name, value }) => LOGS.test(value?.kind) && scope.variables.has(name));
+    const sizeOf = ({ name }) => {
+      const { value } = scope.variables.get(name);
+      return (value.calls ?? value.chunks ?? value).length;
+    };
+    const before = logs.map(sizeOf);
     const returnedAt = state.steps;
-    const turns = world.turns;
+    const { turns } = world;
     await this.settle();
-    const called = spies.filter((spy, index) => callsOf(spy) > before[index]).at(-1);
-    if (called) step.spy = [called.name, callsOf(called)];
-    const waited = Math.max(returnedAt, step.endedAt ?? 0, called ? this.scope.lastCallbackAt : 0);
-    step.busy = state.steps > waited + 8 || (!called && !step.promised && (state.steps > waited || world.turns > turns));
+    const grown = logs.filter((log, index) => sizeOf(log) > before[index]);
+    const spy = grown.find((log) => log.value.kind === 'spy' && log === this.statements[scope.lastCallback.position]);
+    if (spy) step.spy = [spy.name, sizeOf(spy)];
+    const waitedUntil = Math.max(returnedAt, step.endedAt ?? 0, spy ? scope.lastCallback.at : 0);
+    const isAwaited = spy || step.promised;
+    step.busy = isAwaited ? state.steps > waitedUntil + 8 : state.steps > waitedUntil || world.turns > turns;
+    step.busy ||= grown.some((log) => log.value.kind !== 'spy' || !isAwaited);
   }
 
   async Source({ code }) {

@@ -6,6 +6,7 @@ const fs = require('node:fs');
 const { createRequire } = require('node:module');
 const path = require('node:path');
 const { collectRewrites } = require('./rewrites.cjs');
+const { hiddenMembers, syntaxOf } = require('./types.cjs');
 
 const tools = createRequire(path.join(process.env.JSTC_TOOLS, 'package.json'));
 const babel = tools('@babel/core');
@@ -54,7 +55,9 @@ function coverageGoals(coverage, labels, lines, addGoal) {
   return ids;
 }
 
-function instrument(source, isModule) {
+function instrument(source, isModule, syntax) {
+  const typed = syntax.includes('typescript');
+  let hidden = [];
   const goals = [];
   const addGoal = (kind, line, construct = '', text = '', arm = '') =>
     `__jid${goals.push([kind, line, construct, brief(text), arm]) - 1}`;
@@ -64,7 +67,8 @@ function instrument(source, isModule) {
       Program(program) {
         // Istanbul must count the user's own tree, so rewrites are found before it runs and made after.
         const labels = labelsOf(program.node, source);
-        const rewrite = collectRewrites(types, program.node, source, addGoal);
+        const rewrite = collectRewrites(types, program.node, source, addGoal, typed);
+        if (typed) hidden = hiddenMembers(types, program.node);
         const istanbul = programVisitor(types, 'source.js');
         istanbul.enter(program);
         const body = [...program.node.body];
@@ -80,21 +84,21 @@ function instrument(source, isModule) {
     configFile: false,
     babelrc: false,
     browserslistConfigFile: false,
-    sourceType: isModule ? 'module' : 'script',
-    parserOpts: { allowReturnOutsideFunction: !isModule },
+    sourceType: isModule || typed ? 'module' : 'script',
+    parserOpts: { allowReturnOutsideFunction: !isModule, plugins: syntax },
     plugins: [plugin],
     compact: true,
     comments: false,
-    retainLines: true,
+    retainLines: syntax.length === 0,
   });
   const counter = /cov_\w+\(\)\s*\.(([sfb])(?:\[\d+\])+)\+\+/g;
-  return { goals, code: code.replace(counter, (_, key, kind) => `__j.${kind === 'f' ? 'enter' : 'hit'}(${ids.get(key)})`) };
+  return { goals, hidden, code: code.replace(counter, (_, key, kind) => `__j.${kind === 'f' ? 'enter' : 'hit'}(${ids.get(key)})`) };
 }
 
 for (const job of JSON.parse(fs.readFileSync(process.argv[2], 'utf8'))) {
   let result;
   try {
-    result = instrument(fs.readFileSync(job.source, 'utf8').replace(/^\uFEFF/, '').replace(/^#!/, '//'), job.module);
+    result = instrument(fs.readFileSync(job.source, 'utf8').replace(/^\uFEFF/, '').replace(/^#!/, '//'), job.module, syntaxOf(job.source));
   } catch (error) {
     result = { error: error.message.split('\n')[0] };
   }

@@ -4,6 +4,7 @@ const Module = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const vm = require('node:vm');
+const { compiledCode, isCompiled, serveCompiled } = require('./compiled.cjs');
 const { instrumentedCode, manifest } = require('./sources.cjs');
 
 const WRAPPER = ['exports', 'require', 'module', '__filename', '__dirname'];
@@ -19,26 +20,31 @@ let generation = 0;
 
 function compile(file) {
   const options = { filename: file, importModuleDynamically: vm.constants?.USE_MAIN_CONTEXT_DEFAULT_LOADER };
-  return { run: vm.compileFunction(instrumentedCode(file), WRAPPER, options), require: Module.createRequire(file) };
+  const code = instrumentedCode(file, isCompiled(file) ? compiledCode(file) : undefined);
+  return { run: vm.compileFunction(code, WRAPPER, options), require: Module.createRequire(file) };
 }
 
-const loadPlainly = Module._extensions['.js'];
-Module._extensions['.js'] = (module, file) => {
-  if (manifest.files[file]?.module !== false) return loadPlainly(module, file);
+function evaluate(module, file) {
   if (!compiled.has(file)) compiled.set(file, compile(file));
   loaded.add(file);
   const { run, require } = compiled.get(file);
   return run.call(module.exports, module.exports, require, module, file, path.dirname(file));
-};
+}
 
-if (Object.values(manifest.files).some((file) => file.module)) {
+const loadPlainly = Module._extensions['.js'];
+Module._extensions['.js'] = (module, file) => (manifest.files[file]?.module === false ? evaluate : loadPlainly)(module, file);
+serveCompiled(evaluate);
+
+const isNativeModule = (file) => manifest.files[file]?.module && !isCompiled(file);
+
+if (Object.keys(manifest.files).some(isNativeModule)) {
   Module.register('./hooks.mjs', pathToFileURL(__filename));
 }
 
 /** What importing gives: a CommonJS module's exports, or an ES module's namespace. */
 async function load({ module: name, external }) {
   const file = external ? name : path.resolve(name);
-  if (!manifest.files[file]?.module) return { exports: requireFromProject(file) };
+  if (!isNativeModule(file)) return { exports: requireFromProject(file) };
   if (!namespaces.has(file)) namespaces.set(file, await import(`${pathToFileURL(file)}?fresh=${generation}`));
   return { exports: namespaces.get(file) };
 }

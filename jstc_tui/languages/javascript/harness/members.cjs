@@ -2,17 +2,34 @@
 // What kind of value a call gave, and what can be called on it next.
 const { types } = require('node:util');
 const { isError } = require('./errors.cjs');
+const { manifest } = require('./sources.cjs');
 
 const MAX_MEMBERS = 200;
 const { toString } = Function.prototype;
+const entryGoals = new WeakMap();
 const isObject = (value) => Object(value) === value;
 const isPublic = (name) => !name.startsWith('_') && !['constructor', 'prototype', 'caller', 'arguments'].includes(name);
+
+const hidden = new Set(manifest.hidden);
+
+/** Whether the class of a value, or one that it extends, declares the member private or protected. */
+function isHidden(value, name) {
+  if (hidden.size === 0) return false;
+  let owner = typeof value === 'function' ? value : Object.getPrototypeOf(value)?.constructor;
+  for (; typeof owner === 'function'; owner = Object.getPrototypeOf(owner)) {
+    if (hidden.has(`${owner.name}.${name}`)) return true;
+  }
+  return false;
+}
 
 /** The goal that marks entering a function of the project, or undefined for any other function. */
 function entryGoal(fn) {
   if (typeof fn !== 'function') return undefined;
-  const found = /__j\.enter\((\d+)\)/.exec(toString.call(fn));
-  return found ? Number(found[1]) : undefined;
+  if (!entryGoals.has(fn)) {
+    const found = /__j\.enter\((\d+)\)/.exec(toString.call(fn));
+    entryGoals.set(fn, found ? Number(found[1]) : undefined);
+  }
+  return entryGoals.get(fn);
 }
 
 function typeOf(value) {
@@ -41,7 +58,7 @@ function membersOf(value, prefix = [], found = []) {
   const nested = [];
   for (let owner = value; owner && owner !== Object.prototype; owner = Object.getPrototypeOf(owner)) {
     for (const name of Object.getOwnPropertyNames(owner).slice(0, MAX_MEMBERS)) {
-      if (seen.has(name) || !isPublic(name)) continue;
+      if (seen.has(name) || isHidden(value, name) || !isPublic(name)) continue;
       seen.add(name);
       const { value: member, get } = Object.getOwnPropertyDescriptor(owner, name);
       const goal = entryGoal(get ?? member);
@@ -53,4 +70,4 @@ function membersOf(value, prefix = [], found = []) {
   return found;
 }
 
-module.exports = { entryGoal, isObject, isPublic, membersOf, traitsOf, typeOf };
+module.exports = { entryGoal, isHidden, isObject, isPublic, membersOf, traitsOf, typeOf };

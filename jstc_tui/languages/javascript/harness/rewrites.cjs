@@ -1,5 +1,6 @@
 'use strict';
 // The rewrites beside coverage: mutants that are switched on at run time, and traces of what inputs are compared with.
+const { isTypeLevel } = require('./types.cjs');
 
 const COMPARISONS = {
   '===': ['!=='],
@@ -15,10 +16,10 @@ const ARITHMETIC = { '+': '-', '-': '+', '*': '/', '/': '*', '%': '*' };
 const LOOKUPS = /^(test|exec|match|replace|split|includes|indexOf|startsWith|endsWith|has|get|hasOwn(Property)?)$/;
 const DROPPABLE = /^(trim|slice|substr|substring|filter|sort|reverse|toLowerCase|toUpperCase)$/;
 // Where a string is syntax, or names a module.
-const FIXED_STRING = /^(Import|Export)|^TaggedTemplate/;
+const FIXED_STRING = /^(Import|Export)|^TaggedTemplate|^JSXAttribute|^TSModule/;
 
 /** Finds what to rewrite, and returns a function that does it. */
-function collectRewrites(t, program, source, addGoal) {
+function collectRewrites(t, program, source, addGoal, typed) {
   const edits = [];
   const text = (node) => source.slice(node.start, node.end);
   const probe = (name, ...args) => t.callExpression(t.memberExpression(t.identifier('__j'), t.identifier(name)), args);
@@ -110,6 +111,7 @@ function collectRewrites(t, program, source, addGoal) {
     const written = key === 'left' && !t.isBinary(parent);
     const needsReference = key === 'callee' || key === 'tag' || t.isUpdateExpression(parent) || parent.operator === 'delete';
     const destructured = t.isPattern(parent) || t.isRestElement(parent) || t.isObjectProperty(parent);
+    if (parent.type.startsWith('TS')) return false; // as in `list[i]! += 1`
     return !(written || needsReference || destructured || t.isSuper(node.object));
   }
 
@@ -142,7 +144,7 @@ function collectRewrites(t, program, source, addGoal) {
   t.traverse(program, {
     exit(node, ancestors) {
       const above = ancestors.at(-1);
-      if (above) visit(node, above.node, above.key);
+      if (above && !(typed && ancestors.some((one) => isTypeLevel(one.node)))) visit(node, above.node, above.key);
     },
   });
   return () => edits.forEach((edit) => edit());

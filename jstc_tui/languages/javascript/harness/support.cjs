@@ -4,7 +4,7 @@ const fs = require('node:fs');
 const http = require('node:http');
 const os = require('node:os');
 const path = require('node:path');
-const { Readable, Writable } = require('node:stream');
+const { Duplex, Readable, Writable } = require('node:stream');
 
 // Taken now, because the code under test may replace them.
 const { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } = fs;
@@ -146,31 +146,43 @@ function inherit(prototype, members = {}) {
   return Object.create(prototype, Object.getOwnPropertyDescriptors(members));
 }
 
-async function listen(handler) {
-  const listener = http.createServer(handler);
+/** The URL of a file on a loopback server that gives every request the same answer. */
+async function server(status, body = '') {
+  const listener = http.createServer((_request, response) => response.writeHead(status, { connection: 'close' }).end(body));
   await new Promise((resolve) => listener.listen(0, '127.0.0.1', resolve));
   undoings.push(() => {
     listener.closeAllConnections();
     listener.close();
   });
-  return `http://127.0.0.1:${listener.address().port}`;
+  return `http://127.0.0.1:${listener.address().port}/file.txt`;
 }
 
-/** The URL of a file on a loopback server that gives every request the same answer. */
-async function server(status, body = '') {
-  const origin = await listen((_request, response) => response.writeHead(status, { connection: 'close' }).end(body));
-  return `${origin}/file.txt`;
+/** Passes a request to an HTTP handler, in memory. The response stays open if the handler leaves it so. */
+function request(handler, method, url, headers = {}) {
+  let sent = '';
+  const write = (chunk, _encoding, done) => {
+    sent += chunk;
+    done();
+  };
+  const socket = Object.assign(new Duplex({ read() {}, write }), { remoteAddress: '127.0.0.1' });
+  const req = Object.assign(new http.IncomingMessage(socket), { method, url, headers, complete: true });
+  req.push(null);
+  const res = Object.assign(new http.ServerResponse(req), { sendDate: false });
+  res.assignSocket(socket);
+  handler(req, res, () => {});
+  return {
+    req,
+    res,
+    get reply() {
+      return { status: res.statusCode, headers: { ...res.getHeaders() }, body: sent.split('\r\n\r\n')[1] };
+    },
+  };
 }
 
-/** Sends one request to an HTTP handler over loopback. */
-async function request(handler, method, url, headers = {}) {
-  const origin = await listen(handler);
-  const response = await new Promise((resolve, reject) => {
-    http.request(origin, { method, path: url, headers, agent: false }, resolve).on('error', reject).end();
-  });
-  const body = Buffer.concat(await response.toArray()).toString();
-  const { date: _date, connection: _connection, ...stable } = response.headers;
-  return { status: response.statusCode, headers: stable, body };
+/** Replaces a function of a dependency until the test ends. */
+function stub(dependency, name, implementation) {
+  if (typeof dependency[name] !== 'function') throw new TypeError(`${name} is not a function`);
+  replace(dependency, name, implementation);
 }
 
 function fixClock(time) {
@@ -278,6 +290,7 @@ module.exports = {
   restoreGlobals,
   server,
   spy,
+  stub,
   tempFile,
   tempFolder,
   tempPath,

@@ -5,7 +5,7 @@ const { membersOf } = require('./members.cjs');
 const { addHint, state } = require('./probes.cjs');
 const support = require('./support.cjs');
 
-const isAsyncFixture = (node) => node?.kind === 'server' || node?.kind === 'request';
+const isAsyncFixture = (node) => node?.kind === 'server';
 // Members that the engine and Node look for on anything.
 const PROTOCOL = /^(then|toJSON|inspect|constructor|toString|valueOf|_.*|\d+)$/;
 const camelCase = (kind) => kind.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
@@ -47,7 +47,7 @@ class Scope {
     this.awaited = new Map(); // fixtures that had to be awaited, by node
     this.accident = undefined; // an engine error that reached a callback
     this.received = [];
-    this.lastCallbackAt = 0;
+    this.lastCallback = {};
     this.usesFiles = false;
   }
 
@@ -147,7 +147,7 @@ class Scope {
     let calls = 0;
     return new Proxy(fn, {
       apply: (target, receiver, args) => {
-        this.lastCallbackAt = state.steps;
+        this.lastCallback = { position: place[0], at: state.steps };
         this.accident ??= args.find((arg) => errorKind(arg) === 'accident');
         if (this.describes && calls++ === 0) args.forEach((arg, index) => this.received.push([place, index, membersOf(arg)]));
         return Reflect.apply(target, receiver, args);

@@ -28,7 +28,7 @@ from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, Style
 from jstc_tui.languages.javascript.suite.names import Namer, camel_case, declared_in, free_name, words_in
 from jstc_tui.languages.javascript.suite.steps import Bind, Step, can_inline, key_of, operands, plan, uses
 
-_ASYNC_FIXTURES = ("server", "request")
+_ASYNC_FIXTURES = ("server",)
 _LONGEST_INLINED = 72
 _DEFAULT_ARGUMENTS = (("spy", Func()), ("temp_folder", Record()), ("request", Record()), ("inherit", Record()))
 

@@ -30,7 +30,7 @@ _PRODUCER = re.compile(r"(?:create|make|build|get|to|parse|find|compute|calculat
 _FIXTURES = {
     "temp_file": "file", "temp_folder": "folder", "temp_path": "target", "read_file": "content", "list_files": "files",
     "spy": "callback", "readable": "input", "writable": "output", "watch_events": "events", "watch_stream": "chunks",
-    "inherit": "instance", "server": "url", "request": "response", "printed": "output",
+    "inherit": "instance", "server": "url", "request": "exchange", "printed": "output",
 }  # fmt: skip
 
 
