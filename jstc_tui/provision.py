@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.home import Home
+from jstc_tui.languages.java.tools import find_jdk, java_tools
 from jstc_tui.languages.javascript.tools import find_node, node_tools
 from jstc_tui.llm.catalogue import EMBEDDER, MODELS
 from jstc_tui.llm.header import is_whole
@@ -32,6 +33,7 @@ class Provisioner:
         """Only the tools and a model asked for by name are essential: a run carries on without the rest."""
         node = find_node()
         node_tools(self.home.tools, self.offline, self.announce)
+        self._set_up_java()
         with self._shelf() as shelf:
             if model is None:
                 try:
@@ -48,6 +50,17 @@ class Provisioner:
                 self.announce(f"{error} Retrieval will match identifiers, not meanings.")
             in_use = shelf.in_use() or "none, so runs use documented examples and search alone"
         self.announce(f"Ready. Node.js: {node}. Model: {in_use}.")
+
+    def _set_up_java(self) -> None:
+        """Only where there is a JDK, so that a later run works offline."""
+        try:
+            find_jdk()
+        except JstcError:
+            return
+        try:
+            java_tools(self.home.tools, self.offline, self.announce)
+        except JstcError as error:
+            self.announce(f"{error} Only Java projects need this.")
 
     def models(self) -> list[Listing]:
         with self._shelf() as shelf:

@@ -111,7 +111,8 @@ class Builder:
 
     def _read(self, copy: Path) -> Build:
         """Modules' own classes are left out: jstc compiles all of their sources together."""
-        entries, generated = [], []
+        entries: list[Path] = []
+        generated: list[Path] = []
         for listing in sorted(copy.rglob(_LISTING)):
             for entry in map(Path, filter(None, listing.read_text().strip().split(os.pathsep))):
                 entries.append(self.project / entry.relative_to(copy) if entry.is_relative_to(copy) else entry)

@@ -7,11 +7,12 @@ _MARKED = re.compile(r"`([\w.]*)\|([\w$]+)([\w$.]*)`")
 _HEAD = re.compile(r"^(?:package|import) [^;\n]+;\n?", re.MULTILINE)
 _QUOTED = re.compile(r'"(?:\\.|[^"\\])*"')
 _STATICS = {
-    "org.junit.jupiter.api.Assertions": "assert(Equals|NotEquals|ArrayEquals|IterableEquals|True|False|Null|NotNull|Same"
-    "|NotSame|Throws|ThrowsExactly|DoesNotThrow|InstanceOf|All|LinesMatch)|fail",
+    "org.junit.jupiter.api.Assertions": "assert(Equals|NotEquals|ArrayEquals|IterableEquals|True|False|Null|NotNull"
+    "|Same|NotSame|Throws|ThrowsExactly|DoesNotThrow|InstanceOf|All|LinesMatch)|fail",
     "org.mockito.Mockito": "mock|spy|when|verify|verifyNoInteractions|verifyNoMoreInteractions|times|never|atLeastOnce"
     "|do(Throw|Return|Answer|Nothing)",
-    "org.mockito.ArgumentMatchers": "any(Int|Long|Double|Float|Short|Byte|Char|Boolean|String|List|Map|Set)?|eq|nullable",
+    "org.mockito.ArgumentMatchers": "any(Int|Long|Double|Float|Short|Byte|Char|Boolean|String|List|Map|Set)?"
+    "|eq|nullable",
 }
 
 

@@ -25,9 +25,9 @@ def command(host: Host, index: Index, roots: list[Path], in_place: bool) -> str:
     sources = shlex.quote(classpath(sorted(folder or "." for folder in folders)))
     tests = shlex.join(os.path.relpath(root, host.project) for root in roots)
     return (
-        f"classes=$(mktemp -d) && find {tests} -name '*.java' -exec javac -encoding UTF-8 -d \"$classes\" -cp {libraries} "
-        f'-sourcepath {sources} {{}} + && java -cp "$classes":{libraries} org.junit.platform.console.ConsoleLauncher '
-        'execute --scan-classpath "$classes"'
+        f"classes=$(mktemp -d) && find {tests} -name '*.java' -exec javac -encoding UTF-8 -d \"$classes\" "
+        f'-cp {libraries} -sourcepath {sources} {{}} + && java -cp "$classes":{libraries} '
+        'org.junit.platform.console.ConsoleLauncher execute --scan-classpath "$classes"'
     )
 
 

@@ -1,0 +1,107 @@
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from benchmarks.java import fetch, maven
+from jstc_tui.domain.errors import JstcError
+from jstc_tui.generation.keep import Keeper
+from jstc_tui.languages.java.build import Build, Builder
+from jstc_tui.languages.java.tools import find_jdk, java_tools
+from jstc_tui.store.cache import DiskCache
+
+EXAMPLE = Path(__file__).parents[2] / "examples/lending"
+POM = "<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><version>1</version>{}</project>"
+COMPILER = (
+    "<properties><maven.compiler.release>11</maven.compiler.release></properties><build><plugins><plugin>"
+    "<artifactId>maven-compiler-plugin</artifactId><version>3.13.0</version></plugin></plugins></build>"
+)
+
+
+def write(project, files):
+    for path, text in files.items():
+        (project / path).parent.mkdir(parents=True, exist_ok=True)
+        (project / path).write_text(text)
+    return project
+
+
+def jstc(*arguments):
+    return subprocess.run([sys.executable, "-m", "jstc_tui", *map(str, arguments)], capture_output=True, text=True)
+
+
+def test_the_example_gets_mockito_tests_that_pass_under_maven(home, tmp_path):
+    project = Path(shutil.copytree(EXAMPLE, tmp_path / "lending"))
+    before = set(project.rglob("*"))
+    refused = jstc("run", project, "--model", "none")
+    assert refused.returncode == 2 and "--allow-build" in refused.stderr
+    done = jstc("run", project, "--model", "none", "--allow-build", "--steps", 120, "--only", "LendingService*")
+    assert done.returncode == 0, done.stderr
+    assert all(path.is_relative_to(project / "src/test") for path in set(project.rglob("*")) - before)
+    saved = (project / "src/test/java/com/example/lending/LendingServiceTest.java").read_text()
+    assert "mock(BookRepository.class)" in saved and "verify(bookRepository)" in saved
+    fetch(project, pit=False)
+    output = maven(project, tmp_path / "maven", "test")
+    assert "BUILD SUCCESS" in output and "LendingServiceTest" in output, output
+
+
+def test_modules_share_one_classpath_and_missing_libraries_are_named(open_java, tmp_path):
+    def module(name, needs):
+        parent = "<parent><groupId>a</groupId><artifactId>all</artifactId><version>1</version></parent>"
+        group, artifact, version = needs.split(":")
+        dependency = f"<groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version>"
+        needed = f"<dependencies><dependency>{dependency}</dependency></dependencies>"
+        return POM.format(f"{parent}<artifactId>{name}</artifactId>{needed}")
+
+    modules = "<packaging>pom</packaging><modules><module>core</module><module>app</module></modules>"
+    files = {
+        "pom.xml": POM.format(f"<artifactId>all</artifactId>{modules}{COMPILER}"),
+        "core/pom.xml": module("core", "commons-codec:commons-codec:1.17.1"),
+        "core/src/main/java/core/Ids.java": "package core; import org.apache.commons.codec.binary.Hex; "
+        "public class Ids { public static String of(byte[] data) { return Hex.encodeHexString(data); } }",
+        "app/pom.xml": module("app", "a:core:1"),
+        "app/src/main/java/app/App.java": "package app; class App { static String id() "
+        "{ return core.Ids.of(new byte[] {1}); } }",
+    }
+    project = write(tmp_path / "all", files)
+    with closing(DiskCache(tmp_path / "cache")) as cache:
+        builder = Builder(project, cache, tmp_path / "kept")
+        build = builder.resolve(None, True, False, find_jdk(), print)
+        assert builder.known(None) == build
+    assert ([Path(jar).name for jar in build.classpath], build.release) == (["commons-codec-1.17.1.jar"], "11")
+    with closing(open_java(project, build)) as java:
+        index = java.analyser.index()
+        java.runner.prepare(index)
+        (snippet,) = java.reader(index).read('assertEquals("01", App.id());', None)
+        test = Keeper(index, java.runner).keep(snippet.case, "", "user", frozenset())
+        suite = java.suite(index)
+        assert [change.path for change in suite.changes([test])] == [project / "app/src/test/java/app/AppTest.java"]
+        assert "<artifactId>junit-jupiter</artifactId>" in suite.advice([test])[0]
+        signatures = java.analyser.library("org.apache.commons.codec.binary", "").signatures
+    assert ("Hex.encodeHexString", ("byte[]",), "String") in [(s.name, s.params, s.returns) for s in signatures]
+
+
+def test_a_project_that_does_not_compile_gets_the_cause(open_java, tmp_path):
+    project = write(tmp_path, {"Broken.java": "class Broken { int size() { return missing; } }"})
+    with closing(open_java(project, Build())) as java, pytest.raises(JstcError, match="Broken.java:1.*cannot find"):
+        java.runner.prepare(java.analyser.index())
+
+
+def test_a_classpath_entry_that_is_missing_is_named(tmp_path):
+    with pytest.raises(JstcError, match="gone.jar"):
+        Builder(tmp_path, None, tmp_path).known("gone.jar")
+
+
+def test_no_jdk_says_how_to_get_one(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    with pytest.raises(JstcError, match="Install JDK 17"):
+        find_jdk()
+
+
+def test_offline_refuses_a_jar_that_does_not_match_its_checksum(tmp_path):
+    write(tmp_path, {"java/asm-9.8.jar": "damaged"})
+    with pytest.raises(JstcError, match="asm-9.8.jar.*--offline"):
+        java_tools(tmp_path, offline=True)
