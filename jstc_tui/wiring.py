@@ -112,7 +112,7 @@ def _language(
     from jstc_tui.languages.detection import languages_of
     from jstc_tui.languages.mixed import Mixed, unavailable
 
-    adapters = {"javascript": _javascript, "java": _java}
+    adapters = {"javascript": _javascript, "python": _python, "java": _java}
     opened: dict[str, Language] = {}
     problems: dict[str, JstcError] = {}
     for name in [name for name in languages_of(project) if name in adapters] or ["javascript"]:
@@ -170,6 +170,17 @@ def build_to_allow(project: Path, settings: Settings) -> str:
     with closing(DiskCache(home.cache / "results")) as store:
         builder = Builder(project, store, home.cache / "java")
         return "" if builder.known(None) else builder.tool.capitalize()
+
+
+def _python(
+    project: Path, settings: Settings, home: Home, store: Cache, scratch: Path, announce: Callable[[str], None]
+) -> Language:
+    from jstc_tui.languages.python import Python
+    from jstc_tui.languages.python.host import Host, find_python
+    from jstc_tui.sandbox import Sandbox
+
+    python, sandbox = find_python(project, settings.python), Sandbox.detect(allow_none=settings.no_sandbox)
+    return Python(Host(project, python, sandbox, store, scratch), Path(settings.out) if settings.out else None)
 
 
 def project_folder(project: Path) -> Path:

@@ -38,7 +38,8 @@ def relation_case(scenario: Scenario, sample: Case, index: Index) -> Case | None
         if positions := calls_to(sample, first, index):
             *before, call = sample.statements[: positions[-1] + 1]
             assert isinstance(call, Call)
-            return build(_Sample(tuple(before), call, first), second)
+            # The other function may not take the same names.
+            return None if call.keywords else build(_Sample(tuple(before), call, first), second)
     return None
 
 

@@ -1,0 +1,30 @@
+"""The Python adapter."""
+
+import shutil
+from pathlib import Path
+
+from jstc_tui.domain.code import Index
+from jstc_tui.domain.language import Analyser, Reader, Suite
+from jstc_tui.languages.python.analysis import PyAnalyser
+from jstc_tui.languages.python.host import Host
+from jstc_tui.languages.python.reading import PyReader
+from jstc_tui.languages.python.runner import PyRunner
+from jstc_tui.languages.python.suite import PySuite
+
+
+class Python:
+    def __init__(self, host: Host, out: Path | None = None) -> None:
+        self._host, self._out = host, out
+        analyser = PyAnalyser(host)
+        self.analyser: Analyser = analyser
+        self.runner = PyRunner(host, analyser.samples)
+
+    def reader(self, index: Index) -> Reader:
+        return PyReader(index)
+
+    def suite(self, index: Index) -> Suite:
+        return PySuite(self._host, index, self.runner, self._out)
+
+    def close(self) -> None:
+        self.runner.close()
+        shutil.rmtree(self._host.scratch, ignore_errors=True)

@@ -1,0 +1,5 @@
+"""Reads a Python project."""
+
+from jstc_tui.languages.python.analysis.analyser import PyAnalyser
+
+__all__ = ["PyAnalyser"]

@@ -1,0 +1,215 @@
+"""Runs one case's statements, and says how each ended."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import types
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from . import idioms, world
+from .errors import error_kind, error_text
+from .guard import Ended
+from .kinds import kind_of
+from .probes import Exhausted, State
+from .values import Node, Scope, entry_goal, members_of
+
+_MAX_ITEMS = 200
+
+
+class Halt(Exception):
+    """Ends a run early."""
+
+    def __init__(self, status: str, error: str) -> None:
+        self.status, self.error = status, error
+
+
+class Step:
+    def __init__(self, statement: Node) -> None:
+        self.statement, self.name = statement, statement.get("name", "")
+        self.how = "returned"
+        self.form = ""  # how its result had to be driven, if at all
+        self.value: Any = None
+        self.callee: Any = None
+        self.error: BaseException | None = None
+        self.initially = ""
+
+
+@functools.cache
+def _idiom(template: str) -> Callable[..., Any]:
+    namespace: dict[str, Any] = {}
+    code = template.format("a", "b", "c")
+    is_statement = " = " in code or code.startswith("del ")
+    exec(f"def idiom(a, b=None, c=None): {'' if is_statement else 'return '}{code}", namespace)
+    return namespace["idiom"]  # type: ignore[no-any-return]
+
+
+def _run(awaitable: Any) -> Any:
+    """As asyncio.run does, without really sleeping."""
+    import asyncio
+
+    real_sleep = asyncio.sleep
+
+    async def sleep(delay: float, result: Any = None) -> Any:
+        world.sleep(delay)
+        return await real_sleep(0, result)
+
+    asyncio.sleep = sleep  # type: ignore[assignment]
+    try:
+        return asyncio.run(awaitable)
+    finally:
+        asyncio.sleep = real_sleep
+
+
+async def _collected(items: Any) -> list[Any]:
+    return [item async for item in items]
+
+
+class Execution:
+    def __init__(self, scope: Scope, case: Node, observing: bool) -> None:
+        self.scope, self._case, self._observing = scope, case, observing
+        self.steps: list[Step] = []
+        self.files_before: dict[str, str | None] | None = None
+        self._contexts = contextlib.ExitStack()
+
+    def run(self) -> Halt | None:
+        try:
+            try:
+                self._statements()
+            finally:
+                self._contexts.close()
+        except Halt as halt:
+            return halt
+        except (Exhausted, Ended):
+            return Halt("timeout", "it runs too long")
+        except BaseException as error:
+            return Halt("accident", error_text(error))
+        return None
+
+    def _statements(self) -> None:
+        checks = self._case["checks"]
+        expected = {one["subject"].get("name") for one in checks if one["op"] in ("throws", "rejects")}
+        for position, statement in enumerate(self._case["statements"]):
+            self.steps.append(step := Step(statement))
+            getattr(self, f"_{statement['_'].lower()}")(statement, step, position)
+            if step.error is None:
+                self.scope.variables[step.name] = step.value
+            elif not (step.name and step.name in expected):
+                is_accident = error_kind(step.error) == "accident"
+                if is_accident:
+                    self._blame(step.error)
+                if is_accident or checks or statement["_"] == "Source":
+                    raise Halt("accident" if is_accident else "failed", error_text(step.error))
+                return
+
+    @contextlib.contextmanager
+    def _attempt(self, step: Step, how: str = "threw") -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            step.how, step.error, step.value = how, error, None
+
+    def _wait(self, statement: Node, step: Step, position: int) -> None:
+        """Every call has been driven to its end already."""
+
+    def _let(self, statement: Node, step: Step, position: int) -> None:
+        if statement["value"]["_"] == "Ref":  # a property may raise
+            with self._attempt(step):
+                step.value = self.scope.build(statement["value"])
+            return
+        step.value = self.scope.build(statement["value"], (position, 0))
+        if self._observing and statement["value"]["_"] in ("ListOf", "Record"):
+            step.initially = shown(step.value, 10_000)
+
+    def _call(self, statement: Node, step: Step, position: int) -> None:
+        callee, keywords = statement["callee"], statement.get("keywords", ())
+        args = self.scope.build_all(statement["args"], (position,), 1)
+        named = dict(zip(keywords, args[len(args) - len(keywords) :]))
+        args = args[: len(args) - len(keywords)]
+        member = str(callee["path"][-1]) if callee["path"] else ""
+        template = "" if named else idioms.template(member, len(args))
+        if template or member == idioms.ENTER:
+            receiver = self.scope.build({**callee, "path": callee["path"][:-1]})
+            step.callee = getattr(type(receiver), member.rstrip(idioms.SETTER), None)
+            step.callee = getattr(step.callee, "fset", step.callee)
+            function, args = _idiom(template) if template else self._contexts.enter_context, [receiver, *args]
+        elif member in idioms.EXPRESSIONS or idioms.is_statement(member):
+            raise TypeError(f"{member} takes other arguments")
+        else:
+            function = step.callee = self.scope.build(callee)
+        if self._observing and self.scope.folder and self.files_before is None:
+            self.files_before = self.scope.files()
+        with self._attempt(step):
+            step.value = function(*args, **named)
+        if step.error is None and not any(other is not step and other.value is step.value for other in self.steps):
+            with self._attempt(step, "rejected"):
+                self._drive(step)
+
+    def _drive(self, step: Step) -> None:
+        """The variable holds what a coroutine returns, what a generator yields, or what a context gives."""
+        value = step.value
+        if isinstance(value, types.CoroutineType):
+            step.form = "coroutine"
+            step.value = _run(value)
+        elif isinstance(value, types.AsyncGeneratorType):
+            step.form = "async generator"
+            step.value = _run(_collected(value))
+        elif isinstance(value, contextlib._GeneratorContextManager):
+            step.form = "context"
+            step.value = self._contexts.enter_context(value)
+        elif hasattr(type(value), "__next__") and type(value).__module__ in ("builtins", "itertools"):
+            step.form = "generator"
+            step.value = list(islice(value, _MAX_ITEMS))
+            if len(step.value) == _MAX_ITEMS:
+                step.form, step.value = "endless generator", step.value[: idioms.ENDLESS_ITEMS]
+        if step.form:
+            step.how = "resolved"
+
+    def _source(self, statement: Node, step: Step, position: int) -> None:
+        code = compile(statement["code"], "<case>", "exec", dont_inherit=True)
+        try:
+            exec(code, {**self.scope.variables, "__name__": "test_case"})
+        except (Exception, SystemExit) as error:
+            is_failure = isinstance(error, AssertionError) or error_kind(error) != "accident"
+            raise Halt("failed" if is_failure else "accident", error_text(error)) from error
+
+    @staticmethod
+    def _blame(error: BaseException) -> None:
+        """Names the input that lacks a key, or the keys that an input could have been."""
+        trace, key = State.trace, error.args[0] if error.args else None
+        if isinstance(error, KeyError) and isinstance(key, str):
+            lacking = [place for place, value in trace.places.values() if type(value) is dict and key not in value]
+            if lacking and not trace.is_input(key):
+                trace.add("needed", lacking[-1], key)
+        elif isinstance(error, AttributeError) and id(getattr(error, "obj", trace)) in trace.places:
+            name = getattr(error, "name", "") or ""
+            fitting = [kind_of(sample) for sample in ("", {}, [], b"", set()) if hasattr(sample, name)]
+            trace.add("needed", trace.places[id(getattr(error, "obj"))][0], "", (*fitting, "made")[0])  # noqa: B009
+
+    def results(self, describe: bool) -> list[dict[str, Any]]:
+        return [self._result(step, describe) for step in self.steps]
+
+    def _result(self, step: Step, describe: bool) -> dict[str, Any]:
+        result: dict[str, Any] = {"how": step.how, "type": step.form or kind_of(step.value), "text": ""}
+        if step.error is not None:
+            result["text"] = error_text(step.error)
+        elif self._observing:
+            result["text"] = shown(step.value)
+        if step.how == "resolved":
+            result["resolvedType"] = kind_of(step.value)
+        if describe:
+            project = self.scope.project
+            members = members_of(step.value, project)
+            result.update(traits=["lazy"] * bool(step.form), members=members, resolvedMembers=[])
+            if step.callee is not None:
+                result["callee"] = entry_goal(step.callee, project)
+        return result
+
+
+def shown(value: object, width: int = 300) -> str:
+    try:
+        return repr(value)[:width].encode(errors="replace").decode()
+    except Exception:
+        return f"<{type(value).__name__}>"

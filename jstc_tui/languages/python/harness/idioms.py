@@ -1,0 +1,41 @@
+"""How people call special methods. The harness runs these very expressions, and tests show them."""
+
+BINARY = {
+    "add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**", "matmul": "@",
+    "and": "&", "or": "|", "xor": "^", "lshift": "<<", "rshift": ">>",
+}  # fmt: skip
+COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+BUILTINS = ("len", "str", "repr", "bool", "int", "float", "abs", "round", "iter", "next", "reversed", "bytes", "hash")
+
+# {0} is the receiver.
+EXPRESSIONS = {
+    **{f"__{name}__": f"{{0}} {sign} {{1}}" for name, sign in {**BINARY, **COMPARISONS}.items()},
+    **{f"__r{name}__": f"{{1}} {sign} {{0}}" for name, sign in BINARY.items()},
+    **{f"__{name}__": f"{name}({{0}})" for name in BUILTINS},
+    "__hash__": "hash({0}) == hash({0})",  # the number itself differs between runs
+    "__neg__": "-{0}",
+    "__pos__": "+{0}",
+    "__invert__": "~{0}",
+    "__getitem__": "{0}[{1}]",
+    "__contains__": "{1} in {0}",
+    "__format__": "format({0}, {1})",
+    "__getattr__": "getattr({0}, {1})",
+    "__setattr__": "setattr({0}, {1}, {2})",
+}
+STATEMENTS = {"__setitem__": "{0}[{1}] = {2}", "__delitem__": "del {0}[{1}]"}
+ENTER = "__enter__"  # the rest of the case is the body of a `with`
+CALLABLE = frozenset({*EXPRESSIONS, *STATEMENTS, ENTER, "__call__", "__copy__", *(f"__i{name}__" for name in BINARY)})
+SETTER = "="  # "name=" is the member that assigns to a property
+ENDLESS_ITEMS = 5  # how many a test takes of a generator that may never end
+
+
+def template(member: str, arguments: int) -> str:
+    """Empty where a plain call is the way."""
+    if member.endswith(SETTER):
+        return f"{{0}}.{member[:-1]} = {{1}}" if arguments == 1 else ""
+    found = EXPRESSIONS.get(member) or STATEMENTS.get(member, "")
+    return found if f"{{{arguments}}}" in found and f"{{{arguments + 1}}}" not in found else ""
+
+
+def is_statement(member: str) -> bool:
+    return member in STATEMENTS or member.endswith(SETTER)

@@ -1,0 +1,36 @@
+"""Python's classes in the vocabulary of types that all languages share."""
+
+from __future__ import annotations
+
+import re
+
+# By name, so that analysis can use it too. Any other class goes by its own name.
+KINDS = {
+    **dict.fromkeys(("str", "AnyStr", "Text", "LiteralString"), "string"),
+    **dict.fromkeys(("int", "float", "complex", "Number", "Real", "Integral", "SupportsFloat"), "number"),
+    **dict.fromkeys(("list", "List", "Sequence", "MutableSequence", "Iterable", "Collection", "Sized"), "array"),
+    **dict.fromkeys(("dict", "Dict", "Mapping", "MutableMapping", "OrderedDict"), "object"),
+    **dict.fromkeys(("set", "Set", "frozenset", "FrozenSet", "AbstractSet", "MutableSet"), "set"),
+    **dict.fromkeys(("bytes", "bytearray", "ByteString"), "buffer"),
+    **dict.fromkeys(("Callable", "function", "method", "builtin_function_or_method", "FunctionType"), "function"),
+    **dict.fromkeys(("Exception", "BaseException"), "error"),
+    **dict.fromkeys(("IO", "TextIO", "StringIO", "TextIOBase", "TextIOWrapper", "IOBase"), "stream"),
+    **dict.fromkeys(("Path", "PurePath", "PosixPath", "PathLike"), "Path"),
+    **dict.fromkeys(("None", "NoneType"), "null"),
+    "bool": "boolean", "Tuple": "tuple", "Type": "type", "Pattern": "regexp", "date": "date",
+}  # fmt: skip
+
+
+def class_kind(cls: type) -> str:
+    is_standard = re.match(r"(builtins|typing|collections|numbers|pathlib|_?io|os|re|datetime)\b", str(cls.__module__))
+    return KINDS.get(cls.__name__, cls.__name__) if is_standard else cls.__name__
+
+
+_known: dict[type, str] = {}
+
+
+def kind_of(value: object) -> str:
+    cls = type(value)
+    if cls not in _known:
+        _known[cls] = "type" if issubclass(cls, type) else class_kind(cls)
+    return _known[cls]

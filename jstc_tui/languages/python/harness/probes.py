@@ -1,0 +1,186 @@
+"""What instrumented code calls: it counts goals, switches mutants on, and notes what the code wants of its inputs."""
+
+from __future__ import annotations
+
+import builtins
+import datetime
+import enum
+import math
+import operator
+import re
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+from .kinds import class_kind
+
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "in": lambda a, b: a in b, "not in": lambda a, b: a not in b,
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "//": operator.floordiv,
+}  # fmt: skip
+_SCALARS = (str, int, float)
+_COLLECTIONS = (tuple, list, dict, set, frozenset)
+_MAX_HINTS = 24
+_MAX_LOOKS = 150
+
+
+class Exhausted(BaseException):
+    """Ends a run that takes too many steps or too long."""
+
+
+class Trace:
+    """The inputs of a run, and hints about them."""
+
+    def __init__(self) -> None:
+        self.scalars: set[object] = set()
+        self.texts: list[str] = []
+        self.places: dict[int, tuple[tuple[int, ...], object]] = {}  # by identity, with the value to keep it alive
+        self.hints: dict[tuple[Any, ...], None] = {}
+
+    def note(self, value: object, place: tuple[int, ...]) -> None:
+        self.places[id(value)] = place, value
+        if type(value) in _SCALARS:
+            self.scalars.add(value)
+            if isinstance(value, str):
+                self.texts.append(value)
+
+    def is_input(self, value: Any) -> bool:
+        if type(value) is str:
+            return value in self.scalars or (bool(value) and any(value in text for text in self.texts))
+        return type(value) in _SCALARS and value in self.scalars
+
+    def add(self, kind: str, place: tuple[int, ...] = (), key: str = "", type: str = "", *constants: object) -> None:
+        if len(self.hints) < _MAX_HINTS or kind == "needed":
+            self.hints[kind, place, key, type, constants] = None
+
+    def compared(self, value: object, other: Any) -> None:
+        other = other.value if isinstance(other, enum.Enum) else other
+        is_small = len(other) < 80 if type(other) is str else type(other) in _SCALARS and abs(other) < 1e15
+        if is_small and self.is_input(value) and value != other and other == other:
+            self.add("compared", (), "", "", value, other)
+
+    def looked_up(self, key: object, collection: Any) -> None:
+        if type(collection) is dict and id(collection) in self.places:
+            if type(key) is str and key not in collection:
+                self.add("missing", self.places[id(collection)][0], key)
+        elif type(collection) is str and type(key) is str:
+            if collection in self.scalars and key not in collection:
+                self.compared(collection, collection[: len(collection) // 2] + key + collection[len(collection) // 2 :])
+            self.compared(key, collection[:1])
+        elif isinstance(collection, _COLLECTIONS) and self.is_input(key):
+            # Different runs suggest different members.
+            start = (len(hits) + len(str(key))) % (len(collection) or 1)
+            for member in islice(collection, max(0, start - 2), start + 1):
+                self.compared(key, member)
+
+
+class State:
+    limit = math.inf
+    mutant = -1
+    exhausted = False
+    looks = 0  # how many more operations are worth a look for hints
+    trace = Trace()
+    shift = datetime.timedelta()
+
+
+hits: list[int] = []  # goals in the order passed, with -1 for a step that is no goal
+infected: set[int] = set()
+
+
+def begin(limit: float, tracing: bool = False) -> None:
+    hits.clear()
+    infected.clear()
+    State.limit, State.exhausted, State.looks, State.trace = limit, False, _MAX_LOOKS * tracing, Trace()
+
+
+def _step(goal: int) -> None:
+    hits.append(goal)
+    if len(hits) > State.limit:
+        State.exhausted = True
+        raise Exhausted
+
+
+def _active(mutant: int) -> bool:
+    infected.add(mutant)
+    return State.mutant == mutant
+
+
+def _test(value: object, mutant: int) -> object:
+    infected.add(mutant)
+    return not value if State.mutant == mutant else value
+
+
+def _calculate(left: Any, right: Any, sign: str, other: str, mutant: int) -> Any:
+    infected.add(mutant)
+    return _OPERATORS[other if State.mutant == mutant else sign](left, right)
+
+
+def _compare(left: Any, right: Any, sign: str, other: str, mutant: int) -> Any:
+    result = _OPERATORS[other if State.mutant == mutant else sign](left, right)
+    if sign[0] not in "<>" or type(left) not in _SCALARS or type(right) not in _SCALARS or left == right:
+        infected.add(mutant)
+    if State.looks > 0:
+        State.looks -= 1
+        if sign[-1] == "n":
+            State.trace.looked_up(left, right)
+        else:
+            State.trace.compared(left, right)
+            State.trace.compared(right, left)
+    return result
+
+
+def _isinstance(function: Callable[[Any, Any], bool], value: object, classes: Any) -> bool:
+    result = function(value, classes)
+    if not result and State.looks > 0 and id(value) in State.trace.places:
+        State.looks -= 1
+        for one in classes if isinstance(classes, tuple) else getattr(classes, "__args__", (classes,)):
+            if isinstance(one, type):
+                State.trace.add("missing", State.trace.places[id(value)][0], "", class_kind(one))
+    return result
+
+
+def _matched(pattern: Any, text: object) -> None:
+    if isinstance(pattern, re.Pattern):
+        pattern = f"(?x){pattern.pattern}" if pattern.flags & re.VERBOSE else pattern.pattern
+    if type(pattern) is str and type(text) is str and State.trace.is_input(text) and len(pattern) < 3000:
+        State.trace.add("matched", (), pattern, "", text)
+
+
+def _look(holder: Any, name: str, args: tuple[Any, ...]) -> None:
+    trace = State.trace
+    if name == "get":
+        trace.looked_up(args[0], holder)
+    elif isinstance(holder, re.Pattern):
+        _matched(holder, args[min(name == "sub", len(args) - 1)])
+    elif holder is re:
+        _matched(args[0], args[min(1 + (name == "sub"), len(args) - 1)])
+    elif type(holder) is str:
+        for part in args[0][:4] if type(args[0]) is tuple else args[:1]:
+            if type(part) is str:
+                joined = {"startswith": part + holder, "endswith": holder + part}
+                trace.compared(holder, joined.get(name, holder + part + holder))
+
+
+def _method(holder: Any, name: str) -> Any:
+    method = getattr(holder, name)
+    if name in ("now", "today", "utcnow"):
+        if State.shift and isinstance(holder, type) and issubclass(holder, datetime.date):
+            return lambda *args, **keywords: method(*args, **keywords) + State.shift
+        return method
+    if State.looks <= 0 or not (type(holder) in (str, dict, re.Pattern) or holder is re):
+        return method
+
+    def watched(*args: Any, **keywords: Any) -> Any:
+        State.looks -= 1
+        if args:
+            _look(holder, name, args)
+        return method(*args, **keywords)
+
+    return watched
+
+
+def install() -> None:
+    for probe in (_step, _active, _test, _calculate, _compare, _isinstance, _method):
+        setattr(builtins, f"__jstc{probe.__name__}__", probe)
+    setattr(builtins, "__jstc_hit__", hits.append)  # noqa: B010

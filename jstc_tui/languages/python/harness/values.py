@@ -1,0 +1,233 @@
+"""Builds the values of a case, and lists what can be called on them."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import functools
+import importlib
+import io
+import os
+import pathlib
+import random
+import shutil
+import sys
+import tempfile
+import types
+from collections.abc import Callable
+from typing import Any
+
+from . import idioms
+from .errors import THROWN_ON_REQUEST
+from .guard import Guard
+from .loader import Project
+from .probes import State
+from .world import World
+
+Node = dict[str, Any]
+Place = tuple[int, ...]
+
+
+class _Standard(dict):  # type: ignore[type-arg]
+    """The names of a raw expression: built-ins, and modules of the standard library."""
+
+    def __missing__(self, name: str) -> object:
+        return getattr(builtins, name) if hasattr(builtins, name) else importlib.import_module(name)
+
+
+@functools.cache
+def _raw(source: str) -> tuple[types.CodeType, tuple[str, ...]]:
+    tree = ast.parse(source, mode="eval")
+    bound = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    bound |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return compile(tree, "<case>", "eval", dont_inherit=True), tuple({node.id for node in names} - bound)
+
+
+def evaluate(source: str) -> Any:
+    code, names = _raw(source)
+    standard = _Standard()
+    return eval(code, {"__name__": "test_case", **{name: standard[name] for name in names}})
+
+
+def follow(value: Any, path: list[Any]) -> Any:
+    """A step is an index, an attribute, "['key']" or "method()"."""
+    for step in path:
+        if isinstance(step, int) or (type(value) is dict and step in value and not hasattr(dict, step)):
+            value = value[step]
+        elif step.startswith("["):
+            value = value[ast.literal_eval(step[1:-1])]
+        elif step.endswith("()"):
+            value = getattr(value, step[:-2])()
+        elif step == "calls" and hasattr(type(value), "assert_called"):
+            value = [list(call.args) if not call.kwargs else call for call in value.call_args_list]
+        else:
+            value = getattr(value, step)
+    return value
+
+
+class Scope:
+    def __init__(self, project: Project, screen: io.StringIO) -> None:
+        self.project, self.screen = project, screen
+        self.variables: dict[str, Any] = {}
+        self.folder: pathlib.Path | None = None
+
+    def build(self, node: Node, place: Place = ()) -> Any:
+        """`place` is where an input stands in the case, and is empty for anything else."""
+        kind = node["_"]
+        value: Any
+        if kind == "Lit":
+            value = node["value"]
+        elif kind == "Ref":
+            value = follow(self.variables[node["name"]], node["path"])
+        elif kind == "Export":
+            module = importlib.import_module(node["module"]) if node["external"] else self.project.load(node["module"])
+            return follow(module, node["path"])
+        elif kind == "ListOf":
+            value = self.build_all(node["items"], place)
+        elif kind == "Record":
+            keys = [key for key, _ in node["fields"]]
+            value = dict(zip(keys, self.build_all([field for _, field in node["fields"]], place)))
+            State.trace.scalars.update(keys if place else ())
+        elif kind == "Raw":
+            value = evaluate(node["source"])
+        elif kind == "Func":
+            value = self._function(node, self.build_all(node["values"], place))
+        else:
+            fixture = getattr(self, f"_{node['kind']}", None)
+            if fixture is None:
+                raise TypeError(f"Python tests have no {node['kind']}")
+            return fixture(*self.build_all(node["args"], place if node["kind"] in ("feed_input", "spy") else ()))
+        if place:
+            State.trace.note(value, place)
+        return value
+
+    def build_all(self, nodes: list[Node], place: Place = (), first: int = 0) -> list[Any]:
+        return [self.build(node, place and (*place, at)) for at, node in enumerate(nodes, first)]
+
+    @staticmethod
+    def _function(node: Node, values: list[Any]) -> Callable[..., Any]:
+        action, result = node["action"], values[0] if values else None
+        if action in ("throws", "rejects"):
+            from unittest.mock import AsyncMock, Mock
+
+            if not isinstance(result, Exception):
+                raise TypeError("only exceptions can be raised")
+            setattr(result, THROWN_ON_REQUEST, True)
+            return (Mock if action == "throws" else AsyncMock)(side_effect=result)
+        if action == "resolves":
+            from unittest.mock import AsyncMock
+
+            return AsyncMock(return_value=result)
+        if action == "echoes":
+            return lambda *args, **kwargs: args[node["parameter"]]
+        if action == "calls":
+            path = [node["member"]] if node["member"] else []
+            return lambda *args, **kwargs: follow(args[node["parameter"]], path)(*values)
+        return lambda *args, **kwargs: result
+
+    def _spy(self, function: Any = None) -> Any:
+        from unittest.mock import Mock
+
+        return function if isinstance(function, Mock) else Mock(side_effect=function, return_value=None)
+
+    def _temp_path(self, name: str) -> str:
+        if self.folder is None:
+            self.folder = pathlib.Path(tempfile.mkdtemp())
+        if os.path.isabs(name) or ".." in name.split("/"):
+            raise ValueError("a temporary file lies within the test's folder")
+        return str(self.folder / name)
+
+    def _temp_file(self, name: str, content: str) -> str:
+        path = pathlib.Path(self._temp_path(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, encoding="utf-8")
+        return str(path)
+
+    def _temp_folder(self, name: str, files: dict[str, str]) -> str:
+        os.makedirs(self._temp_path(name), exist_ok=True)
+        for file, content in files.items():
+            self._temp_file(f"{name}/{file}", content)
+        return self._temp_path(name)
+
+    def _path_object(self, path: str) -> pathlib.Path:
+        return pathlib.Path(path)
+
+    def _read_file(self, name: str) -> str:
+        return pathlib.Path(self._temp_path(name)).read_text(encoding="utf-8")
+
+    def _list_files(self) -> list[str]:
+        root = self.folder
+        return sorted(str(path.relative_to(root)) + "/" * path.is_dir() for path in root.rglob("*")) if root else []
+
+    def _readable(self, chunks: list[str]) -> io.StringIO:
+        return io.StringIO("".join(chunks))
+
+    def _writable(self) -> io.StringIO:
+        return io.StringIO()
+
+    def _feed_input(self, lines: list[str]) -> None:
+        if not (isinstance(lines, list) and all(isinstance(line, str) and "\n" not in line for line in lines)):
+            raise TypeError("input is lines of text")
+        World.lines = list(lines)
+
+    def _fix_random(self, value: float) -> None:
+        random.seed(round(value * 100))
+
+    def _capture_output(self) -> None:
+        """Output is always captured."""
+
+    def _printed(self) -> str:
+        return self.screen.getvalue()
+
+    def files(self) -> dict[str, str | None]:
+        def text(name: str) -> str | None:
+            try:
+                return self._read_file(name)
+            except (OSError, ValueError):
+                return None
+
+        return {name: text(name) for name in self._list_files()}
+
+    def clean_up(self) -> None:
+        if self.folder:
+            Guard.active = False
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def entry_goal(function: Any, project: Project) -> int | None:
+    """The goal of entering it, looking through decorators."""
+    found = None
+    for _ in range(8):
+        if isinstance(function, type):
+            function = function.__init__  # type: ignore[misc]
+        code = getattr(function, "__code__", None)
+        if isinstance(code, types.CodeType):
+            found = project.entries.get((code.co_filename, code.co_firstlineno), found)
+        if not isinstance(function, (types.FunctionType, types.MethodType, *_WRAPPERS)):
+            break
+        inner = (getattr(function, name, None) for name in ("__func__", "__wrapped__", "fget", "func"))
+        function = next(filter(None, inner), None)
+    return found
+
+
+_WRAPPERS = (property, staticmethod, classmethod, functools.cached_property, type(functools.cache(len)))
+
+
+def members_of(value: Any, project: Project) -> list[tuple[list[str], int]]:
+    """The project's own functions that can be called on it, each with the goal of entering it."""
+    if isinstance(value, type):
+        return []
+    if isinstance(value, (types.FunctionType, types.MethodType)):
+        code = value.__code__
+        goal = project.entries.get((code.co_filename, code.co_firstlineno))
+        return [] if goal is None else [([], goal)]
+    found: dict[str, int | None] = {}
+    for cls in reversed(type(value).__mro__):
+        if getattr(sys.modules.get(cls.__module__), "__file__", None) in project.paths:
+            for name, member in vars(cls).items():
+                if not name.startswith("_") or name in idioms.CALLABLE:
+                    found[name] = None if isinstance(member, type) else entry_goal(member, project)
+                    if isinstance(member, property) and member.fset:
+                        found[name + idioms.SETTER] = entry_goal(member.fset, project)
+    return [([name], goal) for name, goal in found.items() if goal is not None]

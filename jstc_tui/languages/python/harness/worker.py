@@ -1,0 +1,221 @@
+"""The fork server. It imports the project once and runs cases only in children, so each child starts clean."""
+
+from __future__ import annotations
+
+import gc
+import json
+import mmap
+import os
+import resource
+import signal
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from . import guard, probes, world
+from .checks import Observer, broken_checks
+from .errors import error_text
+from .execute import Execution, Halt
+from .guard import Ended, Guard
+from .loader import Project
+from .probes import Exhausted, State
+from .values import Node, Scope
+
+Reply = dict[str, Any]
+
+STEP_LIMIT = 60_000
+_LOAD_STEP_LIMIT = 20_000_000
+_CPU_SECONDS, _WALL_SECONDS = 0.5, 2.0  # for what the step limit cannot see
+_MEMORY = 600 << 20  # more than the server has
+# Costs are rough microseconds. Unlike time, they are the same on every run.
+_RUN_COST, _FORK_COST, _FILES_COST, _OBSERVE_COST, _STEP_COST = 200, 2500, 700, 500, 0.3
+
+
+def _surveyed(node: Any, files: set[str], standard: set[str]) -> None:
+    """Notes what a case imports."""
+    if isinstance(node, dict):
+        if node.get("_") == "Export" and not node["external"]:
+            files.add(node["module"])
+        elif node.get("kind") == "spy" or node.get("action") in ("throws", "rejects", "resolves"):
+            standard.add("unittest.mock")
+        node = node.values()
+    for child in node:
+        if isinstance(child, (dict, list)):
+            _surveyed(child, files, standard)
+
+
+def _interrupt(*_: object) -> None:
+    State.exhausted = True
+    raise Exhausted
+
+
+def _alarms(on: bool) -> None:
+    signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS * on, 0.05)
+    signal.setitimer(signal.ITIMER_REAL, _WALL_SECONDS * on, 0.05)
+
+
+class Server:
+    def __init__(self) -> None:
+        self._project = Project()
+        self._out = int(os.environ["JSTC_OUT"])
+        self._unloadable: dict[str, str] = {}
+        self._loaded: set[str] = set()
+        self._shared = memoryview(mmap.mmap(-1, 16)).cast("q")  # children report here: replies sent, and a number
+        self._debt = 0  # cost that the next reply carries
+
+    def _load(self, case: Node) -> None:
+        standard: set[str] = set()
+        _surveyed(case, files := set[str](), standard)
+        case["files"] = files
+        for name in standard:
+            __import__(name)
+        for file in sorted(files - self._loaded):
+            self._loaded.add(file)
+            probes.begin(_LOAD_STEP_LIMIT)
+            world.reset()
+            Guard.active = Guard.loading = True
+            try:
+                self._project.load(file)
+            except BaseException as error:
+                self._unloadable[file] = f"cannot load: {error_text(error)}"
+            Guard.active = Guard.loading = False
+            gc.freeze()
+
+    def _run(self, case: Node, describe: bool = False, observe: bool = False, limit: int = STEP_LIMIT) -> Reply:
+        if problem := next(filter(None, map(self._unloadable.get, case["files"])), ""):
+            return {"status": "accident", "error": problem, "cost": _RUN_COST}
+        scope = Scope(self._project, world.reset())
+        execution, shared = Execution(scope, case, observe), world.shared()
+        guard.faults.clear()
+        probes.begin(limit, tracing=State.mutant < 0 and not observe)
+        reply: Reply = {"cost": _RUN_COST + _OBSERVE_COST * observe}
+        Guard.active = True
+        try:
+            try:
+                _alarms(True)
+                halt = execution.run()
+                exhausted = State.exhausted
+                self._measure(reply, scope)
+                probes.begin(STEP_LIMIT)  # what looking at the results runs is not coverage
+                reply["broken"] = [] if halt else broken_checks(case["checks"], execution)
+                reply["results"] = execution.results(describe)
+                if observe:
+                    reply["observed"] = [] if halt else Observer(execution).everything()
+                    reply["output"] = scope.screen.getvalue()[:2000].encode(errors="replace").decode()
+                    reply["hits"] = list({*reply["hits"], *self._project.passed_loading(case["files"])} - {-1})
+            finally:
+                _alarms(False)
+        except (Exhausted, Ended, Exception) as error:
+            halt, exhausted = Halt("accident", error_text(error)), isinstance(error, Exhausted)
+        scope.clean_up()
+        Guard.active = False
+        if world.shared() != shared:
+            guard.faults.append("changes what all tests share")
+            reply["last"] = True
+        if guard.faults:
+            halt = Halt("unsafe", f"it {guard.faults[0]}")
+        elif exhausted:
+            halt, reply["last"] = Halt("timeout", "it runs too long"), True
+            reply["cost"] = max(reply["cost"], 0 if State.mutant >= 0 else 20_000)
+        status = halt.status if halt else "failed" if reply["broken"] else "ok"
+        return {**reply, "status": status, "error": halt.error if halt else ""}
+
+    @staticmethod
+    def _measure(reply: Reply, scope: Scope) -> None:
+        reply["steps"] = len(probes.hits)
+        reply["cost"] += int(_STEP_COST * len(probes.hits)) + _FILES_COST * bool(scope.folder)
+        reply["hits"], reply["infected"] = list(set(probes.hits) - {-1}), list(probes.infected)
+        reply["uses"] = sorted(world.World.uses) + ["output"] * bool(scope.screen.getvalue())
+        reply["hints"] = [dict(zip(("kind", "place", "key", "type", "constants"), hint)) for hint in State.trace.hints]
+
+    def _send(self, reply: Reply) -> None:
+        reply["cost"], self._debt = reply["cost"] + self._debt, 0
+        data = (json.dumps(reply) + "\n").encode()
+        while data:
+            data = data[os.write(self._out, data) :]
+        self._shared[0] += 1
+
+    def _fork(self, work: Callable[[], object]) -> int:
+        self._debt += _FORK_COST
+        if child := os.fork():
+            self._debt = 0
+            return os.waitpid(child, 0)[1]
+        try:
+            with open("/proc/self/statm") as sizes:
+                limit = int(sizes.read().split()[0]) * mmap.PAGESIZE + _MEMORY
+            resource.setrlimit(resource.RLIMIT_AS, (limit, resource.getrlimit(resource.RLIMIT_AS)[1]))
+        except (OSError, ValueError):
+            pass  # the sandbox has a limit too
+        try:
+            work()
+        finally:
+            guard.real_exit(0)
+
+    def _answer(self, items: list[Any], run: Callable[[Any], Reply], together: bool) -> None:
+        """One reply for each item. A child takes as many as it can if `together`, and otherwise one."""
+
+        def work() -> None:
+            for item in items[self._shared[0] :]:
+                self._shared[1] = 1
+                self._send(reply := run(item))
+                self._shared[1] = 0
+                if reply.get("last") or not together:
+                    return
+
+        self._shared[0] = 0
+        while self._shared[0] < len(items):
+            self._shared[1] = 1
+            ending = self._fork(work)
+            if self._shared[1]:
+                cause = f"signal {os.WTERMSIG(ending)}" if os.WIFSIGNALED(ending) else "an error of its own"
+                self._send({"status": "crashed", "error": f"it ended the process with {cause}", "cost": 20_000})
+
+    def probe(self, cases: list[Node], describe: bool) -> None:
+        self._answer(cases, lambda case: self._run(case, describe), together=not describe)
+
+    def observe(self, case: Node, variation: int, fresh: bool) -> None:
+        def run(_: Node) -> Reply:
+            if variation:
+                return self._run(case, True, True)
+            modules = self._project.modules()
+            before = world.fingerprint(modules)
+            reply = self._run(case, True, True)
+            return {**reply, "stateful": world.fingerprint(modules) != before}
+
+        self._answer([case], run, together=False)
+
+    def kills(self, case: Node, mutants: list[int]) -> None:
+        def rehearse() -> None:
+            # Unless a second run goes the same way, state that one leaves would seem to kill the next mutant.
+            first, second = self._run(case), self._run(case)
+            repeats = second["status"] == "ok" and first.get("steps") == second.get("steps")
+            self._shared[1] = 2 * first.get("steps", 0) + repeats
+
+        def run(mutant: int) -> Reply:
+            State.mutant = mutant
+            reply = self._run(case, limit=20 * steps + 2000)
+            return {key: reply[key] for key in ("status", "broken", "cost", "last") if key in reply}
+
+        self._shared[1] = 0
+        self._fork(rehearse)
+        steps, repeats = divmod(self._shared[1], 2)
+        self._debt += _FORK_COST
+        self._answer(mutants, run, together=bool(repeats))
+
+    def serve(self, requests: Iterator[bytes]) -> None:
+        for line in requests:
+            request = json.loads(line)
+            for case in request.get("cases") or [request["case"]]:
+                self._load(case)
+            getattr(self, request.pop("op"))(**request)
+
+
+def main(variation: str) -> None:
+    warnings.simplefilter("ignore")
+    signal.signal(signal.SIGPROF, _interrupt)
+    signal.signal(signal.SIGALRM, _interrupt)
+    server = Server()
+    guard.install()
+    world.install(int(variation))
+    with open(int(os.environ["JSTC_IN"]), "rb") as requests:
+        server.serve(requests)

@@ -1,0 +1,157 @@
+"""Lifts expressions into values. A call within one becomes a statement of its own."""
+
+import ast
+import copy
+import re
+from dataclasses import replace
+
+from jstc_tui.domain.callees import function_called
+from jstc_tui.domain.case import Call, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref, Statement, Value
+from jstc_tui.domain.code import Index
+from jstc_tui.languages.python.analysis.modules import dotted, last_name
+from jstc_tui.languages.python.analysis.usage import kind_of_literal
+from jstc_tui.languages.python.harness import idioms
+from jstc_tui.languages.python.reading.scope import Scope, Unreadable
+
+_OPERATORS = {"Mult": "mul", "Div": "truediv", "BitAnd": "and", "BitOr": "or", "BitXor": "xor", "MatMult": "matmul"}
+_COMPARISONS = {"Eq": "eq", "NotEq": "ne", "Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge"}
+
+
+class Expressions:
+    def __init__(self, index: Index, scope: Scope) -> None:
+        self._index, self.scope = index, scope
+        self.statements: list[Statement] = []
+
+    def fresh(self) -> str:
+        return f"_{len(self.statements)}"
+
+    def value(self, node: ast.expr) -> Value:
+        """Raises Unreadable."""
+        if found := self._fixture(node):
+            return found
+        match node:
+            case ast.Constant(None | int() | float() | str() as value) if value != float("inf"):
+                return Lit(value)
+            case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)) if number != float("inf"):
+                return Lit(-number)
+            case ast.List(items):
+                return ListOf(tuple(map(self.value, items)))
+            case ast.Dict(keys, fields) if all(
+                kind_of_literal(key) == "string" and isinstance(key, ast.Constant) for key in keys
+            ):
+                return Record(
+                    tuple((str(getattr(k, "value", "")), self.value(v)) for k, v in zip(keys, fields, strict=True))
+                )
+            case ast.Await(inner) | ast.Call(ast.Attribute(ast.Name("asyncio"), "run"), [inner]):
+                return replace(self.holder(inner), awaited=True)
+            case ast.Call(ast.Name("list"), [ast.Call() as inner]) if not self._raw(node):
+                return self._consumed(inner)
+        return self._raw(node) or self._reached(node)
+
+    def holder(self, node: ast.expr) -> Ref:
+        value = self.value(node)
+        if not isinstance(value, Ref):
+            self.statements.append(Let(name := self.fresh(), value))
+            return Ref(name)
+        return value
+
+    def call(self, callee: Export | Ref, args: list[ast.expr], keywords: list[ast.keyword] | None = None) -> Ref:
+        names = tuple(word.arg or "" for word in keywords or ())
+        if "" in names:
+            raise Unreadable
+        values = tuple(map(self.value, (*args, *(word.value for word in keywords or ()))))
+        function = function_called(callee, self.statements, self._index)
+        new = function is not None and function.kind == "constructor"
+        self.statements.append(Call(name := self.fresh(), callee, values, new, keywords=names))
+        return Ref(name)
+
+    def special(self, receiver: ast.expr, member: str, *args: ast.expr) -> Ref:
+        holder = self.holder(receiver)
+        return self.call(replace(holder, path=(*holder.path, member)), list(args))
+
+    def _consumed(self, node: ast.Call) -> Value:
+        result, call = self.holder(node), self.statements[-1]
+        function = function_called(call.callee, self.statements, self._index) if isinstance(call, Call) else None
+        if not (function and re.search(r"\byield\b", function.source)):
+            raise Unreadable
+        return replace(result, awaited=True)
+
+    def _raw(self, node: ast.expr) -> Raw | None:
+        """An expression that needs only Python itself, with its names spelled in full."""
+        parts = list(ast.walk(node := copy.deepcopy(node)))
+        names = [part for part in parts if isinstance(part, ast.Name)]
+        bound = {part.arg for part in parts if isinstance(part, ast.arg)}
+        bound |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        free = [name for name in names if name.id not in bound]
+        if isinstance(node, ast.Starred) or not all(self.scope.standard(name.id) for name in free):
+            return None
+        for name in free:
+            name.id = self.scope.standard(name.id)
+        return Raw(ast.unparse(node), kind_of_literal(node))
+
+    def _reached(self, node: ast.expr) -> Export | Ref:
+        name = dotted(node)
+        if name and name.partition(".")[0] not in self.scope.variables:
+            if export := self.scope.export(name):
+                return export
+            raise Unreadable(name.partition(".")[0])
+        match node:
+            case ast.Name(variable) if self.scope.variables[variable]:
+                return Ref(self.scope.variables[variable])
+            case ast.Attribute(value, member):
+                holder = self.holder(value)
+                return replace(holder, path=(*holder.path, member))
+            case ast.Subscript(value, key):
+                holder, step = self.holder(value), self.value(key)
+                if not (isinstance(step, Lit) and isinstance(step.value, int | str)):
+                    return self.call(replace(holder, path=(*holder.path, "__getitem__")), [key])
+                return replace(
+                    holder, path=(*holder.path, step.value if isinstance(step.value, int) else f"[{step.value!r}]")
+                )
+            case ast.Call(ast.Name(builtin), [only], []) if builtin in idioms.BUILTINS[:-1] and self.scope.standard(
+                builtin
+            ):
+                return self.special(only, f"__{builtin}__")
+            case ast.Call(function, args, keywords) if isinstance(callee := self.value(function), Export | Ref):
+                return self.call(callee, args, keywords)
+            case ast.BinOp(left, operator, right):
+                sign = type(operator).__name__
+                return self.special(left, f"__{_OPERATORS.get(sign, sign.lower())}__", right)
+            case ast.Compare(left, [ast.In()], [right]):
+                return self.special(right, "__contains__", left)
+            case ast.Compare(left, [operator], [right]) if type(operator).__name__ in _COMPARISONS:
+                return self.special(left, f"__{_COMPARISONS[type(operator).__name__]}__", right)
+        raise Unreadable
+
+    def _fixture(self, node: ast.expr) -> Value | None:
+        """The forms in which suite/values.py writes fixtures."""
+        match node:
+            case ast.BinOp(ast.Name("tmp_path"), ast.Div(), ast.Constant(str(name))):
+                return Fixture("path_object", (Fixture("temp_path", (Lit(name),)),))
+            case ast.Call(ast.Name("str"), [ast.BinOp(ast.Name("tmp_path"), _, ast.Constant(str(name)))]):
+                return Fixture("temp_path", (Lit(name),))
+            case ast.Call(ast.Attribute(ast.BinOp(ast.Name("tmp_path"), _, ast.Constant(str(name))), method), args):
+                if method == "write_text" and args:
+                    return Fixture("temp_file", (Lit(name), self.value(args[0])))
+                made = {
+                    "mkdir": Fixture("temp_folder", (Lit(name), Record())),
+                    "read_text": Fixture("read_file", (Lit(name),)),
+                }
+                return made.get(method)
+            case ast.Call(ast.Name("sorted")) if "tmp_path.rglob" in ast.unparse(node):
+                return Fixture("list_files")
+            case ast.Attribute(ast.Call(ast.Attribute(ast.Name("capsys"), "readouterr")), "out"):
+                return Fixture("printed")
+            case ast.Call(ast.Attribute(ast.Name("random"), "seed"), [ast.Constant(int(seed))]):
+                return Fixture("fix_random", (Lit(seed / 100),))
+            case ast.Call(_, [ast.Constant("sys.stdin"), ast.Call(_, [ast.Constant(str(text))])]):
+                return Fixture("feed_input", (ListOf(tuple(map(Lit, text.splitlines()))),))
+            case ast.Call(_, [], []) if last_name(node) == "StringIO":
+                return Fixture("writable")
+            case ast.Call(_, [], words) if last_name(node) in ("Mock", "MagicMock") and len(words) < 2:
+                given = self.value(words[0].value) if words else Lit(None)
+                if words and words[0].arg == "side_effect":
+                    is_error = last_name(words[0].value).endswith(("Error", "Exception"))
+                    return Fixture("spy", (Func("throws", (given,)) if is_error else given,))
+                return Fixture("spy", (Func("returns", (given,) * (given != Lit(None))),))
+        return None

@@ -1,0 +1,110 @@
+"""Runs cases in the fork server (harness/worker.py)."""
+
+import json
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from jstc_tui.domain.case import Case, Fixture, Lit, Record, Value
+from jstc_tui.domain.code import Index
+from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.outcome import Goal, Goals, Outcome
+from jstc_tui.languages.python.host import Host
+from jstc_tui.languages.worker import WorkerClient, raws
+from jstc_tui.sandbox import Worker
+
+Samples = dict[str, tuple[Value, ...]]
+
+# The last two are more than a day apart, so they never agree on the date.
+ZONES = ("UTC", "<+14>-14", "<-12>+12")
+_INSTRUMENT_SECONDS = 600
+_PATHS = (
+    Fixture("temp_file", (Lit("notes.txt"), Lit("hello\n"))),
+    Fixture("temp_folder", (Lit("docs"), Record((("readme.md", Lit("hello\n")),)))),
+    Fixture("temp_path", (Lit("new.txt"),)),
+)
+_DATES = ("datetime.date(2020, 1, 15)", "datetime.datetime(2020, 1, 15, 10, 30)")
+_POINT = 'dataclasses.make_dataclass("Point", [("x", int), ("y", int, 0)])'
+_USER = 'dataclasses.make_dataclass("User", [("name", str), ("tags", typing.Optional[typing.List[str]], None)])'
+SAMPLES: Samples = {
+    "undefined": (Lit(None),),
+    "bigint": raws("bigint", "10**20"),
+    "number": raws("number", 'float("inf")', 'float("nan")', 'decimal.Decimal("1.5")'),
+    "error": raws("error", 'ValueError("boom")', 'KeyError("name")', 'TypeError("wrong type")'),
+    "date": raws("date", *_DATES, "datetime.time(10, 30)"),
+    "datetime": raws("datetime", _DATES[1], "datetime.datetime(2020, 1, 15, tzinfo=datetime.timezone.utc)"),
+    "time": raws("time", "datetime.time(10, 30)"),
+    "timedelta": raws("timedelta", "datetime.timedelta(hours=1)", "datetime.timedelta(days=-2, seconds=30)"),
+    "regexp": raws("regexp", 're.compile("a")', r're.compile(r"^\d+$")'),
+    "buffer": raws("buffer", 'b"hello"', 'b""', r'b"\xff\x00"', "b'{\"a\": 1}'"),
+    "tuple": raws("tuple", "(1, 2)", '("a", "b")', "()", '("a", 1)', "(1, 2, 3)", '("a",)'),
+    "set": raws("set", "{1, 2}", '{"a"}', "set()", "frozenset({1})"),
+    "map": raws("map", '{1: "a", 2: "b"}', "collections.OrderedDict(a=1)"),
+    "promise": raws("tuple", "(1, 2)"),
+    "Iterator": raws("Iterator", "iter([1, 2, 3])", 'iter(["a", "b"])', "iter([])"),
+    "Decimal": raws("Decimal", 'decimal.Decimal("1.5")', 'decimal.Decimal("0")'),
+    "UUID": raws("UUID", 'uuid.UUID("12345678-1234-5678-1234-567812345678")'),
+    "Path": tuple(Fixture("path_object", (path,)) for path in _PATHS),
+    "function": raws("function", "lambda a, b: a + b", "lambda n: n > 1", "str", "len", "os.path.basename"),
+    "object": raws("object", "object()", 'types.SimpleNamespace(name="Ada")', f"{_POINT}(1, 2)"),
+    "module": raws("module", "string", "json"),
+    "type": raws(
+        "type",
+        *("int", "str", _POINT, _USER, "float", "bool", "list", "dict", "ValueError", "datetime.datetime"),
+        *("typing.List[int]", "typing.Optional[int]", "typing.Dict[str, int]", "typing.Union[int, str]", "typing.Any"),
+    ),
+}
+
+
+class _Server(WorkerClient):
+    """A process fixes its hash seed as it starts, so each variation has a server of its own."""
+
+    def __init__(self, host: Host, variation: int = 0) -> None:
+        super().__init__()
+        self._host, self._variation = host, variation
+        self.instrumented = Path()  # the manifest, once prepared
+
+    def _start(self) -> tuple[Worker, Path]:
+        zone, seed = ZONES[self._variation % len(ZONES)], str(self._variation)
+        env = {"JSTC_MANIFEST": str(self.instrumented), "TZ": zone, "PYTHONHASHSEED": seed}
+        jail = self._host.jail(self.instrumented.parent, env=env)
+        return self._host.sandbox.start(self._host.command("worker", self._variation), jail), jail.scratch
+
+
+class PyRunner(_Server):
+    """`own_samples` gives the values that the project defines, such as the members of its enums."""
+
+    def __init__(self, host: Host, own_samples: Callable[[], Samples]) -> None:
+        super().__init__(host)
+        self._own_samples = own_samples
+        self._elsewhere: dict[int, _Server] = {}
+        self.samples = SAMPLES
+
+    def prepare(self, index: Index, stop: Stop = never) -> None:
+        self.close()
+        jail = self._host.jail()
+        folder = Path(tempfile.mkdtemp(dir=jail.scratch))
+        (folder / "files.json").write_text(json.dumps([file.path for file in index.files]))
+        finished = self._host.sandbox.run(self._host.command("instrument", folder), jail, _INSTRUMENT_SECONDS, stop)
+        if finished.code:
+            raise JstcError(f"Cannot instrument the sources: {finished.stderr.strip()[-300:] or finished.ended}")
+        self.goals = Goals(Goal(id, *row) for id, row in enumerate(json.loads((folder / "goals.json").read_bytes())))
+        self.instrumented = self._host.manifest({file.path: file.format for file in index.files}, folder / "code")
+        own = self._own_samples()
+        self.samples = {type: SAMPLES.get(type, ()) + own.get(type, ()) for type in (*SAMPLES, *own)}
+
+    def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
+        """Every run is fresh, since a fork is cheap."""
+        if not variation:
+            return super().observe(case)
+        server = self._elsewhere.setdefault(variation, _Server(self._host, variation))
+        server.goals, server.instrumented, before = self.goals, self.instrumented, server.cost
+        outcome = server.observe(case, variation)
+        self.cost += server.cost - before
+        return outcome
+
+    def close(self) -> None:
+        super().close()
+        for server in self._elsewhere.values():
+            server.close()

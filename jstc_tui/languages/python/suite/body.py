@@ -1,0 +1,241 @@
+"""One case as the lines of a test."""
+
+import builtins
+import re
+from collections import Counter
+
+from jstc_tui.domain.callees import function_called
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Check,
+    Export,
+    Fixture,
+    Let,
+    ListOf,
+    Lit,
+    Raw,
+    Record,
+    Ref,
+    Source,
+    Value,
+    Wait,
+)
+from jstc_tui.domain.code import Index
+from jstc_tui.languages.python.harness import idioms
+from jstc_tui.languages.python.suite.imports import FIXTURES, Imports
+from jstc_tui.languages.python.suite.layout import INDENT, folded, pattern, string
+from jstc_tui.languages.python.suite.names import variable_names
+from jstc_tui.languages.python.suite.values import Values
+
+_CLASSES = {"string": "str", "number": "(int, float)", "boolean": "bool", "array": "list"}
+_OPERATION = re.compile(r"\{\d\} \S+ \{\d\}|.* == .*|[-+~].*")
+
+
+class Body:
+    """`subject` is the file under test: of two classes with one name, that is where a check looks first."""
+
+    def __init__(self, case: Case, index: Index, imports: Imports, subject: str = "") -> None:
+        self._case, self._index, self._imports, self._subject = case, index, imports, subject
+        self.values = Values(imports)
+        self._failures = {
+            c.subject.name: c for c in case.checks if c.op in ("throws", "rejects") and isinstance(c.subject, Ref)
+        }
+        self._checks = [check for check in case.checks if check.op not in ("throws", "rejects")]
+        steps = tuple(statement for statement in case.statements if not isinstance(statement, Wait))
+        self._uses = Counter(v.name for v in Case(steps, tuple(self._checks)).values() if isinstance(v, Ref))
+        for value in case.values():  # imports first, so that no variable hides one
+            if isinstance(value, Export):
+                imports.export(value)
+        self.values.names = variable_names(case, index, imports.taken)
+        self._lines: list[str] = []
+        self._indent = ""
+        self._open = False  # the last line starts a block
+        for statement in steps:
+            self._statement(statement, is_last=statement is steps[-1])
+        if self._open:
+            self._emit("pass")
+        self._indent = ""
+        if len(self._lines) > 1 and self._checks:
+            self._lines.append("")
+        for check in self._checks:
+            self._emit(f"assert {self._condition(check)}")
+
+    def lines(self, indent: str = "") -> list[str]:
+        def laid_out(line: str) -> list[str]:
+            code = line.lstrip(" ")
+            if self._case.opaque or not code:
+                return [indent + line if code else ""]
+            return list(folded(code, indent + line[: len(line) - len(code)]))
+
+        return [part for line in self._lines for part in laid_out(line)]
+
+    def _emit(self, line: str) -> None:
+        self._lines += [self._indent + one for one in (*self.values.set_up, line) if one]
+        self.values.set_up, self._open = [], False
+
+    def _statement(self, statement: Let | Call | Source, is_last: bool) -> None:
+        if isinstance(statement, Source):
+            self._lines += [self._indent + line for line in statement.code.splitlines()]
+            self.values.fixtures |= set(FIXTURES) & set(re.findall(r"\w+", statement.code))
+            self._open = False
+            return
+        name = self.values.names.get(statement.name, "")
+        is_used = bool(self._uses[statement.name]) or (self._case.opaque and bool(name))
+        if isinstance(statement, Let):
+            code, form = self.values.show(statement.value), "operation" * isinstance(statement.value, Ref)
+            if not is_used and not form and getattr(statement.value, "kind", "") not in ("feed_input", "fix_random"):
+                code = ""
+        else:
+            code, form = self._call(statement)
+        if failure := self._failures.get(statement.name):
+            self._raising(code, form, failure)
+        elif form == "context":
+            self._emit(f"with {code}{f' as {name}' * is_used}:")
+            self._indent, self._open = self._indent + INDENT, True
+        elif form == "statement":
+            self._emit(code)
+            self._checks = [
+                c for c in self._checks if not (isinstance(c.subject, Ref) and c.subject.name == statement.name)
+            ] or self._checks
+            if any(
+                isinstance(v, Ref) and v.name == statement.name
+                for v in Case(self._case.statements, tuple(self._checks)).values()
+            ):
+                self._emit(f"{name} = None")
+        elif is_last and self._fits_first_check(statement):
+            self.values.names[statement.name] = f"({code})" if form == "operation" and " " in code else code
+        elif is_used and code.startswith("lambda "):
+            parameters, _, result = code.removeprefix("lambda ").partition(": ")
+            self._emit(f"def {name}({parameters}):")
+            self._emit(f"{INDENT}return {result}")
+        else:
+            self._emit(f"{name} = {code}" if is_used else f"_ = {code}" if form == "operation" else code)
+
+    def _fits_first_check(self, statement: Let | Call) -> bool:
+        subject = self._checks[0].subject if self._checks else None
+        is_subject = isinstance(subject, Ref) and subject.name == statement.name and self._checks[0].op != "same"
+        is_made = isinstance(statement, Call) or isinstance(statement.value, Ref)
+        return is_subject and is_made and self._uses[statement.name] == 1 and not self._indent
+
+    def _call(self, call: Call) -> tuple[str, str]:
+        """The code, and whether it is an operation, a statement or a context."""
+        member = str(call.callee.path[-1]) if call.callee.path else ""
+        template = "" if call.keywords else idioms.template(member, len(call.args))
+        args = [self.values.show(arg) for arg in call.positional]
+        if template or member in (idioms.ENTER, "__call__"):
+            callee = call.callee
+            holder = (
+                Ref(callee.name, callee.path[:-1])
+                if isinstance(callee, Ref)
+                else Export(callee.module, callee.path[:-1], callee.external)
+            )
+            receiver = self.values.show(holder)
+        else:
+            receiver = self.values.show(call.callee)
+        if member == idioms.ENTER:
+            return receiver, "context"
+        if template:
+            is_operation = _OPERATION.fullmatch(template) is not None
+            bare = [f"({arg})" if is_operation and re.match(r"lambda|-|tmp_path", arg) else arg for arg in args]
+            # Linters object to comparing with these, and the project's __eq__ is the point here.
+            if member in ("__eq__", "__ne__") and bare[0] in ("None", "True", "False"):
+                template = f"{self._imports.module('operator')}.{member.strip('_')}({{0}}, {{1}})"
+            code = template.format(receiver, *bare)
+            form = (
+                "statement" if idioms.is_statement(member) else "operation" * (not code.endswith(")") or is_operation)
+            )
+        else:
+            args += (f"{name}={self.values.show(value)}" for name, value in call.named.items())
+            code, form = f"{receiver}({', '.join(args)})", ""
+        return self._driven(code, self._form(call)) or (code, form)
+
+    def _form(self, call: Call) -> str:
+        """As the run showed. Until a case has been kept, the function's source has to tell."""
+        waits = (s for s in self._case.statements if isinstance(s, Wait) and s.on and s.on.name == call.name)
+        if wait := next(waits, None):
+            return wait.form or "coroutine"
+        function = function_called(call.callee, self._case.statements, self._index)
+        is_awaited = any(isinstance(v, Ref) and v.name == call.name and v.awaited for v in self._case.values())
+        is_lazy = function is not None and re.search(r"\byield\b", function.source) is not None
+        if function and function.style == "promise":
+            return "async generator" if is_lazy else "coroutine"
+        return (
+            "generator"
+            if is_awaited or (is_lazy and call.name in self._failures and self._failures[call.name].op == "rejects")
+            else ""
+        )
+
+    def _driven(self, code: str, form: str) -> tuple[str, str] | None:
+        if form == "async generator":
+            self.values.set_up += ["async def collect():", f"{INDENT}return [item async for item in {code}]"]
+            return f"{self._imports.module('asyncio')}.run(collect())", ""
+        if form == "coroutine":
+            return f"{self._imports.module('asyncio')}.run({code})", ""
+        if form == "endless generator":
+            return f"list({self._imports.module('itertools')}.islice({code}, {idioms.ENDLESS_ITEMS}))", ""
+        return {"generator": (f"list({code})", ""), "context": (code, "context")}.get(form)
+
+    def _raising(self, code: str, form: str, check: Check) -> None:
+        fields = dict(check.expected.fields) if isinstance(check.expected, Record) else {}
+        name = str(getattr(fields.get("name"), "value", "Exception"))
+        arguments = self._class(name) or (name if hasattr(builtins, name) else "Exception")
+        match fields.get("message"):
+            case Lit(str(message)):
+                arguments += ", match=" + pattern(re.sub(r"([][.*+?^${}()|\\])", r"\\\1", message))
+            case Raw(source):
+                arguments += f", match={source.removeprefix('re.compile(').removesuffix(')')}"
+        opening = f"with {self._imports.module('pytest')}.raises({arguments}){' as raised' * ('code' in fields)}"
+        self._emit(f"{opening}, {code}:" if form == "context" else f"{opening}:")
+        self._emit(INDENT + ("pass" if form == "context" else f"_ = {code}" if form == "operation" else code))
+        if "code" in fields:
+            self._emit(f"assert {self._equality('raised.value.code', fields['code'])}")
+
+    def _class(self, name: str) -> str:
+        """How the test can name a class of the project. Empty if it has none, or several elsewhere."""
+        classes = [f for f in self._index.public if f.kind == "constructor" and f.id.endswith((f":{name}", f".{name}"))]
+        near = [one for one in classes if one.file == self._subject] or classes
+        return self._imports.export(near[0].access) if len(near) == 1 and near[0].access else ""
+
+    def _equality(self, actual: str, expected: Value) -> str:
+        is_singleton = isinstance(expected, Lit) and (expected.value is None or isinstance(expected.value, bool))
+        return f"{actual} {'is' if is_singleton else '=='} {self.values.show(expected)}"
+
+    def _condition(self, check: Check) -> str:
+        subject, expected = check.subject, check.expected
+        if isinstance(subject, Ref) and subject.path == ("calls",) and self._is_spy(subject.name):
+            return self._calls(self.values.show(Ref(subject.name)), check)
+        actual, wanted = self.values.show(subject), str(getattr(expected, "value", ""))
+        match check.op:
+            case "equals":
+                return self._equality(actual, expected)
+            case "close":
+                return f"{actual} == {self._imports.module('pytest')}.approx({self.values.show(expected)})"
+            case "same":
+                return f"{actual} is {self.values.show(expected)}"
+            case "length":
+                return f"len({actual}) == {wanted}"
+            case "instance" if cls := self._class(wanted):
+                return f"isinstance({actual}, {cls})"
+            case "instance":
+                return f"type({actual}).__name__ == {string(wanted)}"
+            case "matches":
+                return f"{self._imports.module('re')}.search({pattern(wanted)}, {actual})"
+            case "type" if wanted in _CLASSES:
+                return f"isinstance({actual}, {_CLASSES[wanted]})"
+            case "type":
+                return {"function": f"callable({actual})", "null": f"{actual} is None"}.get(
+                    wanted, f"{actual} is not None"
+                )
+        return actual
+
+    def _is_spy(self, name: str) -> bool:
+        lets = (one.value for one in self._case.statements if isinstance(one, Let) and one.name == name)
+        return any(isinstance(value, Fixture) and value.kind == "spy" for value in lets)
+
+    def _calls(self, spy: str, check: Check) -> str:
+        if not (isinstance(check.expected, ListOf) and check.expected.items):
+            return f"{spy}.call_count == {getattr(check.expected, 'value', 0)}"
+        call = self._imports.standard("unittest.mock", "call")
+        calls = (f"{call}({self.values.listed(getattr(one, 'items', ()))})" for one in check.expected.items)
+        return f"{spy}.call_args_list == [{', '.join(calls)}]"

@@ -1,0 +1,101 @@
+"""The names that a file of tests imports."""
+
+import ast
+import builtins
+import sys
+from collections import defaultdict
+
+from jstc_tui.domain.case import Export
+from jstc_tui.domain.code import Index
+from jstc_tui.languages.python.suite.layout import INDENT, WIDTH
+
+FIXTURES = ("fresh_modules", "tmp_path", "monkeypatch", "capsys")
+_STANDARD = {
+    "asyncio",
+    "datetime",
+    "decimal",
+    "io",
+    "itertools",
+    "json",
+    "os",
+    "random",
+    "re",
+    "string",
+    "types",
+    "typing",
+}
+RESERVED = frozenset({*dir(builtins), *FIXTURES, *_STANDARD, "pytest", "Mock", "AsyncMock", "call", "sys", "raised"})
+_COLLECTED = ("test", "Test", "setup", "teardown", "pytest")  # pytest would take such a name for its own
+
+
+class Imports:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._tops = {file.format.partition(".")[0] for file in index.files}
+        self._modules: set[str] = set()
+        self._names: dict[tuple[str, str], str] = {}  # (module, name) -> what the file calls it
+
+    @property
+    def taken(self) -> set[str]:
+        return {*self._names.values(), *(name.partition(".")[0] for name in self._modules)}
+
+    def module(self, name: str) -> str:
+        self._modules.add(name)
+        return name
+
+    def standard(self, module: str, name: str) -> str:
+        return self._names.setdefault((module, name), name)
+
+    def raw(self, source: str) -> str:
+        """A raw expression names modules of the standard library freely."""
+        nodes = list(ast.walk(ast.parse(source)))
+        bound = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        self._modules |= ({node.id for node in nodes if isinstance(node, ast.Name)} - bound) & sys.stdlib_module_names
+        return source
+
+    def export(self, export: Export) -> str:
+        file = self._index.by_path.get(export.module)
+        module = file.format if file else export.module.removesuffix(".py").replace("/", ".")
+        if export.external or not export.path:
+            return ".".join((self.module(module), *export.path))
+        name, *rest = export.path
+        if (module, name) not in self._names:
+            is_free = name not in RESERVED and name not in self.taken and not name.startswith(_COLLECTED)
+            alias = f"{module.rpartition('.')[2]}_{name}"
+            alias = f"the_{alias}" if alias.startswith(_COLLECTED) else alias
+            self._names[module, name] = (
+                name if is_free else alias if alias not in self.taken else f"{alias}_{len(self._names)}"
+            )
+        return ".".join((self._names[module, name], *rest))
+
+    def include(self, other: "Imports") -> None:
+        """Takes over all that is not the project's."""
+        self._modules |= other._modules - self._tops
+        self._names |= {key: name for key, name in other._names.items() if key[0] == "unittest.mock"}
+
+    def lines(self, own: bool | None = None) -> list[str]:
+        """In isort's order: the standard library, other packages, and the project's `own`."""
+
+        names = defaultdict(list)
+        for (module, name), alias in sorted(self._names.items(), key=lambda item: _order(item[0][1])):
+            names[module].append(name if alias == name else f"{name} as {alias}")
+        sections: list[list[str]] = [[], [], []]
+        statements = [(module, f"import {module}") for module in sorted(self._modules)]
+        statements += (one for module, listed in sorted(names.items()) for one in _from(module, listed))
+        for module, statement in statements:
+            top = module.partition(".")[0]
+            if own in (None, top in self._tops):
+                sections[2 if top in self._tops else 0 if top in sys.stdlib_module_names else 1].append(statement)
+        return "\n\n".join("\n".join(section) for section in sections if section).splitlines()
+
+
+def _order(name: str) -> tuple[bool, bool, str]:
+    return not (name.isupper() and len(name) > 1), not name[0].isupper(), name.lower()
+
+
+def _from(module: str, names: list[str]) -> list[tuple[str, str]]:
+    plain = [name for name in names if " as " not in name]
+    line = f"from {module} import {', '.join(plain)}"
+    if len(line) > WIDTH:
+        line = f"from {module} import (\n" + "".join(f"{INDENT}{name},\n" for name in plain) + ")"
+    return [(module, line)] * bool(plain) + [(module, f"from {module} import {one}") for one in names if " as " in one]

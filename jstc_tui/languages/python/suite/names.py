@@ -1,0 +1,71 @@
+"""Names for variables and tests."""
+
+import keyword
+import re
+from collections.abc import Set
+
+from jstc_tui.domain.callees import function_called
+from jstc_tui.domain.case import Call, Case, Fixture, Let, ListOf, Record, Ref
+from jstc_tui.domain.code import Index
+from jstc_tui.domain.text import words
+from jstc_tui.languages.python.suite.imports import RESERVED
+
+_MADE_UP = re.compile(r"v\d+|_\d+")
+_VERBS = frozenset({"get", "make", "create", "build", "to", "from", "new", "load", "read", "as", "parse"})
+_SIGNS = {"==": "is", "!=": "is not", "<=": "at most", ">=": "at least", "<": "below", ">": "above", "''": "empty"}
+_FIXTURES = {"spy": "callback", "writable": "stream", "readable": "stream"}
+_LONGEST = 72
+
+
+def snake(text: str) -> str:
+    return "_".join(word for word in words(text) if word.isascii())
+
+
+def free(wanted: str, taken: Set[str]) -> str:
+    if keyword.iskeyword(wanted) or not wanted.isidentifier() or wanted in ("l", "O", "I"):
+        wanted = "value"
+    return next(name for n in range(1, len(taken) + 2) if (name := wanted + f"_{n}" * (n > 1)) not in taken)
+
+
+def name_of_test(subject: str, title: str) -> str:
+    title = re.sub(r"(?<=\s)(==|!=|<=|>=|<|>|'')(?=\s|$)", lambda sign: _SIGNS[sign[0]], title)
+    title = re.sub(r"(?<!\S)-(?=\d)", "minus ", re.sub(r"\\[nrt]", " ", title))
+    name = f"test_{snake(subject)}_{snake(title)}".strip("_")
+    return name if len(name) <= _LONGEST else name[: _LONGEST + 1].rpartition("_")[0]
+
+
+def variable_names(case: Case, index: Index, taken: Set[str]) -> dict[str, str]:
+    """After what each holds. Names that a person or a model chose stay."""
+    names: dict[str, str] = {}
+    for statement in case.statements:
+        if isinstance(statement, Let | Call) and statement.name:
+            if case.opaque:
+                names[statement.name] = statement.name
+                continue
+            wanted = _wanted(statement, case, index) if _MADE_UP.fullmatch(statement.name) else snake(statement.name)
+            wanted = f"my_{wanted}" if wanted in taken or wanted in RESERVED else wanted
+            names[statement.name] = free(wanted, {*taken, *names.values()})
+    return names
+
+
+def _wanted(statement: Let | Call, case: Case, index: Index) -> str:
+    if isinstance(statement, Call):
+        label = str(statement.callee.path[-1]) if statement.callee.path else ""
+        if label[:1].isupper():
+            return snake(label)
+        if statement is case.calls[-1]:
+            return "result"
+    for call in case.calls:
+        if Ref(statement.name) in call.args and (function := function_called(call.callee, case.statements, index)):
+            parameters = [param.name for param in function.params]
+            at = call.position_of(call.args.index(Ref(statement.name)), parameters)
+            if at < len(parameters) and len(parameters[at]) > 1:
+                return parameters[at].strip("_")
+    match statement:
+        case Call():
+            return "_".join(word for word in words(label) if word not in _VERBS) * (label[:1] != "_") or "value"
+        case Let(_, Ref(_, (*_, str(member)))):
+            return snake(member)
+        case Let(_, Fixture(kind)):
+            return _FIXTURES.get(kind, "path")
+    return {ListOf: "items", Record: "data"}.get(type(statement.value), "value")

@@ -1,0 +1,136 @@
+"""Values as Python expressions."""
+
+import posixpath
+import re
+
+from jstc_tui.domain.case import Export, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
+from jstc_tui.languages.python.suite.imports import Imports
+from jstc_tui.languages.python.suite.layout import string
+
+_LISTING = 'sorted(str(path.relative_to(tmp_path)) + "/" * path.is_dir() for path in tmp_path.rglob("*"))'
+
+
+class Values:
+    """Some values need statements first, which gather in `set_up`, and some need pytest's `fixtures`."""
+
+    def __init__(self, imports: Imports) -> None:
+        self.imports = imports
+        self.names: dict[str, str] = {}
+        self.set_up: list[str] = []
+        self.fixtures: set[str] = set()
+
+    def show(self, value: Value) -> str:
+        match value:
+            case Lit(str(text)):
+                return string(text)
+            case Lit(other):
+                return repr(other)
+            case Raw(source):
+                return self.imports.raw(
+                    re.sub(r"'([^'\"\\]*)'", r'"\1"', source) if '"' not in source and "\\" not in source else source
+                )
+            case ListOf(items):
+                return f"[{self.listed(items)}]"
+            case Record(fields):
+                return "{" + ", ".join(f"{string(key)}: {self.show(field)}" for key, field in fields) + "}"
+            case Ref(name, path):
+                return self.names.get(name, name) + "".join(map(_step, path))
+            case Export():
+                return self.imports.export(value)
+            case Func():
+                return self._function(value)
+        return self._fixture(value)
+
+    def listed(self, values: tuple[Value, ...]) -> str:
+        return ", ".join(map(self.show, values))
+
+    def _mock(self, arguments: str, name: str = "Mock") -> str:
+        return f"{self.imports.standard('unittest.mock', name)}({arguments})"
+
+    def _function(self, function: Func) -> str:
+        result = self.show(function.values[0]) if function.values else "None"
+        match function.action:
+            case "throws" | "rejects":
+                return self._mock(f"side_effect={result}", "Mock" if function.action == "throws" else "AsyncMock")
+            case "resolves":
+                return self._mock(f"return_value={result}", "AsyncMock")
+            case "echoes":
+                result = f"args[{function.parameter}]"
+            case "calls":
+                member = f".{function.member}" * bool(function.member)
+                result = f"args[{function.parameter}]{member}({self.listed(function.values)})"
+        return f"lambda *args, **kwargs: {result}"
+
+    def _path(self, name: object) -> str:
+        self.fixtures.add("tmp_path")
+        return f"tmp_path / {string(str(name))}"
+
+    def _prepare(self, line: str) -> None:
+        if line not in self.set_up:
+            self.set_up.append(line)
+
+    def _folder(self, name: str) -> None:
+        if name:
+            self._prepare(f"({self._path(name)}).mkdir({'parents=True, ' * ('/' in name)}exist_ok=True)")
+
+    def _file(self, name: str, content: Value) -> None:
+        self._folder(posixpath.dirname(name))
+        text = self.show(content)
+        self._prepare(f"({self._path(name)}).write_text({text}{_encoding(text)})")
+
+    def _fixture(self, fixture: Fixture) -> str:
+        """A control gives the statement that sets it up, if it needs one."""
+        match fixture.kind, fixture.args:
+            case "path_object", (path,):
+                shown = self.show(path)
+                return shown[4:-1] if shown.startswith("str(") else f"{self.imports.module('pathlib')}.Path({shown})"
+            case "temp_file", (Lit(str(name)), content):
+                self._file(name, content)
+                return f"str({self._path(name)})"
+            case "temp_folder", (Lit(str(name)), Record(files)):
+                self._folder(name)
+                for file, content in files:
+                    self._file(f"{name}/{file}", content)
+                return f"str({self._path(name)})"
+            case "temp_path", (Lit(name),):
+                return f"str({self._path(name)})"
+            case "read_file", (Lit(name),):
+                return f'({self._path(name)}).read_text(encoding="utf-8")'
+            case "list_files", _:
+                self.fixtures.add("tmp_path")
+                return _LISTING
+            case "spy", (Func("returns", values),):
+                return self._mock(f"return_value={self.listed(values[:1]) or None}")
+            case "spy", (Func("throws" | "rejects" | "resolves") as function,):
+                return self.show(function)
+            case "spy", functions:
+                return self._mock(f"side_effect={self.listed(functions)}" if functions else "return_value=None")
+            case "readable", (ListOf(chunks),):
+                return f"{self.imports.module('io')}.StringIO({self._text(chunks, '')})"
+            case "writable", _:
+                return f"{self.imports.module('io')}.StringIO()"
+            case "feed_input", (ListOf(lines),):
+                self.fixtures.add("monkeypatch")
+                typed = self._text(lines, "\n")
+                return f'monkeypatch.setattr("sys.stdin", {self.imports.module("io")}.StringIO({typed}))'
+            case "fix_random", (Lit(int(value) | float(value)),):
+                return f"{self.imports.module('random')}.seed({round(value * 100)})"
+            case "printed", _:
+                self.fixtures.add("capsys")
+                return "capsys.readouterr().out"
+        return ""
+
+    def _text(self, parts: tuple[Value, ...], end: str) -> str:
+        if all(isinstance(part, Lit) for part in parts):
+            return string("".join(f"{part.value}{end}" for part in parts if isinstance(part, Lit)))
+        return " + ".join(self.show(part) + f" + {string(end)}" * bool(end) for part in parts)
+
+
+def _encoding(text: str) -> str:
+    return "" if text.isascii() else ', encoding="utf-8"'
+
+
+def _step(step: str | int) -> str:
+    if isinstance(step, int):
+        return f"[{step}]"
+    return re.sub(r"^\['([^'\"\\]*)'\]$", r'["\1"]', step) if step.startswith("[") else f".{step}"
