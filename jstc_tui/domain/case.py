@@ -83,6 +83,7 @@ FixtureKind = Literal[
     "request",  # (handler, method, path, Record of headers) -> its members req and res, and the reply so far
     # Controls. They stand first, in a `Let` with no name, and last until the test ends.
     "fix_clock",  # (ISO time)
+    "fix_arguments",  # (): the command line is empty
     "fix_random",  # (first value)
     "stub",  # (dependency, member, Func)
     "restore_globals",  # (): changes to built-in types and the environment are undone

@@ -99,7 +99,7 @@ class Hint:
 
     missing: it read member `key`, absent from the Record at `place`; `type` or `constants` say what it expected.
         An empty `key` means the value at `place` itself or, for a Func, its result.
-    needed: the same, and that is what caused the accident.
+    needed: the same, and that is what caused the accident. With no `place`, `key` names a parameter.
     compared: it compared `constants[0]` with `constants[1]`.   matched: it tested `constants[0]` against pattern `key`.
     received: the function at `place` got, as argument `key`, a function or an object with `members`.
     """
@@ -129,7 +129,7 @@ class Outcome:
     results: tuple[Result, ...] = ()  # one for each statement that ran
     covered: frozenset[int] = frozenset()
     infected: frozenset[int] = frozenset()  # mutants that would have changed a value on the way
-    uses: tuple[str, ...] = ()  # clock, random, exit, input, output, globals: each has a control fixture
+    uses: tuple[str, ...] = ()  # clock, random, exit, input, output, globals, arguments: each has a control fixture
     hints: tuple[Hint, ...] = ()
     cost: int = 0  # rough microseconds, worked out from what ran: unlike time, it repeats
     # Only from `observe`:

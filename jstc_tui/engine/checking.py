@@ -128,7 +128,8 @@ def _objection(shop: Workshop, test: Test, adds: bool) -> str:
     known = state.tests.get(test.id)
     if known and known.status == "rejected":
         return "you rejected this test"
-    if known and (known.wanted or test.id in state.unreliable):
+    stronger = known is not None and known.status == "kept" and test.kills > known.test.kills
+    if known and not stronger and (known.wanted or test.id in state.unreliable):
         return known.reason or "there is such a test already"
     if any(entry.status in ("changed", "insisted") for entry in state.tests_of(test.function)):
         return "its function's behaviour has changed, and you have not accepted that"

@@ -27,6 +27,7 @@ CONTROLS = {
     "random": Fixture("fix_random", (Lit(0.25),)),
     "clock": Fixture("fix_clock", (Lit("2024-06-15T12:00:00Z"),)),
     "globals": Fixture("restore_globals"),
+    "arguments": Fixture("fix_arguments"),
     "exit": Fixture("trap_exit"),
     "input": Fixture("feed_input", (ListOf(),)),
     "output": Fixture("capture_output"),

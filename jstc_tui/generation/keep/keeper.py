@@ -21,6 +21,7 @@ from jstc_tui.generation.wants import Wants
 # In the runner's cost. A project's mutants share the first figure, so that large ones leave time for coverage.
 MUTANT_BUDGET, LEAST_FOR_A_TEST, MOST_FOR_A_TEST = 20_000_000, 8_000, 50_000
 MUTANTS_HELD = 3  # while shrinking a case that is there for mutants alone
+SENTINEL_GOALS = 4000  # a test that covers more is too slow to run after every other
 MAX_EXPORT_CHECKS = 6
 NO_GAIN = "it adds nothing to the tests so far"
 
@@ -49,6 +50,8 @@ class Keeper:
         self._callees = Callees(index)
         self._wants = Wants(index)
         self._tested: set[str] = set()
+        self._kept: dict[str, Test] = {}
+        self._sentinels: dict[bool, Case] = {}  # the latest test that waits, and the latest that does not
         self._survivals: Counter[int] = Counter()
         self._cost = 0
 
@@ -85,6 +88,9 @@ class Keeper:
         if isinstance(test, str):
             return test
         self._tested.add(test.function)
+        self._kept[test.id] = test
+        if not test.stateful and len(test.covers) < SENTINEL_GOALS:
+            self._sentinels[any(isinstance(statement, Wait) for statement in test.case.statements)] = test.case
         return replace(test, title=title or test.title, scenario=scenario)
 
     def _keep(
@@ -173,6 +179,10 @@ class Keeper:
         else:
             return again.error or "it does not pass as it would be saved"
         outcome = replace(outcome, results=again.results)
+        stateful = asserted.stateful or self._disturbs_others()
+        if (earlier := self._kept.get(_digest(final.statements))) and not force:
+            final = Case(final.statements, tuple(dict.fromkeys((*earlier.case.checks, *final.checks))))
+            killed |= earlier.kills
         goals = [self._runner.goals[goal] for goal in sorted(gain)]
         writes_state = any(not name.startswith("this.") for one in called for name in one.writes)
         return Test(
@@ -184,8 +194,12 @@ class Keeper:
             covers=outcome.covered,
             kills=killed,
             calls=tuple(dict.fromkeys(one.id for one in called)),
-            stateful=asserted.stateful or writes_state,
+            stateful=stateful or writes_state,
         )
+
+    def _disturbs_others(self) -> bool:
+        """Whether an earlier test fails on the modules as the last run left them."""
+        return any(self._runner.observe(case, fresh=False).status != "ok" for case in self._sentinels.values())
 
     def _subject(self, function_id: str, called: list[Function], origin: Origin) -> Function | None:
         """Search wanders, so its tests belong to the last public function that they call."""

@@ -272,6 +272,8 @@ class Changes:
         if hint.kind == "matched":
             old, new = str(hint.constants[0]), matching(hint.key, self.random)
             return self._substituted(old, self.random.choice((new, old + new, new + old)))
+        if not hint.place:
+            return self._retyped(hint.key, hint.type)
         if hint.place[0] >= len(self.case.statements):
             return None
         draft, want = self._draft(hint.place[0]), self._want(hint.place)
@@ -290,6 +292,23 @@ class Changes:
             elif len(hint.place) > 2 and isinstance(value_at(self.case, hint.place[:-1]), Fixture):
                 return None
         return draft.finish(with_value(self.case, hint.place, changed))
+
+    def _retyped(self, parameter: str, type: str) -> Case | None:
+        """Gives the last call an argument of that type: for the named parameter, else for any."""
+        position = len(self.case.statements) - 1
+        call, function, draft = self.case.statements[position], self._callee(position), self._draft(position)
+        if not isinstance(call, Call) or call.keywords:
+            return None
+        names = [param.name for param in function.params] if function else []
+        at = (
+            min(names.index(parameter), len(call.args))
+            if parameter in names
+            else self.random.randint(0, len(call.args))
+        )
+        value = draft.value(self.known.wants.param(function, at), 0, type)
+        return draft.finish(
+            with_statement(self.case, position, replace(call, args=(*call.args[:at], value, *call.args[at + 1 :])))
+        )
 
     def _calling(self, draft: Draft, parameter: int, member: Member) -> Func:
         function = self.known.callees.of_member(member)

@@ -134,7 +134,7 @@ class Draft:
         """The function as a callee, with a receiver if it needs one."""
         recipes = self.known.memory.holders(function.id)
         if access := function.access:
-            uses_receiver = "this" in function.source
+            uses_receiver = "this." in function.source or "= this" in function.source
             if not (access.path and uses_receiver and function.kind != "constructor") or self.chance(
                 0.1 if recipes else 0.3
             ):

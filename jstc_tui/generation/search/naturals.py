@@ -43,6 +43,7 @@ _BY_NAME: dict[str, tuple[Scalar, ...]] = {
     r"route|pathname": ("/", "/users/:id"),
     r"mime|mimetype": ("text/html", "application/json"),
     r"flags?|argv|args": ("--verbose", "-p", "-p, --port <number>", "--name=Ada", "--no-color"),
+    r"mode": (0o755, 0o644),
     r"port": (8080, 0, "3000"),
     r"status": (200, 404, 500, 204, 302, 304),
     r"ms|delay|timeout|interval|wait": (1, 10, 0),

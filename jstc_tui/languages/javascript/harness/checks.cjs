@@ -2,7 +2,7 @@
 // Evaluates a case's checks, and proposes checks that hold for the values that a run produced.
 const { isDeepStrictEqual, types } = require('node:util');
 const { errorKind, isError } = require('./errors.cjs');
-const { isHidden, isObject, isPublic } = require('./members.cjs');
+const { isHidden, isObject, isPublic, isSlot } = require('./members.cjs');
 const support = require('./support.cjs');
 
 const MAX_NODES = 36;
@@ -152,7 +152,7 @@ class Observer {
       const keys = isList ? [0, 1, 2, 3].slice(0, value.length) : Object.keys(value).filter(isOwnBusiness).slice(0, MAX_FIELDS);
       for (const key of keys) {
         const field = Object.getOwnPropertyDescriptor(value, key);
-        const worthIt = field && !isHidden(value, key) && 'value' in field && (typeof field.value !== 'function' || depth === 0 || isList);
+        const worthIt = field && (isList || !isSlot(value, key)) && !isHidden(value, key) && 'value' in field && (typeof field.value !== 'function' || depth === 0 || isList);
         if (worthIt && this.checks.length < 80) this.describe(inside(key), field.value, depth + (isList ? 0.5 : 1.5));
       }
     }

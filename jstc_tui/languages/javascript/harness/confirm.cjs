@@ -7,6 +7,7 @@ const os = require('node:os');
 const guard = require('./guard.cjs');
 
 const { JSTC_CLOCK_SHIFT, JSTC_FOLDER, JSTC_LOG, JSTC_RUNNER_CACHE, JSTC_TIMEOUT } = process.env;
+const MAX_TIMEOUTS = 2;
 const GRACE_MS = 250; // how long a file waits for what its tests left running
 // Taken now, because the tests may replace them.
 const { clearTimeout, setTimeout } = globalThis;
@@ -19,6 +20,7 @@ const shifted = new WeakSet();
 let lastGuarded;
 let lastStarted = [];
 let entered = false;
+let timeouts = 0;
 
 function log(event, ids = [], detail = '') {
   guard.unguarded(() => appendFileSync(JSTC_LOG, `${stringify([event, ids, detail])}\n`));
@@ -82,7 +84,10 @@ async function run(ids, body) {
   const started = now();
   let timer;
   const timeout = new Promise((_resolve, reject) => {
-    timer = setTimeout(() => reject(new Error('it does not finish in time')), Number(JSTC_TIMEOUT));
+    timer = setTimeout(() => {
+      timeouts += 1;
+      reject(new Error('it does not finish in time'));
+    }, Number(JSTC_TIMEOUT));
   });
   log('started', ids);
   try {
@@ -95,6 +100,8 @@ async function run(ids, body) {
     clearTimeout(timer);
     logViolations();
     log('ended', ids);
+    // A test that breaks shared state can make all later ones wait in vain. Another run will deal with them.
+    if (timeouts >= MAX_TIMEOUTS) process.reallyExit(1);
   }
 }
 

@@ -13,6 +13,8 @@ const ENGINE_MESSAGE = new RegExp(
   ].join('|'),
 );
 const WRONG_ARGUMENT = /^ERR_(INVALID_ARG|INVALID_THIS|OUT_OF_RANGE|UNKNOWN_ENCODING|MISSING_ARGS|UNHANDLED)|MODULE_NOT_FOUND/;
+// These depend on who runs the tests, and where.
+const PERMISSION = /^(EACCES|EPERM|EROFS|EXDEV)$/;
 
 const isError = (value) => types.isNativeError(value) || value instanceof Error;
 
@@ -20,6 +22,7 @@ const isError = (value) => types.isNativeError(value) || value instanceof Error;
 function errorKind(error) {
   if (!isError(error)) return undefined;
   if (isOwn(error)) return 'written';
+  if ('errno' in error && (PERMISSION.test(error.code) || /chown/.test(error.syscall))) return 'accident';
   const builtIn = error.name !== 'Error' && error.name in globalThis;
   if (WRONG_ARGUMENT.test(error.code) || (builtIn && ENGINE_MESSAGE.test(error.message))) return 'accident';
   return builtIn || 'errno' in error || /^ERR_/.test(error.code) ? 'platform' : 'written';
@@ -27,6 +30,11 @@ function errorKind(error) {
 
 /** Marks the hint that would have avoided an accident, with the type that the engine's message asks for. */
 function blame({ hints, missed }, message) {
+  const [, parameter, type] = /The "(\w+)" argument must be of type (\w+)/.exec(message) ?? [];
+  if (parameter && !(missed && message.endsWith('undefined'))) {
+    hints.set(parameter, { kind: 'needed', key: parameter, type: /path|src|dest/i.test(parameter) ? 'path' : type, constants: [] });
+    return;
+  }
   const called = /([\w$]+) is not a (function|constructor)/.exec(message)?.[1];
   const read = /\((?:reading|setting) '(.*)'\)/.exec(message)?.[1];
   const culprit = [...hints.values()].findLast(({ kind, key }) => kind === 'missing' && key === called) ?? missed;
@@ -39,6 +47,7 @@ function blame({ hints, missed }, message) {
   if (called !== undefined && culprit.key === called && ownerOf(called)) Object.assign(culprit, { key: '', type: ownerOf(called) });
   else if (called !== undefined) culprit.type = 'function';
   else if (read !== undefined) culprit.type = ownerOf(read) || 'object';
+  else if (parameter) culprit.type = type;
   else if (/iterable/.test(message)) culprit.type = 'array';
   else if (/destructure|to object|'in' operator/.test(message)) culprit.type = 'object';
 }

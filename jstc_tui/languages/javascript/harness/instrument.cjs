@@ -91,8 +91,10 @@ function instrument(source, isModule, syntax) {
     comments: false,
     retainLines: syntax.length === 0,
   });
+  // ts-jest and ts-node would refuse the counters, which nothing declares.
+  const header = typed ? '// @ts-nocheck\n' : '';
   const counter = /cov_\w+\(\)\s*\.(([sfb])(?:\[\d+\])+)\+\+/g;
-  return { goals, hidden, code: code.replace(counter, (_, key, kind) => `__j.${kind === 'f' ? 'enter' : 'hit'}(${ids.get(key)})`) };
+  return { goals, hidden, code: header + code.replace(counter, (_, key, kind) => `__j.${kind === 'f' ? 'enter' : 'hit'}(${ids.get(key)})`) };
 }
 
 for (const job of JSON.parse(fs.readFileSync(process.argv[2], 'utf8'))) {

@@ -8,7 +8,8 @@ const MAX_MEMBERS = 200;
 const { toString } = Function.prototype;
 const entryGoals = new WeakMap();
 const isObject = (value) => Object(value) === value;
-const isPublic = (name) => !name.startsWith('_') && !['constructor', 'prototype', 'caller', 'arguments'].includes(name);
+const isPublic = (name) => !/^_|^(constructor|prototype|caller|arguments)$/.test(name);
+const isSlot = (owner, name) => /^\d+$/.test(name) && !Array.isArray(owner); // an instance's own storage
 
 const hidden = new Set(manifest.hidden);
 
@@ -58,7 +59,7 @@ function membersOf(value, prefix = [], found = []) {
   const nested = [];
   for (let owner = value; owner && owner !== Object.prototype; owner = Object.getPrototypeOf(owner)) {
     for (const name of Object.getOwnPropertyNames(owner).slice(0, MAX_MEMBERS)) {
-      if (seen.has(name) || isHidden(value, name) || !isPublic(name)) continue;
+      if (seen.has(name) || isHidden(value, name) || !isPublic(name) || isSlot(owner, name)) continue;
       seen.add(name);
       const { value: member, get } = Object.getOwnPropertyDescriptor(owner, name);
       const goal = entryGoal(get ?? member);
@@ -70,4 +71,4 @@ function membersOf(value, prefix = [], found = []) {
   return found;
 }
 
-module.exports = { entryGoal, isHidden, isObject, isPublic, membersOf, traitsOf, typeOf };
+module.exports = { entryGoal, isHidden, isObject, isPublic, isSlot, membersOf, traitsOf, typeOf };

@@ -214,6 +214,12 @@ function restoreGlobals() {
   return restore;
 }
 
+/** The command line would otherwise be the test runner's own. */
+function fixArguments(args = []) {
+  replace(process, 'argv', ['node', 'cli.js', ...args]);
+  replace(process, 'execArgv', []);
+}
+
 function trapExit() {
   replace(process, 'exitCode', process.exitCode);
   replace(process, 'exit', (code = 0) => {
@@ -276,6 +282,7 @@ function importFresh(file) {
 module.exports = {
   captureOutput,
   cleanUp,
+  fixArguments,
   fixClock,
   fixRandom,
   forgetModules,

@@ -132,7 +132,12 @@ async function run(testCase, { describe = false, observe = false, trace = false,
   } catch (error) {
     world.lateErrors.push(error);
   }
-  guard.unguarded(support.cleanUp);
+  try {
+    guard.unguarded(support.cleanUp);
+  } catch {
+    world.faults.push('leaves files that cannot be removed');
+    guard.unguarded(support.cleanUp);
+  }
   if (reply.uses.includes('globals')) globals.restore();
   const leftover = closeLeftovers();
   process.exitCode = undefined;

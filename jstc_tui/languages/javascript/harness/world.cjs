@@ -13,7 +13,7 @@ const MAX_TURNS = 3000;
 const SOCKET_TURNS = 40;
 const VARIATIONS = [
   { time: '2024-03-15T12:00:00Z', zone: 'UTC', random: 0.25, pid: 4100 },
-  { time: '2031-11-02T23:41:17.345Z', zone: 'Pacific/Kiritimati', random: 0.93, pid: 52 },
+  { time: '2031-11-02T23:41:17.345Z', zone: 'Pacific/Kiritimati', random: 0.93, pid: 52, columns: 57 },
   { time: '2027-07-28T03:08:49.871Z', zone: 'America/St_Johns', random: 0.04, pid: 73519 },
 ];
 const TEMP = process.env.TMPDIR;
@@ -28,6 +28,7 @@ function vary(number) {
   if (next === variation) return;
   variation = next;
   process.env.TZ = next.zone;
+  for (const stream of [process.stdout, process.stderr]) Object.assign(stream, { isTTY: next.columns && true, columns: next.columns });
   process.env.TMPDIR = path.join(TEMP, String(next.pid));
   unguarded(() => fs.mkdirSync(process.env.TMPDIR, { recursive: true }));
 }
@@ -71,6 +72,12 @@ function install() {
     world.uses.add('exit');
     throw own(new Error(`process.exit(${code})`));
   };
+  let argv = ['node', 'cli.js'];
+  process.execArgv = [];
+  Object.defineProperty(process, 'argv', {
+    get: () => (world.uses.add('arguments'), argv),
+    set: (value) => (argv = value),
+  });
   const { stdin } = process;
   Object.defineProperty(process, 'stdin', {
     get() {
