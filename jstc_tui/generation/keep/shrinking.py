@@ -38,8 +38,8 @@ class CallSignatures:
     def better_typed(self, call: Call, position: int) -> Value | None:
         """A plain value of the type that the parameter takes, if the argument is of another."""
         function = self.functions.get(call.name)
-        position = call.position_of(position, [param.name for param in function.params] if function else ())
-        types = self.wants.param(function, position).types
+        names = [param.name for param in function.params] if function else []
+        types = self.wants.param(function, call.position_of(position, names)).types
         likeliest = max(types, key=types.__getitem__, default="")
         actual = type_of(call.args[position])
         return _PLAIN.get(likeliest) if actual and types.get(actual, 0) < types.get(likeliest, 0) / 2 else None
