@@ -37,8 +37,9 @@ def chosen_checks(case: Case, own: int, kills: Mapping[int, frozenset[int]]) -> 
     last = next((name_of(s) for s in reversed(case.statements) if isinstance(s, Call) or _reads_member(s)), "")
     result = [at for at, check in enumerate(checks) if isinstance(check.subject, Ref) and check.subject.name == last]
     if not own:
-        chosen += [position for position in result if not _says_nothing(checks[position])][:RESULT_CHECKS]
-        chosen += list(_effects(case))[:EFFECT_CHECKS]
+        effects = list(_effects(case))[:EFFECT_CHECKS]
+        telling = [position for position in result if not _says_nothing(checks[position])]
+        chosen += effects + telling[: 1 if effects else RESULT_CHECKS]
     alive = [failing for failing in kills.values() if failing and failing.isdisjoint(chosen)]
     while alive and len(set(chosen)) < MAX_CHECKS + own:
         best = max(range(len(checks)), key=lambda position: sum(position in failing for failing in alive))

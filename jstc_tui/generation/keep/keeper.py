@@ -131,6 +131,8 @@ class Keeper:
         def still_works(candidate: Case) -> bool:
             if must_call and must_call.isdisjoint(call.name for call in candidate.calls):
                 return False
+            if not candidate.calls:
+                return False
             (seen,) = self._runner.probe([candidate], stop, describe=bool(aim.mutants))
             ran_through = len(seen.results) == len(candidate.statements) and seen.results[-1].how in endings
             if not (seen.status == "ok" and ran_through and aim.goals <= seen.covered):

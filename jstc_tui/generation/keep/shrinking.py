@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref, Value
+from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref, Value, transform
 from jstc_tui.domain.code import Function
-from jstc_tui.generation.editing import inputs, type_of, value_at, with_statement, with_value, without
+from jstc_tui.generation.editing import inputs, names_used, type_of, value_at, with_statement, with_value, without
 from jstc_tui.generation.wants import Wants
 
 MAX_TRIES = 90
@@ -21,7 +21,7 @@ _PLAIN: dict[str, Value] = {
     "object": Record(),
     "function": Func(),
 }
-_READABLE = re.compile(r"[\w.,:/=@#-]{0,14}|[A-Za-z]+,?( [A-Za-z]+){0,2}!?")
+_READABLE = re.compile(r"[\w.,:/=@#-]{0,14}|[A-Za-z]+,?( [A-Za-z]+){0,2}!?|(https?:)?[./]+[\w./?=&#-]{0,50}")
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,17 @@ def _simpler(value: Value, keeps_type: bool) -> Iterator[Value]:
             yield Func() if isinstance(value, Raw) and value.type == "function" else Lit(PLAIN_STRING)
 
 
+def _bypassed(case: Case, position: int, call: Call) -> Case:
+    """Without one link of a chain: what used the call's result uses its receiver."""
+
+    def relink(value: Value) -> Value:
+        if isinstance(value, Ref) and value.name == call.name:
+            return replace(call.callee, path=(*call.callee.path[:-1], *value.path))  # type: ignore[arg-type]
+        return value
+
+    return transform(Case(case.statements[:position] + case.statements[position + 1 :]), relink)
+
+
 def _reductions(case: Case, signatures: CallSignatures) -> Iterator[Case]:
     """Largest first."""
     for position in reversed(range(len(case.statements))):
@@ -78,6 +89,8 @@ def _reductions(case: Case, signatures: CallSignatures) -> Iterator[Case]:
             yield smaller
     for position, call in enumerate(case.statements):
         if isinstance(call, Call):
+            if any(call.name in names_used(later) for later in case.statements[position + 1 :]):
+                yield _bypassed(case, position, call)
             for keyword in call.keywords:
                 others = {name: value for name, value in call.named.items() if name != keyword}
                 yield with_statement(case, position, call.passing(call.positional, others))

@@ -390,6 +390,6 @@ def _handles_requests(function: Function | None) -> bool:
 
 
 def _with_field(record: Record, key: str, value: Value) -> Record:
-    if key in ("__proto__", ""):
+    if key in ("__proto__", "") or key != key.strip():
         return record
     return Record(tuple((dict(record.fields) | {key: value}).items()))

@@ -191,6 +191,9 @@ class Observer {
       if (isObject(value) && !this.named.has(value) && !this.literal(value)) this.named.set(value, ref(name));
     };
     bound.filter(({ value }) => value?.kind === 'spy').forEach(remember);
+    for (const { name } of bound.filter(({ value }) => value?.kind === 'request')) {
+      for (const side of ['req', 'res']) this.named.set(this.scope.variables.get(name).value[side], ref(name, [side]));
+    }
     for (const statement of [...bound.filter((one) => !isLog(one)), ...bound.filter(isLog)]) {
       this.variable(statement, this.scope.variables.get(statement.name));
       remember(statement);
