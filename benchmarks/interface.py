@@ -131,10 +131,8 @@ def measure(large: Path, work: Path) -> bool:
     for project in projects:
         times = key_responses(home, project)
         medians.append(statistics.median(times))
-        slow = statistics.quantiles(times, n=20)[-1]
-        print(
-            f"key response  {project.name}: median {1000 * medians[-1]:.1f} ms, 95% {1000 * slow:.1f} ms, {len(times)} keys"
-        )
+        median, slow = 1000 * medians[-1], 1000 * statistics.quantiles(times, n=20)[-1]
+        print(f"key response  {project.name}: median {median:.1f} ms, 95% {slow:.1f} ms, {len(times)} keys")
     print(f"              {medians[1] / medians[0]:.2f} times (at most {MAX_RATIO})")
     return ours / empty <= MAX_RATIO and medians[1] / medians[0] <= MAX_RATIO
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from jstc_tui.context import FactUse, choose
 from jstc_tui.domain import events as ev
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.facts import Fact, Scenario
 from jstc_tui.domain.model import Request
@@ -96,8 +98,20 @@ def used_facts(shop: Workshop, function: Function) -> list[Fact]:
 def request(shop: Workshop, step: ev.Step) -> Request:
     function, work = shop.index.by_id[step.function], shop.state.work[step.function]
     build = shop.prompts.call if step.strategy == "model call" else shop.prompts.test
-    built = build(function, used_facts(shop, function), scenario_of(shop, step), work.receiver, seed=seed(shop, work))
+    facts = used_facts(shop, function)
+    receiver = _hinted_receiver(shop, function, facts) or work.receiver
+    built = build(function, facts, scenario_of(shop, step), receiver, seed=seed(shop, work))
     return built if work.prompt is None else edited(built, work.prompt)
+
+
+def _hinted_receiver(shop: Workshop, function: Function, facts: list[Fact]) -> Case | None:
+    """The newest hint's `code in backticks` that builds a method's receiver. A reply can only finish the last call."""
+    hints = [fact.text for fact in reversed(facts) if fact.agent == "user" and function.owner]
+    for code in (code for hint in hints for code in re.findall(r"`([^`]+)`", hint)):
+        for case in (snippet.case for snippet in shop.reader.read(code, function)):
+            if case and not case.opaque and case.calls and case.calls[-1].callee.path[-1:] != (function.member,):
+                return Case(case.statements)
+    return None
 
 
 def scenario_of(shop: Workshop, step: ev.Step) -> Scenario | None:

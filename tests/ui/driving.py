@@ -11,11 +11,11 @@ from textual import events
 from jstc_tui.ui.tui import JstcApp
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
-PATIENCE = 60  # seconds; only a hang gets near it
 
 
 class Driver:
-    def __init__(self, app, pilot):
+    def __init__(self, app, pilot, patience):
+        self.patience = patience
         self.app, self.pilot, self.session, self.desk = app, pilot, app.session, app.desk
 
     async def send(self, *keys):
@@ -26,7 +26,7 @@ class Driver:
         await self.pilot.pause(0)
 
     async def until(self, holds):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + self.patience
         while not holds():
             assert time.monotonic() < deadline, self.text
             await asyncio.sleep(0.01)
@@ -96,11 +96,11 @@ class Driver:
 
 
 @asynccontextmanager
-async def driving(session, size):
-    """Yields once the app has read the project."""
+async def driving(session, size, patience=60):
+    """Yields once the app has read the project. Only a hang should get near `patience` seconds."""
     app = JstcApp(session)
     async with app.run_test(size=size) as pilot:
-        driver = Driver(app, pilot)
+        driver = Driver(app, pilot, patience)
         await driver.until(lambda: driver.desk.messages)
         await driver.settle()
         yield driver

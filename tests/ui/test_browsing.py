@@ -39,7 +39,8 @@ async def test_graph_with_back_and_forward(tui, shop):
 
 
 async def test_source_marks_and_unexported_functions(tui, tmp_path):
-    source = "function half(n) {\n  return n / 2;\n}\nexports.f = (n) => {\n  if (n > 9) {\n    return 1;\n  }\n  return half(n);\n};\n"
+    source = "function half(n) {\n  return n / 2;\n}\n"
+    source += "exports.f = (n) => {\n  if (n > 9) {\n    return 1;\n  }\n  return half(n);\n};\n"
     ui = await tui(write_project(tmp_path, {"index.js": source}))
     await ui.answer("t", "f(0)")
     await ui.press("a")

@@ -46,7 +46,10 @@ async def test_the_prompt_follows_every_change_of_context(tui, grades):
 
 
 async def test_step_back_run_until_and_breakpoints(tui, grades):
-    ui = await tui(grades, ScriptedModel("nothing(((", lambda request: string_call(request, "x")), **NO_SEARCH)
+    def broken(request):
+        return string_call(request, "x").replace(")", ".no.such)")
+
+    ui = await tui(grades, ScriptedModel(broken, lambda request: string_call(request, "x")), **NO_SEARCH)
     await ui.select("unlock")
     await ui.press("s", "s")
     assert "plan unlock" in ui.said and "plan✓" in ui.text
@@ -138,3 +141,11 @@ async def test_the_real_model_is_picked_asked_and_its_test_written(tui, grades, 
     assert "1 grade(" in ui.text and ui.session.state.usage.completion_tokens
     await ui.press("w", "w")
     assert "grade(" in saved_files(grades)["index.test.js"]
+
+
+async def test_code_in_a_hint_builds_the_receiver(tui, shop):
+    ui = await tui(shop, ScriptedModel(lambda request: string_call(request, "WELCOME")), **NO_SEARCH)
+    await ui.select("Cart.total")
+    await ui.answer("h", "use `WELCOME` on `new Cart().add('tea', 450)`")
+    await ui.press("A")
+    assert "add('tea', 450)" in ui.pane(5) and "405" in ui.pane(5)

@@ -42,14 +42,14 @@ def try_(desk: Desk, given: Given) -> None:
 _SCENARIO = Argument("TEXT", "Describe a test that you want", "rejects a port above 65535")
 
 
-@action("i", needs=(indexed, a_function, a_model), argument=_SCENARIO)
+@action("i", needs=(indexed, a_function, a_model), slow="Asking", argument=_SCENARIO)
 def scenario(desk: Desk, given: Given) -> None:
     """Describe a test in plain words, and have the model write it."""
     desk.session.add_scenario(given.function, given.text)
     fulfil(desk, given.function)
 
 
-@action("a", "enter", views=("source",), on=("line",), needs=(indexed,))
+@action("a", "enter", views=("source",), on=("line",), needs=(indexed,), slow="Aiming")
 def aim(desk: Desk, given: Given) -> None:
     """Ask for a test that reaches a line."""
 
@@ -108,7 +108,7 @@ def bug(desk: Desk, given: Given) -> None:
         desk.front.show("suspects", Item("suspect", desk.session.report_bug(int(given.id), given.number).id))
 
 
-@action("r", views=_TESTS, on=("candidate",), needs=(indexed, a_model))
+@action("r", views=_TESTS, on=("candidate",), needs=(indexed, a_model), slow="Repairing")
 def repair(desk: Desk, given: Given) -> None:
     """Have the model repair a failed candidate."""
     desk.session.repair(int(given.id), given.number)

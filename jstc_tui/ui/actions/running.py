@@ -58,15 +58,11 @@ def _run(desk: Desk, function: str, until: ev.Stage | None = None) -> None:
 
 def fulfil(desk: Desk, function: str, verdict: Callable[[], str] = lambda: "") -> None:
     """Take the steps that the user has just asked for, and say what came of them."""
-
-    def job() -> None:
-        attempts = desk.session.fulfil()
-        passed = sum(len(attempt.having("kept", "dropped")) for attempt in attempts)
-        tried = count(sum(len(attempt.candidates) for attempt in attempts), "candidate")
-        kept = sum(len(attempt.tests) for attempt in attempts)
-        desk.front.say(f"{verdict()}{passed} of {tried} passed, {kept} kept. {_standing(desk, function)}")
-
-    desk.front.work("Trying", job)
+    attempts = desk.session.fulfil()
+    passed = sum(len(attempt.having("kept", "dropped")) for attempt in attempts)
+    tried = count(sum(len(attempt.candidates) for attempt in attempts), "candidate")
+    kept = sum(len(attempt.tests) for attempt in attempts)
+    desk.front.say(f"{verdict()}{passed} of {tried} passed, {kept} kept. {_standing(desk, function)}")
 
 
 @action("s", needs=(writable,), slow="Stepping")
@@ -139,7 +135,7 @@ def break_(desk: Desk, given: Given) -> None:
     desk.front.say(f"A run {'now pauses' if on else 'no longer pauses'} {when}.")
 
 
-@action("A", needs=(indexed, a_function, a_model))
+@action("A", needs=(indexed, a_function, a_model), slow="Asking")
 def ask(desk: Desk, given: Given) -> None:
     """Ask the model about the selected function now."""
     desk.session.ask(given.function, policy.best_form(desk.session.state))

@@ -79,7 +79,7 @@ def _present_type(desk: Desk, given: Given) -> str:
 _TYPE = Argument("PARAMETER: TYPE", "Correct a parameter's type", "port: string | number", initial=_present_type)
 
 
-@action("T", needs=(indexed, a_function), argument=_TYPE)
+@action("T", needs=(indexed, a_function), slow="Correcting the type", argument=_TYPE)
 def type_(desk: Desk, given: Given) -> None:
     """Correct a parameter's type, for the model and for search."""
     param, colon, types = given.text.partition(":")
@@ -89,10 +89,10 @@ def type_(desk: Desk, given: Given) -> None:
     _changed(desk, f"The prompt now says that {param.strip()} is {types.strip()}.")
 
 
-_HINT = Argument("TEXT", "Tell the model something about this function", "a negative port gives false")
+_HINT = Argument("TEXT", "Tell the model about this function", "try -1; for a method, `code that builds its receiver`")
 
 
-@action("h", needs=(indexed, a_function), argument=_HINT)
+@action("h", needs=(indexed, a_function), slow="Adding the hint", argument=_HINT)
 def hint(desk: Desk, given: Given) -> None:
     """Add a hint or a fact, in plain words, to the function's prompts."""
     desk.session.add_fact(given.function, given.text)

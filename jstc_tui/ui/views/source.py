@@ -26,10 +26,14 @@ def mark(goals: Sequence[Goal], done: Set[int]) -> str:
     return "+" if all(goal.id in done for goal in goals) else "m"
 
 
+def _arm(goal: Goal) -> str:
+    return f"gets to {goal.arm}" if goal.construct == "logical" else goal.arm
+
+
 def remark(goals: Sequence[Goal], done: Set[int]) -> str:
     """What is missing on a line that has run."""
     left = [goal for goal in goals if goal.id not in done]
-    if arms := [goal.arm for goal in left if goal.kind == "branch"]:
+    if arms := [_arm(goal) for goal in left if goal.kind == "branch"]:
         return f"never {', '.join(arms)}" if all(arms) else "a branch is missed"
     if mutants := [goal for goal in left if goal.kind == "mutant"]:
         first, more = mutants[0], f" (+{len(mutants) - 1})" if len(mutants) > 1 else ""
