@@ -13,11 +13,12 @@ from jstc_tui.languages.javascript.analysis.declarations import Declarations, si
 from jstc_tui.languages.javascript.analysis.documents import code_blocks, single_tests
 from jstc_tui.languages.javascript.analysis.files import Layout
 from jstc_tui.languages.javascript.analysis.libraries import read_library
-from jstc_tui.languages.javascript.analysis.linking import link_functions
+from jstc_tui.languages.javascript.analysis.linking import browser_functions, link_functions
 from jstc_tui.languages.javascript.analysis.loader import Loaded
 from jstc_tui.languages.javascript.analysis.packages import package_name
 from jstc_tui.languages.javascript.analysis.reflection import Reflection
 from jstc_tui.languages.javascript.analysis.sources import Module, Sources, read_source
+from jstc_tui.languages.javascript.dialects import is_compiled
 from jstc_tui.languages.javascript.host import Host
 
 _Finder = Callable[[str, bytes], list[Example]]
@@ -34,11 +35,13 @@ class JsAnalyser:
         sources = Sources(layout, self._host.cache, stop)
         reflection = Reflection(self._host, sources, stop)
         broken = [Skipped(each.path("package.json"), each.problem) for each in layout.packages.values() if each.problem]
+        broken += [Skipped(file, config.problem) for file, config in layout.configs.items() if config.problem]
+        skipped = (*broken, *sources.skipped, *reflection.skipped, *browser_functions(sources, reflection.modules))
         return Index(
             name=layout.packages[""].text("name") or layout.root.name,
             files=tuple(_file(module, sources, reflection.modules[module.path]) for module in sources.modules.values()),
             functions=self._with_declarations(link_functions(sources, reflection.modules), layout),
-            skipped=tuple(sorted((*broken, *sources.skipped, *reflection.skipped), key=lambda each: each.file)),
+            skipped=tuple(sorted(skipped, key=lambda each: each.file)),
             examples=self._examples(
                 layout, sorted(layout.documents, key=lambda path: path.count("/")), code_blocks, stop
             ),
@@ -95,7 +98,10 @@ class JsAnalyser:
             shared = layout.package_of(function.file).declaration_files if way and way.module in entries else []
             return read((*sibling(function.file), *shared)).enrich(function, function.id.rpartition(":")[2])
 
-        return tuple(enriched(function) if function.public else function for function in functions)
+        return tuple(
+            enriched(function) if function.public and not is_compiled(function.file) else function
+            for function in functions
+        )
 
 
 def _file(module: Module, sources: Sources, result: Loaded) -> SourceFile:

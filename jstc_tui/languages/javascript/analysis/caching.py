@@ -20,7 +20,12 @@ def digest(content: bytes) -> str:
 
 @cache
 def _version() -> str:
-    code = [*Path(__file__).parent.glob("*.py"), *HARNESS.glob("reflect*.cjs"), HARNESS / "guard.cjs"]
+    code = [
+        *Path(__file__).parent.glob("*.py"),
+        *HARNESS.glob("reflect*.cjs"),
+        *HARNESS.glob("compile*.cjs"),
+        HARNESS / "guard.cjs",
+    ]
     return digest(b"".join(file.read_bytes() for file in sorted(code)))
 
 

@@ -9,7 +9,16 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.languages.javascript.analysis.packages import BUILT, SUFFIXES, Package, locate_file, package_name
+from jstc_tui.languages.javascript.analysis.packages import (
+    BUILT,
+    SUFFIXES,
+    Package,
+    locate_file,
+    locate_source,
+    package_name,
+)
+from jstc_tui.languages.javascript.dialects import is_compiled
+from jstc_tui.languages.javascript.tsconfig import TsConfig, config_in, read_config
 
 MAX_BYTES = 1 << 20
 _NEVER = frozenset({"node_modules", "bower_components", "jspm_packages"})
@@ -45,13 +54,23 @@ class Layout:
         self.tests: list[str] = []
         self.documents: list[str] = []
         self._candidates: list[str] = []
-        self._resolved: dict[tuple[str, str], str] = {}
+        self._resolved: dict[tuple[str, str, bool], str] = {}
+        self.configs: dict[str, TsConfig] = {}  # those of the TypeScript and JSX sources, by file
+        self._compiled: set[str] = set()  # packages that are written in TypeScript or JSX
         self._walk("", [])
+        self._admit_compiled()
 
     def package_of(self, path: str) -> Package:
         while (path := posixpath.dirname(path)) not in self.packages:
             pass
         return self.packages[path]
+
+    def config_of(self, path: str) -> TsConfig:
+        """The nearest tsconfig.json."""
+        file = self._config_file(posixpath.dirname(path))
+        if file and file not in self.configs:
+            self.configs[file] = read_config(self.root.resolve() / file)
+        return self.configs.get(file, TsConfig())
 
     @cached_property
     def sources(self) -> list[str]:
@@ -65,7 +84,7 @@ class Layout:
         found = []
         for package in self.packages.values():
             name = package.text("name") or f"./{package.folder}".rstrip("/")
-            listed = package.entries(self._candidates)
+            listed = self._compiled_entries(package) or package.entries(self._candidates)
             if not listed and (file := locate_file(self.root, package.path("src/index"))):
                 listed = [(".", file)]
             for subpath, file in listed:
@@ -85,7 +104,8 @@ class Layout:
             return b""
 
     def holds(self, path: str) -> bool:
-        return path.endswith(SUFFIXES) and not path.startswith(("../", "/")) and _NEVER.isdisjoint(path.split("/"))
+        is_code = path.endswith(SUFFIXES) or (is_compiled(path) and bool(self._compiled))
+        return is_code and not path.startswith(("../", "/")) and _NEVER.isdisjoint(path.split("/"))
 
     def is_script(self, path: str) -> bool:
         package = self.package_of(path)
@@ -93,9 +113,9 @@ class Layout:
 
     def resolve(self, specifier: str, importer: str) -> str:
         """The project's file that an import means. Empty for a dependency or a built-in."""
-        key = (specifier, posixpath.dirname(importer))
+        key = (specifier, posixpath.dirname(importer), is_compiled(importer))
         if key not in self._resolved:
-            file = self._resolve(specifier, importer)
+            file = self._resolve_compiled(specifier, importer) or self._resolve(specifier, importer)
             self._resolved[key] = file if not file or file in self._known else self._without_links(file)
         return self._resolved[key]
 
@@ -105,6 +125,51 @@ class Layout:
 
     def _without_links(self, path: str) -> str:
         return os.path.relpath((self.root / path).resolve(), self.root.resolve())
+
+    def _config_file(self, folder: str) -> str:
+        if found := config_in(self.root / folder):
+            return posixpath.join(folder, found.name)
+        return folder and self._config_file(posixpath.dirname(folder))
+
+    def _admit_compiled(self) -> None:
+        """Beside JavaScript and with no tsconfig.json, TypeScript is only what a published package was built from."""
+        compiled = list(filter(is_compiled, self._candidates))
+        if compiled:
+            plain = [path for path in self._candidates if not is_compiled(path)]
+            built = {self.package_of(path).folder for path in plain if self.package_of(path).main}
+            for path in compiled:
+                folder = self.package_of(path).folder
+                if folder not in self._compiled and (folder not in built or self._config_file(posixpath.dirname(path))):
+                    self._compiled.add(folder)
+        for paths in (self._candidates, self.tests):
+            paths[:] = [p for p in paths if not is_compiled(p) or self.package_of(p).folder in self._compiled]
+
+    def _compiled_entries(self, package: Package) -> list[tuple[str, str]]:
+        """The sources of what the manifest names, which need not have been built."""
+        if package.folder not in self._compiled:
+            return []
+        root_dir = self._configured(package, "rootDir")
+        folders = [*filter(None, [root_dir]), *map(package.path, ("src", "source", "lib", "."))]
+        found: dict[str, str] = {}
+        for subpath, path in package.named_entries():
+            steps = re.sub(r"(\.\w+)+$", "", self._inside(path)).split("/")
+            tails = ["/".join(steps[start:]) for start in range(len(steps))] + ["index"] * (subpath == ".")
+            files = (locate_source(self.root, f"{folder}/{tail}") for tail in tails for folder in folders)
+            if file := next((file for file in files if file in self._known), ""):
+                found.setdefault(subpath, file)
+        return list(found.items())
+
+    def _configured(self, package: Package, folder_option: str) -> str:
+        folder = self.config_of(package.path("package.json")).options.get(folder_option)
+        return os.path.relpath(folder, self.root.resolve()) if folder else ""
+
+    def _resolve_compiled(self, specifier: str, importer: str) -> str:
+        if not is_compiled(importer):
+            return ""
+        if specifier.startswith("."):
+            return locate_source(self.root, posixpath.join(posixpath.dirname(importer), specifier))
+        paths = (os.path.relpath(path, self.root.resolve()) for path in self.config_of(importer).aliased(specifier))
+        return next(filter(None, (locate_source(self.root, p) or locate_file(self.root, p) for p in paths)), "")
 
     def _resolve(self, specifier: str, importer: str) -> str:
         if specifier.startswith("."):
@@ -125,6 +190,10 @@ class Layout:
         return path.removeprefix(self.package_of(path).folder + "/")
 
     def _is_built(self, path: str) -> bool:
+        if self._compiled and not is_compiled(path) and (package := self.package_of(path)).folder in self._compiled:
+            emitted = path.startswith(self._configured(package, "outDir") + "/")
+            if emitted or (path.endswith(SUFFIXES) and locate_source(self.root, path)):
+                return True
         return self._inside(path).partition("/")[0] in BUILT
 
     def _is_second_build(self, path: str) -> bool:
@@ -188,7 +257,7 @@ class Layout:
         inside = self._inside(path)
         if _SUPPORT.search(inside):
             return
-        if not path.endswith(SUFFIXES):
+        if not path.endswith(SUFFIXES) and not is_compiled(path):
             self.documents += [path] if _DOCUMENT.search(inside) and not _TESTS.search(inside) else []
         elif _TESTS.search(inside):
             self.tests.append(path)

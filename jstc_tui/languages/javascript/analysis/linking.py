@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from jstc_tui.domain.code import CallSite, Function, Param
+from jstc_tui.domain.code import CallSite, Function, Param, Skipped
 from jstc_tui.languages.javascript.analysis.clues import merged, passed_on
 from jstc_tui.languages.javascript.analysis.exports import Exports
 from jstc_tui.languages.javascript.analysis.loader import Loaded
@@ -10,6 +10,8 @@ from jstc_tui.languages.javascript.analysis.packages import package_name
 from jstc_tui.languages.javascript.analysis.parsed import Link, ParsedCall, ParsedFunction
 from jstc_tui.languages.javascript.analysis.references import INSTANCE
 from jstc_tui.languages.javascript.analysis.sources import Module, Sources
+from jstc_tui.languages.javascript.analysis.typed import Types
+from jstc_tui.languages.javascript.dialects import is_typescript
 
 _MAX_NEED = 1200
 _ROUNDS = 2
@@ -26,7 +28,8 @@ def link_functions(sources: Sources, loaded: dict[str, Loaded]) -> list[Function
     written = {item.function.id: item for module in sources.modules.values() for item in module.parsed.functions}
     exports = Exports(sources, loaded, {id: item.function for id, item in written.items()})
     listed = {id: (id, item.function) for id, item in written.items()}
-    listed |= {function.id: (origin, function) for origin, function in exports.public()}
+    public = [(origin, function) for origin, function in exports.public() if _is_testable(written[origin])]
+    listed |= {function.id: (origin, function) for origin, function in _with_owners(public)}
     linker = _Linker(sources, exports)
     functions = {id: linker.complete(function, written[origin]) for id, (origin, function) in listed.items()}
     bases = {
@@ -40,10 +43,32 @@ def link_functions(sources: Sources, loaded: dict[str, Loaded]) -> list[Function
     return sorted(functions.values(), key=lambda function: (function.file, function.line))
 
 
+def browser_functions(sources: Sources, loaded: dict[str, Loaded]) -> list[Skipped]:
+    """The exported functions that are not tested, because they need a browser."""
+    exported = {found.function for result in loaded.values() for found in result.found}
+    return [
+        Skipped(module.path, f"{item.function.name} needs a browser: it {item.browser}", item.function.line)
+        for module in sources.modules.values()
+        for item in module.parsed.functions
+        if item.browser and item.function.id in exported
+    ]
+
+
+def _is_testable(parsed: ParsedFunction) -> bool:
+    return not parsed.hidden and not parsed.browser
+
+
+def _with_owners(public: list[tuple[str, Function]]) -> list[tuple[str, Function]]:
+    """Without its constructor, a method is reached only through the instances that other functions return."""
+    ids = {function.id for _, function in public}
+    return [(origin, function) for origin, function in public if not function.owner or function.owner in ids]
+
+
 class _Linker:
     def __init__(self, sources: Sources, exports: Exports) -> None:
         self._sources = sources
         self._exports = exports
+        self._types = Types(sources)
 
     def complete(self, function: Function, parsed: ParsedFunction) -> Function:
         calls = tuple(site for call in parsed.calls if (site := self._call_site(call, function.file)))
@@ -51,7 +76,8 @@ class _Linker:
             return replace(function, calls=calls) if calls else function
         module = self._sources.modules[function.file]
         needs = tuple(_need(module, span) for span in parsed.needs)
-        return replace(function, source=module.text(parsed.source), needs=needs, calls=calls)
+        function = replace(function, source=module.text(parsed.source), needs=needs, calls=calls)
+        return self._types.apply(function, parsed) if is_typescript(function.file) else function
 
     def _call_site(self, call: ParsedCall, file: str) -> CallSite | None:
         args = list(call.args)

@@ -1,6 +1,7 @@
 """Loads modules in the sandbox, through harness/reflect.cjs."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -20,7 +21,14 @@ _LOSSES = {
     "exited": "ends the process while loading",
 }
 # Failures that no module loaded earlier can have caused.
-_OWN_FAULTS = ("does not parse", "is not installed", "never finishes", "is unsafe", "exits the process")
+_OWN_FAULTS = (
+    "does not parse",
+    "is not installed",
+    "never finishes",
+    "is unsafe",
+    "exits the process",
+    "needs a browser",
+)
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,9 @@ class Loaded:
 class Loader:
     """Starts its worker when it is first needed, and again whenever a module has spoiled it."""
 
-    def __init__(self, host: Host, stop: Stop, *readable: Path) -> None:
+    def __init__(self, host: Host, stop: Stop, *readable: Path, compiled: Callable[[], Path] | None = None) -> None:
+        """`compiled` gives the list of compiled sources, for a project that has any."""
+        self._compiled = compiled
         self._host = host
         self._stop = stop
         self._readable = readable
@@ -89,7 +99,9 @@ class Loader:
     def _ask(self, file: Path, request: dict[str, object]) -> Loaded:
         if self._worker is None:
             command = [str(self._host.node), "--no-warnings", str(HARNESS / "reflect.cjs")]
-            self._worker = self._host.sandbox.start(command, self._host.jail(*self._readable))
+            listed = [self._compiled()] if self._compiled else []
+            jail = self._host.jail(*self._readable, *listed, env={"JSTC_COMPILED": "".join(map(str, listed))})
+            self._worker = self._host.sandbox.start(command, jail)
         self._loaded.append(file)
         try:
             self._worker.send(json.dumps(request).encode())

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from jstc_tui.languages.javascript.analysis.syntax import decode, without_bom
+from jstc_tui.languages.javascript.dialects import source_names
 
 SUFFIXES = (".js", ".cjs", ".mjs")
 BUILT = ("dist", "build", "out")
@@ -34,6 +35,11 @@ def locate_file(root: Path, path: str) -> str:
         if os.path.isfile(f"{root}/{path}{ending}"):
             return posixpath.normpath(path + ending)
     return ""
+
+
+def locate_source(root: Path, path: str) -> str:
+    """The TypeScript or JSX file that an import of `path` means."""
+    return next((name for name in source_names(posixpath.normpath(path)) if os.path.isfile(f"{root}/{name}")), "")
 
 
 class Package:
@@ -96,12 +102,20 @@ class Package:
             found.append((".", next(filter(None, located), "")))
         return [entry for entry in dict.fromkeys(found) if entry[1].endswith(SUFFIXES)]
 
+    def named_entries(self) -> list[tuple[str, str]]:
+        """(subpath, path) as the manifest names them, whether or not they have been built."""
+        exported = sorted(self._exported().items(), key=lambda item: item[0] != ".")
+        named = [(key, option) for key, target in exported for option in self._targets(target, self._conditions)]
+        named = named or [(".", self.text("main") or "index")]
+        return [(subpath, self.path(option)) for subpath, option in named if "*" not in option]
+
     def private_import(self, specifier: str) -> str:
         """The file behind a `#name` of the `imports` map."""
         for key, target in self.table("imports").items():
             if matched := re.fullmatch(re.escape(key).replace(r"\*", "(.+)"), specifier):
                 option = next(self._targets(target, self._conditions), "")
-                return locate_file(self._root, self.path(option.replace("*", "".join(matched.groups()[:1]))))
+                path = self.path(option.replace("*", "".join(matched.groups()[:1])))
+                return locate_file(self._root, path) or locate_source(self._root, path)
         return ""
 
     @cached_property

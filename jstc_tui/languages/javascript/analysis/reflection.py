@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from jstc_tui.domain.code import Skipped
@@ -11,6 +12,9 @@ from jstc_tui.languages.javascript.analysis.caching import key_for
 from jstc_tui.languages.javascript.analysis.loader import Loaded, Loader
 from jstc_tui.languages.javascript.analysis.packages import package_name
 from jstc_tui.languages.javascript.analysis.sources import Sources
+from jstc_tui.languages.javascript.analysis.syntax import decode
+from jstc_tui.languages.javascript.compiling import compile_sources
+from jstc_tui.languages.javascript.dialects import is_compiled
 from jstc_tui.languages.javascript.host import Host
 
 _SCRIPT = "is a command-line script, so it is not loaded"
@@ -30,10 +34,13 @@ class Reflection:
         self._entries = list(dict.fromkeys(file for _, file in sources.layout.entries if file in sources.modules))
         packages = sources.layout.packages.values()
         manifests = [(package.manifest, self._stamp(package.path("node_modules"))) for package in packages]
-        self._setting = key_for(str(self._root), str(host.node), manifests)
+        texts = {path: decode(module.content) for path, module in sources.modules.items() if is_compiled(path)}
+        options = [sources.layout.config_of(path).options for path in texts]
+        self._setting = key_for(str(self._root), str(host.node), manifests, options)
         self._busy = set(host.cache.get(self._setting, list[str]) or ())
         self.modules: dict[str, Loaded] = {}
-        with closing(Loader(host, stop)) as loader:
+        compiled = cache(partial(compile_sources, host, sources, texts, stop)) if texts else None
+        with closing(Loader(host, stop, compiled=compiled)) as loader:
             fresh = self._load_all(loader)
         self._remember(fresh, loader)
 
@@ -65,7 +72,8 @@ class Reflection:
 
     def _load(self, path: str, loader: Loader) -> Loaded:
         modules = self._sources.modules
-        loaded = loader.load(self._root / path, modules[path].format == "module", fresh=path in self._entries)
+        is_module = modules[path].format == "module" and not is_compiled(path)
+        loaded = loader.load(self._root / path, is_module, fresh=path in self._entries)
         found = []
         for item in loaded.found:
             file = self._relative(item.file)

@@ -11,8 +11,11 @@ from tree_sitter import Node
 
 from jstc_tui.domain.code import Argument, Clue, Example, Function, Param
 from jstc_tui.languages.javascript.analysis import vocabulary as words
+from jstc_tui.languages.javascript.analysis.annotations import annotated
 from jstc_tui.languages.javascript.analysis.bodies import Bodies
+from jstc_tui.languages.javascript.analysis.browser import browser_needs
 from jstc_tui.languages.javascript.analysis.clues import distinct, merged, within
+from jstc_tui.languages.javascript.analysis.erasure import erased
 from jstc_tui.languages.javascript.analysis.jsdoc import parse_doc, typedefs
 from jstc_tui.languages.javascript.analysis.notation import result_types
 from jstc_tui.languages.javascript.analysis.parameters import Parameters
@@ -42,12 +45,14 @@ from jstc_tui.languages.javascript.analysis.syntax import (
     key_name,
     literal,
     member,
+    opening,
     parts,
     string,
     text,
     type_of,
 )
 from jstc_tui.languages.javascript.analysis.usage import Usage
+from jstc_tui.languages.javascript.dialects import is_compiled, is_typescript
 
 ANONYMOUS = "<anonymous>"
 _MAX_CONSTANTS = 200
@@ -63,7 +68,10 @@ _LEGAL = re.compile(r"copyright|licen[sc]e|^eslint|^global |^jshint", re.IGNOREC
 
 def scan(path: str, content: bytes) -> ParsedFile:
     try:
-        return _Scanner(path, Tree(content, PurePosixPath(path).suffix)).scan()
+        tree = Tree(content, PurePosixPath(path).suffix)
+        if is_typescript(path):
+            return annotated(_Scanner(path, Tree(erased(tree))).scan(), tree)
+        return _Scanner(path, tree).scan()
     except TooDeep as deep:
         return ParsedFile(problem=f"nests more than {MAX_NESTING} levels deep", error_line=deep.line)
     except RecursionError:
@@ -80,6 +88,7 @@ class _Scanner:
         self._bodies = Bodies(tree, self._scopes)
         self._aliases = typedefs(map(text, tree.find("comment")))
         self._parameters = Parameters(tree, self._usage, self._aliases)
+        self._browser = browser_needs(tree, self._scopes) if is_compiled(path) else {}
         self._ids = self._identify()
         self._calls = self._find_calls()
 
@@ -162,7 +171,14 @@ class _Scanner:
         start = statement.start_byte if tree.line(statement) == line else node.start_byte
         needs, base = tuple(sorted(body.needs)), base_of(node)
         return ParsedFunction(
-            function, anchors, (start, end), needs, tuple(self._calls[node]), base and self._link(base)
+            function,
+            anchors,
+            (start, end),
+            needs,
+            tuple(self._calls[node]),
+            base and self._link(base),
+            opening(node),
+            browser=self._browser.get(node, ""),
         )
 
     def _kind(self, node: Node) -> Literal["function", "constructor", "method", "getter", "setter"]:

@@ -14,6 +14,7 @@ from jstc_tui.languages.javascript.analysis.caching import digest, key_for
 from jstc_tui.languages.javascript.analysis.files import MAX_BYTES, Layout, copy_kind
 from jstc_tui.languages.javascript.analysis.parsed import Import, ParsedFile, Span
 from jstc_tui.languages.javascript.analysis.syntax import decode, without_bom
+from jstc_tui.languages.javascript.dialects import is_compiled
 
 
 @dataclass(frozen=True)
@@ -136,5 +137,7 @@ class Sources:
         declared = self.layout.package_of(path).text("type")
         is_module = declared == "module" or (parsed.module_syntax and declared != "commonjs")
         kind = "module" if path.endswith(".mjs") or (is_module and not path.endswith(".cjs")) else "commonjs"
+        if is_compiled(path):  # It is written as an ES module, whatever it is compiled to.
+            kind = "module" if parsed.module_syntax else "commonjs"
         imports = tuple((item, self.layout.resolve(item.specifier, path)) for item in parsed.imports)
         return Module(path, without_bom(content), stamp, parsed, kind, imports)

@@ -52,6 +52,8 @@ class TooDeep(Exception):
 def parser_for(suffix: str) -> Parser:
     if suffix in (".ts", ".cts", ".mts"):
         return Parser(Language(tree_sitter_typescript.language_typescript()))
+    if suffix == ".tsx":
+        return Parser(Language(tree_sitter_typescript.language_tsx()))
     return Parser(Language(tree_sitter_javascript.language()))
 
 
@@ -187,6 +189,12 @@ def callee(call: Node) -> Node:
 def parameters(function: Node) -> list[Node]:
     single = function.child_by_field_name("parameter")
     return [single] if single else parts(function.child_by_field_name("parameters"))
+
+
+def opening(function: Node) -> int:
+    """Where its parameters start, which erasing types does not move."""
+    listed = function.child_by_field_name("parameters") or function.child_by_field_name("parameter")
+    return (listed or function).start_byte
 
 
 def key_name(key: Node) -> str:

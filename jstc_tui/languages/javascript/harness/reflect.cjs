@@ -5,6 +5,7 @@ const fs = require('node:fs');
 const { sep } = require('node:path');
 const { setImmediate: nextTurn, setTimeout: sleep } = require('node:timers/promises');
 const { fileURLToPath, pathToFileURL } = require('node:url');
+const { compiledCode, isCompiled, serveCompiled, sourcePlace } = require('./compiled.cjs');
 const { install, unguarded } = require('./guard.cjs');
 const { describe, scriptsThatCalled } = require('./reflect-values.cjs');
 
@@ -42,20 +43,25 @@ function send(reply) {
 
 class Unloadable extends Error {}
 
+serveCompiled((module, file) => module._compile(compiledCode(file), file, 'commonjs'));
+
 /** The innermost place in the project that the error's stack names. */
 function placeOf(error) {
+  if (error?.unloadable?.file) return error.unloadable;
   for (const [, name, line] of String(error?.stack).matchAll(/(?:^|\(|at (?:async )?)((?:file:\/\/)?\/.+?):(\d+)/gm)) {
     const file = name.startsWith('file:') ? fileURLToPath(name) : name;
-    if (isOwn(file)) return { file, line: Number(line) };
+    if (isOwn(file)) return { file, line: sourcePlace({ file, line }).line ?? Number(line) };
   }
   return {};
 }
 
 function causeOf(error) {
-  if (error instanceof Unloadable) return error.message;
+  if (error instanceof Unloadable || error?.unloadable) return error.message;
   const message = String(error?.message ?? stringify(error)).split('\n')[0].slice(0, 240).replaceAll(PROJECT, '');
   const missing = /^Cannot find (?:package|module(?=[^']*'[^./]\S*'$)) '(.+?)'/.exec(message);
   if (missing) return `needs '${missing[1]}', which is not installed`;
+  const page = /^(window|document|navigator|localStorage|HTMLElement|customElements) is not defined/.exec(message);
+  if (page && isCompiled(placeOf(error).file)) return `needs a browser: it uses ${page[1]} while loading`;
   // JSON.parse throws a SyntaxError too, but only the compiler's stack starts with the source line or in the loader.
   const compiled = !/^SyntaxError.*\n\s+at (?!.*node:internal)/.test(error?.stack) && !/JSON|export/.test(message);
   if (error?.name === 'SyntaxError' && compiled) return `does not parse: ${message}`;
@@ -90,7 +96,9 @@ async function reflect(request) {
   if (failure) return failure;
   const description = describe(loaded.value, request.home ? (file) => file.startsWith(request.home) : isOwn);
   guard.drain();
-  return { ...description, stays_open: loaded.open };
+  const found = description.found.map((item) => ({ ...item, ...sourcePlace(item) }));
+  const wasModule = isCompiled(request.file) && loaded.value?.__esModule;
+  return { found, exports: description.exports.slice(wasModule ? 1 : 0), stays_open: loaded.open };
 }
 
 async function serve() {

@@ -17,6 +17,7 @@ from jstc_tui.languages.javascript.suite.baseline import OwnTests
 from jstc_tui.languages.javascript.suite.confirm import Confirmation
 from jstc_tui.languages.javascript.suite.conventions import Conventions, installed
 from jstc_tui.languages.javascript.suite.render import Entry, Renderer, TestFile
+from jstc_tui.languages.javascript.suite.typecheck import TypeCheck
 
 _FORMAT_SECONDS = 30
 
@@ -35,6 +36,7 @@ class JsSuite:
         self._conventions = Conventions.detect(host.project, index, out, runner_name)
         saving.check_folder(self._conventions)
         self._renderer = Renderer(index, self._conventions)
+        self._types = TypeCheck(host, self._renderer)
         self._lingers = False
 
     @property
@@ -54,14 +56,15 @@ class JsSuite:
         test = Test(suspect.id, suspect.function, f"suspected bug: {reason}", suspect.case, "search")
         if skipped_test:
             file = self._alone(test, self._conventions.out)
-            return support.embedded(file.skipped(), file.fixtures)
+            return support.embedded(file.skipped(), file.fixtures, file.is_module)
         file = TestFile(
             Renderer(self._index, self._conventions.for_script()), self._entries(test), self._conventions.project
         )
         script = file.script()
-        name = f"repro{'.mjs' if file.is_module else '.cjs'}"
-        usage = f"Save as {name} in the project's folder, and run: node {name}"
-        return f"// {reason}\n// {usage}\n{support.embedded(script, file.fixtures)}"
+        name = f"repro.{'m' if file.is_module else 'c'}{'ts' if file.typed else 'js'}"
+        loader = "--import tsx " * self._conventions.compiles
+        usage = f"Save as {name} in the project's folder, and run: node {loader}{name}"
+        return f"// {reason}\n// {usage}\n{support.embedded(script, file.fixtures, file.is_module)}"
 
     def baseline(self, goals: Goals, stop: Stop = never) -> Baseline:
         return OwnTests(self._host, self._index, self._conventions, self._runner.instrumented).measure(stop)
@@ -70,21 +73,30 @@ class JsSuite:
         confirmation = Confirmation(self._host, self._renderer, seconds, stop)
         verdict = confirmation.verdict(tests)
         self._lingers |= confirmation.lingers
-        return verdict
+        if not self._conventions.compiles:
+            return verdict
+        passed = [test for test in tests if test.id not in verdict.failures]
+        mistyped = self._types.failures(saving.planned(self._renderer, passed, verdict.isolate), passed, stop)
+        return Verdict(verdict.failures | mistyped, verdict.isolate)
 
     def changes(self, tests: Sequence[Test], isolate: bool = False) -> list[FileChange]:
-        return saving.changes(self._conventions.out, self._formatted(saving.planned(self._renderer, tests, isolate)))
+        files = self._types.repaired(saving.planned(self._renderer, tests, isolate))
+        return saving.changes(self._conventions.out, self._formatted(files))
 
     def apply(self, changes: Sequence[FileChange]) -> None:
         saving.apply(self._conventions, changes)
 
     def command(self, tests: Sequence[Test]) -> str:
         files = self._files(tests)
-        modules = any(re.search(r"^import ", text, re.MULTILINE) for text in files.values())
+        # Outside a module package, TypeScript's imports are compiled away.
+        native = (text for path, text in files.items() if path.suffix != ".ts" or self._conventions.prefers_import)
+        modules = any(re.search(r"^import ", text, re.MULTILINE) for text in native)
         return runners.for_user(self._conventions, list(files), modules, self._lingers or self._stays_open(tests))
 
     def advice(self, tests: Sequence[Test]) -> list[str]:
-        return runners.advice(self._conventions, list(self._files(tests)), self.command(tests)) if tests else []
+        if not tests:
+            return []
+        return [*runners.advice(self._conventions, list(self._files(tests)), self.command(tests)), *self._types.advice]
 
     def _entries(self, test: Test) -> list[Entry]:
         (entries,) = self._renderer.arrange([test]).values()

@@ -68,9 +68,11 @@ class OwnTests:
         scratch = jail.scratch.resolve()
         hits, report = scratch / "hits", scratch / "report.json"
         hits.mkdir()
-        preload = HARNESS / ("collect-read.cjs" if job.runner in ("jest", "vitest") else "collect.cjs")
+        own_compiler = job.runner in ("jest", "vitest")
+        preload = "collect-read.cjs" if own_compiler or self._conventions.compiles else "collect.cjs"
+        own_loader = job.own_way and job.runner == "mocha" and runners.loads_typescript(self._conventions)
         env = dict(re.findall(r"(?:^|\s)([A-Z_]+)=([\w./:-]+)(?=\s)", self._conventions.test_script)) | {
-            "NODE_OPTIONS": f"--require {json.dumps(str(preload), ensure_ascii=False)}",
+            **runners.preloading(host, preload, self._conventions.compiles and not own_compiler and not own_loader),
             "JSTC_MANIFEST": str(self._manifest),
             "JSTC_HITS": str(hits),
             "JSTC_REPORT": str(report),
@@ -102,7 +104,7 @@ class OwnTests:
                 chosen = [
                     "--roots",
                     str(self._conventions.out),
-                    *runners.jest_match(project),
+                    *runners.jest_match(project, job.files),
                     "--runTestsByPath",
                     *files,
                 ]

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -12,6 +13,7 @@ from typing import Any
 
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.languages.javascript.dialects import emitted_name, is_compiled, is_typescript
 from jstc_tui.languages.javascript.suite.layout import Style
 
 RUNNERS = ("mocha", "jest", "vitest", "node")
@@ -19,6 +21,7 @@ _TEST_FOLDERS = ("test", "tests", "__tests__", "spec")
 _CONFIGS = {"mocha": (".mocharc*",), "jest": ("jest.config.*",), "vitest": ("vitest.config.*", "vite.config.*")}
 _SAMPLED_FILES = 12
 _STRING_OR_COMMENT = re.compile(r"""//.*|/\*[\s\S]*?\*/|`[^`]*`|(["'])(?:\\.|(?!\1).)*\1""")
+_RELATIVE_IMPORT = re.compile(r"""from ['"]\.[^'"]*?(\.[jt]s)?x?['"]""")
 _SIMPLE_STATEMENT = re.compile(r"^\s*(?:const|let|var|return|import|throw)\b.*[\w)\]](;?)[ \t]*$", re.MULTILINE)
 
 
@@ -48,6 +51,8 @@ class Conventions:
     out: Path
     runner: str  # one of RUNNERS
     style: Style
+    compiles: bool = False  # some sources are TypeScript or JSX
+    import_suffix: str = ".js"  # how TypeScript sources end the names of each other: ".js", ".ts" or ""
 
     @classmethod
     def detect(cls, project: Path, index: Index, out: Path | None, runner: str | None) -> "Conventions":
@@ -64,7 +69,8 @@ class Conventions:
         # Links inside the project are the project's doing, and are not followed. Those above it are the user's.
         root = next((above for above in reversed((folder, *folder.parents)) if above.resolve() == real), None)
         folder = real / folder.relative_to(root) if root else folder.resolve()
-        return cls(real, folder, runner, _style(project, index))
+        compiles = any(is_compiled(file.path) for file in index.files)
+        return cls(real, folder, runner, _style(project, index), compiles, _import_suffix(project, index, runner))
 
     def for_script(self) -> "Conventions":
         """For a file that plain Node runs in the project's folder."""
@@ -76,14 +82,30 @@ class Conventions:
 
     def is_transpiled(self, file: str) -> bool:
         """Jest treats a .js file outside a module package as CommonJS, and leaves its `import`s to Babel."""
+        if is_compiled(file):  # tsx and Jest go by the file's name, and else by its package
+            plain = not file.endswith((".mts", ".cts"))
+            is_module = in_module_scope((self.project / file).parent) if plain else file.endswith(".mts")
+            return self.runner != "vitest" and not is_module
         return self.runner == "jest" and file.endswith(".js") and not in_module_scope((self.project / file).parent)
 
     @property
     def prefers_import(self) -> bool:
         return self.runner == "vitest" or in_module_scope(self.out)
 
-    def extension(self, is_module: bool) -> str:
-        return ".js" if is_module == in_module_scope(self.out) else ".mjs" if is_module else ".cjs"
+    @property
+    def needs_tsx(self) -> bool:
+        """Jest and Vitest bring compilers of their own."""
+        return self.compiles and self.runner in ("mocha", "node")
+
+    def extension(self, is_module: bool, typed: bool = False) -> str:
+        plain = is_module == in_module_scope(self.out) or (typed and not self.needs_tsx)
+        return ("." if plain else ".m" if is_module else ".c") + ("ts" if typed else "js")
+
+    def imported_as(self, file: str) -> str:
+        """The name by which an import reaches a source."""
+        if not is_typescript(file) or self.import_suffix == ".ts":
+            return file
+        return emitted_name(file).removesuffix("" if self.import_suffix else ".js")
 
 
 def test_script(project: Path) -> str:
@@ -122,6 +144,14 @@ def _test_folder(project: Path, index: Index) -> str:
     existing = [name for name in _TEST_FOLDERS if (project / name).is_dir()]
     ranked = sorted(existing, key=lambda name: (not (project / name / "jstc").is_dir(), name not in tested))
     return ranked[0] if ranked else "test"
+
+
+def _import_suffix(project: Path, index: Index, runner: str) -> str:
+    suffixes: Counter[str] = Counter({"" if runner == "jest" else ".js": 0})
+    for file in [file for file in index.files if is_typescript(file.path) and file.imports][:_SAMPLED_FILES]:
+        with suppress(OSError):
+            suffixes.update(_RELATIVE_IMPORT.findall((project / file.path).read_text("utf-8", "replace")))
+    return suffixes.most_common(1)[0][0]
 
 
 def _style(project: Path, index: Index) -> Style:

@@ -10,6 +10,7 @@ from pathlib import Path
 from jstc_tui.domain.case import Case, Source
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.tests import Test
+from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.suite import support
 from jstc_tui.languages.javascript.suite.assertions import Assert, Expect
 from jstc_tui.languages.javascript.suite.body import Body, Line, is_set_up
@@ -75,6 +76,11 @@ class Renderer:
         source = self.index.by_path.get(file)
         return source is not None and source.format == "module" and not self.conventions.is_transpiled(file)
 
+    def has_import_syntax(self, file: str) -> bool:
+        """TypeScript is imported as an ES module even where it runs as CommonJS."""
+        source = self.index.by_path.get(file)
+        return self.is_module(file) or (source is not None and source.format == "module" and is_typescript(file))
+
     def needs_import(self, cases: Sequence[Case]) -> bool:
         """Whether a file of these cases must be an ES module, or should be one like those around it."""
         modules = any(self.is_module(module) for case in cases for module in case.modules)
@@ -87,7 +93,7 @@ class Renderer:
         return self.style.statements(tuple(line.statement for line in body.lines))
 
     def imports(self, cases: Sequence[Case]) -> Imports:
-        return Imports(cases, self.namer, self.style, self.is_module)
+        return Imports(cases, self.namer, self.style, self.has_import_syntax)
 
 
 class TestFile:
@@ -113,6 +119,7 @@ class TestFile:
         }
         self._fresh = fresh and any(not chosen.module.external for chosen in self._imports.used)
         self.is_module = renderer.needs_import(list(cases.values()))
+        self.typed = any(is_typescript(module) for case in cases.values() for module in case.modules)
         self._groups = {
             group: [e for e in entries if e.group == group] for group in dict.fromkeys(e.group for e in entries)
         }
@@ -234,7 +241,7 @@ class TestFile:
             return self._style.string(f"./{self._support_name}")
         if module.external:
             return self._style.string(module.module)
-        path = self._relative(module.module)
+        path = self._relative(self._renderer.conventions.imported_as(module.module))
         if self._renderer.is_module(module.module) and self._runner in ("mocha", "node"):  # a URL
             path = re.sub(r"[%#?\\]", lambda char: f"%{ord(char[0]):02X}", path)
         return self._style.string(path)
@@ -246,7 +253,7 @@ class TestFile:
         required: list[Code] = []
 
         def load(pattern: Code, specifier: str) -> None:
-            if self.is_module:
+            if self.is_module or self.typed:
                 imported.append(("import ", pattern, f" from {specifier}"))
             else:
                 required.append(("const ", pattern, f" = require({specifier})"))
@@ -262,7 +269,7 @@ class TestFile:
         requires = "require" in mentioned
         for chosen in sorted(self._imports.used, key=lambda chosen: not chosen.module.external):
             module = chosen.module
-            native = not module.external and self._renderer.is_module(module.module)
+            native = not module.external and self._renderer.has_import_syntax(module.module)
             requires |= not native and not module.module.startswith("node:")
             if self._fresh and not module.external:
                 continue
@@ -274,7 +281,7 @@ class TestFile:
                 required.append(("const ", chosen.pattern(), f" = require({self._specifier(chosen)})"))
         if self._imports.support.used:
             load(
-                self._imports.support.pattern(" as " if self.is_module else ": "),
+                self._imports.support.pattern(" as " if self.is_module or self.typed else ": "),
                 self._specifier(self._imports.support),
             )
         if self.is_module and requires:

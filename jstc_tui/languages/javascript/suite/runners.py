@@ -19,6 +19,7 @@ from jstc_tui.sandbox import Finished
 
 # node:test has no limit of its own.
 TIMEOUT_SECONDS = {"mocha": 2.0, "jest": 5.0, "vitest": 5.0, "node": 5.0}
+_PLAIN = (".js", ".ts")  # what Jest finds unasked
 
 
 def program(host: Host, runner: str) -> list[str]:
@@ -26,6 +27,15 @@ def program(host: Host, runner: str) -> list[str]:
     bins = read_manifest(folder).get("bin", {})
     script = bins if isinstance(bins, str) else bins.get(f"_{runner}") or bins.get(runner, "")
     return [str(host.node), str(folder / script)]
+
+
+def preloading(host: Host, script: str, tsx: bool) -> dict[str, str]:
+    """The environment in which Node first runs a script of the harness and, with `tsx`, loads TypeScript and JSX."""
+    options = f"--require {json.dumps(str(HARNESS / script), ensure_ascii=False)}"
+    if not tsx:
+        return {"NODE_OPTIONS": options}
+    loader = (host.tools / "node_modules/tsx/dist/loader.mjs").as_uri()
+    return {"NODE_OPTIONS": f"{options} --import {loader}", "TSX_DISABLE_CACHE": "1"}
 
 
 def jest_words(host: Host, scratch: Path) -> list[str]:
@@ -51,9 +61,9 @@ def confirming(host: Host, runner: str, scratch: Path, files: Sequence[Path]) ->
     folder, names = files[0].parent, list(map(str, files))
     match runner:
         case "jest":
-            return [*jest_words(host, scratch), "--roots", str(folder), *jest_match(host.project)]
+            return [*jest_words(host, scratch), "--roots", str(folder), *jest_match(host.project, files)]
         case "vitest":
-            only = {"dir": str(folder), "include": ["*.test.*js"], "exclude": [], "reporters": ["dot"]}
+            only = {"dir": str(folder), "include": ["*.test.*js", "*.test.ts"], "exclude": [], "reporters": ["dot"]}
             return vitest_words(host, scratch, only)
         case "node":
             return [str(host.node), str(HARNESS / "in-order.cjs"), *names]
@@ -71,17 +81,26 @@ def for_user(conventions: Conventions, files: Sequence[Path], modules: bool, sta
     """Runs the files in the output folder. `modules`: some are ES modules."""
     project, runner = conventions.project, conventions.runner
     folder = shlex.quote(shown(conventions))
+    loader = "--import tsx " * conventions.needs_tsx
     if runner == "mocha":
-        return f"npx mocha {'--exit ' * stays_open}{folder}"
+        chosen = f"{folder}/{_pattern(files)}" if loader else folder
+        return f"npx mocha {loader}{'--exit ' * stays_open}{chosen}"
     if runner == "node":
-        pattern = "*.test.js" if all(file.suffix == ".js" for file in files) else "*.test.*js"
-        return f"node --test {'--test-force-exit ' * stays_open}{folder}/{pattern}"
+        return f"node {loader}--test {'--test-force-exit ' * stays_open}{folder}/{_pattern(files)}"
     if runner == "vitest":
         return f"npx vitest run {'' if conventions.out.is_relative_to(project) else '--dir '}{folder}"
-    plain = all(file.suffix == ".js" for file in files) and not _sets(project, "jest", "testMatch|testRegex|roots")
+    plain = all(file.suffix in _PLAIN for file in files) and not _sets(project, "jest", "testMatch|testRegex|roots")
     found = plain and conventions.out.is_relative_to(project)
-    where = folder if found else f"--roots {folder} {shlex.join(jest_match(project))}"
+    where = folder if found else f"--roots {folder} {shlex.join(jest_match(project, files))}"
     return f"{'NODE_OPTIONS=--experimental-vm-modules ' * modules}npx jest {'--forceExit ' * stays_open}{where}"
+
+
+def _pattern(files: Sequence[Path]) -> str:
+    suffixes = {file.suffix for file in files} or {".js"}
+    if suffixes in ({".js"}, {".ts"}):
+        return f"*.test{suffixes.pop()}"
+    endings = {suffix[-2:] for suffix in suffixes}
+    return f"*.test.*{endings.pop() if len(endings) == 1 else 's'}"
 
 
 def advice(conventions: Conventions, files: Sequence[Path], command: str) -> list[str]:
@@ -90,6 +109,8 @@ def advice(conventions: Conventions, files: Sequence[Path], command: str) -> lis
     setup = []
     if conventions.runner == "mocha" and not installed(conventions.project, "mocha"):
         setup = ["Mocha is not installed in the project. Add it with `npm install --save-dev mocha`."]
+    if conventions.needs_tsx and not installed(conventions.project, "tsx"):
+        setup.append("The tests run the sources through tsx. Add it with `npm install --save-dev tsx`.")
     if not script:
         return [*setup, f'The project has no `npm test`. Add to "scripts" in package.json: "test": {json.dumps(line)}']
     if runner_in(script) != conventions.runner or not _finds(conventions, files):
@@ -125,6 +146,8 @@ def _finds(conventions: Conventions, files: Sequence[Path]) -> bool:
     project, runner = conventions.project, conventions.runner
     if not conventions.out.is_relative_to(project):
         return False
+    if conventions.needs_tsx and not loads_typescript(conventions):
+        return False
     words = own_words(conventions.test_script, runner)
     settings = _settings(project, runner)
     if runner == "mocha":
@@ -149,12 +172,18 @@ def _finds(conventions: Conventions, files: Sequence[Path]) -> bool:
         return file.is_relative_to(project / path) if recursive else file.parent == project / path
 
     if runner == "jest" and (
-        _sets(project, runner, "testMatch|testRegex|roots") or any(f.suffix != ".js" for f in files)
+        _sets(project, runner, "testMatch|testRegex|roots") or any(f.suffix not in _PLAIN for f in files)
     ):
         return "jstc" in settings
     if runner == "vitest" and _sets(project, runner, "include|dir"):
         return "jstc" in settings
     return all(any(reaches(path, file) for path in paths or ["test" if runner == "mocha" else "."]) for file in files)
+
+
+def loads_typescript(conventions: Conventions) -> bool:
+    """Whether the project's script or its Mocha settings name a loader."""
+    settings = conventions.test_script + _settings(conventions.project, "mocha")
+    return re.search(r"\b(tsx|ts-node|ts-mocha|[\w-]+[/-]register)\b(?![,}])", settings) is not None
 
 
 def _glob_pattern(glob: str) -> str:
@@ -178,10 +207,11 @@ def _sets(project: Path, runner: str, options: str) -> bool:
     return re.search(rf"\b({options})[\"']?\s*:", _settings(project, runner)) is not None
 
 
-def jest_match(project: Path) -> list[str]:
+def jest_match(project: Path, files: Sequence[Path]) -> list[str]:
+    ending = "[jt]s" if any(file.suffix == ".ts" for file in files) else "js"
     # Jest refuses to have both options.
     return (
-        ["--testRegex", r"\.test\.[cm]?js$"]
+        ["--testRegex", rf"\.test\.[cm]?{ending}$"]
         if _sets(project, "jest", "testRegex")
-        else ["--testMatch", "**/*.test.*js"]
+        else ["--testMatch", f"**/*.test.*{ending}"]
     )

@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.language import FileChange
 from jstc_tui.domain.tests import Test
+from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.suite import support
 from jstc_tui.languages.javascript.suite.conventions import Conventions
 from jstc_tui.languages.javascript.suite.layout import Style, flat
@@ -45,7 +46,7 @@ class Found:
 
 def scripts_in(folder: Path) -> list[Found]:
     try:
-        paths = sorted(path for path in folder.glob("*.*js") if path.is_file())
+        paths = sorted(path for path in folder.glob("*.*[jt]s") if path.is_file())
         return [Found(path, path.read_bytes().decode(errors="replace")) for path in paths]
     except OSError as error:
         raise JstcError(f"Cannot read {error.filename}: {error.strerror}.") from error
@@ -89,7 +90,7 @@ def planned(renderer: Renderer, tests: Sequence[Test], isolate: bool) -> dict[Pa
             continue
         if len(missing) < len(entries):
             file = TestFile(renderer, missing, out, fresh, support_path.name)
-        path = place(stems[source], f".test{renderer.conventions.extension(file.is_module)}")
+        path = place(stems[source], f".test{renderer.conventions.extension(file.is_module, file.typed)}")
         files[path] = _TESTS_HEADER + _MARK + file.text(source)
         fixtures |= file.fixtures
     # Files that are not written again may stay, and go on importing the fixtures that they were saved with.
@@ -98,6 +99,9 @@ def planned(renderer: Renderer, tests: Sequence[Test], isolate: bool) -> dict[Pa
             fixtures.update(re.findall(r"\w+", script.text))
     if fixtures := support.among(fixtures):
         files[support_path] = _SUPPORT_HEADER + _MARK + support.source(fixtures)
+        if any(is_typescript(path.name) for path in (*files, *(script.path for script in found))):
+            typed_path = place(support_path.stem, support.DECLARATIONS)
+            files[typed_path] = _SUPPORT_HEADER + _MARK + support.declarations(fixtures)
     return files
 
 

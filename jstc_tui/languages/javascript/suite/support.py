@@ -10,6 +10,7 @@ from jstc_tui.languages.javascript.host import HARNESS
 from jstc_tui.languages.javascript.suite.names import camel_case, words_in
 
 NAME = "support.cjs"
+DECLARATIONS = ".d.cts"  # in place of its suffix, for tests in TypeScript
 FOR_FILES = frozenset({"cleanUp", "forgetModules", "importFresh"})
 
 # A top-level declaration starts at the margin, after its comment. What it holds is indented, or closes it.
@@ -34,14 +35,13 @@ def among(words: Set[str]) -> set[str]:
 
 def source(wanted: Set[str]) -> str:
     """A module of these fixtures, and only what they need."""
-    declarations, _ = _parts()
     needed = _closure(frozenset(wanted))
 
     def trimmed(names: re.Match[str]) -> str:
         return f"const {{ {', '.join(sorted(words_in(names[1]) & needed))} }}"
 
     kept = ""
-    for names, text in declarations:
+    for names, text in _parts()[0]:
         if names & needed:
             kept += re.sub(r"^const \{(.*?)\}", trimmed, text, flags=re.MULTILINE)
         elif text.endswith("\n\n") and not kept.endswith("\n\n"):
@@ -50,7 +50,11 @@ def source(wanted: Set[str]) -> str:
     return f"'use strict';\n\n{kept.strip()}\n\nmodule.exports = {{\n{exports}}};\n"
 
 
-def embedded(file: str, wanted: Set[str]) -> str:
+def declarations(wanted: Set[str]) -> str:
+    return "".join(f"export function {name}(...args: any[]): any;\n" for name in sorted(wanted))
+
+
+def embedded(file: str, wanted: Set[str], is_module: bool = True) -> str:
     """`file` with its fixtures at the end instead of imported, so that it can stand alone."""
     loads = re.search(
         rf"^(const|import) (\w+|\{{[^}}]*\}}) (?:from |= require\()['\"]\./{NAME}['\"].*", file, re.MULTILINE
@@ -60,10 +64,11 @@ def embedded(file: str, wanted: Set[str]) -> str:
     body = source(wanted).removeprefix("'use strict';\n\n").replace("module.exports =", "return")
     names = loads[2].replace(" as ", ": ")
     line = f"const {names} = fixtures();"
-    if loads[1] == "import":
+    is_module = is_module and loads[1] == "import"
+    if is_module:
         body = f"const require = (await import('node:module')).createRequire(import.meta.url);\n{body}"
         line = f"const {names} = await fixtures();"
-    function = f"{'async ' * (loads[1] == 'import')}function fixtures() {{\n{textwrap.indent(body, '  ')}}}\n"
+    function = f"{'async ' * is_module}function fixtures() {{\n{textwrap.indent(body, '  ')}}}\n"
     return f"{file[: loads.start()]}{line}{file[loads.end() :]}\n{function}"
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from jstc_tui.domain.errors import Cancelled
 from jstc_tui.domain.language import Stop
 from jstc_tui.domain.tests import Test
-from jstc_tui.languages.javascript.host import HARNESS, Host
+from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.suite import runners, support
 from jstc_tui.languages.javascript.suite.conventions import installed
 from jstc_tui.languages.javascript.suite.layout import Code, call
@@ -50,7 +50,7 @@ def run_trial(
     log.touch()
     timeout = runners.TIMEOUT_SECONDS[runner]
     env = {
-        "NODE_OPTIONS": f"--require {json.dumps(str(HARNESS / 'confirm.cjs'), ensure_ascii=False)}",
+        **runners.preloading(host, "confirm.cjs", renderer.conventions.needs_tsx),
         "JSTC_LOG": str(log),
         "JSTC_RUNNER_CACHE": str(scratch / "cache"),
         # A little less than the runner's own, so that the blame is logged first.
@@ -73,7 +73,7 @@ def run_trial(
 def _write(renderer: Renderer, tests: Sequence[Test], isolate: bool, order: int, folder: Path) -> dict[Path, TestFile]:
     conventions = renderer.conventions
     folder.mkdir()
-    (folder / "package.json").write_text("{}")
+    (folder / "package.json").write_text(json.dumps({"type": "module"} if conventions.prefers_import else {}))
     # Packages resolve as they would from the project.
     own = installed(conventions.project, conventions.runner)
     nearest = (above / "node_modules" for above in (conventions.project, *conventions.project.parents))
@@ -85,8 +85,10 @@ def _write(renderer: Renderer, tests: Sequence[Test], isolate: bool, order: int,
     mentioned: set[str] = set()
     for number, entries in enumerate(list(renderer.arrange(tests).values())[::order]):
         file = TestFile(renderer, entries[::order], folder, isolate or any(entry.test.stateful for entry in entries))
-        path = folder / f"{number:04}.test{'.mjs' if file.is_module else '.cjs'}"
+        suffix = (".m" if file.is_module else ".c") + ("ts" if file.typed else "js")
+        path = folder / f"{number:04}.test{'.ts' if file.typed and not conventions.needs_tsx else suffix}"
         opening = "import $os from 'node:os';" if file.is_module else "const $os = require('node:os');"
+        opening = "// @ts-nocheck\n" * file.typed + opening  # Types are checked later, on the files as they are saved.
         text = file.text("fresh", _watched)
         ending = f";describe('after its tests', () => it('settles', $jstc.settle));\n$jstc.loaded('{path.name}');\n"
         path.write_text(f"{opening}\nconst $jstc = $os.jstcWatch(globalThis);\n{text}{ending}", errors="replace")
