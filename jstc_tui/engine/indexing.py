@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jstc_tui.context import Graph
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import Cancelled, JstcError, NothingToTest
@@ -26,6 +27,10 @@ _ORIGINS: dict[str, Origin] = {"example": "documented", "expectation": "model te
 
 def carry_over(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
     """From the latest session that has anything to hand on. An imported one counts only once it has been resumed."""
+    renewed: set[str] = set()
+    if shop.settings.fresh:  # A run on some functions starts anew on those alone: the others share their files.
+        index = shop.language.analyser.index(shop.stop)
+        renewed.update(_targets(shop, index, Graph(index)))
     for info in sorted(shop.ports.sessions.list(shop.ports.project), key=lambda info: -info.updated):
         if info.id == shop.machine.id:
             continue
@@ -34,21 +39,24 @@ def carry_over(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
         except JstcError as error:
             yield ev.Notice(f"{error} Its tests are not carried over.", "warning")
             continue
-        if not earlier.imported and earlier.index and (events := tuple(_legacy(earlier))):
+        if not earlier.imported and earlier.index and (events := tuple(_legacy(earlier, renewed))):
             yield ev.Carried(info.id, (earlier.index, *events))
             return
     yield ev.Carried("")
 
 
-def _legacy(state: State) -> Iterator[ev.Event]:
+def _legacy(state: State, renewed: set[str]) -> Iterator[ev.Event]:
     marks: dict[tuple[ev.TestStatus, str], list[str]] = defaultdict(list)
     for id, entry in state.tests.items():
-        if entry.status != "dropped":
+        if entry.status != "dropped" and entry.test.function not in renewed:
             yield ev.Kept(entry.test, entry.code)
             marks[entry.status, entry.reason].append(id)
     yield from (ev.Marked(tuple(ids), status, reason) for (status, reason), ids in marks.items() if status != "kept")
-    yield from (ev.Suspected(found.suspect, found.code, found.alarming) for found in state.suspects.values())
+    suspects = (found for found in state.suspects.values() if found.suspect.function not in renewed)
+    yield from (ev.Suspected(found.suspect, found.code, found.alarming) for found in suspects)
     for function, work in state.work.items():
+        if function in renewed:
+            continue
         yield from (ev.FactAdded(function, fact) for fact in work.added.values())
         yield from (ev.FactSet(function, fact, mode) for fact, mode in work.modes.items())
         yield from (ev.ScenarioAdded(scenario) for scenario in work.scenarios.values() if scenario.kind == "user")
@@ -70,7 +78,7 @@ def index_sources(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
     files = _tables(index, shop.goals)
     edited = {file.path: file for file in files} != shop.state.reach.files
     outlines = (outline(function) for function in index.functions if function.public or not function.parent)
-    yield ev.Indexed(index.name, tuple(outlines), files, _targets(shop), index.skipped)
+    yield ev.Indexed(index.name, tuple(outlines), files, _targets(shop, index, shop.graph), index.skipped)
     if edited:
         yield from (ev.Cleared(id) for id, found in list(shop.state.suspects.items()) if _gone(shop, found.suspect))
     if shop.settings.use_cases:
@@ -91,11 +99,11 @@ def _tables(index: Index, goals: Goals) -> tuple[ev.FileGoals, ...]:
     return tuple(table(file.path, file.digest, goals.within(file.path)) for file in index.files)
 
 
-def _targets(shop: Workshop) -> tuple[str, ...]:
-    index, settings = shop.index, shop.settings
+def _targets(shop: Workshop, index: Index, graph: Graph) -> tuple[str, ...]:
+    settings = shop.settings
 
     def callers(functions: list[Function]) -> set[str]:
-        return {route[0] for function in functions for route in shop.graph.routes(function.id)}
+        return {route[0] for function in functions for route in graph.routes(function.id)}
 
     ids = [f.id for f in scope.ordered(index) if f.file not in index.by_path or index.by_path[f.file].loads]
     if settings.only:

@@ -30,7 +30,7 @@ def test_exports(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
             continue
         if shop.stop():
             raise Cancelled
-        if shop.budget and shop.budget.left <= shop.budget.reserve(len(state.tests), 0):
+        if shop.budget and shop.budget.left <= shop.budget.reserve(len(state.tests), 0, state.slowness):
             return
         test = shop.keeper.exports_test(file.path)
         if isinstance(test, str) or test.id in state.unreliable:
@@ -78,7 +78,7 @@ def pending_changes(shop: Workshop) -> list[FileChange]:
     changes = shop.suite.changes(state.wanted_tests(), bool(state.confirmed and state.confirmed.isolate))
     ours = set(state.written.files) if state.written else set()
     changes = [change for change in changes if change.after is not None or str(change.path) in ours]
-    if shop.settings.narrowed and not shop.settings.fresh:
+    if shop.settings.narrowed:
         for change in changes:
             if str(change.path) not in ours and _loses_tests(change):
                 raise JstcError(

@@ -40,11 +40,17 @@ class State(Ledger):
         self.yields: defaultdict[ev.Strategy, Yield] = defaultdict(Yield)
         self.effort = self.model_effort = self.model_misses = self.repairs = 0
         self.mended: list[tuple[ev.Candidate, ev.Candidate]] = []  # failures, each with the repair that was kept
+        self._keeping_seconds = self._keeping_effort = 1.0
         self._targeted: frozenset[str] = frozenset()
 
     @property
     def patient(self) -> bool:
         return self.settings.budget is not None
+
+    @property
+    def slowness(self) -> float:
+        """Milliseconds for a unit of effort, while keeping tests. It only sizes the reserve for saving."""
+        return self._keeping_seconds / self._keeping_effort
 
     @property
     def searches(self) -> bool:
@@ -80,7 +86,7 @@ class State(Ledger):
     def _fold_session(self, event: ev.Event) -> None:
         match event:
             case ev.Opened():
-                carries = not event.settings.fresh and not self.project
+                carries = (not event.settings.fresh or event.settings.narrowed) and not self.project
                 self.chores = ["earlier session", "sources"] if carries else ["sources"]
                 self.agents_off = (self.agents_off - set(self.settings.without)) | set(event.settings.without)
                 self.project, self.settings, self.model = event.project, event.settings, event.model
@@ -204,6 +210,9 @@ class State(Ledger):
         record = self.steps[-1]
         record.end, step = event, record.step
         self.effort += event.effort
+        if step.stage == "keep" and step.strategy:
+            self._keeping_seconds += event.seconds
+            self._keeping_effort += event.effort / 1000
         if step.strategy in ev.MODEL_STRATEGIES or step.task in ("deep", "inquire", "vote"):
             self.model_effort += event.effort
         if step.task == "vote" and not event.stopped:

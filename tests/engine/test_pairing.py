@@ -69,6 +69,20 @@ def test_a_second_session_carries_over_tests_and_decisions(start, project):
     assert not fresh.state.tests
 
 
+def test_a_fresh_run_on_one_function_keeps_the_tests_of_the_others(start, project):
+    first = start(**SIMPLE)
+    first.keep_trial(first.try_call(f"unlock('{PASSWORD}')"))
+    first.keep_trial(first.try_call("grade(73.25)"))
+    first.write()
+    first.close()
+
+    second = start(fresh=True, only=("grade",), **SIMPLE)
+    second.run()
+    second.write()
+    saved = saved_files(project)["index.test.js"]
+    assert PASSWORD in saved and "grade(" in saved and "73.25" not in saved
+
+
 def test_a_source_edit_redoes_only_what_is_stale_and_asks_about_changed_behaviour(start, project):
     write_project(project, {"other.js": "exports.twice = (n) => n * 2;\n"})
     session = start(**SIMPLE)
