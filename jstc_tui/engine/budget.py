@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 _ENDING_SECONDS, _ENDING_SECONDS_PER_TEST, _ENDING_SECONDS_PER_FILE = 2.5, 0.02, 0.03
+_MOST_SLOWNESS = 4.0
 _MOST_FOR_ENDING = 0.5
 _MOST_FOR_EXISTING_TESTS = 0.25
 
@@ -19,9 +20,10 @@ class Budget:
     def left(self) -> float:
         return self.seconds - (self.clock() - self.started)
 
-    def reserve(self, tests: int, files: int) -> float:
+    def reserve(self, tests: int, files: int, slowness: float = 1.0) -> float:
         """What the ending needs: tests of exports, pruning, confirming and saving."""
-        needed = _ENDING_SECONDS + _ENDING_SECONDS_PER_TEST * tests + _ENDING_SECONDS_PER_FILE * files
+        per_test = _ENDING_SECONDS_PER_TEST * min(max(slowness, 1.0), _MOST_SLOWNESS)
+        needed = _ENDING_SECONDS + per_test * tests + _ENDING_SECONDS_PER_FILE * files
         return min(needed, _MOST_FOR_ENDING * self.seconds)
 
     def for_existing_tests(self) -> "Budget":

@@ -254,7 +254,7 @@ class Machine(Log):
         return not hit.isdisjoint(self.state.breakpoints)
 
     def _reserve(self, budget: Budget) -> float:
-        return budget.reserve(len(self.state.tests), len(self.state.reach.files))
+        return budget.reserve(len(self.state.tests), len(self.state.reach.files), self.state.slowness)
 
     def _stop_for(self, step: ev.Step, budget: Budget) -> Callable[[], bool]:
         if step.stage == "index" and step.task != "stale tests":

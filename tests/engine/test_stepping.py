@@ -171,6 +171,12 @@ def test_the_deadline_cancels_a_step_and_leaves_time_to_save(start):
     assert session.write(budget).tests
 
 
+def test_more_time_is_reserved_for_many_tests_or_a_slow_machine_but_never_most_of_it():
+    budget = Budget(100, 0)
+    assert budget.reserve(10, 1) < budget.reserve(500, 1) < budget.reserve(500, 1, slowness=2)
+    assert budget.reserve(100_000, 1) == 50
+
+
 def test_the_same_seed_and_steps_give_the_same_tests(start):
     def outcome():
         session = start(ScriptedModel("7)"), steps=18, seed=3, fresh=True)

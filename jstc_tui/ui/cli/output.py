@@ -17,7 +17,7 @@ _BULK = frozenset({"case", "receiver", "covers", "kills", "covered", "events"})
 
 
 def say(text: str = "", *, bold: bool = False, err: bool = False) -> None:
-    click.secho(safe(text), bold=bold or None, err=err)
+    click.echo(click.style(safe(text), bold=True) if bold else safe(text), err=err)
 
 
 def print_json(data: object, indent: int | None = None) -> None:
