@@ -14,6 +14,7 @@ from jstc_tui.languages.java.names import Imports
 from jstc_tui.languages.java.runner import JavaRunner
 
 _LONGEST_NAME = 80
+_WIDTH = 112  # of a statement, without its indentation
 _JUPITER = "org.junit.jupiter.api"
 _SIGNS = {"==": "is", "!=": "is not", "<=": "at most", ">=": "at least", "<": "below", ">": "above", "!": "not"}
 
@@ -27,7 +28,7 @@ class Method:
     def text(self, imports: Imports, annotation: str = "") -> str:
         folder = f"@`{_JUPITER}.io|TempDir` `java.nio.file|Path` tempDir" * bool(re.search(r"\btempDir\b", self.body))
         head = imports.resolved(f"{annotation}@`{_JUPITER}|Test`\nvoid {self.name}({folder}) throws Exception {{")
-        return f"{head}\n{textwrap.indent(imports.resolved(self.body), '    ')}\n}}"
+        return f"{head}\n{textwrap.indent(_wrapped(imports.resolved(self.body)), '    ')}\n}}"
 
 
 @dataclass
@@ -64,6 +65,13 @@ def arranged(tests: Sequence[Test], index: Index, runner: JavaRunner) -> list[Te
         body = "\n".join(listing.lines) or f"fail({quoted(listing.problem)});"
         methods.append(Method(test, _unique(_name(test, index), {method.name for method in methods}), body))
     return [classes[key] for key in sorted(classes)]
+
+
+def _wrapped(body: str) -> str:
+    lines = body.split("\n")
+    return "\n".join(
+        line.replace(".class, () -> ", ".class,\n        () -> ", 1) if len(line) > _WIDTH else line for line in lines
+    )
 
 
 def quoted(text: str) -> str:

@@ -68,7 +68,9 @@ class Trials:
                     if (key := f"{name}#{method.name}") not in report.passed:
                         failures[method.test.id] = report.failed.get(key) or report.lost or "it did not run"
                 one.methods = [method for method in one.methods if method.test.id not in failures]
-            seeds = seeds if report.problems else seeds[1:]
+            if not report.problems:
+                # Without the tests that failed, the others meet different static state.
+                seeds = [0, 1] if report.failed and time.monotonic() < deadline else seeds[1:]
         return failures
 
 

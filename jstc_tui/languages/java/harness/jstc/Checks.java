@@ -62,6 +62,7 @@ final class Checks {
                 return equal(expected, plan.members.inValue(actual, type.isArray() || type == String.class ? "length" : "size"));
             case "instance":
                 String name = (String) expected.scalar();
+                if (type.getSimpleName().equals(name)) return statement(called("assertNotNull", actual), () -> actual.run() != null);
                 return statement("assertEquals(" + Expr.quoted(name, '"') + ", " + actual.source() + ".getClass().getSimpleName());",
                         () -> actual.run().getClass().getSimpleName().equals(name));
             case "matches":

@@ -123,7 +123,7 @@ final class Instrumenter {
             if (opcode == ARETURN) code.insertBefore(at, new TypeInsnNode(CHECKCAST, returns.getInternalName()));
         } else if (at instanceof FieldInsnNode field && mayChangeStatics(field)) {
             code.insertBefore(at, probe("touchedStatic", "()V"));
-            if (opcode == PUTSTATIC) code.insertBefore(at, probe("wrote", "()V"));
+            if (opcode == PUTSTATIC) code.insertBefore(at, probe("wroteStatic", "()V"));
         } else if (at instanceof MethodInsnNode call && call.owner.equals("java/lang/String")
                 && TEXT_TESTS.contains(call.name) && call.desc.matches("\\(L[^;]+;\\).")) {
             before(at, DUP2, probe("texts", "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/String;)V", call.name));

@@ -76,8 +76,9 @@ final class Observer {
         } else if (step.node.is("Call") || step.node.node("value").text("kind").equals("writable") || step.node.node("value").is("Ref")) {
             Node first = named.get(step.value);
             boolean isRepeat = first != null && !first.equals(self);
-            if (step.expr.type() != void.class && (isLast || !isRepeat)) describe(self, step.value, 0);
             if (isLast && isRepeat) add(self, "same", first);
+            if (step.expr.type() != void.class && (isLast || !isRepeat)) describe(self, step.value, 0);
+            if (isLast && found.isEmpty() && step.value != null) instance(self, step);
         }
     }
 
@@ -153,7 +154,6 @@ final class Observer {
         boolean isRough = value instanceof Double && value.toString().matches(".*\\.\\d{10}.*");
         if (literal != null && add(subject, isRough ? "close" : "equals", literal)) return;
         if (value == null || (depth > 0 && named.containsKey(value) && add(subject, "same", named.get(value)))) return;
-        int before = found.size();
         List<Object> items = items(value);
         if (value instanceof String text) {
             if (isPortable(text)) add(subject, "length", Node.lit(text.length()));
@@ -171,7 +171,13 @@ final class Observer {
         } else if (depth < 2 && (depth == 0 || subject.path().get(depth - 1) instanceof Long || subject.path().contains("get"))) {
             getters(subject, value, depth);
         }
-        if (found.size() == before && depth == 0) add(subject, "ok", Node.lit(null));
+    }
+
+    /** For a result that shows nothing else. An implementation is named only if it is the project's. */
+    private void instance(Node subject, Plan.Step step) {
+        Class<?> actual = step.value.getClass();
+        Class<?> type = plan.project.owns(actual) && Types.isNameable(actual) ? actual : Types.raw(step.expr.type());
+        if (!add(subject, "instance", Node.lit(type.getSimpleName()))) add(subject, "ok", Node.lit(null));
     }
 
     private void getters(Node subject, Object value, int depth) {

@@ -34,6 +34,7 @@ public final class Probes {
     static long steps;
     static long limit = Long.MAX_VALUE;
     static long writes;
+    static long staticWrites;
     static int mutant = -1;
     static boolean tracing;
     static boolean staticsTouched;
@@ -74,6 +75,11 @@ public final class Probes {
 
     public static void wrote() {
         if (initialising == 0) writes++;
+    }
+
+    public static void wroteStatic() {
+        wrote();
+        if (initialising == 0) staticWrites++;
     }
 
     public static void touchedStatic() {

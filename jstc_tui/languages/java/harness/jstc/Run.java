@@ -19,6 +19,7 @@ final class Run {
     private final Project project;
     private final Node testCase;
     private final Plan plan;
+    private final Set<Integer> broken = new TreeSet<>();
     private final List<Plan.Step> ran = new ArrayList<>();
     private final List<Map<String, Object>> hints = new ArrayList<>();
 
@@ -30,6 +31,15 @@ final class Run {
 
     boolean isOk() {
         return reply.get("status").equals("ok");
+    }
+
+    /** Takes on the failures and the cost of another run of the same case. */
+    void add(Run other) {
+        broken.addAll(other.broken);
+        reply.put("cost", (Long) reply.get("cost") + 2 * (Long) other.reply.get("cost"));
+        if (isOk() || (!other.isOk() && other.broken.isEmpty())) end((String) other.reply.get("status"), (String) other.reply.get("error"));
+        // Without broken checks to drop, the whole case counts as unstable.
+        if (!other.isOk() && other.broken.isEmpty()) reply.remove("broken");
     }
 
     private void end(String status, String error) {
@@ -110,7 +120,6 @@ final class Run {
 
     private void check(boolean observe) throws Exception {
         Checks checks = new Checks(plan);
-        List<Integer> broken = new ArrayList<>();
         for (int at = 0; at < plan.checks.size(); at++) {
             if (!checks.holds(plan.checks.get(at))) broken.add(at);
         }

@@ -9,6 +9,8 @@ import com.google.gson.JsonObject;
 import java.io.*;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
@@ -25,6 +27,8 @@ public final class Worker {
     static final Gson JSON = new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
     static final long STEP_LIMIT = 1_000_000;
     private static final int RELOAD_COST = 4000;
+    private static final int MAX_WRITERS = 32;
+    private final Map<List<Object>, Node> writers = new LinkedHashMap<>(); // cases that write statics, by their last call
     private final Project project;
     private final Snippets snippets;
     private final OutputStream out = new FileOutputStream("/dev/fd/" + System.getenv("JSTC_OUT"));
@@ -69,12 +73,23 @@ public final class Worker {
                 for (Node testCase : request.nodes("cases")) {
                     // Reloading is slow, so plain probes do it only as often as they can afford.
                     if (request.flag("describe") || spentSinceLoad > 10 * RELOAD_COST) reset();
-                    answer(new Run(project, snippets, testCase).run(0, STEP_LIMIT, request.flag("describe"), false).reply);
+                    answer(probe(testCase, request.flag("describe")).reply);
                 }
             }
             case "observe" -> answer(observe(request.node("case"), Integer.parseInt(request.text("variation"))).reply);
             default -> kills(request);
         }
+    }
+
+    private Run probe(Node testCase, boolean describe) throws Exception {
+        long writes = Probes.staticWrites;
+        Run run = new Run(project, snippets, testCase).run(0, STEP_LIMIT, describe, false);
+        if (describe && run.isOk() && Probes.staticWrites > writes && writers.size() < MAX_WRITERS) {
+            List<Node> statements = testCase.nodes("statements");
+            Node last = statements.get(statements.size() - 1);
+            if (last.is("Call")) writers.putIfAbsent(last.node("callee").path(), testCase);
+        }
+        return run;
     }
 
     /** Static state can have changed only if changeable statics were touched. */
@@ -102,20 +117,27 @@ public final class Worker {
         }
     }
 
-    /** Saved tests share one JVM, so a variation runs twice: what depends on static state shows the second time. */
     private Run observe(Node testCase, int variation) throws Exception {
         while (true) {
             reset();
             try {
-                if (variation > 0) {
-                    Run first = new Run(project, snippets, testCase).run(variation, STEP_LIMIT, true, false);
-                    if (!first.isOk() || !Probes.staticsTouched) return first;
-                }
-                return new Run(project, snippets, testCase).run(variation, STEP_LIMIT, true, variation == 0);
+                Run run = new Run(project, snippets, testCase).run(variation, STEP_LIMIT, true, variation == 0);
+                return variation > 0 && Probes.staticsTouched ? afterOthers(run, testCase, variation) : run;
             } catch (Observer.Disturbed again) {
                 owed += RELOAD_COST;
             }
         }
+    }
+
+    /** Saved tests share one JVM, so a case must also hold after itself, and after others that write static fields. */
+    private Run afterOthers(Run first, Node testCase, int variation) throws Exception {
+        List<Node> others = new ArrayList<>(List.of(testCase));
+        others.addAll(writers.values());
+        for (Node other : others) {
+            new Run(project, snippets, other).run(variation, STEP_LIMIT, false, false);
+            first.add(new Run(project, snippets, testCase).run(variation, STEP_LIMIT, false, false));
+        }
+        return first;
     }
 
     private void kills(Node request) throws Exception {
