@@ -12,8 +12,8 @@ from jstc_tui.engine.progress import Attempt, Work, Yield
 if TYPE_CHECKING:
     from jstc_tui.engine.state import State
 
-PROMPT_TOKEN_EFFORT = 7
-COMPLETION_TOKEN_EFFORT = 15
+PROMPT_TOKEN_EFFORT = 9
+COMPLETION_TOKEN_EFFORT = 22
 STEP_EFFORT = 2  # the least that any step costs
 
 MUTANT_GAIN = 0.3  # against 1 for a covered goal
@@ -29,7 +29,7 @@ SEARCH_MISSES, PATIENT_SEARCH_MISSES = 3, 9  # in a row, before a function count
 COVERED_SHARE = 0.4  # of that patience, for a function with nothing missing
 
 FIRST_MODEL_REQUEST = 1_500  # effort after which the model is asked, even in the midst of the first pass
-LEAST_MODEL_SHARE, MOST_MODEL_SHARE = 0.15, 0.6
+LEAST_MODEL_SHARE, MOST_MODEL_SHARE = 0.15, 0.45
 MODEL_MISSES, PATIENT_MODEL_MISSES = 1, 3  # in a row, before the model leaves a function alone
 MODEL_DROUGHT, PATIENT_MODEL_DROUGHT = 4, 16  # in a row over all functions, before it counts as dry
 REQUEST_EFFORT = 4_000  # expected of a request, before any evidence
@@ -115,7 +115,11 @@ def generate(state: State, function: str, strategy: Strategy, scenario: str = ""
 
 
 def best_form(state: State) -> Strategy:
-    return max(MODEL_STRATEGIES, key=lambda form: _rate(state.yields[form], FORM_HOPE[form], REQUEST_EFFORT))
+    return max(_forms(state), key=lambda form: _rate(state.yields[form], FORM_HOPE[form], REQUEST_EFFORT))
+
+
+def _forms(state: State) -> list[Strategy]:
+    return [form for form in MODEL_STRATEGIES if state.settings.form in (None, form.removeprefix("model "))]
 
 
 def _best(state: State) -> Step | None:
@@ -199,7 +203,7 @@ def _search_effort(state: State, work: Work) -> int:
 
 def _model_has_room(state: State) -> bool:
     """The model's share of all effort follows its yield against that of search, within limits."""
-    model = max(_rate(state.yields[form], FORM_HOPE[form], REQUEST_EFFORT) for form in MODEL_STRATEGIES)
+    model = max(_rate(state.yields[form], FORM_HOPE[form], REQUEST_EFFORT) for form in _forms(state))
     search = _rate(state.yields["search"], HOPE, MOST_SEARCH)
     share = max(LEAST_MODEL_SHARE, min(MOST_MODEL_SHARE, model / (model + search)))
     return state.model_effort < share * state.effort
