@@ -26,6 +26,7 @@ class Settings:
     use_cases: str | None = None  # a text file of scenarios
     templates: str | None = None  # tests to take as models of style
     prompt_tokens: int | None = None  # what a prompt should take in all; None suits a small model
+    form: str | None = None  # the model writes only a "call" or only a whole "test"; None follows what pays
     review: bool = False  # the model reviews whole tests before they run
     fresh: bool = False
     offline: bool = False

@@ -152,3 +152,14 @@ def test_a_ranking_gives_the_best_and_takes_turns_among_equals():
     for name, score in (("a", 1), ("b", 3), ("c", 1), ("b", 0), ("a", 1)):
         ranking.set(name, score)
     assert ranking.best == (1, "c")
+
+
+def test_a_chosen_form_is_the_only_one_asked_for():
+    def forms(**settings):
+        world = World("abcdef", model="small", budget=60, **settings)
+        world.run()
+        return set(world.tally("strategy")) & set(ev.MODEL_STRATEGIES)
+
+    assert forms() == {"model call", "model test"}
+    assert forms(form="call") == {"model call"}
+    assert forms(form="test") == {"model test"}

@@ -83,6 +83,7 @@ session = _all(
     click.option(
         "--use-cases", type=click.Path(exists=True, dir_okay=False, resolve_path=True), help="Scenarios, one a line."
     ),
+    click.option("--form", type=click.Choice(["call", "test"]), help="Ask the model only for calls, or whole tests."),
     click.option("--review", is_flag=True, help="Have the model review whole tests before they run."),
     click.option("--judge", "judges", multiple=True, metavar="MODEL", help="A further model that votes on suspects."),
     click.option("--resume", is_flag=True, help="Continue the project's latest session."),
