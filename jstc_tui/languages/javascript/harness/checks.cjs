@@ -28,7 +28,7 @@ const isPortable = (text) =>
 /** A pattern for the longest stretch of a text that any machine would repeat. */
 function patternFor(text) {
   if (text.includes('__j.')) return undefined;
-  const stretches = text.split(/\S*[/\\]\S*(?=[/\\])|\n|\b127\.0\.0\.1:\d+/).filter((part) => isPortable(part) && !/^\s+at /.test(part));
+  const stretches = text.split(/\S*[/\\]\S*(?=[/\\])|\n|\b127\.0\.0\.1:\d+/).filter((part) => isPortable(part) && !/^\s+at |:\d+:\d+/.test(part));
   const best = stretches.reduce((longest, part) => (part.length > longest.length ? part : longest), '').trim();
   return best.length > 2 && !/\p{C}/u.test(best) ? escaped([...best].slice(0, 60).join('')) : undefined;
 }
