@@ -1,4 +1,4 @@
-"""Writes generated files so that nothing that a person wrote is lost. A checksum in each shows whether it was edited."""
+"""Writes generated files so that nothing that a person wrote is lost. A checksum in each shows any edit."""
 
 import hashlib
 import os

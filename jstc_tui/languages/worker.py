@@ -25,7 +25,7 @@ Reply = dict[str, Any]
 RUN_SECONDS = 2.5
 FIRST_LOAD_SECONDS = 30
 RESTART_COST = 400_000
-WIRE_COST = 250  # encoding a case and reading its outcome
+WIRE_COST = 450  # encoding a case and reading its outcome
 
 
 def raws(type: str, *sources: str) -> tuple[Value, ...]:
@@ -41,6 +41,7 @@ class WorkerClient(ABC):
         self._worker: Worker | None = None
         self._scratch: Path | None = None
         self._seen_modules: set[str] = set()
+        self._known_members: dict[str, tuple[Member, ...]] = {}
         self.goals = Goals()
         self.cost = 0
 
@@ -72,6 +73,7 @@ class WorkerClient(ABC):
             shutil.rmtree(self._scratch, ignore_errors=True)
         self._worker = self._scratch = None
         self._seen_modules.clear()
+        self._known_members.clear()
 
     def _ask(
         self, items: Sequence[T], request: Callable[[Sequence[T]], object], cases: Sequence[Case], stop: Stop
@@ -113,7 +115,10 @@ class WorkerClient(ABC):
         return Member(tuple(path), self.goals[goal].file, self.goals[goal].line)
 
     def _members(self, members: list[Any]) -> tuple[Member, ...]:
-        return tuple(self._member(*member) for member in members)
+        key = str(members)  # the same few classes come back all the time
+        if key not in self._known_members:
+            self._known_members[key] = tuple(self._member(*member) for member in members)
+        return self._known_members[key]
 
     def _result(self, data: Reply) -> Result:
         if "members" not in data:
@@ -133,7 +138,9 @@ class WorkerClient(ABC):
 
     def _outcome(self, reply: Reply) -> Outcome:
         hints = [
-            Hint(one["kind"], tuple(one.get("place", ())), one.get("key", ""), one.get("type", ""), (*one["constants"],))
+            Hint(
+                one["kind"], tuple(one.get("place", ())), one.get("key", ""), one.get("type", ""), (*one["constants"],)
+            )
             for one in reply.get("hints", ())
         ]
         hints += (

@@ -30,7 +30,7 @@ _USER = 'dataclasses.make_dataclass("User", [("name", str), ("tags", typing.Opti
 SAMPLES: Samples = {
     "undefined": (Lit(None),),
     "bigint": raws("bigint", "10**20"),
-    "number": raws("number", 'float("inf")', 'float("nan")', 'decimal.Decimal("1.5")'),
+    "number": raws("number", 'float("inf")'),
     "error": raws("error", 'ValueError("boom")', 'KeyError("name")', 'TypeError("wrong type")'),
     "date": raws("date", *_DATES, "datetime.time(10, 30)"),
     "datetime": raws("datetime", _DATES[1], "datetime.datetime(2020, 1, 15, tzinfo=datetime.timezone.utc)"),
@@ -46,12 +46,15 @@ SAMPLES: Samples = {
     "Decimal": raws("Decimal", 'decimal.Decimal("1.5")', 'decimal.Decimal("0")'),
     "UUID": raws("UUID", 'uuid.UUID("12345678-1234-5678-1234-567812345678")'),
     "Path": tuple(Fixture("path_object", (path,)) for path in _PATHS),
-    "function": raws("function", "lambda a, b: a + b", "lambda n: n > 1", "str", "len", "os.path.basename"),
+    "function": raws(
+        "function", "lambda a, b: a + b", "lambda n: n > 1", "str", "len", "textwrap.dedent", "string.capwords"
+    ),
     "object": raws("object", "object()", 'types.SimpleNamespace(name="Ada")', f"{_POINT}(1, 2)"),
-    "module": raws("module", "string", "json"),
+    "module": raws("module", "string", "json", "textwrap", "fractions"),
     "type": raws(
         "type",
         *("int", "str", _POINT, _USER, "float", "bool", "list", "dict", "ValueError", "datetime.datetime"),
+        *("string.Template", "http.HTTPStatus", "fractions.Fraction"),
         *("typing.List[int]", "typing.Optional[int]", "typing.Dict[str, int]", "typing.Union[int, str]", "typing.Any"),
     ),
 }

@@ -20,6 +20,7 @@ _MEMBERS = {
     **dict.fromkeys(("year", "month", "day", "isoformat", "strftime", "tzinfo", "hour", "timestamp"), "datetime"),
     **dict.fromkeys(("__name__", "__mro__", "__origin__", "__args__", "__annotations__", "__bases__"), "type"),
     **dict.fromkeys(("__code__", "__doc__", "__qualname__"), "function"),
+    **dict.fromkeys(("__file__", "__all__", "__path__", "__spec__"), "module"),
     "total_seconds": "timedelta",
 }
 _TAKES = {
@@ -52,12 +53,15 @@ def kind_of_literal(node: ast.AST | None) -> str:
         return kind_of_literal(node.operand)
     if isinstance(node, ast.Constant):
         return KINDS.get(type(node.value).__name__, "")
-    return "function" if isinstance(node, ast.Lambda) else _DISPLAYS.get(type(node), "")  # type: ignore[arg-type]
+    return "function" if isinstance(node, ast.Lambda) else _DISPLAYS.get(type(node), "")
 
 
 def name_clues(name: str) -> list[Clue]:
     fitting = (kind for kind, pattern in _NAMES.items() if re.fullmatch(pattern, name))
-    return [Clue("name", kind, confidence=0.45, text="its name") for kind in fitting]
+    clues = [Clue("name", kind, confidence=0.45, text="its name") for kind in fitting]
+    if re.fullmatch(r"(.*_)?(module|package|pkg)(_name)?", name):
+        clues.append(Clue("name", "string", constants=("string", "json"), confidence=0.45, text="its name"))
+    return clues
 
 
 class Usage:

@@ -173,6 +173,8 @@ class Observer:
             self._add(subject, "same", literal)
         elif literal:
             self._add(subject, "close" if type(value) is float and len(repr(value)) > 12 else "equals", literal)
+        elif type(value) in (float, int):
+            self._add(subject, "type", _lit("number"))
         elif type(value) is str:
             if _is_portable(value):
                 self._add(subject, "length", _lit(len(value)))
@@ -185,6 +187,8 @@ class Observer:
 
     def _object(self, subject: Node, value: Any, depth: float) -> None:
         is_plain = type(value) in (list, tuple, dict, set, frozenset, bytes)
+        if isinstance(value, str) and self._text(str.__str__(value)) and value == str.__str__(value):
+            self._add(subject, "equals", _lit(str.__str__(value)))
         self._add(subject, *(("length", _lit(len(value))) if is_plain else ("instance", _lit(type(value).__name__))))
         if subject["_"] != "Ref" or depth >= 3:
             return
@@ -201,9 +205,6 @@ class Observer:
             slots = (slot for cls in type(value).__mro__ for slot in vars(cls).get("__slots__", ()))
             names = [*getattr(value, "__dict__", ()), *slots]
             steps += (name for name in names if isinstance(name, str) and name.isidentifier() and name[0] != "_")
-            for cls in (str, int, float):
-                if isinstance(value, cls) and (plain := self._literal(cls(value))) and value == cls(value):
-                    self._add(subject, "equals", plain)
         for step in steps[:_MAX_FIELDS]:
             try:
                 inner = follow(value, [step])

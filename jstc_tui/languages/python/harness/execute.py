@@ -17,6 +17,7 @@ from .probes import Exhausted, State
 from .values import Node, Scope, entry_goal, members_of
 
 _MAX_ITEMS = 200
+_SAMPLES: tuple[object, ...] = ("", {}, [], b"", set(), int, types, lambda: None)  # what may have a missing member
 
 
 class Halt(Exception):
@@ -56,7 +57,7 @@ def _run(awaitable: Any) -> Any:
         world.sleep(delay)
         return await real_sleep(0, result)
 
-    asyncio.sleep = sleep  # type: ignore[assignment]
+    asyncio.sleep = sleep
     try:
         return asyncio.run(awaitable)
     finally:
@@ -185,7 +186,7 @@ class Execution:
                 trace.add("needed", lacking[-1], key)
         elif isinstance(error, AttributeError) and id(getattr(error, "obj", trace)) in trace.places:
             name = getattr(error, "name", "") or ""
-            fitting = [kind_of(sample) for sample in ("", {}, [], b"", set()) if hasattr(sample, name)]
+            fitting = [kind_of(sample) for sample in _SAMPLES if hasattr(sample, name)]
             trace.add("needed", trace.places[id(getattr(error, "obj"))][0], "", (*fitting, "made")[0])  # noqa: B009
 
     def results(self, describe: bool) -> list[dict[str, Any]]:

@@ -218,7 +218,7 @@ class _Instrumenter(ast.NodeTransformer):
             return self.generic_visit(node)
         switch = _probe("active", self._mutant(node, self._text(node), "pass"))
         self.generic_visit(node)
-        return ast.copy_location(ast.If(ast.UnaryOp(ast.Not(), switch), [node], []), node)  # type: ignore[no-any-return]
+        return ast.copy_location(ast.If(ast.UnaryOp(ast.Not(), switch), [node], []), node)
 
     visit_Assign = visit_AugAssign = visit_Expr
 

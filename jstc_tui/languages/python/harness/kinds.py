@@ -17,7 +17,7 @@ KINDS = {
     **dict.fromkeys(("IO", "TextIO", "StringIO", "TextIOBase", "TextIOWrapper", "IOBase"), "stream"),
     **dict.fromkeys(("Path", "PurePath", "PosixPath", "PathLike"), "Path"),
     **dict.fromkeys(("None", "NoneType"), "null"),
-    "bool": "boolean", "Tuple": "tuple", "Type": "type", "Pattern": "regexp", "date": "date",
+    "bool": "boolean", "Tuple": "tuple", "Type": "type", "ModuleType": "module", "Pattern": "regexp", "date": "date",
 }  # fmt: skip
 
 

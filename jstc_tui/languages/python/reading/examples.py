@@ -70,9 +70,9 @@ def cases_in(code: str, lifter: Lifter) -> Iterator[tuple[str, Case]]:
         if not lifter.attempt(node):
             # What it would have defined or changed is unknown from here on.
             for part in ast.walk(node):
-                if name := getattr(part, "id", None) or getattr(part, "name", None):
-                    if name in lifter.scope.variables or not isinstance(getattr(part, "ctx", None), ast.Load):
-                        lifter.scope.variables[name] = ""
+                name = getattr(part, "id", None) or getattr(part, "name", None)
+                if name and (name in lifter.scope.variables or not isinstance(getattr(part, "ctx", None), ast.Load)):
+                    lifter.scope.variables[name] = ""
             continue
         if want and isinstance(node, ast.Expr):
             del lifter.statements[before:]

@@ -43,14 +43,10 @@ class Scope:
         parts = [*self._imported.get(name, name).split("."), *rest]
         for cut in range(len(parts), 0, -1):
             file = self._index.by_path.get(self._files.get(".".join(parts[:cut]), ""))
-            is_function = cut == len(parts) and cut > 1 and self._defining(parts[-1])
-            if (
-                file
-                and not is_function
-                and (cut == len(parts) or not self._defining(parts[cut]) or parts[cut] in dict(file.exports))
-            ):
-                if cut > 1 or name in self._imported or rest or not self._defining(name):
-                    return Export(file.path, tuple(parts[cut:]))
+            following = parts[min(cut, len(parts) - 1)]
+            is_last_resort = not self._defining(following)
+            if file and (is_last_resort or (cut < len(parts) and following in dict(file.exports))):
+                return Export(file.path, tuple(parts[cut:]))
         at = next((at for at, part in enumerate(parts) if self._defining(part)), None)
         if at is None or (found := self._defining(parts[at])) is None:
             return None

@@ -135,7 +135,9 @@ class Lifter(Expressions):
             ):
                 self._lift(only)
                 message = next((word.value for word in words if word.arg == "match"), None)
-                self.raises(last_name(error), message and Raw(f"re.compile({self._text(message)!r})", "regexp"))
+                self.raises(
+                    last_name(error), Raw(f"re.compile({self._text(message)!r})", "regexp") if message else None
+                )
                 if name:
                     self.scope.variables[dotted(name)] = ""
             case _:

@@ -71,7 +71,7 @@ class Body:
         return [part for line in self._lines for part in laid_out(line)]
 
     def _emit(self, line: str) -> None:
-        self._lines += [self._indent + one for one in (*self.values.set_up, line) if one]
+        self._lines += [one and self._indent + one for one in (*self.values.set_up, *filter(None, [line]))]
         self.values.set_up, self._open = [], False
 
     def _statement(self, statement: Let | Call | Source, is_last: bool) -> None:
@@ -168,7 +168,7 @@ class Body:
 
     def _driven(self, code: str, form: str) -> tuple[str, str] | None:
         if form == "async generator":
-            self.values.set_up += ["async def collect():", f"{INDENT}return [item async for item in {code}]"]
+            self.values.set_up += ["async def collect():", f"{INDENT}return [item async for item in {code}]", ""]
             return f"{self._imports.module('asyncio')}.run(collect())", ""
         if form == "coroutine":
             return f"{self._imports.module('asyncio')}.run({code})", ""

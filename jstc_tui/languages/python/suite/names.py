@@ -29,9 +29,14 @@ def free(wanted: str, taken: Set[str]) -> str:
 
 def name_of_test(subject: str, title: str) -> str:
     title = re.sub(r"(?<=\s)(==|!=|<=|>=|<|>|'')(?=\s|$)", lambda sign: _SIGNS[sign[0]], title)
-    title = re.sub(r"(?<!\S)-(?=\d)", "minus ", re.sub(r"\\[nrt]", " ", title))
+    title = re.sub(r"(?<!\S)-(?=\d)", "minus ", re.sub(r"\\([nrt]|x\w\w|u\w{4})", " ", title))
     name = f"test_{snake(subject)}_{snake(title)}".strip("_")
-    return name if len(name) <= _LONGEST else name[: _LONGEST + 1].rpartition("_")[0]
+    if len(name) <= _LONGEST:
+        return name
+    # Cut before a circumstance rather than within one.
+    cut = name[: _LONGEST + 1].rpartition("_")[0]
+    clause = re.fullmatch(r"(.{30,})_(?:and|for|when|with)(?:_.*)?", cut)
+    return clause[1] if clause else cut
 
 
 def variable_names(case: Case, index: Index, taken: Set[str]) -> dict[str, str]:

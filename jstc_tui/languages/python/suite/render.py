@@ -18,6 +18,7 @@ _FEWEST_ROWS = 3
 _WORDING = {
     "throws": "raises", "rejects with": "raises", "resolves to": "gives", "resolves with": "gives", "null": "None",
     "true": "True", "false": "False", "an array": "a list", "an empty array": "an empty list",
+    "an empty object": "an empty dict",
 }  # fmt: skip
 _FRESH_MODULES = '''@pytest.fixture
 def fresh_modules(monkeypatch):

@@ -1,0 +1,109 @@
+"""Gives Pynguin and jstc the same wall time on each package, and measures both sets of tests with coverage.py.
+
+Usage: python benchmarks/pynguin.py [--seconds 60] [--pynguin VENV] PROJECT:PACKAGE ...
+
+PROJECT holds the folder PACKAGE and a .venv with its dependencies, of the Python version that runs this script.
+Without --pynguin, a temporary environment is made. Both tools work on copies, and all runs are in the sandbox.
+Pynguin takes one module at a time, so its time is shared out by their sizes; its start-up and export count too.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from jstc_tui.sandbox import Jail, Sandbox
+
+REQUIREMENTS = ("pynguin==0.48.0", "coverage", "pytest")
+SEARCH_SHARE = 0.6  # of a module's time; the rest is for Pynguin's start-up, assertions and export
+GRACE = 60  # seconds. A module that overruns still counts, and the table shows the time that it really took.
+
+
+class Subject:
+    def __init__(self, spec: str, tools: Path, work: Path) -> None:
+        project, _, self.package = spec.rpartition(":")
+        self.project, self.tools, self.work = Path(project).resolve(), tools, work
+        self.dependencies = list(self.project.glob(".venv/lib/python*/site-packages"))
+        self.sandbox = Sandbox.detect()
+        files = sorted((self.project / self.package).rglob("*.py"))
+        self.sources = [file.relative_to(self.project) for file in files if "tests" not in file.parts[-3:]]
+
+    def copy(self, name: str) -> Path:
+        shutil.copytree(self.project / self.package, self.work / name / self.package)
+        return self.work / name
+
+    def confined(self, folder: Path, seconds: float, *arguments: object) -> None:
+        """Runs the tools' Python, which may write only in `folder`. Its own packages come before the project's."""
+        path = [folder, *self.tools.glob("lib/python*/site-packages"), *self.dependencies]
+        env = {"PYTHONPATH": ":".join(map(str, path)), "PYNGUIN_DANGER_AWARE": "1", "PYTHONHASHSEED": "0"}
+        jail = Jail(folder / self.package, folder, tuple(self.dependencies), env, memory_mb=4096)
+        self.sandbox.run([str(word) for word in (self.tools / "bin/python", *arguments)], jail, seconds)
+
+    def with_pynguin(self, seconds: float) -> Path:
+        folder = self.copy("pynguin")
+        texts = {file: (folder / file).read_text(errors="replace") for file in self.sources}
+        sizes = {file: len(text) for file, text in texts.items() if "def " in text}
+        for file, size in sizes.items():
+            share = seconds * size / sum(sizes.values())
+            module = ".".join(file.with_suffix("").parts).removesuffix(".__init__")
+            self.confined(
+                folder, share + GRACE, "-P", "-m", "pynguin", "--project-path", folder, "--module-name", module,
+                "--output-path", folder / "tests", "--report-dir", folder / "report", "--seed", 0,
+                "--maximum-search-time", max(1, round(SEARCH_SHARE * share)), "--assertion-generation", "SIMPLE",
+            )  # fmt: skip
+        return folder
+
+    def with_jstc(self, seconds: float, model: str) -> Path:
+        folder = self.copy("jstc")
+        flags = ["--fresh", "--model", model, "--budget", seconds, "--python", self.project / ".venv"]
+        command = [sys.executable, "-m", "jstc_tui", "run", folder, *flags]
+        subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        return folder
+
+    def measure(self, folder: Path) -> str:
+        """Statements and branches, as two cells of the table."""
+        data, report = f"--data-file={folder}/.coverage", folder / "coverage.json"
+        tests = ["-m", "pytest", "--continue-on-collection-errors", "-p", "no:cacheprovider", folder / "tests"]
+        run = ["-P", "-m", "coverage", "run", data, "--branch", f"--source={folder / self.package}", *tests]
+        self.confined(folder, 300, *run)
+        files = [folder / file for file in self.sources]
+        self.confined(folder, 300, "-P", "-m", "coverage", "json", data, "-o", report, *files)
+        if not report.exists():
+            return "- | -"
+        totals = json.loads(report.read_bytes())["totals"]
+        shares = (("covered_lines", "num_statements"), ("covered_branches", "num_branches"))
+        return " | ".join(f"{100 * totals[part] / (totals[whole] or 1):.1f}" for part, whole in shares)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("subjects", nargs="+", metavar="PROJECT:PACKAGE")
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--pynguin", type=Path, help="a virtual environment with pynguin, coverage and pytest")
+    parser.add_argument("--model", default="none")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        tools = (args.pynguin or Path(scratch, "tools")).absolute()
+        if not args.pynguin:
+            subprocess.run([sys.executable, "-m", "venv", tools], check=True)
+            subprocess.run([tools / "bin/pip", "install", "-q", *REQUIREMENTS], check=True)
+        print("| Package | Tool | Seconds | Statements % | Branches % |\n| --- | --- | --- | --- | --- |")
+        for spec in args.subjects:
+            subject = Subject(spec, tools, Path(tempfile.mkdtemp(dir=scratch)))
+            for tool in ("Pynguin", "jstc"):
+                start = time.monotonic()
+                folder = (
+                    subject.with_jstc(args.seconds, args.model)
+                    if tool == "jstc"
+                    else subject.with_pynguin(args.seconds)
+                )
+                took = time.monotonic() - start
+                print(f"| {subject.package} | {tool} | {took:.0f} | {subject.measure(folder)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,193 @@
+"""What every language adapter does. A language joins with one row, and a project that has the same three functions:
+
+sign(n) gives "big" above 100, else "small", and throws "negative" below 0; spin(n) never ends; save(path) writes a file.
+"""
+
+from contextlib import closing
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from jstc_tui import wiring
+from jstc_tui.domain.case import Call, Case, Check, Fixture, Lit, Ref
+from jstc_tui.domain.language import for_file
+from jstc_tui.domain.settings import Settings
+from jstc_tui.generation.keep import Keeper
+
+JAVASCRIPT = {
+    "package.json": '{"name": "numbers", "main": "lib.js"}',
+    "lib.js": """
+exports.sign = function (n) {
+  if (n < 0) throw new Error('negative');
+  if (n > 100) return 'big';
+  return 'small';
+};
+exports.spin = function (n) {
+  while (n > 0) n += 1;
+};
+exports.save = function (path) {
+  require('fs').writeFileSync(path, 'saved');
+};
+""",
+}
+PYTHON = {
+    "pyproject.toml": "",
+    "lib.py": """
+def sign(n):
+    if n < 0:
+        raise ValueError("negative")
+    if n > 100:
+        return "big"
+    return "small"
+
+def spin(n):
+    while n > 0:
+        n += 1
+
+def save(path):
+    with open(path, "w") as file:
+        file.write("saved")
+""",
+}
+JAVA = {
+    "src/numbers/Lib.java": """
+package numbers;
+
+public class Lib {
+    public static String sign(int n) {
+        if (n < 0) throw new IllegalArgumentException("negative");
+        if (n > 100) return "big";
+        return "small";
+    }
+
+    public static void spin(long n) {
+        while (n > 0) n += 1;
+    }
+
+    public static void save(String path) throws java.io.IOException {
+        java.nio.file.Files.writeString(java.nio.file.Path.of(path), "saved");
+    }
+}
+""",
+}
+# The files of a project, and the one among them that is under test.
+ROWS = {
+    "javascript": (JAVASCRIPT, "lib.js"),
+    "python": (PYTHON, "lib.py"),
+    "java": (JAVA, "src/numbers/Lib.java"),
+    "python beside javascript": (JAVASCRIPT | PYTHON, "lib.py"),
+}
+
+
+@pytest.fixture(scope="module", params=ROWS)
+def lab(request, home, tmp_path_factory):
+    files, source = ROWS[request.param]
+    project = tmp_path_factory.mktemp("project")
+    for name, text in files.items():
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).write_text(text)
+    with closing(wiring.open_ports(project, Settings(), home, print)) as ports:
+        language = ports.language()
+        index = language.analyser.index()
+        language.runner.prepare(index)
+        functions = {one.name.rpartition(".")[2]: one for one in index.public if one.file == source}
+        yield SimpleNamespace(
+            project=project,
+            source=source,
+            index=index,
+            functions=functions,
+            analyser=language.analyser,
+            runner=language.runner,
+            reader=language.reader(index),
+            suite=language.suite(index),
+            call=lambda name, arg, *checks: Case((Call("result", functions[name].access, (arg,)),), checks),
+        )
+
+
+def equals(value):
+    return Check(Ref("result"), "equals", Lit(value))
+
+
+def kept(lab, case):
+    return Keeper(lab.index, lab.runner).keep(case, lab.functions["sign"].id, "user", frozenset(), force=True)
+
+
+def test_the_index_has_the_public_functions_with_their_parameters(lab):
+    assert {"sign", "spin", "save"} <= lab.functions.keys()
+    assert [param.name for param in lab.functions["sign"].params] == ["n"]
+    assert lab.analyser.changed(lab.index) == []
+
+
+def test_inputs_reach_different_branches_of_the_right_file(lab):
+    small, big = lab.runner.probe([lab.call("sign", Lit(1)), lab.call("sign", Lit(500))])
+    only_big = [lab.runner.goals[goal] for goal in big.covered - small.covered]
+    assert {goal.file for goal in only_big} == {lab.source}
+    assert [(goal.text, goal.arm) for goal in only_big if goal.kind == "branch"] == [("n > 100", "true")]
+
+
+def test_a_comparison_gives_a_hint(lab):
+    (outcome,) = lab.runner.probe([lab.call("sign", Lit(7))])
+    assert (7, 100) in [hint.constants for hint in outcome.hints if hint.kind == "compared"]
+
+
+def test_a_result_is_observed_and_a_wrong_check_is_named(lab):
+    assert equals("small") in lab.runner.observe(lab.call("sign", Lit(1))).observed
+    outcome = lab.runner.observe(lab.call("sign", Lit(1), equals("small"), equals("big")))
+    assert (outcome.status, outcome.broken) == ("failed", (1,))
+
+
+def test_an_error_on_purpose_is_behaviour(lab):
+    outcome = lab.runner.observe(lab.call("sign", Lit(-1)))
+    (check,) = outcome.observed
+    assert (outcome.status, check.op, dict(check.expected.fields)["message"]) == ("ok", "throws", Lit("negative"))
+
+
+def test_only_a_boundary_value_kills_the_boundary_mutant(lab):
+    (mutant,) = [goal.id for goal in lab.runner.goals.within(lab.source) if goal.arm == "n >= 100"]
+    assert lab.runner.kills(lab.call("sign", Lit(100), equals("small")), [mutant]) == {mutant: {0}}
+    assert lab.runner.kills(lab.call("sign", Lit(5), equals("small")), [mutant]) == {}
+
+
+def test_an_endless_loop_costs_one_outcome(lab):
+    outcomes = lab.runner.probe([lab.call("spin", Lit(1)), lab.call("sign", Lit(1))])
+    assert [outcome.status for outcome in outcomes] == ["timeout", "ok"]
+
+
+def test_only_temporary_files_may_be_written(lab):
+    assert lab.runner.observe(lab.call("save", Lit("out.txt"))).status == "unsafe"
+    assert not (lab.project / "out.txt").exists()
+    outcome = lab.runner.observe(lab.call("save", Fixture("temp_path", (Lit("out.txt"),))))
+    assert Check(Fixture("read_file", (Lit("out.txt"),)), "equals", Lit("saved")) in outcome.observed
+
+
+@pytest.mark.parametrize("number", [1, -1])
+def test_what_is_shown_can_be_read_back(lab, number):
+    case = kept(lab, lab.call("sign", Lit(number))).case
+    (snippet,) = lab.reader.read(lab.suite.show(case), lab.functions["sign"])
+    assert [check.op for check in snippet.case.checks] == [check.op for check in case.checks]
+    assert lab.runner.observe(snippet.case).status == "ok"
+
+
+def test_an_open_call_and_its_reply_make_a_case(lab):
+    function = lab.functions["sign"]
+    reader = for_file(lab.reader, function.file)
+    (snippet,) = reader.read(reader.opening(function, "call").text + "500)", function)
+    assert snippet.case.calls[-1].args == (Lit(500),)
+
+
+def test_the_real_runner_refutes_only_the_wrong_test(lab):
+    right = kept(lab, lab.call("sign", Lit(1)))
+    wrong = replace(right, id="wrong", title="is wrong", case=lab.call("sign", Lit(500), equals("small")))
+    assert list(lab.suite.confirm([right, wrong], 120).failures) == ["wrong"]
+
+
+def test_saving_twice_changes_nothing_and_an_edited_file_stays(lab):
+    tests = [kept(lab, lab.call("sign", Lit(1)))]
+    changes = lab.suite.changes(tests)
+    lab.suite.apply(changes)
+    assert changes and lab.suite.changes(tests) == []
+    (saved,) = [change for change in changes if "small" in change.after]
+    saved.path.write_text(saved.after + "\n")
+    assert lab.suite.changes(tests) == []
+    assert saved.path not in [change.path for change in lab.suite.changes([])]

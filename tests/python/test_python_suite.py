@@ -1,0 +1,135 @@
+import subprocess
+import sys
+
+import pytest
+
+from jstc_tui.domain.case import Lit
+
+SOURCE = """
+    import contextlib, datetime, enum, itertools, os, random, subprocess, sys
+
+    _seen = []
+
+    class Colour(enum.Enum):
+        RED = 1
+
+    class Money:
+        def __init__(self, cents, *, unit="eur"):
+            self.cents, self._unit = cents, unit
+        def __add__(self, other):
+            return Money(self.cents + other.cents)
+        def __enter__(self):
+            self.cents += 1
+        def __exit__(self, *error):
+            self.cents *= 2
+        @property
+        def unit(self):
+            return self._unit
+        @unit.setter
+        def unit(self, unit):
+            self._unit = unit.upper()
+
+    def double(n): return 2 * n
+    def third(n): return n / 3
+    def pair(): return (1, "a")
+    def red(): return Colour.RED
+    def evens(): yield from itertools.count(0, 2)
+    def upto(n):
+        if n < 0:
+            raise ValueError("n (the end) is negative")
+        yield from range(n)
+    async def later(n): return n
+    async def stream(n): yield n
+    @contextlib.contextmanager
+    def opened(): yield "inside"
+    def greet(): print("hello", input())
+    def leave(): sys.exit(2)
+    def each(callback): callback(1, "a")
+    def size(path): return os.path.getsize(path)
+    def roll(): return random.randint(1, 1000)
+    def remember(item):
+        _seen.append(item)
+        return len(_seen)
+    def unordered(): return list({"apple", "pear", "plum", "fig", "lime", "kiwi"})
+    def year(): return datetime.date.today().year
+    def die(): os._exit(0)
+    def spawn(): subprocess.run(["true"])
+    def configure(): os.environ["MODE"] = "on"
+    def shout(text): return text.upper()
+"""
+# What a user might type, and a line that its saved test has.
+IDIOMS = {
+    "Money(1, unit='usd')": 'Money(1, unit="usd")',
+    "Money(1) + Money(2)": "result = money + money_2",
+    "m = Money(1)\nm.unit = 'usd'\nassert m.unit == 'USD'": 'm.unit = "usd"',
+    "m = Money(1)\nm.__enter__()\nassert m.cents == 4": "with m:",
+    "third(1)": "pytest.approx(0.333",
+    "pair()": '== (1, "a")',
+    "red()": "is Colour.RED",
+    "evens()": "list(itertools.islice(evens(), 5)) == [0, 2, 4, 6, 8]",
+    "upto(2)": "list(upto(2)) == [0, 1]",
+    "upto(-1)": r'pytest.raises(ValueError, match=r"n \(the end\) is negative")',
+    "later(1)": "asyncio.run(later(1)) == 1",
+    "stream(1)": "async for item in stream(1)",
+    "opened()": "with opened() as result:",
+    "monkeypatch.setattr('sys.stdin', io.StringIO('Ada'))\ngreet()": 'capsys.readouterr().out == "hello Ada\\n"',
+    "leave()": "raised.value.code == 2",
+    "each(Mock())": 'callback.call_args_list == [call(1, "a")]',
+    "size((tmp_path / 'a/b.txt').write_text('abc'))": 'size(str(tmp_path / "a/b.txt")) == 3',
+    "roll()": "random.seed(",
+    "remember(1)": "(fresh_modules):",
+    "remember(2)": "remember(2) == 1",
+}
+
+
+@pytest.fixture(scope="module")
+def lab(open_lab):
+    return open_lab({"things.py": SOURCE})
+
+
+@pytest.fixture(scope="module")
+def tests(lab):
+    return {code: lab.test(code) for code in (*IDIOMS, "double(1)", "double(2)", "double('a')")}
+
+
+@pytest.mark.parametrize("code", IDIOMS)
+def test_tests_are_idiomatic(lab, tests, code):
+    assert IDIOMS[code] in lab.suite.show_test(tests[code])
+
+
+def test_they_pass_pytest_and_ruff(lab, tests):
+    assert lab.suite.confirm(list(tests.values()), 120).failures == {}
+    (change,) = lab.suite.changes(list(tests.values()))
+    assert "@pytest.mark.parametrize" in change.after
+    ruff = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--extend-select=I,B,W", "-"]
+    linted = subprocess.run(ruff, input=change.after, text=True, capture_output=True, cwd=lab.project)
+    assert linted.returncode == 0, linted.stdout
+
+
+def test_no_check_depends_on_the_hash_seed_or_the_date(lab):
+    assert [check.op for check in lab.test("x = unordered()\nassert len(x) == 6").case.checks] == ["length"]
+    years = {lab.runner.observe(lab.case("year()"), variation).observed[0].expected for variation in (0, 1, 2)}
+    assert len(years) == 3
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "cause"),
+    [
+        ("die()", "unsafe", "os._exit"),
+        ("spawn()", "unsafe", "starts a program"),
+        ("configure()", "unsafe", "what all tests share"),
+        ("greet()", "accident", "asks for input"),
+        ("shout(1)", "accident", "AttributeError"),
+    ],
+)
+def test_what_is_never_saved_does_not_harm_the_next_case(lab, code, status, cause):
+    first, second = lab.runner.probe([lab.case(code), lab.case("double(1)")])
+    assert (first.status, cause in first.error, second.status) == (status, True, "ok")
+
+
+def test_a_reply_is_mended_and_what_has_no_form_still_runs(lab):
+    (snippet,) = lab.reader.read("from nowhere import double\nresult = double([1, 2", None)
+    assert {repair.code for repair in snippet.repairs} == {"syntax", "import"}
+    assert snippet.case.calls[0].args[0].items == (Lit(1), Lit(2))
+    loop = "base = double(1)\nfor n in (1, 2):\n    assert double(n) == {}"
+    assert [lab.runner.observe(lab.case(loop.format(said))).status for said in ("n * base", "n")] == ["ok", "failed"]
