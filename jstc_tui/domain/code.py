@@ -28,6 +28,7 @@ class Clue:
     confidence: float = 0.5
     text: str = ""  # the code that shows it, in a few words
     line: int = 0
+    required: bool = False  # a compiler refuses a test whose value has nothing at `path`, or another type
 
 
 @record

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref, Value, transform
 from jstc_tui.domain.code import Function
 from jstc_tui.generation.editing import inputs, names_used, type_of, value_at, with_statement, with_value, without
+from jstc_tui.generation.keep.fitting import fitted
 from jstc_tui.generation.wants import Wants
 
 MAX_TRIES = 90
@@ -30,6 +32,11 @@ class CallSignatures:
 
     functions: dict[str, Function]
     wants: Wants
+
+    @cached_property
+    def are_checked(self) -> bool:
+        """Whether a compiler holds any of the calls to declared types."""
+        return any(clue.required for one in self.functions.values() for param in one.params for clue in param.clues)
 
     def required(self, call: Call) -> int:
         params = self.functions[call.name].params if call.name in self.functions else ()
@@ -110,11 +117,20 @@ def _reductions(case: Case, signatures: CallSignatures) -> Iterator[Case]:
             yield from (with_value(case, place, simpler) for simpler in _simpler(value, keeps_type))
 
 
+def _improvements(case: Case, signatures: CallSignatures) -> Iterator[Case]:
+    """Arguments are fitted to their declared types, and no reduction may undo that."""
+    misfits = list(fitted(case, signatures.functions))
+    yield from misfits
+    for smaller in _reductions(case, signatures):
+        if not signatures.are_checked or len(list(fitted(smaller, signatures.functions))) <= len(misfits):
+            yield smaller
+
+
 def shrunk(case: Case, still_works: Callable[[Case], bool], signatures: CallSignatures) -> Case:
     skip = 0
     for _ in range(MAX_TRIES):
         # Reductions before the last success have failed once, so they are not tried again.
-        candidate = next((one for number, one in enumerate(_reductions(case, signatures)) if number >= skip), None)
+        candidate = next((one for number, one in enumerate(_improvements(case, signatures)) if number >= skip), None)
         if candidate is None:
             break
         if still_works(candidate):

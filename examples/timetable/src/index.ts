@@ -1,0 +1,3 @@
+export { formatTime, parseTime } from './time.js';
+export { Timetable } from './timetable.js';
+export { Day, overlaps, type Lesson } from './lesson.js';
