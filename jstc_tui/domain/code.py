@@ -105,6 +105,7 @@ class Function:
     patterns: tuple[str, ...] = ()  # its regular expressions, without delimiters or flags
     examples: tuple[Example, ...] = ()
     typed: bool = False  # a call with other types than its `declared` clues give would not compile
+    strict: bool = False  # a call with more or fewer arguments than `params` allow fails
     overload: str = ""  # tells it from others of the same name
     makes: tuple[str, ...] = ()  # if typed: the class of its result, then that class's supertypes
 

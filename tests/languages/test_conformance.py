@@ -1,6 +1,7 @@
 """What every language adapter does. A language joins with one row, and a project that has the same three functions:
 
-sign(n) gives "big" above 100, else "small", and throws "negative" below 0; spin(n) never ends; save(path) writes a file.
+sign(n) gives "big" above 100, else "small", and throws "negative" below 0. spin(n) never ends.
+save(path) writes "saved" to a file.
 """
 
 from contextlib import closing

@@ -40,7 +40,7 @@ FILES = {
     "dies.py": "import os\nos._exit(1)\n",
     "sleeps.py": "import time\ndef never(): pass\nwhile True:\n    time.sleep(1)\n",
     "writes.py": "open('log.txt', 'w')\n",
-    "tests/test_own.py": "from marked import one\ndef test_one():\n    assert one() == 1\ndef test_two():\n    assert 0\n",
+    "tests/test_own.py": "from marked import one\ndef test_one(): assert one() == 1\ndef test_two(): assert 0\n",
 }
 
 

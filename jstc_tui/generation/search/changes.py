@@ -161,7 +161,7 @@ class Changes:
             at, name = self.random.choice(nameable)
             if named.pop(name, None) is None or draft.chance(0.5):
                 named[name] = draft.value(self.known.wants.param(function, at))
-        elif roll < 0.3 or self.focus.typed:
+        elif roll < 0.3 or self.focus.typed or (function and function.strict):
             args = draft.arguments(function)
         elif roll < 0.5 and args:
             at = self.random.randrange(len(args))

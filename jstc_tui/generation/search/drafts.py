@@ -134,7 +134,7 @@ class Draft:
         """The function as a callee, with a receiver if it needs one."""
         recipes = self.known.memory.holders(function.id)
         if access := function.access:
-            uses_receiver = "this." in function.source or "= this" in function.source
+            uses_receiver = not function.strict and ("this." in function.source or "= this" in function.source)
             if not (access.path and uses_receiver and function.kind != "constructor") or self.chance(
                 0.1 if recipes else 0.3
             ):
@@ -165,10 +165,11 @@ class Draft:
         params = [param for param in function.params if not param.named] if function else []
         required = sum(not (param.optional or param.rest) for param in params)
         count = self.random.randint(required, len(params)) if self.chance(0.6) else len(params)
-        if (params and params[-1].rest) or (not params and self.chance(0.3 if function else 0.8)):
+        is_loose = not (function and function.strict)
+        if (params and params[-1].rest) or (not params and is_loose and self.chance(0.3 if function else 0.8)):
             count += self.random.choice((0, 1, 1, 2))
         positions = list(range(count))
-        if count and not self.careful and self.chance(0.2):
+        if count and is_loose and not self.careful and self.chance(0.2):
             # Callers leave out trailing arguments, and options in front of a callback.
             del positions[-2 if count > 1 and self.chance(0.5) else -1]
         return tuple(self.value(self.known.wants.param(function, position)) for position in positions)
@@ -187,13 +188,15 @@ class Draft:
         if not self.careful and self.chance(0.2) and (meaningful := self.known.memory.meaningful.pick(type)):
             return meaningful
         is_object = type not in TYPES or type in ("object", "function", "promise", "stream")
-        share = 0.9 if type not in TYPES else 0.3 if is_object else 0.05
+        share = (0.5 if type in self.known.samples else 0.9) if type not in TYPES else 0.3 if is_object else 0.05
         if self.chance(share) and not (self.careful and type in TYPES) and (made := self._made(type, depth)):
             return made
         return self._literal(want, type, depth)
 
     def _type(self, want: Want, depth: int) -> str:
         weights = dict(ANY_TYPE) if not (self.careful and want.types) else {}
+        if weights:  # the language's own types, such as tuples
+            weights |= {type: 0.002 for type in self.known.samples if type not in TYPES}
         if not self.known.wants.uses_files:
             weights.pop("path", None)
         for type, weight in want.types.items():

@@ -102,16 +102,19 @@ class Functions:
             end = min([_first_line(member) - 1 for member in members] + [node.end_lineno or node.lineno])
             source = "\n".join(module.lines[node.lineno - 1 : max(end, node.lineno)]).strip()
             constructor = Function(id, name, module.path, node.lineno, node.lineno + source.count("\n"), source)
-        is_bare_enum = bool(marks & ENUMS) and not members
+        is_abstract = any(isinstance(one, Def) and "abstractmethod" in decorators(one) for one in members)
+        is_made = access is not None and not is_abstract and not (marks & ENUMS and not members)
         yield replace(
             constructor,
             name=name,
             kind="constructor",
             params=self._parameters.of(cls),
-            public=access is not None and not is_bare_enum,
-            access=None if is_bare_enum else access,
+            public=is_made,
+            access=access if is_made else None,
             doc=f"{doc}\n\n{constructor.doc}".strip(),
             examples=(*docstring_examples(module.path, node), *constructor.examples),
+            # A base from elsewhere may take arguments that the source does not show.
+            strict=bool(self._parameters.of(cls)) or not node.bases,
             returns="",
             return_types=(),
         )
@@ -159,6 +162,7 @@ class Functions:
             source="" if parent else module.text(node).lstrip(),
             params=params,
             parent=parent,
+            strict=True,
             style="promise" if isinstance(node, ast.AsyncFunctionDef) else "sync",
             doc=doc,
             returns=ast.unparse(returns) if returns else "",

@@ -79,6 +79,7 @@ class State:
     limit = math.inf
     mutant = -1
     exhausted = False
+    interrupted = False  # by a timer, after which this process runs nothing more
     looks = 0  # how many more operations are worth a look for hints
     trace = Trace()
     shift = datetime.timedelta()

@@ -25,7 +25,7 @@ Reply = dict[str, Any]
 
 STEP_LIMIT = 60_000
 _LOAD_STEP_LIMIT = 20_000_000
-_CPU_SECONDS, _WALL_SECONDS = 0.5, 2.0  # for what the step limit cannot see
+_CPU_SECONDS, _WALL_SECONDS = 0.25, 2.0  # for what the step limit cannot see
 _MEMORY = 600 << 20  # more than the server has
 # Costs are rough microseconds. Unlike time, they are the same on every run.
 _RUN_COST, _FORK_COST, _FILES_COST, _OBSERVE_COST, _STEP_COST = 200, 2500, 700, 500, 0.3
@@ -45,7 +45,7 @@ def _surveyed(node: Any, files: set[str], standard: set[str]) -> None:
 
 
 def _interrupt(*_: object) -> None:
-    State.exhausted = True
+    State.exhausted = State.interrupted = True
     raise Exhausted
 
 
@@ -116,7 +116,7 @@ class Server:
             halt = Halt("unsafe", f"it {guard.faults[0]}")
         elif exhausted:
             halt, reply["last"] = Halt("timeout", "it runs too long"), True
-            reply["cost"] = max(reply["cost"], 0 if State.mutant >= 0 else 20_000)
+            reply["cost"] += int(_CPU_SECONDS * 1e6) * State.interrupted
         status = halt.status if halt else "failed" if reply["broken"] else "ok"
         return {**reply, "status": status, "error": halt.error if halt else ""}
 
