@@ -1,13 +1,26 @@
 """Chooses the few checks that say what a test is about and kill its mutants."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
-from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Let, ListOf, Lit, Raw, Ref, Statement
-from jstc_tui.generation.editing import name_of
+from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Let, ListOf, Lit, Raw, Record, Ref, Statement
+from jstc_tui.generation.editing import name_of, type_of
 
 RESULT_CHECKS = 3
 EFFECT_CHECKS = 3
 MAX_CHECKS = 8
+
+
+def loosened(check: Check) -> list[Check]:
+    """What may still hold of a value that varies. A list's items and a text's length agree by chance too often."""
+    subject, expected = check.subject, check.expected
+    if not isinstance(subject, Ref) or check.op not in ("equals", "close"):
+        return []
+    if isinstance(expected, Record):
+        return [Check(replace(subject, path=(*subject.path, key)), "equals", field) for key, field in expected.fields]
+    if isinstance(expected, ListOf):
+        return [Check(subject, "length", Lit(len(expected.items)))]
+    return [Check(subject, "type", Lit(type))] if (type := type_of(expected)) in ("string", "number") else []
 
 
 def _says_nothing(check: Check) -> bool:

@@ -13,7 +13,7 @@ from jstc_tui.domain.records import dumps
 from jstc_tui.domain.tests import Origin, Test
 from jstc_tui.generation import titles
 from jstc_tui.generation.editing import Callees
-from jstc_tui.generation.keep.choosing import chosen_checks
+from jstc_tui.generation.keep.choosing import chosen_checks, loosened
 from jstc_tui.generation.keep.exposing import controlled, exposed, has_fixture, tidied, with_waits
 from jstc_tui.generation.keep.shrinking import CallSignatures, shrunk
 from jstc_tui.generation.wants import Wants
@@ -23,6 +23,7 @@ MUTANT_BUDGET, LEAST_FOR_A_TEST, MOST_FOR_A_TEST = 20_000_000, 8_000, 50_000
 MUTANTS_HELD = 3  # while shrinking a case that is there for mutants alone
 SENTINEL_GOALS = 4000  # a test that covers more is too slow to run after every other
 MAX_EXPORT_CHECKS = 6
+LOOSENINGS = 2  # from a record to its fields, and from a field to its type
 NO_GAIN = "it adds nothing to the tests so far"
 
 
@@ -216,7 +217,7 @@ class Keeper:
         if outcome.status != "ok" or not probed.covered <= outcome.covered:
             outcome = self._runner.observe(full := controlled(case, *uses))  # the code tells a spy from a function
         asserted = self._stable(full, outcome)
-        is_whole = isinstance(asserted, _Asserted) and len(asserted.case.checks) >= len(self._all_checks(full, outcome))
+        is_whole = isinstance(asserted, _Asserted) and asserted.case.checks == self._all_checks(full, outcome)
         if "clock" in probed.uses and not is_whole and not has_fixture(full, "fix_clock"):
             full = controlled(full, "clock")
             return self._stable(full, self._runner.observe(full))
@@ -229,12 +230,26 @@ class Keeper:
         return (*case.checks, *(() if case.opaque else new))
 
     def _stable(self, case: Case, outcome: Outcome) -> _Asserted | str:
-        """Runs it twice more, elsewhere and later, and drops the checks that do not hold there."""
+        """Of an observed value that varies, only the parts and the shape that do not are asserted."""
         if outcome.status != "ok":
             return outcome.error or "a check fails"
-        checked = Case(case.statements, self._all_checks(case, outcome))
+        checks, stateful = self._all_checks(case, outcome), False
+        for _ in range(LOOSENINGS + 1):
+            varied = self._varied(Case(case.statements, checks), stateful)
+            if isinstance(varied, str):
+                return varied
+            broken, stateful = varied
+            if any(at < len(case.checks) or checks[at].op in ("throws", "rejects") for at in broken):
+                return "its result depends on the time, the place or chance"
+            holding = tuple(check for at, check in enumerate(checks) if at not in broken)
+            checks = (*holding, *(loose for at in sorted(broken) for loose in loosened(checks[at])))
+            if checks == holding:
+                break
+        return _Asserted(Case(case.statements, holding), outcome, stateful or outcome.stateful)
+
+    def _varied(self, checked: Case, stateful: bool) -> tuple[set[int], bool] | str:
+        """The checks that fail elsewhere and later, and whether the case needs fresh modules."""
         broken: set[int] = set()
-        stateful = False
         for variation in (1, 2):
             again = self._runner.observe(checked, variation, fresh=stateful)
             if again.status != "ok" and not stateful:
@@ -244,10 +259,7 @@ class Keeper:
             if again.status != "ok" and not again.broken:
                 return f"it is not stable: {again.error}"
             broken.update(again.broken)
-        if any(at < len(case.checks) or checked.checks[at].op in ("throws", "rejects") for at in broken):
-            return "its result depends on the time, the place or chance"
-        checks = tuple(check for position, check in enumerate(checked.checks) if position not in broken)
-        return _Asserted(Case(case.statements, checks), outcome, stateful or outcome.stateful)
+        return broken, stateful
 
     def _mutants(self, outcome: Outcome, probed: Outcome, function: Function | None, done: Set[int]) -> list[int]:
         """As many living mutants as the budget allows: near the function first, and those tried least."""

@@ -12,7 +12,7 @@ from jstc_tui.domain.facts import Fact
 from jstc_tui.domain.language import Runner, Stop, never
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
-from jstc_tui.generation.editing import Callees, without
+from jstc_tui.generation.editing import Callees, name_of, without
 from jstc_tui.generation.search.changes import Changes
 from jstc_tui.generation.search.drafts import Knowledge
 from jstc_tui.generation.search.hunting import Hunter
@@ -92,7 +92,7 @@ class Search:
         called = [function for _, function in self._known.callees.public(case, outcome)]
         function = self._index.by_id.get(function_id) or (called[-1] if called else None)
         if function and outcome.status != "timeout":
-            self._admit(function, _as_far_as_run(case, outcome), outcome)
+            self._admit(function, case, outcome)
             # What it reached is search's to report too, since the case itself may be refused.
             self._grounds[function.id].queue.append((case, 0))
         return outcome
@@ -103,7 +103,8 @@ class Search:
 
     def receiver(self, function: Function) -> Case | None:
         recipes = self._known.memory.holders(function.id)
-        direct = (r.case for r in recipes if not r.ref.awaited and r.case.calls[-1].name == r.ref.name)
+        own = (recipe for recipe in recipes if not recipe.ref.awaited and len(recipe.ref.path) <= 1)
+        direct = (recipe.case for recipe in own if name_of(recipe.case.statements[-1]) == recipe.ref.name)
         return min(direct, key=lambda case: len(case.statements), default=None)
 
     def explore(self, function: Function, effort: int, done: Set[int], stop: Stop = never) -> Exploration:
@@ -193,6 +194,7 @@ class Search:
 
     def _admit(self, function: Function, case: Case, outcome: Outcome) -> None:
         ground, memory = self._grounds[function.id], self._known.memory
+        case = _as_far_as_run(case, outcome)  # on fresh modules it may have ended sooner
         if not case.calls:
             return
         first = outcome.covered - self._passed

@@ -63,9 +63,10 @@ def _generate(tree: Any, random: Random, groups: dict[int, str]) -> str:
                 text += groups[argument[0]]
             case "GROUPREF":
                 text += groups.get(argument, "")
-            case "MAX_REPEAT" | "MIN_REPEAT" if len(text) < _MAX_REPEATS:
+            case "MAX_REPEAT" | "MIN_REPEAT":
                 least, most, body = argument
-                count = min(most, least + random.choice((0, 1, 1, 2)), _MAX_REPEATS)
+                extra = random.choice((0, 1, 1, 2)) if len(text) < _MAX_REPEATS else 0
+                count = min(most, least + extra, _MAX_REPEATS)
                 text += "".join(_generate(body, random, groups) for _ in range(count))
     return text
 
