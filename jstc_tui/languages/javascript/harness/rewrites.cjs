@@ -18,6 +18,15 @@ const DROPPABLE = /^(trim|slice|substr|substring|filter|sort|reverse|toLowerCase
 // Where a string is syntax, or names a module.
 const FIXED_STRING = /^(Import|Export)|^TaggedTemplate|^JSXAttribute|^TSModule/;
 
+/** One invalid literal would be a syntax error for its whole file. */
+function isValidRegExp(pattern, flags) {
+  try {
+    return Boolean(new RegExp(pattern, flags));
+  } catch {
+    return false;
+  }
+}
+
 /** Finds what to rewrite, and returns a function that does it. */
 function collectRewrites(t, program, source, addGoal, typed) {
   const edits = [];
@@ -103,7 +112,8 @@ function collectRewrites(t, program, source, addGoal, typed) {
     const { pattern, flags } = node;
     const variants = [pattern.replace(/^\^/, ''), pattern.replace(/(?<!\\)\$$/, ''), pattern.replace(/(?<!\\)\[(?!\^)/, '[^')];
     for (const variant of variants) {
-      if (variant && variant !== pattern) swapFor(node, `/${variant}/${flags}`, t.regExpLiteral(variant, flags));
+      if (!variant || variant === pattern || !isValidRegExp(variant, flags)) continue;
+      swapFor(node, `/${variant}/${flags}`, t.regExpLiteral(variant, flags));
     }
   }
 

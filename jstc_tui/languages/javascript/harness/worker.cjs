@@ -13,7 +13,7 @@ const { allocate, begin, state } = require('./probes.cjs');
 const { manifest } = require('./sources.cjs');
 const support = require('./support.cjs');
 const { isAsyncFixture, Scope } = require('./values.cjs');
-const { closeLeftovers, install, rememberGlobals, reset, settle, vary, world } = require('./world.cjs');
+const { closeLeftovers, install, rehearseBackgroundTimers, rememberGlobals, reset, settle, vary, world } = require('./world.cjs');
 
 const STEP_LIMIT = 300_000;
 const MEMORY_LIMIT = 700 * 2 ** 20; // reloaded ES modules are never freed
@@ -128,6 +128,7 @@ async function run(testCase, { describe = false, observe = false, trace = false,
       });
       Object.assign(reply, { output: world.output.toWellFormed(), hits: [...atLoad.hits, ...hits] });
       reply.infected = [...atLoad.infected, ...infected];
+      await rehearseBackgroundTimers();
     }
   } catch (error) {
     world.lateErrors.push(error);

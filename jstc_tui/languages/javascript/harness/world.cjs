@@ -2,6 +2,8 @@
 // The world that a case runs in: a clock, a random source and timers that repeat, and traps for what must not escape.
 const fs = require('node:fs');
 const path = require('node:path');
+const timersModule = require('node:timers');
+const promisedTimers = require('node:timers/promises');
 const { promisify } = require('node:util');
 const { unguarded } = require('./guard.cjs');
 const { own } = require('./probes.cjs');
@@ -65,8 +67,9 @@ function install() {
     world.uses.add('random');
     return (variation.random + 0.618033988749895 * draws++) % 1;
   };
-  globalThis.setTimeout = virtual(setTimeout, false);
-  globalThis.setInterval = virtual(setInterval, true);
+  globalThis.setTimeout = timersModule.setTimeout = virtual(setTimeout, false);
+  globalThis.setInterval = timersModule.setInterval = virtual(setInterval, true);
+  promisedTimers.setTimeout = globalThis.setTimeout[promisify.custom];
   Object.defineProperty(process, 'pid', { get: () => variation.pid });
   process.exit = (code = 0) => {
     world.uses.add('exit');
@@ -129,6 +132,20 @@ async function settle(givenUp) {
   return false;
 }
 
+/** A timer that keeps nothing alive still fires during a long test run, so the guard must see what it does. */
+async function rehearseBackgroundTimers() {
+  const background = timers.filter(({ timer }) => !timer._destroyed && !timer.hasRef());
+  for (const { timer, fire } of background) {
+    clearTimeout(timer);
+    try {
+      fire();
+    } catch {
+      // The guard has recorded what it refused.
+    }
+  }
+  if (background.length > 0) await settle(() => false);
+}
+
 const openHandles = () => process._getActiveHandles().filter((handle) => ![1, 2].includes(handle.fd) && handle.hasRef?.() !== false);
 
 /** Closes what would keep a test run alive, and names the first such thing. */
@@ -158,4 +175,4 @@ function rememberGlobals() {
   };
 }
 
-module.exports = { closeLeftovers, install, rememberGlobals, reset, settle, vary, world };
+module.exports = { closeLeftovers, install, rehearseBackgroundTimers, rememberGlobals, reset, settle, vary, world };
