@@ -1,0 +1,1 @@
+"""Benchmarks of jstc: `python -m benchmarks --list` names them."""
