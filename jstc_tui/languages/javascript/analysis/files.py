@@ -19,6 +19,7 @@ from jstc_tui.languages.javascript.analysis.packages import (
 )
 from jstc_tui.languages.javascript.dialects import is_compiled
 from jstc_tui.languages.javascript.tsconfig import TsConfig, config_in, read_config
+from jstc_tui.languages.tree import ignore_rules
 
 MAX_BYTES = 1 << 20
 _NEVER = frozenset({"node_modules", "bower_components", "jspm_packages"})
@@ -234,7 +235,7 @@ class Layout:
             return
         names, prefix = {entry.name for entry in listed}, folder and folder + "/"
         if ".gitignore" in names:
-            ignores = [*ignores, (prefix, _ignore_rules(self.root / folder / ".gitignore"))]
+            ignores = [*ignores, (prefix, ignore_rules(self.root / folder / ".gitignore"))]
         if folder and "package.json" in names and not self._is_apart(prefix):
             self.packages[folder] = Package(self.root, folder)
         for entry in listed:
@@ -263,20 +264,3 @@ class Layout:
             self.tests.append(path)
         elif not _ASIDE.search(inside):
             self._candidates.append(path)
-
-
-def _ignore_rules(file: Path) -> GitIgnoreSpec:
-    try:
-        lines = file.read_text(errors="replace").splitlines()
-    except OSError:
-        lines = []
-    return GitIgnoreSpec.from_lines(filter(_is_valid_rule, lines))
-
-
-def _is_valid_rule(line: str) -> bool:
-    """Git passes over a malformed line, where pathspec raises."""
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except (ValueError, re.error):
-        return False
-    return True

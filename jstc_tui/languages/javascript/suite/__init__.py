@@ -11,6 +11,7 @@ from jstc_tui.domain.code import Index
 from jstc_tui.domain.language import Baseline, FileChange, Stop, Verdict, never
 from jstc_tui.domain.outcome import Goals
 from jstc_tui.domain.tests import Suspect, Test
+from jstc_tui.languages import saving as writing
 from jstc_tui.languages.javascript.host import HARNESS, Host
 from jstc_tui.languages.javascript.suite import runners, saving, support
 from jstc_tui.languages.javascript.suite.baseline import OwnTests
@@ -34,7 +35,7 @@ class JsSuite:
     ) -> None:
         self._host, self._index, self._runner = host, index, runner
         self._conventions = Conventions.detect(host.project, index, out, runner_name)
-        saving.check_folder(self._conventions)
+        writing.check_folder(self._conventions.out)
         self._renderer = Renderer(index, self._conventions)
         self._types = TypeCheck(host, self._renderer)
         self._lingers = False
@@ -81,10 +82,10 @@ class JsSuite:
 
     def changes(self, tests: Sequence[Test], isolate: bool = False) -> list[FileChange]:
         files = self._types.repaired(saving.planned(self._renderer, tests, isolate))
-        return saving.changes(self._conventions.out, self._formatted(files))
+        return writing.changes(saving.scripts_in(self._conventions.out), self._formatted(files))
 
     def apply(self, changes: Sequence[FileChange]) -> None:
-        saving.apply(self._conventions, changes)
+        writing.apply(self._conventions.out, changes)
 
     def command(self, tests: Sequence[Test]) -> str:
         files = self._files(tests)
