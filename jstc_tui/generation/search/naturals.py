@@ -7,7 +7,7 @@ from jstc_tui.domain.case import Scalar
 
 STRINGS = ("hello", "hello world", "abc", "a", "", "Hello, World!", "42", "a,b", " padded ", "one\ntwo", "key=value")
 NUMBERS = (1, 2, 3, 0, -1, 10, 5, 100, 2.5, 1000, -10, 0.5)
-SEPARATORS = ("", "", " ", ",", "\n", ".", "/", "-", "=", ":")
+SEPARATORS = ("", "", " ", ",", "\n", "\n    ", ".", "/", "-", "=", ":")
 FILE_NAMES = ("notes.txt", "data.json", "copy.txt", "docs/readme.md", "new/deep/file.txt", "docs", "backup", "docs/sub")
 FILE_CONTENTS = ("hello\n", '{"name":"Ada"}', "", "first\n\nsecond\n", '{"key":"a","val":1}\n', "[1,2]")
 FOLDERS: tuple[dict[str, str], ...] = (

@@ -58,7 +58,7 @@ def _change(path: Any) -> None:
         _refuse(f"changes {given}")
 
 
-def _is_importing() -> bool:
+def is_importing() -> bool:
     frame: Any = sys._getframe()
     while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
         frame = frame.f_back
@@ -73,7 +73,7 @@ def _read(path: Any, listing: bool) -> None:
         return
     given = os.fsdecode(path or ".")
     real = os.path.realpath(given)
-    if Guard.loading or _within(real, _TEMPORARY) or real == os.devnull or given.startswith("<") or _is_importing():
+    if Guard.loading or _within(real, _TEMPORARY) or real == os.devnull or given.startswith("<") or is_importing():
         return
     known = (_PROJECT, "/usr/share", *map(os.path.realpath, (sys.prefix, sys.base_prefix, *filter(None, sys.path))))
     is_source = real.endswith(".py")  # tracebacks read these

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import json
 import mmap
 import os
 import resource
 import signal
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -31,22 +33,32 @@ _MEMORY = 600 << 20  # more than the server has
 _RUN_COST, _FORK_COST, _FILES_COST, _OBSERVE_COST, _STEP_COST = 200, 2500, 700, 500, 0.3
 
 
-def _surveyed(node: Any, files: set[str], standard: set[str]) -> None:
-    """Notes what a case imports."""
-    if isinstance(node, dict):
-        if node.get("_") == "Export" and not node["external"]:
-            files.add(node["module"])
-        elif node.get("kind") == "spy" or node.get("action") in ("throws", "rejects", "resolves"):
-            standard.add("unittest.mock")
-        node = node.values()
-    for child in node:
+def _files_in(node: Any) -> Iterator[str]:
+    """The project's files that a case imports."""
+    if isinstance(node, dict) and node.get("_") == "Export" and not node["external"]:
+        yield node["module"]
+    for child in node.values() if isinstance(node, dict) else node:
         if isinstance(child, (dict, list)):
-            _surveyed(child, files, standard)
+            yield from _files_in(child)
 
 
 def _interrupt(*_: object) -> None:
-    State.exhausted = State.interrupted = True
-    raise Exhausted
+    if not guard.is_importing():  # a library may take its time, once
+        State.exhausted = State.interrupted = True
+        raise Exhausted
+    _alarms(True)
+
+
+@contextlib.contextmanager
+def _loading() -> Iterator[None]:
+    probes.begin(_LOAD_STEP_LIMIT)
+    world.reset()
+    Guard.active = Guard.loading = True
+    try:
+        yield
+    finally:
+        Guard.active = Guard.loading = False
+        gc.freeze()  # or each child would copy the pages that the collector looks at
 
 
 def _alarms(on: bool) -> None:
@@ -61,25 +73,33 @@ class Server:
         self._unloadable: dict[str, str] = {}
         self._loaded: set[str] = set()
         self._shared = memoryview(mmap.mmap(-1, 16)).cast("q")  # children report here: replies sent, and a number
+        self._imported = mmap.mmap(-1, 1 << 16)
         self._debt = 0  # cost that the next reply carries
 
     def _load(self, case: Node) -> None:
-        standard: set[str] = set()
-        _surveyed(case, files := set[str](), standard)
-        case["files"] = files
-        for name in standard:
-            __import__(name)
-        for file in sorted(files - self._loaded):
+        case["files"] = set(_files_in(case))
+        for file in sorted(case["files"] - self._loaded):
             self._loaded.add(file)
-            probes.begin(_LOAD_STEP_LIMIT)
-            world.reset()
-            Guard.active = Guard.loading = True
             try:
-                self._project.load(file)
+                with _loading():
+                    self._project.load(file)
             except BaseException as error:
                 self._unloadable[file] = f"cannot load: {error_text(error)}"
-            Guard.active = Guard.loading = False
-            gc.freeze()
+
+    def _note_imports(self, known: int) -> None:
+        """Tells the server which libraries this child had to import, so that no other has to."""
+        if len(sys.modules) > known:
+            names = (name for name in list(sys.modules)[known:] if name not in self._project.files)
+            self._imported.seek(0)
+            self._imported.write(" ".join(names).encode()[: len(self._imported) - 1] + b"\n")
+
+    def _repeat_imports(self) -> None:
+        self._imported.seek(0)
+        if self._imported[0]:
+            for name in self._imported.readline().decode(errors="replace").split():
+                with contextlib.suppress(BaseException), _loading():
+                    __import__(name)
+            self._imported[0] = 0
 
     def _run(self, case: Node, describe: bool = False, observe: bool = False, limit: int = STEP_LIMIT) -> Reply:
         if problem := next(filter(None, map(self._unloadable.get, case["files"])), ""):
@@ -136,7 +156,9 @@ class Server:
         self._shared[0] += 1
 
     def _fork(self, work: Callable[[], object]) -> int:
+        self._repeat_imports()
         self._debt += _FORK_COST
+        known = len(sys.modules)
         if child := os.fork():
             self._debt = 0
             return os.waitpid(child, 0)[1]
@@ -148,6 +170,7 @@ class Server:
             pass  # the sandbox has a limit too
         try:
             work()
+            self._note_imports(known)
         finally:
             guard.real_exit(0)
 
