@@ -32,6 +32,25 @@ exports.save = function (path) {
 };
 """,
 }
+TYPESCRIPT = {
+    "package.json": '{"name": "numbers", "main": "dist/lib.js"}',
+    "tsconfig.json": '{"compilerOptions": {"strict": true, "module": "node16", "outDir": "dist"}}',
+    "lib.ts": """
+import { writeFileSync } from 'node:fs';
+
+export function sign(n: number): 'big' | 'small' {
+  if (n < 0) throw new Error('negative');
+  if (n > 100) return 'big';
+  return 'small';
+}
+export function spin(n: number): void {
+  while (n > 0) n += 1;
+}
+export function save(path: string): void {
+  writeFileSync(path, 'saved');
+}
+""",
+}
 PYTHON = {
     "pyproject.toml": "",
     "lib.py": """
@@ -75,6 +94,7 @@ public class Lib {
 # The files of a project, and the one among them that is under test.
 ROWS = {
     "javascript": (JAVASCRIPT, "lib.js"),
+    "typescript": (TYPESCRIPT, "lib.ts"),
     "python": (PYTHON, "lib.py"),
     "java": (JAVA, "src/numbers/Lib.java"),
     "python beside javascript": (JAVASCRIPT | PYTHON, "lib.py"),

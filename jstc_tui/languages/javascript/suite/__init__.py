@@ -62,7 +62,7 @@ class JsSuite:
             Renderer(self._index, self._conventions.for_script()), self._entries(test), self._conventions.project
         )
         script = file.script()
-        name = f"repro.{'m' if file.is_module else 'c'}{'ts' if file.typed else 'js'}"
+        name = f"repro{file.suffix}"
         loader = "--import tsx " * self._conventions.compiles
         usage = f"Save as {name} in the project's folder, and run: node {loader}{name}"
         return f"// {reason}\n// {usage}\n{support.embedded(script, file.fixtures, file.is_module)}"

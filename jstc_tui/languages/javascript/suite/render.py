@@ -290,6 +290,13 @@ class TestFile:
         return self._style.statements((*imported, *required, *statements)).lstrip("\n") + "\n"
 
     @property
+    def suffix(self) -> str:
+        """For a copy that is run outside the project's test folder. Node 20 with tsx cannot run a .cts file."""
+        if self.typed:
+            return self._renderer.conventions.extension(self.is_module, typed=True)
+        return ".mjs" if self.is_module else ".cjs"
+
+    @property
     def fixtures(self) -> set[str]:
         """What the text rendered so far takes from the support file."""
         return self._imports.fixtures

@@ -85,8 +85,7 @@ def _write(renderer: Renderer, tests: Sequence[Test], isolate: bool, order: int,
     mentioned: set[str] = set()
     for number, entries in enumerate(list(renderer.arrange(tests).values())[::order]):
         file = TestFile(renderer, entries[::order], folder, isolate or any(entry.test.stateful for entry in entries))
-        suffix = (".m" if file.is_module else ".c") + ("ts" if file.typed else "js")
-        path = folder / f"{number:04}.test{'.ts' if file.typed and not conventions.needs_tsx else suffix}"
+        path = folder / f"{number:04}.test{file.suffix}"
         opening = "import $os from 'node:os';" if file.is_module else "const $os = require('node:os');"
         opening = "// @ts-nocheck\n" * file.typed + opening  # Types are checked later, on the files as they are saved.
         text = file.text("fresh", _watched)
