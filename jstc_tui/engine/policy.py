@@ -182,7 +182,9 @@ def _prepared(state: State, step: Step) -> Step:
         return Step("context", step.function)
     if step.stage == "generate" and not work.planned:
         return Step("plan", step.function)
-    if asks and not work.inquired and sum(work.yields[form].misses for form in MODEL_STRATEGIES) >= INQUIRE_AFTER:
+    # What the user asks for is sent with the context that they saw.
+    misses = 0 if state.requests else sum(work.yields[form].misses for form in MODEL_STRATEGIES)
+    if asks and not work.inquired and misses >= INQUIRE_AFTER:
         return Step("context", step.function, task="inquire")
     return step
 
