@@ -29,7 +29,8 @@ def facts(desk: Desk, _: int, agent: str = "") -> list[Row]:
     if not context.gathered:
         rows += note(f"{desk.press('gather')} to have the agents gather their facts.")
     for name in (agent,) if agent else AGENTS:
-        uses = sorted((use for use in context.facts if use.fact.agent == name), key=lambda use: not use.used)
+        # Not sorted by use, or a fact would move from under the cursor as it is switched.
+        uses = [use for use in context.facts if use.fact.agent == name]
         if uses or agent or (name != "user" and context.gathered):
             rows.append(_heading(desk, name, uses))
             rows += [each for use in uses for each in _fact(use)]
