@@ -12,6 +12,7 @@ import subprocess
 import sys
 from itertools import takewhile
 
+from benchmarks import pypi
 from benchmarks.command import exit_with
 from benchmarks.corpus import select
 from benchmarks.generating import provision
@@ -25,16 +26,25 @@ BENCHMARKS = {
     "faults": "saved suites against refactorings and planted bugs",
     "coverage": "the paper's packages, beside the paper's figures",
     "ablation": "what the model, search and each agent add",
+    "pynguin": "Python packages, beside Pynguin with the same wall time",
+    "typescript": "two TypeScript libraries, by tsc and Istanbul",
     "java": "two Java libraries, by Maven, JaCoCo and PIT",
 }
-ON_A_LARGE_PROJECT = ("indexing", "interface")
 LARGE_PROJECT = "eslint"
+
+
+def default_projects(name: str) -> list[str]:
+    """For the benchmarks that measure whichever projects they are given."""
+    if name in ("indexing", "interface"):
+        return [str(package.fetch()) for package in select([LARGE_PROJECT])]
+    if name == "pynguin":
+        return [f"{pypi.fetch(package)}:{package}" for package in pypi.RELEASES]
+    return []
 
 
 def run(name: str, options: list[str]) -> int:
     """In a process of its own, so that none inherits another's memory or warm caches."""
-    if not options and name in ON_A_LARGE_PROJECT:
-        options = [str(select([LARGE_PROJECT])[0].fetch())]
+    options = options or default_projects(name)
     print(f"\n## {name}\n", flush=True)
     return subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *options]).returncode
 
