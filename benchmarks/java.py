@@ -1,6 +1,6 @@
 """Java: runs jstc on two published libraries, and measures its tests with plain Maven, JaCoCo and PIT.
 
-    python -m benchmarks.java [--budget SECONDS] [--only NAME] [--no-pit] [--keep FOLDER] [-- JSTC FLAGS]
+    python -m benchmarks.java [--budget SECONDS] [--only NAME] [--no-pit] [--evosuite JDK8] [--keep FOLDER] [-- JSTC FLAGS]
 
 Maven fetches what it needs while the projects have no generated test. Generated tests run only in the sandbox.
 """
@@ -29,6 +29,8 @@ LIBRARIES = {
     ),
 }
 TESTING = ("org.junit.jupiter:junit-jupiter:5.11.4:test", "org.mockito:mockito-core:5.14.2:test")
+JUNIT_4 = "org.junit.vintage:junit-vintage-engine:5.11.4:test"
+EVOSUITE = "org.evosuite:evosuite-master:1.0.6"  # the newest in Maven Central; it runs only on JDK 8
 PIT = "org.pitest:pitest-maven:mutationCoverage"
 REPOSITORY = Path.home() / ".m2/repository"
 AGENT = REPOSITORY / "net/bytebuddy/byte-buddy-agent/1.15.4/byte-buddy-agent-1.15.4.jar"
@@ -41,13 +43,13 @@ WARM_UP = {
 }
 
 
-def lay_out(name: str, project: Path) -> None:
+def lay_out(name: str, project: Path, testing: tuple[str, ...] = TESTING) -> None:
     coordinates, dependencies = LIBRARIES[name]
     with urllib.request.urlopen(artifact_url(coordinates, "-sources"), timeout=60) as response:
         jar = zipfile.ZipFile(io.BytesIO(response.read()))
     jar.extractall(project / "src/main/java", [entry for entry in jar.namelist() if entry.endswith(".java")])
     listed = ""
-    for dependency in (*dependencies, *TESTING):
+    for dependency in (*dependencies, *testing):
         tags = zip(("groupId", "artifactId", "version", "scope"), dependency.split(":"), strict=False)
         listed += f"<dependency>{''.join(f'<{tag}>{value}</{tag}>' for tag, value in tags)}</dependency>\n"
     (project / "pom.xml").write_text(POM.read_text().replace("<!-- dependencies -->", listed))
@@ -60,7 +62,8 @@ def fetch(project: Path, pit: bool) -> None:
             Path(folder, path).parent.mkdir(parents=True)
             Path(folder, path).write_text(source)
         environment = {**os.environ, "MAVEN_OPTS": "-XX:TieredStopAtLevel=1"}
-        subprocess.run(["mvn", "-B", "-q", "test", *[PIT] * pit], cwd=folder, env=environment, check=True)
+        command = ["mvn", "-B", "-q", "test", *[PIT] * pit]
+        subprocess.run(command, cwd=folder, env=environment, stdout=sys.stderr, check=True)
 
 
 def maven(project: Path, scratch: Path, *goals: str) -> str:
@@ -99,24 +102,60 @@ def measure(project: Path, pit: bool) -> str:
         return line
 
 
+def jstc(project: Path, budget: str, flags: list[str]) -> None:
+    command = [sys.executable, "-m", "jstc_tui"]
+    # Asks Maven for the classpath first, outside the budget.
+    subprocess.run([*command, "functions", str(project), "--allow-build"], stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(
+        [*command, "run", str(project), "--fresh", "--budget", budget, *flags], stdout=sys.stderr, check=False
+    )
+
+
+def evosuite(name: str, project: Path, jdk: Path, budget: float) -> None:
+    """Writes EvoSuite's tests into the project. Its classes share the budget for search; other phases are extra."""
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder).resolve()
+        jars = [scratch / f"{at}.jar" for at in range(1 + len(LIBRARIES[name][1]))]
+        for coordinates, jar in zip((EVOSUITE, *LIBRARIES[name][1]), jars, strict=True):
+            urllib.request.urlretrieve(artifact_url(coordinates), jar)
+        maven(project, scratch, "compile")
+        classes = scratch / "project/target/classes"
+        targets = [".".join(path.relative_to(classes).with_suffix("").parts) for path in classes.rglob("*.class")]
+        targets = sorted(target for target in targets if "$" not in target and "-" not in target)
+        jail = Jail(
+            project,
+            scratch,
+            (jdk,),
+            {"JAVA_HOME": str(jdk), "JAVA_TOOL_OPTIONS": f"-Djava.io.tmpdir={scratch}/tmp"},
+            4096,
+        )
+        command = [jdk / "bin/java", "-jar", jars[0], "-base_dir", scratch, "-seed", "0"]
+        command += ["-projectCP", os.pathsep.join(map(str, [classes, *jars[1:]]))]
+        command += [f"-Dsearch_budget={max(1, round(budget / len(targets)))}", "-Dno_runtime_dependency=true"]
+        for target in targets:
+            done = Sandbox.detect().run([*command, "-class", target], jail, 1200)
+            print(f"EvoSuite, {target}: {done.stdout[-200:].strip()}", file=sys.stderr)
+        shutil.copytree(scratch / "evosuite-tests", project / "src/test/java")
+
+
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--budget", default="600")
     parser.add_argument("--only", choices=list(LIBRARIES))
     parser.add_argument("--no-pit", action="store_true")
+    parser.add_argument("--evosuite", type=Path, metavar="JDK8", help="measure EvoSuite instead, run by this JDK")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the projects and their tests")
     parser.add_argument("flags", nargs="*", help="for jstc, after --")
     options = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as folder:
         for name in [options.only] if options.only else LIBRARIES:
             project = (options.keep or Path(folder)).resolve() / name
-            lay_out(name, project)
+            lay_out(name, project, (*TESTING, JUNIT_4) if options.evosuite else TESTING)
             fetch(project, not options.no_pit)
-            jstc = [sys.executable, "-m", "jstc_tui"]
-            # Asks Maven for the classpath once, outside the budget.
-            subprocess.run([*jstc, "functions", str(project), "--allow-build"], stdout=subprocess.DEVNULL, check=True)
-            run = ["run", str(project), "--allow-build", "--fresh", "--budget", options.budget, *options.flags]
-            subprocess.run([*jstc, *run], stdout=sys.stderr, check=False)
+            if options.evosuite:
+                evosuite(name, project, options.evosuite.resolve(), float(options.budget))
+            else:
+                jstc(project, options.budget, options.flags)
             print(f"{name}, {options.budget} s: {measure(project, not options.no_pit)}", flush=True)
 
 

@@ -1,9 +1,11 @@
 """Runs cases in the warm JVM (harness/jstc/Worker.java)."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from jstc_tui.languages.worker import WorkerClient
 from jstc_tui.sandbox import Worker
 
 _COMPILE_SECONDS = 600
+_TEST = re.compile(r"(} *)?(else )?(if|while) *\(")
 
 
 @dataclass(frozen=True)
@@ -115,14 +118,25 @@ class JavaRunner(WorkerClient):
                 yield Goal(id, "function", file, max(around, default=line), text=goal["arm"])
             elif goal["kind"] == "statement":
                 yield Goal(id, "statement", file, line, "throw" * text.startswith("throw "), text)
+            elif goal["construct"] != "if":
+                yield Goal(id, goal["kind"], file, line, goal["construct"], text, goal["arm"])
+            elif condition := _condition(text):
+                arm = goal["arm"] if goal["kind"] == "branch" else _mutated(condition, goal["arm"])
+                yield Goal(id, goal["kind"], file, line, "if", condition, arm)
             else:
-                construct, condition = _condition(text, goal["construct"])
-                yield Goal(id, goal["kind"], file, line, construct, condition, goal["arm"])
+                yield Goal(id, goal["kind"], file, line, "logical", text, goal["arm"])
 
 
-def _condition(line: str, construct: str) -> tuple[str, str]:
-    """A jump stands for the whole of an `if` only where that has one test."""
-    start = line.removeprefix("} ").removeprefix("else ")
-    if start.startswith("if (") and start.endswith(") {") and not any(sign in start for sign in ("&&", "||", "?")):
-        return construct, start[4:-3]
-    return "logical" if construct == "if" else construct, line
+def _condition(line: str) -> str:
+    """That of an `if` or a `while` with one test, for which a single jump stands."""
+    start = _TEST.match(line)
+    depths = accumulate((char == "(") - (char == ")") for char in line)
+    end = next((at for at, depth in enumerate(depths) if start and at >= start.end() and depth == 0), None)
+    condition = line[start.end() : end] if start and end else ""
+    return "" if re.search(r"&&|\|\||\?", line) else condition
+
+
+def _mutated(condition: str, change: str) -> str:
+    if change == "a moved boundary":
+        return re.sub(r"([<>])(=?)", lambda sign: sign[1] + "=" * (not sign[2]), condition, count=1)
+    return f"!({condition})"

@@ -61,6 +61,7 @@ class Statements:
         self._statements: list[Statement] = []
         self._checks: list[Check] = []
         self._variables: dict[str, Value] = {}
+        self._errors: dict[str, int] = {}  # how the code reads a caught error's message -> the check that caught it
 
     @property
     def case(self) -> Case:
@@ -98,6 +99,10 @@ class Statements:
             self._value(inner)
 
     def _bind(self, name: str, node: Node) -> None:
+        if field(node, "name") == "assertThrows":
+            self._assertion("assertThrows", parts(node.child_by_field_name("arguments")))
+            self._errors[f"{name}.getMessage()"] = len(self._checks) - 1
+            return
         count, value = len(self._statements), self._value(node)
         last = self._statements[-1] if len(self._statements) > count else None
         unique = name if name not in self._variables else self._name()
@@ -113,6 +118,11 @@ class Statements:
         return f"v{100 + len(self._statements)}"
 
     def _assertion(self, name: str, args: list[Node]) -> None:
+        if name == "assertEquals" and len(args) > 1 and text(args[1]) in self._errors and (message := literal(args[0])):
+            throws = self._checks[at := self._errors[text(args[1])]]
+            assert isinstance(throws.expected, Record)
+            self._checks[at] = replace(throws, expected=Record((*throws.expected.fields, ("message", message))))
+            return
         if name in _STATED and args:
             check = Check(self._value(args[0]), "equals", _STATED[name])
         elif name == "assertNotNull" and args:

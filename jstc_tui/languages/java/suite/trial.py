@@ -11,8 +11,8 @@ from jstc_tui.domain.language import Stop
 from jstc_tui.languages.java.host import Host
 from jstc_tui.languages.java.suite.render import Method, TestClass
 
-_TEST_SECONDS = 10
-_LEAST_SECONDS = 60  # a JVM, javac and Mockito must start, however little time is left
+_TEST_SECONDS = 60
+_LEAST_SECONDS = 240  # a JVM, javac and Mockito must start, even on a busy machine
 _ELSEWHERE = ("-Duser.timezone=Asia/Kathmandu", "-Duser.language=de", "-Duser.country=DE")
 
 

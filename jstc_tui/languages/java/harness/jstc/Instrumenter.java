@@ -141,10 +141,10 @@ final class Instrumenter {
         int opcode = jump.getOpcode();
         int id = goal("branch", "if", "true");
         goal("branch", "if", "false");
-        goal("mutant", "", "the opposite condition");
+        goal("mutant", "if", "the opposite condition");
         if (opcode <= IF_ICMPLE) {
             int relation = (opcode - IFEQ) % 6;
-            if (relation > 1) goal("mutant", "", "a moved boundary");
+            if (relation > 1) goal("mutant", "if", "a moved boundary");
             if (opcode <= IFLE) code.insertBefore(jump, new InsnNode(ICONST_0));
             code.insertBefore(jump, probe("compare", "(IIII)Z", relation, id));
         } else {
