@@ -1,6 +1,6 @@
 """Java: runs jstc on two published libraries, and measures its tests with plain Maven, JaCoCo and PIT.
 
-    python -m benchmarks.java [--budget SECONDS] [--only NAME] [--no-pit] [--evosuite JDK8] [--keep FOLDER] [-- JSTC FLAGS]
+    python -m benchmarks.java [--budget SECONDS] [--only NAME] [--no-pit] [--evosuite JDK8] [-- JSTC FLAGS]
 
 Maven fetches what it needs while the projects have no generated test. Generated tests run only in the sandbox.
 """
