@@ -61,14 +61,14 @@ class JavaRunner(WorkerClient):
             shutil.rmtree(self.manifest.parent, ignore_errors=True)
         self.manifest = classes.with_name("manifest.json")
         self.manifest.write_text(json.dumps(manifest))
-        (reply,) = self._ask([None], lambda _: {"op": "goals"}, (), stop)
+        (reply,) = self._ask([None], lambda _: {"op": "goals"}, [Case(())], stop)
         if "goals" not in reply:
             raise JstcError(f"The JVM could not load the project's classes: {reply['error']}")
         self.goals = Goals(self._located(reply["goals"], index))
 
     def listing(self, case: Case) -> Listing:
         if case not in self._listings:
-            (reply,) = self._ask([case], lambda rest: {"op": "list", "cases": rest}, (), never)
+            (reply,) = self._ask([case], lambda rest: {"op": "list", "cases": rest}, [Case(())], never)
             if "listing" not in reply:
                 return Listing(problem=reply["error"])
             self._listings[case] = Listing(tuple(reply["listing"]["lines"]), reply["listing"]["home"])
@@ -76,7 +76,7 @@ class JavaRunner(WorkerClient):
 
     def diagnose(self, case: Case) -> str:
         """What the compiler has against opaque code, if anything."""
-        (reply,) = self._ask([case], lambda _: {"op": "compile", "case": case}, (), never)
+        (reply,) = self._ask([case], lambda _: {"op": "compile", "case": case}, [case], never)
         return str(reply["error"])
 
     def _start(self) -> tuple[Worker, Path]:
