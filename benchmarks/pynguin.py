@@ -41,7 +41,11 @@ class Subject:
         path = [folder, *self.tools.glob("lib/python*/site-packages"), *self.dependencies]
         env = {"PYTHONPATH": ":".join(map(str, path)), "PYNGUIN_DANGER_AWARE": "1", "PYTHONHASHSEED": "0"}
         jail = Jail(folder / self.package, folder, tuple(self.dependencies), env, memory_mb=4096)
-        self.sandbox.run([str(word) for word in (self.tools / "bin/python", *arguments)], jail, seconds)
+        done = self.sandbox.run([str(word) for word in (self.tools / "bin/python", *arguments)], jail, seconds)
+        if done.code:  # a tool that did not run must not pass for one that covered nothing
+            print(
+                f"{arguments[2]} {done.ended} with {done.code}: {(done.stderr or done.stdout)[-400:]}", file=sys.stderr
+            )
 
     def with_pynguin(self, seconds: float) -> Path:
         folder = self.copy("pynguin")
