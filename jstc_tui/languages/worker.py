@@ -79,21 +79,21 @@ class WorkerClient(ABC):
         self, items: Sequence[T], request: Callable[[Sequence[T]], object], cases: Sequence[Case], stop: Stop
     ) -> Iterator[Reply]:
         """One reply for each item. When the worker is lost, a new one takes the items that are left."""
-        modules = {module for case in cases for call in case.calls if (module := getattr(call.callee, "module", ""))}
+        needs = [set(case.modules) for case in cases]  # one for each item, or one for all
         done = 0
         while done < len(items):
             if self._worker is None:
                 self._worker, self._scratch = self._start()
             worker = self._worker
-            seconds = self.run_seconds if modules and modules <= self._seen_modules else FIRST_LOAD_SECONDS
             worker.send(dumps(request(items[done:])))
             while done < len(items) and self._worker:
-                reply = self._receive(worker, seconds, stop)
+                modules = needs[done % len(needs)]
+                is_warm = modules and modules <= self._seen_modules
+                self._seen_modules |= modules  # forgotten again if the worker is lost
+                reply = self._receive(worker, self.run_seconds if is_warm else FIRST_LOAD_SECONDS, stop)
                 self.cost += reply["cost"] + WIRE_COST
                 done += 1
                 yield reply
-            if self._worker:
-                self._seen_modules |= modules
 
     def _receive(self, worker: Worker, seconds: float, stop: Stop) -> Reply:
         try:
