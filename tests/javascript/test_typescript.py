@@ -25,7 +25,7 @@ FILES = {
       "compilerOptions": {"target": "es2022", "module": "node16", "jsx": "react", "skipLibCheck": true}}""",
     "built/index.js": "exports.stale = () => 1;\n",
     "src/index.ts": "export * from './crate';\nexport { Size } from './model';\n",
-    "src/ambient.d.ts": "declare const React: any;\n",
+    "src/ambient.d.ts": "declare const React: any;\ndeclare namespace JSX { interface IntrinsicElements { b: any } }\n",
     "src/model.ts": """export enum Size { Small = 1, Large }
 type Mode =
   | 'air' // the quickest
