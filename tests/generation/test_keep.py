@@ -5,6 +5,7 @@ import pytest
 from jstc_tui.domain.case import Check, Fixture, Func, Let, Lit, Raw, Ref, Source, Wait
 from jstc_tui.domain.tests import Test
 from jstc_tui.generation.keep import Keeper, prune
+from jstc_tui.generation.keep.choosing import sharpened
 from jstc_tui.generation.keep.keeper import NO_GAIN
 from tests.warm import call, case, value, warm_project
 
@@ -235,3 +236,11 @@ def test_pruning_drops_the_longest_redundant_test_and_loses_no_goal():
 def test_pruning_spares_written_tests_chosen_tests_and_the_last_of_a_function():
     others = kept("doc", {1}, origin="documented"), kept("chosen", {1}), kept("only", {1}, function="g")
     assert survivors(kept("a", {1}), *others, keep={"chosen"}) == ["doc", "chosen", "only"]
+
+
+def test_a_tolerance_stays_only_where_the_number_is_not_exact():
+    near = Check(Ref("v0"), "close", Lit(1250), "predicted")
+    assert sharpened(near, [Check(Ref("v0"), "equals", Lit(1250))]) == Check(
+        Ref("v0"), "equals", Lit(1250), "predicted"
+    )
+    assert sharpened(near, [Check(Ref("v0"), "close", Lit(1250.0000000001))]) == near

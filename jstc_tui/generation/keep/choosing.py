@@ -1,6 +1,6 @@
 """Chooses the few checks that say what a test is about and kill its mutants."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Let, ListOf, Lit, Raw, Record, Ref, Statement
@@ -21,6 +21,16 @@ def loosened(check: Check) -> list[Check]:
     if isinstance(expected, ListOf):
         return [Check(subject, "length", Lit(len(expected.items)))]
     return [Check(subject, "type", Lit(type))] if (type := type_of(expected)) in ("string", "number") else []
+
+
+def sharpened(check: Check, observed: Sequence[Check]) -> Check:
+    """A whole number that comes out exactly needs no tolerance."""
+    is_whole = check.op == "close" and isinstance(check.expected, Lit) and isinstance(check.expected.value, int)
+    return (
+        replace(check, op="equals")
+        if is_whole and Check(check.subject, "equals", check.expected) in observed
+        else check
+    )
 
 
 def _says_nothing(check: Check) -> bool:

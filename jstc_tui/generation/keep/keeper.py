@@ -13,7 +13,7 @@ from jstc_tui.domain.records import dumps
 from jstc_tui.domain.tests import Origin, Test
 from jstc_tui.generation import titles
 from jstc_tui.generation.editing import Callees
-from jstc_tui.generation.keep.choosing import chosen_checks, loosened
+from jstc_tui.generation.keep.choosing import chosen_checks, loosened, sharpened
 from jstc_tui.generation.keep.exposing import controlled, exposed, has_fixture, tidied, with_waits
 from jstc_tui.generation.keep.shrinking import CallSignatures, shrunk
 from jstc_tui.generation.wants import Wants
@@ -130,9 +130,8 @@ class Keeper:
         endings = (outcome.results[-1].how, "returned", "resolved")
 
         def still_works(candidate: Case) -> bool:
-            if must_call and must_call.isdisjoint(call.name for call in candidate.calls):
-                return False
-            if not candidate.calls:
+            names = {call.name for call in candidate.calls}
+            if not names or (must_call and must_call.isdisjoint(names)):
                 return False
             (seen,) = self._runner.probe([candidate], stop, describe=bool(aim.mutants))
             ran_through = len(seen.results) == len(candidate.statements) and seen.results[-1].how in endings
@@ -187,11 +186,13 @@ class Keeper:
             final = Case(final.statements, tuple(dict.fromkeys((*earlier.case.checks, *final.checks))))
             killed |= earlier.kills
         goals = [self._runner.goals[goal] for goal in sorted(gain)]
+        id, subject = _digest(final.statements), function.id if function else function_id
+        siblings = [test for test in self._kept.values() if test.function == subject and test.id != id]
         writes_state = any(not name.startswith("this.") for one in called for name in one.writes)
         return Test(
-            id=_digest(final.statements),
-            function=function.id if function else function_id,
-            title=titles.title(final, function, outcome, goals),
+            id=id,
+            function=subject,
+            title=titles.title(final, function, outcome, goals, siblings),
             case=final,
             origin=origin,
             covers=outcome.covered,
@@ -227,7 +228,7 @@ class Keeper:
     def _all_checks(case: Case, outcome: Outcome) -> tuple[Check, ...]:
         stated = {(check.subject, check.op in ("throws", "rejects")) for check in case.checks}
         new = (check for check in outcome.observed if (check.subject, check.op in ("throws", "rejects")) not in stated)
-        return (*case.checks, *(() if case.opaque else new))
+        return (*(sharpened(check, outcome.observed) for check in case.checks), *(() if case.opaque else new))
 
     def _stable(self, case: Case, outcome: Outcome) -> _Asserted | str:
         """Of an observed value that varies, only the parts and the shape that do not are asserted."""
@@ -264,14 +265,12 @@ class Keeper:
     def _mutants(self, outcome: Outcome, probed: Outcome, function: Function | None, done: Set[int]) -> list[int]:
         """As many living mutants as the budget allows: near the function first, and those tried least."""
         goals = self._runner.goals
-
         budget = max(LEAST_FOR_A_TEST, min(MOST_FOR_A_TEST, MUTANT_BUDGET // (len(goals.mutants) or 1)))
 
         def distance(mutant: int) -> tuple[int, int]:
             is_near = function is not None and goals[mutant].file == function.file
-            return (self._survivals[mutant] + 1) * (1 if mutant in probed.infected else 3) * (
-                1 if is_near else 2
-            ), mutant
+            weight = (1 if mutant in probed.infected else 3) * (1 if is_near else 2)
+            return (self._survivals[mutant] + 1) * weight, mutant
 
         return sorted(outcome.infected - done, key=distance)[: max(MUTANTS_HELD, budget // (outcome.cost + 500))]
 

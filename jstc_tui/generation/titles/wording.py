@@ -1,10 +1,14 @@
 """Values and checks in a few words, for titles."""
 
+import re
 from collections.abc import Sequence
 
 from jstc_tui.domain.case import Check, Export, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
 
 Known = dict[tuple[str | int, ...], Check]  # what is asserted of each path into a variable
+
+LONGEST = 80  # of a title
+SOMETHING = "a value"  # where nothing more can be said
 
 _FIXTURES = {
     "temp_file": "a file", "temp_folder": "a folder", "temp_path": "a path", "spy": "a function",
@@ -56,15 +60,21 @@ def describe(value: Value) -> str:
             return "an empty array"
         case Record(()):
             return "an empty object"
+        case Raw(_, "function"):
+            return "a function"
         case _ if text := brief(value):
             return text
         case Lit(str(string)):
             return repr(string[:22] + "...") if string[:22].isprintable() else "a string"
+        case ListOf((item,)) if describe(item) != SOMETHING and not isinstance(item, ListOf):
+            return f"an array holding {describe(item)}"
         case ListOf(items):
             return f"an array of {counted(len(items), 'item')}"
         case Record(fields):
             keys = listing([key for key, _ in fields])
             return f"an object with {keys if len(keys) <= 28 and keys.isprintable() else counted(len(fields), 'key')}"
+        case Raw(source) if made := re.match(r"(?:new )?([A-Z]\w+)(?:\.from)?\(", source):
+            return article(made[1])
         case Raw(_, kind) if kind:
             return article(kind)
         case Fixture("temp_file", (_, Lit(str()) as content)) if brief(content):
@@ -77,7 +87,7 @@ def describe(value: Value) -> str:
             return "a function"
         case Export(_, (*_, name)):
             return name
-    return "a value"
+    return SOMETHING
 
 
 def expectation(check: Check) -> str:
@@ -111,6 +121,10 @@ def is_function(value: Value) -> bool:
 def is_nothing(check: Check) -> bool:
     undefined = isinstance(check.expected, Raw) and "undefined" in (check.expected.type, check.expected.source)
     return check.op == "equals" and (undefined or check.expected == Lit(None))
+
+
+def is_blank(value: Value) -> bool:
+    return value in (Lit(None), Lit(False), Lit(""), ListOf(), Record()) or brief(value) == "undefined"
 
 
 def is_error(known: Known, path: tuple[str | int, ...]) -> bool:

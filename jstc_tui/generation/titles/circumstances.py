@@ -1,0 +1,130 @@
+"""Ways to say when a behaviour shows."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from jstc_tui.domain.case import Call, Case, Export, Fixture, ListOf, Lit, Record, Ref, Value
+from jstc_tui.domain.outcome import Goal
+from jstc_tui.generation.titles.scene import Scene, label
+from jstc_tui.generation.titles.wording import LONGEST, SOMETHING, article, brief, describe, is_function, listing
+
+_LONGEST_CONDITION = 44
+_VAGUE = (SOMETHING, "a function", "an object")
+_FLAG = re.compile(r"(!|not )?([\w$]+(?:\??\.[\w$]+)*)")
+_RECEIVER = re.compile(r"\b(?:this|self)\.")
+
+
+def circumstances(scene: Scene, gained: Sequence[Goal]) -> Iterator[str]:
+    """The best first."""
+    given = [(scene.noun(at), scene.resolved(arg)) for at, arg in enumerate(scene.call.args)]
+    given = [(name, value) for name, value in given if not is_function(value)]
+    passed = {value.name for _, value in given if isinstance(value, Ref)}
+    steps = [label(c) for c in scene.earlier if (isinstance(c.callee, Ref) or c in scene.own) and c.name not in passed]
+    after = f"after {listing(list(dict.fromkeys(steps)))}" if steps and all(steps) else ""
+    inputs = _inputs(scene, given)
+    exact = f"for {listing(inputs)}" if inputs else ""
+    match given:
+        case [(name, Lit(int(number) | float(number)))] if number < 0:
+            exact = f"when {name} is negative" if name else "for a negative number"
+        case [] if not scene.call.args and scene.parameter(0):
+            exact = "given no arguments"
+        case [] if not after and (receiver := _receiver(scene)):
+            exact = f"for {receiver}"
+    plain = all(brief(value) or isinstance(value, Fixture) for _, value in given)
+    conditions = [text for text, clear in _conditions(scene, gained) if clear]
+    yield from conditions[: 0 if exact and plain and len(given) < 2 else 1]
+    if not plain and len(given) == 1 and (whole := brief(given[0][1], LONGEST)):
+        yield f"for {whole} {after}".strip()
+    yield from filter(None, (f"{exact} {after}".strip(), *conditions, exact))
+    if len(inputs) > 1:
+        yield from (f"given {text}" for text in reversed(inputs))
+    yield from filter(None, [after])
+
+
+def differences(scene: Scene, gained: Sequence[Goal], namesakes: Sequence[Case]) -> Iterator[str]:
+    """What is so of this case, and of none that has the same title."""
+    conditions = list(_conditions(scene, gained))
+    yield from (text for text, clear in conditions if clear)
+    theirs = {detail for case in namesakes for detail in _details(Scene(case, scene.function, scene.outcome, ()))}
+    yield from (detail for detail in _details(scene) if detail not in theirs)
+    yield from (text for text, _ in conditions)
+
+
+def _details(scene: Scene) -> Iterator[str]:
+    for position, arg in enumerate(map(scene.resolved, scene.call.args)):
+        if not isinstance(arg, Record) and (text := brief(arg, 40) or describe(arg)) != SOMETHING:
+            yield f"given {text} as {scene.noun(position)}" if scene.noun(position) else f"given {text}"
+    yield from (f"after {_written(call, 40)}" for call in scene.earlier if label(call))
+    for value in scene.case.values():
+        if isinstance(value, Fixture) and value.kind == "request":
+            yield f"for {' '.join(str(arg.value) for arg in value.args[1:3] if isinstance(arg, Lit))!r}"
+    records = (value for value in Case(scene.case.statements).values() if isinstance(value, Record))
+    for key, value in (field for record in records for field in record.fields if field[0].isprintable()):
+        yield f"with {key} {brief(value)}".strip()
+    yield from (f"before {_written(call, 40)}" for call in scene.later if label(call))
+
+
+def _inputs(scene: Scene, given: Sequence[tuple[str, Value]]) -> list[str]:
+    texts = [_input(scene, value) for _, value in given]
+    inputs = []
+    for (name, value), text in zip(given, texts, strict=True):
+        if text in _VAGUE:
+            continue
+        if name and len(given) > 1 and text == brief(value):
+            text = f"{name} {text}"
+        elif name and texts.count(text) > 1:
+            text = f"{text} as {name}"
+        inputs.append(text)
+    return inputs
+
+
+def _input(scene: Scene, value: Value) -> str:
+    match value:
+        case Fixture("temp_path") if not scene.earlier:
+            return "a missing path"
+        case Ref(variable, (), awaited):
+            for call in scene.earlier:
+                if call.name == variable:
+                    shown = isinstance(call.callee, Export) and label(call) and brief(ListOf(call.args), 20)
+                    return _written(call, 20) if shown else article(scene.type_of(call, awaited))
+    return scene.describe(value)
+
+
+def _receiver(scene: Scene) -> str:
+    """How it was made, if that took arguments that are short enough to show."""
+    makers = (call for call in scene.earlier if call.name == scene.receiver and call.args and label(call))
+    return next((_written(call, 30) for call in makers if brief(ListOf(call.args), 30)), "")
+
+
+def _written(call: Call, longest: int) -> str:
+    arguments = brief(ListOf(call.args), longest)
+    return f"{label(call)}({arguments[1:-1]})" if arguments else label(call)
+
+
+def _conditions(scene: Scene, gained: Sequence[Goal]) -> Iterator[tuple[str, bool]]:
+    """Each branch that the call is the first to take, and whether a caller would understand its condition."""
+    function = scene.function
+    if function is None or len(scene.own) != 1:
+        return
+    parameters = {param.name for param in function.params if len(param.name) > 1}
+    for goal in gained:
+        inside = goal.file == function.file and function.line <= goal.line <= function.end_line
+        if not (inside and goal.kind == "branch" and 0 < len(goal.text) <= _LONGEST_CONDITION):
+            continue
+        # Both arms of a loop's branch can be taken in one call, and then neither describes it.
+        twin = any(o is not goal and (o.kind, o.line, o.text) == (goal.kind, goal.line, goal.text) for o in gained)
+        if twin or not goal.text.isprintable() or not (text := _condition(goal)):
+            continue
+        public = _RECEIVER.search(goal.text) or parameters.intersection(re.findall(r"(?<![.\w])\w+", goal.text))
+        yield f"when {text}", bool(public) and goal.arm != "false" and not re.search(r"(?<!\w)[_#]\w", goal.text)
+
+
+def _condition(goal: Goal) -> str:
+    text = _RECEIVER.sub("", goal.text)
+    if goal.construct == "switch":
+        return f"{text} is {goal.arm.removeprefix('case ')}" if goal.arm != "default" else ""
+    if goal.construct not in ("if", "ternary"):
+        return ""
+    if (flag := _FLAG.fullmatch(text)) and not text.endswith(".length"):
+        return f"{flag[2]} is {'set' if (goal.arm == 'true') != bool(flag[1]) else 'not set'}"
+    return text if goal.arm == "true" else ""

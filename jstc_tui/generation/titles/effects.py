@@ -1,0 +1,167 @@
+"""What a case's checks say that its call does besides giving a result, in full and then more briefly."""
+
+import re
+from collections.abc import Iterator
+
+from jstc_tui.domain.case import Fixture, ListOf, Lit, Record, Ref, Value
+from jstc_tui.generation.titles.scene import Scene, label
+from jstc_tui.generation.titles.wording import (
+    SOMETHING,
+    brief,
+    counted,
+    expectation,
+    is_blank,
+    is_error,
+    is_nothing,
+    known_length,
+    listing,
+    path_text,
+)
+
+
+def callbacks(scene: Scene, own: bool) -> Iterator[str]:
+    """Of the spies that the call itself gets, or else of the others."""
+    for name in scene.fixtures("spy"):
+        role, known = _own_role(scene, Ref(name)), scene.known(name)
+        if bool(role) != own:
+            continue
+        role = role or _other_role(scene, Ref(name))
+        times = known_length(known, ("calls",))
+        first, second = known.get(("calls", 0, 0)), known.get(("calls", 0, 1))
+        error_first = second is not None or (scene.function is not None and scene.function.style == "callback")
+        if times == 0:
+            yield f"does not call {role}"
+        elif times and times > 1:
+            often = "twice" if times == 2 else f"{times} times"
+            if first and first.op == "equals" and not is_nothing(first) and (text := brief(first.expected)):
+                yield f"calls {role} {often}, first with {text}"
+            yield f"calls {role} {often}"
+        elif is_error(known, ("calls", 0, 0)):
+            if (code := known.get(("calls", 0, 0, "code"))) and isinstance(code.expected, Lit):
+                yield f"calls back with {code.expected.value}"
+            yield "calls back with an error"
+        elif first and is_nothing(first) and error_first:
+            if second and not is_nothing(second):
+                yield f"calls back with {scene.expectation(second)}"
+            yield "calls back without an error"
+        elif first and scene.expectation(first) != SOMETHING:
+            yield f"calls {role} with {scene.expectation(first)}"
+        elif times or first:
+            yield f"calls {role}{' once' * bool(times)}"
+        else:
+            continue
+        return
+
+
+def _own_role(scene: Scene, spy: Ref) -> str:
+    """What the function under test knows a spy as, if it gets it."""
+    for position, arg in enumerate(scene.call.args):
+        name = scene.noun(position)
+        if arg == spy:
+            return name if name and not re.fullmatch(r"opt(ion)?s?", name) else "the callback"
+        if key := _key_of(spy, scene.resolved(arg)):
+            return path_text((name, key) if name else (key,))
+    return ""
+
+
+def _other_role(scene: Scene, spy: Ref) -> str:
+    takers = (f"the callback of {label(call)}" for call in scene.case.calls if spy in call.args and label(call))
+    keys = filter(None, (_key_of(spy, value) for value in scene.case.values()))
+    return next(takers, None) or next(keys, "the callback")
+
+
+def _key_of(spy: Ref, holder: Value) -> str:
+    return next((key for key, value in holder.fields if value == spy), "") if isinstance(holder, Record) else ""
+
+
+def events(scene: Scene) -> Iterator[str]:
+    for name in scene.fixtures("watch_events"):
+        known = scene.known(name)
+        emitted: list[str] = []
+        while (check := known.get((len(emitted), 0))) and isinstance(check.expected, Lit):
+            emitted.append(str(check.expected.value))
+        if emitted := list(dict.fromkeys(emitted)):
+            yield f"emits {', then '.join(emitted)}"
+            yield f"emits {emitted[0]}"
+            return
+    for name in scene.fixtures("watch_stream"):
+        if (check := scene.known(name).get(())) and check.op == "equals":
+            yield "streams nothing" if check.expected == ListOf() else f"streams {scene.expectation(check)}"
+            return
+
+
+def reply(scene: Scene) -> Iterator[str]:
+    for name in scene.fixtures("request"):
+        known = {path[1:]: c.expected for path, c in scene.known(name).items() if path[:1] == ("reply",)}
+        status, body = known.get(("status",), Lit(200)), known.get(("body",), Lit(None))
+        # The last header is the likeliest to be this call's.
+        headers = [(str(path[1]), value) for path, value in reversed(known.items()) if path[:-1] == ("headers",)]
+        if not is_blank(body):
+            start = "replies" if status == Lit(200) else f"replies {brief(status)}"
+            yield f"{start} with {scene.describe(body)}"
+        elif status != Lit(200):
+            yield f"leaves the status as {brief(status)}"
+        elif headers:
+            key, value = min(headers, key=scene.commonness)
+            if text := brief(value, 40):
+                yield f"leaves the {key} header as {text}"
+            yield f"leaves the {key} header set"
+        else:
+            continue
+        return
+
+
+def output(scene: Scene) -> Iterator[str]:
+    for check in scene.case.checks:
+        match scene.resolved(check.subject), check.expected:
+            case Fixture("printed"), Lit(str(text)) if check.op == "equals" and text:
+                yield f"prints {brief(Lit(text.strip()), 40) or counted(len(text.splitlines()), 'line')}"
+                return
+
+
+def files(scene: Scene) -> Iterator[str]:
+    for check in scene.case.checks:
+        match scene.resolved(check.subject):
+            case Fixture("read_file", (Lit(name),)) if check.expected not in _contents(scene, name):
+                if check.op != "equals" or brief(check.expected):
+                    yield f"writes {expectation(check)} to {name}"
+                yield f"writes {name}"
+                return
+    for check in scene.case.checks:
+        if scene.resolved(check.subject) == Fixture("list_files") and isinstance(check.expected, ListOf):
+            left = {str(item.value).rstrip("/") for item in check.expected.items if isinstance(item, Lit)}
+            existing = _paths(scene, "temp_file", "temp_folder")
+            removed = [name for name in existing if name not in left]
+            removed = removed or [name for name in _files_in_folders(scene) if name not in left]
+            created = [p for p in _paths(scene, "temp_path") if p in left and not any(p in e for e in existing)]
+            changes = [f"{v} {listing(names)}" for v, names in (("creates", created), ("removes", removed)) if names]
+            if changes and not scene.earlier and not scene.later:
+                yield " and ".join(changes)
+
+
+def _paths(scene: Scene, *kinds: str) -> list[str]:
+    names = [v.args[0] for v in scene.case.values() if isinstance(v, Fixture) and v.kind in kinds and v.args]
+    return [name for name in dict.fromkeys(str(n.value) for n in names if isinstance(n, Lit)) if _is_plain(name)]
+
+
+def _is_plain(path: str) -> bool:
+    return re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", path) is not None
+
+
+def _files_in_folders(scene: Scene) -> dict[str, Value]:
+    held: dict[str, Value] = {}
+    for value in scene.case.values():
+        match value:
+            case Fixture("temp_folder", (Lit(folder), Record(inside))):
+                held |= {f"{folder}/{file}": content for file, content in inside if _is_plain(f"{folder}/{file}")}
+    return held
+
+
+def _contents(scene: Scene, name: object) -> list[Value]:
+    """What a file held before the call."""
+    held = [content for file, content in _files_in_folders(scene).items() if file == name]
+    for value in scene.case.values():
+        match value:
+            case Fixture("temp_file", (Lit(file), *content)) if file == name:
+                held += content or [Lit("")]
+    return held
