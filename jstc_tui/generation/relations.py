@@ -60,6 +60,10 @@ class _Sample:
         callee = self.call.callee
         return replace(callee, path=callee.path[:-1]) if isinstance(callee, Ref) and callee.path else None
 
+    def callee_of(self, other: Function) -> Export | Ref | None:
+        """A method of another class cannot be called on this one's receiver."""
+        return _callee(other, self.receiver if other.owner == self.function.owner else None)
+
     def _is_function(self, value: Value) -> bool:
         if isinstance(value, Ref) and not value.path:
             return any(isinstance(s, Let) and s.name == value.name and self._is_function(s.value) for s in self.before)
@@ -110,7 +114,7 @@ def _callee(function: Function, receiver: Ref | None) -> Export | Ref | None:
 
 
 def _twin(sample: _Sample, twin: Function) -> Case | None:
-    callee = _callee(twin, sample.receiver)
+    callee = sample.callee_of(twin)
     if callee is None:
         return None
     name = short_name(twin)
@@ -171,7 +175,7 @@ def _chain(sample: _Sample, second: Function, names: tuple[str, str]) -> tuple[_
     script = _Script(sample)
     middle = script.call(names[0], sample.function, sample.call.callee, sample.inputs, False)
     on_result = bool(second.owner) and second.owner != sample.function.owner
-    callee = _callee(second, middle if on_result else sample.receiver)
+    callee = _callee(second, middle) if on_result else sample.callee_of(second)
     args = () if on_result else (middle,)
     if callee is None or _required(second) > len(args):
         return None
@@ -181,7 +185,7 @@ def _chain(sample: _Sample, second: Function, names: tuple[str, str]) -> tuple[_
 def _required(function: Function) -> int:
     """A second parameter is often optional without saying so, as options are."""
     params = function.params[:-1] if function.style == "callback" else function.params
-    return sum(not (p.optional or p.rest or re.fullmatch(r"opt(ion)?s?|config", p.name)) for p in params)
+    return sum(not (p.optional or p.rest or re.fullmatch(r"opts?|options|config", p.name)) for p in params)
 
 
 def _round_trip(sample: _Sample, inverse: Function) -> Case | None:
@@ -195,13 +199,13 @@ def _round_trip(sample: _Sample, inverse: Function) -> Case | None:
 
 
 def _pipeline(sample: _Sample, consumer: Function) -> Case | None:
-    chain = _chain(sample, consumer, ("input", "result"))
+    chain = _chain(sample, consumer, ("converted", "result"))
     return chain[0].case() if chain else None
 
 
 def _state(sample: _Sample, other: Function) -> Case | None:
     """Whichever writes goes first. They share leading arguments, as `set(key, value)` and `get(key)` do."""
-    callee = _callee(other, sample.receiver)
+    callee = sample.callee_of(other)
     if callee is None or _required(other) > len(sample.inputs):
         return None
     calls = [(sample.function, sample.call.callee, sample.inputs), (other, callee, sample.inputs[: _required(other)])]

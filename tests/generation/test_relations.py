@@ -62,7 +62,7 @@ def test_a_methods_round_trip_compares_with_its_receiver():
 def test_a_pipeline_needs_a_consumer_that_takes_the_result_alone():
     parse, show, merge = function("parse", "text"), function("show", "tree options"), function("merge", "a b")
     sample = Call("v0", parse.access, (Lit("a"),))
-    assert related("pipeline", parse, show, sample).calls[1].args == (Ref("input"),)
+    assert related("pipeline", parse, show, sample).calls[1].args == (Ref("converted"),)
     assert related("pipeline", parse, merge, sample) is None
 
 
@@ -74,3 +74,12 @@ def test_shared_state_is_read_with_the_writers_leading_arguments():
 
 def test_a_sample_that_calls_neither_gives_nothing():
     assert related("twin", function("a"), function("b"), Call("v0", Export("a.js", ("c",)))) is None
+
+
+def test_a_method_is_never_called_on_another_classs_instance():
+    command, option = function("Command", kind="constructor"), function("Option", kind="constructor")
+    create, add = function("createOption", "flags"), function("addOption", "option", owner=command)
+    assert related("pipeline", create, add, Call("v0", create.access, (Lit("-a"),)), others=[command]) is None
+    hide, listed = function("hide", owner=option), function("listed", owner=command)
+    sample = Call("v0", option.access, new=True), Call("v1", Ref("v0", ("hide",)))
+    assert related("state", hide, listed, *sample, others=[command, option]) is None
