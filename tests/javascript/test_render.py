@@ -57,6 +57,20 @@ SHOWN = {
         [call("v0", "normalizePort", "8080"), check("v0", "equals", 8080)],
         "assert.strictEqual(normalizePort('8080'), 8080);",
     ),
+    "an example's `result` is inlined too": (
+        [call("result", "normalizePort", "80"), check("result", "equals", 80)],
+        "assert.strictEqual(normalizePort('80'), 80);",
+    ),
+    "a name that is taken gets an ordinal": (
+        [
+            Let("v0", Fixture("spy")),
+            Let("v1", Fixture("spy")),
+            check("v0", "same", Ref("v1")),
+            check("v1", "same", Ref("v0")),
+        ],
+        "const callback = spy();\nconst secondCallback = spy();\n"
+        "assert.strictEqual(callback, secondCallback);\nassert.strictEqual(secondCallback, callback);",
+    ),
     "an unused result is not bound": ([Let("v0", Lit(1)), call("v1", "nextId")], "nextId();"),
     "a result is not moved past another call": (
         [call("v0", "nextId"), call("v1", "nextId"), check("v1", "equals", 2), check("v0", "equals", 1)],
@@ -72,7 +86,7 @@ SHOWN = {
     ),
     "only the call that throws is inside the assertion": (
         [call("v0", "nextId"), call("v1", "mean", Ref("v0")), check("v1", "throws", {})],
-        "const values = nextId();\nassert.throws(() => mean(values));",
+        "const nextIdResult = nextId();\nassert.throws(() => mean(nextIdResult));",
     ),
     "a changed argument has its parameter's name": (
         [Let("v0", value([3])), call("v1", "mean", Ref("v0")), check("v0", "equals", [3])],

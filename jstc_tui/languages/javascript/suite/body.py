@@ -25,7 +25,7 @@ from jstc_tui.domain.case import (
 from jstc_tui.languages.javascript.suite.assertions import Assert
 from jstc_tui.languages.javascript.suite.imports import Imports
 from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, Style, Verbatim, arrow, call, flat
-from jstc_tui.languages.javascript.suite.names import Namer, camel_case, declared_in, free_name, words_in
+from jstc_tui.languages.javascript.suite.names import Namer, camel_case, declared_in, free_name, with_ordinals, words_in
 from jstc_tui.languages.javascript.suite.steps import Bind, Step, can_inline, key_of, operands, plan, uses
 
 _ASYNC_FIXTURES = ("server",)
@@ -100,7 +100,7 @@ class Body:
                 continue
             if name in awaited and not bind.awaits:
                 wishes = [name, "promise"] if wishes[0] == name else ["promise"]
-            self._variables[bind.key] = free_name(wishes, self._taken)
+            self._variables[bind.key] = free_name(with_ordinals(wishes), self._taken)
             self._taken.add(self._variables[bind.key])
 
     def _line(self, step: Step) -> Line | None:

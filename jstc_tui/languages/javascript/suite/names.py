@@ -26,6 +26,10 @@ after afterEach assert before beforeEach createRequire describe expect it jest t
 RESERVED = frozenset((_KEYWORDS + _GLOBALS).split())
 
 _MACHINE = re.compile(r"_*v\d+")
+# What documented examples and relations call a value for want of a better name.
+_EMPTY = re.compile(r"(?:result|res|ret|actual|twinResult|converted|restored)\d*")
+_NOT_A_FUNCTION = re.compile(r"opt(?:ion)?s?|values?|val|promise|data|obj(?:ect)?|args?|input|items?")
+_ORDINALS = ("second", "third", "fourth", "fifth")
 _PRODUCER = re.compile(r"(?:create|make|build|get|to|parse|find|compute|calculate|generate)([A-Z]\w*?)(?:Sync)?")
 _FIXTURES = {
     "temp_file": "file", "temp_folder": "folder", "temp_path": "target", "read_file": "content", "list_files": "files",
@@ -36,6 +40,17 @@ _FIXTURES = {
 
 def is_machine_name(name: str) -> bool:
     return _MACHINE.fullmatch(name) is not None
+
+
+def is_empty_name(name: str) -> bool:
+    """Whether a reader loses nothing when the value is written in the variable's place."""
+    return is_machine_name(name) or _EMPTY.fullmatch(name) is not None
+
+
+def with_ordinals(wishes: list[str]) -> list[str]:
+    """`secondFile` says more than `file2`."""
+    first = next((wish for wish in wishes if is_identifier(wish) and wish not in RESERVED), "value")
+    return [*wishes, *(camel_case(f"{ordinal} {first}") for ordinal in _ORDINALS)]
 
 
 def words_in(code: str) -> set[str]:
@@ -78,7 +93,7 @@ class Namer:
 
     def wishes(self, statement: Let | Call, case: Case) -> Iterator[str]:
         """Names for what the statement binds, the best first."""
-        if not is_machine_name(statement.name):
+        if not is_machine_name(statement.name) and not re.fullmatch(r"result\d+", statement.name):
             yield statement.name
         if isinstance(statement, Call):
             yield from self._for_result(statement, case)
@@ -86,7 +101,9 @@ class Namer:
         value = statement.value
         if isinstance(value, Fixture) and value.kind == "inherit":
             yield from self._as_receiver(statement.name, case)
-        yield from self._as_argument(statement.name, case)
+        is_function = isinstance(value, Func) or (isinstance(value, Fixture) and value.kind == "spy")
+        parameters = self._as_argument(statement.name, case)
+        yield from (name for name in parameters if not (is_function and _NOT_A_FUNCTION.fullmatch(name)))
         records = (held for held in case.values() if isinstance(held, Record))
         yield from (key for held in records for key, item in held.fields if item == Ref(statement.name))
         match value:
@@ -113,10 +130,12 @@ class Namer:
         yield from self._as_receiver(call.name, case)
         if produced := _PRODUCER.fullmatch(label):
             yield camel_case(produced[1])
-        yield from self._as_argument(call.name, case)
         if any(other.callee == Ref(call.name) for other in case.calls):
             yield "fn"
-        yield "result"
+        passed = any(Ref(call.name) in other.args for other in case.calls)
+        is_receiver = any(isinstance(other.callee, Ref) and other.callee.name == call.name for other in case.calls)
+        if not (label and (passed or is_receiver)):
+            yield "result"
         if label:
             yield f"{camel_case(label)}Result"
 

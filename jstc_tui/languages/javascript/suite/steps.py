@@ -23,7 +23,7 @@ from jstc_tui.domain.case import (
     transform,
     walk,
 )
-from jstc_tui.languages.javascript.suite.names import is_machine_name, words_in
+from jstc_tui.languages.javascript.suite.names import is_empty_name, words_in
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def is_constant(bind: Bind) -> bool:
 def can_inline(bind: Bind, steps: list[Step], inlined: dict[Ref, Bind]) -> bool:
     """Whether its one use can hold the expression itself, with everything evaluated in the same order."""
     everything = [*steps, *inlined.values()]
-    if bind.error or not is_machine_name(bind.statement.name) or uses(everything, bind.key) != 1:
+    if bind.error or not is_empty_name(bind.statement.name) or uses(everything, bind.key) != 1:
         return False
     constant = is_constant(bind) and not bind.awaits
     following = steps[next(at for at, step in enumerate(steps) if step is bind) + 1 :]
