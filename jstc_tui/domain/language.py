@@ -109,6 +109,17 @@ class FileChange:
 
 
 @dataclass(frozen=True)
+class History:
+    """What a session knows of the generated files."""
+
+    saved: frozenset[str] = frozenset()  # ids of tests that it wrote: one that an edited file has lost was deleted
+    files: frozenset[Path] | None = None  # the only files of tests that may be replaced, if not all
+
+
+NO_HISTORY = History()
+
+
+@dataclass(frozen=True)
 class Verdict:
     """What the project's real test runner said."""
 
@@ -145,7 +156,7 @@ class Suite(Protocol):
     def confirm(self, tests: Sequence[Test], seconds: float, stop: Stop = never) -> Verdict:
         """Run them as they would be saved, in fresh processes: in order, then in another order and environment."""
 
-    def changes(self, tests: Sequence[Test], isolate: bool = False) -> list[FileChange]:
+    def changes(self, tests: Sequence[Test], isolate: bool = False, history: History = NO_HISTORY) -> list[FileChange]:
         """What saving exactly these tests would do. Tests that the user edited or wrote are left as they are."""
 
     def apply(self, changes: Sequence[FileChange]) -> None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import Cancelled, JstcError
-from jstc_tui.domain.language import FileChange
+from jstc_tui.domain.language import FileChange, History
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.engine import checking
 from jstc_tui.generation.keep import prune
@@ -73,26 +74,18 @@ def confirm(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
 
 
 def pending_changes(shop: Workshop) -> list[FileChange]:
-    """Generated files that this session knows nothing of are never removed on its account."""
-    state = shop.state
-    changes = shop.suite.changes(state.wanted_tests(), bool(state.confirmed and state.confirmed.isolate))
-    ours = set(state.written.files) if state.written else set()
-    changes = [change for change in changes if change.after is not None or str(change.path) in ours]
-    if shop.settings.narrowed:
-        for change in changes:
-            if str(change.path) not in ours and _loses_tests(change):
-                raise JstcError(
-                    f"{change.path} holds tests from a session that is not here, and a run on some functions would "
-                    "lose the rest. Nothing was written. Add --resume and --out DIR to save elsewhere, or leave out "
-                    "--only and --changed to generate the whole file again."
-                )
-    return changes
+    """Generated files that this session knows nothing of are never removed on its account.
 
-
-def _loses_tests(change: FileChange) -> bool:
-    """A file that only grows still changes two lines: its checksum, and what it imports or exports."""
-    before, after = (set((text or "").splitlines()) for text in (change.before, change.after))
-    return len(before - after) > 2
+    A run on some functions does not replace them either, since it would lose the other functions' tests.
+    """
+    state, tests = shop.state, shop.state.wanted_tests()
+    ours = frozenset(map(Path, state.written.files if state.written else ()))
+    # An accepted test may have taken on new behaviour, and so be in its file without looking like itself.
+    revised = {id for id, entry in state.tests.items() if entry.status == "accepted"}
+    saved = frozenset(state.written.tests if state.written else ()) - revised
+    history = History(saved, ours if shop.settings.narrowed else None)
+    changes = shop.suite.changes(tests, bool(state.confirmed and state.confirmed.isolate), history)
+    return [change for change in changes if change.after is not None or change.path in ours]
 
 
 def write(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:

@@ -11,9 +11,11 @@ from jstc_tui.domain.case import Case, Value
 from jstc_tui.domain.code import Example, Function, Index, Library, Skipped
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.language import (
+    NO_HISTORY,
     Baseline,
     FileChange,
     Form,
+    History,
     Language,
     Opening,
     Reader,
@@ -250,8 +252,8 @@ class _Suite:
         verdicts = [suite.confirm(share, seconds, stop) for suite, share in self._shares(tests) if share]
         return Verdict(dict(_joined(one.failures.items() for one in verdicts)), any(one.isolate for one in verdicts))
 
-    def changes(self, tests: Sequence[Test], isolate: bool = False) -> list[FileChange]:
-        return list(_joined(suite.changes(share, isolate) for suite, share in self._shares(tests)))
+    def changes(self, tests: Sequence[Test], isolate: bool = False, history: History = NO_HISTORY) -> list[FileChange]:
+        return list(_joined(suite.changes(share, isolate, history) for suite, share in self._shares(tests)))
 
     def apply(self, changes: Sequence[FileChange]) -> None:
         for suite in self._suites.values():

@@ -144,9 +144,12 @@ def test_a_narrow_run_never_replaces_tests_that_it_does_not_know(start, project,
 
     narrow = start(only=("grade",), **SIMPLE)
     narrow.run()
-    with pytest.raises(JstcError, match="would lose the rest"):
-        narrow.write()
-    assert saved_files(project) == files
+    narrow.keep_trial(narrow.try_call("grade(12)"))
+    narrow.write()
+    after = saved_files(project)
+    assert {name: after[name] for name in files} == files
+    (added,) = (text for name, text in after.items() if name not in files)
+    assert "grade(12)" in added
 
 
 def test_an_imported_test_that_writes_outside_its_folder_is_dropped(start, project, home, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from jstc_tui.domain.case import Export
 from jstc_tui.domain.code import SourceFile
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.language import NO_HISTORY, History
 from jstc_tui.languages.javascript.suite import JsSuite
 from tests.javascript.suite_samples import EVERY_KIND, INDEX, call, check, first_ticket, kept, make_project, port
 
@@ -28,9 +29,9 @@ def suite_for(host_for, tmp_path):
 
 @pytest.fixture
 def save(suite_for, tmp_path):
-    def run(*tests):
+    def run(*tests, history=NO_HISTORY):
         suite = suite_for()
-        suite.apply(suite.changes(tests))
+        suite.apply(suite.changes(tests, history=history))
         return {path.name: path.read_bytes().decode() for path in (tmp_path / "test" / "jstc").iterdir()}
 
     return run
@@ -62,6 +63,22 @@ def test_an_edited_file_stays_and_only_new_tests_go_beside_it(save, tmp_path, ed
     assert files["index.test.js"] == edited
     assert (files["index.2.test.js"].count("it("), "reads 3" in files["index.2.test.js"]) == (1, True)
     assert save() == {"index.test.js": edited}
+
+
+def test_a_deleted_test_does_not_come_back_beside_its_file(save, tmp_path):
+    edited = save(ONE)["index.test.js"] + "// The second test was here.\n"
+    (tmp_path / "test/jstc/index.test.js").write_text(edited)
+    files = save(ONE, TWO, THREE, history=History(frozenset({ONE.id, TWO.id})))
+    assert (files["index.2.test.js"].count("it("), "reads 3" in files["index.2.test.js"]) == (1, True)
+    assert save(ONE, TWO, THREE, history=History(frozenset({ONE.id, TWO.id, THREE.id}))) == files
+
+
+def test_files_from_an_unknown_session_stay_with_their_fixtures(save):
+    before = save(ONE, *EVERY_KIND)
+    after = save(ONE, TWO, history=History(files=frozenset()))
+    assert after.keys() - before.keys() == {"index.2.test.js"}
+    assert after["index.test.js"] == before["index.test.js"]
+    assert ("function tempFile" in after["support.cjs"], after["index.2.test.js"].count("it(")) == (True, 1)
 
 
 def test_an_edited_file_keeps_its_fixtures(save, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
-from jstc_tui.domain.language import Baseline, FileChange, Stop, Verdict, never
+from jstc_tui.domain.language import NO_HISTORY, Baseline, FileChange, History, Stop, Verdict, never
 from jstc_tui.domain.outcome import Goals
 from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.languages import saving
@@ -64,8 +64,8 @@ class JavaSuite:
     def confirm(self, tests: Sequence[Test], seconds: float, stop: Stop = never) -> Verdict:
         return Verdict(Trials(self._host, self._runner.manifest, stop).failures(self._arranged(tests), seconds))
 
-    def changes(self, tests: Sequence[Test], isolate: bool = False) -> list[FileChange]:
-        found = [one for root in self._roots for one in saving.found_in(root, "**/*.java")]
+    def changes(self, tests: Sequence[Test], isolate: bool = False, history: History = NO_HISTORY) -> list[FileChange]:
+        found = [one for root in self._roots for one in saving.found_in(root, "**/*.java", history)]
         theirs = {one.path: one for one in found if not one.untouched}
         files: dict[Path, str] = {}
         for planned in self._arranged(tests):

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
-from jstc_tui.domain.language import Baseline, FileChange, Stop, Verdict, never
+from jstc_tui.domain.language import NO_HISTORY, Baseline, FileChange, History, Stop, Verdict, never
 from jstc_tui.domain.outcome import Goals
 from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.languages import saving as writing
@@ -80,9 +80,9 @@ class JsSuite:
         mistyped = self._types.failures(saving.planned(self._renderer, passed, verdict.isolate), passed, stop)
         return Verdict(verdict.failures | mistyped, verdict.isolate)
 
-    def changes(self, tests: Sequence[Test], isolate: bool = False) -> list[FileChange]:
-        files = self._types.repaired(saving.planned(self._renderer, tests, isolate))
-        return writing.changes(saving.scripts_in(self._conventions.out), self._formatted(files))
+    def changes(self, tests: Sequence[Test], isolate: bool = False, history: History = NO_HISTORY) -> list[FileChange]:
+        files = self._types.repaired(saving.planned(self._renderer, tests, isolate, history))
+        return writing.changes(saving.scripts_in(self._conventions.out, history), self._formatted(files))
 
     def apply(self, changes: Sequence[FileChange]) -> None:
         writing.apply(self._conventions.out, changes)

@@ -4,9 +4,11 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
+from jstc_tui.domain.language import NO_HISTORY, History
 from jstc_tui.domain.tests import Test
 from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.suite import support
@@ -21,14 +23,16 @@ _SUPPORT_HEADER = (
 _MARK = f"// {MARK}\n"
 
 
-def scripts_in(folder: Path) -> list[Found]:
-    return found_in(folder, "*.*[jt]s")
+def scripts_in(folder: Path, history: History = NO_HISTORY) -> list[Found]:
+    """Fixtures are never spared: they are written again for every file that stays."""
+    found = found_in(folder, "*.*[jt]s", history)
+    return [script if ".test." in script.path.name else replace(script, spared=False) for script in found]
 
 
-def planned(renderer: Renderer, tests: Sequence[Test], isolate: bool) -> dict[Path, str]:
+def planned(renderer: Renderer, tests: Sequence[Test], isolate: bool, history: History = NO_HISTORY) -> dict[Path, str]:
     """The generated files that the folder should hold, not yet formatted or marked."""
     out = renderer.conventions.out
-    found = scripts_in(out)
+    found = scripts_in(out, history)
     theirs = [script for script in found if not script.untouched]
     ours = {script.path for script in found} - {script.path for script in theirs}
     taken = {path.name.lower() for path in out.glob("*") if path not in ours}
@@ -48,7 +52,13 @@ def planned(renderer: Renderer, tests: Sequence[Test], isolate: bool) -> dict[Pa
         fresh = isolate or any(entry.test.stateful for entry in entries)
         file = TestFile(renderer, entries, out, fresh, support_path.name)
         edited = [script.text for script in theirs if script.generated]
-        if not (missing := list(_missing(file, edited, renderer.style))):
+        missing = list(_missing(file, edited, renderer.style))
+        own_name = re.compile(rf"{re.escape(stems[source])}(\.\d+)?\.test\.")
+        if any(script.generated and own_name.match(script.path.name) for script in theirs):
+            nowhere = {entry.test.id for entry in _missing(file, [script.text for script in found], renderer.style)}
+            deleted = nowhere & history.saved
+            missing = [entry for entry in missing if entry.test.id not in deleted]
+        if not missing:
             continue
         if len(missing) < len(entries):
             file = TestFile(renderer, missing, out, fresh, support_path.name)
@@ -94,9 +104,9 @@ def _essence(code: str) -> str:
     return re.sub(r"[\s;,'\"`\\]|\b(const|let)\b", "", code)
 
 
-def _missing(file: TestFile, edited: Sequence[str], style: Style) -> Iterator[Entry]:
-    """The tests that no edited file holds, under the same title or with the same statements."""
-    parts = [_essence(part) for text in edited for part in re.split(r"\bdescribe(?:\.\w+)?(?=\()", text)]
+def _missing(file: TestFile, texts: Sequence[str], style: Style) -> Iterator[Entry]:
+    """The tests that none of the files holds, under the same title or with the same statements."""
+    parts = [_essence(part) for text in texts for part in re.split(r"\bdescribe(?:\.\w+)?(?=\()", text)]
     for entry in file.entries:
         group, title = (_essence(f"({style.string(text)},") for text in (entry.group, entry.title))
         statements = _essence(flat(tuple(line.statement for line in file.own_lines(entry))))

@@ -10,7 +10,7 @@ from pathlib import Path
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import Baseline, FileChange, Stop, Verdict, never
+from jstc_tui.domain.language import NO_HISTORY, Baseline, FileChange, History, Stop, Verdict, never
 from jstc_tui.domain.outcome import Goals
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.tests import Suspect, Test
@@ -78,7 +78,8 @@ class PySuite:
         return Verdict({test.id: "pytest did not get to it" for test in tests} | failures)
 
     def _round(self, tests: list[Test], manifest: Path, seconds: float, stop: Stop) -> tuple[dict[str, str], bool]:
-        folder, ids = Path(tempfile.mkdtemp(dir=self._host.scratch)), {}
+        folder = Path(tempfile.mkdtemp(dir=self._host.scratch))
+        ids: dict[str, str] = {}
         for number, group in enumerate(merging.by_source(tests).values()):
             file, name = TestFile(self._index, group), f"test_jstc_{number:04}.py"
             (folder / name).write_text(file.text(), "utf-8", "replace")
@@ -98,11 +99,10 @@ class PySuite:
             raise JstcError(f"pytest cannot run in {self._host.python}: {problem}. Install pytest there.")
         return failures, not problem
 
-    def changes(self, tests: Sequence[Test], isolate: bool = False) -> list[FileChange]:
+    def changes(self, tests: Sequence[Test], isolate: bool = False, history: History = NO_HISTORY) -> list[FileChange]:
         elsewhere = {path.name for path in self._own_tests()}
-        return saving.changes(
-            saving.found_in(self._out, "*.py"), merging.planned(self._index, tests, self._out, elsewhere)
-        )
+        found = saving.found_in(self._out, "*.py", history)
+        return saving.changes(found, merging.planned(self._index, tests, self._out, found, elsewhere))
 
     def apply(self, changes: Sequence[FileChange]) -> None:
         saving.apply(self._out, changes)

@@ -24,9 +24,11 @@ def by_source(tests: Sequence[Test]) -> dict[str, list[Test]]:
     return dict(sorted(groups.items()))
 
 
-def planned(index: Index, tests: Sequence[Test], out: Path, elsewhere: set[str]) -> dict[Path, str]:
+def planned(
+    index: Index, tests: Sequence[Test], out: Path, existing: Sequence[saving.Found], elsewhere: set[str]
+) -> dict[Path, str]:
     """The generated files that `out` should hold. Pytest refuses two files of one name, such as those `elsewhere`."""
-    theirs = [found for found in saving.found_in(out, "*.py") if not found.untouched]
+    theirs = [found for found in existing if not found.untouched]
     taken = {name.lower() for name in (*elsewhere, *(found.path.name for found in theirs))}
     held = set().union(*(_contents(found.text) for found in theirs if found.generated))
     files = {}
