@@ -135,7 +135,7 @@ def renamed(case: Case, names: dict[str, str]) -> Case:
 
 
 class Callees:
-    """Tells which of the project's functions a statement calls."""
+    """Which of the project's functions a run showed a statement to call. Before a run, domain/callees.py guesses."""
 
     def __init__(self, index: Index) -> None:
         self._exported = {function.access: function for function in index.functions if function.access}

@@ -1,4 +1,4 @@
-"""The moves of search: each turns a case that has run into a new one, or gives None where it does not apply."""
+"""The random moves of search: each turns a case that has run into a new one, or gives None where it does not apply."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,40 +6,28 @@ from dataclasses import replace
 from jstc_tui.domain.case import (
     Call,
     Case,
-    Export,
     Fixture,
     Func,
     Let,
     ListOf,
     Lit,
-    Place,
     Record,
-    Ref,
-    Scalar,
+    Statement,
     Value,
-    children,
-    transform,
 )
 from jstc_tui.domain.code import ELEMENT, Function
-from jstc_tui.domain.outcome import Hint, Member, Outcome, Result
-from jstc_tui.generation.editing import inputs, type_of, value_at, with_statement, with_value, without
+from jstc_tui.generation.editing import type_of, value_at, with_statement, with_value, without
 from jstc_tui.generation.search import naturals
-from jstc_tui.generation.search.drafts import Draft, Knowledge
-from jstc_tui.generation.search.patterns import matching
-from jstc_tui.generation.search.typed import draft_for
+from jstc_tui.generation.search.drafts import Draft
+from jstc_tui.generation.search.guided import GuidedMoves
+from jstc_tui.generation.search.moves import MAX_TEXT, with_field
 from jstc_tui.generation.wants import Want
 
 MAX_STATEMENTS = 10
-MAX_TEXT = 300
-FIRST_CONTENT = {"spy": 0, "temp_folder": 2, "stub": 2}  # of a fixture's arguments, if not the second
 EVENT_NAMES = ("error", "data", "end", "close")
 
 
-class Changes:
-    def __init__(self, known: Knowledge, focus: Function, case: Case, outcome: Outcome) -> None:
-        self.known, self.focus, self.random = known, focus, known.random
-        self.case, self.outcome = case, outcome
-
+class Changes(GuidedMoves):
     def any(self) -> Case | None:
         moves: list[tuple[Callable[[], Case | None], float]] = [
             (self.change_value, 40),
@@ -57,49 +45,10 @@ class Changes:
         changed = move()
         return changed if changed and changed.calls and len(changed.statements) <= MAX_STATEMENTS else None
 
-    def _draft(self, position: int) -> Draft:
-        return draft_for(self.known, self.focus, self.case, self.outcome, position)
-
-    def _callee(self, position: int) -> Function | None:
-        return self.known.callees.of_statement(self.case, self.outcome, position)
-
     def _late_position(self) -> int:
         """Later statements are the ones that reached new ground."""
         last = len(self.case.statements) - 1
         return last if self.random.random() < 0.55 else self.random.randint(0, last)
-
-    def _want(self, place: Place) -> Want:
-        statement = self.case.statements[place[0]]
-        # A stand-in receiver is wanted by the call after it.
-        function = self._callee(place[0]) or self.focus
-        names = [param.name for param in function.params]
-        position = statement.position_of(place[1] - 1, names) if isinstance(statement, Call) else 99
-        want = self.known.wants.param(function, position)
-        value = children(statement)[place[1]]
-        for step in place[2:]:
-            if isinstance(value, Record):
-                want = want.member(value.fields[step][0])
-            elif isinstance(value, ListOf | Func):
-                want = want.member(ELEMENT if isinstance(value, ListOf) else "()")
-            value = children(value)[step]
-        return want
-
-    def _changeable(self) -> list[tuple[Place, Value]]:
-        """Fixtures keep their shape: only their contents vary."""
-        found = []
-        fixtures: dict[Place, Fixture] = {}
-        for place, value in inputs(self.case):
-            if isinstance(value, Fixture):
-                fixtures[place] = value
-            owner = fixtures.get(place[:-1])
-            is_content = owner is None or place[-1] >= FIRST_CONTENT.get(owner.kind, 1)
-            is_whole_let = (
-                len(place) == 2 and isinstance(self.case.statements[place[0]], Let) and type_of(value) != "object"
-            )
-            in_folder = getattr(fixtures.get(place[:-2]), "kind", "") == "temp_folder"
-            if is_content and not is_whole_let and not in_folder and getattr(value, "kind", "") != "inherit":
-                found.append((place, value))
-        return found
 
     def change_value(self) -> Case | None:
         position = self._late_position()
@@ -135,7 +84,7 @@ class Changes:
                 return Record(fields[:at] + fields[at + 1 :])
             case Record():
                 key = choice(want.keys) if want.keys and draft.chance(0.8) else draft.string(want)
-                return _with_field(value, key, draft.value(want.member(key), 1))
+                return with_field(value, key, draft.value(want.member(key), 1))
             case Func("calls"):
                 return choice((replace(value, late=not value.late), replace(value, values=draft.callback_arguments(0))))
         return None
@@ -196,10 +145,8 @@ class Changes:
             member = self.random.choice(members)
             function = self.known.callees.of_member(member)
             if not member.path and _handles_requests(function) and draft.chance(0.7):
-                method, url = (
-                    self.random.choice(("GET", "GET", "POST", "HEAD")),
-                    self.random.choice(("/", "/", "/users/1?page=2")),
-                )
+                method = self.random.choice(("GET", "GET", "POST", "HEAD"))
+                url = self.random.choice(("/", "/", "/users/1?page=2"))
                 draft.let(Fixture("request", (ref, Lit(method), Lit(url), Record())))
             else:
                 draft.call(replace(ref, path=member.path), function)
@@ -248,11 +195,7 @@ class Changes:
         position = self.random.randrange(len(self.case.statements))
         statement, draft = self.case.statements[position], self._draft(position + 1)
         if "random" in self.outcome.uses and draft.chance(0.5):
-            rest = tuple(
-                s
-                for s in self.case.statements
-                if not (isinstance(s, Let) and getattr(s.value, "kind", "") == "fix_random")
-            )
+            rest = (statement for statement in self.case.statements if not _fixes_random(statement))
             return Case((Let("", Fixture("fix_random", (Lit(self.random.choice((0, 0.5, 0.75, 0.99))),))), *rest))
         if not isinstance(statement, Call) or draft.chance(0.25):
             return without(self.case, position)
@@ -266,130 +209,10 @@ class Changes:
     def follow_any_hint(self) -> Case | None:
         return self.follow(self.random.choice(self.outcome.hints))
 
-    def follow(self, hint: Hint) -> Case | None:
-        if hint.kind == "compared":
-            return self._substituted(hint.constants[0], hint.constants[1])
-        if hint.kind == "matched":
-            old, new = str(hint.constants[0]), matching(hint.key, self.random)
-            return self._substituted(old, self.random.choice((new, old + new, new + old)))
-        if not hint.place:
-            return self._retyped(hint.key, hint.type)
-        if hint.place[0] >= len(self.case.statements):
-            return None
-        draft, want = self._draft(hint.place[0]), self._want(hint.place)
-        value = value_at(self.case, hint.place)
-        changed: Value
-        if hint.kind == "received":
-            changed = self._calling(draft, int(hint.key), self.random.choice(hint.members))
-        else:
-            want = want.member(hint.key or "()") if hint.key or isinstance(value, Func) else want
-            use_constant = hint.constants and hint.kind == "missing" and draft.chance(0.8)
-            changed = Lit(self.random.choice(hint.constants)) if use_constant else draft.value(want, 2, hint.type)
-            if isinstance(value, Func):
-                changed = Func("returns", (changed,))
-            elif isinstance(value, Record) and hint.key:
-                changed = _with_field(value, hint.key, changed)
-            elif len(hint.place) > 2 and isinstance(value_at(self.case, hint.place[:-1]), Fixture):
-                return None
-        return draft.finish(with_value(self.case, hint.place, changed))
 
-    def _retyped(self, parameter: str, type: str) -> Case | None:
-        """Gives the last call an argument of that type: for the named parameter, else for any."""
-        position = len(self.case.statements) - 1
-        call, function, draft = self.case.statements[position], self._callee(position), self._draft(position)
-        if not isinstance(call, Call) or call.keywords:
-            return None
-        names = [param.name for param in function.params] if function else []
-        at = (
-            min(names.index(parameter), len(call.args))
-            if parameter in names
-            else self.random.randint(0, len(call.args))
-        )
-        value = draft.value(self.known.wants.param(function, at), 0, type)
-        return draft.finish(
-            with_statement(self.case, position, replace(call, args=(*call.args[:at], value, *call.args[at + 1 :])))
-        )
-
-    def _calling(self, draft: Draft, parameter: int, member: Member) -> Func:
-        function = self.known.callees.of_member(member)
-        args = draft.arguments(function) if member.path or draft.chance(0.3) else draft.callback_arguments(0)
-        return Func("calls", args, parameter, member.path[0] if member.path else "", late=draft.chance(0.2))
-
-    def _substituted(self, old: Scalar, new: Scalar) -> Case | None:
-        """Puts what the code compared an input with in that input's place, be it a value, a part of one or a key."""
-        if type(new) in (int, float) and self.random.random() < 0.5:
-            assert isinstance(new, int | float)
-            new += self.random.choice((1, -1))
-        options: list[tuple[Place, Value]] = []
-        for place, value in self._changeable():
-            if value == Lit(old):
-                options += [(place, Lit(new))] * 3
-            elif (
-                isinstance(old, str) and isinstance(value, Lit) and isinstance(value.value, str) and old in value.value
-            ):
-                options.append((place, Lit(value.value.replace(old, str(new), 1)[:MAX_TEXT])))
-            elif isinstance(value, Record) and isinstance(new, str) and old in (fields := dict(value.fields)):
-                rest = Record(tuple(field for field in value.fields if field[0] != old))
-                options.append((place, _with_field(rest, new, fields[str(old)])))
-        return with_value(self.case, *self.random.choice(options)) if options else None
-
-    def mended(self) -> Case | None:
-        """The same case without the cause of its failure, where the outcome shows one."""
-        if needed := next((hint for hint in self.outcome.hints if hint.kind == "needed"), None):
-            return self.follow(needed)
-        if "input" in self.outcome.uses and self.outcome.error.startswith("EOF"):
-            return self._with_more_input()
-        if self.outcome.status == "unsafe":
-            texts = [v for _, v in self._changeable() if isinstance(v, Lit) and isinstance(v.value, str)]
-            named = [text for text in texts if text.value and str(text.value) in self.outcome.error]
-            if named:
-                culprit, draft = self.random.choice(named), self._draft(0)
-                is_remote = "://" in str(culprit.value)
-                safe = (
-                    Fixture("server", (Lit(200), Lit("hello"))) if is_remote else draft.path(self.known.wants.anything)
-                )
-                return transform(self.case, lambda value: safe if value is culprit else value)
-            return self.stub_dependency()
-        emitters = [at for at, result in enumerate(self.outcome.results) if _emits(result)]
-        if (
-            self.outcome.status == "crashed"
-            and emitters
-            and isinstance(call := self.case.statements[emitters[0]], Call)
-        ):
-            draft = self._draft(emitters[0] + 1)
-            draft.let(Fixture("watch_events", (Ref(call.name),)))
-            return draft.finish(with_statement(self.case, emitters[0], replace(call, settle=False)))
-        return None
-
-    def stub_dependency(self) -> Case | None:
-        called = (self._callee(position) for position in range(len(self.case.statements)))
-        sites = [site for function in called if function for site in self.known.library_calls(function)]
-        if not sites:
-            return None
-        site, error = self.random.choice(sites), self.known.samples["error"][:1]
-        last = max(len(site.args) - 1, 0)
-        behaviours = (Func("resolves", (Record(),)), Func(), Func("throws", error), Func("calls", (Lit(None),), last))
-        behaviour = self.random.choices(behaviours, (4, 2, 1, 1))[0]
-        stub = Let("", Fixture("stub", (Export(site.library, external=True), Lit(site.member), behaviour)))
-        return None if stub in self.case.statements else Case((stub, *self.case.statements))
-
-    def _with_more_input(self) -> Case | None:
-        line, first = Lit(self._draft(0).string(self.known.wants.anything)), self.case.statements[0]
-        match first:
-            case Let(_, Fixture("feed_input", (ListOf(lines),))):
-                return with_value(self.case, (0, 0, 0), ListOf((*lines, line))) if len(lines) < 4 else None
-        return Case((Let("", Fixture("feed_input", (ListOf((line,)),))), *self.case.statements))
-
-
-def _emits(result: Result) -> bool:
-    return "emitter" in result.traits
+def _fixes_random(statement: Statement) -> bool:
+    return isinstance(statement, Let) and isinstance(statement.value, Fixture) and statement.value.kind == "fix_random"
 
 
 def _handles_requests(function: Function | None) -> bool:
     return function is not None and [param.name[:3] for param in function.params[:2]] == ["req", "res"]
-
-
-def _with_field(record: Record, key: str, value: Value) -> Record:
-    if key in ("__proto__", "") or key != key.strip():
-        return record
-    return Record(tuple((dict(record.fields) | {key: value}).items()))

@@ -19,7 +19,7 @@ from jstc_tui.domain.case import (
     Statement,
     Value,
 )
-from jstc_tui.domain.code import ELEMENT, TYPES, CallSite, Function, Index
+from jstc_tui.domain.code import ELEMENT, TYPES, CallSite, Function, Index, SourceFile
 from jstc_tui.domain.outcome import Outcome, Result
 from jstc_tui.generation.editing import Callees, free_names, inserted, name_of, renamed, type_of
 from jstc_tui.generation.search import naturals
@@ -77,10 +77,9 @@ class Knowledge:
     def words(self, function: Function) -> tuple[list[Scalar], list[str]]:
         """The constants and the patterns of a function, of what it calls, and of its file."""
         if function.id not in self._words:
-            near = self.near(function)
-            file = self.index.by_path[function.file]
-            constants = [value for source in (*near, file) for value in source.constants]  # type: ignore[attr-defined]
-            patterns = [pattern for source in (*near, file) for pattern in source.patterns]  # type: ignore[attr-defined]
+            sources: list[Function | SourceFile] = [*self.near(function), self.index.by_path[function.file]]
+            constants = [value for source in sources for value in source.constants]
+            patterns = [pattern for source in sources for pattern in source.patterns]
             # Sentences are messages, not inputs.
             self._words[function.id] = [value for value in constants if str(value).count(" ") < 2], patterns
         return self._words[function.id]
@@ -135,9 +134,8 @@ class Draft:
         recipes = self.known.memory.holders(function.id)
         if access := function.access:
             uses_receiver = not function.strict and ("this." in function.source or "= this" in function.source)
-            if not (access.path and uses_receiver and function.kind != "constructor") or self.chance(
-                0.1 if recipes else 0.3
-            ):
+            needs_receiver = access.path and uses_receiver and function.kind != "constructor"
+            if not needs_receiver or self.chance(0.1 if recipes else 0.3):
                 return access
             if recipes and self.chance(0.8):
                 return self.adopt(self.random.choice(recipes))
@@ -284,9 +282,8 @@ class Draft:
         return self.random.choice(naturals.STRINGS[: 3 if self.careful else None])
 
     def number(self, want: Want) -> int | float:
-        if (suited := [value for value in naturals.named(want.name) if isinstance(value, int | float)]) and self.chance(
-            0.6
-        ):
+        suited = [value for value in naturals.named(want.name) if isinstance(value, int | float)]
+        if suited and self.chance(0.6):
             return self.random.choice(suited)
         numbers = [value for value in self._source(want)[0] if type(value) in (int, float)]
         if numbers and not self.careful and self.chance(0.3):

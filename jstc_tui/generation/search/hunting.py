@@ -37,9 +37,8 @@ class Hunter:
         likely = outcome.infected | self._named_in(case)
         alive = sorted(seen.infected - done - self._killed)
         self._random.shuffle(alive)
-        chosen = sorted(alive, key=lambda mutant: (self._tries[mutant] + 1) * (1 if mutant in likely else 4))[
-            :MUTANTS_A_CASE
-        ]
+        alive.sort(key=lambda mutant: (self._tries[mutant] + 1) * (1 if mutant in likely else 4))
+        chosen = alive[:MUTANTS_A_CASE]
         self._tries.update({*chosen, *(likely - seen.infected)})
         killed = self._runner.kills(Case(case.statements, seen.observed), chosen)
         self._killed.update(killed)

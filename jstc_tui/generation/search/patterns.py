@@ -11,7 +11,7 @@ from typing import Any
 
 # In order of preference, so that a match reads like something a person would type.
 _CHARACTERS = "abcexyz123079ABCZ -_.,/:" + string.ascii_letters + string.digits + string.punctuation + "\n\t\r"
-_CATEGORIES = {"DIGIT": str.isdigit, "SPACE": str.isspace, "WORD": lambda char: char.isalnum() or char == "_"}
+_CATEGORIES = {"DIGIT": string.digits, "SPACE": string.whitespace, "WORD": string.ascii_letters + string.digits + "_"}
 _MAX_REPEATS = 64
 
 
@@ -28,7 +28,7 @@ def _parsed(pattern: str) -> Any:
 def _accepts(item: tuple[Any, Any], char: str) -> bool:
     kind, argument = str(item[0]), item[1]
     if kind == "CATEGORY":
-        return bool(_CATEGORIES[str(argument).rsplit("_")[-1]](char)) != ("NOT" in str(argument))
+        return (char in _CATEGORIES[str(argument).rsplit("_")[-1]]) != ("NOT" in str(argument))
     return bool(argument[0] <= ord(char) <= argument[1] if kind == "RANGE" else ord(char) == argument)
 
 

@@ -1,0 +1,138 @@
+"""The moves that a run itself points to: following its hints, and mending its failure."""
+
+from dataclasses import replace
+
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Export,
+    Fixture,
+    Func,
+    Let,
+    ListOf,
+    Lit,
+    Place,
+    Record,
+    Ref,
+    Scalar,
+    Value,
+    transform,
+)
+from jstc_tui.domain.outcome import Hint, Member
+from jstc_tui.generation.editing import value_at, with_statement, with_value
+from jstc_tui.generation.search.drafts import Draft
+from jstc_tui.generation.search.moves import MAX_TEXT, Moves, with_field
+from jstc_tui.generation.search.patterns import matching
+
+
+class GuidedMoves(Moves):
+    def follow(self, hint: Hint) -> Case | None:
+        if hint.kind == "compared":
+            return self._substituted(hint.constants[0], hint.constants[1])
+        if hint.kind == "matched":
+            old, new = str(hint.constants[0]), matching(hint.key, self.random)
+            return self._substituted(old, self.random.choice((new, old + new, new + old)))
+        if not hint.place:
+            return self._retyped(hint.key, hint.type)
+        if hint.place[0] >= len(self.case.statements):
+            return None
+        draft, want = self._draft(hint.place[0]), self._want(hint.place)
+        value = value_at(self.case, hint.place)
+        changed: Value
+        if hint.kind == "received":
+            changed = self._calling(draft, int(hint.key), self.random.choice(hint.members))
+        else:
+            want = want.member(hint.key or "()") if hint.key or isinstance(value, Func) else want
+            use_constant = hint.constants and hint.kind == "missing" and draft.chance(0.8)
+            changed = Lit(self.random.choice(hint.constants)) if use_constant else draft.value(want, 2, hint.type)
+            if isinstance(value, Func):
+                changed = Func("returns", (changed,))
+            elif isinstance(value, Record) and hint.key:
+                changed = with_field(value, hint.key, changed)
+            elif len(hint.place) > 2 and isinstance(value_at(self.case, hint.place[:-1]), Fixture):
+                return None
+        return draft.finish(with_value(self.case, hint.place, changed))
+
+    def _retyped(self, parameter: str, type: str) -> Case | None:
+        """Gives the last call an argument of that type: for the named parameter, else for any."""
+        position = len(self.case.statements) - 1
+        call, function, draft = self.case.statements[position], self._callee(position), self._draft(position)
+        if not isinstance(call, Call) or call.keywords:
+            return None
+        names = [param.name for param in function.params] if function else []
+        at = (
+            min(names.index(parameter), len(call.args))
+            if parameter in names
+            else self.random.randint(0, len(call.args))
+        )
+        value = draft.value(self.known.wants.param(function, at), 0, type)
+        return draft.finish(
+            with_statement(self.case, position, replace(call, args=(*call.args[:at], value, *call.args[at + 1 :])))
+        )
+
+    def _calling(self, draft: Draft, parameter: int, member: Member) -> Func:
+        function = self.known.callees.of_member(member)
+        args = draft.arguments(function) if member.path or draft.chance(0.3) else draft.callback_arguments(0)
+        return Func("calls", args, parameter, member.path[0] if member.path else "", late=draft.chance(0.2))
+
+    def _substituted(self, old: Scalar, new: Scalar) -> Case | None:
+        """Puts what the code compared an input with in that input's place, be it a value, a part of one or a key."""
+        if type(new) in (int, float) and self.random.random() < 0.5:
+            assert isinstance(new, int | float)
+            new += self.random.choice((1, -1))
+        options: list[tuple[Place, Value]] = []
+        for place, value in self._changeable():
+            if value == Lit(old):
+                options += [(place, Lit(new))] * 3
+            elif (
+                isinstance(old, str) and isinstance(value, Lit) and isinstance(value.value, str) and old in value.value
+            ):
+                options.append((place, Lit(value.value.replace(old, str(new), 1)[:MAX_TEXT])))
+            elif isinstance(value, Record) and isinstance(new, str) and old in (fields := dict(value.fields)):
+                rest = Record(tuple(field for field in value.fields if field[0] != old))
+                options.append((place, with_field(rest, new, fields[str(old)])))
+        return with_value(self.case, *self.random.choice(options)) if options else None
+
+    def mended(self) -> Case | None:
+        """The same case without the cause of its failure, where the outcome shows one."""
+        if needed := next((hint for hint in self.outcome.hints if hint.kind == "needed"), None):
+            return self.follow(needed)
+        if "input" in self.outcome.uses and self.outcome.error.startswith("EOF"):
+            return self._with_more_input()
+        if self.outcome.status == "unsafe":
+            texts = [v for _, v in self._changeable() if isinstance(v, Lit) and isinstance(v.value, str)]
+            named = [text for text in texts if text.value and str(text.value) in self.outcome.error]
+            if named:
+                culprit, draft = self.random.choice(named), self._draft(0)
+                is_remote = "://" in str(culprit.value)
+                safe = (
+                    Fixture("server", (Lit(200), Lit("hello"))) if is_remote else draft.path(self.known.wants.anything)
+                )
+                return transform(self.case, lambda value: safe if value is culprit else value)
+            return self.stub_dependency()
+        emitters = [at for at, result in enumerate(self.outcome.results) if "emitter" in result.traits]
+        call = self.case.statements[emitters[0]] if emitters else None
+        if self.outcome.status == "crashed" and isinstance(call, Call):
+            draft = self._draft(emitters[0] + 1)
+            draft.let(Fixture("watch_events", (Ref(call.name),)))
+            return draft.finish(with_statement(self.case, emitters[0], replace(call, settle=False)))
+        return None
+
+    def stub_dependency(self) -> Case | None:
+        called = (self._callee(position) for position in range(len(self.case.statements)))
+        sites = [site for function in called if function for site in self.known.library_calls(function)]
+        if not sites:
+            return None
+        site, error = self.random.choice(sites), self.known.samples["error"][:1]
+        last = max(len(site.args) - 1, 0)
+        behaviours = (Func("resolves", (Record(),)), Func(), Func("throws", error), Func("calls", (Lit(None),), last))
+        behaviour = self.random.choices(behaviours, (4, 2, 1, 1))[0]
+        stub = Let("", Fixture("stub", (Export(site.library, external=True), Lit(site.member), behaviour)))
+        return None if stub in self.case.statements else Case((stub, *self.case.statements))
+
+    def _with_more_input(self) -> Case | None:
+        line, first = Lit(self._draft(0).string(self.known.wants.anything)), self.case.statements[0]
+        match first:
+            case Let(_, Fixture("feed_input", (ListOf(lines),))):
+                return with_value(self.case, (0, 0, 0), ListOf((*lines, line))) if len(lines) < 4 else None
+        return Case((Let("", Fixture("feed_input", (ListOf((line,)),))), *self.case.statements))

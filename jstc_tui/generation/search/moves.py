@@ -1,0 +1,63 @@
+"""What every move of search starts from: a case that has run."""
+
+from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, ListOf, Place, Record, Value, children
+from jstc_tui.domain.code import ELEMENT, Function
+from jstc_tui.domain.outcome import Outcome
+from jstc_tui.generation.editing import inputs, type_of
+from jstc_tui.generation.search.drafts import Draft, Knowledge
+from jstc_tui.generation.search.typed import draft_for
+from jstc_tui.generation.wants import Want
+
+MAX_TEXT = 300
+FIRST_CONTENT = {"spy": 0, "temp_folder": 2, "stub": 2}  # of a fixture's arguments, if not the second
+
+
+class Moves:
+    def __init__(self, known: Knowledge, focus: Function, case: Case, outcome: Outcome) -> None:
+        self.known, self.focus, self.random = known, focus, known.random
+        self.case, self.outcome = case, outcome
+
+    def _draft(self, position: int) -> Draft:
+        return draft_for(self.known, self.focus, self.case, self.outcome, position)
+
+    def _callee(self, position: int) -> Function | None:
+        return self.known.callees.of_statement(self.case, self.outcome, position)
+
+    def _want(self, place: Place) -> Want:
+        statement = self.case.statements[place[0]]
+        # A stand-in receiver is wanted by the call after it.
+        function = self._callee(place[0]) or self.focus
+        names = [param.name for param in function.params]
+        position = statement.position_of(place[1] - 1, names) if isinstance(statement, Call) else 99
+        want = self.known.wants.param(function, position)
+        value = children(statement)[place[1]]
+        for step in place[2:]:
+            if isinstance(value, Record):
+                want = want.member(value.fields[step][0])
+            elif isinstance(value, ListOf | Func):
+                want = want.member(ELEMENT if isinstance(value, ListOf) else "()")
+            value = children(value)[step]
+        return want
+
+    def _changeable(self) -> list[tuple[Place, Value]]:
+        """Fixtures keep their shape: only their contents vary."""
+        found = []
+        fixtures: dict[Place, Fixture] = {}
+        for place, value in inputs(self.case):
+            if isinstance(value, Fixture):
+                fixtures[place] = value
+            owner = fixtures.get(place[:-1])
+            is_content = owner is None or place[-1] >= FIRST_CONTENT.get(owner.kind, 1)
+            is_whole_let = (
+                len(place) == 2 and isinstance(self.case.statements[place[0]], Let) and type_of(value) != "object"
+            )
+            in_folder = getattr(fixtures.get(place[:-2]), "kind", "") == "temp_folder"
+            if is_content and not is_whole_let and not in_folder and getattr(value, "kind", "") != "inherit":
+                found.append((place, value))
+        return found
+
+
+def with_field(record: Record, key: str, value: Value) -> Record:
+    if key in ("__proto__", "") or key != key.strip():
+        return record
+    return Record(tuple((dict(record.fields) | {key: value}).items()))
