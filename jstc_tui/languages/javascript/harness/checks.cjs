@@ -9,10 +9,18 @@ const MAX_NODES = 36;
 const MAX_TEXT = 240;
 const MAX_FIELDS = 14;
 const MAX_DEPTH = 3;
-const MACHINE_PATHS = [process.cwd(), process.env.TMPDIR, process.env.HOME, __dirname, process.execPath, process.version];
+const MACHINE_PATHS = [
+  process.cwd(),
+  process.env.TMPDIR,
+  process.env.HOME,
+  __dirname,
+  process.execPath,
+  process.version,
+];
 
 // Node's streams, emitters and HTTP messages have public fields that say nothing about the code under test.
-const isOwnBusiness = (key) => isPublic(key) && !/^(allowHalfOpen|domain|socket|client|outputData|outputSize)$/.test(key);
+const isOwnBusiness = (key) =>
+  isPublic(key) && !/^(allowHalfOpen|domain|socket|client|outputData|outputSize)$/.test(key);
 
 const lit = (value) => ({ _: 'Lit', value });
 const raw = (source, type = '') => ({ _: 'Raw', source, type });
@@ -23,12 +31,19 @@ const escaped = (text) => text.replace(/[.*+?^${}()|[\]\\/]/g, '\\$&').replace(/
 
 // Text that shows this machine, a port, a stack trace or instrumented code would differ in the user's run.
 const isPortable = (text) =>
-  text.isWellFormed() && !MACHINE_PATHS.some((path) => text.includes(path)) && !/__j\.|127\.0\.0\.1:\d|\n\s+at |\[native code]/.test(text);
+  text.isWellFormed() &&
+  !MACHINE_PATHS.some((path) => text.includes(path)) &&
+  !/__j\.|127\.0\.0\.1:\d|\n\s+at |\[native code]/.test(text);
+
+const isPlainItem = (item) =>
+  typeof item === 'string' ? /^[\w -]{0,30}$/.test(item) : Number.isFinite(item) && !Object.is(item, -0);
 
 /** A pattern for the longest stretch of a text that any machine would repeat. */
 function patternFor(text) {
   if (text.includes('__j.')) return undefined;
-  const stretches = text.split(/\S*[/\\]\S*(?=[/\\])|\n|\b127\.0\.0\.1:\d+/).filter((part) => isPortable(part) && !/^\s+at |:\d+:\d+/.test(part));
+  const stretches = text
+    .split(/\S*[/\\]\S*(?=[/\\])|\n|\b127\.0\.0\.1:\d+/)
+    .filter((part) => isPortable(part) && !/^\s+at |:\d+:\d+/.test(part));
   const best = stretches.reduce((longest, part) => (part.length > longest.length ? part : longest), '').trim();
   return best.length > 2 && !/\p{C}/u.test(best) ? escaped([...best].slice(0, 60).join('')) : undefined;
 }
@@ -40,7 +55,9 @@ function holds({ subject, op, expected }, scope) {
     if (expected._ !== 'Record') return isDeepStrictEqual(variable.error, scope.build(expected));
     return expected.fields.every(([key, field]) => {
       const wanted = scope.build(field);
-      return wanted instanceof RegExp ? wanted.test(variable.error[key]) : isDeepStrictEqual(variable.error[key], wanted);
+      return wanted instanceof RegExp
+        ? wanted.test(variable.error[key])
+        : isDeepStrictEqual(variable.error[key], wanted);
     });
   }
   const [actual, wanted] = [scope.build(subject), scope.build(expected)];
@@ -89,23 +106,28 @@ class Observer {
     if (typeof value === 'string') return this.text(value);
     if (typeof value === 'bigint') return raw(`${value}n`, 'bigint');
     if (Object.is(value, -0)) return raw('-0', 'number');
-    if (value === undefined || (typeof value === 'number' && !Number.isFinite(value))) return raw(String(value), typeof value);
+    if (value === undefined || (typeof value === 'number' && !Number.isFinite(value)))
+      return raw(String(value), typeof value);
     if (!isObject(value)) return lit(value);
     if (this.named.has(value)) return this.named.get(value);
     const prototype = Object.getPrototypeOf(value);
     if (prototype === Date.prototype && !Number.isNaN(+value)) return raw(`new Date('${value.toISOString()}')`, 'date');
     if (prototype === RegExp.prototype && value.source.length < 60) return raw(String(value), 'regexp');
-    if (prototype === Buffer.prototype && /^[ -&(-[\]-~]{0,60}$/.test(value)) return raw(`Buffer.from('${value}')`, 'buffer');
+    if (prototype === Buffer.prototype && /^[ -&(-[\]-~]{0,60}$/.test(value))
+      return raw(`Buffer.from('${value}')`, 'buffer');
     if (prototype === Set.prototype || prototype === Map.prototype) {
       const items = [...value];
-      const simple = items.length < 8 && items.flat().every((item) => Number.isFinite(item) || /^[\w -]{0,30}$/.test(typeof item === 'string' ? item : '!'));
-      return simple ? raw(`new ${value.constructor.name}(${JSON.stringify(items)})`, value.constructor.name.toLowerCase()) : undefined;
+      if (items.length >= 8 || !items.flat().every(isPlainItem)) return undefined;
+      const { name } = value.constructor;
+      return raw(`new ${name}(${JSON.stringify(items)})`, name.toLowerCase());
     }
     if (prototype !== Array.prototype && prototype !== Object.prototype) return undefined;
     const keys = Object.keys(value);
     if (keys.length > budget.nodes || Object.getOwnPropertySymbols(value).length > 0) return undefined;
-    if (Array.isArray(value) ? keys.length !== value.length : !keys.every((key) => isPublic(key) && isPortable(key))) return undefined;
-    const fields = keys.map((key) => [key, this.literal(Object.getOwnPropertyDescriptor(value, key).value, budget)]);
+    if (Array.isArray(value) ? keys.length !== value.length : !keys.every((key) => isPublic(key) && isPortable(key)))
+      return undefined;
+    const members = Object.getOwnPropertyDescriptors(value);
+    const fields = keys.map((key) => [key, 'value' in members[key] && this.literal(members[key].value, budget)]);
     if (fields.some((field) => !field[1])) return undefined;
     return Array.isArray(value) ? { _: 'ListOf', items: fields.map((field) => field[1]) } : { _: 'Record', fields };
   }
@@ -113,7 +135,8 @@ class Observer {
   /** What is worth asserting of an error: Node's own wording changes between releases. */
   errorFields(error) {
     const fields = typeof error.code === 'string' ? [['code', lit(error.code)]] : [];
-    if (fields.length === 0 && error.name !== 'Error' && typeof error.name === 'string') fields.push(['name', lit(error.name)]);
+    if (fields.length === 0 && error.name !== 'Error' && typeof error.name === 'string')
+      fields.push(['name', lit(error.name)]);
     if (errorKind(error) === 'platform' || typeof error.message !== 'string') return fields;
     const pattern = patternFor(error.message);
     if (error.message.length <= 120 && isPortable(error.message)) fields.push(['message', lit(error.message)]);
@@ -141,18 +164,23 @@ class Observer {
     const isList = Array.isArray(value) || types.isTypedArray(value);
     const className = Object.getPrototypeOf(value)?.constructor?.name;
     if (isList) add('length', lit(value.length));
-    else if (className && !['Object', 'Promise'].includes(className) && !isError(value)) add('instance', lit(className));
+    else if (className && !['Object', 'Promise'].includes(className) && !isError(value))
+      add('instance', lit(className));
     else if (depth === 0) add('type', lit('object'));
     if (subject._ !== 'Ref') return undefined;
     if (isError(value)) {
       for (const [key, field] of this.errorFields(value)) {
-        this.checks.push(field._ === 'Raw' ? check(inside(key), 'matches', lit(field.source.slice(1, -1))) : check(inside(key), 'equals', field));
+        const [op, expected] = field._ === 'Raw' ? ['matches', lit(field.source.slice(1, -1))] : ['equals', field];
+        this.checks.push(check(inside(key), op, expected));
       }
     } else if (depth < MAX_DEPTH) {
-      const keys = isList ? [0, 1, 2, 3].slice(0, value.length) : Object.keys(value).filter(isOwnBusiness).slice(0, MAX_FIELDS);
+      const keys = isList
+        ? [0, 1, 2, 3].slice(0, value.length)
+        : Object.keys(value).filter(isOwnBusiness).slice(0, MAX_FIELDS);
       for (const key of keys) {
         const field = Object.getOwnPropertyDescriptor(value, key);
-        const worthIt = field && (isList || !isSlot(value, key)) && !isHidden(value, key) && 'value' in field && (typeof field.value !== 'function' || depth === 0 || isList);
+        if (!field || !('value' in field) || isHidden(value, key)) continue;
+        const worthIt = isList || (!isSlot(value, key) && (typeof field.value !== 'function' || depth === 0));
         if (worthIt && this.checks.length < 80) this.describe(inside(key), field.value, depth + (isList ? 0.5 : 1.5));
       }
     }

@@ -12,7 +12,8 @@ const ENGINE_MESSAGE = new RegExp(
     '^Function\\.prototype\\.|^Bind must|^Illegal invocation|^Converting circular|^Iterator value|^Method .* called on',
   ].join('|'),
 );
-const WRONG_ARGUMENT = /^ERR_(INVALID_ARG|INVALID_THIS|OUT_OF_RANGE|UNKNOWN_ENCODING|MISSING_ARGS|UNHANDLED)|MODULE_NOT_FOUND/;
+const WRONG_ARGUMENT =
+  /^ERR_(INVALID_ARG|INVALID_THIS|OUT_OF_RANGE|UNKNOWN_ENCODING|MISSING_ARGS|UNHANDLED)|MODULE_NOT_FOUND/;
 // These depend on who runs the tests, and where.
 const PERMISSION = /^(EACCES|EPERM|EROFS|EXDEV)$/;
 
@@ -32,7 +33,12 @@ function errorKind(error) {
 function blame({ hints, missed }, message) {
   const [, parameter, type] = /The "(\w+)" argument must be of type (\w+)/.exec(message) ?? [];
   if (parameter && !(missed && message.endsWith('undefined'))) {
-    hints.set(parameter, { kind: 'needed', key: parameter, type: /path|src|dest/i.test(parameter) ? 'path' : type, constants: [] });
+    hints.set(parameter, {
+      kind: 'needed',
+      key: parameter,
+      type: /path|src|dest/i.test(parameter) ? 'path' : type,
+      constants: [],
+    });
     return;
   }
   const called = /([\w$]+) is not a (function|constructor)/.exec(message)?.[1];
@@ -44,7 +50,8 @@ function blame({ hints, missed }, message) {
     return /^\d+$/.test(name) || name in Array.prototype ? 'array' : name in String.prototype && 'string';
   };
   culprit.kind = 'needed';
-  if (called !== undefined && culprit.key === called && ownerOf(called)) Object.assign(culprit, { key: '', type: ownerOf(called) });
+  if (called !== undefined && culprit.key === called && ownerOf(called))
+    Object.assign(culprit, { key: '', type: ownerOf(called) });
   else if (called !== undefined) culprit.type = 'function';
   else if (read !== undefined) culprit.type = ownerOf(read) || 'object';
   else if (parameter) culprit.type = type;

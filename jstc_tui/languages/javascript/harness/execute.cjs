@@ -100,7 +100,8 @@ class Execution {
     const { scope } = this;
     if (this.awaitsFixtures) await this.prepare(statement);
     const { holder, value: callee } = scope.resolve(statement.callee);
-    if (typeof callee !== 'function') throw new TypeError(`${statement.callee.path.at(-1) ?? 'the value'} is not a function`);
+    if (typeof callee !== 'function')
+      throw new TypeError(`${statement.callee.path.at(-1) ?? 'the value'} is not a function`);
     if (scope.describes) step.callee = entryGoal(callee);
     const args = scope.buildAll(statement.args, [position], 1);
     if (this.observing && scope.usesFiles) this.filesBefore ??= readFiles();
@@ -157,7 +158,11 @@ class Execution {
   results() {
     return this.steps.map((step) => {
       const failed = step.how === 'threw' || step.how === 'rejected';
-      const result = { how: step.how, type: step.promised ? 'promise' : typeOf(step.value), text: failed ? errorText(step.error) : '' };
+      const result = {
+        how: step.how,
+        type: step.promised ? 'promise' : typeOf(step.value),
+        text: failed ? errorText(step.error) : '',
+      };
       if (step.how === 'resolved') result.resolvedType = typeOf(step.resolved);
       if (!this.scope.describes) return result;
       const { callee, spy, busy, late, value, resolved } = step;

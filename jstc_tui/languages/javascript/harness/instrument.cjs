@@ -94,13 +94,15 @@ function instrument(source, isModule, syntax) {
   // ts-jest and ts-node would refuse the counters, which nothing declares.
   const header = typed ? '// @ts-nocheck\n' : '';
   const counter = /cov_\w+\(\)\s*\.(([sfb])(?:\[\d+\])+)\+\+/g;
-  return { goals, hidden, code: header + code.replace(counter, (_, key, kind) => `__j.${kind === 'f' ? 'enter' : 'hit'}(${ids.get(key)})`) };
+  const probe = (_, key, kind) => `__j.${kind === 'f' ? 'enter' : 'hit'}(${ids.get(key)})`;
+  return { goals, hidden, code: header + code.replace(counter, probe) };
 }
 
 for (const job of JSON.parse(fs.readFileSync(process.argv[2], 'utf8'))) {
   let result;
   try {
-    result = instrument(fs.readFileSync(job.source, 'utf8').replace(/^\uFEFF/, '').replace(/^#!/, '//'), job.module, syntaxOf(job.source));
+    const source = fs.readFileSync(job.source, 'utf8');
+    result = instrument(source.replace(/^\uFEFF/, '').replace(/^#!/, '//'), job.module, syntaxOf(job.source));
   } catch (error) {
     result = { error: error.message.split('\n')[0] };
   }

@@ -32,7 +32,8 @@ function evaluate(module, file) {
 }
 
 const loadPlainly = Module._extensions['.js'];
-Module._extensions['.js'] = (module, file) => (manifest.files[file]?.module === false ? evaluate : loadPlainly)(module, file);
+Module._extensions['.js'] = (module, file) =>
+  (manifest.files[file]?.module === false ? evaluate : loadPlainly)(module, file);
 serveCompiled(evaluate);
 
 const isNativeModule = (file) => manifest.files[file]?.module && !isCompiled(file);

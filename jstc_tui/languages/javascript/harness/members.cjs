@@ -64,7 +64,8 @@ function membersOf(value, prefix = [], found = []) {
       const { value: member, get } = Object.getOwnPropertyDescriptor(owner, name);
       const goal = entryGoal(get ?? member);
       if (goal !== undefined && found.length < MAX_MEMBERS) found.push([[...prefix, name], goal]);
-      else if (owner === value && prefix.length === 0 && member && typeof member === 'object') nested.push([name, member]);
+      else if (owner === value && prefix.length === 0 && member && typeof member === 'object')
+        nested.push([name, member]);
     }
   }
   for (const [name, member] of nested.slice(0, 6)) membersOf(member, [name], found);

@@ -57,12 +57,14 @@ function collectRewrites(t, program, source, addGoal, typed) {
   }
 
   const isBoolean = (node) => node.operator in COMPARISONS || node.operator === '&&' || node.operator === '||';
-  const isText = (node) => t.isStringLiteral(node) || t.isTemplateLiteral(node) || (node.operator === '+' && isText(node.left));
+  const isText = (node) =>
+    t.isStringLiteral(node) || t.isTemplateLiteral(node) || (node.operator === '+' && isText(node.left));
 
   function binary(node) {
     const { operator } = node;
     const operands = (inner) => [t.stringLiteral(operator), inner.left, inner.right];
-    const withOperator = (other) => mutant(node, `${text(node.left)} ${other} ${text(node.right)}`.slice(0, 100).toWellFormed());
+    const withOperator = (other) =>
+      mutant(node, `${text(node.left)} ${other} ${text(node.right)}`.slice(0, 100).toWellFormed());
     if (operator in COMPARISONS) {
       const [first] = COMPARISONS[operator].map(withOperator);
       wrap(node, (inner) => probe('compare', first, ...operands(inner)));
@@ -110,7 +112,11 @@ function collectRewrites(t, program, source, addGoal, typed) {
 
   function regex(node) {
     const { pattern, flags } = node;
-    const variants = [pattern.replace(/^\^/, ''), pattern.replace(/(?<!\\)\$$/, ''), pattern.replace(/(?<!\\)\[(?!\^)/, '[^')];
+    const variants = [
+      pattern.replace(/^\^/, ''),
+      pattern.replace(/(?<!\\)\$$/, ''),
+      pattern.replace(/(?<!\\)\[(?!\^)/, '[^'),
+    ];
     for (const variant of variants) {
       if (!variant || variant === pattern || !isValidRegExp(variant, flags)) continue;
       swapFor(node, `/${variant}/${flags}`, t.regExpLiteral(variant, flags));
@@ -119,14 +125,16 @@ function collectRewrites(t, program, source, addGoal, typed) {
 
   function isRead(node, parent, key) {
     const written = key === 'left' && !t.isBinary(parent);
-    const needsReference = key === 'callee' || key === 'tag' || t.isUpdateExpression(parent) || parent.operator === 'delete';
+    const needsReference =
+      key === 'callee' || key === 'tag' || t.isUpdateExpression(parent) || parent.operator === 'delete';
     const destructured = t.isPattern(parent) || t.isRestElement(parent) || t.isObjectProperty(parent);
     if (parent.type.startsWith('TS')) return false; // as in `list[i]! += 1`
     return !(written || needsReference || destructured || t.isSuper(node.object));
   }
 
   function visit(node, parent, key) {
-    const isName = key === 'key' || FIXED_STRING.test(parent.type) || parent.callee?.name === 'require' || t.isImport(parent.callee);
+    const isName =
+      key === 'key' || FIXED_STRING.test(parent.type) || parent.callee?.name === 'require' || t.isImport(parent.callee);
     if (t.isBinaryExpression(node)) binary(node);
     else if (t.isLogicalExpression(node)) logical(node);
     else if (t.isCallExpression(node) || t.isNewExpression(node)) call(node);
@@ -138,10 +146,16 @@ function collectRewrites(t, program, source, addGoal, typed) {
     else if ((t.isStringLiteral(node) || t.isTemplateLiteral(node)) && !isName) {
       const other = node.value === '' ? 'mutant' : '';
       swapFor(node, `'${other}'`, t.stringLiteral(other));
-    } else if (t.isMemberExpression(node, { computed: true }) && !t.isLiteral(node.property) && isRead(node, parent, key)) {
+    } else if (
+      t.isMemberExpression(node, { computed: true }) &&
+      !t.isLiteral(node.property) &&
+      isRead(node, parent, key)
+    ) {
       wrap(node, (inner) => probe('member', inner.object, inner.property));
     } else if (t.isSwitchStatement(node)) {
-      const cases = node.cases.map(({ test }) => test).filter((test) => t.isStringLiteral(test) || t.isNumericLiteral(test));
+      const cases = node.cases
+        .map(({ test }) => test)
+        .filter((test) => t.isStringLiteral(test) || t.isNumericLiteral(test));
       const values = t.valueToNode(cases.map((test) => test.value));
       edits.push(() => (node.discriminant = probe('among', node.discriminant, values)));
     }

@@ -148,7 +148,8 @@ function inherit(prototype, members = {}) {
 
 /** The URL of a file on a loopback server that gives every request the same answer. */
 async function server(status, body = '') {
-  const listener = http.createServer((_request, response) => response.writeHead(status, { connection: 'close' }).end(body));
+  const respond = (_request, response) => response.writeHead(status, { connection: 'close' }).end(body);
+  const listener = http.createServer(respond);
   await new Promise((resolve) => listener.listen(0, '127.0.0.1', resolve));
   undoings.push(() => {
     listener.closeAllConnections();

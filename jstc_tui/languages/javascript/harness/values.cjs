@@ -27,7 +27,8 @@ function noteMissing(trace, place, key) {
 function traced(object, place) {
   const { trace } = state;
   const miss = (target, key) => {
-    if (typeof key === 'string' && key !== '' && !(key in target) && !PROTOCOL.test(key)) noteMissing(trace, place, key);
+    if (typeof key === 'string' && key !== '' && !(key in target) && !PROTOCOL.test(key))
+      noteMissing(trace, place, key);
   };
   const proxy = new Proxy(object, {
     get: (target, key, receiver) => miss(target, key) ?? Reflect.get(target, key, receiver),
@@ -58,7 +59,8 @@ class Scope {
     else {
       const variable = this.variables.get(node.name);
       if (!variable) throw new ReferenceError(`${node.name} is not defined`);
-      if (node.awaited && variable.promised && !('resolved' in variable)) throw new ReferenceError('the result is not defined');
+      if (node.awaited && variable.promised && !('resolved' in variable))
+        throw new ReferenceError('the result is not defined');
       value = node.awaited && variable.promised ? variable.resolved : variable.value;
     }
     let holder;
@@ -149,7 +151,8 @@ class Scope {
       apply: (target, receiver, args) => {
         this.lastCallback = { position: place[0], at: state.steps };
         this.accident ??= args.find((arg) => errorKind(arg) === 'accident');
-        if (this.describes && calls++ === 0) args.forEach((arg, index) => this.received.push([place, index, membersOf(arg)]));
+        if (this.describes && calls++ === 0)
+          args.forEach((arg, index) => this.received.push([place, index, membersOf(arg)]));
         return Reflect.apply(target, receiver, args);
       },
     });

@@ -13,7 +13,16 @@ const { allocate, begin, state } = require('./probes.cjs');
 const { manifest } = require('./sources.cjs');
 const support = require('./support.cjs');
 const { isAsyncFixture, Scope } = require('./values.cjs');
-const { closeLeftovers, install, rehearseBackgroundTimers, rememberGlobals, reset, settle, vary, world } = require('./world.cjs');
+const {
+  closeLeftovers,
+  install,
+  rehearseBackgroundTimers,
+  rememberGlobals,
+  reset,
+  settle,
+  vary,
+  world,
+} = require('./world.cjs');
 
 const STEP_LIMIT = 300_000;
 const MEMORY_LIMIT = 700 * 2 ** 20; // reloaded ES modules are never freed
@@ -159,7 +168,7 @@ function answer(reply) {
   if (++runs % 64 === 0 && process.memoryUsage.rss() > MEMORY_LIMIT) reply.spoiled = true;
   const bytes = Buffer.from(`${stringify(reply)}\n`);
   guard.unguarded(() => {
-    for (let sent = 0; sent < bytes.length; ) sent += writeSync(OUT, bytes, sent);
+    for (let sent = 0; sent < bytes.length;) sent += writeSync(OUT, bytes, sent);
   });
   if (reply.spoiled) process.reallyExit(0);
 }

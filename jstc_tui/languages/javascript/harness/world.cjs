@@ -30,7 +30,8 @@ function vary(number) {
   if (next === variation) return;
   variation = next;
   process.env.TZ = next.zone;
-  for (const stream of [process.stdout, process.stderr]) Object.assign(stream, { isTTY: next.columns && true, columns: next.columns });
+  for (const stream of [process.stdout, process.stderr])
+    Object.assign(stream, { isTTY: next.columns && true, columns: next.columns });
   process.env.TMPDIR = path.join(TEMP, String(next.pid));
   unguarded(() => fs.mkdirSync(process.env.TMPDIR, { recursive: true }));
 }
@@ -79,7 +80,9 @@ function install() {
   process.execArgv = [];
   Object.defineProperty(process, 'argv', {
     get: () => (world.uses.add('arguments'), argv),
-    set: (value) => (argv = value),
+    set(value) {
+      argv = value;
+    },
   });
   const { stdin } = process;
   Object.defineProperty(process, 'stdin', {
@@ -146,7 +149,8 @@ async function rehearseBackgroundTimers() {
   if (background.length > 0) await settle(() => false);
 }
 
-const openHandles = () => process._getActiveHandles().filter((handle) => ![1, 2].includes(handle.fd) && handle.hasRef?.() !== false);
+const openHandles = () =>
+  process._getActiveHandles().filter((handle) => ![1, 2].includes(handle.fd) && handle.hasRef?.() !== false);
 
 /** Closes what would keep a test run alive, and names the first such thing. */
 function closeLeftovers() {
