@@ -1,7 +1,9 @@
 """Small JavaScript projects in a warm worker, with real Node.js and the real sandbox."""
 
+import tempfile
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from jstc_tui.domain.case import Call, Case, Export, ListOf, Lit, Record, Value
 from jstc_tui.domain.code import Index
@@ -53,8 +55,7 @@ class Project:
 @contextmanager
 def warm_project(folder, home, files):
     project = write_project(folder.resolve() / "project", files)
-    scratch = folder / "scratch"
-    scratch.mkdir(exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(dir=folder))
     tools = node_tools(home.tools, offline=True)
     host = Host(project, find_node(), tools, Sandbox.detect(), DiskCache(folder / "cache"), scratch)
     with closing(JavaScript(host)) as language:

@@ -57,6 +57,10 @@ def _expect(data: Any, holds: bool) -> Any:
     return data
 
 
+def _listed(data: Any) -> Any:
+    return _expect(data, type(data) is list)
+
+
 @cache
 def _reader(kind: Any) -> Callable[[Any], Any]:
     origin, args = get_origin(kind), get_args(kind)
@@ -67,10 +71,10 @@ def _reader(kind: Any) -> Callable[[Any], Any]:
         return lambda data: {key: read_value(value) for key, value in data.items()}
     if origin is frozenset or (origin is tuple and args[-1] is ...):
         read_item = _reader(args[0])
-        return lambda data: origin(map(read_item, _expect(data, type(data) is list)))
+        return lambda data: origin(map(read_item, _listed(data)))
     if origin is tuple:
         readers = [_reader(arg) for arg in args]
-        return lambda data: tuple(read(item) for read, item in zip(readers, data, strict=True))
+        return lambda data: tuple(read(item) for read, item in zip(readers, _listed(data), strict=True))
     return _choice_reader(args if origin in (Union, types.UnionType) else (kind,))
 
 
