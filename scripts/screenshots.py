@@ -28,6 +28,7 @@ def save(ui: Driver, name: str) -> None:
         raise SystemExit(f"{name}.svg would show a path of this machine")
     # Without its web fonts, the picture fetches nothing when it is viewed.
     svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL).replace("Fira Code,", "Fira Code, DejaVu Sans Mono,")
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)  # or some viewers drop the indentation
     (IMAGES / f"{name}.svg").write_text(svg, "utf-8")
     print(f"docs/images/{name}.svg")
 

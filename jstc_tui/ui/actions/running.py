@@ -69,7 +69,8 @@ def fulfil(desk: Desk, function: str, verdict: Callable[[], str] = lambda: "") -
 def step(desk: Desk, given: Given) -> None:
     """Take one step on the selected function."""
     desk.session.notice_edits()
-    _focus(desk, given.function if desk.session.indexed else "")
+    desk.session.prepare()  # all of it, or coverage would read as lost until the tests were measured again
+    _focus(desk, given.function)
     if record := desk.session.step():
         desk.front.say(f"{_said(desk, record)} {_next(desk)}")
     else:
