@@ -74,7 +74,7 @@ def instrument_project(host: Host, index: Index, folder: Path, stop: Stop) -> Go
         code = folder / f"{number}.js"
         code.write_text(result.code, encoding="utf-8", errors="replace")
         entries[str(host.project / file.path)] = {"code": str(code), "base": base, "module": file.format == "module"}
-        goals += (Goal(base + n, kind, file.path, *rest) for n, (kind, *rest) in enumerate(result.goals))  # type: ignore[arg-type]
+        goals += (Goal(id, goal[0], file.path, *goal[1:]) for id, goal in enumerate(result.goals, base))
     hidden = [f"{owner}.{member}" for result in results.values() for owner, member in result.hidden]
     (folder / "manifest.json").write_text(json.dumps({"goals": len(goals), "files": entries, "hidden": hidden}))
     if texts := {path: result.code for path, result in results.items() if is_compiled(path)}:
