@@ -20,7 +20,8 @@ def loosened(check: Check) -> list[Check]:
         return [Check(replace(subject, path=(*subject.path, key)), "equals", field) for key, field in expected.fields]
     if isinstance(expected, ListOf):
         return [Check(subject, "length", Lit(len(expected.items)))]
-    return [Check(subject, "type", Lit(type))] if (type := type_of(expected)) in ("string", "number") else []
+    kind = type_of(expected)
+    return [Check(subject, "type", Lit(kind))] if kind in ("string", "number") else []
 
 
 def sharpened(check: Check, observed: Sequence[Check]) -> Check:
@@ -45,11 +46,13 @@ def _reads_member(statement: Statement) -> bool:
 def _effects(case: Case) -> Iterator[int]:
     """Callbacks that were called, events, changed arguments, files and output."""
     lets = {statement.name: statement.value for statement in case.statements if isinstance(statement, Let)}
+    had_files = any(isinstance(v, Fixture) and v.kind in ("temp_file", "temp_folder") for v in case.values())
     for position, check in enumerate(case.checks):
         subject = check.subject
+        is_empty = check.expected in (ListOf(), Lit("")) and not (had_files and subject == Fixture("list_files"))
         is_effect = isinstance(subject, Fixture) or (isinstance(subject, Ref) and subject.name in lets)
         is_stand_in = isinstance(subject, Ref) and getattr(lets.get(subject.name), "kind", "") == "inherit"
-        if is_effect and not is_stand_in and check.expected not in (ListOf(), Lit("")) and not _says_nothing(check):
+        if is_effect and not is_stand_in and not is_empty and not _says_nothing(check):
             yield position
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref, Value, transform
+from jstc_tui.domain.case import Call, Case, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref, Value, transform
 from jstc_tui.domain.code import Function
-from jstc_tui.generation.editing import inputs, names_used, type_of, value_at, with_statement, with_value, without
+from jstc_tui.generation.editing import inputs, type_of, value_at, with_statement, with_value, without
 from jstc_tui.generation.keep.fitting import fitted
 from jstc_tui.generation.wants import Wants
 
@@ -42,6 +42,14 @@ class CallSignatures:
         params = self.functions[call.name].params if call.name in self.functions else ()
         return sum(not (param.optional or param.rest) for param in params)
 
+    def forgotten(self, call: Call, is_last: bool) -> Value | None:
+        """A plain value for the next required argument, where leaving it out would only give NaN or the like."""
+        if len(call.args) >= self.required(call) or call.keywords:
+            return None
+        types = self.wants.param(self.functions[call.name], len(call.args)).types
+        likeliest = max(types, key=types.__getitem__, default="string")
+        return _PLAIN.get(likeliest) if likeliest == "number" or (is_last and not call.args) else None
+
     def better_typed(self, call: Call, position: int) -> Value | None:
         """A plain value of the type that the parameter takes, if the argument is of another."""
         function = self.functions.get(call.name)
@@ -49,6 +57,8 @@ class CallSignatures:
         types = self.wants.param(function, call.position_of(position, names)).types
         likeliest = max(types, key=types.__getitem__, default="")
         actual = type_of(call.args[position])
+        if isinstance(call.args[position], Ref | Export) and likeliest in ("string", "number", "boolean"):
+            return _PLAIN[likeliest]  # it reads better than another call's result, and may spare that call
         return _PLAIN.get(likeliest) if actual and types.get(actual, 0) < types.get(likeliest, 0) / 2 else None
 
 
@@ -59,6 +69,8 @@ def _simpler(value: Value, keeps_type: bool) -> Iterator[Value]:
                 yield Record(fields[: len(fields) // 2])
                 yield Record(fields[len(fields) // 2 :])
             yield from (Record(fields[:at] + fields[at + 1 :]) for at in range(len(fields)))
+        case ListOf((ListOf() as inner,)):
+            yield inner
         case ListOf(items) if len(items) > 1:
             yield from (ListOf(items[:at] + items[at + 1 :]) for at in range(len(items)))
         case Func() if value != Func():
@@ -83,7 +95,9 @@ def _bypassed(case: Case, position: int, call: Call) -> Case:
 
     def relink(value: Value) -> Value:
         if isinstance(value, Ref) and value.name == call.name:
-            return replace(call.callee, path=(*call.callee.path[:-1], *value.path))  # type: ignore[arg-type]
+            if isinstance(call.callee, Ref):
+                return replace(call.callee, path=(*call.callee.path[:-1], *value.path))
+            return replace(call.callee, path=(*call.callee.path[:-1], *map(str, value.path)))
         return value
 
     return transform(Case(case.statements[:position] + case.statements[position + 1 :]), relink)
@@ -96,13 +110,17 @@ def _reductions(case: Case, signatures: CallSignatures) -> Iterator[Case]:
             yield smaller
     for position, call in enumerate(case.statements):
         if isinstance(call, Call):
-            if any(call.name in names_used(later) for later in case.statements[position + 1 :]):
+            uses = [value for value in case.values() if isinstance(value, Ref) and value.name == call.name]
+            # A module may stand in for a receiver, but nobody passes one as an argument.
+            if uses and (isinstance(call.callee, Ref) or all(use.path for use in uses)):
                 yield _bypassed(case, position, call)
             for keyword in call.keywords:
                 others = {name: value for name, value in call.named.items() if name != keyword}
                 yield with_statement(case, position, call.passing(call.positional, others))
             if len(call.positional) > signatures.required(call):
                 yield with_statement(case, position, call.passing(call.positional[:-1], call.named))
+            if forgotten := signatures.forgotten(call, call is case.calls[-1]):
+                yield with_statement(case, position, replace(call, args=(*call.args, forgotten)))
             if not call.settle:
                 yield with_statement(case, position, replace(call, settle=True))
     for place, value in inputs(case):
