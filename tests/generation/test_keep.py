@@ -1,8 +1,10 @@
 """From a case to a test: shrunk, asserted, stable, and pruned when others do its job."""
 
+from dataclasses import replace
+
 import pytest
 
-from jstc_tui.domain.case import Check, Fixture, Func, Let, Lit, Raw, Ref, Source, Wait
+from jstc_tui.domain.case import Check, Export, Fixture, Func, Let, Lit, Raw, Ref, Source, Wait
 from jstc_tui.domain.tests import Test
 from jstc_tui.generation.keep import Keeper, prune
 from jstc_tui.generation.keep.choosing import sharpened
@@ -30,6 +32,7 @@ exports.append = (list, item) => void list.push(item);
 exports.later = (n, done) => void setTimeout(() => done(null, n + 1), 20);
 exports.promised = async (n) => n * 3;
 exports.save = (file, text) => fs.writeFileSync(file, text);
+exports.remove = (file) => fs.rmSync(file);
 exports.say = (text) => console.log(`> ${text}`);
 exports.quit = (code) => process.exit(code);
 exports.ticker = function () {
@@ -244,3 +247,22 @@ def test_a_tolerance_stays_only_where_the_number_is_not_exact():
         Ref("v0"), "equals", Lit(1250), "predicted"
     )
     assert sharpened(near, [Check(Ref("v0"), "close", Lit(1250.0000000001))]) == near
+
+
+def test_another_calls_result_gives_way_to_a_plain_value_and_never_to_the_module(keep):
+    test = keep(
+        replace(call("promised", 3), name="v0"), call("half", Ref("v0", awaited=True)), origin="search", force=True
+    )
+    assert (Lit(2),) in [one.args for one in test.case.calls]
+    assert Export("index.js") not in test.case.values()
+
+
+def test_a_removed_file_is_asserted_to_be_gone(keep):
+    test = keep(call("remove", Fixture("temp_file", (Lit("a.txt"), Lit("hi")))))
+    assert Check(Fixture("list_files"), "equals", value([])) in test.case.checks
+    assert test.title.startswith("removes a.txt")
+
+
+def test_a_forgotten_argument_is_filled_in(keep):
+    test = keep(call("greet"), origin="search")
+    assert expectations(test) == [("equals", Lit("hello hello"))]

@@ -91,6 +91,7 @@ TITLES = {
     "can be chained with push('b') for 1": (
         "run", call("v0", "run", 1), call("v1", Ref("v0", ("push",)), "b"), check("v1", "same", Ref("v0")),
     ),
+    "returns 2 after run": ("nextId", call("v0", "run", 1), call("v1", "nextId"), check("v1", "equals", 2)),
     "returns 0 for Stack(1)": ("Stack.size", STACK, call("v3", Ref("v0", ("size",))), check("v3", "equals", 0)),
     "exits with status 2 for 1": ("run", call("v0", "run", 1), check("v0", "throws", {"message": "process.exit(2)"})),
     "throws 'bad flags...' for 1": (

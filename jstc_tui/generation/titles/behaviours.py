@@ -154,7 +154,7 @@ class Behaviours:
             for check in self._scene.checks(call.name):
                 if not isinstance(check.subject, Ref) or check.subject.path:
                     continue
-                if is_nothing(check) or check.op == "same":
+                if is_nothing(check) or (check.op == "same" and isinstance(call.callee, Ref)):
                     continue
                 gives = self._scene.expectation(check)
                 if call.callee == Ref(self._call.name):

@@ -18,11 +18,10 @@ def circumstances(scene: Scene, gained: Sequence[Goal]) -> Iterator[str]:
     """The best first."""
     given = [(scene.noun(at), scene.resolved(arg)) for at, arg in enumerate(scene.call.args)]
     given = [(name, value) for name, value in given if not is_function(value)]
-    passed = {value.name for _, value in given if isinstance(value, Ref)}
-    steps = [label(c) for c in scene.earlier if (isinstance(c.callee, Ref) or c in scene.own) and c.name not in passed]
+    steps = [label(call) for call in scene.earlier if _is_step(scene, call)]
     after = f"after {listing(list(dict.fromkeys(steps)))}" if steps and all(steps) else ""
     inputs = _inputs(scene, given)
-    exact = f"for {listing(inputs)}" if inputs else ""
+    exact = f"{'for' if len(inputs) == len(given) else 'given'} {listing(inputs)}" if inputs else ""
     match given:
         case [(name, Lit(int(number) | float(number)))] if number < 0:
             exact = f"when {name} is negative" if name else "for a negative number"
@@ -32,7 +31,8 @@ def circumstances(scene: Scene, gained: Sequence[Goal]) -> Iterator[str]:
             exact = f"for {receiver}"
     plain = all(brief(value) or isinstance(value, Fixture) for _, value in given)
     conditions = [text for text, clear in _conditions(scene, gained) if clear]
-    yield from conditions[: 0 if exact and plain and len(given) < 2 else 1]
+    # A condition explains an error, but a result also depends on the inputs.
+    yield from conditions[: 0 if exact and plain and len(given) < (2 if scene.fails else 4) else 1]
     if not plain and len(given) == 1 and (whole := brief(given[0][1], LONGEST)):
         yield f"for {whole} {after}".strip()
     yield from filter(None, (f"{exact} {after}".strip(), *conditions, exact))
@@ -48,6 +48,14 @@ def differences(scene: Scene, gained: Sequence[Goal], namesakes: Sequence[Case])
     theirs = {detail for case in namesakes for detail in _details(Scene(case, scene.function, scene.outcome, ()))}
     yield from (detail for detail in _details(scene) if detail not in theirs)
     yield from (text for text, _ in conditions)
+
+
+def _is_step(scene: Scene, call: Call) -> bool:
+    """Whether an earlier call is there for what it does, rather than to make an input."""
+    if any(isinstance(arg, Ref) and arg.name == call.name for arg in map(scene.resolved, scene.call.args)):
+        return False
+    unused = all(not isinstance(v, Ref) or v.name != call.name for v in Case(scene.case.statements).values())
+    return isinstance(call.callee, Ref) or call in scene.own or unused
 
 
 def _details(scene: Scene) -> Iterator[str]:

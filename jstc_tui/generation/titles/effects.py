@@ -39,6 +39,8 @@ def callbacks(scene: Scene, own: bool) -> Iterator[str]:
         elif is_error(known, ("calls", 0, 0)):
             if (code := known.get(("calls", 0, 0, "code"))) and isinstance(code.expected, Lit):
                 yield f"calls back with {code.expected.value}"
+            if (message := known.get(("calls", 0, 0, "message"))) and (text := brief(message.expected, 40)):
+                yield f"calls back with the error {text}"
             yield "calls back with an error"
         elif first and is_nothing(first) and error_first:
             if second and not is_nothing(second):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.case import Call, Case, Check, Fixture, Let, ListOf, Lit, Record, Ref, Value
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.outcome import Outcome
@@ -39,10 +40,10 @@ class Scene:
         if self.function is None:
             return False
         if isinstance(call.callee, Ref):
-            return bool(self.function.member) and label(call) == self.function.member
+            return label(call) == short_name(self.function)
         if call.callee == self.function.access:
             return True
-        return not self.function.owner and label(call) == self.function.name.rpartition(".")[2]  # exported twice
+        return not self.function.owner and label(call) == short_name(self.function)  # exported twice
 
     def checks(self, name: str | None) -> list[Check]:
         return [c for c in self.case.checks if isinstance(c.subject, Ref) and c.subject.name == name]

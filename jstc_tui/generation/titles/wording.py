@@ -47,8 +47,9 @@ def brief(value: Value, longest: int = 28) -> str:
             text = source
         case ListOf(items) if all(parts := [brief(item, longest) for item in items]):
             text = f"[{', '.join(parts)}]"
-        case Record(fields) if all(key.isidentifier() and brief(item, longest) for key, item in fields):
-            text = f"{{ {', '.join(f'{key}: {brief(item, longest)}' for key, item in fields)} }}" if fields else "{}"
+        case Record(fields) if all(brief(item, longest) for _, item in fields):
+            parts = [f"{key if key.isidentifier() else repr(key)}: {brief(item, longest)}" for key, item in fields]
+            text = f"{{ {', '.join(parts)} }}" if fields else "{}"
     return text if len(text) <= longest else ""
 
 
@@ -101,6 +102,8 @@ def expectation(check: Check) -> str:
             return article(name)
         case "type" | "instance", _:
             return "an instance"
+        case "matches", Lit(str(pattern)) if len(pattern) <= 28 and pattern.isprintable():
+            return f"text matching /{pattern}/"
         case "matches", pattern:
             return f"text matching {brief(pattern) or 'a pattern'}"
         case "ok", _:

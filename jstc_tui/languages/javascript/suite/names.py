@@ -109,6 +109,7 @@ class Namer:
         match value:
             case Fixture(kind):
                 yield _FIXTURES.get(kind, "value")
+                return
             case Ref(_, (*_, str(member))) | Export(_, (*_, member)):
                 yield camel_case(member)
             case Raw(_, kind) if kind:
