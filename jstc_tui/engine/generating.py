@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from jstc_tui.context import similar_errors
 from jstc_tui.domain import events as ev
+from jstc_tui.domain.callees import calls_to
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.errors import ModelError
 from jstc_tui.domain.facts import PastError
 from jstc_tui.domain.model import Request
 from jstc_tui.domain.tests import Origin
+from jstc_tui.domain.text import clip
 from jstc_tui.engine import briefing, checking, policy
 from jstc_tui.generation.prompts import prompt_text, reply_code
 from jstc_tui.generation.relations import relation_case
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 _SAMPLES_PER_RELATION = 4
 _SEEDS_PER_SNIPPET = 3
+_LONGEST_CODE = 100  # in a notice
 
 
 def generate(shop: Workshop, step: ev.Step) -> Iterator[ev.Event]:
@@ -62,6 +65,8 @@ def _explore(shop: Workshop, function: Function, effort: int) -> Iterator[ev.Eve
     for case, outcome in found.anomalies:
         shop.saw(function.id, case, outcome)
         yield from checking.examine(shop, function, case, outcome, "search")
+        if outcome.status == "timeout" and len(case.statements) - 1 in calls_to(case, function, shop.index):
+            yield ev.Notice(f"Stopped after a timeout, and not saved: {clip(shop.suite.show(case), _LONGEST_CODE)}")
     # Search has run them already.
     passed = (replace(_candidate(shop, case, "search"), status="passed") for case in found.found)
     yield replace(_proposed(shop, passed), executions=found.executions)

@@ -166,3 +166,12 @@ def test_an_imported_test_that_writes_outside_its_folder_is_dropped(start, proje
         imported.prepare()
         assert "not safe" in imported.state.tests[test.id].reason and not imported.state.wanted_tests()
     assert not target.exists()
+
+
+def test_a_call_that_never_returns_is_reported_as_a_timeout(start, project):
+    (project / "index.js").write_text("exports.countDown = (n) => { while (n !== 0) n -= 1; return n; };\n")
+    session = start(steps=40)
+    notices = []
+    session.subscribe(lambda event: isinstance(event, ev.Notice) and notices.append(event.text))
+    session.run()
+    assert any("timeout" in text and "countDown(" in text for text in notices)

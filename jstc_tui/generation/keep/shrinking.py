@@ -56,9 +56,12 @@ class CallSignatures:
         names = [param.name for param in function.params] if function else []
         types = self.wants.param(function, call.position_of(position, names)).types
         likeliest = max(types, key=types.__getitem__, default="")
-        actual = type_of(call.args[position])
-        if isinstance(call.args[position], Ref | Export) and likeliest in ("string", "number", "boolean"):
+        actual = type_of(argument := call.args[position])
+        is_result = isinstance(argument, Ref) and argument.name in self.functions
+        if isinstance(argument, Ref | Export) and likeliest in ("string", "number", "boolean"):
             return _PLAIN[likeliest]  # it reads better than another call's result, and may spare that call
+        if is_result and function and not likeliest:
+            return _PLAIN["string"]
         return _PLAIN.get(likeliest) if actual and types.get(actual, 0) < types.get(likeliest, 0) / 2 else None
 
 
@@ -144,6 +147,11 @@ def _improvements(case: Case, signatures: CallSignatures) -> Iterator[Case]:
             yield smaller
 
 
+def _links(case: Case) -> int:
+    """With a statement or a use of one gone, other statements may be free to go."""
+    return len(case.statements) + sum(isinstance(value, Ref) for value in case.values())
+
+
 def shrunk(case: Case, still_works: Callable[[Case], bool], signatures: CallSignatures) -> Case:
     skip = 0
     for _ in range(MAX_TRIES):
@@ -152,7 +160,7 @@ def shrunk(case: Case, still_works: Callable[[Case], bool], signatures: CallSign
         if candidate is None:
             break
         if still_works(candidate):
-            skip = 0 if len(candidate.statements) < len(case.statements) else skip
+            skip = 0 if _links(candidate) < _links(case) else skip
             case = candidate
         else:
             skip += 1
