@@ -277,3 +277,10 @@ def test_what_is_observed_of_a_value_holds_for_it(runner):
         checks = runner.observe(case(statement)).observed
         assert checks, given
         assert runner.observe(case(statement, checks=checks)).status == "ok", (given, checks)
+
+
+@pytest.mark.parametrize("code", ["() => process.env", "() => process.getBuiltinModule('fs').statSync('index.js')"])
+def test_nothing_that_describes_the_machine_is_pinned(runner, code):
+    outcome = runner.observe(case(*running(code)))
+    about_result = [check for check in outcome.observed if getattr(check.subject, "name", "") == "result"]
+    assert about_result == [Check(RESULT, "type", Lit("object"))]

@@ -13,6 +13,7 @@ const MACHINE_PATHS = [
   process.cwd(),
   process.env.TMPDIR,
   process.env.HOME,
+  process.env.JSTC_TOOLS,
   __dirname,
   process.execPath,
   process.version,
@@ -21,6 +22,11 @@ const MACHINE_PATHS = [
 // Node's streams, emitters and HTTP messages have public fields that say nothing about the code under test.
 const isOwnBusiness = (key) =>
   isPublic(key) && !/^(allowHalfOpen|domain|socket|client|outputData|outputSize)$/.test(key);
+
+// Its fields are steady here, and differ on another machine: the environment, or a file's device and owner.
+const describesMachine = (value) =>
+  [process, process.env, globalThis].includes(value) ||
+  (isObject(value) && Object.hasOwn(value, 'ino') && Object.hasOwn(value, 'dev'));
 
 const lit = (value) => ({ _: 'Lit', value });
 const raw = (source, type = '') => ({ _: 'Raw', source, type });
@@ -110,6 +116,7 @@ class Observer {
       return raw(String(value), typeof value);
     if (!isObject(value)) return lit(value);
     if (this.named.has(value)) return this.named.get(value);
+    if (describesMachine(value)) return undefined;
     const prototype = Object.getPrototypeOf(value);
     if (prototype === Date.prototype && !Number.isNaN(+value)) return raw(`new Date('${value.toISOString()}')`, 'date');
     if (prototype === RegExp.prototype && value.source.length < 60) return raw(String(value), 'regexp');
@@ -153,6 +160,7 @@ class Observer {
     const add = (op, expected) => this.checks.push(check(subject, op, expected));
     const inside = (key) => ({ ...subject, path: [...subject.path, key] });
     if (this.named.has(value)) return add('same', this.named.get(value));
+    if (describesMachine(value)) return add('type', lit('object'));
     const literal = this.literal(value);
     if (literal) return add(typeof value === 'number' && /\.\d{7}/.test(value) ? 'close' : 'equals', literal);
     if (typeof value === 'string') {

@@ -15,6 +15,8 @@ from jstc_tui.languages.javascript.suite.runners import TIMEOUT_SECONDS
 from jstc_tui.languages.javascript.suite.trial import Trial, run_trial
 
 _SLOW_SHARE = 0.25  # of the runner's timeout: a slower machine must still pass
+# A large suite gives up a few order-dependent tests rather than reload its modules for every test.
+_ALWAYS_WORTH_A_CURE, _TESTS_WORTH_A_CURE = 800, 50
 _VARIED = "in reverse order, with another time zone, locale, date and folder: "
 
 
@@ -54,7 +56,7 @@ class Confirmation:
         """Drops what fails and runs the rest again, until all of it passes."""
         while (tests := [test for test in tests if test.id not in self._failures]) and self._has_time():
             result = self._round(tests, self._isolate)
-            if result.curable and self._may_isolate and self._has_time():
+            if self._may_isolate and self._has_time() and self._isolation_cures(tests, result):
                 self._may_isolate = False
                 isolated = self._round(tests, True)
                 if len(isolated.passed) > len(result.passed) and not isolated.passed.isdisjoint(result.failures):
@@ -76,6 +78,13 @@ class Confirmation:
                 self._failures |= {test.id: result.problem for test in tests[len(tests) // 2 :]}
                 continue
             return
+
+    def _isolation_cures(self, tests: Sequence[Test], result: Round) -> bool:
+        """Tries the failed tests first, since loading modules afresh makes a whole suite many times slower."""
+        failed = [test for test in tests if test.id in result.failures]
+        if not result.curable or len(tests) > _TESTS_WORTH_A_CURE * len(failed) + _ALWAYS_WORTH_A_CURE:
+            return False
+        return bool(self._round(failed, True).passed)
 
     def _has_time(self) -> bool:
         return time.monotonic() < self._deadline
