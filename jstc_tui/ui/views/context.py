@@ -82,7 +82,7 @@ def prompt(desk: Desk, _: int) -> list[Row]:
 def _with_changes(old: str, new: str) -> list[Row]:
     """The latest change is marked in the margin, and the cursor goes to it."""
     before, after = prompt_rows(old), prompt_rows(new)
-    matcher = SequenceMatcher(None, *([each.text.plain for each in side] for side in (before, after)))
+    matcher = SequenceMatcher(None, [each.text.plain for each in before], [each.text.plain for each in after])
     rows = []
     for change, old_start, old_end, start, end in matcher.get_opcodes():
         if change == "equal":

@@ -68,7 +68,8 @@ def _lexer(suffix: str) -> Lexer:
     try:
         return get_lexer_for_filename(f"file.{suffix}", stripnl=False)
     except ClassNotFound:
-        return TextLexer(stripnl=False)
+        plain: Lexer = TextLexer(stripnl=False)
+        return plain
 
 
 @lru_cache(maxsize=256)
@@ -79,7 +80,7 @@ def highlight(code: str, file: str) -> tuple[Text, ...]:
         return tuple(map(line, code.split("\n")))
     text = Text(end="")
     for token, words in _lexer(file.rpartition(".")[2].replace("cjs", "js")).get_tokens(code):
-        text.append(words, next((style for kind, style in _TOKENS if token in kind), ""))
+        text.append(words, next((style for kind, style in _TOKENS if token[: len(kind)] == kind), ""))
     return tuple(text.split("\n", allow_blank=True))[: code.count("\n") + 1]
 
 
