@@ -14,11 +14,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import urllib.request
 import zipfile
 from pathlib import Path
 
-from jstc_tui.languages.java.tools import artifact_url, find_jdk
+from jstc_tui.languages.java.tools import fetch_artifacts, find_jdk
 from jstc_tui.sandbox import Jail, Sandbox
 
 LIBRARIES = {
@@ -45,8 +44,7 @@ WARM_UP = {
 
 def lay_out(name: str, project: Path, testing: tuple[str, ...] = TESTING) -> None:
     coordinates, dependencies = LIBRARIES[name]
-    with urllib.request.urlopen(artifact_url(coordinates, "-sources"), timeout=60) as response:
-        jar = zipfile.ZipFile(io.BytesIO(response.read()))
+    jar = zipfile.ZipFile(io.BytesIO(fetch_artifacts([coordinates], "sources")[0]))
     jar.extractall(project / "src/main/java", [entry for entry in jar.namelist() if entry.endswith(".java")])
     listed = ""
     for dependency in (*dependencies, *testing):
@@ -117,7 +115,7 @@ def evosuite(name: str, project: Path, jdk: Path, budget: float) -> None:
         scratch = Path(folder).resolve()
         jars = [scratch / f"{at}.jar" for at in range(1 + len(LIBRARIES[name][1]))]
         for coordinates, jar in zip((EVOSUITE, *LIBRARIES[name][1]), jars, strict=True):
-            urllib.request.urlretrieve(artifact_url(coordinates), jar)
+            jar.write_bytes(fetch_artifacts([coordinates])[0])
         maven(project, scratch, "compile")
         classes = scratch / "project/target/classes"
         targets = [".".join(path.relative_to(classes).with_suffix("").parts) for path in classes.rglob("*.class")]

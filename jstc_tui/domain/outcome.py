@@ -90,6 +90,7 @@ class Result:
     resolved_members: tuple[Member, ...] = ()
     callee: Member | None = None  # where the called function is defined
     spy: tuple[str, int] | None = None  # the named spy that was called last after the call returned, and its count
+    garbled: bool = False  # the value is, or spells out, what a wrong input decays to, such as NaN
     busy: bool = False  # work went on after the promise settled or that spy was called
 
 

@@ -9,6 +9,7 @@ import json
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -121,15 +122,19 @@ class WorkerClient(ABC):
         return self._known_members[key]
 
     def _result(self, data: Reply) -> Result:
+        brief = Result(
+            data["how"],
+            data["type"],
+            data["text"],
+            resolved_type=data.get("resolvedType", ""),
+            garbled=data.get("garbled", False),
+        )
         if "members" not in data:
-            return Result(data["how"], data["type"], data["text"], resolved_type=data.get("resolvedType", ""))
-        return Result(
-            how=data["how"],
-            type=data["type"],
-            text=data["text"],
+            return brief
+        return replace(
+            brief,
             traits=tuple(data["traits"]),
             members=self._members(data["members"]),
-            resolved_type=data.get("resolvedType", ""),
             resolved_members=self._members(data["resolvedMembers"]),
             callee=self._member([], data["callee"]) if "callee" in data else None,
             spy=tuple(data["spy"]) if "spy" in data else None,

@@ -135,6 +135,8 @@ class Keeper:
                 return False
             (seen,) = self._runner.probe([candidate], stop, describe=bool(aim.mutants))
             ran_through = len(seen.results) == len(candidate.statements) and seen.results[-1].how in endings
+            if ran_through and seen.results[-1].garbled and not outcome.results[-1].garbled:
+                return False
             if not (seen.status == "ok" and ran_through and aim.goals <= seen.covered):
                 return False
             if not aim.mutants:

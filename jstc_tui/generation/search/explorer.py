@@ -23,6 +23,7 @@ from jstc_tui.generation.wants import Wants
 BATCH = 12
 MAX_MENDS = 10  # in a row, for one case
 MAX_SAMPLES = 6
+GARBLED_PATIENCE = 25  # a sound input usually reaches the same goals; if none does, the garbled result is the behaviour
 FRESH_SHARE = 0.15  # of candidates are new calls rather than changes
 # Of the effort, this much may go to mutants: little while there is still much to cover.
 HUNTING_SHARES = ((0.8, 0.55), (0.65, 0.2), (0.0, 0.0))
@@ -55,6 +56,7 @@ class _Ground:
     samples: list[Case] = field(default_factory=list)
     failures: set[str] = field(default_factory=set)
     called: bool = False
+    garbled: int = 0  # finds passed over for their garbled results
 
 
 class Search:
@@ -136,11 +138,17 @@ class Search:
         self, function: Function, case: Case, outcome: Outcome, done: Set[int], reported: set[int], may_hunt: bool
     ) -> bool:
         ground = self._grounds[function.id]
-        returns = all(result.how not in ("threw", "rejected") for result in outcome.results)
+        garbled = any(result.garbled for result in outcome.results)
+        returns = not garbled and all(result.how not in ("threw", "rejected") for result in outcome.results)
         if returns and len(case.calls) == 1 and len(ground.samples) < MAX_SAMPLES:
             ground.samples.append(case)
         is_first = returns and not ground.called
         if is_first or not outcome.covered <= self._passed:
+            if garbled and ground.garbled < GARBLED_PATIENCE:
+                ground.garbled += 1
+                if not outcome.covered <= self._reached:
+                    self._admit(function, case, outcome)
+                return False
             if not is_first:
                 case = self._trimmed(case, outcome.covered - self._passed)
             # An earlier candidate may have left state behind, so a find counts only on fresh modules.
@@ -153,7 +161,7 @@ class Search:
             gain = outcome.covered - done - reported
             reported |= gain
             return is_first or bool(gain)
-        if not (may_hunt and self._hunter.is_promising(case, outcome, done)):
+        if garbled or not (may_hunt and self._hunter.is_promising(case, outcome, done)):
             return False
         before = self._runner.cost
         (outcome,) = self._runner.probe([case], describe=True)

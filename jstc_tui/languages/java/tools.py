@@ -6,8 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +16,12 @@ from jstc_tui.domain.errors import JstcError
 
 OLDEST_JDK = 17
 HARNESS = Path(__file__).parent / "harness"
-_CENTRAL = "https://repo.maven.apache.org/maven2"
+_POM = """<project><modelVersion>4.0.0</modelVersion>
+<groupId>jstc</groupId><artifactId>tools</artifactId><version>0</version>
+<build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version>
+<configuration><artifactItems>{}</artifactItems></configuration></plugin></plugins></build></project>"""
+_ITEM = """<artifactItem><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>
+{}<destFileName>{}.jar</destFileName></artifactItem>"""
 _INSTALL = f"Install JDK {OLDEST_JDK} or later with `sudo apt install default-jdk-headless` or `brew install openjdk`."
 # Gson's classes name annotations that it does not ship, which is all that `classfile` reports.
 _LINT = ("-Xlint:all,-classfile", "-Werror")
@@ -54,32 +58,45 @@ def java_tools(tools: Path, offline: bool = False, announce: Callable[[str], Non
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
-            pins = [line.split() for line in (HARNESS / "jars.txt").read_text().splitlines()]
-            jars = {name.split(":")[1]: _jar(folder, name, digest, offline, announce) for name, digest in pins}
+            jars = _jars(folder, offline, announce)
             return Tools(jdk, _compiled_harness(folder, jdk, list(jars.values())), jars)
     except OSError as error:
         raise JstcError(f"Cannot install the Java tools in {folder}: {error}") from error
 
 
-def artifact_url(coordinates: str, classifier: str = "") -> str:
-    group, artifact, version = coordinates.split(":")
-    return f"{_CENTRAL}/{group.replace('.', '/')}/{artifact}/{version}/{artifact}-{version}{classifier}.jar"
+def fetch_artifacts(artifacts: Sequence[str], classifier: str = "") -> list[bytes]:
+    """Each "group:name:version". Through Maven, so that the user's mirrors and proxies apply."""
+    maven = shutil.which("mvn")
+    if maven is None:
+        raise JstcError("Fetching the Java tools needs Maven: `sudo apt install maven` or `brew install maven`.")
+    tagged = f"<classifier>{classifier}</classifier>" if classifier else ""
+    items = "".join(_ITEM.format(*artifact.split(":"), tagged, at) for at, artifact in enumerate(artifacts))
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "pom.xml").write_text(_POM.format(items))
+        command = [maven, "-B", "-q", "dependency:copy", "-DoutputDirectory=."]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+        if done.returncode != 0:
+            raise JstcError(f"Maven could not fetch {', '.join(artifacts)}:\n{done.stdout.strip()[:600]}")
+        return [Path(folder, f"{at}.jar").read_bytes() for at in range(len(artifacts))]
 
 
-def _jar(folder: Path, coordinates: str, digest: str, offline: bool, announce: Callable[[str], None]) -> Path:
-    url = artifact_url(coordinates)
-    path = folder / url.rpartition("/")[2]
-    if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == digest:
-        return path
-    if offline:
-        raise JstcError(f"{path.name} is not installed, and --offline forbids downloads. Run once without it.")
-    announce(f"Downloading {path.name} into {folder}")
-    with urllib.request.urlopen(url, timeout=60) as response:
-        content = response.read()
-    if hashlib.sha256(content).hexdigest() != digest:
-        raise JstcError(f"The download of {path.name} does not match its checksum, so it was not kept. Try again.")
-    path.write_bytes(content)
-    return path
+def _jars(folder: Path, offline: bool, announce: Callable[[str], None]) -> dict[str, Path]:
+    digests = dict(line.split() for line in (HARNESS / "jars.txt").read_text().splitlines())
+    paths = {artifact: folder / f"{'-'.join(artifact.split(':')[1:])}.jar" for artifact in digests}
+
+    def is_pinned(artifact: str, content: bytes) -> bool:
+        return hashlib.sha256(content).hexdigest() == digests[artifact]
+
+    if missing := [one for one, path in paths.items() if not (path.is_file() and is_pinned(one, path.read_bytes()))]:
+        names = ", ".join(paths[artifact].name for artifact in missing)
+        if offline:
+            raise JstcError(f"{names}: not installed, and --offline forbids downloads. Run once without it.")
+        announce(f"Downloading {names} into {folder}")
+        for artifact, content in zip(missing, fetch_artifacts(missing), strict=True):
+            if not is_pinned(artifact, content):
+                raise JstcError(f"The download of {artifact} does not match its checksum, so it was not kept.")
+            paths[artifact].write_bytes(content)
+    return {artifact.split(":")[1]: path for artifact, path in paths.items()}
 
 
 def _compiled_harness(folder: Path, jdk: Path, jars: list[Path]) -> Path:

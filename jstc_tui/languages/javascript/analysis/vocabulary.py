@@ -84,7 +84,7 @@ METHOD_TAKES = {
     "pipe": ("stream",),
     "match": ("regexp",),
 }
-FILE_MODULES = frozenset({"fs", "graceful-fs", "fs-extra"})
+FILE_MODULE = re.compile(r"(\w+-)?fs(-\w+)?")  # Node's own, and packages that stand in for it
 TWO_PATHS = re.compile(r"(rename|copyFile|cp|link|symlink|copy|move)(Sync)?")
 DESCRIPTOR_FIRST = re.compile(r"(f(stat|sync|datasync|chmod|chown|truncate|utimes)|close|readv?|writev?)(Sync)?")
 
@@ -127,7 +127,7 @@ def type_taken(path: tuple[str, ...], method: str, position: int) -> str:
         return "number"
     if root == "path" and method not in MEMBER_OF.keys() - {"join", "normalize"}:
         return "path" if position == 0 or method in ("relative", "resolve") else "string"
-    if root in FILE_MODULES:
+    if FILE_MODULE.fullmatch(root):
         if position == 0:
             return "number" if DESCRIPTOR_FIRST.fullmatch(path[-1]) else "path"
         if position == 1 and TWO_PATHS.fullmatch(path[-1]):

@@ -8,6 +8,7 @@ const { state } = require('./probes.cjs');
 const { settle, world } = require('./world.cjs');
 
 const LOGS = /^(spy|writable|watch_events|watch_stream)$/;
+const isGarbled = (value) => Number.isNaN(value) || (typeof value === 'string' && /NaN|\[object Object]/.test(value));
 const AsyncFunction = (async () => {}).constructor;
 
 /** Ends a run early, with its status. */
@@ -164,6 +165,7 @@ class Execution {
         text: failed ? errorText(step.error) : '',
       };
       if (step.how === 'resolved') result.resolvedType = typeOf(step.resolved);
+      result.garbled = [step.value, step.resolved].some(isGarbled);
       if (!this.scope.describes) return result;
       const { callee, spy, busy, late, value, resolved } = step;
       const traits = [...traitsOf(value), ...(late ? ['late'] : [])];
