@@ -112,7 +112,7 @@ def test_only_source_files_are_indexed(index_of, tmp_path, write):
 
 
 def test_built_output_is_source_only_where_there_is_no_other(index_of):
-    files = {"package.json": {"name": "p", "main": "dist"}, ".gitignore": "dist", "src/index.ts": ""}
+    files = {"package.json": {"name": "p", "main": "dist"}, ".gitignore": "dist", "src/index.coffee": ""}
     index = index_of(files | {"dist/index.js": "module.exports = require('./one');", "dist/one.js": ONE})
     assert public(index)["one"].file == "dist/one.js"
     index = index_of({"src/index.js": ONE})
