@@ -14,6 +14,7 @@ FORMAT_1 = Path(__file__).parent / "session-format-1.json"
 def test_version_help_and_mistakes(call, project):
     assert call("--version")[1].startswith("jstc 0.")
     assert all(name in call("--help")[1] for name in ("run", "repl", "compare", "sessions", "setup", "models"))
+    assert call("help") == call("--help") and "...\n" not in call("--help")[1].partition("Commands:")[2]
     assert "Did you mean `jstc sessions`" in call("sesions")[2]
     code, _, err = call(project)
     assert code == 2 and "needs a terminal" in err
@@ -39,6 +40,15 @@ def test_functions_and_context(call, project):
     code, _, err = call("context", project, "grad", "--model", "none")
     assert code == 2 and "Did you mean grade" in err
     assert call("sessions", "list", project, "--json")[1].strip() == "[]"
+
+
+def test_a_larger_prompt_has_room_for_the_users_template(call, project, tmp_path):
+    template = tmp_path / "style.test.js"
+    template.write_text("it('grades in our house style', () => { assert.equal(grade(1), 'B'); });\n")
+    words = ("context", project, "grade", "--json", "--model", "none", "--templates", template, "--prompt-tokens")
+    small, large = (json.loads(call(*words, tokens)[1]) for tokens in (150, 2000))
+    assert small["room"] < large["room"]
+    assert [fact["used"] for fact in large["facts"] if "our house style" in fact["text"]] == [True]
 
 
 def test_compare_saves_nothing(call, project):

@@ -8,7 +8,7 @@ from prompt_toolkit.output import DummyOutput
 
 from jstc_tui.ui import repl
 from jstc_tui.ui.repl.terminal import Terminal, Words
-from tests.support import PASSWORD, ScriptedModel, jstc, saved_files, scripted_session, string_call
+from tests.support import PASSWORD, ScriptedModel, jstc, saved_files, scripted_session, string_call, write_project
 
 
 def test_commands_from_a_pipe_write_tests(grades, home):
@@ -16,6 +16,12 @@ def test_commands_from_a_pipe_write_tests(grades, home):
     assert (done.returncode, done.stderr) == (0, "")
     assert "context grade" in done.stdout and "node --test" in done.stdout and "\x1b" not in done.stdout
     assert "grade(95)" in saved_files(grades)["index.test.js"]
+
+
+def test_a_project_without_functions_is_not_reported_as_done(tmp_path, home):
+    project = write_project(tmp_path, {"index.js": "exports.size = 3;\n"})
+    done = jstc("repl", project, "--model", "none", input="continue\n")
+    assert done.returncode == 1 and "exports no functions" in done.stdout + done.stderr and "Done" not in done.stdout
 
 
 def test_numbered_rows_and_mistakes(grades, home, monkeypatch, capsys):

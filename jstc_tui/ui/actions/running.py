@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from jstc_tui.domain import events as ev
-from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.errors import JstcError, NothingToTest
 from jstc_tui.engine import policy
 from jstc_tui.engine.progress import Attempt, StepRecord
 from jstc_tui.ui.actions.record import Argument, Given, a_function, a_model, action, indexed, writable
@@ -51,6 +51,8 @@ def _run(desk: Desk, function: str, until: ev.Stage | None = None) -> None:
             desk.visit(Item("function", here))
         desk.front.say(f"{'Breakpoint' if pause == 'breakpoint' else 'Paused'}. {_said(desk, last)} {_next(desk)}")
         return
+    if pause == "dry" and session.index and not session.index.public and not session.state.tests:
+        raise NothingToTest(f"{session.state.project} exports no functions that can be tested.")
     why = {"dry": "Done", "deadline": "Time is up", "steps": "The step limit is reached", "stopped": "Stopped"}[pause]
     advice = f" {desk.press('write')} to review and write them." if session.state.unsaved else ""
     desk.front.say(f"{why}: {_standing(desk, function)}{advice}")

@@ -33,7 +33,9 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Whatever names no command is for the TUI."""
         first = args[0] if args else "."
-        if first not in (*_COMMANDS, "-h", "--help", "--version"):
+        if first == "help" and not Path(first).exists():
+            args = [*args[1:], "--help"]
+        elif first not in (*_COMMANDS, "-h", "--help", "--version"):
             close = get_close_matches(first, _COMMANDS, 1, 0.65)
             if close and not first.startswith("-") and not Path(first).exists():
                 raise JstcError(f"{first!r} is neither a command nor a folder. Did you mean `jstc {close[0]}`?")

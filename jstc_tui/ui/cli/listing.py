@@ -49,7 +49,7 @@ def functions(path: Path, as_json: bool, **flags: Any) -> None:
 @options.as_json
 @options.machine
 def context(path: Path, function: str, as_json: bool, **flags: Any) -> None:
-    """Show what the agents know about a function, and the exact prompt."""
+    """Show the facts about a function, and the exact prompt."""
     settings = options.settings_from(flags)
     with closing(wiring.open_session(path, settings, announce=options.announce, journalled=False)) as session:
         session.read_sources()

@@ -22,5 +22,5 @@ def provisioner(offline: bool = False) -> "Provisioner":
 @click.option("--model", metavar="NAME|none", help="Install and use this model instead of the default.")
 @offline_option
 def setup(model: str | None, offline: bool) -> None:
-    """Install the Node.js tools, a model and the embedder."""
+    """Install the Node.js and Java tools, a model and the embedder."""
     provisioner(offline).set_up(model)
