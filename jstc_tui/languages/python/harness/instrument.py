@@ -22,7 +22,6 @@ _WATCHED = frozenset({
 })  # fmt: skip
 _EXCLUDED = re.compile(r"#\s*pragma[:\s]?\s*no\s*cover|^\s*if (typing\.)?TYPE_CHECKING:", re.IGNORECASE)
 _STUB = re.compile(r"^\s*(((async )?def .*?)?\)(\s*->.*?)?:\s*)?\.\.\.\s*(#|$)")
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 def _probe(name: str, *args: object) -> ast.Call:
