@@ -93,7 +93,11 @@ def write(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
     tests = state.wanted_tests()
     shop.suite.apply(changes)
     shop.writes.append(changes)
-    files = {*(state.written.files if state.written else ()), *(str(change.path) for change in changes)}
+    # An imported session also lists what it wrote where it came from.
+    folders = (shop.ports.project, *(change.path.parent for change in changes))
+    earlier = state.written.files if state.written else ()
+    files = {file for file in earlier if any(map(Path(file).is_relative_to, folders))}
+    files |= {str(change.path) for change in changes}
     files -= {str(change.path) for change in changes if change.after is None}
     command, advice = (shop.suite.command(tests), shop.suite.advice(tests)) if tests else ("", [])
     yield ev.Written(tuple(sorted(files)), tuple(test.id for test in tests), command, tuple(advice))

@@ -1,5 +1,7 @@
+import shutil
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -175,3 +177,17 @@ def test_a_call_that_never_returns_is_reported_as_a_timeout(start, project):
     session.subscribe(lambda event: isinstance(event, ev.Notice) and notices.append(event.text))
     session.run()
     assert any("timeout" in text and "countDown(" in text for text in notices)
+
+
+def test_an_imported_session_counts_only_the_files_of_its_new_project(start, project, home, tmp_path_factory):
+    sessions, elsewhere = wiring.open_sessions(home), tmp_path_factory.mktemp("elsewhere").resolve()
+    copy = Path(shutil.copytree(project, elsewhere / "copy"))
+    original = start(**SIMPLE)
+    original.keep_trial(original.try_call("grade(1)"))
+    original.write()
+    (elsewhere / "session.json").write_bytes(export_session(sessions, original.id))
+
+    id = import_session(sessions, elsewhere / "session.json", copy)
+    with closing(wiring.open_session(copy, Settings(model="none"), id, home)) as imported:
+        imported.write()
+        assert [Path(file).is_relative_to(copy) for file in imported.state.written.files] == [True]

@@ -12,7 +12,7 @@ from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
 from jstc_tui.domain.tests import Origin, Test
 from jstc_tui.generation import titles
-from jstc_tui.generation.editing import Callees
+from jstc_tui.generation.editing import Callees, leading_to
 from jstc_tui.generation.keep.choosing import chosen_checks, loosened, sharpened
 from jstc_tui.generation.keep.exposing import controlled, exposed, has_fixture, tidied, with_waits
 from jstc_tui.generation.keep.shrinking import CallSignatures, shrunk
@@ -101,7 +101,11 @@ class Keeper:
         if outcome.status != "ok":
             return outcome.error or "a check fails"
         if origin == "search":
-            aim = _Aim(outcome.covered - done, function_id if force or function_id not in self._tested else "")
+            gain = outcome.covered - done
+            # A call that has nothing to do with the gain must not be kept just to be the function's first test.
+            is_one_chain = len(leading_to(case, len(case.statements) - 1).calls) == len(case.calls)
+            needs_call = (force or function_id not in self._tested) and (is_one_chain or not gain)
+            aim = _Aim(gain, function_id if needs_call else "")
             if not (aim.goals or aim.function):
                 aim = _Aim(mutants=tuple(self._killed(case, outcome, done)[:MUTANTS_HELD]))
                 if not aim.mutants:
