@@ -159,10 +159,14 @@ def _java(
 
 def build_to_allow(project: Path, settings: Settings) -> str:
     """The build tool that a session would have to run and may not, if there is one."""
+    project, home = project_folder(project), Home.locate()
+    # This runs before the first paint, so only a project with a build file is walked.
+    has_build = any(project.glob("pom.xml")) or any(project.glob("*.gradle*"))
+    if settings.allow_build or settings.classpath is not None or not has_build:
+        return ""
     from jstc_tui.languages.detection import languages_of
 
-    project, home = project_folder(project), Home.locate()
-    if settings.allow_build or settings.classpath is not None or "java" not in languages_of(project):
+    if "java" not in languages_of(project):
         return ""
     from jstc_tui.languages.java.build import Builder
     from jstc_tui.store.cache import DiskCache

@@ -218,6 +218,11 @@ def test_opaque_code_gets_its_imports_and_its_calls_become_seeds(project):
     assert [seed.calls[0].args for seed in snippet.seeds] == [(Lit(1), Lit(2)), (Lit(3), Lit(4))]
 
 
+def test_a_callbacks_parameter_does_not_hide_the_function_outside_it(project):
+    snippet = project.read("add(1, (error, add) => { console.log(add); })", "add")
+    assert [call.callee for call in snippet.case.calls] == [ADD]
+
+
 def test_an_undefined_argument_is_made_up_from_the_clues(project):
     snippet = project.read("area(rectangle)", "area")
     assert snippet.case.calls[0].args == (Record((("width", Lit(2)), ("height", Lit(2)))),)

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Input, TextArea
+from textual.widgets import Input
 
 from jstc_tui.ui import fuzzy
 from jstc_tui.ui.tui.rows import Rows
@@ -73,6 +73,8 @@ class Edit(Dialog[str]):
 
     def __init__(self, heading: str, text: str) -> None:
         super().__init__(heading)
+        from textual.widgets import TextArea  # not needed for the first paint
+
         self.area = TextArea(safe(text), compact=True, show_line_numbers=True)
 
     def compose(self) -> ComposeResult:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
-from pygments.lexer import Lexer
-from pygments.lexers import TextLexer, get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, Number, String
-from pygments.util import ClassNotFound
 from rich.text import Text
 
 from jstc_tui.domain.outcome import percent
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
 
 # Only the terminal's own colours, which each theme maps to shades that suit its background.
 GOOD, WARN, BAD, ACCENT, FAINT, HEADING = "green", "yellow", "red", "cyan", "bright_black", "bold"
@@ -64,7 +64,10 @@ def note(text: str) -> list[Row]:
 
 
 @cache
-def _lexer(suffix: str) -> Lexer:
+def _lexer(suffix: str) -> "Lexer":
+    from pygments.lexers import TextLexer, get_lexer_for_filename  # not needed for the first paint
+    from pygments.util import ClassNotFound
+
     try:
         return get_lexer_for_filename(f"file.{suffix}", stripnl=False)
     except ClassNotFound:

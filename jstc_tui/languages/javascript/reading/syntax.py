@@ -187,7 +187,18 @@ def declared(node: Node) -> set[str]:
 
 
 def free_names(node: Node) -> set[str]:
-    return {identifier.name for identifier in identifiers(node)} - declared(node)
+    """What a function declares hides a name only inside it: `f((error, f) => {})` still needs `f`."""
+    uses = {id(name) for name in identifiers(node)}
+
+    def used(part: Node) -> set[str]:
+        names = ({part.name} if id(part) in uses else set()).union(*map(used, children(part)))
+        return names - declared(part) if part.type in FUNCTIONS else names
+
+    def bound(part: Node) -> set[str]:
+        names = {*bound_by(part.id), *bound_by(part.param)}
+        return names if part.type in FUNCTIONS else names.union(*map(bound, children(part)))
+
+    return used(node) - bound(node)
 
 
 def assigned(node: Node) -> set[str]:
