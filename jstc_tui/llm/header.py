@@ -105,10 +105,19 @@ class _Parser:
         item, count = self._integer("I"), self._integer("Q")
         if item in _NUMBERS:
             self._at += count * struct.calcsize(_NUMBERS[item])
+        elif item == _STRING:
+            self._skip_strings(count)
         else:
             for _ in range(count):
                 self._value(item)
         return None
+
+    def _skip_strings(self, count: int) -> None:
+        """A vocabulary has 100,000 or more, and this runs before the first paint."""
+        length_at, data, at = struct.Struct("<Q").unpack_from, self._data, self._at
+        for _ in range(count):
+            at += 8 + length_at(data, at)[0]
+        self._at = at
 
     def _string(self) -> str:
         (length,) = struct.unpack_from("<Q", self._data, self._at)

@@ -1,5 +1,6 @@
 """The command line. Each command's module is imported only when it runs, so that the TUI paints early."""
 
+import gc
 import os
 import sys
 import time
@@ -50,6 +51,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Imports and a large project's index are millions of objects that live on. Collecting often only stalls the screen.
+    gc.set_threshold(50_000, 20, 1_000)
     # So far the process has done nothing but compute, so its CPU time says when it began.
     sys.exit(invoke(sys.argv[1:], time.monotonic() - time.process_time()))
 

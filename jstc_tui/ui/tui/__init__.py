@@ -1,6 +1,5 @@
 """The main interface, on Textual."""
 
-import gc
 import sys
 
 from jstc_tui.engine.session import Session
@@ -14,8 +13,6 @@ def run(session: Session) -> int:
     """Returns the exit code. The caller closes the session."""
     # Each time that the screen's thread wants the interpreter back from a busy worker, it waits this long.
     sys.setswitchinterval(0.0005)
-    # A large project's index is millions of objects, and every full collection would freeze the screen.
-    gc.set_threshold(50_000, 20, 1_000)
     app = JstcApp(session)
     app.run()
     print(farewell(session), end="")
