@@ -21,7 +21,7 @@ def last(output):
 
 
 def test_the_example_gets_passing_tests_and_its_bug_is_reported(call, tmp_path):
-    shop = shutil.copytree(SHOP, tmp_path / "shop")
+    shop = shutil.copytree(SHOP, tmp_path / "shop", ignore=shutil.ignore_patterns("test"))
     reports = ("--lcov", tmp_path / "lcov.info", "--junit", tmp_path / "ci/junit.xml", "--markdown", tmp_path / "a.md")
     code, out, err = call("run", shop, "--model", "none", "--json", "--steps", 160, *reports)
 

@@ -33,7 +33,7 @@ def jstc(*arguments):
 
 
 def test_the_example_gets_mockito_tests_that_pass_under_maven(home, tmp_path):
-    project = Path(shutil.copytree(EXAMPLE, tmp_path / "lending"))
+    project = Path(shutil.copytree(EXAMPLE, tmp_path / "lending", ignore=shutil.ignore_patterns("test")))
     before = set(project.rglob("*"))
     refused = jstc("run", project, "--model", "none")
     assert refused.returncode == 2 and "--allow-build" in refused.stderr

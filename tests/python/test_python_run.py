@@ -16,7 +16,7 @@ def summary_of(project, *flags):
 
 
 def test_the_example_is_tested_in_an_environment_without_pytest(home, tmp_path):
-    project = Path(shutil.copytree(EXAMPLE, tmp_path / "library"))
+    project = Path(shutil.copytree(EXAMPLE, tmp_path / "library", ignore=shutil.ignore_patterns("tests")))
     venv.create(project / ".venv", symlinks=True)
     summary = summary_of(project, "--steps", "70")
     assert {"is_isbn", "Shelf.add"} <= set(summary["tested"])
