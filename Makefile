@@ -1,6 +1,10 @@
 # Every target does the set-up that it needs, and skips what is already done.
 PYTHON ?= python3
-PROJECT ?= examples/shop
+ifeq ($(origin PROJECT), undefined)
+PROJECT := examples/shop
+# The example has no runner of its own, and most people know Mocha.
+RUNNER := --runner mocha
+endif
 BIN := .venv/bin
 ENVIRONMENT := .venv/.installed
 NODE_PACKAGES := tests/node/node_modules/.package-lock.json
@@ -8,7 +12,7 @@ NODE_PACKAGES := tests/node/node_modules/.package-lock.json
 .PHONY: run setup test lint lock bench screenshots test-setup
 
 run: setup
-	@if [ -t 0 ] && [ -t 1 ]; then $(BIN)/jstc "$(PROJECT)"; else $(BIN)/jstc run "$(PROJECT)"; fi
+	@if [ -t 0 ] && [ -t 1 ]; then $(BIN)/jstc "$(PROJECT)" $(RUNNER); else $(BIN)/jstc run "$(PROJECT)" $(RUNNER); fi
 
 setup: $(ENVIRONMENT)
 	@$(BIN)/jstc setup
