@@ -7,7 +7,7 @@ from jstc_tui.doctor import java, javascript, machine, models, python
 from jstc_tui.doctor.finding import Finding
 from jstc_tui.domain.settings import Settings
 from jstc_tui.home import Home
-from jstc_tui.languages.detection import languages_of
+from jstc_tui.languages.detection import has_sources, languages_of
 
 __all__ = ["Finding", "examine"]
 
@@ -21,6 +21,8 @@ def examine(project: Path | None, settings: Settings, home: Home) -> Iterator[Fi
     yield models.writer(settings, home)
     yield models.embedder(settings, home)
     yield machine.memory(models.size(settings, home), settings.jobs)
+    if project and not has_sources(project):
+        yield Finding("sources", "problem", f"{project} holds none", "Give the folder with the project's code.")
     for language in languages_of(project) if project else _LANGUAGES:
         for finding in _LANGUAGES[language](project, settings, home):
             yield finding if project else finding.softened()

@@ -35,3 +35,8 @@ def languages_of(project: Path) -> list[str]:
     fewest = max(_LEAST_SHARE * sources.total(), 2 if declared & sources.keys() else 1)
     found = [language for language, count in sources.most_common() if language in declared or count >= fewest]
     return found or sorted(declared)[-1:] or ["javascript"]
+
+
+def has_sources(project: Path) -> bool:
+    suffixes = tuple(suffix for each in SUFFIXES.values() for suffix in each)
+    return any(path.endswith(suffixes) for path in project_files(project))

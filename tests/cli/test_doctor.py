@@ -74,3 +74,9 @@ def test_included_requirements_and_poetrys_tables_count(home, tmp_path):
     files = {"pyproject.toml": poetry, "requirements.txt": "-r in/all.txt", "in/all.txt": "absent-c\n-r all.txt"}
     *_, finding = python.examine(write_files(tmp_path, files), Settings(python=sys.executable), home)
     assert finding.detail == "not installed: absent-a, absent-c"
+
+
+def test_a_folder_without_source_files_is_a_problem(call, tmp_path):
+    folder = write_files(tmp_path / "notes", {"README.md": "", "node_modules/a/index.js": ""})
+    code, output, _ = call("doctor", folder, "--model", "none", "--embedder", "none")
+    assert code == 1 and f"{folder} holds none" in output

@@ -133,6 +133,7 @@ def test_a_merge_that_would_be_wrong_is_refused_and_leaves_nothing(shards, call,
     ]:
         code, _, err = call("merge", project, *sessions)
         assert code == 2 and message in err
+    assert "Give the project's folder first" in call("merge", first, second)[2]
     assert not saved_files(project) and call("sessions", "list", project, "--json")[1].strip() == "[]"
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from jstc_tui import wiring
+from jstc_tui.domain.errors import JstcError
 from jstc_tui.engine import merging
 from jstc_tui.engine.exchange import find_session
 from jstc_tui.engine.summary import summary
@@ -30,6 +31,8 @@ def merge(started: float, /, path: Path, names: tuple[str, ...], **flags: Any) -
 
     A SESSION is a file from `run --export`, or an ID.
     """
+    if path.is_file():
+        raise JstcError(f"{path} is a file. Give the project's folder first: `jstc merge PATH SESSION...`.")
     end, store, project = ending.Ending(flags), wiring.open_sessions(), wiring.project_folder(path)
     parts = {name: find_session(store, name).state for name in names}
     merging.check_complete(parts)
