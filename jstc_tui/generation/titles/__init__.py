@@ -6,10 +6,11 @@ from jstc_tui.domain.case import Case, Export
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.outcome import Goal, Outcome
 from jstc_tui.domain.tests import Test
+from jstc_tui.domain.text import counted
 from jstc_tui.generation.titles.behaviours import Behaviours
 from jstc_tui.generation.titles.circumstances import circumstances, differences
 from jstc_tui.generation.titles.scene import Scene
-from jstc_tui.generation.titles.wording import LONGEST, counted, expectation, listing
+from jstc_tui.generation.titles.wording import LONGEST, expectation, listing
 
 _LONGEST_TO_DIFFER = 100
 

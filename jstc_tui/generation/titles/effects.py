@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from jstc_tui.domain.case import Fixture, ListOf, Lit, Record, Ref, Value
+from jstc_tui.domain.text import counted
 from jstc_tui.generation.titles.scene import Scene, label
 from jstc_tui.generation.titles.wording import (
     SOMETHING,
     brief,
-    counted,
     expectation,
     is_blank,
     is_error,

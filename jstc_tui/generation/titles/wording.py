@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from jstc_tui.domain.case import Check, Export, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
+from jstc_tui.domain.text import counted
 
 Known = dict[tuple[str | int, ...], Check]  # what is asserted of each path into a variable
 
@@ -21,10 +22,6 @@ def article(noun: str) -> str:
         return noun
     vowel = noun[:1].lower() in "aeio" or noun.lower().startswith(("un", "up"))
     return f"{'an' if vowel else 'a'} {noun}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def listing(words: Sequence[str]) -> str:

@@ -59,10 +59,6 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[object]], text_columns
         say("  ".join(c + gap if n < text_columns else gap + c for n, (c, gap) in pairs).rstrip(), bold=not number)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def event_data(event: ev.Event) -> dict[str, Any]:
     """An event for `--json`, without the bulk that only the journal needs."""
     name = re.sub(r"(?<!^)(?=[A-Z])", "_", type(event).__name__).lower()

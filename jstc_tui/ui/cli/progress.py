@@ -10,11 +10,11 @@ from rich.text import Text
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.outcome import percent
-from jstc_tui.domain.text import safe
+from jstc_tui.domain.text import counted, safe
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.session import Session
 from jstc_tui.engine.share import Share
-from jstc_tui.ui.cli.output import counted, event_data, print_json, step_name
+from jstc_tui.ui.cli.output import event_data, print_json, step_name
 
 _SECONDS_BETWEEN_LINES = 10  # in a log, where nothing can be redrawn
 

@@ -12,6 +12,7 @@ import click
 from jstc_tui import wiring
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError, NothingToTest
+from jstc_tui.domain.text import counted
 from jstc_tui.engine.exchange import export_session, find_session, import_session
 from jstc_tui.engine.log import Log
 from jstc_tui.engine.pairs import pairs
@@ -19,7 +20,7 @@ from jstc_tui.engine.session import Session
 from jstc_tui.engine.summary import summary
 from jstc_tui.ui.cli import options
 from jstc_tui.ui.cli.interactive import has_terminal
-from jstc_tui.ui.cli.output import counted, event_data, print_json, say, step_name, table, write_file
+from jstc_tui.ui.cli.output import event_data, print_json, say, step_name, table, write_file
 from jstc_tui.ui.cli.results import print_results
 
 _POLL_SECONDS = 0.25
