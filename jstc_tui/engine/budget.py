@@ -8,6 +8,7 @@ _ENDING_SECONDS, _ENDING_SECONDS_PER_TEST, _ENDING_SECONDS_PER_FILE = 2.5, 0.035
 _MOST_SLOWNESS = 4.0
 _MOST_FOR_ENDING = 0.5
 _MOST_FOR_EXISTING_TESTS = 0.25
+_LEAST_CONFIRM_SECONDS, _LEAST_CONFIRM_SECONDS_PER_TEST = 20.0, 0.15
 
 
 @dataclass(frozen=True)
@@ -28,3 +29,7 @@ class Budget:
 
     def for_existing_tests(self) -> "Budget":
         return Budget(min(self.left, _MOST_FOR_EXISTING_TESTS * self.seconds), self.clock(), self.clock)
+
+    def for_confirming(self, tests: int) -> float:
+        """An overrun is better than losing tests that nobody has confirmed. Each that misbehaves costs a round."""
+        return max(self.left, _LEAST_CONFIRM_SECONDS, _LEAST_CONFIRM_SECONDS_PER_TEST * tests)

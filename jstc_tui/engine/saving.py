@@ -19,9 +19,6 @@ from jstc_tui.generation.keep import prune
 if TYPE_CHECKING:
     from jstc_tui.engine.workshop import Workshop
 
-# An overrun is better than losing tests that nobody has confirmed. Each test that misbehaves costs another round.
-_LEAST_CONFIRM_SECONDS, _LEAST_CONFIRM_SECONDS_PER_TEST = 20.0, 0.15
-
 
 def test_exports(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
     """For each file that no test loads. Entry modules go first, since they load many others."""
@@ -70,8 +67,7 @@ def confirm(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
     if not tests:
         yield ev.Confirmed(shop.suite.runner_name)
         return
-    least = max(_LEAST_CONFIRM_SECONDS, _LEAST_CONFIRM_SECONDS_PER_TEST * len(tests))
-    seconds = max(least, shop.budget.left) if shop.budget else LONGEST_RUN
+    seconds = shop.budget.for_confirming(len(tests)) if shop.budget else LONGEST_RUN
     verdict = shop.suite.confirm(tests, seconds, shop.stop)
     if verdict.failures:
         yield ev.Refuted(verdict.failures)
