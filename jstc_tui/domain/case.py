@@ -195,6 +195,10 @@ class Check:
     expected: Value = Lit(None)
     basis: Basis = "observed"
 
+    @property
+    def expects_error(self) -> bool:
+        return self.op in ("throws", "rejects")
+
 
 @record
 class Case:
@@ -208,6 +212,10 @@ class Case:
     @property
     def opaque(self) -> bool:
         return any(isinstance(statement, Source) for statement in self.statements)
+
+    @property
+    def expects_error(self) -> bool:
+        return any(check.expects_error for check in self.checks)
 
     def values(self) -> Iterator[Value]:
         """Every value in the statements and the checks, nested ones too."""

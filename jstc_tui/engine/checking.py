@@ -130,7 +130,7 @@ def _is_wanted(test: Test, function: Function, targets: Container[str]) -> bool:
 
 
 def _objection(shop: Workshop, test: Test, adds: bool) -> str:
-    """A function's first test needs no gain, for a reader looks for one under its name."""
+    """A function's first test needs no gain, nor does its first without an error: a reader looks for them."""
     state = shop.state
     known = state.tests.get(test.id)
     if known and known.status == "rejected":
@@ -140,7 +140,8 @@ def _objection(shop: Workshop, test: Test, adds: bool) -> str:
         return known.reason or "there is such a test already"
     if any(entry.status in ("changed", "insisted") for entry in state.tests_of(test.function)):
         return "its function's behaviour has changed, and you have not accepted that"
-    tested = any(entry.status != "dropped" for entry in state.tests_of(test.function))
+    others = (entry.test.case for entry in state.tests_of(test.function) if entry.status != "dropped")
+    tested = any(test.case.expects_error or not other.expects_error for other in others)
     return NO_GAIN if not adds and (tested or _has_own_tests(shop, shop.index.by_id[test.function])) else ""
 
 

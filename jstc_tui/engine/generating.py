@@ -85,7 +85,7 @@ def _relations(shop: Workshop, function: Function) -> Iterator[ev.Candidate]:
 def _samples(shop: Workshop, function: str) -> list[Case]:
     """Valid calls, those that a person or the model chose first."""
     tests = [entry.test for entry in shop.state.tests_of(function) if entry.passing and not entry.test.case.opaque]
-    valid = [test for test in tests if all(check.op not in ("throws", "rejects") for check in test.case.checks)]
+    valid = [test for test in tests if not test.case.expects_error]
     chosen = [Case(test.case.statements) for test in valid if test.origin not in ("search", "relation")]
     found = [Case(test.case.statements) for test in valid if test.origin == "search"]
     return [*chosen[:2], *shop.samples.get(function, []), *found]

@@ -100,7 +100,7 @@ def _identified(scenario: Scenario) -> Scenario:
 def _fulfils(test: Test, scenario: Scenario) -> bool:
     if scenario.goal is not None:
         return scenario.goal in test.covers
-    throws = any(check.op in ("throws", "rejects") for check in test.case.checks)
+    throws = test.case.expects_error
     return scenario.kind == "typical" and not throws
 
 

@@ -177,6 +177,24 @@ def test_more_time_is_reserved_for_many_tests_or_a_slow_machine_but_never_most_o
     assert budget.reserve(100_000, 1) == 50
 
 
+def test_confirming_gets_what_is_left_and_overruns_in_proportion_to_the_suite():
+    fresh, spent = Budget(100, 0, lambda: 10), Budget(100, 0, lambda: 130)
+    assert fresh.for_confirming(5) == 90
+    assert [spent.for_confirming(tests) for tests in (5, 400, 4000)] == [20, 60, 600]
+
+
+def test_a_function_is_saved_with_a_call_that_ends_well_although_its_error_covers_it(start, project):
+    (project / "index.js").write_text("const { ok } = require('assert');\nexports.demand = (value) => ok(value);\n")
+    replies = ["0)"]
+    session = start(ScriptedModel(lambda request: replies[-1]), **SIMPLE)
+    attempt(session, "model call", "index.js:demand")
+    replies.append("1)")
+    attempt(session, "model call", "index.js:demand")
+    assert [test.case.expects_error for test in session.state.wanted_tests()] == [True, False]
+    session.write()
+    assert any(not test.case.expects_error for test in session.state.wanted_tests())
+
+
 def test_the_same_seed_and_steps_give_the_same_tests(start):
     def outcome():
         session = start(ScriptedModel("7)"), steps=18, seed=3, fresh=True)

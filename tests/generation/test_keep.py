@@ -27,6 +27,7 @@ exports.half = function (n) {
   if (n < 0) throw new RangeError('n is negative');
   return n / 2;
 };
+exports.demand = (value) => void require('assert').ok(value, 'it is missing');
 exports.first = (list) => list[0];
 exports.append = (list, item) => void list.push(item);
 exports.later = (n, done) => void setTimeout(() => done(null, n + 1), 20);
@@ -114,6 +115,15 @@ def test_a_written_error_is_asserted_and_an_accident_is_not(keep):
         ("throws", value({"name": "RangeError", "message": "n is negative"}))
     ]
     assert "Cannot read properties of null" in keep(call("first", None))
+
+
+@pytest.mark.parametrize("origin", ["search", "model call"])
+def test_a_function_that_is_covered_by_its_errors_still_gets_one_test_that_ends_well(project, keep, origin):
+    everything = frozenset(goal.id for goal in project.runner.goals.all)
+    assert keep(call("demand", 0), done=everything).case.expects_error
+    assert keep(call("demand", ""), done=everything, origin=origin) == NO_GAIN
+    assert not keep(call("demand", 1), done=everything, origin=origin).case.expects_error
+    assert keep(call("demand", 2), done=everything, origin=origin) == NO_GAIN
 
 
 def test_a_stated_check_stays_and_a_false_one_is_refused(keep):
@@ -239,6 +249,12 @@ def test_pruning_drops_the_longest_redundant_test_and_loses_no_goal():
 def test_pruning_spares_written_tests_chosen_tests_and_the_last_of_a_function():
     others = kept("doc", {1}, origin="documented"), kept("chosen", {1}), kept("only", {1}, function="g")
     assert survivors(kept("a", {1}), *others, keep={"chosen"}) == ["doc", "chosen", "only"]
+
+
+def test_pruning_spares_the_last_test_of_a_function_that_ends_well():
+    fails = replace(kept("fails", {1, 2}), case=case(call("f"), checks=[Check(RESULT, "throws")]))
+    assert survivors(fails, kept("long", {1}, size=3), kept("short", {1})) == ["fails", "short"]
+    assert survivors(fails, kept("all", {1, 2}, size=3)) == ["all"]
 
 
 def test_a_tolerance_stays_only_where_the_number_is_not_exact():

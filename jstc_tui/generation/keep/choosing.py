@@ -59,7 +59,7 @@ def _effects(case: Case) -> Iterator[int]:
 def chosen_checks(case: Case, own: int, kills: Mapping[int, frozenset[int]]) -> list[int]:
     """Positions in `case.checks`, of which the first `own` came with the case and all stay."""
     checks = case.checks
-    chosen = [position for position, check in enumerate(checks) if position < own or check.op in ("throws", "rejects")]
+    chosen = [position for position, check in enumerate(checks) if position < own or check.expects_error]
     last = next((name_of(s) for s in reversed(case.statements) if isinstance(s, Call) or _reads_member(s)), "")
     result = [at for at, check in enumerate(checks) if isinstance(check.subject, Ref) and check.subject.name == last]
     if not own:

@@ -51,6 +51,7 @@ class Keeper:
         self._callees = Callees(index)
         self._wants = Wants(index)
         self._tested: set[str] = set()
+        self._returning: set[str] = set()  # those with a test that expects no error
         self._kept: dict[str, Test] = {}
         self._sentinels: dict[bool, Case] = {}  # the latest test that waits, and the latest that does not
         self._survivals: Counter[int] = Counter()
@@ -88,11 +89,21 @@ class Keeper:
             self._cost += self._runner.cost - before
         if isinstance(test, str):
             return test
-        self._tested.add(test.function)
+        self._count(test)
         self._kept[test.id] = test
         if not test.stateful and len(test.covers) < SENTINEL_GOALS:
             self._sentinels[any(isinstance(statement, Wait) for statement in test.case.statements)] = test.case
         return replace(test, title=title or test.title, scenario=scenario)
+
+    def _count(self, test: Test) -> None:
+        self._tested.add(test.function)
+        if not test.case.expects_error:
+            self._returning.add(test.function)
+
+    def _would_be_first(self, function_id: str, outcome: Outcome) -> bool:
+        """Its function's first test, or the first that ends without an error."""
+        fails = any(result.how in ("threw", "rejected") for result in outcome.results)
+        return function_id not in (self._tested if fails else self._returning)
 
     def _keep(
         self, case: Case, function_id: str, origin: Origin, done: Set[int], force: bool, stop: Stop
@@ -104,7 +115,7 @@ class Keeper:
             gain = outcome.covered - done
             # A call that has nothing to do with the gain must not be kept just to be the function's first test.
             is_one_chain = len(leading_to(case, len(case.statements) - 1).calls) == len(case.calls)
-            needs_call = (force or function_id not in self._tested) and (is_one_chain or not gain)
+            needs_call = (force or self._would_be_first(function_id, outcome)) and (is_one_chain or not gain)
             aim = _Aim(gain, function_id if needs_call else "")
             if not (aim.goals or aim.function):
                 aim = _Aim(mutants=tuple(self._killed(case, outcome, done)[:MUTANTS_HELD]))
@@ -162,7 +173,7 @@ class Keeper:
         self, case: Case, probed: Outcome, function_id: str, origin: Origin, done: Set[int], force: bool
     ) -> Test | str:
         called = [function for _, function in self._callees.public(case, probed)]
-        function = self._subject(function_id, called, origin)
+        function = self._subject(function_id, called, origin, probed)
         asserted = self._assert(case, probed)
         if isinstance(asserted, str):
             return asserted
@@ -174,7 +185,7 @@ class Keeper:
             mutant for mutant, failing in kills.items() if not failing or failing.intersection(positions)
         )
         gain = outcome.covered - done
-        is_first = function in called and function is not None and function.id not in self._tested
+        is_first = function in called and function is not None and self._would_be_first(function.id, probed)
         if not (force or gain or killed or is_first):
             return NO_GAIN
         if not (positions or case.opaque):
@@ -211,10 +222,10 @@ class Keeper:
         """Whether an earlier test fails on the modules as the last run left them."""
         return any(self._runner.observe(case, fresh=False).status != "ok" for case in self._sentinels.values())
 
-    def _subject(self, function_id: str, called: list[Function], origin: Origin) -> Function | None:
+    def _subject(self, function_id: str, called: list[Function], origin: Origin, outcome: Outcome) -> Function | None:
         """Search wanders, so its tests belong to the last public function that they call."""
         intended = self._index.by_id.get(function_id)
-        stays = intended in called and (origin != "search" or function_id not in self._tested)
+        stays = intended in called and (origin != "search" or self._would_be_first(function_id, outcome))
         return intended if stays or not called else called[-1]
 
     def _assert(self, case: Case, probed: Outcome) -> _Asserted | str:
@@ -232,8 +243,8 @@ class Keeper:
 
     @staticmethod
     def _all_checks(case: Case, outcome: Outcome) -> tuple[Check, ...]:
-        stated = {(check.subject, check.op in ("throws", "rejects")) for check in case.checks}
-        new = (check for check in outcome.observed if (check.subject, check.op in ("throws", "rejects")) not in stated)
+        stated = {(check.subject, check.expects_error) for check in case.checks}
+        new = (check for check in outcome.observed if (check.subject, check.expects_error) not in stated)
         return (*(sharpened(check, outcome.observed) for check in case.checks), *(() if case.opaque else new))
 
     def _stable(self, case: Case, outcome: Outcome) -> _Asserted | str:
@@ -246,7 +257,7 @@ class Keeper:
             if isinstance(varied, str):
                 return varied
             broken, stateful = varied
-            if any(at < len(case.checks) or checks[at].op in ("throws", "rejects") for at in broken):
+            if any(at < len(case.checks) or checks[at].expects_error for at in broken):
                 return "its result depends on the time, the place or chance"
             holding = tuple(check for at, check in enumerate(checks) if at not in broken)
             checks = (*holding, *(loose for at in sorted(broken) for loose in loosened(checks[at])))
@@ -287,7 +298,7 @@ class Keeper:
         outcome = self._runner.observe(test.case)
         if outcome.status != "ok":
             return outcome
-        self._tested.add(test.function)
+        self._count(test)
         mutants = self._mutants(outcome, outcome, self._index.by_id.get(test.function), frozenset())
         return replace(test, covers=outcome.covered, kills=frozenset(self._runner.kills(test.case, mutants)))
 

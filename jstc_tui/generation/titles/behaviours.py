@@ -52,7 +52,7 @@ class Behaviours:
     def _errors(self) -> Iterator[str]:
         for call in (self._call, *self._scene.later):
             for check in self._scene.checks(call.name):
-                if check.op not in ("throws", "rejects"):
+                if not check.expects_error:
                     continue
                 verb = "throws" if check.op == "throws" else "rejects with"
                 if call is not self._call:

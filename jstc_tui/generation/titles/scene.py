@@ -45,7 +45,7 @@ class Scene:
         self.call = (self.own or case.calls)[-1]
         position = case.calls.index(self.call)
         self.earlier, self.later = case.calls[:position], case.calls[position + 1 :]
-        self.fails = any(check.op in ("throws", "rejects") for check in self.checks(self.call.name))
+        self.fails = any(check.expects_error for check in self.checks(self.call.name))
         self.receiver = self.call.callee.name if isinstance(self.call.callee, Ref) else None
         self._shared = Counter(field for sibling in siblings for field in set(_fields(sibling)))
 

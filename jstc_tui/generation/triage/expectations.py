@@ -41,7 +41,7 @@ def _contradiction(lab: Lab, function: Function, case: Case, outcome: Outcome, c
     if not stated or case.opaque:
         return None
     if any(result.how in ("threw", "rejected") for result in outcome.results):
-        if any(check.op in ("throws", "rejects") for check in stated) or classify(outcome).startswith("unknown"):
+        if any(check.expects_error for check in stated) or classify(outcome).startswith("unknown"):
             return None  # The wording of an error is not a promise, and a missing name is the example's fault.
         reason = f"{claim} that {function.name} gives {_show(stated[0].expected)}, but it fails: {error_of(outcome)}"
         culprit = case.statements[len(outcome.results) - 1]
@@ -57,7 +57,7 @@ def _contradiction(lab: Lab, function: Function, case: Case, outcome: Outcome, c
 
 def _difference(lab: Lab, case: Case, check: Check) -> tuple[str, float] | None:
     """How the result differs, unless the stated one is only a rounded, shortened or printed form of it."""
-    if check.op in ("throws", "rejects"):
+    if check.expects_error:
         return "fails here, but it does not.", HARD
     for part in _parts(check):
         if lab.holds(case, part) or (actual := lab.steady(case, part.subject)) is None:

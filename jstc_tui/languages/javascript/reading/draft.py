@@ -120,7 +120,7 @@ class Draft:
 
     @staticmethod
     def _may_change(subject: Ref, check: Check) -> bool:
-        return check.op not in ("throws", "rejects") and (bool(subject.path) or check.op == "length")
+        return not check.expects_error and (bool(subject.path) or check.op == "length")
 
     def rename(self, old: str, new: str) -> None:
         def renamed(value: Value) -> Value:

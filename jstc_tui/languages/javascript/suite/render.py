@@ -57,7 +57,7 @@ class Renderer:
             return (name, 0, "exports") if not file or test.function in self.index.by_path else (file, 0, name)
 
         def order(test: Test) -> tuple[object, ...]:
-            fails = any(check.op in ("throws", "rejects") for check in test.case.checks)
+            fails = test.case.expects_error
             return place(test), fails, len(test.case.statements), test.title, test.id
 
         files: dict[str, list[Entry]] = {}

@@ -58,7 +58,7 @@ def without_aliases(case: Case) -> Case:
         return replace(aliases[value.name], path=(*aliases[value.name].path, *map(str, value.path)))
 
     kept |= {s.on.name for s in case.statements if isinstance(s, Wait) and s.on}
-    kept |= {c.subject.name for c in case.checks if _is_error(c) and isinstance(c.subject, Ref)}
+    kept |= {c.subject.name for c in case.checks if c.expects_error and isinstance(c.subject, Ref)}
     aliases = {name: export for name, export in aliases.items() if name not in kept and name}
     changed = transform(case, direct)
     dropped = aliases.keys() - kept
@@ -147,10 +147,6 @@ def _events(step: Step, inlined: dict[Ref, Bind]) -> Iterator[Ref | None]:
     yield None
 
 
-def _is_error(check: Check) -> bool:
-    return check.op in ("throws", "rejects")
-
-
 def _with_errors(case: Case) -> Iterator[Step]:
     """Statements and then checks, but each expected error where its call is."""
     bound = {statement.name for statement in case.statements if isinstance(statement, Let | Call)}
@@ -158,7 +154,7 @@ def _with_errors(case: Case) -> Iterator[Step]:
     checks = []
     for check in case.checks:
         subject = check.subject
-        if not (_is_error(check) and isinstance(subject, Ref) and not subject.path and subject.name in bound):
+        if not (check.expects_error and isinstance(subject, Ref) and not subject.path and subject.name in bound):
             checks.append(check)
             continue
         first = errors.setdefault(subject.name, replace(check, subject=Ref(subject.name)))

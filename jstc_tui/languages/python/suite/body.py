@@ -43,10 +43,8 @@ class Body:
     def __init__(self, case: Case, index: Index, imports: Imports, subject: str = "") -> None:
         self._case, self._index, self._imports, self._subject = case, index, imports, subject
         self.values = Values(imports)
-        self._failures = {
-            c.subject.name: c for c in case.checks if c.op in ("throws", "rejects") and isinstance(c.subject, Ref)
-        }
-        self._checks = [check for check in case.checks if check.op not in ("throws", "rejects")]
+        self._failures = {c.subject.name: c for c in case.checks if c.expects_error and isinstance(c.subject, Ref)}
+        self._checks = [check for check in case.checks if not check.expects_error]
         steps = tuple(statement for statement in case.statements if not isinstance(statement, Wait))
         self._uses = Counter(v.name for v in Case(steps, tuple(self._checks)).values() if isinstance(v, Ref))
         for value in case.values():  # imports first, so that no variable hides one

@@ -71,7 +71,7 @@ class TestFile:
 
     def _order(self, test: Test) -> tuple[int, bool, int]:
         function = self._index.by_id.get(test.function)
-        fails = any(check.op in ("throws", "rejects") for check in test.case.checks)
+        fails = test.case.expects_error
         return function.line if function else 0, fails, len(test.case.statements)
 
     def _name(self, test: Test, title: str) -> str:
