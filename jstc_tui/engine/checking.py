@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -96,7 +96,7 @@ def keep(shop: Workshop, step: ev.Step) -> Iterator[ev.Event]:
         if isinstance(test, str):
             yield ev.Assessed(candidate.number, "dropped", test)
             continue
-        if candidate.origin == "search" and shop.settings.narrowed and not _is_wanted(test, function, state.targets):
+        if candidate.origin == "search" and _has_strayed(shop, test, function):
             yield ev.Assessed(candidate.number, "dropped", "it calls none of the chosen functions")
             continue
         if objection := _objection(shop, test, meant or not test.covers | test.kills <= settled):
@@ -125,8 +125,12 @@ def _has_meaning(shop: Workshop, function: Function, case: Case, scenario: Scena
     return documented or scenario.kind in ("user", "twin", "round trip")
 
 
-def _is_wanted(test: Test, function: Function, targets: Container[str]) -> bool:
-    return any(id == function.id or id in targets for id in (test.function, *test.calls))
+def _has_strayed(shop: Workshop, test: Test, function: Function) -> bool:
+    """Search wanders into other functions, which is no help to someone who has chosen a few."""
+    if not (shop.state.focus or shop.settings.narrowed):
+        return False
+    chosen = {function.id, *(() if shop.state.focus else shop.state.targets)}
+    return chosen.isdisjoint((test.function, *test.calls))
 
 
 def _objection(shop: Workshop, test: Test, adds: bool) -> str:

@@ -195,6 +195,22 @@ def test_a_function_is_saved_with_a_call_that_ends_well_although_its_error_cover
     assert any(not test.case.expects_error for test in session.state.wanted_tests())
 
 
+def test_work_on_one_function_keeps_no_test_of_another_and_loses_none_for_later(start, project):
+    (project / "index.js").write_text(
+        "exports.twice = (n) => n * 2;\n"
+        "exports.sign = (n) => (n < 0 ? 'below' : 'above');\n"
+        "exports.shout = (text) => (text ? `${text}!` : '');\n"
+    )
+    session = start()
+    session.prepare()
+    session.focus("index.js:twice")
+    session.run()
+    assert codes(session) and all("twice(" in code for code in codes(session))
+    session.focus(None)
+    session.run()
+    assert summary(session)["branches"] == 100
+
+
 def test_the_same_seed_and_steps_give_the_same_tests(start):
     def outcome():
         session = start(ScriptedModel("7)"), steps=18, seed=3, fresh=True)
