@@ -79,7 +79,7 @@ class View:
                 self._show_dependencies(Path(folder, "node_modules"))
             secrets = [name for name in files if _SECRET.fullmatch(name)]
             if ".git" in folders:
-                secrets.append(".git/config")  # a remote's address may carry a token
+                secrets += _git_settings(Path(folder, ".git"))
             folders[:] = [name for name in folders if name not in ("node_modules", ".git")]
             for name in secrets:
                 if os.path.isfile(secret := os.path.realpath(os.path.join(folder, name))):
@@ -97,6 +97,15 @@ class View:
             target = self._follow(link)
             if not self.shows(target) and not self._home.is_relative_to(target):
                 self._show_package(target)
+
+
+def _git_settings(git: Path) -> Iterator[str]:
+    """A remote's address may carry a token, in a submodule too."""
+    yield str(git / "config")
+    for folder, folders, files in os.walk(git / "modules"):
+        if "config" in files:
+            yield os.path.join(folder, "config")
+            folders[:] = [name for name in folders if name == "modules"]
 
 
 def _linked_packages(folder: Path) -> Iterator[Path]:

@@ -91,7 +91,7 @@ def test_other_processes_are_out_of_reach(confined, jail):
 
 
 def test_secrets_are_hidden_and_the_rest_is_readable(confined, jail, tmp_path):
-    hidden = (".env", ".env.local", "api/.env", ".npmrc", ".git/config", "keys")
+    hidden = (".env", ".env.local", "api/.env", ".npmrc", ".git/config", ".git/modules/libs/a/config", "keys")
     secret = [write(jail.project / name, "secret") for name in hidden]
     secret += [write(tmp_path / "repo" / ".env", "secret"), write(tmp_path / "home" / "diary", "secret")]
     (jail.project / ".env.production").symlink_to("keys")
