@@ -91,13 +91,11 @@ def keep(shop: Workshop, step: ev.Step) -> Iterator[ev.Event]:
             title=scenario.text if scenario and asked_for and case.checks else "",
             scenario=candidate.scenario,
             force=meant,
+            among=_chosen(shop, function) if candidate.origin == "search" else None,
             stop=shop.stop,
         )
         if isinstance(test, str):
             yield ev.Assessed(candidate.number, "dropped", test)
-            continue
-        if candidate.origin == "search" and _has_strayed(shop, test, function):
-            yield ev.Assessed(candidate.number, "dropped", "it calls none of the chosen functions")
             continue
         if objection := _objection(shop, test, meant or not test.covers | test.kills <= settled):
             yield ev.Assessed(candidate.number, "dropped", objection)
@@ -125,12 +123,11 @@ def _has_meaning(shop: Workshop, function: Function, case: Case, scenario: Scena
     return documented or scenario.kind in ("user", "twin", "round trip")
 
 
-def _has_strayed(shop: Workshop, test: Test, function: Function) -> bool:
-    """Search wanders into other functions, which is no help to someone who has chosen a few."""
-    if not (shop.state.focus or shop.settings.narrowed):
-        return False
-    chosen = {function.id, *(() if shop.state.focus else shop.state.targets)}
-    return chosen.isdisjoint((test.function, *test.calls))
+def _chosen(shop: Workshop, function: Function) -> set[str] | None:
+    """None unless the user has chosen functions: tests of those that search wanders into are then no help."""
+    if shop.state.focus:
+        return {function.id}
+    return {function.id, *shop.state.targets} if shop.settings.narrowed else None
 
 
 def _objection(shop: Workshop, test: Test, adds: bool) -> str:

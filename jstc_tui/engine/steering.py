@@ -101,10 +101,7 @@ class Steering(Machine):
 
     def focus(self, function: str | None) -> None:
         """Work only on this function, or on the public one that reaches it. None: on the whole project."""
-        before = self.state.focus
         self._say(ev.Focused(self._public(function) if function else ""))
-        if before and before != self.state.focus:
-            self._forget()  # search reports a find once, and those in other functions were not kept
 
     def set_breakpoint(self, breakpoint: ev.Breakpoint, on: bool = True) -> None:
         if breakpoint.on == "stage" and breakpoint.value not in ev.STAGES:

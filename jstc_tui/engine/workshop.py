@@ -64,6 +64,7 @@ class Workshop:
         self.overhead = 0  # effort that neither the runner nor the model has counted
         self.writes: list[list[FileChange]] = []  # made by this process, for undo
         self._judges: list[Model] | None = None
+        self._focus = ""  # at the last step
 
     @property
     def state(self) -> State:
@@ -91,6 +92,9 @@ class Workshop:
 
     def perform(self, step: ev.Step, stop: Stop, budget: Budget | None) -> Iterator[ev.Event]:
         self.stop, self.budget = stop, budget
+        if self._focus not in ("", self.state.focus):
+            self._restart_search()  # it reports a find once, and those outside the focus were not kept
+        self._focus = self.state.focus
         return (_PERFORMERS.get(step.task) or _PERFORMERS[step.stage])(self, step)
 
     def load(self, index: Index) -> None:
@@ -108,11 +112,15 @@ class Workshop:
         self.ready = True
 
     def forget(self) -> None:
-        """Drop what search has learnt. It starts again from the tests that stand."""
-        self._searches: dict[Runner, Search] = {}
-        self._advice: dict[str, Sequence[Fact]] = {}
+        """Drop what search and the runs have taught."""
+        self._restart_search()
         self.samples: dict[str, list[Case]] = {}  # valid calls, by function
         self.runs: dict[str, list[tuple[Case, Outcome]]] = {}  # the latest, as evidence for the agents
+
+    def _restart_search(self) -> None:
+        """It starts again from the tests that stand."""
+        self._searches: dict[Runner, Search] = {}
+        self._advice: dict[str, Sequence[Fact]] = {}
 
     def search(self, function: Function) -> Search:
         """Search, told all that the state knows about this function."""

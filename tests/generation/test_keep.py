@@ -126,6 +126,12 @@ def test_a_function_that_is_covered_by_its_errors_still_gets_one_test_that_ends_
     assert keep(call("demand", 2), done=everything, origin=origin) == NO_GAIN
 
 
+def test_a_test_of_a_function_that_was_not_chosen_is_refused_and_does_not_count_as_its_first(project, keep):
+    everything = frozenset(goal.id for goal in project.runner.goals.all)
+    assert keep(call("add", 2, 3), among={project.function("half").id}) == "it calls none of the chosen functions"
+    assert keep(call("add", 2, 3), done=everything).function == project.function("add").id
+
+
 def test_a_stated_check_stays_and_a_false_one_is_refused(keep):
     stated = Check(RESULT, "equals", Lit(5), "documented")
     assert keep(call("add", 2, 3), checks=[stated], origin="documented").case.checks == (stated,)

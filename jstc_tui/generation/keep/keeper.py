@@ -76,9 +76,13 @@ class Keeper:
         title: str = "",
         scenario: str = "",
         force: bool = False,
+        among: Set[str] | None = None,
         stop: Stop = never,
     ) -> Test | str:
-        """A test, or why there is none. Unless forced, it must cover or kill something that is not `done`."""
+        """A test, or why there is none. Unless forced, it must cover or kill something that is not `done`.
+
+        With `among`, it must call one of those functions.
+        """
         before = self._runner.cost
         try:
             case = Case(
@@ -89,6 +93,8 @@ class Keeper:
             self._cost += self._runner.cost - before
         if isinstance(test, str):
             return test
+        if among is not None and among.isdisjoint((test.function, *test.calls)):
+            return "it calls none of the chosen functions"
         self._count(test)
         self._kept[test.id] = test
         if not test.stateful and len(test.covers) < SENTINEL_GOALS:
