@@ -5,6 +5,7 @@ Key response: from an arrow key to the repainted tree while tests are generated,
 """
 
 import argparse
+import compileall
 import fcntl
 import os
 import pty
@@ -21,6 +22,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import jstc_tui
 from jstc_tui.home import Home
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "shop"
@@ -120,6 +122,8 @@ def measure(large: Path, work: Path) -> bool:
         (home / folder.name).symlink_to(folder)
     projects = [Path(shutil.copytree(p, work / str(n) / p.name, symlinks=True)) for n, p in enumerate((EXAMPLE, large))]
 
+    # Textual has bytecode, as an installed jstc does. A checkout has none if PYTHONDONTWRITEBYTECODE is set.
+    compileall.compile_dir(jstc_tui.__path__[0], quiet=1)
     starts = [
         (first_paint(home, "-c", EMPTY_APP), first_paint(home, "-m", "jstc_tui", projects[1])) for _ in range(STARTS)
     ]
