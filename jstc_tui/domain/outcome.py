@@ -139,3 +139,8 @@ class Outcome:
     output: str = ""
     stateful: bool = False  # it left its modules changed, where the harness can tell
     variations: int = 2  # how many of them a check must pass to be trusted
+
+    @property
+    def raised(self) -> bool:
+        """Whether any statement threw or rejected."""
+        return any(result.how in ("threw", "rejected") for result in self.results)

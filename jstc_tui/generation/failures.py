@@ -29,10 +29,9 @@ def classify(outcome: Outcome) -> str:
     import, file system, network, resources, crash, timeout, unsafe."""
     if outcome.status in ("timeout", "unsafe"):
         return outcome.status
-    ended_badly = any(result.how in ("threw", "rejected") for result in outcome.results)
-    if outcome.status == "ok" and not ended_badly:
+    if outcome.status == "ok" and not outcome.raised:
         return "passed"
-    if outcome.broken and not ended_badly:
+    if outcome.broken and not outcome.raised:
         return "assertion"  # Its message quotes values, which may look like any error.
     error = error_of(outcome)
     return next((cause for cause, pattern in _PATTERNS.items() if pattern.search(error)), _BY_STATUS[outcome.status])

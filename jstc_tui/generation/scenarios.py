@@ -100,8 +100,7 @@ def _identified(scenario: Scenario) -> Scenario:
 def _fulfils(test: Test, scenario: Scenario) -> bool:
     if scenario.goal is not None:
         return scenario.goal in test.covers
-    throws = test.case.expects_error
-    return scenario.kind == "typical" and not throws
+    return scenario.kind == "typical" and not test.case.expects_error
 
 
 def _examples(function: Function, index: Index, reader: Reader) -> Iterator[Scenario]:

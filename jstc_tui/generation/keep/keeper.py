@@ -108,8 +108,7 @@ class Keeper:
 
     def _would_be_first(self, function_id: str, outcome: Outcome) -> bool:
         """Its function's first test, or the first that ends without an error."""
-        fails = any(result.how in ("threw", "rejected") for result in outcome.results)
-        return function_id not in (self._tested if fails else self._returning)
+        return function_id not in (self._tested if outcome.raised else self._returning)
 
     def _keep(
         self, case: Case, function_id: str, origin: Origin, done: Set[int], force: bool, stop: Stop

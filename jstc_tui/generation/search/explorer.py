@@ -139,7 +139,7 @@ class Search:
     ) -> bool:
         ground = self._grounds[function.id]
         garbled = any(result.garbled for result in outcome.results)
-        returns = not garbled and all(result.how not in ("threw", "rejected") for result in outcome.results)
+        returns = not garbled and not outcome.raised
         if returns and len(case.calls) == 1 and len(ground.samples) < MAX_SAMPLES:
             ground.samples.append(case)
         is_first = returns and not ground.called

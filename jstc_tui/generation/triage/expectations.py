@@ -40,7 +40,7 @@ def _contradiction(lab: Lab, function: Function, case: Case, outcome: Outcome, c
     stated = [check for check in case.checks if check.basis in ("documented", "predicted")]
     if not stated or case.opaque:
         return None
-    if any(result.how in ("threw", "rejected") for result in outcome.results):
+    if outcome.raised:
         if any(check.expects_error for check in stated) or classify(outcome).startswith("unknown"):
             return None  # The wording of an error is not a promise, and a missing name is the example's fault.
         reason = f"{claim} that {function.name} gives {_show(stated[0].expected)}, but it fails: {error_of(outcome)}"
