@@ -16,6 +16,7 @@ class Jail:
     env: Mapping[str, str] = field(default_factory=dict)
     memory_mb: int = 2048
     scratch_mb: int = 512
+    shows_ignored: bool = False  # the files that Git ignores, and .env files: nothing that the run says may be kept
 
     def make_scratch(self) -> None:
         for name in ("tmp", "home"):

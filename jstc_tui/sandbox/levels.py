@@ -1,4 +1,4 @@
-"""Picks the strongest confinement that works here. Each level is a prefix to the command."""
+"""Picks the strongest confinement that works here. A level is a prefix to the command, or rules for the warden."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.store import DiskError
 from jstc_tui.sandbox import seatbelt
 from jstc_tui.sandbox.jail import Jail
-from jstc_tui.sandbox.process import Finished, Launch, Worker, run_to_end, script
+from jstc_tui.sandbox.process import Finished, Launch, Worker, run_to_end
 from jstc_tui.sandbox.scratch import check_room, scratch_folder
 from jstc_tui.sandbox.view import View
 
@@ -78,9 +78,11 @@ class Sandbox:
         except OSError as error:
             raise DiskError(f"Cannot make the scratch folder {jail.scratch}: {error.strerror}.") from error
         check_room(jail.scratch)
-        confine = {"bubblewrap": _bubblewrap, "landlock": _landlock, "sandbox-exec": seatbelt.confine}.get(self.level)
+        confine = {"bubblewrap": _bubblewrap, "sandbox-exec": seatbelt.confine}.get(self.level)
         prefix = confine(View(jail, program)) if confine else []
-        return Launch([*prefix, *map(str, (program, *command[1:]))], jail.environment(program), jail)
+        rules = _landlock(View(jail, program)) if self.level == "landlock" else []
+        words = [*prefix, *map(str, (program, *command[1:]))]
+        return Launch(words, jail.environment(program), jail, (self.level, *rules))
 
 
 def _bubblewrap(view: View) -> list[str]:
@@ -93,9 +95,10 @@ def _bubblewrap(view: View) -> list[str]:
         if not view.shows(link) and not link.is_relative_to(view.scratch):
             words += ["--symlink", target, str(link)]
     for path in view.hidden:
-        words += ["--dev-bind", os.devnull, str(path)]
+        words += ["--ro-bind", os.devnull, str(path)]  # which cannot be opened there
     # These two are memory that no limit would count.
     words += ["--remount-ro", "/dev", "--remount-ro", "/"]
+    words += ["--remount-ro", "/proc"]  # uid 0 needs no capability to write to much of it
     return [*words, "--chdir", str(view.project), "--"]
 
 
@@ -113,4 +116,4 @@ def _landlock(view: View) -> list[str]:
             pending += [child for child in path.iterdir() if not child.is_symlink()]
         elif path not in hidden:
             rules.append(f"read:{path}")
-    return [*script("landlock.py"), *rules, "--"]
+    return rules

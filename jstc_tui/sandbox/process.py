@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from io import FileIO
@@ -25,6 +25,9 @@ _CHUNK = 64 << 10
 _CANCEL_SECONDS = 0.05
 _KILLED = 137
 _NO_LIMIT_MB = 1 << 24
+# It sees neither the project nor site-packages.
+_START_WARDEN = "import sys; sys.path.append(sys.argv[1]); from warden.watch import main; main(sys.argv[2:])"
+_WARDEN = (sys.executable, "-I", "-S", "-c", _START_WARDEN, str(Path(__file__).parent))
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,7 @@ class Launch:
     command: list[str]
     env: dict[str, str]
     jail: Jail
-
-
-def script(name: str) -> list[str]:
-    """The command for a stand-alone script of this package. It sees neither the project nor site-packages."""
-    return [sys.executable, "-I", "-S", str(Path(__file__).with_name(name))]
+    confinement: Sequence[str] = ("none",)  # for the warden to apply: the level, then Landlock's rules
 
 
 def _pipe() -> tuple[FileIO, FileIO]:
@@ -67,6 +66,8 @@ class _Tree:
     def __init__(self, launch: Launch, pipes: dict[str, FileIO]) -> None:
         lifeline, self._lifeline = _pipe()
         self.verdict, verdict = _pipe()
+        stdin, no_input = _pipe()  # of its own, where /dev/null would be the machine's
+        no_input.close()
         self.stdout, stdout = _pipe()
         self.stderr, stderr = _pipe()
         jail = launch.jail
@@ -74,8 +75,8 @@ class _Tree:
         passed = (lifeline, verdict, *pipes.values())
         try:
             self._warden = subprocess.Popen(
-                [*script("warden.py"), *map(str, settings), *launch.command],
-                stdin=subprocess.DEVNULL,
+                [*_WARDEN, *map(str, settings), *launch.confinement, "--", *launch.command],
+                stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,
                 cwd=jail.project,
@@ -87,7 +88,7 @@ class _Tree:
             self.close()
             raise JstcError(f"Cannot start a process in {jail.project}: {error.strerror}.") from error
         finally:
-            for pipe in (*passed, stdout, stderr):
+            for pipe in (*passed, stdin, stdout, stderr):
                 pipe.close()
         for pipe in (self.stdout, self.stderr):
             os.set_blocking(pipe.fileno(), False)

@@ -11,7 +11,7 @@ _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/
 _SETTINGS = (
     "ld.so.*", "alternatives", "localtime", "hosts", "nsswitch.conf", "passwd", "group", "ssl/openssl.cnf", "java*",
 )  # fmt: skip
-_INSTALLATION = ("bin", "lib", "lib64", "libexec", "conf", "pyvenv.cfg")
+_INSTALLATION = ("bin", "lib", "lib64", "libexec", "conf", "pyvenv.cfg", "ssl/openssl.cnf")
 _SECRET = re.compile(r"\.env(rc)?|\.env[._-](?!example$|sample$|template$).*|.+\.env|\.npmrc|\.netrc|\.pypirc")
 _MAX_LINKS = 40  # where the kernel gives up too
 
@@ -24,6 +24,7 @@ class View:
         self.links: dict[Path, str] = {}
         self._secrets: set[Path] = set()
         self._searched: set[Path] = set()
+        self._shows_ignored = jail.shows_ignored
         self._home = Path(os.path.realpath(os.path.expanduser("~")))
         self.scratch = self._follow(jail.scratch.absolute())
         self.project = self._follow(jail.project.absolute())
@@ -77,7 +78,8 @@ class View:
         for folder, folders, files in os.walk(package):
             if "node_modules" in folders:
                 self._show_dependencies(Path(folder, "node_modules"))
-            secrets = [name for name in files if _SECRET.fullmatch(name)]
+            secrets = [name for name in files if _SECRET.fullmatch(name) and not self._shows_ignored]
+            self._secrets.update(path for name in files if (path := Path(folder, name)).is_fifo())
             if ".git" in folders:
                 secrets += _git_settings(Path(folder, ".git"))
             folders[:] = [name for name in folders if name not in ("node_modules", ".git")]

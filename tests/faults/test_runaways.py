@@ -11,7 +11,7 @@ from jstc_tui import wiring
 from jstc_tui.domain.settings import Settings
 from jstc_tui.languages.python import host
 from jstc_tui.sandbox import Jail, Sandbox
-from jstc_tui.sandbox.warden import MAX_PROCESSES
+from jstc_tui.sandbox.warden.watch import MAX_PROCESSES
 
 # It calls C, as an extension would, since the guard stops Python's own `fork` before the sandbox has to.
 SOURCE = f"""\

@@ -1,12 +1,6 @@
-"""Runs one command, unconfined itself, and kills its whole tree at a limit or when the lifeline closes.
+"""Starts the command, and watches over it."""
 
-    warden.py LIFELINE_FD VERDICT_FD MEMORY_MB SCRATCH_MB SCRATCH COMMAND...
-
-It is a process of its own so that it outlives a `kill -9` of jstc. The kernel's parent-death signal would not
-do: it reaches only a direct child, and fires when the starting thread ends. It starts often, so it imports little.
-"""
-
-import ctypes
+import _socket
 import os
 import resource
 import select
@@ -14,17 +8,16 @@ import signal
 import sys
 import time
 
+from . import landlock, metadata, seccomp
+from .kernel import prctl
+
 MAX_PROCESSES = 64
 MAX_SCRATCH_FILES = 100_000
 _SPARE_TASKS = 4096  # processes and threads that a burst can start before it is noticed
 _TICK_SECONDS = 0.05
-_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
 _BLOCK = 512
-
-
-def _prctl(option: int, value: int) -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
+_HANDOVER_BYTES = _socket.CMSG_LEN(4)  # one descriptor
 
 
 def _lower(kind: int, limit: int) -> None:
@@ -92,25 +85,45 @@ def overflows(scratch: str, limit: int) -> bool:
     return False
 
 
+def _confine(level: str, rules: list[str]) -> list[int]:
+    """Confines this process as far as the command does not do so itself. Returns the filter's listener, if any."""
+    if level not in ("bubblewrap", "landlock"):
+        return []
+    prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    if level == "bubblewrap":
+        return seccomp.restrict(seccomp.for_bubblewrap())
+    landlock.restrict(rules)
+    return seccomp.restrict(seccomp.for_landlock(landlock.version()))
+
+
 class Warden:
-    def __init__(self, command: list[str], memory: int, scratch: str, scratch_size: int) -> None:
+    def __init__(
+        self, command: list[str], confinement: list[str], memory: int, scratch: str, scratch_size: int
+    ) -> None:
         self._memory, self._scratch, self._scratch_size = memory, scratch, scratch_size
         self._descendants = Descendants()
         self.code: int | None = None
+        ours, theirs = _socket.socketpair()  # `socket` takes longer to import than all of this
         self._child = os.fork()
         if self._child == 0:
-            self._become(command)
+            self._become(command, confinement, theirs)
+        theirs.close()
+        self._listeners = [int.from_bytes(data, sys.byteorder) for _, _, data in ours.recvmsg(1, _HANDOVER_BYTES)[1]]
+        ours.close()
 
-    def _become(self, command: list[str]) -> None:
+    def _become(self, command: list[str], confinement: list[str], warden: _socket.socket) -> None:
         try:
             os.setsid()
-            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # in case the warden itself is killed
+            if sys.platform == "linux":
+                prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # in case the warden itself is killed
             for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec would pass that on
                 signal.signal(number, signal.SIG_DFL)
             _lower(resource.RLIMIT_CORE, 0)
             # The kernel holds these between two looks.
             _lower(resource.RLIMIT_NPROC, _tasks() + _SPARE_TASKS)
             _lower(resource.RLIMIT_FSIZE, 2 * self._scratch_size)
+            for listener in _confine(confinement[0], confinement[1:]):
+                warden.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, listener.to_bytes(4, sys.byteorder))])
             os.execv(command[0], command)
         except OSError as error:
             os.write(2, f"Cannot run {command[0]}: {error.strerror}\n".encode(errors="replace"))
@@ -120,13 +133,19 @@ class Warden:
     def watch(self, lifeline: int, wakeup: int) -> str:
         """Returns why the command must end."""
         poller = select.poll()
-        poller.register(lifeline, select.POLLIN)
-        poller.register(wakeup, select.POLLIN)
-        next_measure = 0.0
+        for descriptor in (lifeline, wakeup, *self._listeners):
+            poller.register(descriptor, select.POLLIN)
+        next_look = next_measure = 0.0
         while self._reap() and self.code is None:
             ready = dict(poller.poll(_TICK_SECONDS * 1000))
             if lifeline in ready or (wakeup in ready and set(os.read(wakeup, 4096)) != {signal.SIGCHLD}):
                 break
+            for listener in self._listeners:
+                if ready.get(listener, 0) & select.POLLIN:
+                    metadata.serve(listener, self._scratch)
+            if ready and time.monotonic() < next_look:
+                continue
+            next_look = time.monotonic() + _TICK_SECONDS
             resident = self._descendants.resident_bytes()
             if len(resident) > MAX_PROCESSES:
                 return "processes"
@@ -165,22 +184,21 @@ class Warden:
 
 
 def main(arguments: list[str]) -> None:
+    """LIFELINE_FD VERDICT_FD MEMORY_MB SCRATCH_MB SCRATCH LEVEL RULE... -- COMMAND..."""
+    split = arguments.index("--")
     lifeline, verdict, memory_mb, scratch_mb = map(int, arguments[:4])
     for descriptor in (lifeline, verdict):
         os.set_inheritable(descriptor, False)
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # orphans stay our descendants
+    if sys.platform == "linux":
+        prctl(_PR_SET_CHILD_SUBREAPER, 1)  # orphans stay our descendants
     wakeup, waker = os.pipe()
     os.set_blocking(waker, False)
     signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
-    warden = Warden(arguments[5:], memory_mb << 20, arguments[4], scratch_mb << 20)
+    warden = Warden(arguments[split + 1 :], arguments[5:split], memory_mb << 20, arguments[4], scratch_mb << 20)
     try:
         ended = warden.watch(lifeline, wakeup)
     finally:
         warden.kill_all()
     os.write(verdict, f"{ended} {warden.code}".encode())
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
