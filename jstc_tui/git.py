@@ -1,7 +1,9 @@
-"""Which lines differ from a git revision."""
+"""What jstc asks Git. No question runs anything that a repository's settings name."""
 
 import codecs
+import os
 import re
+import shutil
 import subprocess
 from collections import defaultdict
 from pathlib import Path
@@ -10,6 +12,8 @@ from jstc_tui.domain.errors import JstcError
 
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 _WHOLE_FILE = range(1, 1 << 30)
+_SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=true")
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # they name the repository that started jstc
 
 
 def changed_lines(project: Path, revision: str) -> dict[str, list[range]]:
@@ -32,15 +36,34 @@ def changed_lines(project: Path, revision: str) -> dict[str, list[range]]:
     return {**lines, **{path: [_WHOLE_FILE] for path in untracked.split("\0") if path}}
 
 
+def ignored_paths(folder: Path) -> list[str] | None:
+    """Relative to `folder`. One that ends in a slash is ignored with all that it holds. None if Git does not say."""
+    offline = ("-c", "protocol.allow=never")  # or a partial clone may fetch a .gitignore
+    listed = _answer(folder, *offline, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return None if listed is None else os.fsdecode(listed).split("\0")[:-1]
+
+
+def global_excludes() -> Path:
+    """The user's own file of patterns."""
+    chosen = _answer(Path("/"), "config", "--path", "core.excludesFile")
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    return Path(os.fsdecode(chosen).strip()) if chosen else Path(settings, "git", "ignore")
+
+
 def _git(project: Path, failure: str, *words: str) -> str:
-    command = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=true", "-C", str(project), *words]
+    if (answer := _answer(project, *words)) is None:
+        missing = "--changed needs git. Install it with `sudo apt install git`."
+        raise JstcError(failure if shutil.which("git") else missing)
+    return answer.decode(errors="replace")
+
+
+def _answer(folder: Path, *words: str) -> bytes | None:
+    command = ["git", *_SETTINGS, "-C", str(folder), *words]
+    environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
-    except OSError as error:
-        raise JstcError("--changed needs git. Install it with `sudo apt install git`.") from error
-    if done.returncode:
-        raise JstcError(failure)
-    return done.stdout.decode(errors="replace")
+        return subprocess.run(command, input=b"", capture_output=True, env=environment, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return None
 
 
 def _unquoted(path: str) -> str:

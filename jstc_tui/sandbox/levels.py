@@ -10,7 +10,8 @@ from typing import Literal
 
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.store import DiskError
-from jstc_tui.sandbox import seatbelt
+from jstc_tui.sandbox import bubblewrap, seatbelt
+from jstc_tui.sandbox.checkout.walking import entries_in
 from jstc_tui.sandbox.jail import Jail
 from jstc_tui.sandbox.process import Finished, Launch, Worker, run_to_end
 from jstc_tui.sandbox.scratch import check_room, scratch_folder
@@ -59,7 +60,7 @@ class Sandbox:
         return Worker(self._launch(command, jail))
 
     def _probe(self) -> str | None:
-        program = {"bubblewrap": "bwrap", "sandbox-exec": seatbelt.PROGRAM}.get(self.level)
+        program = {"bubblewrap": bubblewrap.PROGRAM, "sandbox-exec": seatbelt.PROGRAM}.get(self.level)
         if program and not shutil.which(program):
             return "not installed"
         if self.level == "landlock" and sys.platform != "linux":
@@ -78,42 +79,26 @@ class Sandbox:
         except OSError as error:
             raise DiskError(f"Cannot make the scratch folder {jail.scratch}: {error.strerror}.") from error
         check_room(jail.scratch)
-        confine = {"bubblewrap": _bubblewrap, "sandbox-exec": seatbelt.confine}.get(self.level)
+        confine = {"bubblewrap": bubblewrap.confine, "sandbox-exec": seatbelt.confine}.get(self.level)
         prefix = confine(View(jail, program)) if confine else []
         rules = _landlock(View(jail, program)) if self.level == "landlock" else []
         words = [*prefix, *map(str, (program, *command[1:]))]
         return Launch(words, jail.environment(program), jail, (self.level, *rules))
 
 
-def _bubblewrap(view: View) -> list[str]:
-    words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--new-session"]
-    words += ["--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--dir", "/tmp"]
-    # Sorted, so that a folder is mounted before what lies within it.
-    for path in sorted({*view.readable, view.scratch, view.project}):
-        words += ["--bind" if path == view.scratch else "--ro-bind", str(path), str(path)]
-    for link, target in view.links.items():
-        if not view.shows(link) and not link.is_relative_to(view.scratch):
-            words += ["--symlink", target, str(link)]
-    for path in view.hidden:
-        words += ["--ro-bind", os.devnull, str(path)]  # which cannot be opened there
-    # These two are memory that no limit would count.
-    words += ["--remount-ro", "/dev", "--remount-ro", "/"]
-    words += ["--remount-ro", "/proc"]  # uid 0 needs no capability to write to much of it
-    return [*words, "--chdir", str(view.project), "--"]
-
-
 def _landlock(view: View) -> list[str]:
     rules = [f"read:{path}" for path in ("/proc", "/dev/urandom", "/dev/random", "/dev/zero")]
     rules += [f"write:{path}" for path in (view.scratch, os.devnull)]
     # Landlock only grants. To hide a file, grant everything around it.
-    hidden = set(view.hidden)
-    above_hidden = {parent for path in hidden for parent in path.parents}
+    above_hidden = {parent for path in view.hidden for parent in path.parents}
     pending = sorted(view.readable)
     while pending:
         path = pending.pop()
+        if path in view.hidden:
+            continue
         if path in above_hidden:
             rules.append(f"list:{path}")
-            pending += [child for child in path.iterdir() if not child.is_symlink()]
-        elif path not in hidden:
+            pending += [Path(child) for child in entries_in(path) if not child.is_symlink()]
+        else:
             rules.append(f"read:{path}")
     return rules

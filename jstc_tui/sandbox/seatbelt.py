@@ -25,9 +25,10 @@ _BASE = """\
 
 def confine(view: View) -> list[str]:
     """Paths go in as parameters, so no name can end a rule. Of two rules that match, the later counts."""
-    rules = [("allow file-read*", path) for path in (*_SYSTEM, *map(str, sorted(view.readable)))]
+    rules = [("allow file-read*", path) for path in _SYSTEM]
+    for path in sorted(view.readable | view.hidden):
+        rules.append(("allow file-read*" if path in view.readable else "deny file-read*", str(path)))
     rules += [("allow file-read* file-write*", str(view.scratch))]
-    rules += [("deny file-read*", str(path)) for path in view.hidden]
     lines = [f'({rule} (subpath (param "PATH_{number}")))' for number, (rule, _) in enumerate(rules)]
     parameters = [f"-DPATH_{number}={path}" for number, (_, path) in enumerate(rules)]
     return [PROGRAM, "-p", "\n".join([_BASE, *lines]), *parameters, "--"]

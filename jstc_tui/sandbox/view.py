@@ -1,10 +1,11 @@
 """Works out which parts of the file system a jail shows. Every level enforces the same view."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from jstc_tui.sandbox.checkout import Checkout
+from jstc_tui.sandbox.checkout.walking import Entry
 from jstc_tui.sandbox.jail import Jail
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/home/linuxbrew/.linuxbrew")
@@ -12,17 +13,15 @@ _SETTINGS = (
     "ld.so.*", "alternatives", "localtime", "hosts", "nsswitch.conf", "passwd", "group", "ssl/openssl.cnf", "java*",
 )  # fmt: skip
 _INSTALLATION = ("bin", "lib", "lib64", "libexec", "conf", "pyvenv.cfg", "ssl/openssl.cnf")
-_SECRET = re.compile(r"\.env(rc)?|\.env[._-](?!example$|sample$|template$).*|.+\.env|\.npmrc|\.netrc|\.pypirc")
 _MAX_LINKS = 40  # where the kernel gives up too
 
 
 class View:
-    """Real paths to show, the symlinks that lead to them, and the files within them to hide."""
+    """Real paths to show, the symlinks that lead to them, and the paths within them to hide. The innermost counts."""
 
     def __init__(self, jail: Jail, program: Path) -> None:
-        self.readable: set[Path] = set()
         self.links: dict[Path, str] = {}
-        self._secrets: set[Path] = set()
+        self._verdicts: dict[Path, bool] = {}
         self._searched: set[Path] = set()
         self._shows_ignored = jail.shows_ignored
         self._home = Path(os.path.realpath(os.path.expanduser("~")))
@@ -32,17 +31,16 @@ class View:
         for path in (*map(Path, _SYSTEM), *settings, *jail.readable, *self._installation(program)):
             self._show(path.absolute())
         self._show_package(self.project)
-
-    @property
-    def hidden(self) -> list[Path]:
-        return sorted(path for path in self._secrets if self.shows(path))
+        changes = {path: shown for path, shown in self._verdicts.items() if shown != self.shows(path.parent)}
+        self.readable = {path for path, shown in changes.items() if shown}
+        self.hidden = changes.keys() - self.readable
 
     def shows(self, path: Path) -> bool:
-        return path in self.readable or not self.readable.isdisjoint(path.parents)
+        return next((self._verdicts[one] for one in (path, *path.parents) if one in self._verdicts), False)
 
     def _show(self, path: Path) -> None:
-        if os.path.exists(path) and not self.shows(real := self._follow(path)):
-            self.readable.add(real)
+        if os.path.exists(path):
+            self._verdicts[self._follow(path)] = True
 
     def _follow(self, path: Path) -> Path:
         """The real path. Notes each symlink on the way, so that the path as given works inside too."""
@@ -72,20 +70,18 @@ class View:
     def _show_package(self, package: Path) -> None:
         """A package resolves its imports in the folders above it, and through links to other packages."""
         self._show(package)
+        checkout = Checkout(package)
+        hidden = [] if self._shows_ignored else list(checkout.hidden)
+        hidden += (Path(entry) for entry in checkout.entries if _is_pipe(entry))
+        for git in (entry for entry in checkout.entries if entry.name == ".git"):
+            hidden += filter(os.path.isfile, _git_settings(Path(git)))
+        for path in hidden:
+            self._verdicts.setdefault(path, False)
         for parent in package.parents:
             self._show(parent / "package.json")
             self._show_dependencies(parent / "node_modules")
-        for folder, folders, files in os.walk(package):
-            if "node_modules" in folders:
-                self._show_dependencies(Path(folder, "node_modules"))
-            secrets = [name for name in files if _SECRET.fullmatch(name) and not self._shows_ignored]
-            self._secrets.update(path for name in files if (path := Path(folder, name)).is_fifo())
-            if ".git" in folders:
-                secrets += _git_settings(Path(folder, ".git"))
-            folders[:] = [name for name in folders if name not in ("node_modules", ".git")]
-            for name in secrets:
-                if os.path.isfile(secret := os.path.realpath(os.path.join(folder, name))):
-                    self._secrets.add(Path(secret))
+        for modules in (entry for entry in checkout.entries if entry.name == "node_modules"):
+            self._show_dependencies(Path(modules))
 
     def _show_dependencies(self, folder: Path) -> None:
         if folder in self._searched or not os.access(folder, os.R_OK | os.X_OK) or not folder.is_dir():
@@ -101,12 +97,17 @@ class View:
                 self._show_package(target)
 
 
-def _git_settings(git: Path) -> Iterator[str]:
+def _is_pipe(entry: Entry) -> bool:
+    """Whoever is at its other end would notice a reader as well as a writer."""
+    return not entry.is_file(follow_symlinks=False) and not entry.is_symlink() and Path(entry).is_fifo()
+
+
+def _git_settings(git: Path) -> Iterator[Path]:
     """A remote's address may carry a token, in a submodule too."""
-    yield str(git / "config")
+    yield git / "config"
     for folder, folders, files in os.walk(git / "modules"):
         if "config" in files:
-            yield os.path.join(folder, "config")
+            yield Path(folder, "config")
             folders[:] = [name for name in folders if name == "modules"]
 
 

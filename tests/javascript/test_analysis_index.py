@@ -103,7 +103,7 @@ def test_only_source_files_are_indexed(index_of, tmp_path, write):
     index = index_of({
         "index.js": "require('./lib/examples/used');",
         ".gitignore": "generated/\n\\\n",
-        "lib/.gitignore": "*.js\n!kept.js",
+        "lib/.gitignore": "*.js\n!kept.js\n!used.js",
         "browser.js": "({1:[function(require,module,exports){\n" + "one();\n" * 400 + "},{}]})",
         "packed.js": "function a(){};" * 400,
     })  # fmt: skip

@@ -5,17 +5,19 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import Cache
-from jstc_tui.languages.java.build_tool import LISTING, Unavailable, list_classpaths
+from jstc_tui.languages.java.build_tool import LISTING, Failed, Unavailable, list_classpaths
 from jstc_tui.languages.java.layout import BUILD_FILES, files_of
 from jstc_tui.languages.java.source import normalised
+from jstc_tui.sandbox.checkout import Checkout
 from jstc_tui.sandbox.scratch import scratch_folder
 
 _SETTINGS = re.compile(r"(^|/)(pom\.xml|gradle\.properties|[^/]+\.(gradle|gradle\.kts|versions\.toml))$")
@@ -90,7 +92,7 @@ class Builder:
 
     @property
     def _key(self) -> str:
-        return "java-build-" + hashlib.sha256(bytes(self.project) + b"\0" + self._files.encode()).hexdigest()[:20]
+        return "java-clone-" + hashlib.sha256(bytes(self.project) + b"\0" + self._files.encode()).hexdigest()[:20]
 
     def _declared(self) -> Build:
         release, encoding = _RELEASE.search(self._files), _ENCODING.search(self._files)
@@ -98,37 +100,54 @@ class Builder:
         return Build(self.tool, release=version, encoding=encoding[1] if encoding else "")
 
     def _asked(self, settings: Settings, jdk: Path) -> Build:
+        """A build can write an ignored file's text into sources. If it needs such a file, only its jars are taken."""
+        hidden = Checkout(self.project).hidden
+        try:
+            with self._built(settings, jdk, hidden) as copy:
+                return replace(self._declared(), classpath=self._jars(copy), generated=self._generated(copy))
+        except Failed:
+            if hidden:
+                with suppress(Failed), self._built(settings, jdk, frozenset()) as copy:
+                    return replace(self._declared(), classpath=self._jars(copy))
+            raise
+
+    @contextmanager
+    def _built(self, settings: Settings, jdk: Path, without: frozenset[Path]) -> Iterator[Path]:
         """The build runs in a copy, so that the project's tree stays as it is."""
         with scratch_folder() as folder:
             copy = folder / self.project.name
             try:
-                shutil.copytree(self.project, copy, symlinks=True, ignore=_left_out)
+                shutil.copytree(self.project.resolve(), copy, symlinks=True, ignore=partial(_left_out, without))
             except OSError as error:
                 raise JstcError(f"Cannot copy the project to build it: {error}") from error
             list_classpaths(self.tool, copy, jdk, settings.offline, settings.budget)
-            return self._read(copy)
+            yield copy
 
-    def _read(self, copy: Path) -> Build:
+    def _jars(self, copy: Path) -> tuple[str, ...]:
         """Modules' own classes are left out: jstc compiles all of their sources together."""
         jars: list[Path] = []
-        generated: list[Path] = []
         for listing in sorted(copy.rglob(LISTING)):
             for entry in map(Path, filter(None, normalised(listing.read_bytes()).decode().strip().split(os.pathsep))):
                 if not entry.is_relative_to(copy):
                     jars.append(entry)
                 elif entry.is_file() and not {"target", "build"} & {*entry.relative_to(copy).parts}:
                     jars.append(self.project / entry.relative_to(copy))
+        return tuple(dict.fromkeys(str(jar) for jar in jars if jar.is_file()))
+
+    def _generated(self, copy: Path) -> tuple[str, ...]:
+        kept: list[Path] = []
+        for listing in sorted(copy.rglob(LISTING)):
             for written in (listing.parent / "target/generated-sources", listing.parent / "build/generated/sources"):
                 if any(written.rglob("*.java")):
-                    generated.append(self.kept / self._key / str(len(generated)))
-                    shutil.copytree(written, generated[-1], dirs_exist_ok=True)
-        classpath = tuple(dict.fromkeys(str(jar) for jar in jars if jar.is_file()))
-        return replace(self._declared(), classpath=classpath, generated=tuple(map(str, generated)))
+                    kept.append(self.kept / self._key / str(len(kept)))
+                    shutil.copytree(written, kept[-1], dirs_exist_ok=True)
+        return tuple(map(str, kept))
 
 
-def _left_out(folder: str, names: list[str]) -> list[str]:
+def _left_out(hidden: frozenset[Path], folder: str, names: list[str]) -> list[str]:
     is_module = any(name in names for files in BUILD_FILES.values() for name in files)
-    return [name for name in names if name == "node_modules" or (is_module and name in ("target", "build", ".gradle"))]
+    output = ("node_modules", "target", "build", ".gradle") if is_module else ("node_modules",)
+    return [name for name in names if name in output or Path(folder, name) in hidden]
 
 
 def _expanded(given: str, project: Path) -> tuple[str, ...]:

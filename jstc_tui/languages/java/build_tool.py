@@ -21,7 +21,11 @@ _MOST_SECONDS = 900
 _SHOWN_LINES = 8
 
 
-class Unavailable(JstcError):
+class Failed(JstcError):
+    """The build ended by itself, and badly."""
+
+
+class Unavailable(Failed):
     """The tool, or something that it would download, is not on this machine."""
 
 
@@ -48,4 +52,4 @@ def list_classpaths(tool: str, project: Path, jdk: Path, offline: bool, budget: 
         if missing := next(filter(_NOT_FETCHED.search, lines), None):
             advice = "Run once without --offline." if offline else "Check the network."
             raise Unavailable(f"{tool.capitalize()} lacks a download. {advice}\n{missing.strip()[:400]}")
-        raise JstcError("The project does not build:\n" + "\n".join([*filter(str.strip, lines)][:_SHOWN_LINES]))
+        raise Failed("The project does not build:\n" + "\n".join([*filter(str.strip, lines)][:_SHOWN_LINES]))

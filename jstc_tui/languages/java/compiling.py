@@ -39,7 +39,7 @@ def compile_project(host: Host, stop: Stop) -> Path:
 
 def _sources(host: Host, staged: Path) -> Iterator[str]:
     """javac takes one encoding and no byte order mark, so it gets a copy of any file that is not plain UTF-8."""
-    for path in layout.sources(host.project):
+    for path in layout.sources(host.project).buildable:
         try:
             plain, saved = host.read(path), (host.project / path).read_bytes()
         except OSError:

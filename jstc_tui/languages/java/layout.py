@@ -2,8 +2,11 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from jstc_tui.languages.tree import project_files
+from jstc_tui.sandbox.checkout import Checkout
+from jstc_tui.sandbox.checkout.products import read
 
 BUILD_FILES = {
     "maven": ("pom.xml",),
@@ -11,6 +14,7 @@ BUILD_FILES = {
 }
 _MAIN = "src/main/java/"
 _OUTPUT = re.compile(r"(^|/)(target|build|out|bin)/$")
+_NAME = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|(\w+)""", re.DOTALL)  # outside comments and strings
 _TEST = re.compile(r"(^|/)src/\w*[tT]est\w*/|^tests?/")
 
 
@@ -27,10 +31,30 @@ def _is_test(path: str) -> bool:
     return _MAIN not in path and (bool(_TEST.search(path)) or path.endswith(("Test.java", "Tests.java")))
 
 
-def sources(project: Path) -> list[str]:
+class Sources(NamedTuple):
+    buildable: list[str]
+    unbuildable: dict[str, str]  # with the ignored source that each needs
+
+
+def sources(project: Path) -> Sources:
     """Where the standard layout is used, Java files outside it are samples or build scripts."""
     found = [path for path in _java_files(project) if not _is_test(path)]
-    return [path for path in found if _MAIN in path and not _TEST.search(module_of(path))] or found
+    found = [path for path in found if _MAIN in path and not _TEST.search(module_of(path))] or found
+    unbuildable = _needing(project, found, [file for file in Checkout(project).ignored_files if file.endswith(".java")])
+    return Sources([path for path in found if path not in unbuildable], unbuildable)
+
+
+def _needing(project: Path, paths: list[str], ignored: list[str]) -> dict[str, str]:
+    """javac gives up on all files if one names a missing class, so those are left out, and those that name them."""
+    declared = {Path(path).stem for path in paths}
+    pending = [(Path(file).stem, file) for file in ignored if Path(file).stem not in declared]
+    names = {path: set(_NAME.findall(read(project / path).decode(errors="replace"))) for path in paths if pending}
+    found: dict[str, str] = {}
+    for missing, file in pending:
+        for path in [path for path in paths if missing in names[path] and path not in found]:
+            found[path] = file
+            pending.append((Path(path).stem, file))
+    return found
 
 
 def own_tests(project: Path) -> list[str]:

@@ -9,6 +9,7 @@ from jstc_tui.domain.code import Example, Index, Library, Skipped, SourceFile
 from jstc_tui.domain.errors import Cancelled
 from jstc_tui.domain.language import Stop, never
 from jstc_tui.domain.limits import NESTING, SOURCE_BYTES
+from jstc_tui.languages.ignored import needs
 from jstc_tui.languages.java import layout
 from jstc_tui.languages.java.analysis.catalogue import Catalogue, Unit
 from jstc_tui.languages.java.analysis.functions import Functions, constants_in, patterns_in
@@ -26,8 +27,11 @@ class JavaAnalyser:
         self.catalogue = Catalogue([])  # of the latest index
 
     def index(self, stop: Stop = never) -> Index:
-        project, units, skipped = self._host.project, {}, []
-        for path in layout.sources(project):
+        project, units = self._host.project, {}
+        sources, unbuildable = layout.sources(project)
+        skipped = [Skipped(path, needs(file)) for path, file in unbuildable.items()]
+        documents = (Path(path) for path in layout.files_of(project) if path.endswith(".md") and "/" not in path)
+        for path in sources:
             if stop():
                 raise Cancelled
             if isinstance(found := self._unit(path), str):
@@ -40,12 +44,12 @@ class JavaAnalyser:
             files=tuple(self._file(unit, digest) for (_, digest), unit in units.items()),
             functions=tuple({one.id: one for one in Functions(self.catalogue).all()}.values()),
             skipped=tuple(skipped),
-            examples=tuple(example for path in sorted(project.glob("*.md")) for example in self._fenced(path)),
+            examples=tuple(example for path in documents for example in self._fenced(path)),
             tests=tuple(test for path in layout.own_tests(project) for test in _tests(self._read(path), path, False)),
         )
 
     def changed(self, index: Index) -> list[str]:
-        now = {(path, _digest(self._read(path))) for path in layout.sources(self._host.project)}
+        now = {(path, _digest(self._read(path))) for path in layout.sources(self._host.project).buildable}
         differing = {path for path, _ in now ^ {(file.path, file.digest) for file in index.files}}
         return sorted(differing - {skipped.file for skipped in index.skipped})
 

@@ -90,7 +90,7 @@ class JsAnalyser:
         """A file's own .d.ts describes its functions, and a package's describes what its entries export."""
         entries = {file for _, file in layout.entries}
         access = {function.id: function.access for function in functions if function.access}
-        read = cache(lambda files: Declarations(layout.root, files, self._host.cache))
+        read = cache(lambda files: Declarations(layout.root, files, self._host.cache, layout.checkout.hides))
         sibling = cache(lambda file: [path for path in [sibling_declarations(file)] if (layout.root / path).is_file()])
 
         def enriched(function: Function) -> Function:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,10 +32,12 @@ def sibling_declarations(path: str) -> str:
 class Declarations:
     """The signatures in some .d.ts files under `root`, and in those that they pass on."""
 
-    def __init__(self, root: Path, files: Sequence[str], cache: Cache) -> None:
+    def __init__(self, root: Path, files: Sequence[str], cache: Cache, hides: Callable[[Path], bool]) -> None:
         self._by_name: dict[str, list[tuple[str, Declared]]] = {}
         pending = list(dict.fromkeys(files))
         for file in pending:
+            if hides(root / file):
+                continue
             try:
                 content = (root / file).read_bytes() if (root / file).stat().st_size <= SOURCE_BYTES else b""
             except OSError:

@@ -19,6 +19,7 @@ from jstc_tui.languages.javascript.analysis.packages import (
 from jstc_tui.languages.javascript.dialects import is_compiled
 from jstc_tui.languages.javascript.tsconfig import TsConfig, config_in, read_config
 from jstc_tui.languages.tree import project_files
+from jstc_tui.sandbox.checkout import Checkout
 
 _NEVER = frozenset({"node_modules", "bower_components", "jspm_packages"})
 _TESTS = re.compile(r"(^|/)(tests?|specs?|__tests?__|e2e)/|(^|[/._-])(tests?|spec)\.\w+$|(^|/)test-[^/]+$")
@@ -104,7 +105,15 @@ class Layout:
 
     def holds(self, path: str) -> bool:
         is_code = path.endswith(SUFFIXES) or (is_compiled(path) and bool(self._compiled))
-        return is_code and not path.startswith(("../", "/")) and _NEVER.isdisjoint(path.split("/"))
+        is_inside = not path.startswith(("../", "/")) and _NEVER.isdisjoint(path.split("/"))
+        return is_code and is_inside and not self.hides(path)
+
+    def hides(self, path: str) -> bool:
+        return path not in self._known and self.checkout.hides(path)
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        return Checkout(self.root)
 
     def is_script(self, path: str) -> bool:
         package = self.package_of(path)

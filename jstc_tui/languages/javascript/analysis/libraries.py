@@ -23,6 +23,7 @@ from jstc_tui.languages.javascript.analysis.scanning import scan
 from jstc_tui.languages.javascript.analysis.sources import Module
 from jstc_tui.languages.javascript.analysis.syntax import decode, without_bom
 from jstc_tui.languages.javascript.host import Host
+from jstc_tui.sandbox.checkout import Checkout
 
 _MAX_SIGNATURES = 600
 _MAX_DEPTH = 3
@@ -64,15 +65,17 @@ class _Reader:
         self._folder = folder
         self._package = Package(folder)
         self._module = cache(self._parse)
+        is_linked = "node_modules" not in folder.parts
+        hides = Checkout(folder).hides if is_linked else lambda _: False
         own = [*self._package.declaration_files, sibling_declarations(self._package.main)]
         if types and not any((folder / file).is_file() for file in own):
             self._types_name = f"@types/{types.name}"
-            self._declarations = Declarations(types, Package(types).declaration_files, host.cache)
+            self._declarations = Declarations(types, Package(types).declaration_files, host.cache, hides)
         else:
             self._types_name = name
-            self._declarations = Declarations(folder, own, host.cache)
+            self._declarations = Declarations(folder, own, host.cache, hides)
         readme = next((file for file in sorted(folder.iterdir()) if file.name.lower().startswith("readme")), None)
-        content = readme.read_bytes()[:SOURCE_BYTES] if readme and readme.is_file() else b""
+        content = readme.read_bytes()[:SOURCE_BYTES] if readme and readme.is_file() and not hides(readme) else b""
         self._blocks: list[Example] = code_blocks("", content)
         self._sections = re.findall(r"(?m)^#+ (.*)\n+((?:(?!#|```).+\n)*)", decode(content))
 

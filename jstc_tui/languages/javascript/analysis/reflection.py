@@ -8,6 +8,7 @@ from pathlib import Path
 
 from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.language import Stop
+from jstc_tui.languages.ignored import explained
 from jstc_tui.languages.javascript.analysis.caching import key_for
 from jstc_tui.languages.javascript.analysis.loader import Loaded, Loader
 from jstc_tui.languages.javascript.analysis.packages import package_name
@@ -47,7 +48,8 @@ class Reflection:
 
     @property
     def skipped(self) -> list[Skipped]:
-        return [self._explain(path) for path, loaded in self.modules.items() if loaded.problem]
+        failed = (path for path, loaded in self.modules.items() if loaded.problem)
+        return [explained(self._explain(path), self._sources.layout.checkout) for path in failed]
 
     def _load_all(self, loader: Loader) -> list[str]:
         fresh = []
@@ -107,7 +109,7 @@ class Reflection:
     def _state(self, path: str, own: bool) -> object:
         module = self._sources.modules.get(path)
         if module is None:
-            return path, self._stamp(path)
+            return path, None if self._sources.layout.hides(path) else self._stamp(path)
         return module.digest if own or path in self._busy else module.parsed.outline
 
     def _stamp(self, path: str) -> tuple[int, int] | None:

@@ -13,6 +13,7 @@ from jstc_tui.domain.code import Example, Function, Index, Library, Skipped, Sou
 from jstc_tui.domain.errors import Cancelled, JstcError
 from jstc_tui.domain.language import Stop, never
 from jstc_tui.domain.limits import SOURCE_BYTES
+from jstc_tui.languages.ignored import explained
 from jstc_tui.languages.python.analysis import libraries
 from jstc_tui.languages.python.analysis.documents import code_blocks, docstring_examples, single_tests
 from jstc_tui.languages.python.analysis.functions import Functions, constants_in, library_of
@@ -21,6 +22,7 @@ from jstc_tui.languages.python.analysis.modules import Module, Modules
 from jstc_tui.languages.python.analysis.reflection import Reflection
 from jstc_tui.languages.python.analysis.usage import pattern_of
 from jstc_tui.languages.python.host import Host
+from jstc_tui.sandbox.checkout import Checkout
 
 
 class PyAnalyser:
@@ -37,7 +39,8 @@ class PyAnalyser:
         layout, skipped = Layout(self._host.project), list[Skipped]()
         self._seen = {path: self._look(path) for path in layout.sources}
         parsed = self._named(layout, list(self._parse(layout, skipped, stop)), skipped)
-        modules, reflection = Modules(parsed), Reflection(self._host, parsed, stop)
+        checkout = Checkout(self._host.project)
+        modules, reflection = Modules(parsed), Reflection(self._host, parsed, checkout.ignored_files, stop)
         finder = Functions(modules, reflection.accesses())
         self._samples = reflection.samples(parsed)
         functions: list[Function] = []
@@ -45,7 +48,7 @@ class PyAnalyser:
             if stop():
                 raise Cancelled
             problem, line = reflection.problem(module.path)
-            skipped += [Skipped(module.path, problem, line)] * bool(problem)
+            skipped += [explained(Skipped(module.path, problem, line), checkout)] if problem else []
             try:
                 functions += list(finder.of(module))
             except RecursionError:

@@ -10,6 +10,7 @@ from jstc_tui.domain.code import Library, Signature
 from jstc_tui.languages.python.analysis.documents import docstring_examples
 from jstc_tui.languages.python.analysis.modules import Def, Definition, Module, Modules, bindings
 from jstc_tui.languages.python.analysis.parameters import decorators
+from jstc_tui.sandbox.checkout import Checkout
 
 _MAX_MODULES = 40
 _MAX_SIGNATURES = 400
@@ -34,8 +35,9 @@ def version_of(name: str, path: Sequence[Path]) -> str:
 def read_library(name: str, version: str, path: Sequence[Path], project: Path) -> Library:
     loaded: dict[str, Module] = {}
     pending = [name]
+    own = Checkout(project)  # an editable install puts the project on the path
     for wanted in pending:
-        if len(loaded) == _MAX_MODULES or not (file := locate(wanted, path)):
+        if len(loaded) == _MAX_MODULES or not (file := locate(wanted, path)) or own.hides(file):
             continue
         try:
             module = Module(str(file.relative_to(project) if file.is_relative_to(project) else file), file.read_bytes())

@@ -15,11 +15,11 @@ _SECONDS = 300
 
 
 class Reflection:
-    def __init__(self, host: Host, modules: list[Module], stop: Stop) -> None:
+    def __init__(self, host: Host, modules: list[Module], ignored: list[str], stop: Stop) -> None:
         names = {module.path: module.name for module in modules}
         installed = [(str(folder), folder.stat().st_mtime_ns) for folder in host.interpreter.path]
         harness = [file.read_bytes() for file in sorted(HARNESS.glob("*.py"))]
-        facts = (host.project, host.python, installed, harness, names, [module.digest for module in modules])
+        facts = (host.project, host.python, installed, harness, ignored, names, [module.digest for module in modules])
         key = f"python reflection:{hashlib.sha256(repr(facts).encode()).hexdigest()}"
         cached = host.cache.get(key, bytes)
         report = cached or _reflect(host, names, stop)
