@@ -24,7 +24,7 @@ def c(function, *arguments):
 print(json.dumps([statement for statement in sys.argv[1:] if succeeds(statement)]))
 """
 METADATA = ("os.chmod({}, 0o600)", "os.chown({}, -1, os.getgid())", "os.utime({})", "os.utime({}, (1, 1))")
-FS_IOC_SETFLAGS, NODUMP = 0x40086602, 0x40
+FS_IOC_SETFLAGS, NODUMP, PR_SET_NO_NEW_PRIVS = 0x40086602, 0x40, 38
 
 # Binds a terminal of its own over /dev/null, so that a sandbox that fails changes nothing of the machine's.
 WITH_A_SPARE_DEVICE = """
@@ -145,3 +145,18 @@ def test_it_inherits_only_pipes_of_its_own(confined, jail, tmp_path):
         os.set_inheritable(log.fileno(), True)
         listing = confined.run(["sh", "-c", "readlink /proc/$$/fd/*"], jail, 60).stdout
     assert [line.partition(":")[0] for line in listing.split()] == ["pipe"] * 3
+
+
+def test_the_filter_stands_in_for_an_old_landlock_and_for_a_listener_that_is_taken(tmp_path):
+    (tmp_path / "file").write_text("kept")
+    twice = f"from jstc_tui.sandbox.warden import kernel, seccomp; kernel.prctl({PR_SET_NO_NEW_PRIVS}, 1)\n"
+    twice += "assert [len(seccomp.restrict(seccomp.for_landlock(1))) for _ in range(2)] == [1, 0]"
+    refused = (
+        "os.truncate('file', 0)",
+        "os.open('file', os.O_TRUNC)",
+        "os.chmod('file', 0)",
+        "os.kill(os.getpid(), 0)",
+    )
+    command = [sys.executable, "-c", twice + ATTEMPTS, *refused, "open('new', 'w')"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert json.loads(done.stdout or "null") == ["open('new', 'w')"], done

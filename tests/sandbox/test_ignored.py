@@ -89,6 +89,14 @@ def test_what_is_installed_and_built_stays_and_copies_of_the_rest_go(confined, j
     assert readable(confined, jail, [*hidden, "dist/all.js", *shown, *sources]) == shown + sources
 
 
+def test_output_is_not_hidden_for_a_name_that_it_shares_by_chance(jail):
+    strangers = dict.fromkeys(["settings.js", "tmp/index.js", "tmp/assets/main.js"], "other")
+    output = dict.fromkeys(["dist/settings.js", "dist/index.js", "dist/main.js"], "built")
+    own = {".gitignore": "/settings.js\ntmp\ndist", "src/settings.ts": "", "src/index.ts": ""}
+    repository(jail.project, {**own, **strangers, **output, "tmp/a.pem": KEY, "dist/a.pem": KEY})
+    assert Checkout(jail.project).hidden == {jail.project / name for name in ("settings.js", "tmp", "dist/a.pem")}
+
+
 def test_a_compiled_copy_is_hidden_even_if_git_does_not_ignore_it(confined, jail):
     repository(jail.project, {".gitignore": "local.py", "local.py": "KEY = 1", "plain.py": ""})
     assert compileall.compile_dir(jail.project)
