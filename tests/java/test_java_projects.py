@@ -102,6 +102,17 @@ def test_a_project_that_does_not_compile_gets_the_cause(open_java, tmp_path):
         java.runner.prepare(java.analyser.index())
 
 
+@pytest.mark.parametrize(("fallback", "generated"), [("|| echo none", ["none\n"]), ("", [])])
+def test_a_build_writes_no_ignored_text_into_the_sources_that_are_kept(tmp_path, fallback, generated):
+    written = "target/generated-sources"
+    script = f"#!/bin/sh -e\nmkdir -p {written}; touch jstc.classpath; (cat key {fallback}) > {written}/Key.java"
+    project = write_files(tmp_path / "app", {"pom.xml": "", "mvnw": script, ".gitignore": "key", "key": "made-up"})
+    (project / "mvnw").chmod(0o755)
+    with closing(DiskCache(tmp_path / "cache")) as cache:
+        build = Builder(project, cache, tmp_path / "kept").resolve(Settings(allow_build=True), find_jdk(), print)
+    assert [Path(folder, "Key.java").read_text() for folder in build.generated] == generated
+
+
 def test_a_classpath_entry_that_is_missing_is_named(tmp_path):
     with pytest.raises(JstcError, match="gone.jar"):
         Builder(tmp_path, None, tmp_path).known("gone.jar")

@@ -30,7 +30,7 @@ PROJECTS = {
         {
             "pyproject.toml": "",
             "shop/__init__.py": "",
-            "shop/lazy.py": "def key():\n try:\n  from shop.keys import KEY\n except:\n  return 0\n return KEY",
+            "shop/lazy.py": "try: from shop.keys import KEY\nexcept ImportError: KEY = ''\ndef key(): return KEY",
             "shop/eager.py": "from shop.keys import KEY",
             "shop/relative.py": "from . import keys",
             "shop/reader.py": "TOKEN = open('token.txt').read()",
