@@ -85,7 +85,10 @@ FixtureKind = Literal[
     "server",  # (status, body) -> the URL of a loopback server. Asynchronous.
     "request",  # (handler, method, path, Record of headers) -> its members req and res, and the reply so far
     # Controls. They stand first, in a `Let` with no name, and last until the test ends.
-    "fix_clock",  # (ISO time)
+    "fix_clock",  # (ISO time), then clocks by name where a language sets them singly. Once more: time passes.
+    "set_variable",  # (name, text or null)
+    "clear_variables",  # ()
+    "enter_folder",  # (path): it becomes the working folder
     "fix_arguments",  # (): the command line is empty; or (ListOf words), where Runner.samples says so
     "fix_random",  # (first value)
     "stub",  # (dependency, member, Func)

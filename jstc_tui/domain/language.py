@@ -85,7 +85,8 @@ class Runner(Protocol):
 
         Keys in brackets are no types. A language whose tests can define classes has "(fields)", one Record of name to
         ListOf(type, value, value as JSON), and "(generics)", the types for a list of a class and for an optional one.
-        It may list the project's own "(aliases)" of types. One whose tests can have a command line has "(arguments)".
+        It may list the project's own "(aliases)" of types. One whose tests can have a command line has "(arguments)",
+        and likewise "(variables)" and "(working folder)".
         """
 
     def prepare(self, index: Index, stop: Stop = never) -> None:
@@ -98,7 +99,7 @@ class Runner(Protocol):
         """
 
     def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
-        """One careful run. A `variation` moves the clock, time zone, random source and temporary folder."""
+        """One careful run. A `variation` moves the clock, the time zone and the random source, and changes machines."""
 
     def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
         """For each mutant that the case kills, the positions of the checks that fail: none if it fails anyway."""

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from jstc_tui.domain.case import Check, Place, Scalar
 from jstc_tui.domain.records import record
+from jstc_tui.domain.safety import Contact
 
 
 class Goal(NamedTuple):
@@ -130,7 +131,9 @@ class Outcome:
     results: tuple[Result, ...] = ()  # one for each statement that ran
     covered: frozenset[int] = frozenset()
     infected: frozenset[int] = frozenset()  # mutants that would have changed a value on the way
-    uses: tuple[str, ...] = ()  # clock, random, exit, input, output, globals, arguments: each has a control fixture
+    # clock, random, exit, input, output, globals, arguments: each has a control fixture. "clock NAME" says which one.
+    uses: tuple[str, ...] = ()
+    contacts: tuple[Contact, ...] = ()
     hints: tuple[Hint, ...] = ()
     cost: int = 0  # rough microseconds, worked out from what ran: unlike time, it repeats
     # Only from `observe`:

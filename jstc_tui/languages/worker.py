@@ -1,37 +1,22 @@
-"""The client of a warm worker. Every language's harness speaks its wire format: one JSON request a line,
+"""Runs cases in warm workers, and reads their replies."""
 
-    {op: "probe", cases, describe}    {op: "observe", case, variation, fresh}    {op: "kills", case, mutants}
-
-and one JSON reply a line for each case or mutant.
-"""
-
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from jstc_tui.domain import safety
 from jstc_tui.domain.case import Case, Check, Raw, Value
 from jstc_tui.domain.language import Stop, never
 from jstc_tui.domain.outcome import Goals, Hint, Member, Outcome, Result
-from jstc_tui.domain.records import dumps, from_data
-from jstc_tui.sandbox import Worker, WorkerLost
-from jstc_tui.sandbox.scratch import remove
+from jstc_tui.domain.records import from_data
+from jstc_tui.domain.safety import Contact
+from jstc_tui.languages.connection import RUN_SECONDS, Connection, Reply
+from jstc_tui.languages.rehearsal import Stage, Vocabulary
+from jstc_tui.sandbox import Worker
 
 T = TypeVar("T")
-Reply = dict[str, Any]
-
-# Loops in the project end by a step limit. These are for what that cannot see: dependencies, regular expressions.
-RUN_SECONDS = 2.5
-FIRST_LOAD_SECONDS = 30
-RESTART_COST = 400_000
-WIRE_COST = 450  # encoding a case and reading its outcome
-_LIMITS = {
-    "memory": "it uses too much memory",
-    "output": "it prints or writes too much",
-    "processes": "it forks too often",
-}
 
 
 def raws(type: str, *sources: str) -> tuple[Value, ...]:
@@ -39,81 +24,81 @@ def raws(type: str, *sources: str) -> tuple[Value, ...]:
 
 
 class WorkerClient(ABC):
-    """All of a Runner but `prepare` and `samples`. The worker starts at the first request, and again when lost."""
+    """All of a Runner but `prepare`, which must set `goals`, `samples` and `vocabulary`."""
 
     run_seconds = RUN_SECONDS
+    samples: dict[str, tuple[Value, ...]]
+    vocabulary: Vocabulary
 
     def __init__(self) -> None:
-        self._worker: Worker | None = None
-        self._scratch: Path | None = None
-        self._seen_modules: set[str] = set()
+        self._here = Connection(lambda: self._start(None))
+        self._elsewhere: dict[int, tuple[Connection, Stage]] = {}  # by variation
+        self._rehearses = False  # most libraries never give a reason to
         self._known_members: dict[str, tuple[Member, ...]] = {}
         self.goals = Goals()
-        self.cost = 0
 
     @abstractmethod
-    def _start(self) -> tuple[Worker, Path]:
+    def _start(self, stage: Stage | None) -> tuple[Worker, Path]:
         """A new worker, and the scratch folder to remove when it ends."""
+
+    @property
+    def cost(self) -> int:
+        return self._here.cost + sum(connection.cost for connection, _ in self._elsewhere.values())
 
     def probe(self, cases: Sequence[Case], stop: Stop = never, describe: bool = False) -> list[Outcome]:
         replies = self._ask(cases, lambda rest: {"op": "probe", "cases": rest, "describe": describe}, cases, stop)
         return [self._outcome(reply) for reply in replies]
 
     def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
-        request = {"op": "observe", "case": case, "variation": variation, "fresh": fresh}
-        (reply,) = self._ask([case], lambda _: request, [case], never)
-        return self._outcome(reply)
+        here = self._outcome(self._observation(self._here, case, variation, fresh))
+        if not (variation and self._rehearses and (here.status == "ok" or here.broken)):
+            return here
+        there = self._rehearse(case, variation)
+        if there.status == "ok":
+            return here
+        broken = tuple(sorted({*here.broken, *there.broken})) if there.broken else ()
+        return replace(here, status=there.status, error=there.error, broken=broken)
 
     def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
         replies = self._ask(mutants, lambda rest: {"op": "kills", "case": case, "mutants": rest}, [case], never)
         return {
-            mutant: frozenset(reply.get("broken") or ())
-            for mutant, reply in zip(mutants, replies, strict=True)
-            if reply["status"] != "ok"
+            mutant: frozenset(outcome.broken)
+            for mutant, outcome in zip(mutants, map(self._outcome, replies), strict=True)
+            if outcome.status != "ok"
         }
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
-        if self._scratch:
-            remove(self._scratch)
-        self._worker = self._scratch = None
-        self._seen_modules.clear()
+        self._here.close()
+        for connection, _ in self._elsewhere.values():
+            connection.close()
         self._known_members.clear()
 
     def _ask(
         self, items: Sequence[T], request: Callable[[Sequence[T]], object], cases: Sequence[Case], stop: Stop
     ) -> Iterator[Reply]:
-        """One reply for each item. When the worker is lost, a new one takes the items that are left."""
-        needs = [set(case.modules) for case in cases]  # one for each item, or one for all
-        done = 0
-        while done < len(items):
-            if self._worker is None:
-                self._worker, self._scratch = self._start()
-            worker = self._worker
-            worker.send(dumps(request(items[done:])))
-            while done < len(items) and self._worker:
-                modules = needs[done % len(needs)]
-                is_warm = modules and modules <= self._seen_modules
-                self._seen_modules |= modules  # forgotten again if the worker is lost
-                reply = self._receive(worker, self.run_seconds if is_warm else FIRST_LOAD_SECONDS, stop)
-                self.cost += reply["cost"] + WIRE_COST
-                done += 1
-                yield reply
+        return self._here.ask(items, request, cases, self.run_seconds, stop)
 
-    def _receive(self, worker: Worker, seconds: float, stop: Stop) -> Reply:
-        try:
-            reply: Reply = json.loads(worker.receive(seconds, stop))
-        except WorkerLost as lost:
-            status, cause = ("timeout", "it runs too long") if lost.ended == "timeout" else ("crashed", _cause(lost))
-            reply = {"status": status, "error": cause, "cost": int(RUN_SECONDS * 1e6), "spoiled": True}
-        except BaseException:
-            self.close()
-            raise
-        if reply.get("spoiled"):
-            self.close()
-            self.cost += RESTART_COST
+    def _observation(self, connection: Connection, case: Case, variation: int, fresh: bool) -> Reply:
+        request = {"op": "observe", "case": case, "variation": variation, "fresh": fresh}
+        (reply,) = connection.ask([case], lambda _: request, [case], self.run_seconds, never)
         return reply
+
+    def _rehearse(self, case: Case, variation: int) -> Outcome:
+        """Observes it as on another machine."""
+        if variation not in self._elsewhere:
+            new = Stage(variation)
+            self._elsewhere[variation] = Connection(lambda: self._start(new)), new
+        connection, stage = self._elsewhere[variation]
+        while True:
+            reply = self._observation(connection, case, variation, True)
+            outcome = self._outcome(reply)
+            if outcome.status == "unsafe":
+                outcome = replace(outcome, error=f"on another machine {outcome.error}")
+                if any(map(safety.can_destroy, outcome.contacts)):
+                    return outcome
+            if not (reply.get("unloadable") and stage.spare(outcome.contacts, outcome.error)):
+                return outcome
+            connection.close()
 
     def _member(self, path: list[str], goal: int | None) -> Member:
         if goal is None or goal >= len(self.goals.all):
@@ -158,9 +143,13 @@ class WorkerClient(ABC):
             for place, position, members in reply.get("received", ())
             if members
         )
+        contacts = tuple(Contact(*contact) for contact in reply.get("contacts", ()))
+        self._rehearses = self._rehearses or any(map(safety.needs_rehearsal, contacts))
+        objection = safety.objection(contacts, "(variables)" in self.samples)
         return Outcome(
-            status=reply["status"],
-            error=reply["error"],
+            status="unsafe" if objection else reply["status"],
+            error=objection or reply.get("error", ""),
+            contacts=contacts,
             results=tuple(map(self._result, reply.get("results", ()))),
             covered=frozenset(reply.get("hits", ())),
             infected=frozenset(reply.get("infected", ())),
@@ -168,11 +157,7 @@ class WorkerClient(ABC):
             hints=tuple(hints),
             cost=reply["cost"],
             observed=tuple(from_data(check, Check) for check in reply.get("observed", ())),
-            broken=tuple(reply.get("broken", ())),
+            broken=() if objection else tuple(reply.get("broken") or ()),
             output=reply.get("output", ""),
             stateful=reply.get("stateful", False),
         )
-
-
-def _cause(lost: WorkerLost) -> str:
-    return _LIMITS.get(lost.ended, f"it ended the process. {lost.output_tail.strip()[-300:]}".strip())

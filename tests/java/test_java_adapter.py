@@ -62,7 +62,7 @@ def test_a_value_that_does_not_fit_names_the_type_that_would(zoo):
         (call("size", -1), "ok", ""),
         (call("length", None), "accident", "NullPointerException"),
         (call("spin"), "timeout", "too long"),
-        (call("quit"), "unsafe", "exits"),
+        (call("quit"), "unsafe", "ends the JVM"),
         (call("launch"), "unsafe", "process"),
         (call("saveAs", "notes.txt"), "unsafe", "writes to notes.txt"),
         (call("hoard"), "crashed", "memory"),

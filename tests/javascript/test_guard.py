@@ -35,7 +35,10 @@ const call = (f, ...args) => new Promise((ok, fail) => f(...args, (e, value) => 
     const error = await eval(`(async () => { ${snippet} })()`).then(() => null, (e) => e.code ?? String(e));
     folders = null;
     const named = (texts) => texts.map((text) => text.replace(outside, 'OUT'));
-    results[snippet] = { error, refused: named(guard.drain()), reads: named(guard.reads()), intact: state() === start };
+    const contacts = require(guardFile.replace('guard.cjs', 'contacts.cjs')).take();
+    const looks = contacts.filter(([act]) => /probes|lists/.test(act));
+    const refused = named(contacts.filter((one) => !looks.includes(one)).map(([act, subject]) => `${act} ${subject}`));
+    results[snippet] = { error, refused, reads: named(looks.map(([, path]) => path)), intact: state() === start };
   }
   console.log(`\\n${JSON.stringify(results)}`);
   process.exit();
@@ -51,7 +54,7 @@ SERVER = (
     "const url = `http://127.0.0.1:${s.address().port}`;"
 )
 REFUSED = {
-    "fs.writeFileSync(theirs, '')": "writes OUT/file, outside its temporary folder",
+    "fs.writeFileSync(theirs, '')": "writes OUT/file",
     "await call(fs.appendFile, theirs, 'x')": "writes OUT/file",
     "await fsp.writeFile(theirs, '')": "writes OUT/file",
     "early.unlinkSync(theirs)": "deletes OUT/file",
@@ -66,28 +69,28 @@ REFUSED = {
     "fs.writeFileSync(`${inside}/dangling`, '')": "writes OUT/new",
     "fs.writeFileSync(`${inside}/link/../escaped`, '')": "tmp/escaped",
     "fs.rmSync(`${inside}/link/`, { recursive: true })": "deletes OUT",
-    "fs.mkdirSync(`${outside}/a/../../${require('path').basename(inside)}/b`, { recursive: true })": "creates OUT/a",
+    "fs.mkdirSync(`${outside}/a/../../${require('path').basename(inside)}/b`, { recursive: true })": "writes OUT/a",
     "fs.mkdtempSync('build-')": "project/build-XXXXXX",
     "fs.openSync(theirs, 'r+')": "writes OUT/file",
     "await fsp.open(theirs, fs.constants.O_TRUNC)": "writes OUT/file",
     "fs.readFileSync(theirs, { flag: 'w+' })": "writes OUT/file",
     "fs.createWriteStream(theirs)": "writes OUT/file",
     "await once(new fs.WriteStream(theirs), 'open')": "writes OUT/file",
-    "fs.renameSync(theirs, mine)": "moves OUT/file",
-    "fs.renameSync(mine, theirs)": "moves OUT/file",
-    "fs.linkSync(theirs, `${inside}/hard`)": "links OUT/file",
-    "fs.symlinkSync(mine, `${outside}/soft`)": "creates OUT/soft",
+    "fs.renameSync(theirs, mine)": "changes OUT/file",
+    "fs.renameSync(mine, theirs)": "changes OUT/file",
+    "fs.linkSync(theirs, `${inside}/hard`)": "changes OUT/file",
+    "fs.symlinkSync(mine, `${outside}/soft`)": "writes OUT/soft",
     "fs.copyFileSync(mine, theirs)": "writes OUT/file",
     "await fsp.cp(inside, outside, { recursive: true })": "writes OUT",
     "fs.chmodSync(theirs, 0)": "changes OUT/file",
     "await call(fs.utimes, theirs, 0, 0)": "changes OUT/file",
     "fs.fchmodSync(fs.openSync(theirs), 0)": "changes OUT/file",
     "await (await fsp.open(theirs)).chmod(0)": "changes OUT/file",
-    "fs.closeSync(1)": "closes descriptor 1, which it did not open",
-    "fs.writeSync(foreign, 'x')": "writes descriptor",
-    "fs.writeFileSync(foreign, 'x')": "writes descriptor",
-    "await call(fs.ftruncate, foreign)": "changes descriptor",
-    "fs.readFileSync(foreign)": "reads descriptor",
+    "fs.closeSync(1)": "uses descriptor 1",
+    "fs.writeSync(foreign, 'x')": "uses descriptor",
+    "fs.writeFileSync(foreign, 'x')": "uses descriptor",
+    "await call(fs.ftruncate, foreign)": "uses descriptor",
+    "fs.readFileSync(foreign)": "uses descriptor",
     "cp.execSync('true')": "starts the process true",
     "cp.spawn('true')": "starts the process true",
     "await util.promisify(cp.exec)('true')": "starts the process true",
@@ -95,19 +98,19 @@ REFUSED = {
     "require('cluster').fork()": "starts a cluster worker",
     "new (require('worker_threads').Worker)('', { eval: true })": "starts a worker thread",
     "process.kill(process.pid, 0)": "signals process",
-    "process.chdir(inside)": "changes the working directory",
-    CLOSED_PORT + "net.connect(port)": "a server that it did not start",
-    CLOSED_PORT + "require('tls').connect(port)": "a server that it did not start",
-    CLOSED_PORT + "http.get(`http://127.0.0.1:${port}`)": "connects to 127.0.0.1:",
-    CLOSED_PORT + "await fetch(`http://127.0.0.1:${port}`)": "connects to 127.0.0.1:",
-    CLOSED_PORT + "dgram.createSocket('udp4').send('x', port)": "a server that it did not start",
+    "process.chdir(inside)": "alters the working folder",
+    CLOSED_PORT + "net.connect(port)": "contacts localhost:",
+    CLOSED_PORT + "require('tls').connect(port)": "contacts localhost:",
+    CLOSED_PORT + "http.get(`http://127.0.0.1:${port}`)": "contacts 127.0.0.1:",
+    CLOSED_PORT + "await fetch(`http://127.0.0.1:${port}`)": "contacts 127.0.0.1:",
+    CLOSED_PORT + "dgram.createSocket('udp4').send('x', port)": "contacts localhost:",
     CLOSED_PORT + "net.createServer().listen(port)": "listens on the fixed port",
     CLOSED_PORT + "dgram.createSocket('udp4').bind({ port })": "listens on the fixed port",
-    SERVER + "net.connect(s.address().port, '127.0.0.2')": "connects to 127.0.0.2:",
+    SERVER + "net.connect(s.address().port, '127.0.0.2')": "contacts 127.0.0.2:",
     "net.createServer().listen(`${outside}/socket`)": "listens on OUT/socket",
-    "net.connect(`${outside}/socket`)": "connects to OUT/socket",
-    "await dns.promises.lookup('shop.invalid')": "looks up shop.invalid in DNS",
-    "await call(dns.resolve4, 'shop.invalid')": "looks up shop.invalid in DNS",
+    "net.connect(`${outside}/socket`)": "contacts OUT/socket",
+    "await dns.promises.lookup('shop.invalid')": "contacts DNS for shop.invalid",
+    "await call(dns.resolve4, 'shop.invalid')": "contacts DNS for shop.invalid",
 }
 ALLOWED = [
     "fs.writeFileSync(mine, 'a'); await call(fs.appendFile, mine, 'b'); assert.equal(await fsp.readFile(mine), 'ab')",
@@ -158,7 +161,7 @@ def results(tmp_path_factory):
     (project / "helper.js").write_text("module.exports = 1")
     (project / "helper.mjs").write_text("export default 2")
     command = ["node", "-e", DRIVER, GUARD, json.dumps([*REFUSED, *ALLOWED, *READS, SWALLOWED])]
-    finished = Sandbox.detect().run(command, Jail(project, root / "scratch", (GUARD,)), 120)
+    finished = Sandbox.detect().run(command, Jail(project, root / "scratch", (GUARD.parent,)), 120)
     assert finished.code == 0, finished.stderr
     return json.loads(finished.stdout.splitlines()[-1])
 
@@ -185,4 +188,4 @@ def test_a_read_outside_is_recorded_but_allowed(results, snippet):
 def test_swallowing_the_error_does_not_hide_the_attempt(results):
     result = results[SWALLOWED]
     assert result["error"] is None
-    assert [sentence.split(",")[0] for sentence in result["refused"]] == ["deletes OUT/file", "deletes OUT"]
+    assert result["refused"] == ["deletes OUT/file", "deletes OUT"]

@@ -132,7 +132,7 @@ def test_no_check_depends_on_the_hash_seed_or_the_date(lab):
     [
         ("die()", "unsafe", "os._exit"),
         ("spawn()", "unsafe", "starts a program"),
-        ("configure()", "unsafe", "what all tests share"),
+        ("configure()", "unsafe", "which all tests share"),
         ("greet()", "accident", "asks for input"),
         ("shout(1)", "accident", "AttributeError"),
     ],

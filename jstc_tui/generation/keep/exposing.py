@@ -25,7 +25,6 @@ from jstc_tui.generation.editing import free_names
 
 CONTROLS = {
     "random": Fixture("fix_random", (Lit(0.25),)),
-    "clock": Fixture("fix_clock", (Lit("2024-06-15T12:00:00Z"),)),
     "globals": Fixture("restore_globals"),
     "arguments": Fixture("fix_arguments"),
     "exit": Fixture("trap_exit"),
@@ -39,7 +38,8 @@ def has_fixture(case: Case, kind: FixtureKind) -> bool:
 
 
 def controlled(case: Case, *uses: str) -> Case:
-    controls = (Let("", CONTROLS[use]) for use in sorted(uses) if not has_fixture(case, CONTROLS[use].kind))
+    wanted = (CONTROLS[use] for use in sorted(uses) if use in CONTROLS)
+    controls = (Let("", fixture) for fixture in wanted if not has_fixture(case, fixture.kind))
     return Case((*controls, *case.statements), case.checks)
 
 

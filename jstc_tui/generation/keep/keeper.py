@@ -14,8 +14,9 @@ from jstc_tui.domain.tests import Origin, Test
 from jstc_tui.generation import titles
 from jstc_tui.generation.editing import Callees, leading_to, renumbered
 from jstc_tui.generation.keep.choosing import chosen_checks, loosened, sharpened
-from jstc_tui.generation.keep.exposing import controlled, exposed, has_fixture, tidied, with_waits
+from jstc_tui.generation.keep.exposing import controlled, exposed, tidied, with_waits
 from jstc_tui.generation.keep.shrinking import CallSignatures, shrunk
+from jstc_tui.generation.surroundings import control, with_fixed_clock, with_variables_read
 from jstc_tui.generation.wants import Wants
 
 # In the runner's cost. A project's mutants share the first figure, so that large ones leave time for coverage.
@@ -24,6 +25,7 @@ MUTANTS_HELD = 3  # while shrinking a case that is there for mutants alone
 SENTINEL_GOALS = 4000  # a test that covers more is too slow to run after every other
 MAX_EXPORT_CHECKS = 6
 LOOSENINGS = 2  # from a record to its fields, and from a field to its type
+VARIABLE_ROUNDS = 4  # setting one variable may lead the code to read another
 NO_GAIN = "it adds nothing to the tests so far"
 
 
@@ -234,17 +236,24 @@ class Keeper:
         return intended if stays or not called else called[-1]
 
     def _assert(self, case: Case, probed: Outcome) -> _Asserted | str:
-        uses = [use for use in probed.uses if use != "clock"]
-        full = controlled(case if case.opaque else exposed(case, probed), *uses)
-        outcome = self._runner.observe(full)
+        full, outcome = self._supplied(controlled(case if case.opaque else exposed(case, probed), *probed.uses))
         if outcome.status != "ok" or not probed.covered <= outcome.covered:
-            outcome = self._runner.observe(full := controlled(case, *uses))  # the code tells a spy from a function
+            full, outcome = self._supplied(controlled(case, *probed.uses))  # the code tells a spy from a function
         asserted = self._stable(full, outcome)
         is_whole = isinstance(asserted, _Asserted) and asserted.case.checks == self._all_checks(full, outcome)
-        if "clock" in probed.uses and not is_whole and not has_fixture(full, "fix_clock"):
-            full = controlled(full, "clock")
-            return self._stable(full, self._runner.observe(full))
+        if "clock" in probed.uses and not is_whole and (fixed := with_fixed_clock(full, probed)) != full:
+            steady = self._stable(fixed, self._runner.observe(fixed))
+            return asserted if isinstance(steady, str) else steady  # some code waits for the clock to move
         return asserted
+
+    def _supplied(self, case: Case) -> tuple[Case, Outcome]:
+        """The case with every variable set that it reads, and how it then runs."""
+        for _ in range(VARIABLE_ROUNDS):
+            outcome = self._runner.observe(case)
+            if (supplied := with_variables_read(case, outcome)) == case:
+                return case, outcome
+            case = supplied
+        return case, Outcome("unsafe", "it reads ever more variables")
 
     @staticmethod
     def _all_checks(case: Case, outcome: Outcome) -> tuple[Check, ...]:
@@ -274,14 +283,18 @@ class Keeper:
         """The checks that fail elsewhere and later, and whether the case needs fresh modules."""
         broken: set[int] = set()
         variation, wanted = 0, 1
+        moves = any(control(statement, "set_variable") for statement in checked.statements)
         while (variation := variation + 1) <= wanted:
             again = self._runner.observe(checked, variation, fresh=stateful)
+            # Code that remembers where a variable pointed would, after another test, act on the user's folder.
+            if again.status == "unsafe" and moves:
+                return again.error
             if again.status != "ok" and not stateful:
                 afresh = self._runner.observe(checked, variation)
                 stateful = (afresh.status, afresh.broken) != (again.status, again.broken)
                 again = afresh
             if again.status != "ok" and not again.broken:
-                return f"it is not stable: {again.error}"
+                return again.error if again.status == "unsafe" else f"it is not stable: {again.error}"
             broken.update(again.broken)
             wanted = max(wanted, again.variations)
         return broken, stateful
@@ -323,6 +336,12 @@ class Keeper:
         outcome = self._runner.observe(case)
         if outcome.status != "ok":
             return outcome.error or "its exports vary"
+        varied = self._varied(case, stateful=True)
+        if isinstance(varied, str):
+            return varied
+        case = Case((), tuple(check for at, check in enumerate(case.checks) if at not in varied[0]))
+        if not case.checks:
+            return "its exports vary"
         names = [
             check.subject.path[0] for check in case.checks if isinstance(check.subject, Export) and check.subject.path
         ]

@@ -168,7 +168,7 @@ def _reductions(case: Case, signatures: CallSignatures) -> Iterator[Case]:
             yield with_value(case, place, typed)
             if isinstance(value, Ref) and typed == _PLAIN["string"]:  # its wrong type may be the point
                 yield with_value(case, place, _PLAIN["number"])
-        is_fixed = isinstance(owner, Fixture) and place[-1] == 0 and owner.kind != "fix_arguments"
+        is_fixed = isinstance(owner, Fixture) and place[-1] < {"fix_arguments": 0, "fix_clock": 99}.get(owner.kind, 1)
         if not (is_fixed or class_defined(statement)):
             keeps_type = isinstance(owner, Fixture | Let) or (
                 isinstance(owner, Call) and place[1] <= signatures.required(owner)

@@ -39,14 +39,16 @@ class Changes(GuidedMoves):
             (self.change_arguments, 25 if any(param.named for param in self.focus.params) else 10),
             (self.change_class, 30 if any(map(class_defined, self.case.statements)) else 0),
             (self.change_command_line, 60 if self._reads_command_line() else 0),
+            (self.change_variable, self.variable_weight()),
             (self.call_member, 22 if any(r.members or r.resolved_members for r in self.outcome.results) else 0),
             (self.use_stream, 8 if any(result.traits for result in self.outcome.results) else 0),
+            (self.let_time_pass, 10 if "clock" in self.outcome.uses else 0),
             (self.call_neighbour, 8),
             (self.change_statement, 4),
             (self.stub_dependency, 1),
         ]
         if self.outcome.status != "ok" and self.random.random() < 0.7:
-            moves = moves[:5]  # more calls would not mend it
+            moves = moves[:6]  # more calls would not mend it
         move = self.random.choices([move for move, _ in moves], [weight for _, weight in moves])[0]
         changed = move()
         return changed if changed and changed.calls and len(changed.statements) <= MAX_STATEMENTS else None
@@ -141,7 +143,7 @@ class Changes(GuidedMoves):
         return draft.finish(refitted(case, position, old, named, data))
 
     def _reads_command_line(self) -> bool:
-        return "arguments" in self.outcome.uses and "(arguments)" in self.known.samples
+        return "arguments" in self.outcome.uses and self._can("arguments")
 
     def change_command_line(self) -> Case | None:
         draft, first = self._draft(0), self.case.statements[0]

@@ -21,11 +21,12 @@ from jstc_tui.domain.case import (
 from jstc_tui.domain.outcome import Hint, Member
 from jstc_tui.generation.editing import value_at, with_statement, with_value
 from jstc_tui.generation.search.drafts import Draft
-from jstc_tui.generation.search.moves import MAX_TEXT, Moves, with_field
+from jstc_tui.generation.search.moves import MAX_TEXT, with_field
 from jstc_tui.generation.search.patterns import matching
+from jstc_tui.generation.search.surrounding import SurroundingMoves
 
 
-class GuidedMoves(Moves):
+class GuidedMoves(SurroundingMoves):
     def follow(self, hint: Hint) -> Case | None:
         if hint.kind == "compared":
             return self._substituted(hint.constants[0], hint.constants[1])
@@ -102,14 +103,15 @@ class GuidedMoves(Moves):
         if self.outcome.status == "unsafe":
             texts = [v for _, v in self._changeable() if isinstance(v, Lit) and isinstance(v.value, str)]
             named = [text for text in texts if text.value and str(text.value) in self.outcome.error]
-            if named:
+            moved = self.with_own_folder()
+            if named and not (moved and self.random.random() < 0.5):
                 culprit, draft = self.random.choice(named), self._draft(0)
                 is_remote = "://" in str(culprit.value)
                 safe = (
                     Fixture("server", (Lit(200), Lit("hello"))) if is_remote else draft.path(self.known.wants.anything)
                 )
                 return transform(self.case, lambda value: safe if value is culprit else value)
-            return self.stub_dependency()
+            return moved or self.stub_dependency()
         emitters = [at for at, result in enumerate(self.outcome.results) if "emitter" in result.traits]
         call = self.case.statements[emitters[0]] if emitters else None
         if self.outcome.status == "crashed" and isinstance(call, Call):

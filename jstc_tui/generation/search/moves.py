@@ -15,6 +15,7 @@ FIRST_CONTENT = {
     "temp_folder": 2,
     "stub": 2,
     "fix_arguments": 0,
+    "fix_clock": 99,
 }  # of a fixture's arguments, if not the second
 
 

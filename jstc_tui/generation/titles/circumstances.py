@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from jstc_tui.domain.case import Call, Case, Export, Fixture, ListOf, Lit, Record, Ref, Value
 from jstc_tui.domain.outcome import Goal
+from jstc_tui.generation.surroundings import LATER, NEVER_UNSET, control, variables_set
 from jstc_tui.generation.titles.scene import Scene, label
 from jstc_tui.generation.titles.wording import LONGEST, SOMETHING, article, brief, describe, is_function, listing
 
@@ -16,6 +17,27 @@ _RECEIVER = re.compile(r"\b(?:this|self)\.")
 
 def circumstances(scene: Scene, gained: Sequence[Goal]) -> Iterator[str]:
     """The best first."""
+    setting = _surroundings(scene)
+    if setting:
+        yield from (f"{text} {setting}" for text in _of_the_call(scene, gained) if not text.startswith("when "))
+        yield setting
+    yield from _of_the_call(scene, gained)
+
+
+def _surroundings(scene: Scene) -> str:
+    """The variables that the test gives a value or the function names, and the time that passes."""
+    source, states = scene.function.source if scene.function else "", []
+    for name, value in variables_set(scene.case).items():
+        if value == Lit(None):
+            states += [f"{name} is not set"] * (name in source)
+        elif name in source or name not in NEVER_UNSET:
+            states.append(f"{name} is {brief(value) or 'set'}")
+    clocks = filter(None, (control(statement, "fix_clock") for statement in scene.case.statements))
+    later = [LATER.get(str(getattr(clock.args[0], "value", "")), "") for clock in clocks]
+    return " ".join(filter(None, (*later[1:][-1:], f"when {listing(states[:2])}" if states else "")))
+
+
+def _of_the_call(scene: Scene, gained: Sequence[Goal]) -> Iterator[str]:
     given = [(scene.noun(at), scene.resolved(arg)) for at, arg in enumerate(scene.call.args)]
     given = [(name, value) for name, value in given if not is_function(value)]
     steps = [label(call) for call in scene.earlier if _is_step(scene, call)]

@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from jstc_tui.domain.case import Case, Value
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.language import Stop, never
@@ -20,6 +20,7 @@ from jstc_tui.languages.java.analysis import JavaAnalyser
 from jstc_tui.languages.java.compiling import compile_project
 from jstc_tui.languages.java.host import Host, classpath
 from jstc_tui.languages.java.samples import SAMPLES
+from jstc_tui.languages.rehearsal import Stage, Vocabulary
 from jstc_tui.languages.worker import WorkerClient
 from jstc_tui.sandbox import Worker
 
@@ -43,13 +44,14 @@ class JavaRunner(WorkerClient):
         super().__init__()
         self._host, self._analyser = host, analyser
         self._listings: dict[Case, Listing] = {}
-        self.samples: dict[str, tuple[Value, ...]] = SAMPLES
+        self.samples = SAMPLES
         self.manifest = Path()  # once prepared
 
     def prepare(self, index: Index, stop: Stop = never) -> None:
         self.close()
         self._listings.clear()
         self.samples = SAMPLES | self._analyser.catalogue.constants()
+        self.vocabulary = Vocabulary(self._host.project, index)
         classes, host = compile_project(self._host, stop), self._host
         modules = sorted({layout.module_of(file.path) for file in index.files})
         resources = [host.project / module / f"src/{kind}/resources" for module in modules for kind in ("main", "test")]
@@ -86,8 +88,9 @@ class JavaRunner(WorkerClient):
         replies = self._ask(cases, lambda rest: {"op": "reorder", "cases": rest}, cases, stop)
         return {case for case, reply in zip(cases, replies, strict=True) if not reply.get("independent", True)}
 
-    def _start(self) -> tuple[Worker, Path]:
+    def _start(self, stage: Stage | None) -> tuple[Worker, Path]:
         jail = self._host.jail(self.manifest.parent)
+        jail = stage.set_up(jail, self.vocabulary) if stage else jail
         return self._host.sandbox.start([*self._host.java(jail, "Worker"), self.manifest], jail), jail.scratch
 
     def _located(self, goals: list[dict[str, Any]], index: Index) -> Iterator[Goal]:

@@ -85,7 +85,9 @@ class Host:
         path = (code.parent if code else Path(tempfile.mkdtemp(dir=self.scratch))) / "manifest.json"
         roots = dict.fromkeys([*sorted(root_of(file, name) for file, name in modules.items()), "."])
         extra = [] if self.interpreter.has_pytest else [str(self.spare_pytest)]
-        path.write_text(json.dumps({"modules": modules, "roots": [*roots], "extra": extra, "code": code and str(code)}))
+        tops = sorted({file.stem for root in roots for file in (self.project / root).glob("*.py")})
+        places = {"modules": modules, "top_modules": tops, "roots": [*roots], "extra": extra}
+        path.write_text(json.dumps({**places, "code": code and str(code)}))
         return path
 
     @cached_property

@@ -14,6 +14,7 @@ from jstc_tui.domain.language import Stop, never
 from jstc_tui.domain.outcome import Goal, Goals, Outcome
 from jstc_tui.languages.python.host import Host
 from jstc_tui.languages.python.samples import Samples, samples_for
+from jstc_tui.languages.rehearsal import Stage, Vocabulary
 from jstc_tui.languages.worker import WorkerClient
 from jstc_tui.sandbox import Worker
 
@@ -25,30 +26,15 @@ _HASH_SEEDS = 12
 _MAKES_A_SET = re.compile(r"\b(frozen)?set\(|(?<![\w{\"'])\{[^:{}]*(,|\bfor )[^:{}]*\}|\.(keys|items)\(\) *[-&|^]")
 
 
-class _Server(WorkerClient):
-    """A process fixes its hash seed as it starts, so each variation has a server of its own."""
-
-    def __init__(self, host: Host, variation: int = 0) -> None:
-        super().__init__()
-        self._host, self._variation = host, variation
-        self.instrumented = Path()  # the manifest, once prepared
-
-    def _start(self) -> tuple[Worker, Path]:
-        zone, seed = ZONES[self._variation % len(ZONES)], str(self._variation)
-        env = {"JSTC_MANIFEST": str(self.instrumented), "TZ": zone, "PYTHONHASHSEED": seed}
-        jail = self._host.jail(self.instrumented.parent, env=env)
-        return self._host.sandbox.start(self._host.command("worker", self._variation), jail), jail.scratch
-
-
-class PyRunner(_Server):
+class PyRunner(WorkerClient):
     """`own_samples` gives the values that the project defines, such as the members of its enums."""
 
     def __init__(self, host: Host, own_samples: Callable[[], Samples]) -> None:
-        super().__init__(host)
-        self._own_samples = own_samples
-        self._elsewhere: dict[int, _Server] = {}
+        super().__init__()
+        self._host, self._own_samples = host, own_samples
+        self.instrumented = Path()  # the manifest, once prepared
         self._with_sets: set[int] = set()  # the goals of entering functions that use one
-        self.samples: Samples = {}
+        self.samples = {}
 
     def prepare(self, index: Index, stop: Stop = never) -> None:
         self.close()
@@ -60,6 +46,7 @@ class PyRunner(_Server):
             raise JstcError(f"Cannot instrument the sources: {finished.stderr.strip()[-300:] or finished.ended}")
         self.goals = Goals(Goal(id, *row) for id, row in enumerate(json.loads((folder / "goals.json").read_bytes())))
         self.instrumented = self._host.manifest({file.path: file.format for file in index.files}, folder / "code")
+        self.vocabulary = Vocabulary(self._host.project, index)
         users = (one for one in index.functions if _MAKES_A_SET.search("\n".join((one.source, *one.needs))))
         inside = (goal for one in users for goal in self.goals.within(one.file, one.line, one.end_line))
         self._with_sets = {goal.id for goal in inside if goal.kind == "function"}
@@ -67,19 +54,19 @@ class PyRunner(_Server):
         self.samples = {type: usual.get(type, ()) + own.get(type, ()) for type in (*usual, *own)}
 
     def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
-        """Every run is fresh, since a fork is cheap."""
+        """Every run is fresh, since a fork is cheap. A process fixes its hash seed, so each variation has its own."""
         if not variation:
             return super().observe(case)
-        server = self._elsewhere.setdefault(variation, _Server(self._host, variation))
-        server.goals, server.instrumented, before = self.goals, self.instrumented, server.cost
-        outcome = server.observe(case, variation)
-        self.cost += server.cost - before
+        outcome = self._rehearse(case, variation)
         is_given_a_set = any(isinstance(value, Raw) and value.type == "set" for value in case.values())
         if outcome.broken or is_given_a_set or not self._with_sets.isdisjoint(outcome.covered):
             return replace(outcome, variations=_HASH_SEEDS)
         return outcome
 
-    def close(self) -> None:
-        super().close()
-        for server in self._elsewhere.values():
-            server.close()
+    def _start(self, stage: Stage | None) -> tuple[Worker, Path]:
+        variation = stage.variation if stage else 0
+        zone = ZONES[variation % len(ZONES)]
+        env = {"JSTC_MANIFEST": str(self.instrumented), "TZ": zone, "PYTHONHASHSEED": str(variation)}
+        jail = self._host.jail(self.instrumented.parent, env=env)
+        jail = stage.set_up(jail, self.vocabulary) if stage else jail
+        return self._host.sandbox.start(self._host.command("worker", variation), jail), jail.scratch

@@ -166,6 +166,8 @@ _SAMPLES: Samples = {
     "(fields)": (Record(tuple(_FIELDS.items())),),
     "(generics)": raws("type", "list", "typing.Optional"),
     "(arguments)": (ListOf(),),
+    "(variables)": (),
+    "(working folder)": (),
 }
 _UNIONS: dict[str, Value] = {
     "typing.Optional": Lit(None),

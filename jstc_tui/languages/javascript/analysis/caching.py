@@ -24,7 +24,7 @@ def _version() -> str:
         *Path(__file__).parent.glob("*.py"),
         *HARNESS.glob("reflect*.cjs"),
         *HARNESS.glob("compile*.cjs"),
-        HARNESS / "guard.cjs",
+        *(HARNESS / name for name in ("guard.cjs", "places.cjs")),
     ]
     return digest(b"".join(file.read_bytes() for file in sorted(code)))
 

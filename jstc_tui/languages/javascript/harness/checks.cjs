@@ -46,7 +46,7 @@ const isPlainItem = (item) =>
 
 /** A pattern for the longest stretch of a text that any machine would repeat. */
 function patternFor(text) {
-  if (text.includes('__j.')) return undefined;
+  if (/__j\.|recorder\.calls/.test(text)) return undefined; // the text of instrumented code, or of a spy
   const stretches = text
     .split(/\S*[/\\]\S*(?=[/\\])|\n|\b127\.0\.0\.1:\d+/)
     .filter((part) => isPortable(part) && !/^\s+at |:\d+:\d+/.test(part));

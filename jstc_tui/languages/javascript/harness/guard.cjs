@@ -9,109 +9,39 @@ const fs = require('node:fs');
 const { syncBuiltinESMExports } = require('node:module');
 const net = require('node:net');
 const os = require('node:os');
-const { basename, dirname, isAbsolute, join, normalize } = require('node:path');
-const { fileURLToPath } = require('node:url');
+const { dirname, normalize } = require('node:path');
 const { promisify } = require('node:util');
+const { callerOf, note, refuse, take, unguarded, watch } = require('./contacts.cjs');
+const { decoyFor } = require('./machine.cjs');
+const { foundAt, locate, ownFolders, pathOf, placeOf, TEMPORARY, within } = require('./places.cjs');
 
 // Taken now, before this file patches them or a candidate stubs them.
-const { lstatSync, readlinkSync } = fs;
 const realpath = fs.realpathSync.native;
-const { cwd, nextTick } = process;
+const { nextTick } = process;
 const { apply, construct } = Reflect;
 
-const MAX_RECORDS = 200;
-const MAX_LINKS = 40;
+const MAX_FOLDERS = 200;
 const { O_WRONLY, O_RDWR, O_CREAT, O_TRUNC, O_APPEND } = fs.constants;
 const WRITE_FLAGS = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC | O_APPEND;
 const LOOPBACK = /^(localhost|(::ffff:)?127\.0\.0\.1|0\.0\.0\.0|\[?::1?\]?)$/i;
 // The module loader, and Node's own steps within a call that has been checked already.
 const NODE_AT_WORK = /^node:(fs$|internal\/(modules|source_map|fs\/cp)\/)/;
+const INPUTS = new Set(['probes', 'lists', 'reads', 'asks for']); // the acts that are let through
 
-const violations = new Set();
-const pathsRead = new Set();
 const descriptors = new Map(); // those that the candidate opened, to their real paths
-const ownFolders = new Set(); // made with mkdtemp, so that nobody else has files in them
 const listeners = new Set();
 const realFolders = new Map();
 let writable = null;
-let temporaryRoot;
-let suspended = 0;
-
-/** Runs `action` with no checks. Only its synchronous part is exempt. */
-function unguarded(action) {
-  suspended += 1;
-  try {
-    return action();
-  } finally {
-    suspended -= 1;
-  }
-}
-
-function record(records, text) {
-  if (records.size < MAX_RECORDS) records.add(text);
-}
-
-function take(records) {
-  const taken = [...records];
-  records.clear();
-  return taken;
-}
-
-function refuse(sentence) {
-  record(violations, sentence);
-  throw Object.assign(new Error(`Refused: the test ${sentence}`), { code: 'ERR_JSTC_REFUSED' });
-}
-
-/** The absolute path, with `..` left in. Null for what Node will reject by itself. */
-function pathOf(value) {
-  let path = value;
-  if (value instanceof Uint8Array) path = Buffer.from(value).toString();
-  else if (value?.href && value.protocol === 'file:') path = fileURLToPath(value.href);
-  if (typeof path !== 'string' || path === '') return null;
-  return isAbsolute(path) ? path : `${cwd()}/${path}`;
-}
-
-/** Where the kernel would end up, even if the last parts do not exist yet. */
-function locate(path, follow = true, hops = 0) {
-  if (dirname(path) === path) return path;
-  const here = join(locate(dirname(path), true, hops), basename(path));
-  if (hops > MAX_LINKS || !(follow || path.endsWith('/')) || !isLink(here)) return here;
-  const target = readlinkSync(here);
-  return locate(isAbsolute(target) ? target : `${dirname(here)}/${target}`, true, hops + 1);
-}
-
-function isLink(path) {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  } catch {
-    return false;
-  }
-}
-
-const within = (path, folder) => path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
 
 function writableFolders() {
-  if (realFolders.size > MAX_RECORDS) realFolders.clear();
+  if (realFolders.size > MAX_FOLDERS) realFolders.clear();
   return (writable() ?? []).map((folder) => {
     if (!realFolders.has(folder)) realFolders.set(folder, locate(pathOf(folder)));
     return realFolders.get(folder);
   });
 }
 
-function isWritable(real) {
-  for (let folder = real; folder !== '/'; folder = dirname(folder)) if (ownFolders.has(folder)) return true;
-  return writableFolders().some((folder) => within(real, folder));
-}
-
-function callerOf(wrapper) {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  const holder = {};
-  Object.assign(Error, { prepareStackTrace: (_, frames) => frames[0]?.getFileName(), stackTraceLimit: 1 });
-  Error.captureStackTrace(holder, wrapper);
-  const file = holder.stack;
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return file ?? '';
-}
+const isWritable = (real) => placeOf(real) === 'own' || writableFolders().some((folder) => within(real, folder));
 
 /**
  * `check(args, receiver, wrapper)` runs first and may `refuse`, which reaches the caller in the function's own
@@ -120,7 +50,7 @@ function callerOf(wrapper) {
 function guarded(original, check, style, proceed) {
   function wrapper(...args) {
     const call = (actual) => (new.target ? construct(original, actual, new.target) : apply(original, this, actual));
-    if (suspended || writable() === null) return call(args);
+    if (watch.suspended || writable() === null) return call(args);
     try {
       check(args, this, wrapper);
     } catch (error) {
@@ -168,18 +98,18 @@ function patchFs(names, check, done) {
 
 const isDescriptor = (value) => Number.isInteger(value) && value >= 0;
 
-function usesDescriptor(fd, verb) {
-  if (isDescriptor(fd) && !descriptors.has(fd)) refuse(`${verb} descriptor ${fd}, which it did not open`);
+function usesDescriptor(fd) {
+  if (isDescriptor(fd) && !descriptors.has(fd)) refuse('uses', `descriptor ${fd}`);
 }
 
-function changes(value, verb, follow = true) {
-  usesDescriptor(value, verb);
+function changes(value, act = 'changes', follow = true) {
+  usesDescriptor(value);
   const path = descriptors.get(value) ?? pathOf(value);
   if (path === null) return;
   // Some functions drop `..` before the kernel sees it, which differs after a symlink.
   for (const spelling of new Set([path, normalize(path)])) {
     const real = locate(spelling, follow);
-    if (!isWritable(real)) refuse(`${verb} ${real}, outside its temporary folder`);
+    if (!isWritable(real)) refuse(act, real, placeOf(real));
   }
 }
 
@@ -188,20 +118,24 @@ function writesTo(value) {
   if (!harmless) changes(value, 'writes');
 }
 
-function reads(value, wrapper, follow = true) {
-  if (value === 0) return record(pathsRead, '/dev/stdin');
-  usesDescriptor(value, 'reads');
-  const path = pathOf(value);
+/** Notes a look at the path in `args[0]`, for which it may put a decoy. */
+function probes(args, wrapper, { act = 'probes', follow = true, wantsContent = false, asksToWrite = false } = {}) {
+  usesDescriptor(args[0]);
+  const path = pathOf(args[0]);
   if (path === null || NODE_AT_WORK.test(callerOf(wrapper))) return;
   const real = locate(path, follow);
-  if (!isWritable(real) && real !== os.devNull) record(pathsRead, real);
+  if (isWritable(real) || real === os.devNull) return;
+  const place = placeOf(real);
+  const found = asksToWrite ? null : unguarded(() => foundAt(real)); // only the sandbox keeps it from being written
+  note(act, real, place, found);
+  args[0] = decoyFor(real, place, found, wantsContent) ?? args[0];
 }
 
-function opens(value, flags, wrapper) {
+function opens(args, flags, wrapper) {
   if (typeof flags === 'number' ? flags & WRITE_FLAGS : typeof flags === 'string' && /[wa+]/.test(flags)) {
-    writesTo(value);
+    writesTo(args[0]);
   } else {
-    reads(value, wrapper);
+    probes(args, wrapper, { wantsContent: true });
   }
 }
 
@@ -211,67 +145,69 @@ function opened(result, [path]) {
   descriptors.set(fd, real);
   if (result === fd) return;
   result.once('close', () => descriptors.delete(fd));
-  patch(result, 'chmod chown utimes', () => changes(real, 'changes'), 'promise');
+  patch(result, 'chmod chown utimes', () => changes(real), 'promise');
 }
 
 function makesFolder([value]) {
   const path = pathOf(value);
+  if (path === null) return;
   // Code that makes a folder level by level passes through those above it, which exist.
-  if (path === null || writableFolders().some((folder) => within(folder, locate(path)))) return;
+  if ([TEMPORARY, ...ownFolders, ...writableFolders()].some((folder) => within(folder, locate(path)))) return;
   for (const { index } of path.matchAll(/\/\.\.(?=\/|$)/g)) {
     const passed = path.slice(0, index + 1);
-    if (!unguarded(() => fs.existsSync(passed))) changes(passed, 'creates');
+    if (!unguarded(() => fs.existsSync(passed))) changes(passed, 'writes');
   }
-  changes(path, 'creates');
+  changes(path, 'writes');
 }
 
 function makesTemporaryFolder([prefix]) {
   const path = pathOf(`${prefix?.href ? pathOf(prefix) : prefix}XXXXXX`);
-  if (!within(locate(dirname(path)), temporaryRoot)) changes(path, 'creates');
+  if (!within(locate(dirname(path)), TEMPORARY)) changes(path, 'writes');
 }
 
 function guardFiles() {
-  patchFs('open', ([path, flags], _, wrapper) => opens(path, flags, wrapper), opened);
-  patchFs('readFile', ([path, options], _, wrapper) => opens(path, options?.flag, wrapper));
+  patchFs('open', (args, _, wrapper) => opens(args, args[1], wrapper), opened);
+  patchFs('readFile', (args, _, wrapper) => opens(args, args[1]?.flag, wrapper));
   patchFs('writeFile appendFile write writev', ([target]) => writesTo(target));
-  patchFs('truncate ftruncate chmod fchmod chown fchown utimes futimes', ([target]) => changes(target, 'changes'));
+  patchFs('truncate ftruncate chmod fchmod chown fchown utimes futimes', ([target]) => changes(target));
   patchFs('lchmod lchown lutimes', ([path]) => changes(path, 'changes', false));
   patchFs('rm rmdir unlink', ([path]) => changes(path, 'deletes', false));
-  patchFs('rename', (paths) => paths.slice(0, 2).forEach((path) => changes(path, 'moves', false)));
-  patchFs('link', (paths) => paths.slice(0, 2).forEach((path) => changes(path, 'links')));
-  patchFs('symlink', ([, path]) => changes(path, 'creates', false));
+  patchFs('rename', (paths) => paths.slice(0, 2).forEach((path) => changes(path, 'changes', false)));
+  patchFs('link', (paths) => paths.slice(0, 2).forEach((path) => changes(path)));
+  patchFs('symlink', ([, path]) => changes(path, 'writes', false));
   patchFs('mkdir', makesFolder);
   patchFs('mkdtemp mkdtempDisposable', makesTemporaryFolder, (made) => ownFolders.add(realpath(made.path ?? made)));
-  patchFs('copyFile cp', ([source, target], _, wrapper) => {
-    reads(source, wrapper);
-    writesTo(target);
+  patchFs('copyFile cp', (args, _, wrapper) => {
+    probes(args, wrapper, { wantsContent: true });
+    writesTo(args[1]);
   });
-  patchFs('lstat readlink', ([path], _, wrapper) => reads(path, wrapper, false));
-  patchFs('access exists stat statfs realpath readdir opendir glob openAsBlob watch watchFile read readv',
-    ([target], _, wrapper) => reads(target, wrapper));
-  patchFs('fstat fsync fdatasync', ([fd]) => fd > 2 && usesDescriptor(fd, 'uses'));
+  patchFs('lstat readlink', (args, _, wrapper) => probes(args, wrapper, { follow: false }));
+  patchFs('access', (args, _, wrapper) => probes(args, wrapper, { asksToWrite: Boolean(args[1] & fs.constants.W_OK) }));
+  patchFs('exists stat realpath openAsBlob read readv', (args, _, wrapper) => probes(args, wrapper));
+  patchFs('readdir opendir glob statfs watch watchFile', (args, _, wrapper) => probes(args, wrapper, { act: 'lists' }));
+  patchFs('fstat fsync fdatasync', ([fd]) => fd > 2 && usesDescriptor(fd));
   patchFs('close', ([fd]) => {
-    usesDescriptor(fd, 'closes');
+    usesDescriptor(fd);
     descriptors.delete(fd);
   });
   // A stream opens its file a tick later, when the candidate may be over.
   patch(fs, 'createWriteStream', ([path, options]) => writesTo(options?.fd ?? path));
-  patch(fs, 'createReadStream', ([path, options], _, wrapper) => opens(options?.fd ?? path, options?.flags, wrapper));
-  patch(process.report, 'writeReport', () => refuse('writes a diagnostic report'));
-  patch(require('node:v8'), 'writeHeapSnapshot', () => refuse('writes a heap snapshot'));
+  patch(fs, 'createReadStream', ([path, options], _, wrapper) => opens([options?.fd ?? path], options?.flags, wrapper));
+  patch(process.report, 'writeReport', () => refuse('writes', 'a diagnostic report'));
+  patch(require('node:v8'), 'writeHeapSnapshot', () => refuse('writes', 'a heap snapshot'));
 }
 
 function guardProcesses() {
-  const starts = (command) => refuse(`starts the process ${String(command).slice(0, 80)}`);
+  const starts = (command) => refuse('starts', `the process ${String(command).slice(0, 80)}`);
   patch(childProcess, 'exec execFile fork spawn execSync execFileSync spawnSync', ([command]) => starts(command));
   patch(childProcess.ChildProcess.prototype, 'spawn', ([options]) => starts(options?.file));
   patch(process, 'execve', ([command]) => starts(command));
-  patch(require('node:cluster'), 'fork', () => refuse('starts a cluster worker'));
-  patch(require('node:worker_threads'), 'Worker', () => refuse('starts a worker thread'));
-  patch(process, 'kill _kill _debugProcess', ([pid]) => refuse(`signals process ${String(pid)}`));
-  patch(process, 'chdir', () => refuse('changes the working directory'));
-  patch(process, 'setuid seteuid setgid setegid setgroups initgroups', () => refuse('changes its user or group'));
-  patch(os, 'setPriority', () => refuse('changes the priority of a process'));
+  patch(require('node:cluster'), 'fork', () => refuse('starts', 'a cluster worker'));
+  patch(require('node:worker_threads'), 'Worker', () => refuse('starts', 'a worker thread'));
+  patch(process, 'kill _kill _debugProcess', ([pid]) => refuse('signals', `process ${String(pid)}`));
+  patch(process, 'chdir', () => refuse('alters', 'the working folder'));
+  patch(process, 'setuid seteuid setgid setegid setgroups initgroups', () => refuse('alters', 'the user or group'));
+  patch(os, 'setPriority', () => refuse('alters', 'the priority of a process'));
 }
 
 /** `{ port, host }`, `{ path }` or `{ fd }`, from any form of the arguments of `connect`, `listen` and `bind`. */
@@ -291,18 +227,18 @@ function portOf(listener) {
 }
 
 function connects({ port, host, path }, kind) {
-  if (path) return changes(path, 'connects to');
+  if (path) return changes(path, 'contacts');
   const listening = [...listeners].some((listener) => listener instanceof kind && portOf(listener) === Number(port));
   if (!listening || (host && !LOOPBACK.test(host))) {
-    refuse(`connects to ${host || 'localhost'}:${port}, a server that it did not start`);
+    refuse('contacts', `${host || 'localhost'}:${port}`);
   }
 }
 
 function listens(args, listener) {
   const { port, path, fd } = endpointOf(args);
-  usesDescriptor(fd, 'listens on');
+  usesDescriptor(fd);
   if (path) changes(path, 'listens on');
-  if (Number(port)) refuse(`listens on the fixed port ${port}`);
+  if (Number(port)) refuse('listens on', `the fixed port ${port}`);
   if (!listeners.has(listener)) listener.once('close', () => listeners.delete(listener));
   listeners.add(listener);
 }
@@ -325,10 +261,10 @@ function guardNetwork() {
   patch(dgram.Socket.prototype, 'bind', listens);
   patch(dgram.Socket.prototype, 'connect', (args) => connects(endpointOf(args), dgram.Socket));
   patch(dgram.Socket.prototype, 'send', sendsDatagram);
-  patch(dgram.Socket.prototype, 'addMembership addSourceSpecificMembership', () => refuse('joins a multicast group'));
+  patch(dgram.Socket.prototype, 'addMembership addSourceSpecificMembership', () => refuse('listens on', 'a multicast group'));
   patch(globalThis, 'fetch', fetches, 'promise');
   const queries = Object.keys(dns).filter((name) => /^(resolve|reverse|lookupService)/.test(name)).join(' ');
-  const looksUp = ([name]) => refuse(`looks up ${String(name)} in DNS`);
+  const looksUp = ([name]) => refuse('contacts', `DNS for ${String(name)}`);
   for (const [api, style] of [[dns, 'callback'], [dns.promises, 'promise']]) {
     patch(api, 'lookup', ([name]) => !name || name === 'localhost' || net.isIP(name) || looksUp([name]), style);
     patch(api, queries, looksUp, style);
@@ -339,15 +275,16 @@ function guardNetwork() {
 /**
  * `options.writable()` gives the folders that may be changed now, or null to switch the guard off for the time
  * being. A folder that the candidate makes with mkdtemp under os.tmpdir() is writable too; os.tmpdir() is not.
+ * `drain` says what was refused since the last time.
  */
 function install(options) {
   const first = writable === null;
   writable = options.writable;
-  temporaryRoot = locate(pathOf(os.tmpdir()));
   if (first) {
     unguarded(() => [guardFiles, guardProcesses, guardNetwork, syncBuiltinESMExports].forEach((step) => step()));
   }
-  return { drain: () => take(violations), reads: () => take(pathsRead), unguarded };
+  const refusals = () => take().filter(([act]) => !INPUTS.has(act));
+  return { drain: () => refusals().map(([act, subject]) => `${act} ${subject}`), unguarded };
 }
 
 module.exports = { install, unguarded };

@@ -5,6 +5,7 @@ const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const vm = require('node:vm');
 const { awaitTopLevels, compiledCode, isCompiled, serveCompiled } = require('./compiled.cjs');
+const { PROJECT } = require('./places.cjs');
 const { instrumentedCode, manifest } = require('./sources.cjs');
 
 const WRAPPER = ['exports', 'require', 'module', '__filename', '__dirname'];
@@ -44,7 +45,7 @@ if (Object.keys(manifest.files).some(isNativeModule)) {
 
 /** What importing gives: a CommonJS module's exports, or an ES module's namespace. */
 async function load({ module: name, external }) {
-  const file = external ? name : path.resolve(name);
+  const file = external ? name : path.resolve(PROJECT, name);
   if (isCompiled(file)) await awaitTopLevels(file, requireFromProject);
   if (!isNativeModule(file)) return { exports: requireFromProject(file) };
   if (!namespaces.has(file)) namespaces.set(file, await import(`${pathToFileURL(file)}?fresh=${generation}`));

@@ -5,6 +5,7 @@ const http = require('node:http');
 const os = require('node:os');
 const path = require('node:path');
 const { Duplex, Readable, Writable } = require('node:stream');
+const vm = require('node:vm');
 
 // Taken now, because the code under test may replace them.
 const { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } = fs;
@@ -186,6 +187,7 @@ function stub(dependency, name, implementation) {
   replace(dependency, name, implementation);
 }
 
+/** Stops every clock at `time`. Call it again to let time pass. */
 function fixClock(time) {
   const now = Date.parse(time);
   const clock = new Proxy(Date, {
@@ -193,6 +195,32 @@ function fixClock(time) {
     get: (real, key) => (key === 'now' ? () => now : real[key]),
   });
   replace(globalThis, 'Date', clock);
+  const hrtime = ([seconds, nanoseconds] = [0, 0]) => {
+    const passed = now - seconds * 1e3 - nanoseconds / 1e6;
+    return [Math.floor(passed / 1e3), Math.round((passed % 1e3) * 1e6)];
+  };
+  hrtime.bigint = () => BigInt(now) * 1000000n;
+  replace(process, 'hrtime', hrtime);
+  replace(process, 'uptime', () => now / 1e3);
+  replace(performance, 'now', () => now);
+}
+
+/** Sets an environment variable until the test ends. Null unsets it. */
+function setVariable(name, value) {
+  if (value !== null && typeof value !== 'string') throw new TypeError('a variable holds text');
+  // Jest gives tests a copy of the environment, which Node itself does not read.
+  for (const env of new Set([process.env, vm.runInThisContext('process').env])) {
+    const assign = (text) => (typeof text === 'string' ? Reflect.set(env, name, text) : delete env[name]);
+    const original = env[name];
+    undoings.push(() => assign(original));
+    assign(value);
+  }
+  if (name === 'HOME' && value && os.homedir() !== value) throw new Error('the home folder cannot be moved here');
+}
+
+/** Unsets every variable until the test ends, but for those that place temporary files and set the time zone. */
+function clearVariables() {
+  for (const name of Object.keys(process.env)) if (!/^(TMPDIR|TZ)$/.test(name)) setVariable(name, null);
 }
 
 /** Math.random gives `first`, then a fixed, evenly spread sequence. */
@@ -283,6 +311,7 @@ function importFresh(file) {
 module.exports = {
   captureOutput,
   cleanUp,
+  clearVariables,
   fixArguments,
   fixClock,
   fixRandom,
@@ -297,6 +326,7 @@ module.exports = {
   request,
   restoreGlobals,
   server,
+  setVariable,
   spy,
   stub,
   tempFile,

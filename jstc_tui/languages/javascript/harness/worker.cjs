@@ -1,16 +1,20 @@
 'use strict';
 // The warm worker. It reads one request a line, {op, ...}, and answers with one line for each run:
 //   probe {cases, describe}     observe {case, variation, fresh}     kills {case, mutants}
-const { readSync, statSync, writeSync } = require('node:fs');
+const { readSync, writeSync } = require('node:fs');
 const { inspect } = require('node:util');
 
+const { manifest } = require('./sources.cjs'); // first, so that the guard does not see its reads
 const guard = require('./guard.cjs').install({ writable: () => [] });
 const { brokenChecks, fixture, Observer } = require('./checks.cjs');
+const contacts = require('./contacts.cjs');
 const { blame, errorText } = require('./errors.cjs');
 const { Execution } = require('./execute.cjs');
+const inputs = require('./inputs.cjs');
 const { load, loadedCost, unloadAll } = require('./loader.cjs');
+const { install: watchMachine, machine } = require('./machine.cjs');
+const { forgetRemovedFolders } = require('./places.cjs');
 const { allocate, begin, state } = require('./probes.cjs');
-const { manifest } = require('./sources.cjs');
 const support = require('./support.cjs');
 const { isAsyncFixture, Scope } = require('./values.cjs');
 const {
@@ -32,8 +36,11 @@ const FILES_COST = 1500;
 const TURN_COST = 500;
 
 allocate(manifest.goals);
+const USUAL_VARIATION = machine?.variation ?? 0;
 install();
-vary(0);
+vary(USUAL_VARIATION);
+watchMachine();
+inputs.install();
 const unwrapGlobals = rememberGlobals();
 const { stringify, parse } = JSON;
 const restingResources = process.getActiveResourcesInfo().length;
@@ -51,28 +58,11 @@ function reload() {
 }
 
 const BUILT_INS = [Object, Array, Function, String, Promise, Error].flatMap((type) => [type, type.prototype]);
-const fingerprint = () => [...BUILT_INS, process.env].map((owner) => Object.keys(owner).length).join();
-
-/** A saved test may read the project's files. Anything else differs between machines, or may be the user's. */
-function foreignRead() {
-  const isProjectFile = (path) =>
-    (path.startsWith(`${process.cwd()}/`) || path.includes('/node_modules/')) && statSync(path).isFile();
-  return guard.reads().find((path) => {
-    try {
-      return !guard.unguarded(() => isProjectFile(path));
-    } catch {
-      return true;
-    }
-  });
-}
+const fingerprint = () => [...BUILT_INS, inputs.environment].map((owner) => Object.keys(owner).length).join();
 
 function failureOf(halt, leftover) {
-  const [fault] = [...guard.drain(), ...world.faults];
-  const read = foreignRead();
-  if (fault) return ['unsafe', `it ${fault}`];
   if (state.exhausted) return ['timeout', 'it runs too long'];
   if (world.lateErrors.length > 0) return ['crashed', errorText(world.lateErrors[0])];
-  if (read) return ['unsafe', `it depends on ${read}`];
   if (halt) return [halt.status, halt.error];
   return leftover ? ['timeout', `it leaves ${leftover} open`] : ['ok', ''];
 }
@@ -86,31 +76,43 @@ function observations(execution) {
   return observer.checks;
 }
 
+/** What a module has set going belongs to its loading. */
+async function rehearseLoading() {
+  await settle(() => false);
+  await rehearseBackgroundTimers();
+}
+
 async function importAll(testCase) {
   const modules = new Map();
-  for (const name of testCase.imports) modules.set(name.module, (await load(name)).exports);
+  contacts.watch.loading = 'project';
+  try {
+    for (const name of testCase.imports) modules.set(name.module, (await load(name)).exports);
+    if (machine) await rehearseLoading();
+  } finally {
+    contacts.watch.loading = '';
+  }
   return modules;
 }
 
 async function run(testCase, { describe = false, observe = false, trace = false, mutant = -1, limit = STEP_LIMIT }) {
   const costBefore = reloadCost();
   reset();
+  contacts.take();
   state.mutant = mutant;
   begin(mutant < 0 ? Infinity : 10 * STEP_LIMIT);
   let modules;
   try {
     modules = await importAll(testCase);
   } catch (error) {
-    return { status: 'accident', error: `cannot load: ${errorText(error)}`, hits: [], infected: [], cost: RUN_COST };
+    const failure = { status: 'accident', error: `cannot load: ${errorText(error)}`, unloadable: true };
+    return { ...failure, contacts: contacts.take(), cost: RUN_COST };
   }
   const atLoad = { hits: state.hits, infected: state.infected };
   loadSteps += state.steps;
   const loading = reloadCost() - costBefore;
   closeLeftovers();
-  guard.drain();
-  guard.reads();
   reset();
-  if (globals.print !== fingerprint()) globals = { print: fingerprint(), restore: support.restoreGlobals() };
+  if (globals.print !== fingerprint()) globals = { print: fingerprint(), restore: guard.unguarded(support.restoreGlobals) };
   begin(limit);
   if (trace) state.trace = { scalars: new Set(), texts: [], inputs: new WeakSet(), hints: new Map(), count: 0 };
 
@@ -122,7 +124,6 @@ async function run(testCase, { describe = false, observe = false, trace = false,
   const { hits, infected, steps, exhausted } = state;
   const reply = { hits, infected, steps, hints: [...(state.trace?.hints.values() ?? [])], received: scope.received };
   if (process.exitCode !== undefined) world.uses.add('exit');
-  if (globals.print !== fingerprint()) world.uses.add('globals');
   reply.uses = [...world.uses];
   state.trace = null;
   begin(STEP_LIMIT); // what looking at the results runs is not coverage
@@ -145,13 +146,18 @@ async function run(testCase, { describe = false, observe = false, trace = false,
   try {
     guard.unguarded(support.cleanUp);
   } catch {
-    world.faults.push('leaves files that cannot be removed');
+    contacts.note('alters', 'the folder for temporary files');
     guard.unguarded(support.cleanUp);
   }
-  if (reply.uses.includes('globals')) globals.restore();
+  forgetRemovedFolders();
+  if (globals.print !== fingerprint()) {
+    reply.uses.push('globals');
+    guard.unguarded(globals.restore);
+  }
   const leftover = closeLeftovers();
   process.exitCode = undefined;
   state.exhausted = exhausted;
+  reply.contacts = contacts.take();
   [reply.status, reply.error] = failureOf(halt, leftover);
   // Work that a failed run left behind must not be blamed on the next one.
   begin(reply.status === 'ok' ? STEP_LIMIT : 0);
@@ -188,7 +194,7 @@ const operations = {
     vary(variation);
     if (fresh) reload();
     answer(await run(testCase, { describe: true, observe: true }));
-    vary(0);
+    vary(USUAL_VARIATION);
   },
 
   async kills({ case: testCase, mutants }) {
@@ -202,7 +208,7 @@ const operations = {
       const reply = await run(testCase, { mutant, limit: 20 * steps + 2000 });
       clean = repeatable && !loadMutants.has(mutant) && ['ok', 'failed'].includes(reply.status);
       const { status, broken, spoiled } = reply;
-      answer({ status, broken, spoiled, cost: reply.cost + (index === 0 ? cost : 0) });
+      answer({ status, broken, spoiled, contacts: reply.contacts, cost: reply.cost + (index === 0 ? cost : 0) });
     }
     reload();
   },

@@ -5,7 +5,8 @@ const path = require('node:path');
 const timersModule = require('node:timers');
 const promisedTimers = require('node:timers/promises');
 const { promisify } = require('node:util');
-const { unguarded } = require('./guard.cjs');
+const { note, unguarded, watch } = require('./contacts.cjs');
+const { machine, pretends } = require('./machine.cjs');
 const { own } = require('./probes.cjs');
 
 const { setImmediate, setTimeout, setInterval, clearTimeout } = globalThis;
@@ -13,16 +14,18 @@ const NEVER = 2 ** 31 - 1;
 const LONGEST_WAIT_MS = 120; // timers fire at once here, but a saved test really waits for them
 const MAX_TURNS = 3000;
 const SOCKET_TURNS = 40;
+// With a `tick`, the clock jumps at each reading, as on a busy machine.
 const VARIATIONS = [
   { time: '2024-03-15T12:00:00Z', zone: 'UTC', random: 0.25, pid: 4100 },
   { time: '2031-11-02T23:41:17.345Z', zone: 'Pacific/Kiritimati', random: 0.93, pid: 52, columns: 57 },
-  { time: '2027-07-28T03:08:49.871Z', zone: 'America/St_Johns', random: 0.04, pid: 73519 },
+  { time: '2027-07-28T03:08:49.871Z', zone: 'America/St_Johns', random: 0.04, pid: 73519, tick: 2740 },
 ];
 const TEMP = process.env.TMPDIR;
 
-const world = { uses: new Set(), output: '', lateErrors: [], faults: [], turns: 0, elapsed: 0 };
+const world = { uses: new Set(), output: '', lateErrors: [], turns: 0, elapsed: 0 };
 let variation;
 let draws = 0;
+let readings = 0;
 let timers = [];
 
 function vary(number) {
@@ -30,8 +33,6 @@ function vary(number) {
   if (next === variation) return;
   variation = next;
   process.env.TZ = next.zone;
-  for (const stream of [process.stdout, process.stderr])
-    Object.assign(stream, { isTTY: next.columns && true, columns: next.columns });
   process.env.TMPDIR = path.join(TEMP, String(next.pid));
   unguarded(() => fs.mkdirSync(process.env.TMPDIR, { recursive: true }));
 }
@@ -39,13 +40,45 @@ function vary(number) {
 function reset() {
   for (const { timer } of timers) clearTimeout(timer);
   timers = [];
-  draws = 0;
-  Object.assign(world, { uses: new Set(), output: '', lateErrors: [], faults: [], turns: 0, elapsed: 0 });
+  draws = readings = 0;
+  Object.assign(world, { uses: new Set(), output: '', lateErrors: [], turns: 0, elapsed: 0 });
 }
 
-function now() {
+/** Milliseconds since the run began. */
+function elapsed() {
+  if (watch.loading) note('asks for', 'the time');
   world.uses.add('clock');
-  return Date.parse(variation.time) + world.elapsed;
+  return world.elapsed + (variation.tick ?? 0) * readings++;
+}
+
+const now = () => Date.parse(variation.time) + elapsed();
+const uptime = () => variation.pid + elapsed();
+
+function installClocks() {
+  globalThis.Date = Date.prototype.constructor = new Proxy(Date, {
+    apply: (Real) => new Real(now()).toString(),
+    construct: (real, args, target) => Reflect.construct(real, args.length > 0 ? args : [now()], target),
+    get: (real, key) => (key === 'now' ? now : real[key]),
+  });
+  performance.now = uptime;
+  process.uptime = () => uptime() / 1000;
+  process.hrtime = ([seconds, nanoseconds] = [0, 0]) => {
+    const passed = uptime() * 1e6 - seconds * 1e9 - nanoseconds;
+    return [Math.floor(passed / 1e9), passed % 1e9];
+  };
+  process.hrtime.bigint = () => BigInt(Math.round(uptime() * 1e6));
+}
+
+/** The screen has a size in one variation, and on one of the other machines. */
+function installTerminal() {
+  const columns = () => (machine ? pretends('the terminal') && machine.columns : variation.columns) || undefined;
+  const facts = { columns, rows: columns, isTTY: () => columns() && true };
+  for (const stream of [process.stdout, process.stderr]) {
+    for (const [name, value] of Object.entries(facts)) {
+      const get = () => (watch.loading && note('asks for', 'the terminal'), value());
+      Object.defineProperty(stream, name, { get, set() {}, configurable: true });
+    }
+  }
 }
 
 function virtual(real, repeats) {
@@ -60,11 +93,10 @@ function virtual(real, repeats) {
 }
 
 function install() {
-  globalThis.Date = Date.prototype.constructor = new Proxy(Date, {
-    construct: (real, args, target) => Reflect.construct(real, args.length > 0 ? args : [now()], target),
-    get: (real, key) => (key === 'now' ? now : real[key]),
-  });
+  installClocks();
+  installTerminal();
   Math.random = () => {
+    if (watch.loading) note('asks for', 'chance');
     world.uses.add('random');
     return (variation.random + 0.618033988749895 * draws++) % 1;
   };
@@ -87,7 +119,7 @@ function install() {
   const { stdin } = process;
   Object.defineProperty(process, 'stdin', {
     get() {
-      world.faults.push('uses standard input');
+      if (!watch.loading) note('uses', 'standard input');
       return stdin;
     },
   });

@@ -14,7 +14,10 @@ FIXTURES: dict[str, FixtureKind] = {
     re.sub(r"_(.)", lambda letter: letter[1].upper(), kind): kind for kind in get_args(FixtureKind)
 }
 SPIES = ("jest.fn", "vi.fn", "sinon.spy", "sinon.stub", "mock.fn")
-_CONTROLS = ("fix_clock", "fix_random", "restore_globals", "fix_arguments", "stub", "trap_exit", "capture_output")
+_CONTROLS = (
+    *("fix_clock", "fix_random", "restore_globals", "fix_arguments", "stub", "trap_exit", "capture_output"),
+    *("set_variable", "clear_variables"),
+)
 _CLEAN_UP = ("unlink", "rm", "rmdir")
 
 

@@ -12,10 +12,10 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+from .contacts import machine_paths
 from .definitions import MODULE
 from .errors import error_kind, message_of
 from .execute import Execution, Step, shown
-from .guard import machine_paths
 from .kinds import kind_of
 from .values import Node, Scope, follow
 

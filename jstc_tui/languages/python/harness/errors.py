@@ -6,7 +6,7 @@ import dis
 import re
 from typing import Any
 
-from .guard import is_project_file
+from .contacts import is_project_file
 
 _RAISE = dis.opmap["RAISE_VARARGS"]
 _EXPECTED = (ValueError, FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, StopIteration)

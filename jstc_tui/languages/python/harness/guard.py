@@ -1,138 +1,169 @@
-"""Stops and records what a saved test must never do. The sandbox confines a run; this decides what may be saved."""
+"""Stops and records what a saved test must never do. It is there to catch accidents; the sandbox is what confines."""
 
 from __future__ import annotations
 
 import os
 import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial, update_wrapper
 from typing import Any
 
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
-# Event -> the positions of the paths that it changes, and of the folder descriptor that they may be relative to.
-_CHANGES = {
-    "os.remove": (1, 1), "os.rmdir": (1, 1), "os.mkdir": (1, 2), "os.rename": (2, 2), "os.chmod": (1, 2),
-    "os.chown": (1, 3), "os.utime": (1, 3), "os.truncate": (1, 9), "os.link": (2, 2), "os.symlink": (2, 2),
-    "shutil.rmtree": (1, 1), "os.setxattr": (1, 9), "os.removexattr": (1, 9),
-}  # fmt: skip
-_FORBIDDEN = {
-    **dict.fromkeys(("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn"), "starts a program"),
-    **dict.fromkeys(("os.fork", "os.forkpty", "pty.spawn", "webbrowser.open"), "starts a process"),
-    **dict.fromkeys(("os.kill", "os.killpg", "signal.pthread_kill"), "sends a signal"),
-    **dict.fromkeys(("socket.connect", "socket.bind", "socket.sendto", "socket.sendmsg"), "uses the network"),
-    **dict.fromkeys(("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"), "uses the network"),
-    "socket.gethostname": "depends on this machine's name",
-    "builtins.breakpoint": "starts a debugger",
+from .contacts import TEMPORARY, Guard, loader, note, own, place_of, within
+
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+# Event -> the act, and the position of each path with that of the folder descriptor that it may be relative to.
+_CHANGES: dict[str, tuple[str, dict[int, int]]] = {
+    **dict.fromkeys(("os.remove", "os.rmdir", "shutil.rmtree"), ("deletes", {0: 1})),
+    **dict.fromkeys(("os.rename", "os.link"), ("changes", {0: 2, 1: 3})),
+    **dict.fromkeys(("os.chown", "os.utime"), ("changes", {0: 3})),
+    **dict.fromkeys(("os.truncate", "os.setxattr", "os.removexattr", "os.chflags"), ("changes", {0: 9})),
+    "os.chmod": ("changes", {0: 2}),
+    "os.mkdir": ("writes", {0: 2}),
+    "os.symlink": ("writes", {1: 2}),
 }
-_WATCHED = frozenset({*_CHANGES, *_FORBIDDEN, "open", "os.listdir", "os.scandir", "sqlite3.connect"})
-_HOME = os.path.realpath(os.environ.get("HOME", "/nowhere"))
-_TEMPORARY = os.path.realpath(os.environ.get("TMPDIR", "/tmp"))
-_PROJECT = os.getcwd()
+_FORBIDDEN = {
+    **dict.fromkeys(
+        ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn"), ("starts", "a program")
+    ),
+    **dict.fromkeys(("os.fork", "os.forkpty", "pty.spawn", "webbrowser.open"), ("starts", "a process")),
+    **dict.fromkeys(("os.kill", "os.killpg", "signal.pthread_kill"), ("signals", "a process")),
+    **dict.fromkeys(("socket.connect", "socket.sendto", "socket.sendmsg"), ("contacts", "a host")),
+    **dict.fromkeys(("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"), ("contacts", "DNS")),
+    "socket.bind": ("listens on", "a port"),
+    "builtins.breakpoint": ("starts", "a debugger"),
+}
+_ON_DESCRIPTORS = ("fcntl.fcntl", "fcntl.ioctl", "fcntl.flock", "fcntl.lockf", "os.lockf")
+_MADE = ("tempfile.mkdtemp", "tempfile.mkstemp")
+_WATCHED = frozenset({*_CHANGES, *_FORBIDDEN, *_ON_DESCRIPTORS, *_MADE, "open", "sqlite3.connect"})
 
 
 class Ended(BaseException):
     """In place of os._exit and os.abort, which would take the test runner with them."""
 
 
-class Guard:
-    active = False
-    loading = False  # a module may read what it likes as it loads, and dependencies do
-
-
-faults: list[str] = []
+faults: list[str] = []  # what was refused
 real_exit = os._exit
+_inherited: set[int] = set()  # descriptors that were open before any test
+_fstat, _readlink = os.fstat, os.readlink
 
 
-def _within(path: str, folder: str) -> bool:
-    return path.startswith(folder + os.sep)
+def refuse(act: str, subject: str, place: str = "", error: type[BaseException] = PermissionError) -> None:
+    note(act, subject, place)
+    faults.append(f"{act} {subject}")
+    raise error(f"jstc: it {act} {subject}")
 
 
-def _refuse(fault: str) -> None:
-    faults.append(fault)
-    raise PermissionError(f"jstc: it {fault}")
+def _mode(descriptor: int) -> int | None:
+    try:
+        return _fstat(descriptor).st_mode
+    except (OSError, OverflowError):
+        return None
 
 
-def _change(path: Any) -> None:
+def use(descriptor: Any) -> None:
+    """One that is not open here may well be under the user's test runner."""
+    if isinstance(descriptor, int) and descriptor >= 0 and (descriptor in _inherited or _mode(descriptor) is None):
+        refuse("uses", f"descriptor {int(descriptor)}")
+
+
+def located(path: Any, folder: Any = None) -> tuple[str, str]:
+    """A path or a descriptor as the code spelt it, and where it leads."""
     if isinstance(path, int):
-        return
-    given = os.fsdecode(path)
-    if given != os.devnull and not _within(os.path.realpath(given), _TEMPORARY):
-        _refuse(f"changes {given}")
+        use(path)
+        given = _readlink(f"/proc/self/fd/{int(path)}") if os.path.isdir("/proc/self") else f"/dev/fd/{int(path)}"
+    else:
+        given = os.fsdecode(path)
+        if isinstance(folder, int) and folder >= 0:
+            given = os.path.join(located(folder)[1], given)
+    return given, os.path.realpath(given)
 
 
-def is_importing() -> bool:
-    frame: Any = sys._getframe()
-    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
-        frame = frame.f_back
-    return frame is not None
+def _change(act: str, path: Any, folder: Any = None) -> None:
+    given, real = located(path, folder)
+    if (place := place_of(real)) != "own":
+        refuse(act, given, place)
 
 
-def _read(path: Any, listing: bool) -> None:
-    """A saved test may read the project's files and Python's, and list its packages.
-
-    Anything else differs between machines.
-    """
+def _open(path: Any, flags: int) -> None:
     if isinstance(path, int):
-        if path <= 2 and not listing:
-            _refuse("opens a standard stream, which closing would take from the test runner")
-        return
-    given = os.fsdecode(path or ".")
-    real = os.path.realpath(given)
-    if Guard.loading or _within(real, _TEMPORARY) or real == os.devnull or given.startswith("<") or is_importing():
-        return
-    known = (_PROJECT, "/usr/share", *map(os.path.realpath, (sys.prefix, sys.base_prefix, *filter(None, sys.path))))
-    is_source = real.endswith(".py")  # tracebacks read these
-    is_package = is_project_file(real) and os.path.isfile(os.path.join(real, "__init__.py"))
-    is_known = is_source or (os.path.isfile(real) and any(_within(real, folder) for folder in known))
-    if not (is_package if listing else is_known):
-        faults.append(f"depends on {given}")
+        use(path)
+    elif flags & WRITING:
+        real = located(path)[1]
+        # tempfile opens its folder to get a file with no name.
+        if real not in (os.devnull, TEMPORARY):
+            _change("writes", path)
+
+
+def _check(event: str, args: tuple[Any, ...]) -> None:
+    if event in _FORBIDDEN:
+        if not (Guard.loading and loader() == "dependency"):  # some probe the machine as they load
+            refuse(*_FORBIDDEN[event])
+    elif event in _ON_DESCRIPTORS:
+        use(args[0])
+    elif event in _MADE:
+        if within(real := located(args[0])[1], TEMPORARY):
+            own.add(real)
+    elif event == "open":
+        _open(args[0], args[2])
+    elif event == "sqlite3.connect":
+        if args[0] not in (":memory:", ""):
+            _change("writes", args[0])
+    elif not (event == "os.mkdir" and within(TEMPORARY, located(args[0], args[2])[1])):  # those above it exist
+        act, positions = _CHANGES[event]
+        for path, folder in positions.items():
+            _change(act, args[path], args[folder] if folder < len(args) else None)
+
+
+def unwatched(action: Callable[..., Any], *args: Any) -> Any:
+    was_active, Guard.active = Guard.active, False
+    try:
+        return action(*args)
+    finally:
+        Guard.active = was_active
 
 
 def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if event not in _WATCHED or not Guard.active:
-        return
-    if event in _FORBIDDEN:
-        if not (Guard.loading and _is_dependency_loading()):
-            _refuse(f"{_FORBIDDEN[event]} ({event})")
-    elif event == "open":
-        if args[2] & _WRITING and not isinstance(args[0], int):
-            _change(args[0])
-        else:
-            _read(args[0], False)
-    elif event == "sqlite3.connect":
-        if args[0] not in (":memory:", ""):
-            _change(args[0])
-    elif event in _CHANGES:
-        count, descriptor = _CHANGES[event]
-        folder = args[descriptor] if descriptor < len(args) else None
-        base = os.readlink(f"/proc/self/fd/{folder}") if isinstance(folder, int) and folder >= 0 else ""
-        for path in args[event == "os.symlink" : count]:
-            _change(os.path.join(base, os.fsdecode(path)) if base else path)
-    else:
-        _read(args[0], True)
+    if event in _WATCHED and Guard.active:
+        unwatched(_check, event, args)
 
 
-def _is_dependency_loading() -> bool:
-    """Whether the innermost module that is loading is not the project's. Some probe the machine as they do."""
-    frame: Any = sys._getframe()
-    while frame and frame.f_code.co_name != "<module>":
-        frame = frame.f_back
-    return frame is not None and not is_project_file(frame.f_code.co_filename)
+def intercept(owner: Any, name: str, call: Callable[..., Any]) -> None:
+    """Has `call(original, ...)` stand in for a function, also in the sets that say what that function supports."""
+    if original := getattr(owner, name, None):
+        # Like the original, a partial object does not bind when a class holds it.
+        setattr(owner, name, stand_in := update_wrapper(partial(call, original), original))
+        for functions in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks, os.supports_effective_ids):
+            if original in functions:
+                functions.add(stand_in)
 
 
-def is_project_file(path: str) -> bool:
-    return _within(path, _PROJECT) and "site-packages" not in path
+def _checking(check: Callable[..., object]) -> Callable[..., Any]:
+    def call(original: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
+        if Guard.active and args:
+            unwatched(check, *args)
+        return original(*args, **keywords)
+
+    return call
 
 
-def machine_paths() -> list[str]:
-    return [_PROJECT, _TEMPORARY, _HOME, sys.prefix, sys.base_prefix, os.path.dirname(__file__)]
+def _guard_unaudited() -> None:
+    for name in ("close", "read", "lseek", "fsync", "fdatasync", "set_blocking", "set_inheritable", "pwrite"):
+        intercept(os, name, _checking(lambda descriptor, *_: use(descriptor)))
+    for name in ("write", "writev"):
+        intercept(os, name, _checking(lambda descriptor, *_: None if descriptor in (1, 2) else use(descriptor)))
+    intercept(os, "dup2", _checking(lambda _, target=-1, *__: use(target)))
+    intercept(os, "closerange", _checking(lambda low, high: list(map(use, range(low, high)))))
+    for name in ("mkfifo", "mknod"):
+        intercept(os, name, _checking(lambda path, *_: _change("writes", path)))
 
 
 def install() -> None:
-    def ending(name: str) -> Any:
-        def end(*_: object) -> None:
-            faults.append(f"ends the process with os.{name}")
-            raise Ended(name)
+    def end(*_: object) -> None:
+        refuse("ends", "the process with os._exit or os.abort", error=Ended)
 
-        return end
-
-    os._exit, os.abort = ending("_exit"), ending("abort")
+    os._exit, os.abort = end, end  # type: ignore[assignment]
+    tempfile.gettempdir()  # it finds the folder by writing there
+    _inherited.update({0, 1, 2}, (one for one in range(256) if _mode(one) is not None))
+    _guard_unaudited()
     sys.addaudithook(_audit)

@@ -1,5 +1,7 @@
 """How people call special methods. The harness runs these very expressions, and tests show them."""
 
+import datetime
+
 BINARY = {
     "add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**", "matmul": "@",
     "and": "&", "or": "|", "xor": "^", "lshift": "<<", "rshift": ">>",
@@ -27,7 +29,14 @@ ENTER = "__enter__"  # the rest of the case is the body of a `with`
 CALLABLE = frozenset({*EXPRESSIONS, *STATEMENTS, ENTER, "__call__", "__copy__", *(f"__i{name}__" for name in BINARY)})
 SETTER = "="  # "name=" is the member that assigns to a property
 PROGRAM = "program"  # the first word of a command line
+CLOCKS = tuple(name + unit for name in ("time", "monotonic", "perf_counter", "process_time") for unit in ("", "_ns"))
 ENDLESS_ITEMS = 5  # how many a test takes of a generator that may never end
+
+
+def reading(clock: str, iso_time: str) -> float:
+    """What a clock of the module `time` shows when a test has fixed it."""
+    seconds = datetime.datetime.fromisoformat(iso_time.replace("Z", "+00:00")).timestamp()
+    return int(seconds) * 10**9 if clock.endswith("_ns") else seconds
 
 
 def template(member: str, arguments: int) -> str:

@@ -1,4 +1,4 @@
-"""Imports the project's modules from their instrumented code, and remembers which goals loading them passes."""
+"""Imports the project's modules from their instrumented code, and remembers what loading them passes and touches."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
 
-from . import probes
+from . import contacts, probes
 
 
 class Project:
@@ -27,8 +27,10 @@ class Project:
         self.files = {name: file for file, name in self.names.items()}
         self.paths = {os.path.abspath(file) for file in self.names}
         self.entries: dict[tuple[str, int], int] = {}
+        self.top_modules: list[str] = manifest["top_modules"]
         self._code: dict[str, bytes] = {}
         self._passed: dict[str, set[int]] = {}
+        self._touched: dict[str, list[contacts.Contact]] = {}
         self._imports: dict[str, set[str]] = {}
         sys.path[:0] = [os.path.abspath(root) for root in manifest["roots"]]
         sys.path += manifest["extra"]
@@ -45,10 +47,11 @@ class Project:
             return marshal.loads(code) if code else get_code(loader, name)
 
         def recording(loader: SourceFileLoader, module: ModuleType) -> None:
-            start = len(probes.hits)
+            start, earlier = len(probes.hits), len(contacts.contacts)
             execute(loader, module)
             if module.__name__ in self.files:
                 self._passed[module.__name__] = set(probes.hits[start:])
+                self._touched[module.__name__] = list(contacts.contacts)[earlier:]
 
         probes.install()
         SourceFileLoader.get_code = instrumented  # type: ignore[assignment]
@@ -66,7 +69,7 @@ class Project:
             finally:
                 builtins.__import__ = original
         found = getattr(module, "__file__", None)
-        if isinstance(found, str) and os.path.realpath(found) != os.path.abspath(file):
+        if isinstance(found, str) and os.path.realpath(found) != os.path.join(self.root, file):
             raise ImportError(f"the name {name} belongs to another module")
         return module
 
@@ -80,14 +83,21 @@ class Project:
 
         return noted
 
-    def passed_loading(self, files: set[str]) -> set[int]:
-        """What importing these passes in a new process."""
+    def _imported_by(self, files: set[str]) -> set[str]:
         pending, seen = [self.names[file] for file in files], {""}
         while pending:
             if (name := pending.pop()) not in seen:
                 seen.add(name)
                 pending += [name.rpartition(".")[0], *self._imports.get(name, ())]
-        return {goal for name in seen for goal in self._passed.get(name, ())}
+        return seen
+
+    def passed_loading(self, files: set[str]) -> set[int]:
+        """What importing these passes in a new process."""
+        return {goal for name in self._imported_by(files) for goal in self._passed.get(name, ())}
+
+    def touched_loading(self, files: set[str]) -> list[contacts.Contact]:
+        found = (contact for name in sorted(self._imported_by(files)) for contact in self._touched.get(name, ()))
+        return list(dict.fromkeys(found))
 
     def modules(self) -> list[ModuleType]:
         return [sys.modules[name] for name in self.files if name in sys.modules]

@@ -84,7 +84,7 @@ class State:
     looks = 0  # how many more operations are worth a look for hints
     traced_from: int | None = None  # the position in `hits` at which the project began a trace of its own
     trace = Trace()
-    shift = datetime.timedelta()
+    moved: Callable[[datetime.date], datetime.date] | None = None  # what becomes of the present moment
 
 
 hits: list[int] = []  # goals in the order passed, with -1 for a step that is no goal
@@ -176,8 +176,8 @@ def _look(holder: Any, name: str, args: tuple[Any, ...]) -> None:
 def _method(holder: Any, name: str) -> Any:
     method = getattr(holder, name)
     if name in ("now", "today", "utcnow"):
-        if State.shift and isinstance(holder, type) and issubclass(holder, datetime.date):
-            return lambda *args, **keywords: method(*args, **keywords) + State.shift
+        if (moved := State.moved) and isinstance(holder, type) and issubclass(holder, datetime.date):
+            return lambda *args, **keywords: moved(method(*args, **keywords))
         return method
     if State.looks <= 0 or not (type(holder) in (str, dict, re.Pattern) or holder is re):
         return method

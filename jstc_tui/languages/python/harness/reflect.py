@@ -12,8 +12,8 @@ from types import ModuleType
 from typing import Any
 
 from . import guard, world
+from .contacts import Guard, is_project_file
 from .errors import error_text
-from .guard import Guard
 from .kinds import kind_of
 from .loader import Project
 from .probes import Exhausted
@@ -30,7 +30,7 @@ class _Patience:
         while frame and frame.f_code.co_name != "<module>":
             frame = frame.f_back
         self._all += _TICK
-        self._own += _TICK * (frame is not None and guard.is_project_file(frame.f_code.co_filename))
+        self._own += _TICK * (frame is not None and is_project_file(frame.f_code.co_filename))
         if self._own > _OWN_SECONDS or self._all > _ALL_SECONDS:
             raise Exhausted
 

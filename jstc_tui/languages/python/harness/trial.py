@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from . import guard, probes
+from . import contacts, guard, probes
 from .loader import Project
 
 
@@ -57,11 +57,12 @@ def main(report: str, mode: str, *arguments: str) -> None:
         @pytest.hookimpl(hookwrapper=True)
         def pytest_runtest_call(self) -> Iterator[None]:
             # Reads were judged when the test was made, and pytest has many of its own.
-            guard.Guard.active = guard.Guard.loading = mode != "measured"
+            contacts.Guard.active = contacts.Guard.loading = mode != "measured"
             yield
-            guard.Guard.active = False
+            contacts.Guard.active = False
 
     guard.install()
+    contacts.own.add(contacts.TEMPORARY)  # pytest makes each test's folder there
     with open(report, "w", encoding="utf-8") as out:
         reporter = _Reporter(out, mode)
         code = pytest.main(list(arguments), [reporter, Guarding()])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 import importlib
 import io
@@ -12,21 +13,22 @@ import random
 import shutil
 import sys
 import tempfile
+import time
 import types
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from . import idioms
+from .contacts import Guard
 from .definitions import MODULE, Field, Namespace, define_class
 from .errors import THROWN_ON_REQUEST
-from .guard import Guard
 from .loader import Project
 from .probes import State
-from .world import World
+from .world import World, is_scheduler
 
 Node = dict[str, Any]
 Place = tuple[int, ...]
-_HOLD_INPUTS = ("feed_input", "fix_arguments", "spy")
+_HOLD_INPUTS = ("feed_input", "fix_arguments", "set_variable", "spy")
 
 
 def follow(value: Any, path: list[Any]) -> Any:
@@ -50,7 +52,9 @@ class Scope:
         self.project, self.screen = project, screen
         self.variables: dict[str, Any] = {}
         self.folder: pathlib.Path | None = None
+        self.has_moved = False  # the test has set a variable or the working folder
         self._namespace = Namespace()
+        self._undoings = contextlib.ExitStack()
 
     def build(self, node: Node, place: Place = ()) -> Any:
         """`place` is where an input stands in the case, and is empty for anything else."""
@@ -172,6 +176,39 @@ class Scope:
             raise TypeError("a command line is a list of words")
         World.arguments += words
 
+    def _fix_clock(self, iso_time: str, *clocks: str) -> None:
+        def fixed(reading: float) -> Callable[[], float]:
+            def read() -> float:
+                if is_scheduler(sys._getframe(1)):
+                    raise TypeError("an event loop needs a clock that moves")
+                return reading
+
+            return read
+
+        for name in clocks:
+            self._undoings.callback(setattr, time, name, getattr(time, name))
+            setattr(time, name, fixed(idioms.reading(name, iso_time)))
+
+    def _set_variable(self, name: str, value: str | None) -> None:
+        def assign(text: str | None) -> None:
+            if text is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = text
+
+        self.has_moved = True
+        self._undoings.callback(assign, os.environ.get(name))
+        assign(value)
+
+    def _clear_variables(self) -> None:
+        for name in list(os.environ):
+            self._set_variable(name, None)
+
+    def _enter_folder(self, path: str) -> None:
+        self.has_moved = True
+        self._undoings.callback(os.chdir, os.getcwd())
+        os.chdir(path)
+
     def _fix_random(self, value: float) -> None:
         random.seed(round(value * 100))
 
@@ -191,8 +228,9 @@ class Scope:
         return {name: text(name) for name in self._list_files()}
 
     def clean_up(self) -> None:
+        Guard.active = False
+        self._undoings.close()
         if self.folder:
-            Guard.active = False
             shutil.rmtree(self.folder, ignore_errors=True)
 
 

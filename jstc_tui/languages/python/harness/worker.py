@@ -15,12 +15,13 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import guard, probes, world
+from . import contacts, guard, inputs, machine, probes, world
 from .checks import Observer, broken_checks
+from .contacts import Guard
 from .definitions import MODULE
 from .errors import error_text
 from .execute import Execution, Halt
-from .guard import Ended, Guard
+from .guard import Ended
 from .loader import Project
 from .probes import Exhausted, State
 from .values import Node, Scope
@@ -44,8 +45,15 @@ def _files_in(node: Any) -> Iterator[str]:
             yield from _files_in(child)
 
 
+def _is_importing() -> bool:
+    frame: Any = sys._getframe()
+    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+        frame = frame.f_back
+    return frame is not None
+
+
 def _interrupt(*_: object) -> None:
-    if not guard.is_importing():  # a library may take its time, once
+    if not _is_importing():  # a library may take its time, once
         State.exhausted = State.interrupted = True
         raise Exhausted
     _alarms(True)
@@ -55,6 +63,7 @@ def _interrupt(*_: object) -> None:
 def _loading() -> Iterator[None]:
     probes.begin(_LOAD_STEP_LIMIT)
     world.reset()
+    contacts.take()
     Guard.active = Guard.loading = True
     try:
         yield
@@ -70,9 +79,9 @@ def _alarms(on: bool) -> None:
 
 class Server:
     def __init__(self) -> None:
-        self._project = Project()
+        self.project = Project()
         self._out = int(os.environ["JSTC_OUT"])
-        self._unloadable: dict[str, str] = {}
+        self._unloadable: dict[str, Reply] = {}
         self._loaded: set[str] = set()
         self._shared = memoryview(mmap.mmap(-1, 16)).cast("q")  # children report here: replies sent, and a number
         self._imported = mmap.mmap(-1, 1 << 16)
@@ -84,14 +93,15 @@ class Server:
             self._loaded.add(file)
             try:
                 with _loading():
-                    self._project.load(file)
+                    self.project.load(file)
             except BaseException as error:
-                self._unloadable[file] = f"cannot load: {error_text(error)}"
+                failure = {"status": "accident", "error": f"cannot load: {error_text(error)}", "unloadable": True}
+                self._unloadable[file] = {**failure, "contacts": contacts.take()}
 
     def _note_imports(self, known: int) -> None:
         """Tells the server which libraries this child had to import, so that no other has to."""
         if len(sys.modules) > known:
-            names = (name for name in list(sys.modules)[known:] if name not in self._project.files)
+            names = (name for name in list(sys.modules)[known:] if name not in self.project.files)
             self._imported.seek(0)
             self._imported.write(" ".join(names).encode()[: len(self._imported) - 1] + b"\n")
 
@@ -104,11 +114,12 @@ class Server:
             self._imported[0] = 0
 
     def _run(self, case: Node, describe: bool = False, observe: bool = False, limit: int = STEP_LIMIT) -> Reply:
-        if problem := next(filter(None, map(self._unloadable.get, case["files"])), ""):
-            return {"status": "accident", "error": problem, "cost": _RUN_COST}
-        scope = Scope(self._project, world.reset())
+        if failure := next(filter(None, map(self._unloadable.get, case["files"])), None):
+            return {**failure, "cost": _RUN_COST}
+        scope = Scope(self.project, world.reset())
         execution, shared = Execution(scope, case, observe), world.shared()
-        guard.faults.clear()
+        contacts.take()
+        contacts.own.difference_update([path for path in contacts.own if not os.path.lexists(path)])
         probes.begin(limit, tracing=State.mutant < 0 and not observe)
         reply: Reply = {"cost": _RUN_COST + _OBSERVE_COST * observe}
         Guard.active = True
@@ -124,19 +135,18 @@ class Server:
                 if observe:
                     reply["observed"] = [] if halt else Observer(execution).everything()
                     reply["output"] = scope.screen.getvalue()[:2000].encode(errors="replace").decode()
-                    reply["hits"] = list({*reply["hits"], *self._project.passed_loading(case["files"])} - {-1})
+                    reply["hits"] = list({*reply["hits"], *self.project.passed_loading(case["files"])} - {-1})
             finally:
                 _alarms(False)
         except (Exhausted, Ended, Exception) as error:
             halt, exhausted = Halt("accident", error_text(error)), isinstance(error, Exhausted)
         scope.clean_up()
-        Guard.active = False
         if world.shared() != shared:
-            guard.faults.append("changes what all tests share")
+            contacts.note("alters", "the environment, the working folder or the interpreter")
             reply["last"] = True
-        if guard.faults:
-            halt = Halt("unsafe", f"it {guard.faults[0]}")
-        elif exhausted:
+        reply["contacts"] = contacts.take() + (self.project.touched_loading(case["files"]) if observe else [])
+        reply["moved"] = scope.has_moved
+        if exhausted:
             halt, reply["last"] = Halt("timeout", "it runs too long"), True
             reply["cost"] += int(_CPU_SECONDS * 1e6) * State.interrupted
         status = halt.status if halt else "failed" if reply["broken"] else "ok"
@@ -201,8 +211,11 @@ class Server:
     def observe(self, case: Node, variation: int, fresh: bool) -> None:
         def run(_: Node) -> Reply:
             if variation:
-                return self._run(case, True, True)
-            modules = self._project.modules()
+                reply = self._run(case, True, True)
+                if reply.get("moved"):  # a second run shows whether the code remembers the first one's folder
+                    reply["contacts"] += self._run(case)["contacts"]
+                return reply
+            modules = self.project.modules()
             before = world.fingerprint(modules)
             reply = self._run(case, True, True)
             return {**reply, "stateful": world.fingerprint(modules) != before}
@@ -219,7 +232,7 @@ class Server:
         def run(mutant: int) -> Reply:
             State.mutant = mutant
             reply = self._run(case, limit=20 * steps + 2000)
-            return {key: reply[key] for key in ("status", "broken", "cost", "last") if key in reply}
+            return {key: reply[key] for key in ("status", "broken", "cost", "contacts", "last") if key in reply}
 
         self._shared[1] = 0
         self._fork(rehearse)
@@ -242,6 +255,8 @@ def main(variation: str) -> None:
     sys.modules[MODULE] = types.ModuleType(MODULE)
     server = Server()
     guard.install()
+    inputs.install(server.project.top_modules)
+    machine.install()
     world.install(int(variation))
     with open(int(os.environ["JSTC_IN"]), "rb") as requests:
         server.serve(requests)

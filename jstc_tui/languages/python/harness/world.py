@@ -14,7 +14,8 @@ from collections.abc import Callable, Iterable
 from types import FunctionType, ModuleType
 from typing import Any
 
-from .idioms import PROGRAM
+from .idioms import CLOCKS, PROGRAM
+from .machine import has_terminal
 from .probes import Exhausted, State
 
 _LONGEST_SLEEP = 0.25  # a saved test really waits
@@ -31,7 +32,8 @@ _RANDOM = (
     "gauss",
     "getrandbits",
 )
-_CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
+_STILL_READINGS = 50
+_real_time = time.time
 _SCALARS = (str, int, float, bool, bytes, type(None))
 
 
@@ -40,6 +42,7 @@ class World:
     slept = 0.0
     may_sleep = _LONGEST_SLEEP
     readings = 0
+    began: dict[object, float] = {}  # by clock, its first reading in this run
     lines: list[str] = []
     arguments: list[str] = []
     uses: set[str] = set()
@@ -62,8 +65,14 @@ class _Screen(io.StringIO):
             raise Exhausted
         return super().write(text)
 
+    def isatty(self) -> bool:
+        return has_terminal()
+
 
 class _Keyboard(io.TextIOBase):
+    def isatty(self) -> bool:
+        return has_terminal()
+
     def readline(self, size: int | None = -1) -> str:  # type: ignore[override]
         World.uses.add("input")
         if not World.lines:
@@ -88,17 +97,38 @@ def sleep(seconds: float) -> None:
         raise Exhausted
 
 
-def _moved(clock: Callable[[], float], scale: int) -> Callable[[], float]:
-    """In a variation the clock is years ahead and races, so that no check on a time or a duration survives."""
+def is_scheduler(frame: Any) -> bool:
+    """Whether it is the standard library's code that waits for a clock to move."""
+    return str(frame.f_globals.get("__name__")).startswith(("asyncio", "threading", "queue", "concurrent"))
+
+
+def _varied(clock: Callable[[], float], scale: float) -> float:
+    """In a variation the clock is years ahead, and stands still or races: no check on a time or a duration survives."""
+    World.readings += 1
+    ahead = World.slept + World.variation * 4e7
+    if World.variation % 2 and World.readings < _STILL_READINGS:
+        return World.began.setdefault(clock, clock()) + ahead * scale
+    return clock() + (ahead + World.variation * 1.37 * World.readings) * scale
+
+
+def _moved(name: str) -> Callable[[], float]:
+    clock, scale = getattr(time, name), 10**9 if name.endswith("_ns") else 1
 
     def read() -> float:
-        if str(sys._getframe(1).f_globals.get("__name__")).startswith(("asyncio", "threading", "queue", "concurrent")):
-            return clock()
-        World.readings += 1
-        ahead = World.slept + World.variation * (4e7 + 1.37 * World.readings)
-        return clock() + (ahead if scale == 1 else int(ahead * scale))
+        if is_scheduler(sys._getframe(1)):
+            return clock()  # type: ignore[no-any-return]
+        World.uses.update(("clock", f"clock {name}"))
+        return _varied(clock, scale) if scale == 1 else int(_varied(clock, scale))
 
     return read
+
+
+def _moved_date(moment: datetime.date) -> datetime.date:
+    """The `now` that a run gets. The dates' own clock cannot be replaced, so the project's calls come here."""
+    if not World.variation:
+        return moment
+    real = _real_time()
+    return moment + datetime.timedelta(seconds=_varied(_real_time, 1) - real)
 
 
 def _noted(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -111,11 +141,10 @@ def _noted(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def install(variation: int = 0) -> None:
     World.variation = variation
-    State.shift = datetime.timedelta(days=463, hours=7, minutes=13) * variation
+    State.moved = _moved_date
     time.sleep = sleep  # type: ignore[assignment]
-    for name in _CLOCKS:
-        setattr(time, name, _moved(getattr(time, name), 1))
-        setattr(time, f"{name}_ns", _moved(getattr(time, f"{name}_ns"), 10**9))
+    for name in CLOCKS:
+        setattr(time, name, _moved(name))
     for name in _RANDOM:
         setattr(random, name, _noted(getattr(random, name)))
     reset()
@@ -125,7 +154,7 @@ def reset() -> io.StringIO:
     """Gives the screen of the next run."""
     if "random" in World.uses or not World.readings:
         random.seed(World.variation + 1000)
-    World.slept, World.lines, World.uses, World.readings = 0.0, [], set(), 1
+    World.slept, World.lines, World.uses, World.readings, World.began = 0.0, [], set(), 1, {}
     sys.argv = World.arguments = _CommandLine([PROGRAM])
     screen = _Screen()
     sys.stdin, sys.stdout, sys.stderr = _Keyboard(), screen, _Screen()

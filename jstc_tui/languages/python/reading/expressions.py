@@ -4,6 +4,7 @@ import ast
 import copy
 import re
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from jstc_tui.domain.callees import function_called
 from jstc_tui.domain.case import Call, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref, Statement, Value
@@ -131,6 +132,20 @@ class Expressions:
                 return self.special(left, f"__{_COMPARISONS[type(operator).__name__]}__", right)
         raise Unreadable
 
+    def _patch(self, method: str, args: list[ast.expr]) -> Fixture | None:
+        match method, args:
+            case "setenv", [ast.Constant(str(name)), text]:
+                return Fixture("set_variable", (Lit(name), self.value(text)))
+            case "delenv", [ast.Constant(str(name)), *_]:
+                return Fixture("set_variable", (Lit(name), Lit(None)))
+            case "chdir", [path]:
+                return Fixture("enter_folder", (self.value(path),))
+            case "setattr", [ast.Constant(str(target)), ast.Lambda(_, ast.Constant(int(shown) | float(shown)))] if (
+                clock := target.removeprefix("time.")
+            ) in idioms.CLOCKS and 0 <= (seconds := shown / 10**9 if clock.endswith("_ns") else shown) < 10**10:
+                return Fixture("fix_clock", (Lit(datetime.fromtimestamp(seconds, UTC).isoformat()), Lit(clock)))
+        return None
+
     def _fixture(self, node: ast.expr) -> Value | None:
         """The forms in which suite/values.py writes fixtures."""
         match node:
@@ -156,6 +171,8 @@ class Expressions:
                 return Fixture("feed_input", (ListOf(tuple(map(Lit, text.splitlines()))),))
             case ast.Call(_, [ast.Constant("sys.argv"), ast.List([_, *typed])]):
                 return Fixture("fix_arguments", (ListOf(tuple(map(self.value, typed))),))
+            case ast.Call(ast.Attribute(ast.Name("monkeypatch"), method), args):
+                return self._patch(method, args)
             case ast.Call(_, [], []) if last_name(node) == "StringIO":
                 return Fixture("writable")
             case ast.Call(_, [], words) if last_name(node) in ("Mock", "MagicMock") and len(words) < 2:

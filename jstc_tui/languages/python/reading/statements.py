@@ -126,6 +126,8 @@ class Lifter(Expressions):
                 self.special(holder, "__setitem__", key, value)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 self._define(node)
+            case ast.For(_, names, [only]) if "environ" in ast.unparse(names) and ".delenv(" in ast.unparse(only):
+                self.statements.append(Let("", Fixture("clear_variables")))
             case ast.Assert(test):
                 self.assertion(test)
             case ast.Expr(ast.Call(ast.Attribute(ast.Name("self"), method), args)) if method in _UNITTEST:

@@ -31,7 +31,10 @@ from jstc_tui.languages.python.suite.names import is_plain_name, variable_names
 from jstc_tui.languages.python.suite.values import LISTING_OF_NAMES, Values
 
 _CLASSES = {"string": "str", "number": "(int, float)", "boolean": "bool", "array": "list"}
-_CONTROLS = ("feed_input", "fix_random", "fix_arguments")
+_CONTROLS = (
+    *("feed_input", "fix_random", "fix_arguments", "fix_clock"),
+    *("set_variable", "clear_variables", "enter_folder"),
+)
 _BY_NAME = {"__getattr__": "{0}.NAME", "__setattr__": "{0}.NAME = {2}"}
 _DEFINITION = re.compile(r"@|class |(async )?def ")
 _OPERATION = re.compile(r"\{\d\} \S+ \{\d\}|.* == .*|[-+~].*")

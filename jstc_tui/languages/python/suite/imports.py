@@ -13,7 +13,7 @@ from jstc_tui.languages.python.suite.layout import INDENT, WIDTH
 FIXTURES = ("fresh_modules", "tmp_path", "monkeypatch", "capsys")
 _STANDARD = {
     "abc", "asyncio", "collections", "dataclasses", "datetime", "decimal", "enum", "fractions", "http", "inspect", "io",
-    "itertools", "json", "operator", "pathlib", "random", "re", "string", "textwrap", "types", "typing", "uuid",
+    "itertools", "json", "operator", "os", "pathlib", "random", "re", "string", "textwrap", "types", "typing", "uuid",
 }  # fmt: skip
 RESERVED = frozenset({*dir(builtins), *FIXTURES, *_STANDARD, "pytest", "Mock", "AsyncMock", "call", "sys", "raised"})
 _COLLECTED = ("test", "Test", "setup", "teardown", "pytest")  # pytest would take such a name for its own

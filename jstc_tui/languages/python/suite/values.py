@@ -5,9 +5,9 @@ import re
 
 from jstc_tui.domain.case import Export, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
 from jstc_tui.languages.python.harness.definitions import split
-from jstc_tui.languages.python.harness.idioms import PROGRAM
+from jstc_tui.languages.python.harness.idioms import PROGRAM, reading
 from jstc_tui.languages.python.suite.imports import Imports
-from jstc_tui.languages.python.suite.layout import string
+from jstc_tui.languages.python.suite.layout import INDENT, string
 
 LISTING_OF_NAMES = "sorted(path.name for path in tmp_path.iterdir())"
 _LISTING = 'sorted(str(path.relative_to(tmp_path)) + "/" * path.is_dir() for path in tmp_path.rglob("*"))'
@@ -90,6 +90,10 @@ class Values:
         text = self.show(content)
         self._prepare(f"({self._path(name)}).write_text({text}{_encoding(text)})")
 
+    def _patching(self, call: str) -> str:
+        self.fixtures.add("monkeypatch")
+        return f"monkeypatch.{call}"
+
     def _fixture(self, fixture: Fixture) -> str:
         """A control gives the statement that sets it up, if it needs one."""
         match fixture.kind, fixture.args:
@@ -122,17 +126,29 @@ class Values:
             case "writable", _:
                 return f"{self.imports.module('io')}.StringIO()"
             case "feed_input", (ListOf(lines),):
-                self.fixtures.add("monkeypatch")
                 typed = self._text(lines, "\n")
-                return f'monkeypatch.setattr("sys.stdin", {self.imports.module("io")}.StringIO({typed}))'
+                return self._patching(f'setattr("sys.stdin", {self.imports.module("io")}.StringIO({typed}))')
             case "generic", (Lit(None), type):
                 return f"{self.show(type)} | None"
             case "generic", (origin, *arguments):
                 return f"{self.show(origin)}[{self.listed(tuple(arguments))}]"
             case "fix_arguments", given:
-                self.fixtures.add("monkeypatch")
                 words = (Lit(PROGRAM), *(word for words in given for word in getattr(words, "items", ())))
-                return f'monkeypatch.setattr("sys.argv", [{self.listed(words)}])'
+                return self._patching(f'setattr("sys.argv", [{self.listed(words)}])')
+            case "set_variable", (name, Lit(None)):
+                return self._patching(f"delenv({self.show(name)}, raising=False)")
+            case "set_variable", (name, text):
+                return self._patching(f"setenv({self.show(name)}, {self.show(text)})")
+            case "clear_variables", _:
+                self.set_up.append(f"for variable in list({self.imports.module('os')}.environ):")
+                return INDENT + self._patching("delenv(variable)")
+            case "enter_folder", (path,):
+                return self._patching(f"chdir({self.show(Fixture('path_object', (path,)))})")
+            case "fix_clock", (Lit(str(moment)), *clocks):
+                names = [str(clock.value) for clock in clocks if isinstance(clock, Lit)]
+                patches = [self._patching(f'setattr("time.{name}", lambda: {reading(name, moment)})') for name in names]
+                self.set_up += patches[:-1]
+                return "".join(patches[-1:])
             case "fix_random", (Lit(int(value) | float(value)),):
                 return f"{self.imports.module('random')}.seed({round(value * 100)})"
             case "printed", _:

@@ -182,7 +182,7 @@ final class Mocks {
             for (Method method : mock.unstubbed) {
                 Type returns = Types.seen(method.getGenericReturnType(), mock.type);
                 boolean isStubbed = mock.stubs.containsKey(method);
-                String word = !plan.project.owns(Types.raw(returns)) && isMockable(Types.raw(returns)) ? "object" : Types.word(returns);
+                String word = !Project.owns(Types.raw(returns)) && isMockable(Types.raw(returns)) ? "object" : Types.word(returns);
                 hints.add(Map.of("kind", kind, "constants", List.of(), "place", mock.stubs.getOrDefault(method, mock.place),
                         "key", isStubbed ? "" : method.getName(), "type", isStubbed ? word : "function"));
             }

@@ -182,7 +182,7 @@ final class Observer {
     /** For a result that shows nothing else. An implementation is named only if it is the project's. */
     private void instance(Node subject, Plan.Step step) {
         Class<?> actual = step.value.getClass();
-        Class<?> type = plan.project.owns(actual) && Types.isNameable(actual) ? actual : Types.raw(step.expr.type());
+        Class<?> type = Project.owns(actual) && Types.isNameable(actual) ? actual : Types.raw(step.expr.type());
         if (!add(subject, "instance", Node.lit(type.getSimpleName()))) add(subject, "ok", Node.lit(null));
     }
 
@@ -195,7 +195,7 @@ final class Observer {
             boolean isGetter = isComponent || method.getName().matches("(get|is|has)[A-Z].*|size|length|count|toString");
             boolean isPlain = Modifier.isPublic(method.getModifiers()) && !Types.isStatic(method) && method.getParameterCount() == 0;
             boolean isFluent = method.getReturnType() == void.class || method.getReturnType() == owner;
-            if (isGetter && isPlain && !isFluent && plan.project.owns(owner) && !method.isAnnotationPresent(Deprecated.class)) {
+            if (isGetter && isPlain && !isFluent && Project.owns(owner) && !method.isAnnotationPresent(Deprecated.class)) {
                 getter(subject, method.getName(), depth);
             }
         }

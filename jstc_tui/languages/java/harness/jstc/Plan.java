@@ -156,7 +156,7 @@ final class Plan {
     }
 
     private void livesWith(Class<?> type) {
-        if (!project.owns(type) || (home != null && !home.equals(type.getPackageName()))) {
+        if (!Project.owns(type) || (home != null && !home.equals(type.getPackageName()))) {
             throw new Misfit(type.getName() + " is not visible from the test's package");
         }
         if (!trying) home = type.getPackageName();

@@ -103,7 +103,7 @@ final class Project {
                 .findFirst().orElse(null);
     }
 
-    boolean owns(Class<?> type) {
+    static boolean owns(Class<?> type) {
         return type.getClassLoader() instanceof Loader;
     }
 

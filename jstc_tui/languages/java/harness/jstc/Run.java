@@ -20,6 +20,7 @@ final class Run {
     private final Node testCase;
     private final Plan plan;
     private final Set<Integer> broken = new TreeSet<>();
+    private final Set<List<String>> contacts = new LinkedHashSet<>();
     private final List<Plan.Step> ran = new ArrayList<>();
     private final List<Map<String, Object>> hints = new ArrayList<>();
 
@@ -36,6 +37,7 @@ final class Run {
     /** Takes on the failures and the cost of another run of the same case. */
     void add(Run other) {
         broken.addAll(other.broken);
+        contacts.addAll(other.contacts);
         reply.put("cost", (Long) reply.get("cost") + 2 * (Long) other.reply.get("cost"));
         if (isOk() || (!other.isOk() && other.broken.isEmpty())) end((String) other.reply.get("status"), (String) other.reply.get("error"));
         // Without broken checks to drop, the whole case counts as unstable.
@@ -72,10 +74,12 @@ final class Run {
         Probes.begin(Math.max(limit, Worker.STEP_LIMIT)); // what looking at the results runs is not coverage
         plan.current = new Plan.Step(null, 0);
         try {
-            if (isOk() && Guard.fault == null) check(observe);
-            if (Guard.fault != null) end("unsafe", "it " + Guard.fault);
+            if (isOk() && !Contacts.refused) check(observe);
+            if (Contacts.refused) end("unsafe", "");
             reply.put("results", ran.stream().map(step -> result(step, describe, observe)).toList());
             reply.put("hints", hints);
+            contacts.addAll(Contacts.take());
+            reply.put("contacts", contacts);
             reply.put("cost", RUN_COST + (steps + Probes.steps) / 40 + (Guard.usesFiles() ? FILES_COST : 0) + (observe ? 4 * RUN_COST : 0)
                     + (plan.snippets.compilations() - compilations) * COMPILE_COST);
         } finally {
@@ -96,7 +100,7 @@ final class Run {
                 step.error = error;
                 if (!isExpected(step)) {
                     if (error instanceof OutOfMemoryError) reply.put("spoiled", true);
-                    if (error instanceof LinkageError) Probes.staticsTouched = true;
+                    if (error instanceof LinkageError) reply.put("unloadable", Probes.staticsTouched = true);
                     if (error instanceof OutOfMemoryError) end("crashed", "it uses too much memory");
                     else if (isOpaque && error instanceof AssertionError) end("failed", text(error));
                     else if (isAccident(error) || (!step.node.is("Call") && !isOpaque)) end("accident", text(error));
@@ -196,7 +200,7 @@ final class Run {
         List<List<Object>> members = new ArrayList<>();
         if (type == Stream.class) members.add(member("toArray", null));
         if (type == Iterator.class) members.addAll(List.of(member("hasNext", null), member("next", null)));
-        if (!project.owns(actual) && !project.owns(type)) return members;
+        if (!Project.owns(actual) && !Project.owns(type)) return members;
         for (Method method : Types.methods(type)) {
             int entry = Types.isStatic(method) ? -1 : project.entry(overriding(method, actual));
             if (entry >= 0) members.add(member(method.getName(), entry));

@@ -165,7 +165,7 @@ public final class Worker {
             Probes.mutant = mutant.getAsInt();
             Map<String, Object> reply = new Run(project, snippets, testCase).run(0, limit, false, false).reply;
             Probes.mutant = -1;
-            reply.keySet().retainAll(List.of("status", "broken", "spoiled", "cost"));
+            reply.keySet().retainAll(List.of("status", "broken", "spoiled", "contacts", "cost"));
             answer(reply);
         }
         reset();

@@ -1,0 +1,61 @@
+"""The moves that change a case's surroundings: its variables, its folders and the time."""
+
+from jstc_tui.domain.case import Call, Case, Fixture, Let, Lit, Record, Value
+from jstc_tui.domain.machines import names_a_path, usual_values
+from jstc_tui.domain.safety import ALL, variables
+from jstc_tui.generation.editing import inserted
+from jstc_tui.generation.search.moves import Moves
+from jstc_tui.generation.surroundings import (
+    HOME,
+    LATER,
+    clock_at,
+    control,
+    variables_set,
+    with_control,
+    with_fixed_clock,
+    with_variable,
+)
+
+
+class SurroundingMoves(Moves):
+    def _can(self, ability: str) -> bool:
+        return f"({ability})" in self.known.samples
+
+    def _variables(self) -> list[str]:
+        names = (contact.subject for contact in variables(self.outcome.contacts))
+        return [name for name in names if name not in (ALL, "HOME")] if self._can("variables") else []
+
+    def variable_weight(self) -> float:
+        """Little for those that only a dependency or a distant function reads."""
+        return max((30 if name in self.focus.source else 4 for name in self._variables()), default=0)
+
+    def change_variable(self) -> Case | None:
+        name, draft, anything = self.random.choice(self._variables()), self._draft(0), self.known.wants.anything
+        value: Value
+        if names_a_path(name):
+            value = draft.path(anything)
+        elif name in variables_set(self.case) or draft.chance(0.2):
+            value = Lit(self.random.choice((draft.string(anything), "0", "2", "false", *usual_values(name))))
+        else:
+            value = Lit(self.random.choice(usual_values(name) or ["1", "true"]))
+        return with_variable(self.case, name, value)
+
+    def let_time_pass(self) -> Case | None:
+        """Between two calls."""
+        calls = [at for at, statement in enumerate(self.case.statements) if isinstance(statement, Call)]
+        if len(calls) < 2 or any(control(one, "fix_clock") for one in self.case.statements[calls[0] :]):
+            return None
+        later = Let("", clock_at(self.random.choice(list(LATER)), self.outcome))
+        position = calls[-1] if self.random.random() < 0.7 else self.random.choice(calls[1:])
+        return with_fixed_clock(inserted(self.case, position, [later]), self.outcome)
+
+    def with_own_folder(self) -> Case | None:
+        """A home or a working folder of its own, for a case that strayed into the user's."""
+        places = {one.place for one in self.outcome.contacts if not one.loading and one.subject in self.outcome.error}
+        reads_home = any(contact.subject == "HOME" for contact in variables(self.outcome.contacts))
+        if "home" in places and reads_home and self._can("variables") and "HOME" not in variables_set(self.case):
+            return with_variable(self.case, "HOME", HOME)
+        has_moved = any(control(statement, "enter_folder") for statement in self.case.statements)
+        if "project" in places and self._can("working folder") and not has_moved:
+            return with_control(self.case, Fixture("enter_folder", (Fixture("temp_folder", (Lit("work"), Record())),)))
+        return None
