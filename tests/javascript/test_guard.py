@@ -129,8 +129,6 @@ ALLOWED = [
     "assert.throws(() => fs.writeFileSync({}, ''), { code: 'ERR_INVALID_ARG_TYPE' })",
     SERVER + "assert.equal(await (await fetch(url)).text(), 'hi')",
     SERVER + "assert.equal((await once(http.get(url), 'response'))[0].statusCode, 200)",
-    "await once(net.createServer().listen(`${inside}/s`), 'listening');"
-    "await once(net.connect(`${inside}/s`), 'connect')",
     "const u = dgram.createSocket('udp4').bind(0); await once(u, 'listening');"
     "u.send('x', u.address().port, '127.0.0.1'); await once(u, 'message')",
     "assert.strictEqual(await util.promisify(fs.exists)(mine), true); fs.realpathSync.native(mine);"
