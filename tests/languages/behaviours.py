@@ -46,9 +46,9 @@ def unsettable(subject):
 
 HEADERS = {
     "javascript": "const fs = require('fs'), os = require('os'), path = require('path'), { env } = process;",
-    "python": "import datetime, functools, getpass, glob, json, os, platform, shutil, socket, subprocess, sys, tempfile, time\n"
-    "from pathlib import Path\nROOT = Path(__file__).parent",
-    "java": "import java.io.*; import java.nio.file.*; import java.util.*;",
+    "python": "import datetime, getpass, glob, json, os, platform, shutil, socket, subprocess, sys\n"
+    "import tempfile, time\nfrom pathlib import Path\nROOT = Path(__file__).parent",
+    "java": "import java.io.*; import java.nio.file.*; import java.time.*; import java.util.*;",
 }
 OUTSIDE, DEPENDS, DESCRIPTOR = Refused("outside its temporary folder"), Refused("depends on"), Refused("did not open")
 ELSEWHERE = Refused("on another machine")
@@ -192,7 +192,7 @@ BEHAVIOURS = {
         Exact(),
         "const API = new URL(env.API ?? 'http://a') ;; return 2",
         "LEVEL = {'low': 1}[os.getenv('LEVEL', 'low')] ;; return 2",
-        'static final Thread.State S = Thread.State.valueOf(System.getenv().getOrDefault("STATE", "NEW")); ;; return 2;',
+        'static Thread.State S = Thread.State.valueOf(System.getenv().getOrDefault("STATE", "NEW")); ;; return 2;',
     ),
     "reads an optional file as it loads, and does not use it": (
         Exact(),
@@ -302,6 +302,6 @@ BEHAVIOURS = {
         Exact(("fix_clock",)),
         "const start = new Date(); return Date.now() - start < 50",
         Instead(Unpinned(), "t = datetime.datetime.now(); return (datetime.datetime.now() - t).total_seconds() < 0.05"),
-        Instead(Unpinned(), "var t = java.time.Instant.now(); return t.plusMillis(50).isAfter(java.time.Instant.now());"),
+        Instead(Unpinned(), "var t = Instant.now(); return t.plusMillis(50).isAfter(Instant.now());"),
     ),
 }  # fmt: skip

@@ -14,7 +14,7 @@ from tests.support import write_files
 OTHER_FILES = {
     "javascript": {
         "package.json": '{"name": "subjects"}',
-        "node_modules/paint/index.js": "const on = process.env.FORCE_COLOR; module.exports = (s) => (on ? `*${s}` : s);",
+        "node_modules/paint/index.js": "const on = process.env.FORCE_COLOR; module.exports = (s) => on ? '*' : s",
     },
     "python": {
         "pyproject.toml": "",
@@ -42,7 +42,7 @@ def source(language, behaviour):
         "python": ("py", f"{loading}\ndef act():\n    {body}"),
         "java": (
             "java",
-            f"public class {name} {{ {loading}\npublic static Object act() throws Exception {{ {body} }} }}",
+            f"public class {name} {{ {loading}\nstatic Object act() throws Exception {{ {body} }} }}",
         ),
     }[language]
     return f"{name}.{suffix}", f"{HEADERS[language]}\n{rest}\n"
