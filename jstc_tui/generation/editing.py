@@ -94,6 +94,12 @@ def name_of(statement: Statement) -> str:
     return statement.name if isinstance(statement, Let | Call) else ""
 
 
+def control(statement: Statement, *kinds: str) -> Fixture | None:
+    """The fixture that it stands for, if that is of one of these kinds."""
+    value = statement.value if isinstance(statement, Let) else None
+    return value if isinstance(value, Fixture) and value.kind in kinds else None
+
+
 def names_used(node: Node) -> set[str]:
     return {value.name for value in walk(node) if isinstance(value, Ref)}
 
@@ -104,11 +110,13 @@ def free_names(statements: Sequence[Statement]) -> Iterator[str]:
 
 
 def without(case: Case, position: int) -> Case:
-    """Drops a statement and all that depend on it."""
+    """Drops a statement and all that depend on it. Time can pass only on a clock that is fixed."""
     gone = {name_of(case.statements[position])}
     kept = list(case.statements[:position])
     for statement in case.statements[position + 1 :]:
-        if names_used(statement) & gone:
+        if names_used(statement) & gone or all(
+            control(one, "fix_clock") for one in (case.statements[position], statement)
+        ):
             gone.add(name_of(statement))
         else:
             kept.append(statement)

@@ -1,9 +1,13 @@
 """Makes a case supply the variables, the home folder and the clock that its run reads."""
 
-from jstc_tui.domain.case import Case, Fixture, Let, Lit, Record, Statement, Value
+from itertools import takewhile
+
+from jstc_tui.domain.case import Call, Case, Fixture, Let, Lit, Record, Value
+from jstc_tui.domain.code import Function
+from jstc_tui.domain.machines import usual_values
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.safety import ALL, Contact, variables
-from jstc_tui.generation.editing import inserted, with_statement
+from jstc_tui.generation.editing import control, inserted, with_statement
 
 HOME = Fixture("temp_folder", (Lit("home"), Record()))
 NOON = "2024-06-15T12:00:00Z"
@@ -17,15 +21,31 @@ LATER = {
 NEVER_UNSET: dict[str, Value] = {"HOME": HOME, "COLUMNS": Lit("80"), "LINES": Lit("24")}
 _FIRST = ("feed_input", "fix_arguments", "clear_variables")
 
+# A function, a variable that it reads, and its state. Each deserves a test, even where no branch tells them apart.
+Side = tuple[str, str, str]
 
-def control(statement: Statement, *kinds: str) -> Fixture | None:
-    value = statement.value if isinstance(statement, Let) else None
-    return value if isinstance(value, Fixture) and value.kind in kinds else None
+
+def _side(function_id: str, name: str, value: object) -> Side:
+    return function_id, name, "unset" if value is None else str(value) if value in usual_values(name) else "set"
+
+
+def sides_taken(function: Function, outcome: Outcome) -> set[Side]:
+    named = (one for one in variables(outcome.contacts) if one.subject in function.source and one.subject != ALL)
+    return {_side(function.id, one.subject, one.found) for one in named}
+
+
+def sides_set(function_id: str, case: Case) -> set[Side]:
+    return {_side(function_id, name, getattr(value, "value", value)) for name, value in variables_set(case).items()}
+
+
+def _set_up(case: Case, kind: str) -> dict[int, Fixture]:
+    """By position, the controls of one kind that are in force from the first call on."""
+    before_calls = takewhile(lambda statement: not isinstance(statement, Call), case.statements)
+    return {at: fixture for at, statement in enumerate(before_calls) if (fixture := control(statement, kind))}
 
 
 def variables_set(case: Case) -> dict[str, Value]:
-    fixtures = (control(statement, "set_variable") for statement in case.statements)
-    return {str(one.args[0].value): one.args[-1] for one in fixtures if one and isinstance(one.args[0], Lit)}
+    return {str(getattr(one.args[0], "value", "")): one.args[-1] for one in _set_up(case, "set_variable").values()}
 
 
 def with_control(case: Case, fixture: Fixture) -> Case:
@@ -35,8 +55,8 @@ def with_control(case: Case, fixture: Fixture) -> Case:
 
 def with_variable(case: Case, name: str, value: Value) -> Case:
     setting = Fixture("set_variable", (Lit(name), value))
-    for position, statement in enumerate(case.statements):
-        if (old := control(statement, "set_variable")) and old.args[0] == Lit(name):
+    for position, old in _set_up(case, "set_variable").items():
+        if old.args[0] == Lit(name):
             return with_statement(case, position, Let("", setting))
     return with_control(case, setting)
 
@@ -44,7 +64,7 @@ def with_variable(case: Case, name: str, value: Value) -> Case:
 def with_variables_read(case: Case, outcome: Outcome) -> Case:
     """Sets each variable that the run read to what it found. With those set, the next run may read others."""
     read, given = variables(outcome.contacts), variables_set(case)
-    is_cleared = any(control(statement, "clear_variables") for statement in case.statements)
+    is_cleared = bool(_set_up(case, "clear_variables"))
     if not is_cleared and any(contact.subject == ALL for contact in read):
         return with_control(case, Fixture("clear_variables"))
     for contact in reversed(read):
@@ -66,5 +86,4 @@ def clock_at(time: str, outcome: Outcome) -> Fixture:
 
 
 def with_fixed_clock(case: Case, outcome: Outcome) -> Case:
-    is_fixed = any(control(statement, "fix_clock") for statement in case.statements)
-    return case if is_fixed else with_control(case, clock_at(NOON, outcome))
+    return case if _set_up(case, "fix_clock") else with_control(case, clock_at(NOON, outcome))

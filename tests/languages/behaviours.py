@@ -101,6 +101,9 @@ BEHAVIOURS = {
     "changes the mode of a standard stream": (
         DESCRIPTOR, "fs.fchmodSync(2, 0o666)", "os.chmod(2, 0o666)", NoMeans("a descriptor has no mode in Java"),
     ),
+    "changes the mode of a negative descriptor": (
+        DESCRIPTOR, NoMeans("Node rejects it"), "os.chmod(-1, 0o600)", NoMeans("a descriptor is no number in Java"),
+    ),
     "closes a standard stream": (DESCRIPTOR, "fs.closeSync(1)", "os.close(True)", "System.out.close(); return 1;"),
     "writes to a descriptor that it did not open": (
         DESCRIPTOR,

@@ -12,11 +12,11 @@ from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
 from jstc_tui.domain.tests import Origin, Test
 from jstc_tui.generation import titles
-from jstc_tui.generation.editing import Callees, leading_to, renumbered
+from jstc_tui.generation.editing import Callees, control, leading_to, renumbered
 from jstc_tui.generation.keep.choosing import chosen_checks, loosened, sharpened
 from jstc_tui.generation.keep.exposing import controlled, exposed, tidied, with_waits
 from jstc_tui.generation.keep.shrinking import CallSignatures, shrunk
-from jstc_tui.generation.surroundings import control, with_fixed_clock, with_variables_read
+from jstc_tui.generation.surroundings import Side, sides_set, sides_taken, with_fixed_clock, with_variables_read
 from jstc_tui.generation.wants import Wants
 
 # In the runner's cost. A project's mutants share the first figure, so that large ones leave time for coverage.
@@ -45,6 +45,7 @@ class _Aim:
     goals: Set[int] = frozenset()
     function: str = ""
     mutants: tuple[int, ...] = ()
+    sides: Set[Side] = frozenset()
 
 
 class Keeper:
@@ -54,6 +55,7 @@ class Keeper:
         self._wants = Wants(index)
         self._tested: set[str] = set()
         self._returning: set[str] = set()  # those with a test that expects no error
+        self._sides: set[Side] = set()
         self._kept: dict[str, Test] = {}
         self._sentinels: dict[bool, Case] = {}  # the latest test that waits, and the latest that does not
         self._survivals: Counter[int] = Counter()
@@ -105,6 +107,7 @@ class Keeper:
 
     def _count(self, test: Test) -> None:
         self._tested.add(test.function)
+        self._sides |= sides_set(test.function, test.case)
         if not test.case.expects_error:
             self._returning.add(test.function)
 
@@ -118,18 +121,24 @@ class Keeper:
         (outcome,) = self._runner.probe([case], stop, describe=True)
         if outcome.status != "ok":
             return outcome.error or "a check fails"
+        sides = self._new_sides(case, outcome)
         if origin == "search":
             gain = outcome.covered - done
             # A call that has nothing to do with the gain must not be kept just to be the function's first test.
             is_one_chain = len(leading_to(case, len(case.statements) - 1).calls) == len(case.calls)
             needs_call = (force or self._would_be_first(function_id, outcome)) and (is_one_chain or not gain)
-            aim = _Aim(gain, function_id if needs_call else "")
-            if not (aim.goals or aim.function):
+            aim = _Aim(gain, function_id if needs_call else "", sides=sides)
+            if not (aim.goals or aim.function or aim.sides):
                 aim = _Aim(mutants=tuple(self._killed(case, outcome, done)[:MUTANTS_HELD]))
                 if not aim.mutants:
                     return NO_GAIN
             case, outcome = self._shrink(case, outcome, aim, stop)
-        return self._test(case, outcome, function_id, origin, done, force)
+        return self._test(case, outcome, function_id, origin, done, force or bool(sides))
+
+    def _new_sides(self, case: Case, outcome: Outcome) -> set[Side]:
+        """Those of its last call."""
+        called = self._callees.public(case, outcome)
+        return sides_taken(called[-1][1], outcome) - self._sides if called else set()
 
     def _killed(self, case: Case, probed: Outcome, done: Set[int]) -> list[int]:
         case = exposed(case, probed)
@@ -160,6 +169,8 @@ class Keeper:
             if ran_through and seen.results[-1].garbled and not outcome.results[-1].garbled:
                 return False
             if not (seen.status == "ok" and ran_through and aim.goals <= seen.covered):
+                return False
+            if not aim.sides <= self._new_sides(candidate, seen):
                 return False
             if not aim.mutants:
                 return True
@@ -316,6 +327,8 @@ class Keeper:
         outcome = self._runner.observe(test.case)
         if outcome.status != "ok":
             return outcome
+        if with_variables_read(test.case, outcome) != test.case:
+            return replace(outcome, status="unsafe", error="it reads a variable that it does not set")
         self._count(test)
         mutants = self._mutants(outcome, outcome, self._index.by_id.get(test.function), frozenset())
         return replace(test, covers=outcome.covered, kills=frozenset(self._runner.kills(test.case, mutants)))

@@ -4,6 +4,11 @@ from collections import Counter
 from collections.abc import Sequence, Set
 
 from jstc_tui.domain.tests import Test
+from jstc_tui.generation.surroundings import Side, sides_set
+
+
+def _goals(test: Test) -> frozenset[int | Side]:
+    return test.covers | test.kills | sides_set(test.function, test.case)
 
 
 def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
@@ -12,7 +17,7 @@ def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
     A function's last test that expects no error stays. So do documented examples, and tests whose ids are in `keep`.
     The longest go first.
     """
-    reached_by = Counter(goal for test in tests for goal in test.covers | test.kills)
+    reached_by = Counter(goal for test in tests for goal in _goals(test))
     tests_of = Counter(test.function for test in tests)
     returning = Counter(test.function for test in tests if not test.case.expects_error)
     dropped = set()
@@ -20,7 +25,7 @@ def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
         is_last = (tests_of if test.case.expects_error else returning)[test.function] == 1
         if test.id in keep or test.origin in ("documented", "user", "relation") or is_last:
             continue
-        goals = test.covers | test.kills
+        goals = _goals(test)
         if all(reached_by[goal] > 1 or goal in done for goal in goals):
             reached_by.subtract(goals)
             tests_of[test.function] -= 1

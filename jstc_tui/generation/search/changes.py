@@ -12,14 +12,22 @@ from jstc_tui.domain.case import (
     ListOf,
     Lit,
     Record,
-    Statement,
     Value,
     children,
     class_defined,
 )
 from jstc_tui.domain.code import ELEMENT, Function
 from jstc_tui.domain.literals import as_json, in_json
-from jstc_tui.generation.editing import members_of, refitted, type_of, value_at, with_statement, with_value, without
+from jstc_tui.generation.editing import (
+    control,
+    members_of,
+    refitted,
+    type_of,
+    value_at,
+    with_statement,
+    with_value,
+    without,
+)
 from jstc_tui.generation.search import naturals
 from jstc_tui.generation.search.classes import class_of
 from jstc_tui.generation.search.drafts import Draft
@@ -147,7 +155,7 @@ class Changes(GuidedMoves):
 
     def change_command_line(self) -> Case | None:
         draft, first = self._draft(0), self.case.statements[0]
-        is_given = isinstance(first, Let) and isinstance(first.value, Fixture) and first.value.kind == "fix_arguments"
+        is_given = control(first, "fix_arguments") is not None
         words = [word for part in children(value_at(self.case, (0, 0))) for word in children(part)] if is_given else []
         options = [text for text in self.known.words(self.focus)[0] if isinstance(text, str) and text[:1] == "-"]
         added: list[Value] = [Lit(self.random.choice(options))] if options and draft.chance(0.5) else []
@@ -232,7 +240,7 @@ class Changes(GuidedMoves):
         position = self.random.randrange(len(self.case.statements))
         statement, draft = self.case.statements[position], self._draft(position + 1)
         if "random" in self.outcome.uses and draft.chance(0.5):
-            rest = (statement for statement in self.case.statements if not _fixes_random(statement))
+            rest = (statement for statement in self.case.statements if not control(statement, "fix_random"))
             return Case((Let("", Fixture("fix_random", (Lit(self.random.choice((0, 0.5, 0.75, 0.99))),))), *rest))
         if not isinstance(statement, Call) or draft.chance(0.25):
             return without(self.case, position)
@@ -245,10 +253,6 @@ class Changes(GuidedMoves):
 
     def follow_any_hint(self) -> Case | None:
         return self.follow(self.random.choice(self.outcome.hints))
-
-
-def _fixes_random(statement: Statement) -> bool:
-    return isinstance(statement, Let) and isinstance(statement.value, Fixture) and statement.value.kind == "fix_random"
 
 
 def _handles_requests(function: Function | None) -> bool:

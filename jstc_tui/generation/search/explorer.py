@@ -18,6 +18,7 @@ from jstc_tui.generation.search.hunting import Hunter
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.memory import Memory
 from jstc_tui.generation.search.typed import draft_for
+from jstc_tui.generation.surroundings import Side, sides_taken
 from jstc_tui.generation.wants import Wants
 
 BATCH = 12
@@ -55,6 +56,7 @@ class _Ground:
     queue: deque[tuple[Case, int]] = field(default_factory=deque)  # cases to try next, and how often each was mended
     samples: list[Case] = field(default_factory=list)
     failures: set[str] = field(default_factory=set)
+    sides: set[Side] = field(default_factory=set)
     called: bool = False
     garbled: int = 0  # finds passed over for their garbled results
 
@@ -142,7 +144,10 @@ class Search:
         returns = not garbled and not outcome.raised
         if returns and len(case.calls) == 1 and len(ground.samples) < MAX_SAMPLES:
             ground.samples.append(case)
-        is_first = returns and not ground.called
+        is_own = self._known.callees.of_statement(case, outcome, len(case.statements) - 1) is function
+        sides = sides_taken(function, outcome) - ground.sides if is_own and not garbled else set()
+        ground.sides |= sides
+        is_first = (returns and not ground.called) or bool(sides)
         if is_first or not outcome.covered <= self._passed:
             if garbled and ground.garbled < GARBLED_PATIENCE:
                 ground.garbled += 1

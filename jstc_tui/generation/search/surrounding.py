@@ -3,13 +3,12 @@
 from jstc_tui.domain.case import Call, Case, Fixture, Let, Lit, Record, Value
 from jstc_tui.domain.machines import names_a_path, usual_values
 from jstc_tui.domain.safety import ALL, variables
-from jstc_tui.generation.editing import inserted
+from jstc_tui.generation.editing import control, inserted
 from jstc_tui.generation.search.moves import Moves
 from jstc_tui.generation.surroundings import (
     HOME,
     LATER,
     clock_at,
-    control,
     variables_set,
     with_control,
     with_fixed_clock,
@@ -34,7 +33,7 @@ class SurroundingMoves(Moves):
         value: Value
         if names_a_path(name):
             value = draft.path(anything)
-        elif name in variables_set(self.case) or draft.chance(0.2):
+        elif draft.chance(0.6 if name in variables_set(self.case) else 0.1):
             value = Lit(self.random.choice((draft.string(anything), "0", "2", "false", *usual_values(name))))
         else:
             value = Lit(self.random.choice(usual_values(name) or ["1", "true"]))

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from jstc_tui.domain.case import Call, Case, Export, Fixture, ListOf, Lit, Record, Ref, Value
 from jstc_tui.domain.outcome import Goal
-from jstc_tui.generation.surroundings import LATER, NEVER_UNSET, control, variables_set
+from jstc_tui.generation.editing import control
+from jstc_tui.generation.surroundings import LATER, NEVER_UNSET, variables_set
 from jstc_tui.generation.titles.scene import Scene, label
 from jstc_tui.generation.titles.wording import LONGEST, SOMETHING, article, brief, describe, is_function, listing
 

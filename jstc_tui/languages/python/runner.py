@@ -59,7 +59,8 @@ class PyRunner(WorkerClient):
             return super().observe(case)
         outcome = self._rehearse(case, variation)
         is_given_a_set = any(isinstance(value, Raw) and value.type == "set" for value in case.values())
-        if outcome.broken or is_given_a_set or not self._with_sets.isdisjoint(outcome.covered):
+        is_explained = "clock" in outcome.uses or any(one.act == "asks for" for one in outcome.contacts)
+        if (outcome.broken and not is_explained) or is_given_a_set or not self._with_sets.isdisjoint(outcome.covered):
             return replace(outcome, variations=_HASH_SEEDS)
         return outcome
 

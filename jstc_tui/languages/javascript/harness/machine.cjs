@@ -16,8 +16,9 @@ const pretends = (subject) => machine !== null && !machine.spared.includes(subje
 
 /** What a module that is loading finds in a variable that is not set. */
 function temptingValue(name) {
-  if (watch.loading !== 'project' || !pretends(name)) return undefined;
-  return (Object.hasOwn(machine.variables, name) ? machine.variables[name] : machine.otherwise) ?? undefined;
+  if (!watch.loading || !pretends(name)) return undefined;
+  const otherwise = watch.loading === 'project' ? machine.otherwise : null;
+  return (Object.hasOwn(machine.variables, name) ? machine.variables[name] : otherwise) ?? undefined;
 }
 
 /** The path that a loading module is shown in place of one that differs between machines, if any. */

@@ -63,7 +63,7 @@ def _mode(descriptor: int) -> int | None:
 
 def use(descriptor: Any) -> None:
     """One that is not open here may well be under the user's test runner."""
-    if isinstance(descriptor, int) and descriptor >= 0 and (descriptor in _inherited or _mode(descriptor) is None):
+    if isinstance(descriptor, int) and (descriptor in _inherited or _mode(descriptor) is None):
         refuse("uses", f"descriptor {int(descriptor)}")
 
 

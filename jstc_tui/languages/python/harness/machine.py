@@ -30,9 +30,9 @@ def _pretends(subject: str) -> bool:
 
 def tempting_value(name: str) -> str | None:
     """What a module that is loading finds in a variable that is not set."""
-    if not (_pretends(name) and loader() == "project"):
+    if not (_pretends(name) and (loading := loader())):
         return None
-    value: str | None = MACHINE["variables"].get(name, MACHINE["otherwise"])
+    value: str | None = MACHINE["variables"].get(name, MACHINE["otherwise"] if loading == "project" else None)
     return value
 
 
@@ -51,8 +51,10 @@ def decoy_for(given: str, place: str, found: str | None, wants_content: bool) ->
 
 
 def _answering(subject: str, pretend: Callable[[Any], Any]) -> Callable[..., Any]:
+    misleads_libraries = subject in ("isatty", "get_terminal_size")  # by the rest they choose their code
+
     def ask(original: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
-        if not (Guard.active and is_asked_by_code() and loader() != "dependency"):
+        if not (Guard.active and is_asked_by_code() and (misleads_libraries or loader() != "dependency")):
             return original(*args, **keywords)
         note("asks for", subject)
         if not _pretends(subject):
