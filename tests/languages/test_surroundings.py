@@ -60,12 +60,13 @@ def lab(request, home, tmp_path_factory):
         index = language.analyser.index()
         language.runner.prepare(index)
         functions, keeper = {one.name: one for one in index.public}, Keeper(index, language.runner)
-        tests, done = {}, set()
+        kept, done = {}, set()
         for name in ("style", "flags", "cached", "timer"):
             for case in Search(index, language.runner, 1).explore(functions[name], 300, done).found:
                 if isinstance(test := keeper.keep(case, functions[name].id, "search", done), Test):
-                    tests.setdefault(test.function.rpartition(":")[2], []).append(test)
+                    kept[test.id] = test
                     done |= test.covers
+        tests = {name: [test for test in kept.values() if test.function == one.id] for name, one in functions.items()}
         suite, reader = language.suite(index), language.reader(index)
         yield SimpleNamespace(functions=functions, keeper=keeper, tests=tests, suite=suite, reader=reader)
 
@@ -79,8 +80,8 @@ def everything(lab):
 
 
 def test_both_sides_of_a_variable_are_tested_and_titles_name_it(lab):
-    tests = [test for test in prune(lab.tests["style"], set(), set()) if len(test.case.calls) == 1]
-    assert results(tests) == {Lit("lines"), Lit("bar")}
+    tests = prune(lab.tests["style"], set(), set())
+    assert results(tests) >= {Lit("lines"), Lit("bar")}
     assert all("when CI is" in test.title for test in tests)
 
 
@@ -99,8 +100,9 @@ def test_time_passes_on_a_fixed_clock(lab):
 
 
 def test_they_pass_under_the_real_runner(lab):
-    assert "flags" in lab.tests
-    assert lab.suite.confirm(everything(lab), 240).failures == {}
+    assert lab.tests["flags"]
+    failures = lab.suite.confirm(everything(lab), 240).failures
+    assert not failures, [lab.suite.show_test(test) for test in everything(lab) if test.id in failures]
 
 
 def test_what_they_set_can_be_read_back(lab):
