@@ -1,5 +1,6 @@
 """Makes a case supply the variables, the home folder and the clock that its run reads."""
 
+import re
 from itertools import takewhile
 
 from jstc_tui.domain.case import Call, Case, Fixture, Let, Lit, Record, Value
@@ -25,12 +26,20 @@ _FIRST = ("feed_input", "fix_arguments", "clear_variables")
 Side = tuple[str, str, str]
 
 
+def mentions(function: Function | None, variable: str) -> bool:
+    return (
+        function is not None
+        and re.search(rf"\b{re.escape(variable)}\b", function.source) is not None
+        and variable != ALL
+    )
+
+
 def _side(function_id: str, name: str, value: object) -> Side:
     return function_id, name, "unset" if value is None else str(value) if value in usual_values(name) else "set"
 
 
 def sides_taken(function: Function, outcome: Outcome) -> set[Side]:
-    named = (one for one in variables(outcome.contacts) if one.subject in function.source and one.subject != ALL)
+    named = (one for one in variables(outcome.contacts) if mentions(function, one.subject))
     return {_side(function.id, one.subject, one.found) for one in named}
 
 

@@ -220,6 +220,7 @@ class Search:
             memory.learn_values(case, outcome, meaningful=False)
             memory.learn_objects(case, outcome)
         changes = Changes(self._known, function, case, outcome)
+        ground.queue.extend((changed, 0) for changed in changes.other_sides())
         hints = self._random.sample(outcome.hints, min(len(outcome.hints), 6))
         ground.queue.extend((changed, 0) for hint in hints if (changed := changes.follow(hint)))
 

@@ -9,6 +9,7 @@ from jstc_tui.generation.surroundings import (
     HOME,
     LATER,
     clock_at,
+    mentions,
     variables_set,
     with_control,
     with_fixed_clock,
@@ -26,18 +27,26 @@ class SurroundingMoves(Moves):
 
     def variable_weight(self) -> float:
         """Little for those that only a dependency or a distant function reads."""
-        return max((30 if name in self.focus.source else 4 for name in self._variables()), default=0)
+        return max((30 if mentions(self.focus, name) else 4 for name in self._variables()), default=0)
+
+    def other_sides(self) -> list[Case]:
+        """With the usual values of each variable that the function names, and that the case leaves unset."""
+        unset = (
+            name for name in self._variables() if mentions(self.focus, name) and name not in variables_set(self.case)
+        )
+        return [with_variable(self.case, name, value) for name in unset for value in self._usual(name)]
+
+    def _usual(self, name: str) -> list[Value]:
+        if names_a_path(name):
+            return [self._draft(0).path(self.known.wants.anything)]
+        return [Lit(value) for value in usual_values(name) or ("1", "true")]
 
     def change_variable(self) -> Case | None:
-        name, draft, anything = self.random.choice(self._variables()), self._draft(0), self.known.wants.anything
-        value: Value
-        if names_a_path(name):
-            value = draft.path(anything)
-        elif draft.chance(0.6 if name in variables_set(self.case) else 0.1):
-            value = Lit(self.random.choice((draft.string(anything), "0", "2", "false", *usual_values(name))))
-        else:
-            value = Lit(self.random.choice(usual_values(name) or ["1", "true"]))
-        return with_variable(self.case, name, value)
+        name, draft = self.random.choice(self._variables()), self._draft(0)
+        values = self._usual(name)
+        if not names_a_path(name) and draft.chance(0.5):
+            values = [Lit(text) for text in (draft.string(self.known.wants.anything), "0", "2", "false")]
+        return with_variable(self.case, name, self.random.choice(values))
 
     def let_time_pass(self) -> Case | None:
         """Between two calls."""

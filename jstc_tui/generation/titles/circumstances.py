@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from jstc_tui.domain.case import Call, Case, Export, Fixture, ListOf, Lit, Record, Ref, Value
 from jstc_tui.domain.outcome import Goal
 from jstc_tui.generation.editing import control
-from jstc_tui.generation.surroundings import LATER, NEVER_UNSET, variables_set
+from jstc_tui.generation.surroundings import LATER, NEVER_UNSET, mentions, variables_set
 from jstc_tui.generation.titles.scene import Scene, label
 from jstc_tui.generation.titles.wording import LONGEST, SOMETHING, article, brief, describe, is_function, listing
 
@@ -27,11 +27,11 @@ def circumstances(scene: Scene, gained: Sequence[Goal]) -> Iterator[str]:
 
 def _surroundings(scene: Scene) -> str:
     """The variables that the test gives a value or the function names, and the time that passes."""
-    source, states = scene.function.source if scene.function else "", []
+    states = []
     for name, value in variables_set(scene.case).items():
         if value == Lit(None):
-            states += [f"{name} is not set"] * (name in source)
-        elif name in source or name not in NEVER_UNSET:
+            states += [f"{name} is not set"] * mentions(scene.function, name)
+        elif mentions(scene.function, name) or name not in NEVER_UNSET:
             states.append(f"{name} is {brief(value) or 'set'}")
     clocks = filter(None, (control(statement, "fix_clock") for statement in scene.case.statements))
     later = [LATER.get(str(getattr(clock.args[0], "value", "")), "") for clock in clocks]

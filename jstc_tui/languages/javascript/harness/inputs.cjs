@@ -36,7 +36,6 @@ function watchVariables() {
     const home = counts(homedir) ? read('HOME') : environment.HOME;
     return home ?? `/home/${machine?.user}`;
   };
-  Module.syncBuiltinESMExports();
 }
 
 /** Notes that one of the project's modules is missing. Gives a file of settings to load instead, if any. */
@@ -81,6 +80,7 @@ function watchModules() {
 function install() {
   watchVariables();
   watchModules();
+  Module.syncBuiltinESMExports();
 }
 
 module.exports = { environment, install };

@@ -1,7 +1,6 @@
 'use strict';
 // Notes what code learns of the machine. Given $JSTC_MACHINE (see languages/rehearsal.py), it answers as another one.
 const { existsSync, readFileSync } = require('node:fs');
-const { syncBuiltinESMExports } = require('node:module');
 const os = require('node:os');
 const { extname } = require('node:path');
 const tty = require('node:tty');
@@ -64,6 +63,9 @@ const CONSTANTS = {
   versions: (real) => ({ ...real, node: newer(real.node), v8: newer(real.v8) }),
 };
 
+// The parts of Node that resolve relative paths, and that copy values for `import { platform } from 'node:process'`.
+const ASKS_FOR_OTHERS = /^node:(path|internal\/bootstrap\/(realm|loaders))$/;
+
 /** Code that reads the subject depends on the machine. `pretend` turns the real answer into the other machine's. */
 function watched(subject, real, pretend) {
   const choosesCode = Object.hasOwn(CONSTANTS, subject);
@@ -71,12 +73,13 @@ function watched(subject, real, pretend) {
     const answer = real(...args);
     if (watch.suspended || (choosesCode && watch.loading === 'dependency')) return answer;
     const caller = callerOf(ask);
-    if (isBystander(caller) && !(subject === 'cwd' && caller === 'node:path')) return answer;
+    if (isBystander(caller) && !ASKS_FOR_OTHERS.test(caller)) return answer;
     note('asks for', subject);
     return pretends(subject) ? pretend(answer) : answer;
   };
 }
 
+/** Call it before inputs.cjs is installed, which brings ES modules' imports up to date. */
 function install() {
   for (const [owner, functions] of FUNCTIONS) {
     for (const [name, pretend] of Object.entries(functions)) owner[name] &&= watched(name, owner[name], pretend);
@@ -86,7 +89,6 @@ function install() {
     const set = (value) => (real = value);
     Object.defineProperty(process, name, { get: watched(name, () => real, pretend), set, configurable: true });
   }
-  syncBuiltinESMExports();
 }
 
 module.exports = { decoyFor, install, isBystander, machine, pretends, temptingValue };
