@@ -19,6 +19,7 @@ from jstc_tui.engine import briefing
 from jstc_tui.generation.failures import classify, error_of
 from jstc_tui.generation.keep.keeper import NO_GAIN
 from jstc_tui.generation.prompts import read_review
+from jstc_tui.generation.surroundings import mentions, sides_set
 from jstc_tui.generation.triage import alarming, vote
 from jstc_tui.generation.validator import validate
 
@@ -97,7 +98,8 @@ def keep(shop: Workshop, step: ev.Step) -> Iterator[ev.Event]:
         if isinstance(test, str):
             yield ev.Assessed(candidate.number, "dropped", test)
             continue
-        if objection := _objection(shop, test, meant or not test.covers | test.kills <= settled):
+        adds = meant or not test.covers | test.kills <= settled or _takes_new_side(shop, test)
+        if objection := _objection(shop, test, adds):
             yield ev.Assessed(candidate.number, "dropped", objection)
             continue
         if candidate.origin == "search" and not test.case.opaque:
@@ -113,6 +115,15 @@ def keep(shop: Workshop, step: ev.Step) -> Iterator[ev.Event]:
 
 
 _PINS = "it would record a suspected bug as expected"
+
+
+def _takes_new_side(shop: Workshop, test: Test) -> bool:
+    """Of a variable that its function names. What tests on disk set is not known, so their functions are left be."""
+    function, others = shop.index.by_id.get(test.function), shop.state.tests_of(test.function)
+    if function is None or _has_own_tests(shop, function):
+        return False
+    taken = (sides_set(function.id, entry.test.case) for entry in others if entry.passing)
+    return any(mentions(function, name) for _, name, _ in sides_set(function.id, test.case).difference(*taken))
 
 
 def _has_meaning(shop: Workshop, function: Function, case: Case, scenario: Scenario | None) -> bool:

@@ -35,7 +35,9 @@ def mentions(function: Function | None, variable: str) -> bool:
 
 
 def _side(function_id: str, name: str, value: object) -> Side:
-    return function_id, name, "unset" if value is None else str(value) if value in usual_values(name) else "set"
+    """Where a variable has several usual values, such as TERM, each is a state. Any other counts as the first."""
+    usual = usual_values(name) or ["set"]
+    return function_id, name, "unset" if value is None else str(value) if value in usual else usual[0]
 
 
 def sides_taken(function: Function, outcome: Outcome) -> set[Side]:
