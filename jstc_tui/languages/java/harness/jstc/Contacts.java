@@ -1,5 +1,6 @@
 package jstc;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -71,6 +72,12 @@ final class Contacts {
     static String foundAt(Path path) {
         String[] names = path.toFile().list((folder, name) -> !name.startsWith("."));
         if (names != null) return names.length > 0 ? "folder" : "empty folder";
-        return Files.isRegularFile(path) && Files.isReadable(path) ? "file" : null;
+        if (!Files.isRegularFile(path)) return null;
+        try {
+            Files.newInputStream(path).close();
+            return "file";
+        } catch (IOException unreadable) {
+            return null;
+        }
     }
 }
