@@ -16,8 +16,9 @@ from benchmarks.measuring import saved_tests, with_c8
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import Stop, Suite, never
-from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.outcome import Goals, Outcome
+from jstc_tui.domain.suite import Suite
 from jstc_tui.domain.tests import Test
 from jstc_tui.generation.search import Search
 from jstc_tui.home import Home
@@ -28,6 +29,7 @@ from jstc_tui.languages.javascript.suite import JsSuite
 from jstc_tui.languages.javascript.tools import find_node, node_tools
 from jstc_tui.sandbox import Sandbox
 from jstc_tui.store import DiskCache
+from jstc_tui.suite import Known, ProjectSuite, Update
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "shop"
 TARGET = 100
@@ -64,7 +66,8 @@ def worker_seconds(runner: JsRunner, batches: Sequence[Batch]) -> float:
 
 def spawn_seconds(project: Path, index: Index, suite: Suite, function: str, case: Case) -> float:
     shutil.rmtree(project / TESTS, ignore_errors=True)
-    suite.apply(suite.changes([Test("candidate", function, "candidate", case, "search")]))
+    update = Update(Known(), [Test("candidate", function, "candidate", case, "search")])
+    ProjectSuite(project, index, Goals(), [(suite, 0)]).write(update, never)
     sources, tests = [project / file.path for file in index.files], saved_tests(project)
     started = time.perf_counter()
     results, coverage = with_c8(project, sources, tests)

@@ -27,7 +27,6 @@ from jstc_tui.domain.settings import Settings
 from jstc_tui.engine.state import State
 from jstc_tui.home import Home
 from jstc_tui.languages.javascript.tools import find_node
-from jstc_tui.languages.saving import found_in
 from jstc_tui.sandbox import Jail, Sandbox
 
 SHOP = Path(__file__).parents[1] / "examples" / "shop"
@@ -105,7 +104,9 @@ class Rig:
     def harm(self, printed: list[Event]) -> Iterator[str]:
         """After a run has been cut short. It resumes the run."""
         yield from (f"{process} lives on" for process in self.survivors())
-        yield from (f"{file.path.name} is half written" for file in found_in(self.saved, "*") if not file.untouched)
+        endings = ("});\n", "};\n", "}\n")  # of tests, fixtures and the record
+        files = (file for file in self.saved.iterdir() if file.is_file())
+        yield from (f"{file.name} is half written" for file in files if not file.read_text().endswith(endings))
         resumed = subprocess.run(
             [*self._command(3), "--resume"], capture_output=True, text=True, env=self.environment, timeout=PATIENCE
         )

@@ -12,7 +12,7 @@ CASES = Path(__file__).parent / "cases"
 CHECKOUT = Home(Path(__file__).resolve().parent.parent)
 TEST_MODEL = "smollm2-360m"
 
-collect_ignore = ["cases", "node"]
+collect_ignore = ["cases", "node", "suite/format-1"]
 
 
 @pytest.fixture(scope="session")

@@ -104,4 +104,4 @@ def jstc(*words, **options):
 
 
 def saved_files(project):
-    return {path.name: path.read_text() for path in sorted((project / "test" / "jstc").glob("*"))}
+    return {path.name: path.read_text() for path in sorted((project / "test" / "jstc").glob("*js"))}

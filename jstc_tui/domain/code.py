@@ -147,6 +147,7 @@ class Skipped:
     file: str
     reason: str
     line: int = 0
+    is_copy: bool = False  # of other code, as a bundle is
 
 
 @record

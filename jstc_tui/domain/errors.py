@@ -1,5 +1,9 @@
 """Failures that reach the user as one message, never as a traceback."""
 
+from collections.abc import Callable
+
+Stop = Callable[[], bool]  # polled during long work, which raises Cancelled once it is true
+
 
 class JstcError(Exception):
     """Bad usage, bad input or a missing prerequisite. The message names the cause and the fix."""

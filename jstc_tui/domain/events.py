@@ -9,9 +9,9 @@ from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.facts import Fact, Scenario
 from jstc_tui.domain.records import record
 from jstc_tui.domain.settings import Settings
-from jstc_tui.domain.tests import Feedback, Origin, Suspect, Test
+from jstc_tui.domain.tests import Feedback, OnDisk, Origin, Suspect, Test
 
-FORMAT = 1  # raise it when an older release could not read a new journal
+FORMAT = 2  # raise it when an older release could not read a new journal
 
 Stage = Literal["index", "context", "plan", "generate", "validate", "execute", "refine", "keep", "save"]
 STAGES: tuple[Stage, ...] = ("index", "context", "plan", "generate", "validate", "execute", "refine", "keep", "save")
@@ -25,11 +25,12 @@ Task = Literal[
     "earlier session", "sources", "existing tests", "stale tests",  # index
     "deep", "inquire",  # context: all that parsing and retrieval show, not only types; what the model adds
     "vote",  # keep
-    "exports", "prune", "confirm", "write",  # save
+    "checkpoint", "exports", "prune", "confirm", "write",  # save
 ]  # fmt: skip
 
 # changed: it fails since a source edit, and awaits the user.   insisted: the user keeps it although it fails.
-TestStatus = Literal["kept", "accepted", "changed", "insisted", "rejected", "dropped"]
+# postponed: it could not be confirmed, and waits for the next run.   released: only its file knows it now.
+TestStatus = Literal["kept", "accepted", "changed", "insisted", "rejected", "dropped", "postponed", "released"]
 
 
 @record
@@ -135,15 +136,17 @@ class Indexed(Lasting):
     files: tuple[FileGoals, ...]
     targets: tuple[str, ...]  # the ids of the functions to work on, in order
     skipped: tuple[Skipped, ...] = ()
+    unread: tuple[tuple[str, int], ...] = ()  # sources that have no goals since they were skipped, with their lines
 
 
 @record
 class Baselined(Lasting):
-    """What the project's own tests reach."""
+    """What the tests on disk reach. The counts are of those that jstc did not generate."""
 
     passed: int
     failed: int
     covered: frozenset[int]
+    generated: OnDisk | None = None  # format 1 has none
 
 
 @record
@@ -212,6 +215,7 @@ class Proposed(Event):
 
     candidates: tuple[Candidate, ...]
     executions: int = 0
+    errors: tuple[str, ...] = ()  # the commonest among those runs
 
 
 @record
@@ -251,7 +255,17 @@ class Refuted(Event):
 
 
 @record
+class Proven(Event):
+    """Unsaved tests that pass together under the real runner."""
+
+    tests: tuple[str, ...]
+    isolate: bool = False
+
+
+@record
 class Confirmed(Event):
+    """Every test that is to be written has been."""
+
     runner: str
     isolate: bool = False
 
@@ -323,7 +337,7 @@ class ModelChanged(Lasting):
 
 @record
 class Writing(Lasting):
-    """These files are about to be written, so they are the session's own even if it is killed before `Written`."""
+    """Only in format 1, whose sessions kept track of their files."""
 
     files: tuple[str, ...]
 
@@ -334,6 +348,14 @@ class Written(Edit):
     tests: tuple[str, ...]
     command: str
     advice: tuple[str, ...] = ()
+    added: int | None = None  # how many of the tests are new; None where an earlier session wrote them
+
+
+@record
+class Revised(Event):
+    """Saved tests that the user ruled on in an earlier session, which ended before it wrote that."""
+
+    tests: tuple[str, ...]
 
 
 @record

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar, cast
 
 from jstc_tui.domain.case import Case, Value
 from jstc_tui.domain.code import Example, Function, Index, Library
+from jstc_tui.domain.errors import Stop as Stop
 from jstc_tui.domain.outcome import Goals, Outcome
-from jstc_tui.domain.tests import Snippet, Suspect, Test
+from jstc_tui.domain.suite import Suite
+from jstc_tui.domain.tests import Snippet
 
 T = TypeVar("T")
-Stop = Callable[[], bool]  # polled during long work, which raises Cancelled once it is true
 Form = Literal["call", "test"]
 
 
@@ -107,75 +108,6 @@ class Runner(Protocol):
     def close(self) -> None: ...
 
 
-@dataclass(frozen=True)
-class FileChange:
-    path: Path
-    before: str | None
-    after: str | None  # None removes a generated file that no test is left for
-
-
-@dataclass(frozen=True)
-class History:
-    """What a session knows of the generated files."""
-
-    saved: frozenset[str] = frozenset()  # ids of tests that it wrote: one that an edited file has lost was deleted
-    files: frozenset[Path] | None = None  # the only files of tests that may be replaced, if not all
-    shared: bool = False  # other shards save there too, so a file that all need must be the same from each
-
-
-NO_HISTORY = History()
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """What the project's real test runner said."""
-
-    failures: dict[str, str]  # test id -> why
-    isolate: bool = False  # the tests pass together only with modules loaded afresh for each
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """The project's own tests, and generated ones that the user has edited."""
-
-    passed: int = 0
-    failed: int = 0
-    covered: frozenset[int] = frozenset()
-    problem: str = ""
-
-
-class Suite(Protocol):
-    """Writes tests for the project's runner, and runs them with it."""
-
-    @property
-    def runner_name(self) -> str: ...
-
-    def show(self, case: Case) -> str:
-        """Statements and checks as code, without imports or a title. `Reader.read` accepts it back."""
-
-    def show_test(self, test: Test) -> str: ...
-
-    def show_suspect(self, suspect: Suspect, skipped_test: bool = False) -> str:
-        """A whole file that reproduces it: a script, or a skipped test."""
-
-    def baseline(self, goals: Goals, stop: Stop = never) -> Baseline: ...
-
-    def confirm(self, tests: Sequence[Test], seconds: float, stop: Stop = never) -> Verdict:
-        """Run them as they would be saved, in fresh processes: in order, then in another order and environment."""
-
-    def changes(self, tests: Sequence[Test], isolate: bool = False, history: History = NO_HISTORY) -> list[FileChange]:
-        """What saving exactly these tests would do. Tests that the user edited or wrote are left as they are."""
-
-    def apply(self, changes: Sequence[FileChange]) -> None:
-        """Each file is replaced whole or not at all."""
-
-    def command(self, tests: Sequence[Test]) -> str:
-        """Runs the saved tests from the project's folder."""
-
-    def advice(self, tests: Sequence[Test]) -> list[str]:
-        """What the user must do for their own test command to run the saved tests."""
-
-
 class Language(Protocol):
     @property
     def analyser(self) -> Analyser: ...
@@ -185,6 +117,7 @@ class Language(Protocol):
 
     def reader(self, index: Index) -> Reader: ...
 
-    def suite(self, index: Index) -> Suite: ...
+    def suites(self, index: Index) -> Sequence[tuple[Suite, int]]:
+        """One for each language, with the id that its first goal has among `runner.goals`."""
 
     def close(self) -> None: ...

@@ -34,6 +34,7 @@ class Settings:
     form: str | None = None  # the model writes only a "call" or only a whole "test"; None follows what pays
     review: bool = False  # the model reviews whole tests before they run
     fresh: bool = False
+    from_nothing: bool = False  # generated files do not count: for a run that saves nothing
     offline: bool = False
     no_sandbox: bool = False
     allow_build: bool = False  # Maven or Gradle may run, to give the classpath

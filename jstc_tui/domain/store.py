@@ -18,6 +18,10 @@ class DiskError(JstcError):
 class Overtaken(JstcError):
     """A file changed between planning a write and making it."""
 
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} has just changed, so nothing was written. Save again.")
+        self.path = path
+
 
 class Journal(Protocol):
     """The append-only record of one session. An entry outlives the process once `append` returns."""

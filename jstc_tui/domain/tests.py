@@ -61,3 +61,39 @@ class Suspect:
     related: str = ""  # the id of the twin or the inverse
     votes: tuple[tuple[str, bool], ...] = ()  # (judge, "it is a bug")
     verdict: Literal["open", "bug", "intended"] = "open"
+
+
+@record
+class Failing:
+    """A generated test that fails in its file. It is left as it is."""
+
+    file: str
+    name: str
+    reason: str
+    functions: tuple[str, ...] = ()  # ids of those that it names
+    id: str = ""  # empty once it has been edited
+
+
+@record
+class Followed:
+    """The tests of a module that is no longer where they look for it."""
+
+    module: str
+    source: str  # the file that they move to; empty if they are removed
+    tests: int
+
+
+@record
+class OnDisk:
+    """What the generated files hold, whichever session wrote them."""
+
+    passed: int = 0
+    failing: tuple[Failing, ...] = ()
+    unedited: tuple[str, ...] = ()  # ids of tests that stand as they were written
+    recorded: tuple[str, ...] = ()  # those, and the edited and deleted ones
+    declined: tuple[str, ...] = ()  # the routes of deleted tests
+    followed: tuple[Followed, ...] = ()
+
+    @property
+    def failing_functions(self) -> set[str]:
+        return {function for test in self.failing for function in test.functions}

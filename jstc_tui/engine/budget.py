@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from jstc_tui.engine.state import State
+
 _ENDING_SECONDS, _ENDING_SECONDS_PER_TEST, _ENDING_SECONDS_PER_FILE = 2.5, 0.035, 0.03
 _MOST_SLOWNESS = 4.0
 _MOST_FOR_ENDING = 0.5
@@ -21,15 +23,16 @@ class Budget:
     def left(self) -> float:
         return self.seconds - (self.clock() - self.started)
 
-    def reserve(self, tests: int, files: int, slowness: float = 1.0) -> float:
-        """What the ending needs: tests of exports, pruning, confirming and saving."""
-        per_test = _ENDING_SECONDS_PER_TEST * min(max(slowness, 1.0), _MOST_SLOWNESS)
-        needed = _ENDING_SECONDS + per_test * tests + _ENDING_SECONDS_PER_FILE * files
+    def reserve(self, state: State, files: int | None = None) -> float:
+        """What the ending needs: tests of exports for so many files, pruning, confirming and saving."""
+        per_test = _ENDING_SECONDS_PER_TEST * min(max(state.slowness, 1.0), _MOST_SLOWNESS)
+        confirming = max(_ENDING_SECONDS + per_test * len(state.tests), state.confirming_seconds)
+        needed = confirming + _ENDING_SECONDS_PER_FILE * (len(state.reach.files) if files is None else files)
         return min(needed, _MOST_FOR_ENDING * self.seconds)
 
     def for_existing_tests(self) -> "Budget":
         return Budget(min(self.left, _MOST_FOR_EXISTING_TESTS * self.seconds), self.clock(), self.clock)
 
     def for_confirming(self, tests: int) -> float:
-        """An overrun is better than losing tests that nobody has confirmed. Each that misbehaves costs a round."""
+        """After this no further round starts. Each test that misbehaves costs one, and an overrun beats a loss."""
         return max(self.left, _LEAST_CONFIRM_SECONDS, _LEAST_CONFIRM_SECONDS_PER_TEST * tests)

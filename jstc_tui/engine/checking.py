@@ -130,8 +130,9 @@ def _has_meaning(shop: Workshop, function: Function, case: Case, scenario: Scena
     """Whether it deserves to be kept although it may add no coverage."""
     if scenario is None or any(e.wanted and e.test.scenario == scenario.id for e in shop.state.tests_of(function.id)):
         return False
-    documented = any(check.basis == "documented" for check in case.checks) and not _has_own_tests(shop, function)
-    return documented or scenario.kind in ("user", "twin", "round trip")
+    documented = any(check.basis == "documented" for check in case.checks)
+    is_relation = scenario.kind in ("twin", "round trip") and not shop.state.on_disk.passed
+    return scenario.kind == "user" or is_relation or (documented and not _has_own_tests(shop, function))
 
 
 def _chosen(shop: Workshop, function: Function) -> set[str] | None:
@@ -148,11 +149,17 @@ def _objection(shop: Workshop, test: Test, adds: bool) -> str:
     if known and known.status == "rejected":
         return "you rejected this test"
     stronger = known is not None and known.status == "kept" and test.kills > known.test.kills
-    if known and not stronger and (known.wanted or test.id in state.unreliable):
+    if (
+        known
+        and (test.id in state.saved or not stronger)
+        and (known.status != "dropped" or test.id in state.unreliable)
+    ):
         return known.reason or "there is such a test already"
-    if any(entry.status in ("changed", "insisted") for entry in state.tests_of(test.function)):
+    if test.id in state.on_disk.recorded or any(route in state.on_disk.declined for route in shop.suite.routes(test)):
+        return "the files hold such a test, or held one that was deleted"
+    if not state.on_hold.isdisjoint((test.function, *test.calls)):
         return "its function's behaviour has changed, and you have not accepted that"
-    others = (entry.test.case for entry in state.tests_of(test.function) if entry.status != "dropped")
+    others = (entry.test.case for entry in state.tests_of(test.function) if entry.status not in ("dropped", "released"))
     tested = any(test.case.expects_error or not other.expects_error for other in others)
     return NO_GAIN if not adds and (tested or _has_own_tests(shop, shop.index.by_id[test.function])) else ""
 

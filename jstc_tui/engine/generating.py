@@ -69,7 +69,8 @@ def _explore(shop: Workshop, function: Function, effort: int) -> Iterator[ev.Eve
             yield ev.Notice(f"Stopped after a timeout, and not saved: {clip(shop.suite.show(case), _LONGEST_CODE)}")
     # Search has run them already.
     passed = (replace(_candidate(shop, case, "search"), status="passed") for case in found.found)
-    yield replace(_proposed(shop, passed), executions=found.executions)
+    errors = tuple(error for error, _ in found.errors.most_common(1))
+    yield replace(_proposed(shop, passed), executions=found.executions, errors=errors)
     yield from briefing.survey(shop, function)
 
 

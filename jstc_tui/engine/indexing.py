@@ -1,8 +1,9 @@
-"""The index steps: what an earlier session left, the sources, the project's own tests, and stale tests."""
+"""The index steps: what an earlier session left, the sources, and stale tests."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,8 @@ from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.outcome import Goal, Goals, Outcome
 from jstc_tui.domain.shards import Shard
 from jstc_tui.domain.tests import Origin, Suspect
-from jstc_tui.engine import policy, saving, scope
+from jstc_tui.domain.text import is_comment
+from jstc_tui.engine import policy, scope
 from jstc_tui.engine.inheritance import inherit
 from jstc_tui.engine.share import Share
 from jstc_tui.generation.use_cases import match_use_cases, read_use_cases
@@ -43,7 +45,8 @@ def index_sources(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
     files = _tables(index, shop.goals)
     edited = {file.path: file for file in files} != shop.state.reach.files
     outlines = (outline(function) for function in index.functions if function.public or not function.parent)
-    yield ev.Indexed(index.name, tuple(outlines), files, _targets(shop, index, shop.graph), index.skipped)
+    targets = _targets(shop, index, shop.graph)
+    yield ev.Indexed(index.name, tuple(outlines), files, targets, index.skipped, tuple(_unread(shop, index)))
     if edited:
         yield from (ev.Cleared(id) for id, found in list(shop.state.suspects.items()) if _gone(shop, found.suspect))
     if shop.settings.use_cases:
@@ -62,6 +65,13 @@ def _tables(index: Index, goals: Goals) -> tuple[ev.FileGoals, ...]:
         return ev.FileGoals(path, digest, ids, lines, "".join(goal.kind[0] for goal in within))
 
     return tuple(table(file.path, file.digest, goals.within(file.path)) for file in index.files)
+
+
+def _unread(shop: Workshop, index: Index) -> Iterator[tuple[str, int]]:
+    for file in dict.fromkeys(one.file for one in index.skipped if not one.is_copy):
+        if shop.suite.is_source(file) and not shop.goals.within(file):
+            with suppress(OSError), open(shop.ports.project / file, encoding="utf-8", errors="replace") as lines:
+                yield file, sum(bool(line.strip()) and not is_comment(line) for line in lines)
 
 
 def _targets(shop: Workshop, index: Index, graph: Graph) -> tuple[str, ...]:
@@ -112,41 +122,30 @@ def _use_cases(shop: Workshop, path: Path) -> Iterator[ev.Event]:
         yield ev.Notice("Use cases need a model to become tests, and none is in use.", "warning")
 
 
-def measure_existing(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
-    allowed = shop.budget.for_existing_tests() if shop.budget else None
-    try:
-        found = shop.suite.baseline(shop.goals, lambda: shop.stop() or bool(allowed and allowed.left <= 0))
-    except Cancelled:
-        if shop.stop():
-            raise
-        yield ev.Notice("The project's own tests take too long for this budget, so they are not counted.", "warning")
-        yield ev.Baselined(0, 0, frozenset())
-        return
-    if found.problem:
-        yield ev.Notice(f"The project's own tests: {found.problem}", "warning")
-    yield ev.Baselined(found.passed, found.failed, found.covered)
-
-
 def remeasure(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+    """A saved test that the session can no longer stand for stays in its file, where the real runner judges it."""
     state = shop.state
-    saved = saving.saved_here(state)
     for id in list(state.stale):
         if shop.stop():
             raise Cancelled
-        entry = state.tests[id]
+        entry, is_saved = state.tests[id], id in state.saved
+        unheld: ev.TestStatus = "released" if is_saved else "dropped"
         if entry.test.function not in shop.index.by_id and entry.test.function not in shop.index.by_path:
             broken = any(entry.test.function.startswith(skipped.file) for skipped in shop.index.skipped)
-            yield ev.Marked((id,), *(("changed", "its file cannot be read") if broken else ("dropped", _GONE)))
+            yield ev.Marked((id,), *(("changed", "its file cannot be read") if broken else (unheld, _GONE)))
             continue
         result = shop.keeper.remeasure(entry.test)
         if not isinstance(result, Outcome):
             yield ev.Kept(result, shop.suite.show_test(result))
         elif result.status == "unsafe":
-            yield ev.Marked((id,), "dropped", f"it is not safe to run: {result.error}")
-            yield ev.Notice(f'Dropped the test "{entry.test.title}", which is not safe: {result.error}', "warning")
+            yield ev.Marked((id,), unheld, f"it is not safe to run: {result.error}")
+            fate = "Delete it from its file" if is_saved else "It is dropped"
+            yield ev.Notice(f'The test "{entry.test.title}" is not safe: {result.error}. {fate}.', "warning")
         elif entry.status == "insisted":
             yield ev.Marked((id,), "insisted", result.error)
-        elif id in saved or entry.status != "kept":
+        elif is_saved and all(test.id != id for test in state.on_disk.failing):
+            yield ev.Marked((id,), "released", "its file has followed a source that moved")
+        elif is_saved or entry.status != "kept":
             yield ev.Marked((id,), "changed", result.error or result.status)
         else:
             yield ev.Marked((id,), "dropped", f"it fails since an edit, and was never saved: {result.error}")

@@ -34,10 +34,12 @@ def inherit(sessions: Sessions, project: Path, heir: str, renewed: Set[str]) -> 
             state, whole = Log(sessions.open(info.id, False)).state, True
         except DiskError as error:
             yield ev.Notice(str(error), "warning")
-            state, whole = _remains(sessions, info.id), False
+            state, whole = salvaged(sessions.open(info.id, False)), False
         except JstcError as error:
             yield ev.Notice(f"{error} Its tests are not carried over.", "warning")
             continue
+        if not whole or state.format < ev.FORMAT:
+            _forget_goals(state)
         if not state.imported and state.index and any(legacy(state, renewed)):
             found[info.id] = state
             since = since or info.created * whole
@@ -65,16 +67,16 @@ def legacy(state: State, renewed: Set[str] = frozenset()) -> Iterator[ev.Event]:
     for notes in state.notes.values():
         yield from notes
     if state.written:
-        yield state.written
+        yield replace(state.written, added=None)
+    if state.revised:
+        yield ev.Revised(tuple(sorted(state.revised)))
 
 
-def _remains(sessions: Sessions, id: str) -> State:
-    """Its goals may be numbered by an index that is lost, so what its tests reach is forgotten."""
-    state = salvaged(sessions.open(id, False))
+def _forget_goals(state: State) -> None:
+    """Its tests are to run again: a damaged journal may have lost its index, and an older release had laxer rules."""
     state.index = _NO_INDEX
     for entry in state.tests.values():
         entry.test = replace(entry.test, covers=frozenset(), kills=frozenset())
-    return state
 
 
 def _joined(states: list[State], renewed: Set[str]) -> Iterator[ev.Event]:
@@ -98,5 +100,3 @@ def _joined(states: list[State], renewed: Set[str]) -> Iterator[ev.Event]:
                     yield event
         notes.update(*state.notes.values())
         decided |= state.decided
-    if files := {file for state in states for file in state.own_files}:
-        yield ev.Writing(tuple(sorted(files)))

@@ -58,7 +58,7 @@ def run(session: Session, budget: Budget, stop: Stop, workers: Workers) -> Pause
         return run_unattended(session, budget)
 
     def is_late() -> bool:
-        return budget.left <= budget.reserve(len(state.tests), len(state.reach.files), state.slowness)
+        return budget.left <= budget.reserve(state)
 
     steps = settings.steps and -(-settings.steps // len(divided))
     each, history = replace(settings, steps=steps, jobs=len(divided), use_cases=None), tuple(session.events)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.outcome import Coverage
-from jstc_tui.domain.tests import Test
+from jstc_tui.domain.tests import OnDisk, Test
 from jstc_tui.engine.progress import Attempt, SuspectEntry, TestEntry, Work
 from jstc_tui.engine.reach import Reach
 
@@ -32,9 +32,12 @@ class Ledger:
         self.decided: set[str] = set()  # tests and suspects that the user has ruled on in this very session
         self.confirmed: ev.Confirmed | None = None  # None while a test has changed since
         self.written: ev.Written | None = None
-        self._writing: set[str] = set()  # files of a write that has not ended
+        self.on_disk = OnDisk()  # the generated files, as they were last run
+        self.saved: set[str] = set()  # ids of the tests that stand in them as they were written
+        self.revised: set[str] = set()  # tests that the user has ruled on since the last write
+        self.proven = ev.Proven(())
+        self._lagging = False  # the files have yet to follow their sources
         self._foreign = False  # the tests were imported, so what is recorded of them proves nothing here
-        self._reworded = False  # a test has been edited since
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -46,17 +49,30 @@ class Ledger:
 
     @property
     def unsaved(self) -> bool:
-        saved = set(self.written.tests if self.written else ())
-        return self._reworded or saved != {id for id, entry in self.tests.items() if entry.wanted}
+        return self._lagging or bool(self.revised & self.saved or self.to_write())
 
     @property
-    def own_files(self) -> set[str]:
-        """The test files that this session has written, or may have."""
-        return self._writing.union(self.written.files if self.written else ())
+    def on_hold(self) -> set[str]:
+        """Functions whose tests fail. A new test of one would record the very behaviour that is in question."""
+        failing = (entry.test.function for entry in self.tests.values() if entry.status in ("changed", "insisted"))
+        return {
+            *failing,
+            *(id for test in self.on_disk.failing if test.id not in self.revised for id in test.functions),
+        }
+
+    @property
+    def existing(self) -> tuple[int, int]:
+        """How many tests on disk pass and fail, besides those that this session holds."""
+        held = {
+            id for id in self.on_disk.unedited if id in self.revised or (id in self.tests and self.tests[id].wanted)
+        }
+        failing = [test.id in held for test in self.on_disk.failing]
+        passed = self.on_disk.passed - (len(held) - sum(failing))
+        return self.baseline.passed + max(passed, 0), self.baseline.failed + failing.count(False)
 
     @property
     def settled(self) -> Set[int]:
-        """Goals that need no new test. Mutants in code that the project's own tests run are left to those."""
+        """Goals that need no new test. Mutants in code that unknown tests run are left to those."""
         return self.reach.done | self._left_to_own_tests if self._left_to_own_tests else self.reach.done
 
     def coverage(self, function: str | None = None) -> Coverage:
@@ -72,6 +88,11 @@ class Ledger:
     def wanted_tests(self) -> list[Test]:
         return [entry.test for entry in self.tests.values() if entry.wanted]
 
+    def to_write(self) -> list[Test]:
+        """The tests that the files lack. One that fails is written only at the user's word."""
+        entries = (e for id, e in self.tests.items() if id not in self.saved or id in self.revised)
+        return [entry.test for entry in entries if entry.wanted and entry.status != "changed"]
+
     def raised_suspects(self) -> list[SuspectEntry]:
         """Best evidence first."""
         raised = [entry for entry in self.suspects.values() if entry.raised]
@@ -80,8 +101,7 @@ class Ledger:
     def _fold_tests(self, event: ev.Event, attempt: Attempt | None) -> None:
         match event:
             case ev.Baselined():
-                self.baseline, self._left_to_own_tests = event, self.reach.mutants_beside(event.covered)
-                self.reach.add(event.covered)
+                self._take_baseline(event)
             case ev.Imported():
                 self._foreign, self.confirmed = True, None
             case ev.Kept():
@@ -90,7 +110,7 @@ class Ledger:
                 self._mark([event.replaces, event.test.id], "dropped", "replaced by an edit")
                 self._keep(event.test, event.code, None)
                 self._mark([event.test.id], "accepted")
-                self._reworded = True
+                self.revised |= {event.test.id, event.replaces} - {""}
             case ev.Marked():
                 self._mark(event.tests, event.status, event.reason)
             case ev.Refuted():
@@ -98,19 +118,34 @@ class Ledger:
                 self._mark(event.failures, "dropped")
                 for id in event.failures.keys() & self.tests.keys():
                     self.tests[id].reason = f"it fails under the real runner: {event.failures[id]}"
-            case ev.Decided():
+            case ev.Decided() if event.test in self.tests:
+                if "rejected" in (event.status, self.tests[event.test].status):
+                    self.revised.add(event.test)
                 self._mark([event.test], event.status)
             case ev.Renamed() if event.test in self.tests:
                 entry = self.tests[event.test]
                 entry.test, entry.code = replace(entry.test, title=event.title), event.code
                 self._mark([event.test], "accepted" if entry.status == "kept" else entry.status, entry.reason)
-                self._reworded = True
+                self.revised.add(event.test)
+            case ev.Revised():
+                self.revised.update(event.tests)
+            case ev.Proven():
+                self.proven = event
             case ev.Confirmed():
                 self.confirmed = event
-            case ev.Writing():
-                self._writing.update(event.files)
             case ev.Written():
-                self.written, self._writing, self._reworded = event, set(), False
+                self.written, self.saved, self.revised = event, set(event.tests if event.files else ()), set()
+                self._lagging = False
+
+    def _take_baseline(self, event: ev.Baselined) -> None:
+        self.baseline = event
+        if found := event.generated:
+            self.on_disk, self.saved, self._lagging = found, set(found.unedited), bool(found.followed)
+        # What a test kills is known only if this session made it.
+        mine = sum(self.tests[id].passing for id in self.saved & self.tests.keys())
+        has_unknown = event.passed + event.failed + self.on_disk.passed > mine or self.on_disk.declined
+        self._left_to_own_tests = self.reach.mutants_beside(event.covered) if has_unknown else frozenset()
+        self._recount()
 
     def _fold_suspects(self, event: ev.Event) -> None:
         match event:
@@ -144,6 +179,8 @@ class Ledger:
             self.work[test.function].tests.append(test.id)
         entry = self.tests[test.id]
         self.stale.pop(test.id, None)
+        if entry.test.case != test.case and test.id in self.proven.tests:
+            self.proven = replace(self.proven, tests=tuple(id for id in self.proven.tests if id != test.id))
         entry.test, entry.code = test, code
         if entry.status == "rejected":
             return
@@ -181,9 +218,10 @@ class Ledger:
 
     def _take_index(self, index: ev.Indexed) -> bool:
         """Returns whether any source has changed."""
-        old, self.reach = self.reach, Reach(index.files)
+        old, self.reach = self.reach, Reach(index.files, index.unread)
         self.index, self.functions = index, {function.id: function for function in index.functions}
-        self.baseline, self._left_to_own_tests = _NO_BASELINE, frozenset()
+        self.baseline, self._left_to_own_tests, self.proven = _NO_BASELINE, frozenset(), ev.Proven(())
+        self._mark([id for id, entry in self.tests.items() if entry.status == "postponed"], "kept")
         if changed := old.files != self.reach.files:
             self._renumber(old)
         if self._foreign:

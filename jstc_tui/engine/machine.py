@@ -89,7 +89,11 @@ class Machine(Log):
                 self._must(ev.Step("index", task=self.state.chores[0]))
 
     def run(self, until: ev.Stage | None = None, budget: Budget | None = None) -> Pause:
-        """Take steps, and say why they ended. It arrives just before the next step of stage `until`. Saves nothing."""
+        """Take steps, and say why they ended. It arrives just before the next step of stage `until`. Saves nothing.
+
+        With a `budget` nobody is watching, so it confirms tests as it goes.
+        """
+        confirms = budget is not None and self.settings.jobs == 1
         budget = budget or Budget(self.settings.budget or LONGEST_RUN, time.monotonic())
         with self._working(budget):
             previous: StepRecord | None = None
@@ -99,6 +103,8 @@ class Machine(Log):
                 assert step
                 previous = self._take_step(step, self._stop_for(step, budget))
                 taken += 1
+                if confirms and policy.is_checkpoint(self.state) and budget.left > 2 * budget.reserve(self.state):
+                    self._take_step(ev.Step("save", task="checkpoint"), self._stopped)
             return pause
 
     def stop(self, for_good: bool = False) -> None:
@@ -248,7 +254,7 @@ class Machine(Log):
             return "breakpoint"
         if step is None:
             return "dry"
-        if budget.left <= (self._reserve(budget) if self.indexed else 0):
+        if budget.left <= (budget.reserve(self.state) if self.indexed else 0):
             return "deadline"
         if previous and step.stage == until:
             return "arrived"
@@ -268,13 +274,12 @@ class Machine(Log):
                 hit.add(ev.Breakpoint("suspect"))
         return not hit.isdisjoint(self.state.breakpoints)
 
-    def _reserve(self, budget: Budget) -> float:
-        return budget.reserve(len(self.state.tests), len(self.state.reach.files), self.state.slowness)
-
     def _stop_for(self, step: ev.Step, budget: Budget) -> Callable[[], bool]:
+        if step.task == "existing tests":
+            return self._stopped
         if step.stage == "index" and step.task != "stale tests":
             return lambda: self._stopping or budget.left <= 0
-        return lambda: self._stopping or budget.left <= self._reserve(budget)
+        return lambda: self._stopping or budget.left <= budget.reserve(self.state)
 
     def _take_step(self, step: ev.Step, stop: Callable[[], bool]) -> StepRecord:
         workshop = self._workshop

@@ -11,7 +11,6 @@ from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.shards import Shard
 from jstc_tui.domain.text import first_few
 from jstc_tui.engine.inheritance import legacy
-from jstc_tui.engine.saving import saved_here
 from jstc_tui.engine.session import Session
 from jstc_tui.engine.share import Share
 from jstc_tui.engine.state import State
@@ -43,7 +42,7 @@ def settings_for(given: Settings, project: Path, parts: Iterable[State]) -> Sett
     first, *_ = states = list(parts)
     theirs = Path(first.settings.out or "")
     out = str(project / theirs.relative_to(first.project)) if theirs.is_relative_to(first.project) else None
-    # Shards that ran on some functions do not have all tests, so their merge must not replace whole files either.
+    # Shards that ran on some functions get no tests of exports, so neither does their merge.
     only = ("*",) * any(state.settings.narrowed for state in states)
     return replace(given, model="none", runner=given.runner or first.settings.runner, out=given.out or out, only=only)
 
@@ -54,8 +53,7 @@ def merge(session: Session, parts: Mapping[str, State]) -> list[str]:
     states = sorted(parts.values(), key=lambda state: Shard.parse(state.settings.shard))
     ids, here = [test.id for state in states for test in Share(state).wanted_tests()], session.state
     news = (e for e in _contributions(states) if not (isinstance(e, ev.Suspected) and e.suspect.id in here.suspects))
-    saved = ev.Written((), (*ids, *saved_here(here)), "")  # it keeps them from being pruned
-    session.record(ev.Carried("", (*news, saved, ev.Writing(tuple(sorted(here.own_files))))))
+    session.record(ev.Carried("", (*news, ev.Written((), tuple(ids), ""))))  # which keeps them from being pruned
     session.record(ev.Imported(here.project))
     session.read_sources()
     for name, state in parts.items():
@@ -77,7 +75,7 @@ def _contributions(states: Sequence[State]) -> Iterator[ev.Event]:
         yield state.index
         share, known = Share(state), {*state.work, *(found.suspect.function for found in state.suspects.values())}
         for event in legacy(state, {function for function in known if not share.holds(function)}):
-            if not isinstance(event, ev.Written) and not (isinstance(event, ev.Noted) and event in notes):
+            if not isinstance(event, ev.Written | ev.Revised) and not (isinstance(event, ev.Noted) and event in notes):
                 yield event
         notes.update(*state.notes.values())
 

@@ -38,6 +38,8 @@ INQUIRE_AFTER = 2  # misses on a function, before the model is asked for facts a
 RETRY_LIMIT = 2
 FREE_REPAIRS, REPAIRS_PER_SUCCESS = 1, 4  # repairs go on only while some succeed
 
+FIRST_CHECKPOINT, CHECKPOINT_GROWTH = 20, 4  # new tests; all checkpoints together cost a third more than the last
+
 RELATIONS = ("twin", "round trip", "pipeline", "state")
 
 
@@ -67,6 +69,13 @@ def follow_up(state: State, attempt: Attempt) -> Step | None:
     if _worth_repair(state, attempt):
         return replace(step, stage="refine")
     return replace(step, stage="keep") if attempt.having("passed") else None
+
+
+def is_checkpoint(state: State) -> bool:
+    """Whether it is time to confirm the tests kept so far, so that search can replace those that fail."""
+    if state.attempt or state.chores or state.stale or state.steps[-1].step.stage != "keep":
+        return False
+    return len(state.to_write()) >= max(FIRST_CHECKPOINT, CHECKPOINT_GROWTH * len(state.proven.tests))
 
 
 def gain(attempt: Attempt) -> float:

@@ -26,6 +26,7 @@ class Attempt:
     reached: set[int] = field(default_factory=set)  # goals that no earlier test covered
     killed: set[int] = field(default_factory=set)
     executions: int = 0
+    errors: list[str] = field(default_factory=list)
     retries: int = 0
     effort: int = 0
 
@@ -104,7 +105,7 @@ class TestEntry:
     @property
     def wanted(self) -> bool:
         """Whether it belongs in the saved files."""
-        return self.status not in ("rejected", "dropped")
+        return self.status in ("kept", "accepted", "changed", "insisted")
 
 
 @dataclass

@@ -17,11 +17,13 @@ _KINDS: dict[str, Literal["statement", "branch", "function", "mutant"]] = {
 
 
 class Reach:
-    def __init__(self, files: Iterable[FileGoals] = ()) -> None:
+    def __init__(self, files: Iterable[FileGoals] = (), unread: Iterable[tuple[str, int]] = ()) -> None:
         self.files = {file.path: file for file in files}
+        self.unread = dict(unread)  # lines of code, by file. Each counts as a statement that has not run
         self.done: set[int] = set()  # covered or killed
         self._kinds = {id: kind for file in self.files.values() for id, kind in zip(file.ids, file.kinds, strict=True)}
         self._totals = Counter(self._kinds.values())
+        self._totals["s"] += sum(self.unread.values())
         self._counts: Counter[str] = Counter()
         self._sorted: dict[str, list[Goal]] = {}
 
@@ -64,7 +66,7 @@ class Reach:
             for _, group in groupby(self.goals(path), _line):
                 goals = list(group)
                 if plain := [goal.id for goal in goals if goal.kind != "mutant"]:
-                    ran = covered.issuperset(plain)
+                    ran = not covered.isdisjoint(plain)
                 found += [goal.id for goal in goals if ran and goal.kind == "mutant"]
         return frozenset(found)
 

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.outcome import Goal, Goals, coverage, percent
 from jstc_tui.domain.shards import WHOLE, Shard
-from jstc_tui.domain.tests import Suspect, Test
+from jstc_tui.domain.tests import Failing, Suspect, Test
 from jstc_tui.domain.text import markdown_text, safe
 from jstc_tui.engine.scope import file_of
 
@@ -22,11 +22,16 @@ def lcov(index: Index, goals: Goals, reached: Set[int]) -> str:
 
 
 def junit(
-    index: Index, tests: Sequence[Test], suspects: Sequence[Suspect] = (), failures: Mapping[str, str] | None = None
+    index: Index,
+    tests: Sequence[Test],
+    suspects: Sequence[Suspect] = (),
+    failures: Mapping[str, str] | None = None,
+    on_disk: Sequence[Failing] = (),
 ) -> str:
     """One suite a source file. `failures` maps a test's id to why it fails; a suspect is a skipped test."""
     failures = failures or {}
     rows = [(t.function, t.title, "failure" if t.id in failures else "", failures.get(t.id, "")) for t in tests]
+    rows += [(next(iter(test.functions), test.file), test.name, "failure", test.reason) for test in on_disk]
     rows += [(s.function, f"suspected bug: {s.kind}", "skipped", s.reason) for s in _standing(suspects)]
     root = ElementTree.Element("testsuites", name=safe(index.name))
     for file, group in groupby(

@@ -12,9 +12,8 @@ from typing import Literal
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import FileChange
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.domain.store import Overtaken
+from jstc_tui.domain.suite import FileChange
 from jstc_tui.domain.tests import Origin, Suspect, Test
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.log import standing
@@ -145,19 +144,16 @@ class Session(Steering):
 
     def diff(self, budget: Budget | None = None) -> list[FileChange]:
         """Exactly what `write` would do. The first call after a change prunes and confirms, which takes seconds."""
-        from jstc_tui.engine.saving import pending_changes
+        from jstc_tui.engine.saving import update
 
         with self._working(budget) as shop:
             self._settle(budget)
-            return pending_changes(shop)
+            return shop.suite.plan(update(self.state), self._stopped).shown
 
     def write(self, budget: Budget | None = None) -> ev.Written:
         with self._working(budget):
             self._settle(budget)
-            try:
-                self._must(ev.Step("save", task="write"))
-            except Overtaken:  # by another run, or an edit: plan again from the files as they are now
-                self._must(ev.Step("save", task="write"))
+            self._must(ev.Step("save", task="write"))
             assert self.state.written
             return self.state.written
 
@@ -180,6 +176,8 @@ class Session(Steering):
         if budget is None:  # with one, there is no time left to index again
             self.notice_edits()
             self._prepared()
+        if "existing tests" in self.state.chores:
+            self._must(ev.Step("index", task="existing tests"))
         if self.state.confirmed is None:
             for task in ("exports", "prune", "confirm"):
                 self._must(ev.Step("save", task=task))

@@ -18,6 +18,7 @@ class State(Ledger):
     def __init__(self) -> None:
         super().__init__()
         self.project = ""
+        self.format = ev.FORMAT  # of the release that last opened it
         self.settings = Settings()
         self.model = ""  # its name; empty without one
         self.last_model = ""  # the same, or the one that was given up
@@ -41,6 +42,7 @@ class State(Ledger):
         self.yields: defaultdict[ev.Strategy, Yield] = defaultdict(Yield)
         self.effort = self.model_effort = self.model_misses = self.repairs = 0
         self.mended: list[tuple[ev.Candidate, ev.Candidate]] = []  # failures, each with the repair that was kept
+        self.confirming_seconds = 0.0  # the last time
         self._keeping_seconds = self._keeping_effort = 1.0
         self._targeted: frozenset[str] = frozenset()
 
@@ -100,6 +102,8 @@ class State(Ledger):
                 self.agents_off = (self.agents_off - set(self.settings.without)) | set(event.settings.without)
                 self.project, self.settings, self.model = event.project, event.settings, event.model
                 self.last_model, self.focus = event.model, ""
+                self._foreign |= event.format > self.format  # today's rules may refuse what that release kept
+                self.format = event.format
                 self.requests = [step for step in self.requests if self._can(step)]
                 if self.steps and self.steps[-1].end is None:
                     self._end(ev.StepEnded(stopped=True))  # its process was killed
@@ -115,6 +119,8 @@ class State(Ledger):
                 self._reindex(event)
             case ev.Baselined():
                 self.chores = [chore for chore in self.chores if chore != "existing tests"]
+            case ev.Written() if self.revised and event.added is not None:
+                self.chores = self.chores or ["existing tests"]  # what the tests on disk reach may have shrunk
             case ev.ModelChanged():
                 self.model, self.model_misses = event.model, 0
                 self.last_model = event.model or self.last_model
@@ -153,6 +159,7 @@ class State(Ledger):
             case ev.Proposed() if attempt:
                 attempt.candidates += event.candidates
                 attempt.executions += event.executions
+                attempt.errors += event.errors
             case ev.Assessed() if attempt:
                 old = attempt.candidates[event.number]
                 attempt.candidates[event.number] = replace(
@@ -222,6 +229,8 @@ class State(Ledger):
         if step.stage == "keep" and step.strategy:
             self._keeping_seconds += event.seconds
             self._keeping_effort += event.effort / 1000
+        if step.task == "checkpoint":
+            self.confirming_seconds = event.seconds
         if step.strategy in ev.MODEL_STRATEGIES or step.task in ("deep", "inquire", "vote"):
             self.model_effort += event.effort
         if step.task == "vote" and not event.stopped:

@@ -7,6 +7,7 @@ from typing import Any
 from jstc_tui.domain.events import MODEL_STRATEGIES
 from jstc_tui.domain.outcome import percent
 from jstc_tui.domain.tests import Suspect
+from jstc_tui.engine import shortfall
 from jstc_tui.engine.share import Share
 from jstc_tui.engine.state import State
 from jstc_tui.engine.steering import Steering
@@ -29,14 +30,15 @@ def summary(session: Steering) -> dict[str, Any]:
         "mutants": {"killed": coverage.mutants[0], "total": coverage.mutants[1]},
         "origins": dict(Counter(test.origin for test in tests)),
         "candidates": _candidates(state),
-        "existing": {"passed": state.baseline.passed, "failed": state.baseline.failed},
-        "changed": [
-            {"test": entry.test.title, "function": _name(state, entry.test.function), "reason": entry.reason}
-            for entry in share.entries()
-            if entry.status in ("changed", "insisted")
-        ],
+        "existing": dict(zip(("passed", "failed"), state.existing, strict=True)),
+        "added": (written and written.added) or 0,
+        "dropped": shortfall.dropped(state),
+        "why": asdict(why) if (why := shortfall.why_nothing(state, session.id)) else None,
+        "changed": _changed(state, share),
+        "moved": [asdict(one) for one in state.on_disk.followed if one.source],
+        "removed": [{"module": one.module, "tests": one.tests} for one in state.on_disk.followed if not one.source],
         "suspects": [{**_suspect(state, entry.suspect), "code": entry.code} for entry in share.raised_suspects()],
-        "skipped": [asdict(skipped) for skipped in state.skipped],
+        "skipped": [{"file": one.file, "reason": one.reason, "line": one.line} for one in state.skipped],
         "scenarios": [
             {"function": _name(state, s.function), "kind": s.kind, "text": s.text, "tests": len(passing)}
             for s, passing in session.scenarios()
@@ -48,6 +50,19 @@ def summary(session: Steering) -> dict[str, Any]:
         "command": written.command if written else "",
         "advice": list(written.advice) if written else [],
     }
+
+
+def _changed(state: State, share: Share) -> list[dict[str, str]]:
+    """Those that the session holds, then the others that fail in their files."""
+    held = {entry.test.id: entry for entry in share.entries() if entry.status in ("changed", "insisted")}
+    files = {test.id: test.file for test in state.on_disk.failing}
+    rows = [(e.test.title, e.test.function, e.reason, files.get(id, "")) for id, e in held.items()]
+    others = (test for test in state.on_disk.failing if test.id not in held)
+    rows += [(test.name, "".join(test.functions[:1]), test.reason, test.file) for test in others]
+    return [
+        {"test": title, "function": _name(state, function), "reason": reason, "file": file}
+        for title, function, reason, file in rows
+    ]
 
 
 def _candidates(state: State) -> dict[str, int]:

@@ -12,12 +12,13 @@ from jstc_tui.domain import events as ev
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.facts import Fact
-from jstc_tui.domain.language import FileChange, Language, Runner, Stop, for_file, never
+from jstc_tui.domain.language import Language, Runner, Stop, for_file, never
 from jstc_tui.domain.model import Model
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.store import VectorIndex
+from jstc_tui.domain.suite import FileChange
 from jstc_tui.domain.text import estimate_tokens
-from jstc_tui.engine import briefing, checking, generating, indexing, saving
+from jstc_tui.engine import briefing, checking, generating, indexing, reconciling, saving
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.meter import MeteredModel
 from jstc_tui.engine.ports import Ports
@@ -27,6 +28,7 @@ from jstc_tui.generation.keep import Keeper
 from jstc_tui.generation.prompts import DEFAULT_BUDGET, Prompts
 from jstc_tui.generation.search import Search
 from jstc_tui.generation.triage import Triage
+from jstc_tui.suite import ProjectSuite
 
 if TYPE_CHECKING:
     from jstc_tui.engine.machine import Machine
@@ -37,7 +39,7 @@ Performer = Callable[["Workshop", ev.Step], Iterator[ev.Event]]
 _PERFORMERS: dict[str, Performer] = {
     "earlier session": indexing.carry_over,
     "sources": indexing.index_sources,
-    "existing tests": indexing.measure_existing,
+    "existing tests": reconciling.measure_existing,
     "stale tests": indexing.remeasure,
     "context": briefing.gather,
     "plan": briefing.plan,
@@ -47,6 +49,7 @@ _PERFORMERS: dict[str, Performer] = {
     "refine": generating.refine,
     "keep": checking.keep,
     "vote": checking.hold_vote,
+    "checkpoint": saving.prove,
     "exports": saving.test_exports,
     "prune": saving.prune_tests,
     "confirm": saving.confirm,
@@ -102,7 +105,8 @@ class Workshop:
         analyser = self.language.analyser
         templates = analyser.tests_in(Path(self.settings.templates)) if self.settings.templates else []
         self.index, self.goals, self.graph = index, self.runner.goals, Graph(index)
-        self.reader, self.suite = self.language.reader(index), self.language.suite(index)
+        self.reader, suites = self.language.reader(index), self.language.suites(index)
+        self.suite = ProjectSuite(self.ports.project, index, self.goals, suites, self.settings.from_nothing)
         self.vectors = _LazyVectors(self.ports)
         self.agents = Agents(index, self.graph, analyser, self.reader, self.vectors, _Memory(), self._count, templates)
         self.prompts = Prompts(index, self.reader, self._count, self.settings.prompt_tokens or DEFAULT_BUDGET)

@@ -10,23 +10,10 @@ from typing import TypeVar
 from jstc_tui.domain.case import Case, Value
 from jstc_tui.domain.code import Example, Function, Index, Library, Skipped
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import (
-    NO_HISTORY,
-    Baseline,
-    FileChange,
-    Form,
-    History,
-    Language,
-    Opening,
-    Reader,
-    Runner,
-    Stop,
-    Suite,
-    Verdict,
-    never,
-)
+from jstc_tui.domain.language import Form, Language, Opening, Reader, Runner, Stop, never
 from jstc_tui.domain.outcome import Goals, Outcome
-from jstc_tui.domain.tests import Snippet, Suspect, Test
+from jstc_tui.domain.suite import Suite
+from jstc_tui.domain.tests import Snippet
 from jstc_tui.languages.detection import SUFFIXES
 
 T = TypeVar("T")
@@ -37,8 +24,8 @@ def _for_file(parts: dict[str, T], file: str) -> T:
     return next((part for name, part in parts.items() if file.endswith(SUFFIXES[name])), next(iter(parts.values())))
 
 
-def _for_case(parts: dict[str, T], case: Case, function_id: str = "") -> T:
-    return _for_file(parts, next(iter(case.modules), function_id.partition(":")[0]))
+def _for_case(parts: dict[str, T], case: Case) -> T:
+    return _for_file(parts, next(iter(case.modules), ""))
 
 
 def _joined(groups: Iterable[Iterable[T]]) -> tuple[T, ...]:
@@ -56,9 +43,12 @@ class Mixed:
     def reader(self, index: Index) -> Reader:
         return _Reader({name: self._parts[name].reader(own) for name, own in self.analyser.indexes.items()})
 
-    def suite(self, index: Index) -> Suite:
-        suites = {name: self._parts[name].suite(own) for name, own in self.analyser.indexes.items()}
-        return _Suite(suites, self.runner.views)
+    def suites(self, index: Index) -> list[tuple[Suite, int]]:
+        return [
+            (suite, self.runner.views[name].offset)
+            for name, own in self.analyser.indexes.items()
+            for suite, _ in self._parts[name].suites(own)
+        ]
 
     def close(self) -> None:
         for part in self._parts.values():
@@ -113,7 +103,7 @@ class _View:
     """One language's runner, in the goal ids of the whole project."""
 
     def __init__(self, inner: Runner, whole: _Runner, offset: int) -> None:
-        self.inner, self._whole, self._offset = inner, whole, offset
+        self.inner, self._whole, self.offset = inner, whole, offset
 
     @property
     def goals(self) -> Goals:
@@ -127,13 +117,13 @@ class _View:
     def samples(self) -> dict[str, tuple[Value, ...]]:
         return self.inner.samples
 
-    def shifted(self, ids: Iterable[int]) -> frozenset[int]:
-        return frozenset(id + self._offset for id in ids)
+    def _shifted(self, ids: Iterable[int]) -> frozenset[int]:
+        return frozenset(id + self.offset for id in ids)
 
     def _outcome(self, outcome: Outcome) -> Outcome:
-        if not self._offset:
+        if not self.offset:
             return outcome
-        return replace(outcome, covered=self.shifted(outcome.covered), infected=self.shifted(outcome.infected))
+        return replace(outcome, covered=self._shifted(outcome.covered), infected=self._shifted(outcome.infected))
 
     def probe(self, cases: Sequence[Case], stop: Stop = never, describe: bool = False) -> list[Outcome]:
         return [self._outcome(outcome) for outcome in self.inner.probe(cases, stop, describe)]
@@ -142,8 +132,8 @@ class _View:
         return self._outcome(self.inner.observe(case, variation, fresh))
 
     def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
-        own = [id - self._offset for id in mutants if 0 <= id - self._offset < len(self.inner.goals.all)]
-        return {id + self._offset: failing for id, failing in self.inner.kills(case, own).items()}
+        own = [id - self.offset for id in mutants if 0 <= id - self.offset < len(self.inner.goals.all)]
+        return {id + self.offset: failing for id, failing in self.inner.kills(case, own).items()}
 
 
 class _Runner:
@@ -214,54 +204,3 @@ class _Reader:
     @staticmethod
     def _best(readings: Iterable[list[Snippet]]) -> list[Snippet]:
         return max(readings, key=lambda snippets: sum(bool(one.case and one.case.modules) for one in snippets))
-
-
-class _Suite:
-    def __init__(self, suites: dict[str, Suite], views: dict[str, _View]) -> None:
-        self._suites, self._views = suites, views
-
-    @property
-    def runner_name(self) -> str:
-        return " and ".join(suite.runner_name for suite in self._suites.values())
-
-    def _shares(self, tests: Sequence[Test]) -> list[tuple[Suite, list[Test]]]:
-        return [
-            (suite, [test for test in tests if _for_case(self._suites, test.case, test.function) is suite])
-            for suite in self._suites.values()
-        ]
-
-    def show(self, case: Case) -> str:
-        return _for_case(self._suites, case).show(case)
-
-    def show_test(self, test: Test) -> str:
-        return _for_case(self._suites, test.case, test.function).show_test(test)
-
-    def show_suspect(self, suspect: Suspect, skipped_test: bool = False) -> str:
-        return _for_case(self._suites, suspect.case, suspect.function).show_suspect(suspect, skipped_test)
-
-    def baseline(self, goals: Goals, stop: Stop = never) -> Baseline:
-        found = {name: suite.baseline(self._views[name].inner.goals, stop) for name, suite in self._suites.items()}
-        return Baseline(
-            passed=sum(one.passed for one in found.values()),
-            failed=sum(one.failed for one in found.values()),
-            covered=frozenset(_joined(self._views[name].shifted(one.covered) for name, one in found.items())),
-            problem=" ".join(one.problem for one in found.values() if one.problem),
-        )
-
-    def confirm(self, tests: Sequence[Test], seconds: float, stop: Stop = never) -> Verdict:
-        verdicts = [suite.confirm(share, seconds, stop) for suite, share in self._shares(tests) if share]
-        return Verdict(dict(_joined(one.failures.items() for one in verdicts)), any(one.isolate for one in verdicts))
-
-    def changes(self, tests: Sequence[Test], isolate: bool = False, history: History = NO_HISTORY) -> list[FileChange]:
-        return list(_joined(suite.changes(share, isolate, history) for suite, share in self._shares(tests)))
-
-    def apply(self, changes: Sequence[FileChange]) -> None:
-        for suite in self._suites.values():
-            if share := [change for change in changes if _for_file(self._suites, change.path.name) is suite]:
-                suite.apply(share)
-
-    def command(self, tests: Sequence[Test]) -> str:
-        return " && ".join(suite.command(share) for suite, share in self._shares(tests) if share)
-
-    def advice(self, tests: Sequence[Test]) -> list[str]:
-        return list(_joined(suite.advice(share) for suite, share in self._shares(tests) if share))

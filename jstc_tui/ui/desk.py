@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from jstc_tui.domain.errors import Cancelled, JstcError
 from jstc_tui.domain.events import Outline
-from jstc_tui.domain.language import FileChange
+from jstc_tui.domain.suite import FileChange
 from jstc_tui.engine.progress import Work
 from jstc_tui.engine.session import Session, Trial
 from jstc_tui.engine.steering import Context

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 INTERRUPTED = 130
 _REPEAT_SECONDS = 0.05
+_GRACE_SECONDS = 2.0
 _ENDING = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
@@ -71,17 +72,23 @@ def raising_on_signals() -> Iterator[None]:
 
 @contextmanager
 def stopping_on_signals(session: Session) -> Iterator[threading.Event]:
-    """A signal ends the step cleanly, and every later one. A second Ctrl+C does not wait for that."""
+    """A signal ends the step cleanly, and every later one. Work that does not heed it is soon interrupted."""
     signalled = threading.Event()
+    insisting = threading.Timer(_GRACE_SECONDS, signal.pthread_kill, (threading.main_thread().ident, signal.SIGINT))
 
     def react(number: int) -> None:
-        if signalled.is_set() and number == signal.SIGINT:
+        if not signalled.is_set():
+            signalled.set()
+            session.stop(for_good=True)
+            insisting.start()
+        elif number == signal.SIGINT:
             raise KeyboardInterrupt
-        signalled.set()
-        session.stop(for_good=True)
 
     with handling(react):
-        yield signalled
+        try:
+            yield signalled
+        finally:
+            insisting.cancel()
 
 
 def _silence_lost_terminal() -> None:

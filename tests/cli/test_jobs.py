@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -45,6 +46,7 @@ def test_jobs_reach_what_one_process_would_and_leave_one_session(call, project):
     assert all(replayed[key] == summary[key] for key in ("tests", "steps", "statements", "mutants"))
     assert saved_files(project)["index.test.js"].count(" it(") == summary["tests"]
 
+    shutil.rmtree(project / "test")
     alone = json.loads(call(*words)[1].splitlines()[-1])
     assert all(alone[key] == summary[key] for key in ("tested", "statements", "branches"))
 

@@ -61,7 +61,7 @@ def test_a_second_run_changes_nothing_and_a_third_reports_an_edit(call, project)
 
     (project / "index.js").write_text(GRADES.replace("'shut'", "'closed'"))
     _, out, _ = call("run", project, *QUICK, "--runner", "mocha")
-    assert "accept or keep?" in out and "'shut'" in saved_files(project)["index.test.js"]
+    assert "are left as they are" in out and "'shut'" in saved_files(project)["index.test.js"]
 
 
 def test_changed_keeps_to_edited_functions(call, project):

@@ -114,7 +114,7 @@ def test_the_merge_is_the_union_and_later_runs_build_on_it(shards, call, tmp_pat
     (merged.project / "test/jstc/a-util.test.js").unlink()
     other = next(n for n in (1, 2) if not Shard(n, 2).holds("a/util.js"))
     code, out, _ = call("run", merged.project, *QUICK, "--shard", f"{other}/2", "--steps", 0, "--fail-under", 100)
-    assert code == 0 and f"Saved {shards[other - 1].summary['tests']} test" in out and "a/util.js" not in out
+    assert code == 0 and "Saved" not in out and "a/util.js" not in out
     assert saved_files(merged.project).keys() == files.keys() - {"a-util.test.js"}
 
 

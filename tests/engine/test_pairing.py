@@ -71,10 +71,9 @@ def test_a_second_session_carries_over_tests_and_decisions(start, project):
     assert not fresh.state.tests
 
 
-def test_a_fresh_run_on_one_function_keeps_the_tests_of_the_others(start, project):
+def test_a_fresh_run_adds_to_the_files_and_takes_nothing_from_them(start, project):
     first = start(**SIMPLE)
     first.keep_trial(first.try_call(f"unlock('{PASSWORD}')"))
-    first.keep_trial(first.try_call("grade(73.25)"))
     first.write()
     first.close()
 
@@ -82,7 +81,7 @@ def test_a_fresh_run_on_one_function_keeps_the_tests_of_the_others(start, projec
     second.run()
     second.write()
     saved = saved_files(project)["index.test.js"]
-    assert PASSWORD in saved and "grade(" in saved and "73.25" not in saved
+    assert saved.count(f"unlock('{PASSWORD}')") == 1 and "grade(" in saved
 
 
 def test_a_source_edit_redoes_only_what_is_stale_and_asks_about_changed_behaviour(start, project):
@@ -134,24 +133,6 @@ def test_a_suspect_is_not_pinned_until_judged_and_clears_once_mended(start, proj
     session.notice_edits()
     session.prepare()
     assert not session.state.suspects
-
-
-def test_a_narrow_run_never_replaces_tests_that_it_does_not_know(start, project, home):
-    whole = start(**SIMPLE)
-    whole.run()
-    whole.write()
-    whole.close()
-    wiring.open_sessions(home).remove(whole.id)
-    files = saved_files(project)
-
-    narrow = start(only=("grade",), **SIMPLE)
-    narrow.run()
-    narrow.keep_trial(narrow.try_call("grade(12)"))
-    narrow.write()
-    after = saved_files(project)
-    assert {name: after[name] for name in files} == files
-    (added,) = (text for name, text in after.items() if name not in files)
-    assert "grade(12)" in added
 
 
 def test_an_imported_test_that_writes_outside_its_folder_is_dropped(start, project, home, tmp_path):

@@ -1,4 +1,5 @@
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -173,8 +174,13 @@ def test_the_deadline_cancels_a_step_and_leaves_time_to_save(start):
 
 def test_more_time_is_reserved_for_many_tests_or_a_slow_machine_but_never_most_of_it():
     budget = Budget(100, 0)
-    assert budget.reserve(10, 1) < budget.reserve(500, 1) < budget.reserve(500, 1, slowness=2)
-    assert budget.reserve(100_000, 1) == 50
+
+    def reserve(tests, slowness=1, confirming_seconds=0):
+        state = SimpleNamespace(tests=range(tests), slowness=slowness, confirming_seconds=confirming_seconds)
+        return budget.reserve(state, 1)
+
+    assert reserve(10) < reserve(500) < reserve(500, slowness=2) < reserve(10, confirming_seconds=45)
+    assert reserve(100_000) == 50
 
 
 def test_confirming_gets_what_is_left_and_overruns_in_proportion_to_the_suite():

@@ -18,7 +18,7 @@ def test_a_killed_run_resumes_with_nothing_lost(rig, events):
 
 
 def test_the_rig_notices_harm(rig):
-    (rig.saved / "tax.test.js").write_text((rig.saved / "tax.test.js").read_text()[:300])
+    (rig.saved / "tax.test.js").write_text((rig.saved / "tax.test.js").read_text() + "it('is extra', () => {}); // cut")
     (rig.temporary / "stray").touch()
     harm = "; ".join(rig.harm([{"event": "kept", "test": {"id": "unknown", "title": "gone"}}]))
     assert all(text in harm for text in ("half written", "'gone' is lost", "stray is left", "saved files do not hold"))

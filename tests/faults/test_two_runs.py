@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -6,7 +7,6 @@ from benchmarks.kills import decisions
 from jstc_tui import wiring
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
-from jstc_tui.engine import saving
 from tests.support import PASSWORD, saved_files
 
 
@@ -23,7 +23,7 @@ def test_a_session_has_one_writer(rig):
         assert second.id == first.id
 
 
-def test_the_next_run_has_the_tests_and_verdicts_of_both(rig, monkeypatch):
+def test_the_next_run_has_the_tests_and_verdicts_of_both(rig):
     with opened(rig) as first, opened(rig) as second:
         first.prepare()
         second.prepare()
@@ -34,16 +34,9 @@ def test_the_next_run_has_the_tests_and_verdicts_of_both(rig, monkeypatch):
         first.judge(suspect, "intended")
         second.keep_trial(second.try_call("grade(12)"))
 
-        # The first one saves in the instant between the second one's plan and its write.
-        def overtaken(shop):
-            monkeypatch.undo()
-            changes = saving.pending_changes(shop)
-            first.write()
-            return changes
-
-        monkeypatch.setattr(saving, "pending_changes", overtaken)
-        second.write()
-        assert "grade(12)" in saved_files(rig.project)["index.test.js"]
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda session: session.write(), (first, second)))
+        assert all(call in saved_files(rig.project)["index.test.js"] for call in (PASSWORD, "grade(12)"))
 
     with opened(rig) as third:
         third.write()

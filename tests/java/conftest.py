@@ -10,6 +10,7 @@ from jstc_tui.languages.java.build import Build
 from jstc_tui.languages.java.host import Host
 from jstc_tui.languages.java.tools import java_tools
 from jstc_tui.sandbox import Sandbox
+from tests.saving import Saving
 
 
 @pytest.fixture(scope="session")
@@ -27,5 +28,9 @@ def zoo(open_java, tmp_path_factory):
         index = java.analyser.index()
         java.runner.prepare(index)
         yield SimpleNamespace(
-            project=project, index=index, runner=java.runner, reader=java.reader(index), suite=java.suite(index)
+            project=project,
+            index=index,
+            runner=java.runner,
+            reader=java.reader(index),
+            suite=Saving.of(java, index, project),
         )

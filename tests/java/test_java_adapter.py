@@ -119,26 +119,11 @@ def test_every_kind_of_value_compiles_and_passes_under_junit(zoo):
     )
     tests.append(Test("opaque", function(zoo, "sum").id, opaque.title, opaque.case, "user"))
     wrong = replace(tests[0], id="wrong", case=replace(cases[0], checks=(Check(Ref("v0"), "equals", Lit(4)),)))
-    assert list(zoo.suite.confirm([*tests, wrong], 60).failures) == ["wrong"]
+    assert list(zoo.suite.failures([*tests, wrong])) == ["wrong"]
     (change,) = zoo.suite.changes(tests)
     assert change.path == zoo.project / "src/test/java/zoo/ShapesJstcTest.java"
     for expected in ("assertThrows(IllegalArgumentException.class", "@TempDir", "when(scale.weigh(any()))", '"hi!"'):
         assert expected in change.after
-
-
-def test_an_edited_file_is_left_alone_and_counts_as_the_projects_own(zoo):
-    first, second = kept(zoo, call("sum", 1, 2)), kept(zoo, call("size", 900))
-    (change,) = zoo.suite.changes([first])
-    zoo.suite.apply([change])
-    assert zoo.suite.changes([first]) == []
-    change.path.write_text(change.after + "// mine\n")
-    try:
-        (added,) = zoo.suite.changes([first, second])
-        assert added.path.name == "Shapes2JstcTest.java" and "sum(" not in added.after
-        baseline = zoo.suite.baseline(zoo.runner.goals)
-        assert (baseline.passed, baseline.covered) == (1, first.covers)
-    finally:
-        change.path.unlink()
 
 
 def test_an_unfinished_reply_becomes_a_case_with_predicted_checks(zoo):

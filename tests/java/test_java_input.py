@@ -10,6 +10,7 @@ import pytest
 from jstc_tui.domain.case import Call, Case, Check, Export, Lit, Raw, Ref
 from jstc_tui.domain.limits import NESTING, SOURCE_BYTES
 from jstc_tui.domain.tests import Test
+from tests.saving import Saving
 
 ALPHABET = "abu0'\"`|\\\n\r\t\0 */\x7f\x85\u2028\ufeffé\u0301😀"
 ATOMS = (
@@ -37,7 +38,7 @@ def lab(open_java, tmp_path_factory):
     with closing(open_java(project)) as java:
         index = java.analyser.index()
         java.runner.prepare(index)
-        yield SimpleNamespace(function=index.public[0].id, runner=java.runner, suite=java.suite(index))
+        yield SimpleNamespace(function=index.public[0].id, runner=java.runner, suite=Saving.of(java, index, project))
 
 
 def call(member, *args, gives=None):
@@ -59,20 +60,20 @@ def test_any_observed_value_is_asserted_by_code_that_passes(lab):
         observed = lab.runner.observe(case).observed
         assert observed and observed[0].op in ("equals", "close"), case
         tests.append(Test(f"{len(tests)} {case}", lab.function, "is kept", replace(case, checks=observed), "user"))
-    assert lab.suite.confirm(tests, 120).failures == {}
+    assert lab.suite.failures(tests) == {}
 
 
 def test_hostile_titles_stay_text(lab):
     case = call("same", Lit(1), gives=1)
     tests = [Test(str(number), lab.function, text, case, "user") for number, text in enumerate(BREAKOUTS)]
-    assert lab.suite.confirm(tests, 120).failures == {}
+    assert lab.suite.failures(tests) == {}
     assert lab.suite.changes(tests)[0].after.count("@Test") == len(tests)
 
 
 def test_a_test_that_fails_after_another_is_refuted(lab):
     cases = {"reads": call("get", gives=0), "writes": call("set", Lit(3), gives=3)}
     tests = [Test(id, lab.function, id, case, "user") for id, case in cases.items()]
-    assert list(lab.suite.confirm(tests, 120).failures) == ["reads"]
+    assert list(lab.suite.failures(tests)) == ["reads"]
 
 
 def test_sources_past_the_limits_are_skipped_with_the_limit(open_java, tmp_path):

@@ -12,6 +12,7 @@ from jstc_tui.generation.keep import Keeper
 from jstc_tui.languages.java.build import Build, Builder
 from jstc_tui.languages.java.tools import compile_harness, find_jdk, java_tools, pinned_jars
 from jstc_tui.store.cache import DiskCache
+from tests.saving import Saving
 from tests.support import jstc, write_files
 
 EXAMPLE = Path(__file__).parents[2] / "examples/lending"
@@ -66,9 +67,9 @@ def test_modules_share_one_classpath_and_missing_libraries_are_named(open_java, 
         java.runner.prepare(index)
         (snippet,) = java.reader(index).read('assertEquals("01", App.id());', None)
         test = Keeper(index, java.runner).keep(snippet.case, "", "user", frozenset())
-        suite = java.suite(index)
+        suite = Saving.of(java, index, project)
         assert [change.path for change in suite.changes([test])] == [project / "app/src/test/java/app/AppJstcTest.java"]
-        assert "<artifactId>junit-jupiter</artifactId>" in suite.advice([test])[0]
+        assert "<artifactId>junit-jupiter</artifactId>" in suite.planned([test]).advice[0]
         signatures = java.analyser.library("org.apache.commons.codec.binary", "").signatures
     assert ("Hex.encodeHexString", ("byte[]",), "String") in [(s.name, s.params, s.returns) for s in signatures]
 

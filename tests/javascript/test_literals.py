@@ -9,6 +9,7 @@ import pytest
 from jstc_tui.domain.case import Check, Lit, Raw, Ref
 from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.languages.javascript.suite import JsSuite
+from tests.saving import Saving
 from tests.warm import call, case, warm_project
 
 ALPHABET = "ab'\"`\\\n\r\t\0 ${}/*\x7f\x85\u2028\u2029\ufeffé\u0301😀\U000e0001"
@@ -75,8 +76,7 @@ def test_hostile_text_stays_text_in_titles_and_comments(project, suite):
     body = case(call(same.access, 1), checks=[Check(Ref("result"), "equals", Lit(1))])
     tests = [Test(str(number), same.id, text, body, "user") for number, text in enumerate(BREAKOUTS)]
     script = suite.show_suspect(Suspect("s", same.id, "example", " ".join(BREAKOUTS), body))
-    (change,) = suite.changes(tests)
-    suite.apply([change])
+    (change,) = Saving.around(suite, host.project).save(tests).shown
     repro = host.project / f"repro{change.path.suffix}"
     repro.write_text(script)
     loader = ["--import", (host.tools / "node_modules/tsx/dist/loader.mjs").as_uri()]

@@ -42,7 +42,11 @@ ADD = Export("index.js", ("add",))
 class Project:
     def __init__(self, language):
         self.index = language.analyser.index()
-        self.runner, self.reader, self.suite = language.runner, language.reader(self.index), language.suite(self.index)
+        self.runner, self.reader, self.suite = (
+            language.runner,
+            language.reader(self.index),
+            language.suites(self.index)[0][0],
+        )
         self.runner.prepare(self.index)
 
     def function(self, name):

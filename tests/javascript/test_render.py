@@ -3,6 +3,7 @@
 import json
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +30,7 @@ from tests.javascript.suite_samples import (
     pushes,
     value,
 )  # fmt: skip
+from tests.saving import Saving
 
 
 @pytest.fixture
@@ -48,7 +50,7 @@ def node(host, script):
 
 
 def saved(suite, *tests):
-    return next(change.after for change in suite.changes(tests) if ".test." in change.path.name)
+    return next(change.after for change in Saving.around(suite, Path()).changes(tests) if ".test." in change.path.name)
 
 
 STACK = call("v0", "Stack", 2, new=True)
@@ -168,7 +170,7 @@ def test_a_file_reads_as_a_maintainer_would_write_it(suite):
     text = saved(suite, *tests)
     assert text == saved(suite, *reversed(tests))
     assert text.count("today's behaviour") == 1
-    assert text.split("\n", 2)[2].startswith(
+    assert text.partition("\n")[2].startswith(
         "const assert = require('node:assert');\n"
         "const { normalizePort, Stack } = require('../../index.cjs');\n\n"
         "describe('normalizePort', () => {\n"
@@ -191,9 +193,12 @@ def test_the_projects_prettier_has_the_last_word(host_for, tmp_path):
     project = make_project(tmp_path, {"prettier": {"tabWidth": 3}}, ["prettier"])
     suite = JsSuite(host_for(project), INDEX, None, None, "mocha")
     assert '\n   it("t", () => {\n' in saved(suite, port("t", "1", 1))
-    suite.apply(suite.changes(EVERY_KIND))
-    assert suite.changes(EVERY_KIND) == []
-    assert [change.after for change in suite.changes([]) if ".test." in change.path.name] == [None, None]
+    saving = Saving.around(suite, project)
+    saving.save(EVERY_KIND[:5])
+    saving.save(EVERY_KIND)
+    assert saving.changes(EVERY_KIND) == []
+    text = (project / "test/jstc/index.test.js").read_text()
+    assert '\n   it("misses"' in text and "'" not in text.replace("'quoted'", "").replace("throw 'up'", "")[90:]
 
 
 def test_an_export_named_like_a_fixture_or_a_global_shadows_neither(host):
@@ -219,7 +224,7 @@ def test_only_a_functions_own_this_keeps_its_receiver(host, source, shown):
 def test_a_modules_path_is_escaped_as_a_url(host):
     index = replace(INDEX, files=(SourceFile("a#1.mjs", "", "javascript", "module"),))
     test = kept("t", "a#1.mjs:f", call("v0", Export("a#1.mjs", ("f",))), check("v0", "ok"))
-    (change,) = JsSuite(host, index, None, None, None).changes([test])
+    (change,) = Saving.around(JsSuite(host, index, None, None, None), host.project).changes([test])
     assert change.path.name == "a-1.test.mjs"
     assert "import { f } from '../../a%231.mjs';" in change.after
 

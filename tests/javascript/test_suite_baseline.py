@@ -5,10 +5,13 @@ import json
 import pytest
 
 from jstc_tui.domain.case import Call, Case, Check, Export, Lit, Ref
-from jstc_tui.domain.language import Baseline
+from jstc_tui.domain.language import never
+from jstc_tui.domain.suite import Baseline
 from jstc_tui.domain.tests import Test
 from jstc_tui.languages.javascript import JavaScript
+from jstc_tui.suite import Known
 from tests.javascript.suite_samples import NODE_MODULES
+from tests.saving import Saving
 
 SOURCE = "function sign(n) {\n  if (n < 0) {\n    return -1;\n  }\n  return 1;\n}\n"
 TESTS = "it('passes', () => { assert.equal(sign(2), 1); });\nit('fails', () => { assert.equal(sign(2), 0); });\n"
@@ -48,10 +51,10 @@ def measured(host_for, tmp_path):
         language = JavaScript(host)
         index = language.analyser.index()
         language.runner.prepare(index)
-        suite, goals = language.suite(index), language.runner.goals
+        suite, goals = Saving.of(language, index, tmp_path), language.runner.goals
 
         def measure():
-            baseline = suite.baseline(goals)
+            baseline = suite.own()
             return baseline, {goals[id].line for id in baseline.covered if goals[id].kind == "statement"}
 
         return suite, measure
@@ -60,19 +63,20 @@ def measured(host_for, tmp_path):
 
 
 @pytest.mark.parametrize("script", OPENINGS)
-def test_own_and_edited_tests_count_and_untouched_generated_ones_do_not(measured, script):
+def test_own_and_generated_tests_are_each_counted_once(measured, script):
     suite, measure = measured(script, OPENINGS[script] + TESTS)
-    (change,) = suite.changes([NEGATIVE])
-    suite.apply([change])
+    (path,) = suite.save([NEGATIVE]).files
     baseline, lines = measure()
     assert (baseline.passed, baseline.failed, baseline.problem) == (1, 1, "")
     assert 5 in lines
     assert 3 not in lines
 
-    change.path.write_text(f"{change.after}// mine now\n")
-    baseline, lines = measure()
-    assert (baseline.passed, baseline.failed, baseline.problem) == (2, 1, "")
-    assert {3, 5} <= lines
+    with_callback = {"mocha": "(done)", "jest": "(done)", "node": "(t, done)"}.get(suite.runner_name)
+    body = f"{with_callback} => {{ setTimeout(done, 1); }}" if with_callback else "() => {}"
+    path.write_text(f"{path.read_text()}it('ends later', {body});\nit('fails', () => {{ sign(); throw 'up'; }});\n")
+    on_disk, covered = suite.survey(Known(), never)
+    assert (on_disk.passed, [(test.name, test.reason) for test in on_disk.failing]) == (2, [("fails", "threw up")])
+    assert covered - baseline.covered
 
 
 def test_a_project_without_tests_has_an_empty_baseline(measured):

@@ -1,5 +1,6 @@
 """Saving loses nothing that a person wrote, and fits the project's runner."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -7,11 +8,13 @@ import pytest
 from jstc_tui.domain.case import Export
 from jstc_tui.domain.code import SourceFile
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import NO_HISTORY, History
+from jstc_tui.domain.generated import HEADER
 from jstc_tui.languages.javascript.suite import JsSuite
+from jstc_tui.suite import disk
 from tests.javascript.suite_samples import EVERY_KIND, INDEX, call, check, first_ticket, kept, make_project, port
+from tests.saving import Saving
 
-ONE, TWO, THREE = (port(f"reads {n}", str(n), n) for n in (1, 2, 3))
+ONE, TWO = (port(f"reads {n}", str(n), n) for n in (1, 2))
 
 
 @pytest.fixture
@@ -22,69 +25,71 @@ def suite_for(host_for, tmp_path):
         for name in installed:
             (tmp_path / "node_modules" / name).mkdir(parents=True)
             (tmp_path / "node_modules" / name / "package.json").write_text("{}")
-        return JsSuite(host_for(make_project(tmp_path, manifest)), index, None, out, runner)
+        return Saving.around(JsSuite(host_for(make_project(tmp_path, manifest)), index, None, out, runner), tmp_path)
 
     return build
 
 
 @pytest.fixture
 def save(suite_for, tmp_path):
-    def run(*tests, history=NO_HISTORY):
-        suite = suite_for()
-        suite.apply(suite.changes(tests, history=history))
-        return {path.name: path.read_bytes().decode() for path in (tmp_path / "test" / "jstc").iterdir()}
+    def run(*tests):
+        suite_for().save(tests)
+        return {path.name: path.read_bytes().decode() for path in (tmp_path / "test" / "jstc").glob("*js")}
 
     return run
 
 
-def test_a_second_run_changes_nothing_even_after_git_changed_line_endings(suite_for, save, tmp_path):
+def test_tests_saved_in_several_runs_read_as_one_file(save):
+    save(ONE)
+    save(kept("divides", "mean", call("v0", "mean", [3]), check("v0", "equals", 1)))
+    assert save(TWO) == {
+        "index.test.js": f"// {HEADER}\n"
+        + """\
+const assert = require('node:assert');
+const { describe, it } = require('node:test');
+const { mean, normalizePort } = require('../../index.cjs');
+
+describe('normalizePort', () => {
+  it('reads 1', () => {
+    assert.strictEqual(normalizePort('1'), 1);
+  });
+
+  it('reads 2', () => {
+    assert.strictEqual(normalizePort('2'), 2);
+  });
+});
+
+describe('mean', () => {
+  it('divides', () => {
+    assert.strictEqual(mean([3]), 1);
+  });
+});
+"""
+    }
+
+
+def test_a_name_that_the_file_has_for_something_else_sends_new_tests_beside_it(save, tmp_path):
+    edited = save(ONE)["index.test.js"] + "function mean() {}\n"
+    (tmp_path / "test/jstc/index.test.js").write_text(edited)
+    files = save(kept("divides", "mean", call("v0", "mean", [3]), check("v0", "equals", 1)))
+    assert files["index.test.js"] == edited and "divides" in files["index.2.test.js"]
+
+
+def test_fixtures_are_only_added_and_an_edited_file_of_them_stays(save, tmp_path):
+    reads, clock = (next(test for test in EVERY_KIND if test.id == id) for id in ("reads", "fixes time"))
+    before = save(reads)["support.cjs"]
+    assert save(ONE)["support.cjs"] == before
+    assert {"function tempFile", "function fixClock"} <= {*re.findall(r"function \w+", save(clock)["support.cjs"])}
+
+    edited = (tmp_path / "test/jstc/support.cjs").read_text() + "// mine\n"
+    (tmp_path / "test/jstc/support.cjs").write_text(edited)
     files = save(*EVERY_KIND)
-    assert files.keys() == {"index.test.js", "my-ticket.test.mjs", "support.cjs"}
-    (tmp_path / "test/jstc/index.test.js").write_bytes(files["index.test.js"].replace("\n", "\r\n").encode())
-    assert suite_for().changes(EVERY_KIND) == []
-    assert save(ONE).keys() == {"index.test.js"}
+    assert files["support.cjs"] == edited and "function idle" in files["support.2.cjs"]
 
 
-@pytest.mark.parametrize(
-    "edit",
-    [
-        lambda text: text.replace("'1'), 1", "'01'), 1"),
-        lambda text: text.replace("reads 1", "my own title"),
-        lambda text: text.replace("'", '"').replace(";", ""),
-        lambda text: f"{text}it('mine', () => {{}});\n",
-    ],
-    ids=["body", "title", "format", "addition"],
-)
-def test_an_edited_file_stays_and_only_new_tests_go_beside_it(save, tmp_path, edit):
-    edited = edit(save(ONE, TWO)["index.test.js"])
-    (tmp_path / "test/jstc/index.test.js").write_text(edited)
-    assert save(ONE, TWO) == {"index.test.js": edited}
-    files = save(ONE, TWO, THREE)
-    assert files["index.test.js"] == edited
-    assert (files["index.2.test.js"].count("it("), "reads 3" in files["index.2.test.js"]) == (1, True)
-    assert save() == {"index.test.js": edited}
-
-
-def test_a_deleted_test_does_not_come_back_beside_its_file(save, tmp_path):
-    edited = save(ONE)["index.test.js"] + "// The second test was here.\n"
-    (tmp_path / "test/jstc/index.test.js").write_text(edited)
-    files = save(ONE, TWO, THREE, history=History(frozenset({ONE.id, TWO.id})))
-    assert (files["index.2.test.js"].count("it("), "reads 3" in files["index.2.test.js"]) == (1, True)
-    assert save(ONE, TWO, THREE, history=History(frozenset({ONE.id, TWO.id, THREE.id}))) == files
-
-
-def test_files_from_an_unknown_session_stay_with_their_fixtures(save):
-    before = save(ONE, *EVERY_KIND)
-    after = save(ONE, TWO, history=History(files=frozenset()))
-    assert after.keys() - before.keys() == {"index.2.test.js"}
-    assert after["index.test.js"] == before["index.test.js"]
-    assert ("function tempFile" in after["support.cjs"], after["index.2.test.js"].count("it(")) == (True, 1)
-
-
-def test_an_edited_file_keeps_its_fixtures(save, tmp_path):
-    text = save(*EVERY_KIND)["index.test.js"]
-    (tmp_path / "test/jstc/index.test.js").write_text(f"{text}// mine\n")
-    assert "function tempFile" in save()["support.cjs"]
+def test_a_project_without_a_runner_keeps_the_one_that_its_tests_were_made_for(suite_for):
+    suite_for(runner="mocha").save([ONE])
+    assert suite_for().runner_name == "mocha"
 
 
 def test_the_users_own_files_and_links_are_left_alone(save, tmp_path):
@@ -105,7 +110,7 @@ def test_a_file_edited_since_the_changes_were_shown_is_not_replaced(suite_for, s
     (change,) = suite.changes([TWO])
     change.path.write_text("mine")
     with pytest.raises(JstcError, match="has just changed"):
-        suite.apply([change])
+        disk.apply([change])
     assert change.path.read_text() == "mine"
 
 
@@ -113,7 +118,7 @@ def test_a_linked_folder_or_a_file_is_refused(suite_for, tmp_path):
     suite = suite_for()
     changes = suite.changes([ONE])
     (tmp_path / "test").symlink_to(tmp_path / "lib")
-    for attempt in (suite_for, lambda: suite.apply(changes)):
+    for attempt in (suite_for, lambda: disk.apply(changes)):
         with pytest.raises(JstcError, match="symbolic link"):
             attempt()
     assert not (tmp_path / "lib" / "jstc").exists()
@@ -172,7 +177,7 @@ def test_a_missing_runner_is_a_clear_error(suite_for, runner, message):
 )
 def test_advice_is_given_only_if_npm_test_would_miss_a_file(suite_for, script, advice):
     suite = suite_for({"scripts": {"test": script}}, "mocha", installed=["mocha"])
-    said = " ".join(suite.advice([ONE, first_ticket("t")]))
+    said = " ".join(suite.planned([ONE, first_ticket("t")]).advice)
     assert advice in said
     assert bool(said) == bool(advice)
 
@@ -180,5 +185,5 @@ def test_advice_is_given_only_if_npm_test_would_miss_a_file(suite_for, script, a
 def test_a_module_that_stays_open_needs_a_forced_exit(suite_for):
     files = (replace(INDEX.files[0], imports=("timer.js",)), SourceFile("timer.js", "", "", stays_open=True))
     suite = suite_for({"scripts": {"test": "mocha --recursive"}}, None, None, replace(INDEX, files=files), ["mocha"])
-    assert suite.command([ONE]) == "npx mocha --exit test/jstc"
-    assert "--exit" in suite.advice([ONE])[0]
+    assert suite.planned([ONE]).command == "npx mocha --exit test/jstc"
+    assert "--exit" in suite.planned([ONE]).advice[0]

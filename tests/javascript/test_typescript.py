@@ -13,6 +13,7 @@ from jstc_tui.generation.keep import Keeper
 from jstc_tui.languages.javascript import JavaScript
 from jstc_tui.languages.javascript.analysis.files import Layout
 from jstc_tui.languages.javascript.tsconfig import read_config
+from tests.saving import Saving
 from tests.support import write_project
 
 FILES = {
@@ -176,7 +177,7 @@ def test_an_argument_from_search_is_fitted_to_its_type(language, index):
 
 
 def test_the_projects_own_tests_count(language, index):
-    baseline = language.suite(index).baseline(language.runner.goals)
+    baseline = Saving.of(language, index, None).own()
     lines = {language.runner.goals[id].line for id in baseline.covered}
     assert (baseline.passed, baseline.failed) == (1, 0) and 22 in lines and 23 not in lines
 
@@ -195,15 +196,15 @@ def test_saved_tests_run_and_pass_the_compiler_after_repairs(host, language, ind
         as_test("first", "nextTicket", case_of("nextTicket", returns=Lit(1)), stateful=True),
         as_test("first again", "nextTicket", case_of("nextTicket", returns=Lit(1)), stateful=True),
     ]
-    suite = JavaScript(host, host.project / "test/jstc").suite(index)
+    suite = Saving.of(JavaScript(host, host.project / "test/jstc"), index, host.project)
     stateless = suite.changes(tests[:2])[0].after
     assert "fee(2, 3), 6" in stateless and "fee(2, '3' as any), 6" in stateless
 
-    verdict = suite.confirm(tests, 120)
+    verdict = suite.verdict(tests)
     assert list(verdict.failures) == ["hopeless"] and "does not type-check" in verdict.failures["hopeless"]
     kept = [test for test in tests if test.id != "hopeless"]
-    suite.apply(suite.changes(kept))
-    command = suite.command(kept)
+    suite.save(kept[:3])
+    command = suite.save(kept).command
     assert command == "node --import tsx --test test/jstc/*.test.ts"
     ran = host.sandbox.run(["sh", "-c", command.replace("node", shlex.quote(str(host.node)), 1)], host.jail(), 120)
     assert ran.code == 0 and "# pass 5" in ran.stdout
@@ -213,11 +214,11 @@ def test_saved_tests_run_and_pass_the_compiler_after_repairs(host, language, ind
 
 def test_an_unbuilt_module_package_is_confirmed_under_mocha(host_for, case_project):
     with closing(JavaScript(host_for(case_project("ts-no-build")), runner="mocha")) as language:
-        suite = language.suite(language.analyser.index())
+        suite = Saving.of(language, language.analyser.index(), None)
         test = Test("a", "src/index.ts:toMinutes", "adds", case_of("toMinutes", Lit("1:05"), returns=Lit(65)), "search")
-        assert not suite.confirm([replace(test, stateful=True)], 120).failures
-        assert suite.command([test]) == "npx mocha --import tsx test/jstc/*.test.ts"
-        assert any("--save-dev tsx" in line for line in suite.advice([test]))
+        assert not suite.failures([replace(test, stateful=True)])
+        assert suite.planned([test]).command == "npx mocha --import tsx test/jstc/*.test.ts"
+        assert any("--save-dev tsx" in line for line in suite.planned([test]).advice)
 
 
 def test_a_published_package_is_still_tested_as_javascript(tmp_path):

@@ -10,6 +10,7 @@ from jstc_tui.domain.case import Call, Case, Lit
 from jstc_tui.generation.keep import Keeper
 from jstc_tui.languages.javascript import JavaScript
 from tests.javascript.suite_samples import NODE_MODULES
+from tests.saving import Saving
 from tests.support import write_project
 
 STRICT = {"strict": True, "target": "es2022", "skipLibCheck": True, "types": ["node"]}
@@ -65,12 +66,12 @@ def save_a_test_of_twice(language):
     (function,) = (function for function in index.public if function.name == "twice")
     case = Case((Call("v0", function.access, (Lit(4),)),))
     test = Keeper(index, language.runner).keep(case, function.id, "user", frozenset())
-    suite = language.suite(index)
-    assert not suite.confirm([test], 120).failures
-    (change,) = suite.changes([test])
-    suite.apply([change])
+    suite = Saving.of(language, index, language.runner._host.project)
+    assert not suite.failures([test])
+    plan = suite.save([test])
+    (change,) = plan.shown
     assert "twice(4)" in change.after and "8" in change.after and "any" not in change.after
-    return change.path, suite.command([test])
+    return change.path, plan.command
 
 
 def type_check(host, config="tsconfig.json"):

@@ -67,7 +67,7 @@ def lab(request, home, tmp_path_factory):
         reader = language.reader(index)
         prompts = Prompts(index, reader)
         requests = {"call": prompts.call(function, ()), "test": prompts.test(function, ())}
-        yield SimpleNamespace(function=function, reader=reader, suite=language.suite(index), requests=requests)
+        yield SimpleNamespace(function=function, reader=reader, suite=language.suites(index)[0][0], requests=requests)
 
 
 @seeded

@@ -15,6 +15,7 @@ from jstc_tui.domain.case import Call, Case, Check, Fixture, Lit, Ref
 from jstc_tui.domain.language import for_file
 from jstc_tui.domain.settings import Settings
 from jstc_tui.generation.keep import Keeper
+from tests.saving import Saving
 
 JAVASCRIPT = {
     "package.json": '{"name": "numbers", "main": "lib.js"}',
@@ -121,7 +122,7 @@ def lab(request, home, tmp_path_factory):
             analyser=language.analyser,
             runner=language.runner,
             reader=language.reader(index),
-            suite=language.suite(index),
+            suite=Saving.of(language, index, project),
             call=lambda name, arg, *checks: Case((Call("result", functions[name].access, (arg,)),), checks),
         )
 
@@ -200,15 +201,4 @@ def test_an_open_call_and_its_reply_make_a_case(lab):
 def test_the_real_runner_refutes_only_the_wrong_test(lab):
     right = kept(lab, lab.call("sign", Lit(1)))
     wrong = replace(right, id="wrong", title="is wrong", case=lab.call("sign", Lit(500), equals("small")))
-    assert list(lab.suite.confirm([right, wrong], 120).failures) == ["wrong"]
-
-
-def test_saving_twice_changes_nothing_and_an_edited_file_stays(lab):
-    tests = [kept(lab, lab.call("sign", Lit(1)))]
-    changes = lab.suite.changes(tests)
-    lab.suite.apply(changes)
-    assert changes and lab.suite.changes(tests) == []
-    (saved,) = [change for change in changes if "small" in change.after]
-    saved.path.write_text(saved.after + "\n")
-    assert lab.suite.changes(tests) == []
-    assert saved.path not in [change.path for change in lab.suite.changes([])]
+    assert list(lab.suite.failures([right, wrong])) == ["wrong"]

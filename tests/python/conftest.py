@@ -7,6 +7,7 @@ import pytest
 from jstc_tui import wiring
 from jstc_tui.domain.settings import Settings
 from jstc_tui.generation.keep import Keeper
+from tests.saving import Saving
 
 
 class Lab:
@@ -16,7 +17,7 @@ class Lab:
         self.project, self.analyser, self.runner = project, language.analyser, language.runner
         self.index = self.analyser.index()
         self.runner.prepare(self.index)
-        self.reader, self.suite = language.reader(self.index), language.suite(self.index)
+        self.reader, self.suite = language.reader(self.index), Saving.of(language, self.index, project)
         self.functions = {function.name: function for function in self.index.public}
 
     def case(self, code):

@@ -108,6 +108,6 @@ def test_a_dependency_is_read_without_running_it(lab):
 
 
 def test_the_projects_own_tests_are_the_baseline(lab):
-    baseline = lab.suite.baseline(lab.runner.goals)
+    baseline = lab.suite.own()
     assert (baseline.passed, baseline.failed, baseline.problem) == (1, 1, "")
     assert baseline.covered == {goal.id for goal in lab.runner.goals.within("marked.py") if goal.kind != "mutant"}

@@ -82,7 +82,7 @@ def test_search_covers_it_with_tests_that_pass_pytest_and_ruff(lab):
                 tests.append(test)
                 covered |= lab.runner.observe(test.case).covered
     assert [goal.line for goal in lab.runner.goals.all if goal.kind == "statement" and goal.id not in covered] == []
-    assert lab.suite.confirm(tests, 120).failures == {}
+    assert lab.suite.failures(tests) == {}
     (change,) = lab.suite.changes(tests)
     ruff = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--extend-select=I,B,W", "-"]
     linted = subprocess.run(ruff, input=change.after, text=True, capture_output=True, cwd=lab.project)

@@ -113,7 +113,7 @@ def test_tests_are_idiomatic(lab, tests, code):
 
 
 def test_they_pass_pytest_and_ruff(lab, tests):
-    assert lab.suite.confirm(list(tests.values()), 120).failures == {}
+    assert lab.suite.failures(list(tests.values())) == {}
     (change,) = lab.suite.changes(list(tests.values()))
     assert "@pytest.mark.parametrize" in change.after
     ruff = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--extend-select=I,B,W", "-"]

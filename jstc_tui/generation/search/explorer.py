@@ -1,6 +1,6 @@
 """The loop of search: change the cases that reached something new, and run the results."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -37,6 +37,7 @@ class Exploration:
     executions: int = 0
     effort: int = 0
     anomalies: list[tuple[Case, Outcome]] = field(default_factory=list)  # crashes and hangs
+    errors: Counter[str] = field(default_factory=Counter)
     samples: list[Case] = field(default_factory=list)  # valid single calls
 
 
@@ -194,6 +195,7 @@ class Search:
         ground = self._grounds[function.id]
         is_new = outcome.error not in ground.failures and len(ground.failures) < 200
         ground.failures.add(outcome.error)
+        result.errors[outcome.error] += 1
         if outcome.status in ("crashed", "timeout") and is_new and len(case.calls) <= 2 and len(result.anomalies) < 3:
             result.anomalies.append((case, outcome))
         reaches_more = not outcome.covered <= self._reached

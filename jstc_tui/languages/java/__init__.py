@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from jstc_tui.domain.code import Index
+from jstc_tui.domain.suite import Suite
 from jstc_tui.languages.java.analysis import JavaAnalyser
 from jstc_tui.languages.java.host import Host
 from jstc_tui.languages.java.reading import JavaReader
@@ -19,8 +20,8 @@ class Java:
     def reader(self, index: Index) -> JavaReader:
         return JavaReader(self.analyser.catalogue, self.runner)
 
-    def suite(self, index: Index) -> JavaSuite:
-        return JavaSuite(self._host, index, self.runner, self._out)
+    def suites(self, index: Index) -> list[tuple[Suite, int]]:
+        return [(JavaSuite(self._host, index, self.runner, self._out), 0)]
 
     def close(self) -> None:
         self.runner.close()

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from jstc_tui.domain.code import SourceFile
 from jstc_tui.languages.tree import project_files
 from jstc_tui.sandbox.checkout import Checkout
 from jstc_tui.sandbox.checkout.products import read
@@ -64,6 +65,11 @@ def own_tests(project: Path) -> list[str]:
 def module_of(source: str) -> str:
     """Its folder with a slash, or nothing for the project itself."""
     return source.partition(_MAIN)[0] if _MAIN in source else ""
+
+
+def source_folder(file: SourceFile) -> str:
+    """The one above its packages, with a slash, or nothing for the project itself."""
+    return file.path.removesuffix(f"{file.format.replace('.', '/')}/{Path(file.path).name}".lstrip("/"))
 
 
 def test_folder(source: str) -> str:

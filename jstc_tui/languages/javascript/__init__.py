@@ -5,7 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from jstc_tui.domain.code import Index
-from jstc_tui.domain.language import Analyser, Reader, Suite
+from jstc_tui.domain.language import Analyser, Reader
+from jstc_tui.domain.suite import Suite
 from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.runner import JsRunner
 
@@ -26,13 +27,13 @@ class JavaScript:
 
         return JsReader(index)
 
-    def suite(self, index: Index) -> Suite:
+    def suites(self, index: Index) -> list[tuple[Suite, int]]:
         from jstc_tui.languages.javascript.suite import JsSuite
 
         self._latest_suite.close()
         suite = JsSuite(self._host, index, self.runner, self._out, self._runner_name)
         self._latest_suite.callback(suite.close)
-        return suite
+        return [(suite, 0)]
 
     def close(self) -> None:
         self._latest_suite.close()

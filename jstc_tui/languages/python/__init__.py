@@ -4,7 +4,8 @@ import shutil
 from pathlib import Path
 
 from jstc_tui.domain.code import Index
-from jstc_tui.domain.language import Analyser, Reader, Suite
+from jstc_tui.domain.language import Analyser, Reader
+from jstc_tui.domain.suite import Suite
 from jstc_tui.languages.python.analysis import PyAnalyser
 from jstc_tui.languages.python.host import Host
 from jstc_tui.languages.python.reading import PyReader
@@ -22,8 +23,8 @@ class Python:
     def reader(self, index: Index) -> Reader:
         return PyReader(index)
 
-    def suite(self, index: Index) -> Suite:
-        return PySuite(self._host, index, self.runner, self._out)
+    def suites(self, index: Index) -> list[tuple[Suite, int]]:
+        return [(PySuite(self._host, index, self.runner, self._out), 0)]
 
     def close(self) -> None:
         self.runner.close()

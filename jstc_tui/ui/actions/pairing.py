@@ -221,7 +221,7 @@ def diff(desk: Desk, given: Given) -> None:
 def write(desk: Desk, given: Given) -> None:
     """Show the diff, and then write the tests into the project."""
     state = desk.session.state
-    changes = desk.session.diff() if state.tests else []
+    changes = desk.session.diff() if state.tests or state.unsaved else []
     if not changes:
         empty = f"There are no tests to write yet. {desk.press('continue')} to generate some."
         desk.front.say("The saved tests are up to date." if state.wanted_tests() else empty)
@@ -229,12 +229,10 @@ def write(desk: Desk, given: Given) -> None:
 
     def job() -> None:
         written = desk.session.write()
-        what = f"Wrote {count(len(written.tests), 'test')} in {count(len(written.files), 'file')}."
+        what = f"Wrote {count(written.added or 0, 'test')} in {count(len(changes), 'file')}."
         desk.front.say(" ".join((f"{what} Run them with: {written.command}", *(f"\n{a}" for a in written.advice))))
 
-    heading = (
-        f"Write {count(len(desk.session.state.wanted_tests()), 'test')}? {count(len(changes), 'file')} will change"
-    )
+    heading = f"Write {count(len(desk.session.state.to_write()), 'test')}? {count(len(changes), 'file')} will change"
     rows = diff_rows(changes, state.project)
     desk.front.confirm(heading, lambda _: rows, "write", job)
 

@@ -30,7 +30,7 @@ _FIGURES = ("tests", "statements", "branches", "mutants", "candidates", "model",
 @options.machine
 def compare(path: Path, models: tuple[str, ...], removed: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Run several models or settings side by side. By default: the model in use, and none."""
-    base = replace(options.settings_from(flags), fresh=True)
+    base = replace(options.settings_from(flags), fresh=True, from_nothing=True)
     usual = None if models else click.get_current_context().lookup_default("model")
     choices: list[Any] = [*models] or ([usual] if removed else [usual, "none"])
     variants = [replace(base, model=model) for model in choices]

@@ -9,7 +9,8 @@ import click
 
 from jstc_tui import wiring
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.engine import reports
+from jstc_tui.domain.text import first_few
+from jstc_tui.engine import reports, shortfall
 from jstc_tui.engine.exchange import export_session
 from jstc_tui.engine.session import Session
 from jstc_tui.engine.share import Share
@@ -71,12 +72,17 @@ class Ending:
             say(f"--fail-under is not met, since {absent[0].file} files were not measured.", err=True)
             return 1
         elif self._fail_under is not None and statements < self._fail_under:
-            say(f"{statements:g}% of statements ran, which is under the {self._fail_under:g}% asked for.", err=True)
+            unread = list(state.reach.unread)
+            counting = f" Every line of {first_few(unread)} counts as not run." if unread else ""
+            say(
+                f"{statements:g}% of statements ran, which is under the {self._fail_under:g}% asked for.{counting}",
+                err=True,
+            )
             return 1
         elif settings.changed is not None and not state.targets:
             say(f"No exported function is affected by changes since {settings.changed}.", err=True)
-        elif not state.wanted_tests() and not state.baseline.covered:
-            say(f"No test could be kept. `jstc sessions show {session.id}` tells what was tried.", err=True)
+        elif not shortfall.has_tests(state) and (state.targets or not state.wanted_tests()):
+            say("The functions that this run was given still have no test.", err=True)
             return 1
         return 0
 
@@ -92,5 +98,6 @@ def _content(session: Session, kind: str) -> bytes:
         return reports.lcov(index, goals, state.reach.done).encode()
     if kind == "junit":
         failures = {id: entry.reason for id, entry in state.tests.items() if entry.wanted and not entry.passing}
-        return reports.junit(index, tests, suspects, failures).encode()
+        others = [test for test in state.on_disk.failing if test.id not in failures]
+        return reports.junit(index, tests, suspects, failures, others).encode()
     return reports.markdown(index, goals, state.reach.done, tests, suspects, share.shard).encode()

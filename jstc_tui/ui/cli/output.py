@@ -16,7 +16,7 @@ from jstc_tui.domain.records import TAG, dumps
 from jstc_tui.domain.text import safe
 from jstc_tui.engine.state import State
 
-_BULK = frozenset({"case", "receiver", "covers", "kills", "covered", "events"})
+_BULK = frozenset({"case", "receiver", "covers", "kills", "covered", "events", "generated"})
 
 
 def say(text: str = "", *, bold: bool = False, err: bool = False) -> None:

@@ -1,6 +1,8 @@
 """The closing report of a run."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
 from textwrap import indent
 from typing import Any
 
@@ -20,19 +22,25 @@ def print_results(state: State, summary: dict[str, Any]) -> None:
         files = f"{len(Share(state).files())} of {counted(len(state.reach.files), 'file')}"
         say(f"Shard {summary['shard']} holds {files}. `jstc merge` joins the shards.")
     if passed := summary["existing"]["passed"]:
-        say(f"Coverage includes the project's own {counted(passed, 'test')}.")
+        say(f"Coverage includes {counted(passed, 'test')} that the project had already.")
     if model := summary["model"]:
         tokens = f"{model['prompt_tokens']} tokens read, {model['completion_tokens']} written"
         say(f"Model {model['name']}: {counted(model['requests'], 'request')}, {tokens}.")
     _scenarios(summary["scenarios"])
     _section("Skipped files", [f"{place(s['file'], s['line'])}: {s['reason']}" for s in summary["skipped"]])
     _section("Suspected bugs, not saved as expected behaviour", [_suspect(s) for s in summary["suspects"]])
-    changed = [f"{test['function']}: {test['test']}\n  {test['reason']}" for test in summary["changed"]]
-    advice = "These tests are left as they were. Decide in the TUI or in `jstc repl`, with --resume."
-    _section("Behaviour changed: accept or keep?", [*changed, advice] if changed else [])
+    _section("Tests that fail, and are left as they are", list(_changed(state, summary["changed"])))
+    moved = [
+        f"{one['module']} is now {one['source']}: {counted(one['tests'], 'test')} moved" for one in summary["moved"]
+    ]
+    removed = [f"{one['module']} is gone: {counted(one['tests'], 'test')} removed" for one in summary["removed"]]
+    _section("Sources that moved or are gone", [*moved, *removed])
+    _section("Tests that were kept, and then dropped", [f"{n}: {reason}" for reason, n in summary["dropped"].items()])
+    if why := summary["why"]:
+        say(f"\nNo test was added. {why['cause'].rstrip('.')}.\n{why['remedy']}")
     if summary["command"]:
-        saved = {entry.test.id for entry in Share(state).entries()} & {*(state.written.tests if state.written else ())}
-        say(f"\nSaved {counted(len(saved), 'test')}. In {state.project}, run:")
+        saved = f"Saved {counted(summary['added'], 'new test')}. " if summary["added"] else ""
+        say(f"\n{saved}In {state.project}, run:")
         say(f"  {summary['command']}", bold=True)
     for line in summary["advice"]:
         say(line)
@@ -43,6 +51,18 @@ def place(file: str, line: int) -> str:
     return f"{file}:{line}" if line else file
 
 
+def _changed(state: State, tests: list[dict[str, str]]) -> Iterator[str]:
+    """Those of one file that fail for one reason, as when it does not load, take one entry."""
+    for (file, reason), group in groupby(tests, lambda test: (test["file"], test["reason"])):
+        first, *rest = group
+        more = f", and {len(rest)} more" if rest else ""
+        yield f"{file or first['function']}: {first['test']}{more}\n  {reason}"
+    if tests:
+        can_accept = any(entry.status == "changed" for entry in state.tests.values())
+        accepting = " To accept the new behaviour, use the TUI or `jstc repl`, with --resume." * can_accept
+        yield f"Their functions get no new tests until the code or the tests are mended.{accepting}"
+
+
 def _files(state: State, total: int) -> None:
     share = Share(state)
     tests = Counter(file_of(test.function, state.functions) for test in share.passing_tests())
@@ -51,6 +71,7 @@ def _files(state: State, total: int) -> None:
     rows = [[path, tests[path], *_shares(coverages[path])] for path in shown]
     if len(coverages) > len(shown):
         rows.append([f"and {counted(len(coverages) - len(shown), 'more file')}", "", "", "", ""])
+    rows += [[path, 0, "0.0%", "-", "-"] for path in state.reach.unread if not state.settings.shard][:_MOST_FILES]
     rows.append(["Total", total, *_shares(share.coverage())])
     table(["File", "Tests", "Statements", "Branches", "Mutants killed"], rows)
 

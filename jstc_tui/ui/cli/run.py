@@ -51,7 +51,7 @@ def run(started: float, /, path: Path, resume: bool, session_id: str | None, **f
             with stopping_on_signals(session) as signalled, showing:
                 ended = generate(session, budget, signalled)
                 session.write(budget)
-        except Cancelled:
+        except (Cancelled, KeyboardInterrupt):
             if end.as_json:
                 print_json({**summary(session), "ended": "stopped"})
             say(f"Interrupted. Session {session.id} holds all that was kept: continue it with --resume.", err=True)
@@ -73,7 +73,9 @@ def generate(session: Session, budget: Budget, signalled: threading.Event) -> st
     if signalled.is_set():
         raise Cancelled
     if session.index is None:
-        raise NothingToTest(f"The budget of {budget.seconds:g} s ran out while indexing. Give a larger --budget.")
+        raise NothingToTest(
+            f"The budget of {budget.seconds:g} s ran out while building or indexing. Give a larger --budget."
+        )
     if not session.index.public and not session.state.tests:
         skipped = "".join(f"\n  {place(s.file, s.line)}: {s.reason}" for s in session.index.skipped[:10])
         raise NothingToTest(f"{session.state.project} exports no functions that can be tested.{skipped}")

@@ -111,7 +111,7 @@ def _status(desk: Desk, function: str, suspected: set[str]) -> tuple[str, str]:
     tests = state.tests_of(function)
     if running and running.function == function:
         return "▶", ACCENT
-    if any(entry.status in ("changed", "insisted") for entry in tests):
+    if function in state.on_disk.failing_functions or any(entry.status in ("changed", "insisted") for entry in tests):
         return "✗", BAD
     if function in suspected:
         return "?", WARN

@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 
 from jstc_tui.domain.events import Candidate
-from jstc_tui.domain.language import FileChange
+from jstc_tui.domain.suite import FileChange
 from jstc_tui.engine.progress import SuspectEntry, TestEntry
 from jstc_tui.ui.desk import Desk, Item, Level
 from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_rows, count, line, note, paragraph, row
@@ -26,9 +26,9 @@ def tests(desk: Desk, width: int) -> list[Row]:
     else:
         owners = [id for id, outline in state.functions.items() if desk.file in ("", outline.file)]
         entries = [entry for owner in (desk.file, *owners) for entry in state.tests_of(owner)]
-    entries = [entry for entry in entries if entry.status != "dropped" and entry.reason != "replaced by an edit"]
+    entries = [entry for entry in entries if entry.wanted or entry.status in ("rejected", "postponed")]
     rows = _notes(desk, function.id, "") if function else []
-    rows += _trial(desk)
+    rows += _trial(desk) + _on_disk(desk)
     for entry in sorted(entries, key=lambda entry: entry.status != "changed"):
         rows += _test(desk, entry, width, with_code=len(entries) <= _MOST_WITH_CODE)
     rows += _candidates(desk) + _scenarios(desk)
@@ -49,6 +49,16 @@ def gains(entry: TestEntry) -> str:
 def _notes(desk: Desk, subject: str, margin: str) -> list[Row]:
     notes = desk.session.state.notes.get(subject, ())
     return [row(margin, (f"✎ {each.text}", ACCENT), (f"  {each.author}", FAINT), indent=4) for each in notes]
+
+
+def _on_disk(desk: Desk) -> list[Row]:
+    """Saved tests that fail, and that the session does not hold."""
+    state, rows = desk.session.state, []
+    for test in state.on_disk.failing:
+        is_held = test.id in state.tests and state.tests[test.id].wanted
+        if not is_held and (desk.function is None or desk.function.id in test.functions):
+            rows += [row(("✗ ", BAD), (test.name, "bold"), (f"  {test.file}", FAINT)), row("  ", (test.reason, BAD))]
+    return rows
 
 
 def _trial(desk: Desk) -> list[Row]:
@@ -74,6 +84,8 @@ def _test(desk: Desk, entry: TestEntry, width: int, with_code: bool) -> list[Row
         rows.append(row("  ", (f"Behaviour changed: {entry.reason}", BAD), f" {choice}"))
     elif entry.status == "insisted":
         rows.append(row("  ", ("Kept, and failing until the code is mended.", BAD)))
+    elif entry.status == "postponed":
+        rows.append(row("  ", (f"Not written: {entry.reason}", WARN)))
     rows += _notes(desk, test.id, "  ")
     return rows + (code_rows(entry.code, desk.file, "    ") if with_code and entry.wanted else [])
 
@@ -156,8 +168,11 @@ def output(desk: Desk, _: int) -> list[Row]:
     for text, level in reversed(desk.messages[-_LATEST_MESSAGES:]):
         mark, style = LEVELS[level]
         rows += paragraph((mark or "· ") + text, style)
-    if state.baseline.passed or state.baseline.failed:
-        rows.append(row(f"· The project's own tests: {state.baseline.passed} pass, {state.baseline.failed} fail."))
+    if any(state.existing):
+        rows.append(row("· Tests that the project had already: {} pass, {} fail.".format(*state.existing)))
+    for one in state.on_disk.followed:
+        fate = f"is now {one.source}, and takes along" if one.source else "is gone, and writing removes"
+        rows.append(row(f"· {one.module} {fate} {count(one.tests, 'test')}."))
     for skipped in state.skipped:
         rows.append(
             row((f"! Skipped {skipped.file}{f':{skipped.line}' if skipped.line else ''}: {skipped.reason}", WARN))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jstc_tui.domain.code import Index
 from jstc_tui.languages.java.host import Host, classpath
+from jstc_tui.languages.java.layout import source_folder
 
 _HARNESS_ONLY = ("asm", "gson", "org.jacoco", "mockito-subclass")
 _JUNIT = "org.junit.jupiter:junit-jupiter:5.11.4"
@@ -23,11 +24,7 @@ def command(host: Host, index: Index, roots: list[Path], in_place: bool) -> str:
             return f"{name} test"
     jars = [jar for artifact, jar in host.tools.jars.items() if not artifact.startswith(_HARNESS_ONLY)]
     libraries = shlex.quote(classpath([*host.build.classpath, *jars]))
-    folders = {
-        file.path.removesuffix(f"{file.format.replace('.', '/')}/{Path(file.path).name}".lstrip("/"))
-        for file in index.files
-    }
-    sources = shlex.quote(classpath(sorted(folder or "." for folder in folders)))
+    sources = shlex.quote(classpath(sorted({source_folder(file) or "." for file in index.files})))
     tests = shlex.join(os.path.relpath(root, host.project) for root in roots)
     java, javac = (shlex.quote(str(host.tools.program(name))) for name in ("java", "javac"))
     encoding = host.build.encoding or "UTF-8"

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -52,7 +52,7 @@ class TestClass:
         return f"{package}{imports.text()}\n\nclass {name} {{\n{methods}\n}}\n"
 
 
-def arranged(tests: Sequence[Test], index: Index, runner: JavaRunner) -> list[TestClass]:
+def arranged(tests: Sequence[Test], index: Index, runner: JavaRunner, taken: Set[str] = frozenset()) -> list[TestClass]:
     """One class for each file under test, with its tests in the order of the source."""
     classes: dict[tuple[str, str], TestClass] = {}
     for test in sorted(tests, key=lambda test: getattr(index.by_id.get(test.function), "line", 0)):
@@ -64,7 +64,7 @@ def arranged(tests: Sequence[Test], index: Index, runner: JavaRunner) -> list[Te
             classes[source, package] = TestClass(source, package, neighbours)
         methods = classes[source, package].methods
         body = "\n".join(listing.lines) or f"fail({quoted(listing.problem)});"
-        name = method_name(test.title, index.by_id.get(test.function), {method.name for method in methods})
+        name = method_name(test.title, index.by_id.get(test.function), {*taken, *(one.name for one in methods)})
         methods.append(Method(test, name, body, listing.thrown))
     return [classes[key] for key in sorted(classes)]
 

@@ -55,7 +55,7 @@ def read_source(layout: Layout, path: str) -> bytes | Skipped:
     except OSError as error:
         return Skipped(path, f"cannot be read: {error.strerror}")
     kind = "" if any(file == path for _, file in layout.entries) else copy_kind(content)
-    return Skipped(path, f"is {kind}, not source") if kind else content
+    return Skipped(path, f"is {kind}, not source", is_copy=True) if kind else content
 
 
 class Sources:

@@ -3,27 +3,31 @@
 import json
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
-from jstc_tui.domain.language import NO_HISTORY, Baseline, FileChange, History, Stop, Verdict, never
-from jstc_tui.domain.outcome import Goals
+from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.generated import HEADER, check_folder
+from jstc_tui.domain.suite import Baseline, Conditions, Draft, Files, Trial
 from jstc_tui.domain.tests import Suspect, Test
-from jstc_tui.languages import saving as writing
+from jstc_tui.languages.detection import SUFFIXES
 from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.host import HARNESS, Host
-from jstc_tui.languages.javascript.suite import runners, saving, support
+from jstc_tui.languages.javascript.suite import companions, objections, places, runners, support
 from jstc_tui.languages.javascript.suite.baseline import OwnTests
-from jstc_tui.languages.javascript.suite.confirm import Confirmation
 from jstc_tui.languages.javascript.suite.conventions import Conventions, installed
+from jstc_tui.languages.javascript.suite.editing import JsEditor
 from jstc_tui.languages.javascript.suite.render import Entry, Renderer, TestFile
+from jstc_tui.languages.javascript.suite.trial import Trials
 from jstc_tui.languages.javascript.suite.typecheck import TypeCheck
+from jstc_tui.languages.tree import project_files
 
-_FORMAT_SECONDS = 30
+_SLOW_SHARE = 0.25  # of the runner's timeout
+_FORMAT_SECONDS = 120
 
 
 class Instrumenter(Protocol):
@@ -33,16 +37,21 @@ class Instrumenter(Protocol):
 
 
 class JsSuite:
+    suffixes = SUFFIXES["javascript"]
+    can_isolate = True
+
     def __init__(
         self, host: Host, index: Index, runner: Instrumenter, out: Path | None = None, runner_name: str | None = None
     ) -> None:
         self._conventions = Conventions.detect(host.project, index, out, runner_name)
         self._host = replace(host, project=host.project / self._conventions.subfolder)
-        self._index, self._runner = index, runner
-        writing.check_folder(self._conventions.out)
+        self.index, self._runner = index, runner
+        check_folder(self._conventions.out)
         self._renderer = Renderer(index, self._conventions)
         self._types = TypeCheck(self._host, self._renderer)
-        self._lingers = False
+        self._trials = Trials(self._host, self._conventions)
+        self.editor = JsEditor(self._renderer)
+        self.slow_seconds = _SLOW_SHARE * runners.TIMEOUT_SECONDS[self._conventions.runner]
 
     @property
     def runner_name(self) -> str:
@@ -63,7 +72,7 @@ class JsSuite:
             file = self._alone(test, self._conventions.out)
             return support.embedded(file.skipped(), file.fixtures, file.is_module)
         file = TestFile(
-            Renderer(self._index, self._conventions.for_script()), self._entries(test), self._conventions.project
+            Renderer(self.index, self._conventions.for_script()), self._entries(test), self._conventions.project
         )
         script = file.script()
         name = f"repro{file.suffix}"
@@ -72,50 +81,85 @@ class JsSuite:
         usage = f"Save as {name} in {folder}, and run: node {loader}{name}"
         return f"// {reason}\n// {usage}\n{support.embedded(script, file.fixtures, file.is_module)}"
 
-    def baseline(self, goals: Goals, stop: Stop = never) -> Baseline:
-        if any(map(is_typescript, self._index.by_path)):
-            self._types.start()
-        return OwnTests(self._host, self._index, self._conventions, self._runner.instrumented).measure(stop)
+    def test_files(self) -> list[Path]:
+        root = self._conventions.root
+        paths = {*self._conventions.out.glob("*"), *(root / path for path in project_files(root))}
+        return sorted(path for path in paths if places.TEST_FILE.fullmatch(path.name))
 
-    def confirm(self, tests: Sequence[Test], seconds: float, stop: Stop = never) -> Verdict:
-        confirmation = Confirmation(self._host, self._renderer, seconds, stop)
-        verdict = confirmation.verdict(tests)
-        self._lingers |= confirmation.lingers
+    def groups(self, tests: Sequence[Test]) -> list[list[Test]]:
+        return [[entry.test for entry in entries] for entries in self._renderer.arrange(tests).values()]
+
+    def places(self, group: Sequence[Test]) -> Iterator[Path]:
+        ((source, entries),) = self._renderer.arrange(group).items()
+        file = TestFile(self._renderer, entries, self._conventions.out)
+        ending = f".test{self._conventions.extension(file.is_module, file.typed)}"
+        return places.numbered(self._conventions.out, places.stem_for(source, self.index), ending)
+
+    def draft(self, group: Sequence[Test], path: Path, taken: Set[str], isolate: bool) -> Draft:
+        """Tests that join others share no set-up, which might clash with theirs."""
+        ((source, entries),) = self._renderer.arrange(group, taken).items()
+        fresh = isolate or any(test.stateful for test in group)
+
+        def printed(support_name: str) -> tuple[str, set[str]]:
+            file = TestFile(self._renderer, entries, path.parent, fresh, support_name, shares_set_up=not taken)
+            return f"// {HEADER}\n{file.text(source)}", file.fixtures
+
+        text, fixtures = printed(support.NAME)
+        if (name := companions.name_for(path.parent, fixtures)) != support.NAME:
+            text, _ = printed(name)
+        return Draft(text, {entry.test.id: entry.name for entry in entries})
+
+    def polished(self, files: Files, stop: Stop) -> Files:
+        typed = self._types.repaired({**self.companions(files), **files}, stop)
+        return companions.finished(self._formatted({path: typed[path] for path in files}, stop))
+
+    def companions(self, files: Files, whole: bool = False) -> Files:
+        return companions.needed_by(files, whole)
+
+    def objections(self, tests: Sequence[Test], stop: Stop) -> dict[str, str]:
+        out = self._conventions.out
+        files = [TestFile(self._renderer, entries, out) for entries in self._renderer.arrange(tests).values()]
+        found = objections.naming_this_machine(self._host, tests) | objections.syntax_errors(self._host, files, stop)
         if not self._conventions.compiles:
-            return verdict
-        passed = [test for test in tests if test.id not in verdict.failures]
-        mistyped = self._types.failures(saving.planned(self._renderer, passed, verdict.isolate), passed, stop)
-        return Verdict(verdict.failures | mistyped, verdict.isolate)
+            return found
+        groups = self.groups([test for test in tests if test.id not in found])
+        drafts = {(path := next(self.places(group))): self.draft(group, path, set(), False) for group in groups}
+        texts = {path: draft.text for path, draft in drafts.items()}
+        return found | self._types.failures({**self.companions(texts), **texts}, drafts, stop)
 
-    def changes(self, tests: Sequence[Test], isolate: bool = False, history: History = NO_HISTORY) -> list[FileChange]:
-        files = self._types.repaired(saving.planned(self._renderer, tests, isolate, history))
-        return writing.changes(saving.scripts_in(self._conventions.out, history), self._formatted(files))
+    def run(self, files: Files, conditions: Conditions, stop: Stop) -> Trial:
+        return self._trials.run(files, conditions, self._runner.instrumented if conditions.measured else None, stop)
 
-    def apply(self, changes: Sequence[FileChange]) -> None:
-        writing.apply(self._conventions.out, changes)
+    def baseline(self, generated: Set[Path], stop: Stop) -> Baseline:
+        if any(map(is_typescript, self.index.by_path)):
+            self._types.start()
+        ours = [path for path in generated if path.name.endswith(self.suffixes)]
+        return OwnTests(self._host, self.index, self._conventions, self._runner.instrumented, ours).measure(stop)
 
-    def command(self, tests: Sequence[Test]) -> str:
-        folder, command = self._conventions.subfolder, self._command(tests)
-        return f"(cd {shlex.quote(folder)} && {command})" if folder else command
+    def command(self, files: Files, sources: Set[str]) -> str:
+        folder, command = self._conventions.subfolder, self._command(files, sources)
+        return f"(cd {shlex.quote(folder)} && {command})" if folder and command else command
 
-    def _command(self, tests: Sequence[Test]) -> str:
-        files = self._files(tests)
-        # Outside a module package, TypeScript's imports are compiled away.
-        native = (text for path, text in files.items() if path.suffix != ".ts" or self._conventions.prefers_import)
-        modules = any(re.search(r"^import ", text, re.MULTILINE) for text in native)
-        return runners.for_user(self._conventions, list(files), modules, self._lingers or self._stays_open(tests))
-
-    def advice(self, tests: Sequence[Test]) -> list[str]:
-        if not tests:
+    def advice(self, files: Files, sources: Set[str]) -> list[str]:
+        if not (command := self._command(files, sources)):
             return []
-        lines = [
-            *runners.advice(self._conventions, list(self._files(tests)), self._command(tests)),
-            *self._types.advice,
-        ]
+        lines = [*runners.advice(self._conventions, list(self._in_folder(files)), command), *self._types.advice]
         return [f"{folder}: {line}" if (folder := self._conventions.subfolder) else line for line in lines]
 
     def close(self) -> None:
         self._types.close()
+
+    def _command(self, files: Files, sources: Set[str]) -> str:
+        if not (files := self._in_folder(files)):
+            return ""
+        # Outside a module package, TypeScript's imports are compiled away.
+        native = (text for path, text in files.items() if path.suffix != ".ts" or self._conventions.prefers_import)
+        modules = any(re.search(r"^import ", text, re.MULTILINE) for text in native)
+        stays_open = self._trials.lingers or self._stays_open(sources)
+        return runners.for_user(self._conventions, list(files), modules, stays_open)
+
+    def _in_folder(self, files: Files) -> Files:
+        return {path: text for path, text in files.items() if path.parent == self._conventions.out}
 
     def _entries(self, test: Test) -> list[Entry]:
         (entries,) = self._renderer.arrange([test]).values()
@@ -124,20 +168,14 @@ class JsSuite:
     def _alone(self, test: Test, folder: Path) -> TestFile:
         return TestFile(self._renderer, self._entries(test), folder)
 
-    def _files(self, tests: Sequence[Test]) -> dict[Path, str]:
-        """Every file of tests in the folder, once these are saved."""
-        kept = {found.path: found.text for found in saving.scripts_in(self._conventions.out) if not found.untouched}
-        files = kept | saving.planned(self._renderer, tests, False)
-        return {path: text for path, text in files.items() if ".test." in path.name}
-
-    def _stays_open(self, tests: Sequence[Test]) -> bool:
-        files = self._index.by_path
-        loaded = {module for test in tests for module in test.case.modules if module in files}
+    def _stays_open(self, sources: Set[str]) -> bool:
+        files = self.index.by_path
+        loaded = set(sources & files.keys())
         while more := {other for file in loaded for other in files[file].imports if other in files} - loaded:
             loaded |= more
         return any(files[file].stays_open for file in loaded)
 
-    def _formatted(self, files: dict[Path, str]) -> dict[Path, str]:
+    def _formatted(self, files: dict[Path, str], stop: Stop) -> dict[Path, str]:
         """By the project's Prettier, whose settings may be code. If it fails, our own layout stands."""
         prettier = installed(self._host.project, "prettier")
         if not prettier or not files:
@@ -146,7 +184,7 @@ class JsSuite:
         request = jail.scratch / "files.json"
         request.write_text(json.dumps({str(path): text for path, text in files.items()}))
         command = (self._host.node, HARNESS / "format.cjs", prettier, request)
-        if self._host.sandbox.run(command, jail, _FORMAT_SECONDS).code != 0:
+        if self._host.sandbox.run(command, jail, _FORMAT_SECONDS, stop).code != 0:
             return files
         formatted = json.loads(request.read_bytes())
-        return {path: formatted[str(path)] for path in files}
+        return {path: formatted[str(path)].replace("\r\n", "\n") for path in files}

@@ -13,6 +13,7 @@ from typing import Any
 
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.generated import has_header
 from jstc_tui.languages.javascript.dialects import COMPILED_LANGUAGES, emitted_name, is_typescript
 from jstc_tui.languages.javascript.suite.layout import Style
 from jstc_tui.languages.javascript.tsconfig import config_in, read_config
@@ -67,7 +68,9 @@ class Conventions:
     @classmethod
     def detect(cls, root: Path, index: Index, out: Path | None, runner: str | None) -> "Conventions":
         project = package_folder(root, index)
-        runner = runner or own_runner(project) or "node"
+        real = root.resolve()
+        folder = Path(os.path.abspath(out or project / _test_folder(root, project, index) / "jstc"))
+        runner = runner or own_runner(project) or _runner_so_far(folder)
         if runner not in RUNNERS:
             raise JstcError(f"There is no JavaScript test runner called {runner}. Choose from {', '.join(RUNNERS)}.")
         if runner in ("jest", "vitest") and not installed(project, runner):
@@ -75,8 +78,6 @@ class Conventions:
                 f"{runner.title()} is not installed in {project}. Run `npm install --save-dev {runner}` there, "
                 "or pass `--runner node`, which needs no install."
             )
-        real = root.resolve()
-        folder = Path(os.path.abspath(out or project / _test_folder(root, project, index) / "jstc"))
         # Links inside the project are the project's doing, and are not followed. Those above it are the user's.
         start = next((above for above in reversed((folder, *folder.parents)) if above.resolve() == real), None)
         folder = real / folder.relative_to(start) if start else folder.resolve()
@@ -162,6 +163,13 @@ def own_runner(project: Path) -> str | None:
         configured = runner in manifest or any(project.glob(_CONFIGS[runner][0]))
         wanted += [runner] if listed or configured else []
     return next((runner for runner in wanted if runner == "node" or (runner and installed(project, runner))), None)
+
+
+def _runner_so_far(out: Path) -> str:
+    """For a project without one: tests that were generated for Mocha, which needs no import, go on that way."""
+    texts = (path.read_text("utf-8", "replace") for path in sorted(out.glob("*.test.*")) if path.is_file())
+    first = next(filter(has_header, texts), "")
+    return "mocha" if "node:assert" in first and "node:test" not in first else "node"
 
 
 def config_file(project: Path, runner: str) -> Path | None:

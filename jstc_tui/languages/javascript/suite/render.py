@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 
 from jstc_tui.domain.case import Case, Source
@@ -18,18 +18,12 @@ from jstc_tui.languages.javascript.suite.conventions import Conventions
 from jstc_tui.languages.javascript.suite.imports import Import, Imports
 from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, arrow, call, flat
 from jstc_tui.languages.javascript.suite.names import Namer, words_in
+from jstc_tui.languages.javascript.suite.script import block_name
 from jstc_tui.languages.javascript.suite.steps import Bind, without_aliases
 
 _FEWEST_SHARING = 3  # tests that make a hook worth its lines
 _ASSERTS = re.compile(r"\b(assert|expect)\b\s*[.(]")
 _PROVIDERS = {"node": "node:test", "vitest": "vitest"}
-
-# Wraps the function of a "test" or a "hook", given the tests that it belongs to.
-Wrap = Callable[[str, Code, Sequence[Test]], Code]
-
-
-def _unwrapped(kind: str, function: Code, tests: Sequence[Test]) -> Code:
-    return function
 
 
 @dataclass(frozen=True)
@@ -40,6 +34,10 @@ class Entry:
     group: str
     title: str
 
+    @property
+    def name(self) -> str:
+        return block_name(self.group, self.title)
+
 
 class Renderer:
     def __init__(self, index: Index, conventions: Conventions) -> None:
@@ -47,8 +45,8 @@ class Renderer:
         self.namer = Namer(index)
         self.dialect = Expect if conventions.runner in ("jest", "vitest") else Assert
 
-    def arrange(self, tests: Sequence[Test]) -> dict[str, list[Entry]]:
-        """Each source file's tests, in the order of its functions, with titles that are unique in their group."""
+    def arrange(self, tests: Sequence[Test], taken: Set[str] = frozenset()) -> dict[str, list[Entry]]:
+        """Each source file's tests, in the order of its functions, with names that are unique and not `taken`."""
 
         def place(test: Test) -> tuple[str, int, str]:
             if function := self.index.by_id.get(test.function):
@@ -61,15 +59,14 @@ class Renderer:
             return place(test), fails, len(test.case.statements), test.title, test.id
 
         files: dict[str, list[Entry]] = {}
-        seen: Counter[tuple[str, str, str]] = Counter()
+        used: set[tuple[str, str]] = set()
         for test in sorted({test.id: test for test in tests}.values(), key=order):
             file, _, group = place(test)
-            title = plain = " ".join(test.title.split("\n")) or "works"
-            while seen[file, group, title]:
-                seen[file, group, plain] += 1
-                title = f"{plain} ({seen[file, group, plain]})"
-            seen[file, group, title] += 1
-            files.setdefault(file, []).append(Entry(test, group, title))
+            plain = " ".join(test.title.split("\n")) or "works"
+            entries = (Entry(test, group, title) for title in chain([plain], (f"{plain} ({n})" for n in count(2))))
+            entry = next(one for one in entries if one.name not in taken and (file, one.name) not in used)
+            used.add((file, entry.name))
+            files.setdefault(file, []).append(entry)
         return files
 
     def is_module(self, file: str) -> bool:
@@ -92,6 +89,15 @@ class Renderer:
         body = Body(case, self.imports([case]), self.namer, self.style, Assert)
         return self.style.statements(tuple(line.statement for line in body.lines))
 
+    def relative(self, file: str, folder: Path) -> str:
+        path = os.path.relpath(self.conventions.root / file, folder)
+        return path if re.match(r"\.\.?(/|$)", path) else f"./{path}"
+
+    def specifier(self, source: str, folder: Path) -> str:
+        """By which a file in `folder` imports a source."""
+        path = self.relative(self.conventions.imported_as(source), folder)
+        return as_url(path) if self.is_module(source) and self.conventions.runner in ("mocha", "node") else path
+
     def imports(self, cases: Sequence[Case]) -> Imports:
         return Imports(cases, self.namer, self.style, self.has_import_syntax)
 
@@ -108,6 +114,7 @@ class TestFile:
         folder: Path,
         fresh: bool = False,
         support_name: str = support.NAME,
+        shares_set_up: bool = True,
     ) -> None:
         self._renderer, self.entries, self._folder = renderer, entries, folder
         self._style, self._runner = renderer.style, renderer.conventions.runner
@@ -123,22 +130,24 @@ class TestFile:
         self._groups = {
             group: [e for e in entries if e.group == group] for group in dict.fromkeys(e.group for e in entries)
         }
-        self._shared = {group: self._set_up(members) for group, members in self._groups.items()}
+        self._shared = {
+            group: self._set_up(members) if shares_set_up else [] for group, members in self._groups.items()
+        }
         self._from_runner: set[str] = set()
 
-    def text(self, name: str, wrap: Wrap = _unwrapped) -> str:
+    def text(self, name: str) -> str:
         """`name` titles the suite around the others, where hooks need one."""
         suites: list[Code] = []
         for group, entries in self._groups.items():
-            suites += ["", self._suite(group, self._group(entries, wrap))]
+            suites += ["", self._suite(group, self._group(entries))]
         if self._fresh:
-            suites = ["", self._suite(name, [*self._reloading(wrap), *suites])]
+            suites = ["", self._suite(name, [*self._reloading(), *suites])]
         return self._with_imports(suites)
 
     def show(self, entry: Entry) -> str:
         return self._style.statements((self._test(entry, self.bodies[entry.test.id].lines),))
 
-    def own_lines(self, entry: Entry) -> list[Line]:
+    def _own_lines(self, entry: Entry) -> list[Line]:
         """Without the set-up that its group shares."""
         return self.bodies[entry.test.id].lines[len(self._shared[entry.group]) :]
 
@@ -158,14 +167,14 @@ class TestFile:
             statements = (("(", arrow(Block(statements), awaits=True), ")()"),)
         return self._with_imports(["", *statements])
 
-    def _test(self, entry: Entry, lines: Sequence[Line], name: str = "it", wrap: Wrap = _unwrapped) -> Code:
+    def _test(self, entry: Entry, lines: Sequence[Line], name: str = "it") -> Code:
         awaits = any(line.awaits for line in lines)
         statements = tuple(line.statement for line in lines)
         if not _ASSERTS.search(flat(statements)):
             assertions = self.bodies[entry.test.id].assertions
             statements = (assertions.survives(arrow(Block(statements), awaits=awaits), awaits),)
         function = arrow(Block(statements), awaits=awaits)
-        return self._use(name, self._style.string(entry.title), wrap("test", function, [entry.test]))
+        return self._use(name, self._style.string(entry.title), function)
 
     def _use(self, name: str, *args: Code) -> Code:
         self._from_runner.add(name.partition(".")[0])
@@ -179,17 +188,17 @@ class TestFile:
             return []
         return [self._use("afterEach", self._imports.fixture("cleanUp")), ""]
 
-    def _group(self, entries: list[Entry], wrap: Wrap) -> list[Code]:
+    def _group(self, entries: list[Entry]) -> list[Code]:
         shared = self._shared[entries[0].group]
         statements: list[Code] = []
         if variables := [line.variable for line in shared if line.variable]:
             statements += [*(f"let {variable}" for variable in variables), ""]
         if shared:
             hook = Block(tuple((f"{line.variable} = ", line.code) if line.variable else line.code for line in shared))
-            statements += [self._use("beforeEach", wrap("hook", arrow(hook), [entry.test for entry in entries])), ""]
+            statements += [self._use("beforeEach", arrow(hook)), ""]
         statements += self._cleaning(entries)
         for entry in entries:
-            statements += [self._test(entry, self.own_lines(entry), wrap=wrap), ""]
+            statements += [self._test(entry, self._own_lines(entry)), ""]
         return statements[:-1]
 
     def _set_up(self, entries: list[Entry]) -> list[Line]:
@@ -209,14 +218,14 @@ class TestFile:
             shared.append(lines[0])
         return shared
 
-    def _reloading(self, wrap: Wrap) -> list[Code]:
+    def _reloading(self) -> list[Code]:
         own = [chosen for chosen in self._imports.used if not chosen.module.external]
         kinds = {self._renderer.is_module(chosen.module.module) for chosen in own}
         statements: list[Code] = []
         if self._runner == "jest" or (self._runner == "vitest" and True in kinds):
             statements.append(self._use("jest.resetModules" if self._runner == "jest" else "vi.resetModules"))
         if self._runner != "jest":
-            root = self._style.string(self._relative(""))
+            root = self._style.string(self._renderer.relative("", self._folder))
             statements += [call(self._imports.fixture("forgetModules"), root)] if False in kinds else []
         for chosen in own:
             loader = "require"
@@ -225,15 +234,10 @@ class TestFile:
                 loader = f"await {self._imports.fixture('importFresh') if native else 'import'}"
             assignment = (chosen.pattern(), " = ", call(loader, self._specifier(chosen)))
             statements.append(assignment if chosen.name else ("(", assignment, ")"))
-        tests = [entry.test for entry in self.entries]
-        hooks = [self._use("beforeEach", wrap("hook", arrow(Block(tuple(statements)), awaits=True in kinds), tests))]
+        hooks = [self._use("beforeEach", arrow(Block(tuple(statements)), awaits=True in kinds))]
         if self._imports.support.used:
             hooks += ["", self._use("afterEach", self._imports.fixture("cleanUp"))]
         return [f"let {', '.join(sorted(name for chosen in own for name in chosen.used))}", "", *hooks]
-
-    def _relative(self, file: str) -> str:
-        path = os.path.relpath(self._renderer.conventions.root / file, self._folder)
-        return path if re.match(r"\.\.?(/|$)", path) else f"./{path}"
 
     def _specifier(self, chosen: Import) -> str:
         module = chosen.module
@@ -241,10 +245,7 @@ class TestFile:
             return self._style.string(f"./{self._support_name}")
         if module.external:
             return self._style.string(module.module)
-        path = self._relative(self._renderer.conventions.imported_as(module.module))
-        if self._renderer.is_module(module.module) and self._runner in ("mocha", "node"):  # a URL
-            path = re.sub(r"[%#?\\]", lambda char: f"%{ord(char[0]):02X}", path)
-        return self._style.string(path)
+        return self._style.string(self._renderer.specifier(module.module, self._folder))
 
     def _with_imports(self, statements: Sequence[Code]) -> str:
         quoted = self._style.string
@@ -291,7 +292,7 @@ class TestFile:
 
     @property
     def suffix(self) -> str:
-        """For a copy that is run outside the project's test folder. Node 20 with tsx cannot run a .cts file."""
+        """For a script. Node 20 with tsx cannot run a .cts file."""
         if self.typed:
             return self._renderer.conventions.extension(self.is_module, typed=True)
         return ".mjs" if self.is_module else ".cjs"
@@ -300,6 +301,10 @@ class TestFile:
     def fixtures(self) -> set[str]:
         """What the text rendered so far takes from the support file."""
         return self._imports.fixtures
+
+
+def as_url(path: str) -> str:
+    return re.sub(r"[%#?\\]", lambda char: f"%{ord(char[0]):02X}", path)
 
 
 def _opaque_words(case: Case) -> set[str]:

@@ -5,8 +5,10 @@ import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from jstc_tui.domain.text import safe
 from jstc_tui.languages.javascript.host import HARNESS, Host
 from jstc_tui.languages.javascript.suite.conventions import (
     Conventions,
@@ -28,13 +30,41 @@ def program(host: Host, runner: str) -> list[str]:
     return [str(host.node), str(folder / script)]
 
 
-def preloading(host: Host, script: str, tsx: bool) -> dict[str, str]:
-    """The environment in which Node first runs a script of the harness and, with `tsx`, loads TypeScript and JSX."""
-    options = f"--require {json.dumps(str(HARNESS / script), ensure_ascii=False)}"
+def written_for(text: str, conventions: Conventions) -> str:
+    """The runner of a file of tests, which need not be today's. `node --test` also runs any plain script."""
+    if re.search(r"""['"]vitest['"]""", text):
+        return "vitest"
+    if "node:test" in text or not re.search(r"\b(describe|it)\(", text):
+        return "node"
+    expects = "expect(" in text and "chai" not in text
+    return "jest" if conventions.runner == "jest" or (expects and installed(conventions.project, "jest")) else "mocha"
+
+
+def preloading(host: Host, scripts: Sequence[str], tsx: bool) -> dict[str, str]:
+    """The environment in which Node first runs scripts of the harness and, with `tsx`, loads TypeScript and JSX."""
+    options = " ".join(f"--require {json.dumps(str(HARNESS / script), ensure_ascii=False)}" for script in scripts)
     if not tsx:
         return {"NODE_OPTIONS": options}
     loader = (host.tools / "node_modules/tsx/dist/loader.mjs").as_uri()
     return {"NODE_OPTIONS": f"{options} --import {loader}", "TSX_DISABLE_CACHE": "1"}
+
+
+def counter(conventions: Conventions) -> str:
+    """The script to preload for counting goals. It needs the environment from `counting`."""
+    return "collect-read.cjs" if conventions.runner in ("jest", "vitest") or conventions.compiles else "collect.cjs"
+
+
+def counting(manifest: Path, scratch: Path) -> dict[str, str]:
+    (scratch / "hits").mkdir()
+    return {"JSTC_MANIFEST": str(manifest), "JSTC_HITS": str(scratch / "hits")}
+
+
+def counted(scratch: Path) -> set[int]:
+    covered: set[int] = set()
+    for file in scratch.glob("hits/*"):
+        with suppress(ValueError, TypeError):
+            covered.update(json.loads(file.read_bytes()))
+    return covered
 
 
 def jest_words(host: Host, scratch: Path) -> list[str]:
@@ -55,23 +85,25 @@ def vitest_words(host: Host, scratch: Path, test: Mapping[str, object]) -> list[
     return [*program(host, "vitest"), "run", "--config", str(config)]
 
 
-def confirming(host: Host, runner: str, scratch: Path, files: Sequence[Path]) -> list[str]:
-    """Runs exactly `files`, which share a folder in `scratch`."""
-    folder, names = files[0].parent, list(map(str, files))
+def confirming(host: Host, runner: str, scratch: Path, files: Sequence[Path], seconds: float) -> list[str]:
+    """Runs exactly `files`, which share a folder in `scratch`, with that timeout for a test."""
+    folder, names, timeout = files[0].parent, list(map(str, files)), int(1000 * seconds)
     match runner:
         case "jest":
-            return [*jest_words(host, scratch), "--roots", str(folder), *jest_match(host.project, files)]
+            chosen = ["--roots", str(folder), *jest_match(host.project, files)]
+            return [*jest_words(host, scratch), f"--testTimeout={timeout}", *chosen]
         case "vitest":
-            only = {"dir": str(folder), "include": ["*.test.*js", "*.test.ts"], "exclude": [], "reporters": ["dot"]}
-            return vitest_words(host, scratch, only)
+            only = {"dir": str(folder), "include": ["*.test.*"], "exclude": [], "reporters": ["dot"]}
+            return vitest_words(host, scratch, only | {"testTimeout": timeout})
         case "node":
             return [str(host.node), str(HARNESS / "in-order.cjs"), *names]
-    return [*program(host, "mocha"), "--no-config", "--no-package", "--exit", "--reporter", "dot", *names]
+    settings = ["--no-config", "--no-package", "--exit", "--reporter", "dot", "--timeout", str(timeout)]
+    return [*program(host, "mocha"), *settings, *names]
 
 
 def last_words(*outputs: str) -> str:
     """The line of a runner's output that best says why it gave up."""
-    lines = [line.strip() for line in "\n".join(outputs).splitlines() if line.strip()]
+    lines = [line.strip() for line in safe("\n".join(outputs)).splitlines() if line.strip()]
     errors = [line for line in lines if re.search(r"Error\b.*:", line)]
     return (errors or lines or ["the test runner ended without a word"])[0][:300]
 

@@ -19,6 +19,10 @@ _DECLARES = re.compile(r"^(?:async function|function|const|let) (\w+|\{.*?\})", 
 _COMMENT = re.compile(r"^\s*(//|/\*\*| \*).*", re.MULTILINE)
 
 
+def is_named_by(specifier: str) -> bool:
+    return re.fullmatch(r"\./support(\.\d+)?\.cjs", specifier) is not None
+
+
 def needed_by(case: Case) -> set[str]:
     fixtures = {camel_case(value.kind) for value in case.values() if isinstance(value, Fixture)}
     return fixtures | ({"idle"} if Wait() in case.statements else set())

@@ -1,21 +1,23 @@
-"""One run of rendered tests under the real runner, and who is to blame for what it showed."""
+"""One run of files of tests under the real runner, and who is to blame for what it showed."""
 
 import json
-import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from jstc_tui.domain.errors import Cancelled
-from jstc_tui.domain.language import Stop
-from jstc_tui.domain.tests import Test
+from jstc_tui.domain.errors import Cancelled, Stop
+from jstc_tui.domain.settings import LONGEST_RUN
+from jstc_tui.domain.suite import Conditions, Files, Key, Trial
 from jstc_tui.languages.javascript.host import Host
-from jstc_tui.languages.javascript.suite import runners, support
-from jstc_tui.languages.javascript.suite.conventions import installed
-from jstc_tui.languages.javascript.suite.layout import Code, call
-from jstc_tui.languages.javascript.suite.render import Renderer, TestFile
-from jstc_tui.sandbox import Finished, Jail
+from jstc_tui.languages.javascript.suite import runners
+from jstc_tui.languages.javascript.suite.conventions import Conventions, in_module_scope, installed
+from jstc_tui.languages.javascript.suite.places import TEST_FILE
+from jstc_tui.languages.javascript.suite.script import Script
+from jstc_tui.languages.javascript.suite.staging import staged
+from jstc_tui.languages.splicing import encoded
+from jstc_tui.languages.stall import Stall
+from jstc_tui.sandbox import Finished
 
 _ELSEWHERE = {
     "TZ": "Pacific/Kiritimati",
@@ -25,55 +27,88 @@ _ELSEWHERE = {
 }
 _SILENT = "the test runner stopped responding"
 _STALL_SECONDS = 1.5  # beyond the runner's timeout, which a busy loop defeats
-_STALL_BETWEEN_TESTS = 20.0
+_MEASURED_SECONDS = 10.0  # for one test, since counting slows it down
+
+_Event = tuple[str, list[str], str]
 
 
 @dataclass
-class Trial:
-    passed: dict[str, float] = field(default_factory=dict)  # test id -> seconds
-    failed: dict[str, str] = field(default_factory=dict)
-    misbehaved: dict[str, str] = field(default_factory=dict)  # failures that fresh modules would not cure
-    unloaded: list[TestFile] = field(default_factory=list)  # files that could not be loaded
+class Trials:
+    host: Host
+    conventions: Conventions
     lingers: bool = False  # a test leaves a timer or a server running
-    finished: bool = True  # false if time ran out
-    problem: str = ""  # the runner's last words, if it ended badly
+
+    def run(self, files: Files, conditions: Conditions, manifest: Path | None, stop: Stop) -> Trial:
+        """Each file runs under the runner that it was written for. With a manifest, its goals are counted."""
+        whole = Trial()
+        tests = {path: text for path, text in files.items() if TEST_FILE.fullmatch(path.name)}
+        companions = {path: text for path, text in files.items() if path not in tests}
+        by_runner: dict[str, dict[Path, Script]] = {}
+        for path, text in tests.items():
+            runner = runners.written_for(text, self.conventions)
+            if runner in ("jest", "vitest") and not installed(self.host.project, runner):
+                whole.unloaded[path] = f"it needs {runner}, which is not installed"
+            elif script := Script.parsed(path, text):
+                by_runner.setdefault(runner, {})[path] = script
+            else:
+                whole.unloaded[path] = "it has a syntax error"
+        for runner, scripts in by_runner.items():
+            self._run(replace(self.conventions, runner=runner), scripts, companions, conditions, manifest, stop, whole)
+        return whole
+
+    def _run(
+        self,
+        conventions: Conventions,
+        scripts: Mapping[Path, Script],
+        companions: Files,
+        conditions: Conditions,
+        manifest: Path | None,
+        stop: Stop,
+        trial: Trial,
+    ) -> None:
+        host, runner = self.host, conventions.runner
+        jail = host.jail(*{path.parent for path in scripts}, *([manifest.parent] if manifest else []))
+        scratch = jail.scratch.resolve()
+        copies = _stage(conventions, scripts, companions, conditions.elsewhere, scratch / "suite")
+        log = scratch / "log"
+        log.touch()
+        timeout = _MEASURED_SECONDS if conditions.measured else runners.TIMEOUT_SECONDS[runner]
+        counter = [runners.counter(conventions)] if manifest else []
+        env = {
+            **conditions.env,
+            **runners.preloading(host, [*counter, "confirm.cjs"], conventions.needs_tsx),
+            **conventions.tsx_settings,
+            **(runners.counting(manifest, scratch) if manifest else {}),
+            "JSTC_LOG": str(log),
+            "JSTC_RUNNER_CACHE": str(scratch / "cache"),
+            # A little less than the runner's own, so that the blame is logged first.
+            "JSTC_TIMEOUT": str(int(timeout * 900)),
+        }
+        if conditions.elsewhere:
+            env |= _ELSEWHERE | {"JSTC_FOLDER": str(_mirror(host.project, scratch / "elsewhere"))}
+        jail = replace(jail, env={**jail.env, **env}, shows_ignored=conditions.shows_ignored)
+        stall = Stall(log, timeout + _STALL_SECONDS, lambda: any(e[0] == "started" for e in _events(log)[-1:]))
+        finished = None
+        with suppress(Cancelled):
+            command = runners.confirming(host, runner, scratch, list(copies.values()), timeout)
+            finished = host.sandbox.run(command, jail, LONGEST_RUN, lambda: stop() or stall())
+        if stop():
+            raise Cancelled
+        events = _events(log)
+        keys = {
+            f"{copies[path].name} {position}": (path, name)
+            for path, script in scripts.items()
+            for position, name in enumerate(script.tests)
+        }
+        _judge(trial, events, keys, copies, finished, runner)
+        trial.covered |= runners.counted(scratch)
+        self.lingers |= any(event == "lingers" for event, _, _ in events)
 
 
-def run_trial(
-    host: Host, renderer: Renderer, tests: Sequence[Test], isolate: bool, elsewhere: bool, deadline: float, stop: Stop
-) -> Trial:
-    """`elsewhere`: in reverse, and in another time zone, locale, date and folder."""
-    runner = renderer.conventions.runner
-    base = host.jail()
-    scratch = base.scratch.resolve()
-    files = _write(renderer, tests, isolate, -1 if elsewhere else 1, scratch / "suite")
-    log = scratch / "log"
-    log.touch()
-    timeout = runners.TIMEOUT_SECONDS[runner]
-    env = {
-        **runners.preloading(host, "confirm.cjs", renderer.conventions.needs_tsx),
-        **renderer.conventions.tsx_settings,
-        "JSTC_LOG": str(log),
-        "JSTC_RUNNER_CACHE": str(scratch / "cache"),
-        # A little less than the runner's own, so that the blame is logged first.
-        "JSTC_TIMEOUT": str(int(timeout * 900)),
-        "NO_COLOR": "1",
-    }
-    if elsewhere:
-        env |= _ELSEWHERE | {"JSTC_FOLDER": str(_mirror(host.project, scratch / "elsewhere"))}
-    jail = Jail(base.project, base.scratch, base.readable, {**base.env, **env})
-    stall = _Stall(log, timeout + _STALL_SECONDS)
-    finished = None
-    with suppress(Cancelled):
-        command = runners.confirming(host, runner, scratch, list(files))
-        finished = host.sandbox.run(command, jail, deadline - time.monotonic(), lambda: stop() or stall.check())
-    if stop():
-        raise Cancelled
-    return _judge(_events(log), files, finished, runner)
-
-
-def _write(renderer: Renderer, tests: Sequence[Test], isolate: bool, order: int, folder: Path) -> dict[Path, TestFile]:
-    conventions = renderer.conventions
+def _stage(
+    conventions: Conventions, scripts: Mapping[Path, Script], companions: Files, in_reverse: bool, folder: Path
+) -> dict[Path, Path]:
+    """Gives the copy of each file of tests, in the order in which they are to run."""
     folder.mkdir()
     (folder / "package.json").write_text(json.dumps({"type": "module"} if conventions.prefers_import else {}))
     # Packages resolve as they would from the project.
@@ -83,24 +118,19 @@ def _write(renderer: Renderer, tests: Sequence[Test], isolate: bool, order: int,
         (folder / "node_modules").symlink_to(modules)
     if own and own.parent != modules:
         (folder.parent / "node_modules").symlink_to(own.parent)
-    files = {}
-    mentioned: set[str] = set()
-    for number, entries in enumerate(list(renderer.arrange(tests).values())[::order]):
-        file = TestFile(renderer, entries[::order], folder, isolate or any(entry.test.stateful for entry in entries))
-        path = folder / f"{number:04}.test{file.suffix}"
-        opening = "import $os from 'node:os';" if file.is_module else "const $os = require('node:os');"
-        opening = "// @ts-nocheck\n" * file.typed + opening  # Types are checked later, on the files as they are saved.
-        text = file.text("fresh", _watched)
-        ending = f";describe('after its tests', () => it('settles', $jstc.settle));\n$jstc.loaded('{path.name}');\n"
-        path.write_text(f"{opening}\nconst $jstc = $os.jstcWatch(globalThis);\n{text}{ending}", errors="replace")
-        files[path] = file
-        mentioned |= file.fixtures
-    (folder / support.NAME).write_text(support.source(mentioned))
-    return files
-
-
-def _watched(kind: str, function: Code, tests: Sequence[Test]) -> Code:
-    return call(f"$jstc.{kind}", json.dumps([test.id for test in tests]), function)
+    moved = {path: folder / f"{number}-{path.name}" for number, path in enumerate(companions)}
+    for path, text in companions.items():
+        moved[path].write_bytes(encoded(text))
+    copies = {}
+    for number, path in enumerate(sorted(scripts, reverse=in_reverse)):
+        suffix = path.suffix
+        if suffix == ".js" and (conventions.runner == "vitest" or in_module_scope(path.parent)):
+            suffix = ".mjs"
+        elif suffix == ".js" and not scripts[path].tree.find("import_statement"):  # else Jest has to compile it
+            suffix = ".cjs"
+        copies[path] = copy = folder / f"{number:04}.test{suffix}"
+        copy.write_bytes(encoded(staged(scripts[path], path, copy, moved, conventions, in_reverse)))
+    return copies
 
 
 def _mirror(project: Path, folder: Path) -> Path:
@@ -111,7 +141,7 @@ def _mirror(project: Path, folder: Path) -> Path:
     return folder
 
 
-def _events(log: Path) -> list[tuple[str, list[str], str]]:
+def _events(log: Path) -> list[_Event]:
     events = []
     for line in log.read_bytes().splitlines():
         with suppress(ValueError):  # the last line of a killed process may be cut short
@@ -120,53 +150,40 @@ def _events(log: Path) -> list[tuple[str, list[str], str]]:
     return events
 
 
-class _Stall:
-    """Notices a runner that has stopped logging."""
-
-    def __init__(self, log: Path, limit: float) -> None:
-        self._log, self._limit = log, limit
-        self._size, self._since = 0, time.monotonic()
-
-    def check(self) -> bool:
-        size, now = self._log.stat().st_size, time.monotonic()
-        if size != self._size:
-            self._size, self._since = size, now
-        if not size or now - self._since < self._limit:
-            return False
-        return now - self._since > _STALL_BETWEEN_TESTS or any(e[0] == "started" for e in _events(self._log)[-1:])
-
-
 def _judge(
-    events: list[tuple[str, list[str], str]], files: dict[Path, TestFile], finished: Finished | None, runner: str
-) -> Trial:
+    trial: Trial,
+    events: list[_Event],
+    keys: Mapping[str, Key],
+    copies: Mapping[Path, Path],
+    finished: Finished | None,
+    runner: str,
+) -> None:
     """`finished` is None after a stall."""
-    trial = Trial(finished=finished is None or finished.ended != "timeout")
     loaded = set()
-    last: list[str] = []
+    last: list[Key] = []
     running = disturbed = False
     for event, ids, detail in events:
+        tests = [keys[id] for id in ids if id in keys]
         if event in ("started", "ended"):
-            last, running = ids, event == "started"
+            last, running = tests, event == "started"
         elif event == "passed":
-            trial.passed[ids[0]] = float(detail) / 1000
+            trial.passed |= dict.fromkeys(tests, float(detail) / 1000)
         elif event == "loaded":
             loaded.add(detail)
-        elif event == "lingers":
-            trial.lingers = True
         elif event != "failed":
-            trial.misbehaved = dict.fromkeys(ids, detail) | trial.misbehaved
-            disturbed |= event == "late" and bool(ids)
+            trial.misbehaved = dict.fromkeys(tests, detail) | trial.misbehaved
+            disturbed |= event == "late" and bool(tests)
         elif not disturbed:  # after an uncaught error, a runner abandons whichever test it was in
-            trial.failed = dict.fromkeys(ids, detail) | trial.failed
-    if not trial.finished:
-        return trial
+            trial.failed = dict.fromkeys(tests, detail) | trial.failed
+    if finished and finished.ended == "timeout":
+        trial.problem = f"{runner} did not finish in {LONGEST_RUN:g} s"
+        return
     if finished is None or (running and not disturbed):
         ended = "does not finish in time" if finished is None else "ends the test process"
         trial.misbehaved = dict.fromkeys(last, f"it {ended}") | trial.misbehaved
     # Mocha and node:test load every file first, and give up at the first that fails.
-    unloaded = [file for path, file in files.items() if path.name not in loaded]
+    unloaded = [path for path, copy in copies.items() if copy.name not in loaded]
     if finished is None or finished.code or unloaded:
         trial.problem = runners.last_words(finished.stderr, finished.stdout) if finished else _SILENT
         if runner in ("mocha", "node") or not (running or finished is None):
-            trial.unloaded = unloaded[:1] if runner in ("mocha", "node") else unloaded
-    return trial
+            trial.unloaded |= dict.fromkeys(unloaded[:1] if runner in ("mocha", "node") else unloaded, trial.problem)

@@ -2,20 +2,21 @@
 
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from jstc_tui.domain.language import Stop, never
-from jstc_tui.domain.tests import Test
+from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.suite import Draft
 from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.host import HARNESS, Host
 from jstc_tui.languages.javascript.suite import support
 from jstc_tui.languages.javascript.suite.conventions import installed
 from jstc_tui.languages.javascript.suite.render import Renderer
 from jstc_tui.languages.javascript.suite.runners import last_words
+from jstc_tui.languages.javascript.suite.script import block_name
 from jstc_tui.sandbox import Worker, WorkerLost
 
 _SECONDS = 180
@@ -25,6 +26,10 @@ _SECONDS = 180
 class _Error:
     titles: tuple[str, ...]  # of the suites and the test around it
     message: str
+
+    def is_in(self, test: str) -> bool:
+        *outer, innermost = ("", *self.titles)
+        return test == block_name(outer[-1], innermost) or test.startswith(block_name(innermost, ""))
 
 
 @dataclass(frozen=True)
@@ -63,18 +68,17 @@ class TypeCheck:
         if compiler:
             compiler.close()
 
-    def repaired(self, files: dict[Path, str]) -> dict[Path, str]:
-        return files | {path: checked.text for path, checked in self._check(files, never).items()}
+    def repaired(self, files: dict[Path, str], stop: Stop) -> dict[Path, str]:
+        return files | {path: checked.text for path, checked in self._check(files, stop).items()}
 
-    def failures(self, files: dict[Path, str], tests: Sequence[Test], stop: Stop) -> dict[str, str]:
+    def failures(self, files: dict[Path, str], drafts: Mapping[Path, Draft], stop: Stop) -> dict[str, str]:
         """An error in a hook counts against all the tests of its suite."""
-        errors = [error for checked in self._check(files, stop).values() for error in checked.errors]
         return {
-            entry.test.id: f"it does not type-check: {error.message[:300]}"
-            for entries in self._renderer.arrange(tests).values()
-            for entry in entries
-            for error in errors
-            if error.titles[-2:] == (entry.group, entry.title) or error.titles[-1:] == (entry.group,)
+            id: f"it does not type-check: {error.message[:300]}"
+            for path, checked in self._check(files, stop).items()
+            for error in checked.errors
+            for id, name in drafts[path].names.items()
+            if error.titles and error.is_in(name)
         }
 
     @property
@@ -92,8 +96,9 @@ class TypeCheck:
         if fresh := {path: text for path, text in tests.items() if (path, text) not in self._checked}:
             declarations = {path: text for path, text in files.items() if path.name.endswith(support.DECLARATIONS)}
             self._checked |= {(path, fresh[path]): each for path, each in self._run(fresh, declarations, stop).items()}
-        self._latest = {path: self._checked[path, text] for path, text in tests.items()}
-        return self._latest
+        found = {path: self._checked[path, text] for path, text in tests.items()}
+        self._latest |= found
+        return found
 
     def _run(self, files: dict[Path, str], declarations: dict[Path, str], stop: Stop) -> dict[Path, _Checked]:
         request = json.dumps({str(path): text for path, text in (files | declarations).items()})

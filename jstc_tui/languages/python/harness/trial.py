@@ -12,7 +12,7 @@ from .loader import Project
 
 class _Reporter:
     def __init__(self, out: TextIO, mode: str) -> None:
-        self._out, self._mode = out, mode
+        self._out, self._mode, self._file = out, mode, ""
 
     def say(self, **fields: object) -> None:
         print(json.dumps(fields), file=self._out, flush=True)
@@ -21,18 +21,25 @@ class _Reporter:
         if self._mode == "reversed":
             items.reverse()
 
+    def pytest_collectstart(self, collector: Any) -> None:
+        self._file = str(getattr(collector, "path", None) or collector.fspath)
+
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
-            self.say(test=report.nodeid, error=_last_line(report))
+            self.say(file=self._file, test="", error=_last_line(report))
 
-    def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self.say(test=nodeid, error="it does not finish")
+    def pytest_runtest_protocol(self, item: Any) -> None:
+        self._file = str(getattr(item, "path", None) or item.fspath)
+        self._judge(item.nodeid, "it does not finish", started=True)
+
+    def _judge(self, nodeid: str, error: str, **more: object) -> None:
+        self.say(file=self._file, test=nodeid.partition("::")[2], error=error, **more)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.failed:
-            self.say(test=report.nodeid, error=_last_line(report))
+            self._judge(report.nodeid, _last_line(report))
         elif report.when == "call" or report.skipped:
-            self.say(test=report.nodeid, error=f"it {guard.faults[0]}" if guard.faults else "", skipped=report.skipped)
+            self._judge(report.nodeid, f"it {guard.faults[0]}" if guard.faults else "", skipped=report.skipped)
         guard.faults.clear()
         if self._mode == "measured" and report.when == "teardown":
             self.reached()
@@ -49,7 +56,7 @@ def _last_line(report: Any) -> str:
 
 
 def main(report: str, mode: str, *arguments: str) -> None:
-    """`mode` is "ordered" or "reversed" for generated tests, and "measured" for the project's own."""
+    """`mode` is "ordered" or "reversed" to confirm new tests, and "measured" for saved ones."""
     Project()
     import pytest
 

@@ -1,116 +1,108 @@
 """Writes tests for pytest, and runs them with it."""
 
 import os
+import re
 import shlex
-import tempfile
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
+from itertools import chain, count
+from math import inf
 from pathlib import Path
 
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
-from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import NO_HISTORY, Baseline, FileChange, History, Stop, Verdict, never
-from jstc_tui.domain.outcome import Goals
-from jstc_tui.domain.settings import LONGEST_RUN
+from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.generated import HEADER, check_folder
+from jstc_tui.domain.suite import Baseline, Conditions, Draft, Files, Trial
 from jstc_tui.domain.tests import Suspect, Test
-from jstc_tui.languages import saving
+from jstc_tui.languages.detection import SUFFIXES
 from jstc_tui.languages.python.analysis.layout import Layout
 from jstc_tui.languages.python.host import Host, root_of
 from jstc_tui.languages.python.runner import PyRunner
-from jstc_tui.languages.python.suite import merging
 from jstc_tui.languages.python.suite.body import Body
+from jstc_tui.languages.python.suite.editing import PyEditor
 from jstc_tui.languages.python.suite.imports import Imports
 from jstc_tui.languages.python.suite.layout import string
+from jstc_tui.languages.python.suite.names import stem_for
 from jstc_tui.languages.python.suite.render import TestFile, source_of
-from jstc_tui.languages.python.suite.trial import run_pytest, settings_file
+from jstc_tui.languages.python.suite.trial import run_files, run_pytest, settings_file
 
-_ROUNDS = 4
+_COLLECTED = re.compile(r"test.*\.py|.*_test\.py")
 
 
 class PySuite:
     runner_name = "pytest"
+    suffixes = SUFFIXES["python"]
+    slow_seconds = inf  # pytest has no timeout
+    can_isolate = False
 
     def __init__(self, host: Host, index: Index, runner: PyRunner, out: Path | None = None) -> None:
-        self._host, self._index, self._runner = host, index, runner
+        self._host, self.index, self._runner = host, index, runner
         has_own = (host.project / "test").is_dir() and any(test.file.startswith("test/") for test in index.tests)
         self._out = out or host.project / ("test" if has_own else "tests") / "jstc"
-        saving.check_folder(self._out)
+        check_folder(self._out)
+        self.editor = PyEditor(host.project, index)
+        self._names_elsewhere = {path.name for path in self.test_files() if path.parent != self._out}
 
     def show(self, case: Case) -> str:
-        return "\n".join(Body(case, self._index, Imports(self._index)).lines())
+        return "\n".join(Body(case, self.index, Imports(self.index)).lines())
 
     def show_test(self, test: Test) -> str:
-        return TestFile(self._index, [test]).functions[0]
+        return TestFile(self.index, [test]).functions[0]
 
     def show_suspect(self, suspect: Suspect, skipped_test: bool = False) -> str:
         reason = " ".join("".join(one if one.isprintable() else " " for one in suspect.reason).split())
         test = Test(suspect.id, suspect.function, "suspected bug", suspect.case, "search")
         if skipped_test:
-            return TestFile(self._index, [test], f"@pytest.mark.skip(reason={string(reason)})").text()
-        usage = f"Save as test_repro.py in the project's folder, and run: {self._pytest([test])} test_repro.py"
-        return f"# {reason}\n# {usage}\n{TestFile(self._index, [test]).text()}"
+            return TestFile(self.index, [test], f"@pytest.mark.skip(reason={string(reason)})").text()
+        command = self._pytest({*test.case.modules, source_of(test)})
+        usage = f"Save as test_repro.py in the project's folder, and run: {command} test_repro.py"
+        return f"# {reason}\n# {usage}\n{TestFile(self.index, [test]).text()}"
 
-    def _own_tests(self) -> list[Path]:
-        """The project's, and generated ones that the user has edited."""
-        found = {self._host.project / path for path in Layout(self._host.project).tests}
-        generated = saving.found_in(self._out, "*.py")
-        found = (found | {one.path for one in generated}) - {one.path for one in generated if one.untouched}
-        named = (path for path in found if path.name.startswith("test") or path.stem.endswith("_test"))
-        return sorted(path for path in named if not saving.Found(path, path.read_text(errors="replace")).untouched)
+    def test_files(self) -> list[Path]:
+        found = {*self._out.glob("*.py"), *(self._host.project / path for path in Layout(self._host.project).tests)}
+        return sorted(path for path in found if _COLLECTED.fullmatch(path.name))
 
-    def baseline(self, goals: Goals, stop: Stop = never) -> Baseline:
-        if not (paths := self._own_tests()):
+    def groups(self, tests: Sequence[Test]) -> list[list[Test]]:
+        groups = defaultdict(list)
+        for test in tests:
+            groups[source_of(test)].append(test)
+        return [groups[source] for source in sorted(groups)]
+
+    def places(self, group: Sequence[Test]) -> Iterator[Path]:
+        """Pytest refuses two files of one name, in whichever folders."""
+        stem = stem_for(source_of(group[0]), self.index)
+        names = chain([f"test_{stem}.py"], (f"test_{stem}_jstc{n if n > 1 else ''}.py" for n in count(1)))
+        return (self._out / name for name in names if name not in self._names_elsewhere)
+
+    def draft(self, group: Sequence[Test], path: Path, taken: Set[str], isolate: bool) -> Draft:
+        file = TestFile(self.index, group, taken=taken)
+        return Draft(f"# {HEADER}\n{file.text()}", {id: name for name, id in file.ids.items()})
+
+    def polished(self, files: Files, stop: Stop) -> Files:
+        return files
+
+    def companions(self, files: Files, whole: bool = False) -> Files:
+        return {}
+
+    def objections(self, tests: Sequence[Test], stop: Stop) -> dict[str, str]:
+        return {}
+
+    def run(self, files: Files, conditions: Conditions, stop: Stop) -> Trial:
+        modules = {file.path: file.format for file in self.index.files}
+        manifest = self._runner.instrumented if conditions.measured else self._host.manifest(modules)
+        return run_files(self._host, manifest, files, conditions, stop)
+
+    def baseline(self, generated: Set[Path], stop: Stop) -> Baseline:
+        if not (paths := [path for path in self.test_files() if path not in generated]):
             return Baseline()
-        report = run_pytest(self._host, self._runner.instrumented, paths, "measured", LONGEST_RUN, stop)
+        report = run_pytest(self._host, self._runner.instrumented, paths, Conditions(measured=True), stop)
         errors = [error for test, error in report.errors.items() if test not in report.skipped]
         return Baseline(errors.count(""), len(errors) - errors.count(""), frozenset(report.hits), report.problem)
 
-    def confirm(self, tests: Sequence[Test], seconds: float, stop: Stop = never) -> Verdict:
-        manifest = self._host.manifest({file.path: file.format for file in self._index.files})
-        failures: dict[str, str] = {}
-        for _ in range(_ROUNDS):
-            # Tests that never ran, because one before them ended the process, get another round.
-            failed, is_complete = self._round([t for t in tests if t.id not in failures], manifest, seconds, stop)
-            failures |= failed
-            if is_complete:
-                return Verdict(failures)
-        return Verdict({test.id: "pytest did not get to it" for test in tests} | failures)
-
-    def _round(self, tests: list[Test], manifest: Path, seconds: float, stop: Stop) -> tuple[dict[str, str], bool]:
-        folder = Path(tempfile.mkdtemp(dir=self._host.scratch))
-        ids: dict[str, str] = {}
-        for number, group in enumerate(merging.by_source(tests).values()):
-            file, name = TestFile(self._index, group), f"test_jstc_{number:04}.py"
-            (folder / name).write_text(file.text(), "utf-8", "replace")
-            ids |= {f"{name}::{test}": id for test, id in file.ids.items()}
-        paths = sorted(folder.iterdir())
-        modes = ("ordered", "reversed") if paths else ()
-        with ThreadPoolExecutor() as pool:
-            reports = list(pool.map(lambda mode: run_pytest(self._host, manifest, paths, mode, seconds, stop), modes))
-        failures = {
-            id: error
-            for report in reports
-            for name, id in ids.items()
-            if (error := report.errors.get(name) or report.errors.get(name.partition("::")[0]))
-        }
-        problem = next((report.problem for report in reports if report.problem), "")
-        if problem and not failures:
-            raise JstcError(f"pytest cannot run in {self._host.python}: {problem}. Install pytest there.")
-        return failures, not problem
-
-    def changes(self, tests: Sequence[Test], isolate: bool = False, history: History = NO_HISTORY) -> list[FileChange]:
-        elsewhere = {path.name for path in self._own_tests()}
-        found = saving.found_in(self._out, "*.py", history)
-        return saving.changes(found, merging.planned(self._index, tests, self._out, found, elsewhere))
-
-    def apply(self, changes: Sequence[FileChange]) -> None:
-        saving.apply(self._out, changes)
-
-    def _roots(self, tests: Sequence[Test]) -> list[str]:
+    def _roots(self, sources: Set[str]) -> list[str]:
         """The folders to import from, besides the project's own."""
-        used = {module for test in tests for module in (*test.case.modules, source_of(test))}
-        files = (file for file in self._index.files if file.path in used)
+        files = (file for file in self.index.files if file.path in sources)
         return sorted({root_of(file.path, file.format) for file in files} - {"."})
 
     def _shown(self, path: Path) -> str:
@@ -118,23 +110,23 @@ class PySuite:
             str(path.relative_to(self._host.project) if path.is_relative_to(self._host.project) else path)
         )
 
-    def _pytest(self, tests: Sequence[Test]) -> str:
-        roots = self._roots(tests)
+    def _pytest(self, sources: Set[str]) -> str:
+        roots = self._roots(sources)
         prefix = f"PYTHONPATH={shlex.quote(os.pathsep.join(roots))} " * bool(roots)
         return f"{prefix}{self._shown(self._host.python)} -m pytest"
 
-    def command(self, tests: Sequence[Test]) -> str:
-        return f"{self._pytest(tests)} {self._shown(self._out)}"
+    def command(self, files: Files, sources: Set[str]) -> str:
+        return " ".join([self._pytest(sources), *map(self._shown, sorted({path.parent for path in files}))])
 
-    def advice(self, tests: Sequence[Test]) -> list[str]:
+    def advice(self, files: Files, sources: Set[str]) -> list[str]:
         advice = []
         if not self._host.interpreter.has_pytest:
             advice.append(f"The tests need pytest: {self._shown(self._host.python)} -m pip install pytest")
         settings = settings_file(self._host.project)
-        if (roots := self._roots(tests)) and not (settings and "pythonpath" in settings.read_text(errors="replace")):
+        if (roots := self._roots(sources)) and not (settings and "pythonpath" in settings.read_text(errors="replace")):
             listed = ", ".join(map(string, roots))
             advice.append(
                 f"Unless the project is installed, plain `pytest` needs pythonpath = [{listed}] under "
                 "[tool.pytest.ini_options] in pyproject.toml."
             )
-        return advice if tests else []
+        return advice

@@ -37,6 +37,13 @@ class Imports:
     def standard(self, module: str, name: str) -> str:
         return self._names.setdefault((module, name), name)
 
+    def adopt(self, module: str, name: str, alias: str) -> None:
+        """An import that a saved file has: of the module itself, if there is no name."""
+        if name:
+            self._names[module, name] = alias
+        else:
+            self._modules.add(module)
+
     def raw(self, source: str) -> str:
         """A raw expression names modules of the standard library freely."""
         self._modules |= free_names(ast.parse(source)) & sys.stdlib_module_names

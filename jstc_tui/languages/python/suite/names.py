@@ -3,6 +3,7 @@
 import keyword
 import re
 from collections.abc import Set
+from pathlib import PurePosixPath
 
 from jstc_tui.domain.callees import function_called
 from jstc_tui.domain.case import Call, Case, Fixture, Let, ListOf, Raw, Record, Ref, class_defined
@@ -20,6 +21,14 @@ _LONGEST = 72
 
 def snake(text: str) -> str:
     return "_".join(word for word in words(text) if word.isascii())
+
+
+def stem_for(source: str, index: Index) -> str:
+    """For its file of tests: the module's last name, or its whole name if another has the same."""
+    lasts = [snake(file.format.rpartition(".")[2]) for file in index.files]
+    module = index.by_path[source].format if source in index.by_path else PurePosixPath(source).stem
+    last = snake(module.rpartition(".")[2])
+    return (snake(module) if lasts.count(last) > 1 else last) or "module"
 
 
 def is_plain_name(name: object) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from jstc_tui.domain.case import Call, Case, Export, ListOf, Lit, Raw, Record, Ref, Value, Wait, walk
@@ -43,9 +43,9 @@ class TestFile:
 
     __test__ = False
 
-    def __init__(self, index: Index, tests: Sequence[Test], decorator: str = "") -> None:
+    def __init__(self, index: Index, tests: Sequence[Test], decorator: str = "", taken: Set[str] = frozenset()) -> None:
         self._index, self._imports, self._decorator = index, Imports(index), decorator
-        self._names: set[str] = set()
+        self._names = {name.partition("[")[0] for name in taken}
         self.ids: dict[str, str] = {}
         self.functions: list[str] = []
         self._is_fresh = any(test.stateful for test in tests)

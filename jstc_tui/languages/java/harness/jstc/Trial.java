@@ -1,5 +1,6 @@
 package jstc;
 
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,8 +17,11 @@ import org.junit.platform.launcher.core.LauncherFactory;
 
 /** Compiles test classes and runs them with JUnit. Takes the manifest, a request, and the file for the report. */
 public final class Trial {
-    /** `sources` maps file names to text. With a `seed`, classes and methods run in a random order. */
-    record Request(Map<String, String> sources, List<String> classes, int seed, int seconds) {}
+    /**
+     * `sources` maps file names to text, and `helpers` is a path to further ones that they may need. With a `seed`,
+     * classes and methods run in a random order.
+     */
+    record Request(Map<String, String> sources, List<String> classes, String helpers, int seed, int seconds) {}
 
     /** Tests go by `class#method`. */
     record Report(List<Compiler.Problem> problems, List<String> passed, Map<String, String> failed, List<Integer> hits) {}
@@ -27,7 +31,8 @@ public final class Trial {
     public static void main(String[] args) throws Exception {
         Worker.Manifest manifest = Worker.JSON.fromJson(Files.readString(Path.of(args[0])), Worker.Manifest.class);
         Request request = Worker.JSON.fromJson(Files.readString(Path.of(args[1])), Request.class);
-        Compiler.Compiled compiled = new Compiler(manifest.classpath(), manifest.release()).compile(request.sources());
+        String visible = manifest.classpath() + (request.helpers().isEmpty() ? "" : File.pathSeparator + request.helpers());
+        Compiler.Compiled compiled = new Compiler(visible, manifest.release()).compile(request.sources());
         Report report = new Report(compiled.problems(), new ArrayList<>(), new TreeMap<>(), new ArrayList<>());
         Worker.silence();
         if (compiled.problems().isEmpty()) {

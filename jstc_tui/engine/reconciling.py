@@ -1,0 +1,59 @@
+"""The index step that runs the tests on disk, and brings the session's own in line with them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.errors import Cancelled
+from jstc_tui.domain.suite import Baseline
+from jstc_tui.domain.tests import OnDisk
+from jstc_tui.engine.state import State
+from jstc_tui.suite import Known
+
+if TYPE_CHECKING:
+    from jstc_tui.engine.workshop import Workshop
+
+
+def measure_existing(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+    """Generated files run whatever the budget: without their result, a run would add their tests once more."""
+    own = _own_tests(shop)
+    if own.problem:
+        yield ev.Notice(own.problem, "warning")
+    on_disk, covered = shop.suite.survey(known(shop.state), shop.stop)
+    marks = list(_reconciled(shop.state, on_disk))
+    yield ev.Baselined(own.passed, own.failed, own.covered | covered, on_disk)
+    yield from marks
+
+
+def known(state: State) -> Known:
+    written = state.written or ev.Written((), (), "")
+    tests = [entry.test for entry in state.tests.values() if entry.status != "dropped"]
+    released = (id for id, entry in state.tests.items() if entry.status == "released")
+    return Known(tests, frozenset((*written.tests, *released)), frozenset(map(Path, written.files)))
+
+
+def _own_tests(shop: Workshop) -> Baseline:
+    allowed = shop.budget.for_existing_tests() if shop.budget else None
+    try:
+        found = shop.suite.baseline(lambda: shop.stop() or bool(allowed and allowed.left <= 0))
+    except Cancelled:
+        if shop.stop():
+            raise
+        return Baseline(problem="The project's own tests take too long for this budget, so they are not counted.")
+    return replace(found, problem=found.problem and f"The project's own tests: {found.problem}")
+
+
+def _reconciled(state: State, on_disk: OnDisk) -> Iterator[ev.Marked]:
+    """A test whose whole file is gone is unsaved again, so that the next write brings it back if it passes."""
+    unedited, recorded = set(on_disk.unedited), set(on_disk.recorded)
+    marks: dict[tuple[ev.TestStatus, str], list[str]] = {}
+    for id, entry in state.tests.items():
+        if id in recorded and id not in unedited and entry.wanted and id not in state.revised:
+            marks.setdefault(("released", "it was edited or deleted in its file"), []).append(id)
+        elif id not in recorded and (entry.status == "released" or (entry.status == "changed" and id in state.saved)):
+            marks.setdefault(("dropped", ""), []).append(id)
+    return (ev.Marked(tuple(ids), status, reason) for (status, reason), ids in marks.items())

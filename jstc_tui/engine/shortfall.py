@@ -1,0 +1,79 @@
+"""Why a run has added no test, and what became of those that it kept for a while."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.text import clip, counted
+from jstc_tui.engine.state import State
+
+_LONGEST_CAUSE = 300
+_BY_HAND = "`jstc sessions show {id} --steps` tells what was tried, and `try` in `jstc repl` runs a call of your own."
+
+
+@dataclass(frozen=True)
+class Why:
+    cause: str
+    remedy: str
+
+
+def dropped(state: State) -> dict[str, int]:
+    """By reason, commonest first, without the details that follow a colon."""
+    return dict(Counter(reason.partition(": ")[0] for reason in _reasons(state)).most_common())
+
+
+def has_tests(state: State) -> bool:
+    """Whether any test, whoever wrote it, reaches any function that the run was given."""
+    functions = (state.functions[id] for id in state.targets)
+    goals = (goal for f in functions for goal in state.reach.goals(f.file, f.line, f.end_line))
+    is_entered = any(goal.kind == "function" and goal.id in state.reach.done for goal in goals)
+    tested = {id for entry in state.tests.values() if entry.wanted for id in (entry.test.function, *entry.test.calls)}
+    return is_entered or not (tested | state.on_hold).isdisjoint(state.targets)
+
+
+def why_nothing(state: State, session: str) -> Why | None:
+    """None if it has added a test, or has not come to saving."""
+    if not state.written or state.written.added is None or state.written.added or not state.targets:
+        return None
+    by_hand = _BY_HAND.format(id=session)
+    attempts = [attempt for work in state.work.values() for attempt in work.attempts]
+    if lost := [reason for reason in _reasons(state) if not reason.startswith("other tests")]:
+        reason, count = Counter(lost).most_common(1)[0]
+        is_waiting = any(entry.status == "postponed" for entry in state.tests.values())
+        remedy = "The session keeps them. See that the test runner works, and run again." if is_waiting else by_hand
+        return Why(f"Of {counted(len(lost), 'kept test')}, {count} could not be saved, since {reason}", remedy)
+    if state.on_hold.issuperset(state.targets):
+        return Why("Every function has a saved test that fails", "Mend the code, or the tests listed above.")
+    if not any(attempt.candidates or attempt.executions for attempt in attempts):
+        return _never_started(state)
+    errors = Counter(error for a in attempts if not _is_entered(state, a.step.function) for error in a.errors)
+    if errors:
+        cause = f"Calls fail, most often because {clip(errors.most_common(1)[0][0], _LONGEST_CAUSE)}"
+        return Why(cause, by_hand)
+    if has_tests(state):
+        remedy = "A larger --budget searches for longer. To generate a file of tests afresh, delete it."
+        return Why("The tests on disk already reach all that this run found", remedy)
+    refusals = Counter(c.reason for a in attempts for c in a.having("dropped", "failed", "invalid"))
+    if refusals:
+        return Why(f"No call made a test, most often because {refusals.most_common(1)[0][0]}", by_hand)
+    return Why("The run ended before any call had made a test", "Give a larger --budget, or more --steps.")
+
+
+def _never_started(state: State) -> Why:
+    if state.settings.steps is not None and sum(r.step.stage != "index" for r in state.steps) >= state.settings.steps:
+        return Why("The run's steps were used up before any function was tried", "Give more --steps.")
+    seconds = sum(record.end.seconds for record in state.steps if record.end and record.step.stage == "index")
+    spent = f"Building and reading the project, and running its tests, took {seconds:.0f} s"
+    return Why(f"{spent}, which left no time to try a function", "Give a larger --budget.")
+
+
+def _is_entered(state: State, id: str) -> bool:
+    return id in state.functions and state.coverage(id).statements[0] > 0 and bool(state.tests_of(id))
+
+
+def _reasons(state: State) -> list[str]:
+    """Of the tests that this session's steps have taken out."""
+    marks = (event for record in state.steps for event in record.events if isinstance(event, ev.Marked | ev.Refuted))
+    ids = {id for mark in marks for id in (mark.tests if isinstance(mark, ev.Marked) else mark.failures)}
+    entries = (entry for id, entry in state.tests.items() if id in ids)
+    return [entry.reason for entry in entries if entry.status in ("dropped", "postponed") and entry.reason]

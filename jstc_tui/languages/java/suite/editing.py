@@ -1,0 +1,173 @@
+"""Reads a saved test class, adds tests to it, takes some out, and points it at a source that has moved."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from tree_sitter import Node
+
+from jstc_tui.domain.code import Index, SourceFile
+from jstc_tui.domain.generated import fingerprint
+from jstc_tui.domain.suite import Block, Use
+from jstc_tui.languages.java import layout
+from jstc_tui.languages.java.syntax import descendants, field, line, modifiers, parse, parts, text
+from jstc_tui.languages.splicing import (
+    Edit,
+    cut,
+    encoded,
+    end_of_line,
+    inserting,
+    margin,
+    replacing,
+    source,
+    spliced,
+    tokens,
+)
+
+SUFFIX = "JstcTest"
+_NAMES = ("identifier", "type_identifier")
+_MARKS_A_TEST = re.compile(r"@(\w*Test\w*|Nested)")
+
+
+class Parsed:
+    def __init__(self, code: str) -> None:
+        self.code, self.root = code, parse(encoded(code))
+        self.heading = next((node for node in parts(self.root) if node.type == "package_declaration"), None)
+        self.package = text(parts(self.heading)[-1]) if self.heading else ""
+        self.type = next((node for node in parts(self.root) if node.type == "class_declaration"), None)
+        self.body = self.type and self.type.child_by_field_name("body")
+        statements = (node for node in parts(self.root) if node.type == "import_declaration")
+        # As "a.B" or "static a.B.c".
+        self.imports = {" ".join(text(node).removeprefix("import").rstrip(";").split()): node for node in statements}
+
+    @cached_property
+    def tests(self) -> dict[str, Node]:
+        members = (node for node in parts(self.body) if any(map(_MARKS_A_TEST.fullmatch, modifiers(node))))
+        return {field(node, "name"): node for node in members}
+
+    @cached_property
+    def words(self) -> set[str]:
+        return _words(self.type) if self.type else set()
+
+    def qualified(self, name: str) -> str:
+        """The class that a simple name means, if it is not one of java.lang."""
+        imported = (one for one in self.imports if one.endswith(f".{name}") and " " not in one)
+        return next(imported, f"{self.package}.{name}".lstrip("."))
+
+    def tests_to_blame(self, at: int) -> list[str]:
+        """For the compiler's error on a line: the test around it, or those that need what it imports."""
+        names = {one.rpartition(".")[2] for one, node in self.imports.items() if line(node) == at}
+        return [
+            name
+            for name, node in self.tests.items()
+            if line(node) <= at <= node.end_point[0] + 1 or not names.isdisjoint(_words(node))
+        ]
+
+
+class JavaEditor:
+    """`paths` gives the files for tests of a source in a package, best first."""
+
+    def __init__(self, project: Path, index: Index, paths: Callable[[str, str], Iterator[Path]]) -> None:
+        self._paths = paths
+        self._sources = {_class_in(file): file.path for file in index.files}
+        self._project, self._roots = project, {layout.source_folder(file) for file in index.files}
+        self._anywhere = next(iter(index.by_path), "")
+
+    def blocks(self, path: Path, text: str) -> list[Block] | None:
+        parsed = Parsed(text)
+        if parsed.root.has_error or not parsed.body:
+            return None
+        return [Block(name, _syntax(node), frozenset(_words(node))) for name, node in parsed.tests.items()]
+
+    def uses(self, path: Path, text: str) -> list[Use]:
+        """A class that is nowhere in the project was the project's if a file of tests is named after it."""
+        parsed, found = Parsed(text), []
+        for name in sorted(word for word in parsed.words if word[0].isupper()):
+            qualified = parsed.qualified(name)
+            file = self._sources.get(qualified) or self._unindexed(qualified)
+            first = next(self._paths(self._anywhere, qualified.rpartition(".")[0]))
+            if file or _is_named_after(path, name) or first.with_name(f"{name}{SUFFIX}.java").is_file():
+                found.append(Use(qualified, frozenset({name}), file))
+        return found
+
+    def _unindexed(self, qualified: str) -> str:
+        paths = (f"{root}{qualified.replace('.', '/')}.java" for root in self._roots)
+        return next((path for path in paths if (self._project / path).is_file()), "")
+
+    def without(self, path: Path, text: str, names: Set[str]) -> str:
+        before = Parsed(text)
+        after = Parsed(cut(text, (before.tests[name] for name in names)))
+        unused = before.words - after.words
+        idle = (node for one, node in after.imports.items() if one.rpartition(".")[2] in unused)
+        return cut(after.code, idle) if parts(after.body) else ""
+
+    def merged(self, path: Path, text: str, addition: str) -> str | None:
+        old, new = Parsed(text), Parsed(addition)
+        shared = (word for word in old.words & new.words if word[0].isupper())
+        if old.package != new.package or any(old.qualified(word) != new.qualified(word) for word in shared):
+            return None
+        assert old.body
+        last = old.body.children[-2]
+        methods = "".join(f"\n\n{margin(addition, node)}{source(node)}" for node in new.tests.values())
+        at = end_of_line(text, last) if last.type != "line_comment" else last.end_byte
+        return _importing(spliced(text, [inserting(at, methods)]), new.imports)
+
+    def moved(
+        self, path: Path, text: str, module: str, source: SourceFile, is_free: Callable[[Path], bool]
+    ) -> tuple[Path, str]:
+        """A class's own tests move to its package, and so go on seeing what only that package may."""
+        old, name, new_name = Parsed(text), module.rpartition(".")[2], PurePosixPath(source.path).stem
+        renamed, package = {name: new_name}, old.package
+        if _is_named_after(path, name):
+            package = source.format
+            target = next(one for one in self._paths(source.path, package) if one == path or is_free(one))
+            renamed[path.stem], path = target.stem, target
+        edits = _renaming(old.type or old.root, renamed)
+        heading = f"package {package};" * bool(package)
+        edits += [replacing(old.heading, heading) if old.heading else inserting(parts(old.root)[0].start_byte, heading)]
+        new = Parsed(spliced(text, edits))
+        # Former neighbours now need an import, and new ones need none.
+        classes = {old.qualified(word) for word in old.words} & self._sources.keys() | {_class_in(source)}
+        nested = {one for one in new.imports if one.removeprefix("static ").startswith(f"{module}.")}
+        needed = {one for one in classes if one.rpartition(".")[0] != package}
+        needed |= {one.replace(module, _class_in(source)) for one in nested}
+        stale = (classes | {module} | nested) - needed
+        return path, _importing(cut(new.code, (new.imports[one] for one in stale & new.imports.keys())), needed)
+
+
+def _importing(code: str, wanted: Iterable[str]) -> str:
+    """Each new import goes in order among those of its kind."""
+    for one in sorted(set(wanted) - Parsed(code).imports.keys()):
+        parsed, statement = Parsed(code), f"import {one};"
+        kin = {other: node for other, node in parsed.imports.items() if (" " in other) == (" " in one)}
+        if later := [node for other, node in kin.items() if other > one]:
+            edit = inserting(later[0].start_byte, f"{statement}\n")
+        elif kin:
+            edit = inserting(end_of_line(code, [*kin.values()][-1]), f"\n{statement}")
+        else:
+            following = [*(parsed.imports.values() if " " in one else ()), parsed.type or parsed.root]
+            edit = inserting(following[0].start_byte, f"{statement}\n\n")
+        code = spliced(code, [edit])
+    return code
+
+
+def _renaming(node: Node, names: Mapping[str, str]) -> list[Edit]:
+    return [replacing(word, names[text(word)]) for word in descendants(node, *_NAMES) if text(word) in names]
+
+
+def _class_in(file: SourceFile) -> str:
+    return f"{file.format}.{PurePosixPath(file.path).stem}".lstrip(".")
+
+
+def _is_named_after(path: Path, name: str) -> bool:
+    return re.fullmatch(rf"{re.escape(name)}\d*{SUFFIX}", path.stem) is not None
+
+
+def _words(node: Node) -> set[str]:
+    return {text(word) for word in descendants(node, *_NAMES)}
+
+
+def _syntax(member: Node) -> str:
+    name = member.child_by_field_name("name")
+    return fingerprint(text(token) for token in tokens(member) if token != name)

@@ -1,0 +1,84 @@
+"""Rewrites a file of tests to run from the scratch folder, watched by harness/confirm.cjs."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from tree_sitter import Node
+
+from jstc_tui.languages.javascript.analysis.syntax import arguments, callee, parameters, string, text
+from jstc_tui.languages.javascript.dialects import is_typescript
+from jstc_tui.languages.javascript.suite.conventions import Conventions
+from jstc_tui.languages.javascript.suite.render import as_url
+from jstc_tui.languages.javascript.suite.script import Part, Script
+from jstc_tui.languages.splicing import Edit, inserting, replacing, spliced, spliced_within
+
+_TAKES_A_PATH = re.compile(r"require(\.resolve)?|import|(importFresh|forgetModules)\w*|(jest|vi)\.\w+|URL")
+
+
+def staged(
+    script: Script, path: Path, copy: Path, moved: Mapping[Path, Path], conventions: Conventions, in_reverse: bool
+) -> str:
+    """A test reports as "`copy.name` position". `moved` has the other files that run from a copy."""
+    runner = conventions.runner
+    ids = {part.statement: f"{copy.name} {position}" for position, part in enumerate(script.tests.values())}
+    edits = [*_relocating(script, path.parent, copy.parent, moved, runner), *_watching(script, ids, runner)]
+    body = _reversed(script, script.root, script.root, edits) if in_reverse else spliced(script.source, edits)
+    is_module = copy.suffix in (".mjs", ".mts") or (copy.suffix == ".ts" and conventions.prefers_import)
+    opening = "import $os from 'node:os';" if is_module else "const $os = require('node:os');"
+    # Types are checked apart, on the files as they are saved.
+    opening = "// @ts-nocheck\n" * is_typescript(path.name) + opening
+    ending = f";describe('after its tests', () => it('settles', $jstc.settle));\n$jstc.loaded('{copy.name}');\n"
+    if runner in ("node", "vitest"):
+        names, module = "{ describe as $describe, it as $it }", "node:test" if runner == "node" else runner
+        required = f"const {names.replace(' as ', ': ')} = require('{module}');"
+        opening += f"import {names} from '{module}';" if is_module else required
+        ending = ending.replace("describe(", "$describe(").replace(" it(", " $it(")
+    return f"{opening}\nconst $jstc = $os.jstcWatch(globalThis);\n{body}\n{ending}"
+
+
+def _relocating(script: Script, home: Path, folder: Path, moved: Mapping[Path, Path], runner: str) -> Iterator[Edit]:
+    found = [(load.specifier, "import" in text(load.statement)) for load in script.loads]
+    for call in script.tree.find("call_expression", "new_expression"):
+        if _TAKES_A_PATH.fullmatch(text(callee(call))):
+            found += [(first, False) for first in arguments(call)[:1] if all(first != node for node, _ in found)]
+    for node, is_imported in found:
+        if re.match(r"\.\.?(/|$)", specifier := string(node)):
+            way = os.path.relpath(home, folder)
+            if is_imported and runner in ("mocha", "node"):
+                way = as_url(way)
+            copy = moved.get(Path(os.path.normpath(home / specifier)))
+            yield replacing(node, json.dumps(f"./{copy.name}" if copy else os.path.normpath(f"{way}/{specifier}")))
+    for node in script.tree.find("identifier", "member_expression"):
+        is_declared = script.tree.parent(node).child_by_field_name("name") == node
+        if node.text in (b"__dirname", b"import.meta.dirname") and not is_declared:
+            yield replacing(node, json.dumps(str(home)))
+
+
+def _watching(script: Script, ids: Mapping[Node, str], runner: str) -> Iterator[Edit]:
+    for part in script.parts.values():
+        if part.function and part.role != "suite":
+            scope = part.statement if part.role == "test" else script.tree.parent(part.statement)
+            owners = [id for node, id in ids.items() if scope.start_byte <= node.start_byte < scope.end_byte]
+            yield inserting(part.function.start_byte, f"$jstc.{part.role}({json.dumps(owners)}, ")
+            yield inserting(part.function.end_byte, f", {json.dumps(_calls_back(part, runner))})")
+
+
+def _calls_back(part: Part, runner: str) -> bool:
+    """Whether its last parameter is `done`. Other runners pass a context, and a table passes its row."""
+    assert part.function
+    is_table = callee(part.call).type == "call_expression"
+    return not is_table and len(parameters(part.function)) == {"mocha": 1, "jest": 1, "node": 2}.get(runner)
+
+
+def _reversed(script: Script, node: Node, body: Node | None, edits: list[Edit]) -> str:
+    """The text of `node` after its share of the edits, with the suites and tests in its `body` in reverse."""
+    inside = script.within(body, "suite", "test") if body else []
+    texts, own = [], [edit for edit in edits if node.start_byte <= edit[0] < node.end_byte]
+    for part in inside:
+        texts.append(_reversed(script, part.statement, part.body if part.role == "suite" else None, own))
+        own = [edit for edit in own if not part.statement.start_byte <= edit[0] < part.statement.end_byte]
+    own += (replacing(part.statement, new) for part, new in zip(inside, reversed(texts), strict=True))
+    return spliced_within(node, own)

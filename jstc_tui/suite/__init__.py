@@ -1,0 +1,10 @@
+"""The tests on disk, which are the team's whoever wrote them: load, reconcile, confirm and write, for all languages.
+
+Nothing here regenerates a file. New tests are added to it, and a test leaves it only with its source or at the
+user's word. Every method reads the files again, since a colleague, an editor or another run may have changed them.
+"""
+
+from jstc_tui.suite.linking import Known
+from jstc_tui.suite.project import Plan, ProjectSuite, Update
+
+__all__ = ["Known", "Plan", "ProjectSuite", "Update"]

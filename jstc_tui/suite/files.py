@@ -1,0 +1,85 @@
+"""A generated file of tests, with what the record says of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from jstc_tui.domain.generated import is_intact
+from jstc_tui.domain.suite import Block, Suite, Use
+from jstc_tui.suite.record import Entry
+
+
+@dataclass(frozen=True)
+class SavedFile:
+    suite: Suite
+    path: Path
+    text: str
+    entries: tuple[Entry, ...] = ()
+
+    @cached_property
+    def _parsed(self) -> list[Block] | None:
+        return self.suite.editor.blocks(self.path, self.text)
+
+    @property
+    def parses(self) -> bool:
+        return self._parsed is not None
+
+    @cached_property
+    def blocks(self) -> dict[str, Block]:
+        return {block.name: block for block in self._parsed or ()}
+
+    @cached_property
+    def uses(self) -> list[Use]:
+        return self.suite.editor.uses(self.path, self.text) if self.parses else []
+
+    @cached_property
+    def unedited(self) -> dict[Entry, str]:
+        """The entries whose tests stand as they were written, each with the name that it has now."""
+        names = {block.fingerprint: name for name, block in self.blocks.items()}
+        found = {}
+        for entry in self.entries:
+            if block := self.blocks.get(entry.test):
+                name = block.name if block.fingerprint == entry.syntax else None
+            else:
+                name = names.get(entry.syntax)
+            if name:
+                found[entry] = name
+        return found
+
+    @property
+    def deleted(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.test not in self.blocks and entry not in self.unedited]
+
+    def using(self, module: str) -> list[Block]:
+        names = {name for use in self.uses if use.module == module for name in use.names}
+        return [block for block in self.blocks.values() if not names.isdisjoint(block.words)]
+
+    def recording(self, entries: Iterable[Entry]) -> SavedFile:
+        """They take the place of those with the same names."""
+        return replace(self, entries=tuple({entry.test: entry for entry in (*self.entries, *entries)}.values()))
+
+    def entry_for(self, name: str, id: str = "", route: str = "") -> Entry:
+        return Entry(self.path.name, name, self.blocks[name].fingerprint, id, route)
+
+    def with_seal_read(self) -> SavedFile:
+        """A file of format 1 has no record. While it matches its checksum, no test in it has been edited."""
+        return self.recording(map(self.entry_for, self.blocks)) if not self.entries and is_intact(self.text) else self
+
+    def without(self, names: Set[str]) -> SavedFile:
+        return replace(self, text=self.suite.editor.without(self.path, self.text, names)) if names else self
+
+    def rewritten(self, path: Path, text: str) -> SavedFile:
+        """After a change that keeps its tests in order, and that is no edit of theirs."""
+        new = SavedFile(self.suite, path, text)
+        successors = dict(zip(self.blocks, new.blocks.values(), strict=True))
+
+        def followed(entry: Entry) -> Entry:
+            if entry not in self.unedited:
+                return replace(entry, file=path.name)
+            block = successors[self.unedited[entry]]
+            return replace(entry, file=path.name, test=block.name, syntax=block.fingerprint)
+
+        return replace(new, entries=tuple(map(followed, self.entries)))

@@ -1,0 +1,228 @@
+"""The one object through which the engine reaches the tests of all languages."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from jstc_tui.domain.case import Case
+from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.outcome import Goals
+from jstc_tui.domain.suite import Baseline, Block, FileChange, Key, Suite, Trial
+from jstc_tui.domain.tests import Failing, Followed, OnDisk, Suspect, Test
+from jstc_tui.domain.text import words
+from jstc_tui.sandbox.scratch import locked, sweep
+from jstc_tui.suite import disk, record
+from jstc_tui.suite.confirming import Confirmation, Verdict
+from jstc_tui.suite.files import SavedFile
+from jstc_tui.suite.linking import Known, link
+from jstc_tui.suite.moves import Moves, find_moves, follow
+from jstc_tui.suite.record import Entry
+from jstc_tui.suite.routes import any_route, route
+from jstc_tui.suite.tree import Tree
+
+
+@dataclass(frozen=True)
+class Update:
+    """What a session wants of the files."""
+
+    known: Known
+    tests: Sequence[Test] = ()  # to add, unless the files have or had them
+    revised: Set[str] = frozenset()  # ids that the user has ruled on: the saved copy goes, if nobody has edited it
+    isolate: bool = False
+    shared: bool = False  # other shards save beside it, so a file that all need must be the same from each
+
+
+@dataclass(frozen=True)
+class Plan:
+    changes: list[FileChange]
+    added: tuple[str, ...]
+    saved: tuple[str, ...]  # ids of all the tests that then stand as they were written
+    files: tuple[Path, ...]
+    command: str
+    advice: tuple[str, ...]
+
+    @property
+    def shown(self) -> list[FileChange]:
+        return [change for change in self.changes if change.path.name != record.NAME]
+
+
+class ProjectSuite:
+    """`suites` has each language's, with the id of its first goal. With `from_nothing`, generated files are ignored."""
+
+    def __init__(
+        self, project: Path, index: Index, goals: Goals, suites: Sequence[tuple[Suite, int]], from_nothing: bool = False
+    ) -> None:
+        self._project, self._index, self._goals, self._from_nothing = project, index, goals, from_nothing
+        self._first_goal = dict(suites)
+        self._suites = list(self._first_goal)
+        self._moves: dict[Suite, Moves] = {}
+        self._failing: set[Key] = set()
+
+    @property
+    def runner_name(self) -> str:
+        return " and ".join(suite.runner_name for suite in self._suites)
+
+    def show(self, case: Case) -> str:
+        return self._for(case).show(case)
+
+    def show_test(self, test: Test) -> str:
+        return self._for(test.case, test.function).show_test(test)
+
+    def show_suspect(self, suspect: Suspect, skipped_test: bool = False) -> str:
+        return self._for(suspect.case, suspect.function).show_suspect(suspect, skipped_test)
+
+    def is_source(self, file: str) -> bool:
+        return any(file.endswith(suite.suffixes) for suite in self._suites)
+
+    def routes(self, test: Test) -> list[str]:
+        """Its own, and then any other that stands for it in a record."""
+        function = self._index.by_id.get(test.function)
+        return [route(test, function, self._goals), any_route(function)] if function else [""]
+
+    def baseline(self, stop: Stop) -> Baseline:
+        """Of the tests that jstc did not generate."""
+        generated = Tree(self._suites).files.keys()
+        found = {suite: suite.baseline(generated, stop) for suite in self._suites}
+        return Baseline(
+            passed=sum(one.passed for one in found.values()),
+            failed=sum(one.failed for one in found.values()),
+            covered=frozenset().union(*(self._shifted(suite, one.covered) for suite, one in found.items())),
+            problem=" ".join(one.problem for one in found.values() if one.problem),
+        )
+
+    def survey(self, known: Known, stop: Stop) -> tuple[OnDisk, frozenset[int]]:
+        """Runs the generated files, as they will be once they have followed their sources. Also gives their goals."""
+        self._moves, tree, trials = {}, self._load(known), {}
+        for suite in self._suites:
+            self._moves[suite], trials[suite] = find_moves(tree, suite, stop)
+        followed = self._follow(tree)
+        self._failing = {key for trial in trials.values() for key in trial.failed}
+        files = [file for file in tree.files.values() if file.text]
+        entries = [entry for file in files for entry in file.entries]
+        found = OnDisk(
+            passed=sum(len(trial.passed) for trial in trials.values()),
+            failing=tuple(one for file in files for one in self._failures(file, trials[file.suite])),
+            unedited=_unedited(tree),
+            recorded=tuple(entry.id for entry in entries if entry.id),
+            declined=tuple(entry.route for file in files for entry in file.deleted if entry.route),
+            followed=tuple(followed),
+        )
+        return found, frozenset().union(*(self._shifted(suite, trial.covered) for suite, trial in trials.items()))
+
+    def confirm(self, update: Update, seconds: float, stop: Stop) -> Verdict:
+        tree, verdict = self._revised(update), Verdict()
+        tree.remove(self._failing)
+        for suite in self._suites:
+            if tests := self._new(tree, suite, update):
+                found = Confirmation(tree, suite, seconds, stop).verdict(tests)
+                verdict.failures |= found.failures
+                verdict.unconfirmed |= found.unconfirmed
+                verdict.isolate |= found.isolate
+        return verdict
+
+    def plan(self, update: Update, stop: Stop) -> Plan:
+        tree, added, commands, advice = self._revised(update), list[str](), list[str](), list[str]()
+        for suite in self._suites:
+            tests = self._new(tree, suite, update)
+            added += tree.add(suite, tests, update.isolate, {test.id: self.routes(test)[0] for test in tests}, stop)
+            if files := tree.texts(suite):
+                sources = {use.source for file in tree.of(suite) for use in file.uses}
+                commands += filter(None, [suite.command(files, sources)])
+                advice += suite.advice(files, sources)
+        changes = tree.changes(update.shared, stop)
+        written = {change.path for change in changes if change.after and change.path.name != record.NAME}
+        paths = sorted(written.union(*map(tree.texts, self._suites)))
+        return Plan(changes, tuple(added), _unedited(tree), tuple(paths), " && ".join(commands), tuple(advice))
+
+    def write(self, update: Update, stop: Stop) -> Plan:
+        """Runs on one project take turns, and each plans from what the one before has left."""
+        with locked(self._project):
+            plan = self.plan(update, stop)
+            disk.apply(plan.changes)
+            for folder in {path.parent for path in plan.files}:
+                sweep(folder)
+        return plan
+
+    def undo(self, changes: Sequence[FileChange]) -> None:
+        with locked(self._project):
+            disk.apply([FileChange(change.path, change.after, change.before) for change in changes])
+
+    def _for(self, case: Case, function: str = "") -> Suite:
+        """The first language stands in where a case says nothing."""
+        file = next(iter(case.modules), function.partition(":")[0])
+        return next((suite for suite in self._suites if file.endswith(suite.suffixes)), self._suites[0])
+
+    def _share(self, suite: Suite, tests: Iterable[Test]) -> list[Test]:
+        return [test for test in tests if self._for(test.case, test.function) is suite]
+
+    def _shifted(self, suite: Suite, goals: Iterable[int]) -> set[int]:
+        return {goal + self._first_goal[suite] for goal in goals}
+
+    def _load(self, known: Known) -> Tree:
+        tree = Tree([] if self._from_nothing else self._suites)
+        for suite in self._suites:
+            link(tree, suite, replace(known, tests=self._share(suite, known.tests)))
+        return tree
+
+    def _follow(self, tree: Tree) -> list[Followed]:
+        return [one for suite, moves in self._moves.items() for one in follow(tree, suite, moves)]
+
+    def _revised(self, update: Update) -> Tree:
+        """The record keeps the entry of a test that the user took out, so that it stays out."""
+        tree, wanted = self._load(update.known), {test.id for test in update.tests}
+        self._follow(tree)
+        for file in list(tree.files.values()):
+            names = {name for entry, name in file.unedited.items() if entry.id in update.revised}
+            file = file.recording(self._routed(file)).without(names)
+            anew = [entry for entry in file.deleted if entry.id in update.revised and entry.id in wanted]
+            tree.put(replace(file, entries=tuple(entry for entry in file.entries if entry not in anew)))
+        return tree
+
+    def _routed(self, file: SavedFile) -> Iterable[Entry]:
+        for entry, name in file.unedited.items():
+            if not entry.route and (functions := self._functions(file, file.blocks[name])):
+                yield replace(entry, route=any_route(self._index.by_id[functions[0]]))
+
+    def _new(self, tree: Tree, suite: Suite, update: Update) -> list[Test]:
+        recorded = {entry.id for file in tree.of(suite) for entry in file.entries}
+        return [test for test in self._share(suite, update.tests) if test.id not in recorded]
+
+    def _failures(self, file: SavedFile, trial: Trial) -> Iterable[Failing]:
+        ids = {name: entry.id for entry, name in file.unedited.items()}
+        shown = os.path.relpath(file.path, self._project)
+        unloaded = trial.unloaded.get(file.path)
+        if unloaded is not None and not file.blocks:
+            yield Failing(shown, file.path.name, f"it does not load: {unloaded}")
+        for name, block in file.blocks.items():
+            key = file.path, name
+            if key in trial.failed:
+                reason = trial.failed[key]
+            elif unloaded is not None:
+                reason = f"its file does not load: {unloaded}"
+            elif trial.problem and key not in trial.passed:
+                reason = f"the test runner did not get to it: {trial.problem}"
+            else:
+                continue
+            yield Failing(shown, name, reason, self._functions(file, block), ids.get(name, ""))
+
+    def _functions(self, file: SavedFile, block: Block) -> tuple[str, ...]:
+        """Those of the file's sources that the test calls, starting with the one that it is named after."""
+        sources = {use.source for use in file.uses}
+        loaded = sources.union(*(self._index.by_path[path].imports for path in sources & self._index.by_path.keys()))
+        title = "".join(words(block.name)).removeprefix("test")
+
+        def is_subject(function: Function) -> int:
+            names = ("".join(words(name)) for name in (function.name, function.name.rpartition(".")[2]))
+            return max(len(name) * title.startswith(name) for name in names)
+
+        called = (one for one in self._index.public if one.name.rpartition(".")[2] in block.words)
+        found = (one for one in called if one.file in loaded or getattr(one.access, "module", "") in sources)
+        return tuple(function.id for function in sorted(found, key=is_subject, reverse=True))
+
+
+def _unedited(tree: Tree) -> tuple[str, ...]:
+    return tuple(entry.id for file in tree.files.values() if file.text for entry in file.unedited if entry.id)

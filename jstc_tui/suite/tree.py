@@ -1,0 +1,130 @@
+"""A working copy of the project's generated files. It is read from disk, changed in memory, and compared."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
+from pathlib import Path
+
+from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.generated import has_header, unsealed
+from jstc_tui.domain.suite import Draft, FileChange, Key, Suite
+from jstc_tui.domain.tests import Test
+from jstc_tui.suite import disk, record
+from jstc_tui.suite.files import SavedFile
+from jstc_tui.suite.record import Entry
+
+
+class Tree:
+    def __init__(self, suites: Sequence[Suite]) -> None:
+        self.files: dict[Path, SavedFile] = {}
+        self._suites = suites
+        self._saved: dict[Path, str | None] = {}  # what was read, as it is on disk
+        for suite in suites:
+            for path in suite.test_files():
+                self._load(suite, path)
+
+    def _load(self, suite: Suite, path: Path) -> None:
+        if path.is_symlink() or (saved := self._read(path)) is None:
+            return
+        entries = tuple(entry for entry in self._record(path.parent) if entry.file == path.name)
+        if entries or has_header(disk.plain(saved)):
+            self.files[path] = SavedFile(suite, path, disk.plain(saved), entries).with_seal_read()
+
+    def _read(self, path: Path) -> str | None:
+        if path not in self._saved:
+            self._saved[path] = disk.read(path)
+        return self._saved[path]
+
+    def _record(self, folder: Path) -> list[Entry]:
+        return record.parse(disk.plain(self._read(folder / record.NAME) or ""))
+
+    def copy(self) -> Tree:
+        twin = copy.copy(self)
+        twin.files = dict(self.files)
+        return twin
+
+    def of(self, suite: Suite) -> list[SavedFile]:
+        return [file for file in self.files.values() if file.suite is suite and file.text]
+
+    def texts(self, suite: Suite) -> dict[Path, str]:
+        return {file.path: file.text for file in self.of(suite)}
+
+    def put(self, file: SavedFile) -> None:
+        """One with no text is to be removed."""
+        self.files[file.path] = file
+
+    def is_free(self, path: Path) -> bool:
+        return not self.files[path].text if path in self.files else not os.path.lexists(path)
+
+    def remove(self, keys: Iterable[Key]) -> None:
+        names = defaultdict(set)
+        for path, name in keys:
+            names[path].add(name)
+        for path in names.keys() & self.files.keys():
+            self.put(self.files[path].without(names[path] & self.files[path].blocks.keys()))
+
+    def add(
+        self, suite: Suite, tests: Sequence[Test], isolate: bool, routes: Mapping[str, str], polish: Stop | None = None
+    ) -> dict[str, Key]:
+        """Each group goes to the first of its places that is free, or holds a generated file that it can join."""
+        groups, planned = suite.groups(tests), self.copy()
+        drafts = [planned._place(suite, group, isolate) for group in groups]
+        texts = {path: draft.text for path, draft in drafts}
+        texts |= suite.polished(texts, polish) if polish else {}
+        keys: dict[str, Key] = {}
+        for path, draft in drafts:
+            file = self._joined(suite, path, texts[path]) or planned.files[path]
+            names = {id: name for id, name in draft.names.items() if name in file.blocks}
+            self.put(file.recording(file.entry_for(name, id, routes.get(id, "")) for id, name in names.items()))
+            keys |= {id: (path, name) for id, name in draft.names.items()}
+        return keys
+
+    def _place(self, suite: Suite, group: Sequence[Test], isolate: bool) -> tuple[Path, Draft]:
+        for path in suite.places(group):
+            if self.is_free(path) or path in self.files:
+                draft = suite.draft(group, path, self._names_in(path), isolate)
+                if file := self._joined(suite, path, draft.text):
+                    self.put(file)
+                    return path, draft
+        raise AssertionError("places have no end")
+
+    def _names_in(self, path: Path) -> Set[str]:
+        """Those of deleted tests too, or a new test would pass for an edit of one."""
+        if self.is_free(path):
+            return set()
+        return {*self.files[path].blocks, *(entry.test for entry in self.files[path].entries)}
+
+    def _joined(self, suite: Suite, path: Path, addition: str) -> SavedFile | None:
+        if self.is_free(path):
+            return SavedFile(suite, path, addition)
+        file = self.files[path]
+        text = suite.editor.merged(path, file.text, addition) if file.parses else None
+        return replace(file, text=text) if text else None
+
+    def changes(self, shared: bool, stop: Stop) -> list[FileChange]:
+        """Fixtures come first and records last, so that a kill between two files breaks no test and loses none."""
+        changed = {
+            path: unsealed(file.text)
+            for path, file in sorted(self.files.items())
+            if file.text != disk.plain(self._read(path) or "")
+        }
+        companions: dict[Path, str] = {}
+        for suite in self._suites:
+            needy = {path: text for path, text in self.texts(suite).items() if path in changed}
+            companions |= suite.polished(suite.companions(needy, shared), stop)
+        records = {folder / record.NAME: self._new_record(folder) for folder in {path.parent for path in changed}}
+        texts = companions | changed | dict(sorted(records.items()))
+        changes = (
+            FileChange(path, self._read(path), disk.like(self._read(path), text)) for path, text in texts.items()
+        )
+        return [change for change in changes if change.before != change.after]
+
+    def _new_record(self, folder: Path) -> str:
+        """Entries of files that are gone are dropped: deleting a whole file starts it afresh."""
+        own = (file for path, file in self.files.items() if path.parent == folder and file.text)
+        others = (e for e in self._record(folder) if folder / e.file not in self.files and (folder / e.file).is_file())
+        return record.render([*(entry for file in own for entry in file.entries), *others])
