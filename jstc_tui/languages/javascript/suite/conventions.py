@@ -17,6 +17,7 @@ from jstc_tui.domain.generated import has_header
 from jstc_tui.languages.javascript.dialects import COMPILED_LANGUAGES, emitted_name, is_typescript
 from jstc_tui.languages.javascript.suite.layout import Style
 from jstc_tui.languages.javascript.tsconfig import config_in, read_config
+from jstc_tui.sandbox.checkout import Checkout
 
 RUNNERS = ("mocha", "jest", "vitest", "node")
 _TEST_FOLDERS = ("test", "tests", "__tests__", "spec")
@@ -173,7 +174,9 @@ def _runner_so_far(out: Path) -> str:
 
 
 def config_file(project: Path, runner: str) -> Path | None:
-    return next((file for pattern in _CONFIGS.get(runner, ()) for file in sorted(project.glob(pattern))), None)
+    """Not one that Git ignores, which the runner cannot see in the sandbox."""
+    files = (file for pattern in _CONFIGS.get(runner, ()) for file in sorted(project.glob(pattern)))
+    return next((file for file in files if not Checkout(project).hides(file)), None)
 
 
 def _test_folder(root: Path, project: Path, index: Index) -> str:
