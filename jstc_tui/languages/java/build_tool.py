@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.errors import JstcError, NothingToTest
 from jstc_tui.languages.java.tools import HARNESS
 from jstc_tui.sandbox.process import run_unconfined
 
@@ -44,7 +44,7 @@ def list_classpaths(tool: str, project: Path, jdk: Path, offline: bool, budget: 
         [os.path.abspath(program), *arguments, *["--offline"] * offline], project, environment, seconds
     )
     if done.ended == "timeout":
-        raise JstcError(f"The build did not finish in {seconds:g} seconds. Allow more with --budget.")
+        raise NothingToTest(f"The build did not finish in {seconds:g} seconds. Allow more with --budget.")
     if done.ended != "exited":
         raise JstcError(f"The build passed the limit on {done.ended}. Give the project's jars with --classpath.")
     if done.code != 0:

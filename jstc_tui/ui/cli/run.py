@@ -56,9 +56,10 @@ def run(started: float, /, path: Path, resume: bool, session_id: str | None, **f
                 print_json({**summary(session), "ended": "stopped"})
             say(f"Interrupted. Session {session.id} holds all that was kept: continue it with --resume.", err=True)
             return INTERRUPTED
-        except NothingToTest:
+        except NothingToTest as error:
             if end.as_json:
-                print_json({**summary(session), "ended": "nothing to test"})
+                cause, _, remedy = str(error).partition(". ")
+                print_json({**summary(session), "why": {"cause": cause, "remedy": remedy}, "ended": "nothing to test"})
             raise
         seconds = round(budget.seconds - budget.left, 1)
         return end.conclude(session, {**summary(session), "ended": ended, "seconds": seconds})
