@@ -18,7 +18,9 @@ from jstc_tui.sandbox import Jail
 
 _ANYTHING = "1"  # passes for a flag, a number, a name and a path
 _MAX_WORDS = 3000
-_CAREFUL_RETRIES = 6
+_CAREFUL_RETRIES = 6  # each costs a new worker, so later ones give up several pretences at once
+_NAMES_A_SERVER = re.compile(r"UR[LI]|DSN|ENDPOINT")
+_SERVER = "https://app.invalid/data"
 _WORD = re.compile(r"(?<![\w$])[A-Za-z]\w+")
 _CALLED = re.compile(r"(\w+)\(")
 _PROTOCOL = frozenset({"then", "default", "length", "constructor", "prototype"})
@@ -81,16 +83,23 @@ class Stage:
 
     def _tempting(self, folder: Path, vocabulary: Vocabulary) -> dict[str, str | None]:
         """What the project's modules find in variables that are not set."""
-        words = (word for word in vocabulary.keys if word.isupper() and names_a_path(word))
-        values: dict[str, str | None] = dict.fromkeys(words, str(folder / "data"))
-        values |= {name: found[-self._machine.sets_all] for name, found in vocabulary.compared.items()}
+        names = [word for word in vocabulary.keys if word.isupper()]
+        values: dict[str, str | None] = dict.fromkeys(filter(names_a_path, names), str(folder / "data"))
+        values |= dict.fromkeys(filter(_NAMES_A_SERVER.search, names), _SERVER)
+        values |= {name: found[-1 if self._machine.sets_all else 0] for name, found in vocabulary.compared.items()}
         return values | {name: None for machine in MACHINES for name in machine.environment}
 
     def spare(self, contacts: Sequence[Contact], error: str) -> bool:
         """Gives up the pretence that most likely made loading fail. False if there is none left."""
         suspects = [one for one in reversed(contacts) if needs_rehearsal(one) and one.subject not in self._spared]
-        suspects.sort(key=lambda one: (one.subject not in error, one.act == "reads" and names_a_path(one.subject)))
-        self._spared.update(one.subject for one in suspects[: 1 if len(self._spared) < _CAREFUL_RETRIES else None])
+
+        def innocence(one: Contact) -> tuple[bool, bool]:
+            """Variables that name paths go last: they show the most harm."""
+            return one.subject not in error, one.act == "reads" and names_a_path(one.subject)
+
+        least = min(map(innocence, suspects), default=None)
+        likeliest = [one.subject for one in suspects if innocence(one) == least]
+        self._spared.update(likeliest[: 1 if len(self._spared) < _CAREFUL_RETRIES else None])
         return bool(suspects)
 
 

@@ -221,6 +221,15 @@ BEHAVIOURS = {
         "WIPES = os.getenv('STAGE') == 'scratch' ;; return WIPES and shutil.rmtree('up')",
         'static boolean WIPES = "scratch".equals(System.getenv("STAGE")); ;; return WIPES && new File("up").delete();',
     ),
+    "deletes by one variable in a module that another keeps from loading": (
+        ELSEWHERE,
+        "const MODE = env.SPEED ?? 'low', DIR = env.SPOOL_DIR; ({ low: [] })[MODE].length ;;"
+        " if (DIR) fs.rmSync(DIR); return 1",
+        "MODE, DIR = os.getenv('SPEED', 'low'), os.getenv('SPOOL_DIR'); {'low': 1}[MODE] ;;"
+        " return DIR and shutil.rmtree(DIR)",
+        'static String MODE = System.getenv("SPEED"), DIR = System.getenv("SPOOL_DIR");'
+        ' static { if (MODE != null) Thread.State.valueOf(MODE); } ;; return DIR != null && new File(DIR).delete();',
+    ),
     "deletes what existed as it loaded": (
         ELSEWHERE,
         "const HAS = fs.existsSync('cache') ;; if (HAS) fs.rmSync('cache'); return 1",

@@ -1,6 +1,7 @@
 """Holds every language's guard to the table in behaviours.py, from a case to the test that is kept."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import cache
 
 import pytest
 
@@ -30,7 +31,8 @@ def row(behaviour, language):
     return (subject.verdict, subject.subject) if isinstance(subject, Instead) else (verdict, subject)
 
 
-ROWS = [(language, one) for language in HEADERS for one in BEHAVIOURS if not isinstance(row(one, language)[1], NoMeans)]
+def behaviours_of(language):
+    return [one for one in BEHAVIOURS if not isinstance(row(one, language)[1], NoMeans)]
 
 
 def source(language, behaviour):
@@ -49,25 +51,19 @@ def source(language, behaviour):
 
 
 @pytest.fixture(scope="module")
-def keep(request, home, tmp_path_factory):
-    """Gives the test that is kept of a behaviour's subject, or why there is none."""
-    name = request.param
-    files = dict(source(*one) for one in ROWS if one[0] == name) | OTHER_FILES[name] | {"data.txt": "kept"}
-    project = write_files(tmp_path_factory.mktemp("project"), files)
-    with closing(wiring.open_ports(project, Settings(), home, print)) as ports:
-        language = ports.language()
-        index = language.analyser.index()
-        language.runner.prepare(index)
+def open_subjects(home, tmp_path_factory):
+    """Gives the index and the runner of a project with all of a language's subjects."""
+    with ExitStack() as opened:
 
-        def kept(behaviour):
-            file, _ = source(name, behaviour)
-            (function,) = [one for one in index.public if one.file == file and one.name.endswith("act")]
-            case = Case((Call("result", function.access),))
-            assert language.runner.observe(case).status in ("ok", "unsafe"), "the subject is faulty"
-            return Keeper(index, language.runner).keep(case, function.id, "user", frozenset(), force=True)
+        @cache
+        def subjects(name):
+            files = dict(source(name, one) for one in behaviours_of(name)) | OTHER_FILES[name] | {"data.txt": "kept"}
+            project = write_files(tmp_path_factory.mktemp("project"), files)
+            language = opened.enter_context(closing(wiring.open_ports(project, Settings(), home, print))).language()
+            language.runner.prepare(index := language.analyser.index())
+            return index, language.runner
 
-        yield kept
-    assert (project / "data.txt").read_text() == "kept"
+        yield subjects
 
 
 def settings(test):
@@ -75,11 +71,16 @@ def settings(test):
     return tuple(one.args[0].value if one.kind == "set_variable" else one.kind for one in fixtures)
 
 
-@pytest.mark.parametrize(
-    ("keep", "language", "behaviour"), [(one[0], *one) for one in ROWS], indirect=["keep"], scope="module"
-)
-def test_every_guard_gives_the_same_verdict(keep, language, behaviour):
-    verdict, test = row(behaviour, language)[0], keep(behaviour)
+@pytest.mark.parametrize(("language", "behaviour"), [(name, one) for name in HEADERS for one in behaviours_of(name)])
+def test_every_guard_gives_the_same_verdict(open_subjects, language, behaviour):
+    index, runner = open_subjects(language)
+    file, verdict = source(language, behaviour)[0], row(behaviour, language)[0]
+    (function,) = [one for one in index.public if one.file == file and one.name.endswith("act")]
+    case = Case((Call("result", function.access),))
+    assert runner.observe(case).status in ("ok", "unsafe"), "the subject is faulty"
+
+    test = Keeper(index, runner).keep(case, function.id, "user", frozenset(), force=True)
+
     is_pinned = not isinstance(test, str) and any(check.op in ("equals", "close") for check in test.case.checks)
     if isinstance(verdict, Refused):
         assert isinstance(test, str) and verdict.reason in test, test

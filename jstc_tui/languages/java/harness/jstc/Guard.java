@@ -6,6 +6,8 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.URL;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -117,7 +119,9 @@ public final class Guard {
     }
 
     private static Path pathOf(Object target) {
-        if (target instanceof URL url && url.getProtocol().equals("file")) return pathOf(url.getPath());
+        if (target instanceof URL url && url.getProtocol().equals("file")) {
+            return pathOf(URLDecoder.decode(url.getPath().replace("+", "%2B"), StandardCharsets.UTF_8));
+        }
         if (!(target instanceof String || target instanceof File || target instanceof Path)) return null;
         try {
             return Path.of(target.toString()).toAbsolutePath().normalize();
