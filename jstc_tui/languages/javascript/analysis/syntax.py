@@ -49,12 +49,12 @@ class TooDeep(Exception):
 
 
 @cache
-def parser_for(suffix: str) -> Parser:
+def _grammar_for(suffix: str) -> Language:
     if suffix in (".ts", ".cts", ".mts"):
-        return Parser(Language(tree_sitter_typescript.language_typescript()))
+        return Language(tree_sitter_typescript.language_typescript())
     if suffix == ".tsx":
-        return Parser(Language(tree_sitter_typescript.language_tsx()))
-    return Parser(Language(tree_sitter_javascript.language()))
+        return Language(tree_sitter_typescript.language_tsx())
+    return Language(tree_sitter_javascript.language())
 
 
 def without_bom(content: bytes) -> bytes:
@@ -64,7 +64,7 @@ def without_bom(content: bytes) -> bytes:
 class Tree:
     def __init__(self, content: bytes, suffix: str = ".js") -> None:
         self.content = without_bom(content)
-        self.root = parser_for(suffix).parse(self.content).root_node
+        self.root = Parser(_grammar_for(suffix)).parse(self.content).root_node
         self.parents: dict[Node, Node] = {}
         self._by_type: dict[str, list[Node]] = defaultdict(list)
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self.content))]
