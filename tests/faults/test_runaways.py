@@ -31,7 +31,7 @@ def prints():
 
 def writes():
     for number in range(8):
-        with open(os.path.join(tempfile.gettempdir(), str(number)), "wb") as file:
+        with open(os.path.join(tempfile.mkdtemp(), str(number)), "wb") as file:
             file.write(b"x" * (1 << 20))
     libc.sleep(60)
 

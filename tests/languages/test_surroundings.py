@@ -12,6 +12,7 @@ from jstc_tui.domain.tests import Test
 from jstc_tui.generation.keep import Keeper, prune
 from jstc_tui.generation.search import Search
 from jstc_tui.generation.surroundings import HOME, variables_set, with_variable
+from tests.saving import Saving
 from tests.support import write_files
 
 JAVASCRIPT = """
@@ -67,7 +68,7 @@ def lab(request, home, tmp_path_factory):
                     kept[test.id] = test
                     done |= test.covers
         tests = {name: [test for test in kept.values() if test.function == one.id] for name, one in functions.items()}
-        suite, reader = language.suite(index), language.reader(index)
+        suite, reader = Saving.of(language, index, project), language.reader(index)
         yield SimpleNamespace(functions=functions, keeper=keeper, tests=tests, suite=suite, reader=reader)
 
 
@@ -101,7 +102,7 @@ def test_time_passes_on_a_fixed_clock(lab):
 
 def test_they_pass_under_the_real_runner(lab):
     assert lab.tests["flags"]
-    failures = lab.suite.confirm(everything(lab), 240).failures
+    failures = lab.suite.failures(everything(lab))
     assert not failures, [lab.suite.show_test(test) for test in everything(lab) if test.id in failures]
 
 
