@@ -134,6 +134,11 @@ def leading_to(case: Case, position: int) -> Case:
     return Case(tuple(kept))
 
 
+def is_one_chain(case: Case) -> bool:
+    """Whether every call plays a part in the last statement."""
+    return len(leading_to(case, len(case.statements) - 1).calls) == len(case.calls)
+
+
 def renamed(case: Case, names: dict[str, str]) -> Case:
     def rename(value: Value) -> Value:
         return replace(value, name=names.get(value.name, value.name)) if isinstance(value, Ref) else value

@@ -81,9 +81,8 @@ def everything(lab):
 
 
 def test_both_sides_of_a_variable_are_tested_and_titles_name_it(lab):
-    tests = prune(lab.tests["style"], set(), set())
-    assert results(tests) >= {Lit("lines"), Lit("bar")}
-    assert all("when CI is" in test.title for test in tests)
+    tests = prune([test for test in lab.tests["style"] if len(test.case.calls) == 1], set(), set())
+    assert {"returns 'lines' when CI is 'true'", "returns 'bar' when CI is not set"} <= {test.title for test in tests}
 
 
 def test_code_that_looks_into_the_home_folder_gets_one_of_its_own(lab):

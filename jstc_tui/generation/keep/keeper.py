@@ -12,7 +12,7 @@ from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
 from jstc_tui.domain.tests import Origin, Test
 from jstc_tui.generation import titles
-from jstc_tui.generation.editing import Callees, control, leading_to, renumbered
+from jstc_tui.generation.editing import Callees, control, is_one_chain, renumbered
 from jstc_tui.generation.keep.choosing import chosen_checks, loosened, sharpened
 from jstc_tui.generation.keep.exposing import controlled, exposed, tidied, with_waits
 from jstc_tui.generation.keep.shrinking import CallSignatures, shrunk
@@ -125,8 +125,7 @@ class Keeper:
         if origin == "search":
             gain = outcome.covered - done
             # A call that has nothing to do with the gain must not be kept just to be the function's first test.
-            is_one_chain = len(leading_to(case, len(case.statements) - 1).calls) == len(case.calls)
-            needs_call = (force or self._would_be_first(function_id, outcome)) and (is_one_chain or not gain)
+            needs_call = (force or self._would_be_first(function_id, outcome)) and (is_one_chain(case) or not gain)
             aim = _Aim(gain, function_id if needs_call else "", sides=sides)
             if not (aim.goals or aim.function or aim.sides):
                 aim = _Aim(mutants=tuple(self._killed(case, outcome, done)[:MUTANTS_HELD]))
@@ -138,7 +137,7 @@ class Keeper:
     def _new_sides(self, case: Case, outcome: Outcome) -> set[Side]:
         """Those of its last call."""
         called = self._callees.public(case, outcome)
-        return sides_taken(called[-1][1], outcome) - self._sides if called else set()
+        return sides_taken(called[-1][1], outcome) - self._sides if called and is_one_chain(case) else set()
 
     def _killed(self, case: Case, probed: Outcome, done: Set[int]) -> list[int]:
         case = exposed(case, probed)

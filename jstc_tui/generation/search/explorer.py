@@ -12,7 +12,7 @@ from jstc_tui.domain.facts import Fact
 from jstc_tui.domain.language import Runner, Stop, never
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
-from jstc_tui.generation.editing import Callees, name_of, without
+from jstc_tui.generation.editing import Callees, is_one_chain, name_of, without
 from jstc_tui.generation.search.changes import Changes
 from jstc_tui.generation.search.hunting import Hunter
 from jstc_tui.generation.search.knowledge import Knowledge
@@ -146,7 +146,9 @@ class Search:
         if returns and len(case.calls) == 1 and len(ground.samples) < MAX_SAMPLES:
             ground.samples.append(case)
         is_own = self._known.callees.of_statement(case, outcome, len(case.statements) - 1) is function
-        sides = sides_taken(function, outcome) - ground.sides if is_own and not garbled else set()
+        sides = (
+            sides_taken(function, outcome) - ground.sides if is_own and is_one_chain(case) and not garbled else set()
+        )
         ground.sides |= sides
         is_first = (returns and not ground.called) or bool(sides)
         if is_first or not outcome.covered <= self._passed:
