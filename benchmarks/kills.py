@@ -24,10 +24,10 @@ from benchmarks.generating import JSTC
 from jstc_tui import wiring
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
-from jstc_tui.engine.state import State
 from jstc_tui.home import Home
 from jstc_tui.languages.javascript.tools import find_node
 from jstc_tui.sandbox import Jail, Sandbox
+from jstc_tui.session.state import State
 
 SHOP = Path(__file__).parents[1] / "examples" / "shop"
 PATIENCE = 120  # seconds
@@ -139,12 +139,12 @@ class Rig:
     def _decide(self) -> dict[str, str]:
         settings = Settings(model="none", only=("tax.js",), without=("search",))
         with closing(wiring.open_session(self.project, settings, home=self.home)) as session:
-            session.run()
-            session.judge(session.state.raised_suspects()[0].suspect.id, "bug")
+            session.machine.run()
+            session.authoring.judge(session.state.raised_suspects()[0].suspect.id, "bug")
             accepted, rejected, *_ = session.state.wanted_tests()
-            session.accept_test(accepted.id)
-            session.reject_test(rejected.id)
-            session.write()
+            session.authoring.accept_test(accepted.id)
+            session.steering.reject_test(rejected.id)
+            session.authoring.write()
             return decisions(session.state)
 
     def _losses(self, printed: list[Event], state: State) -> Iterator[str]:

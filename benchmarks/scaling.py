@@ -228,7 +228,7 @@ def write_project(folder: Path, language: str, size: int) -> Path:
 def index(project: str) -> None:
     """In a process of its own. Prints how many functions it found to test."""
     with closing(wiring.open_session(Path(project), Settings(model="none"))) as session:
-        session.read_sources()
+        session.machine.read_sources()
         print(len(session.state.targets))
 
 

@@ -75,7 +75,7 @@ async def main() -> None:
         os.environ.pop("NO_COLOR", None)
         project = shutil.copytree(ROOT / "examples" / "shop", Path(work, "shop"), ignore=shutil.ignore_patterns("test"))
         with closing(wiring.open_session(project, Settings(steps=STEPS), home=home)) as session:
-            if session.model is None:
+            if session.machine.model is None:
                 raise SystemExit("The screenshots need a model: run `make setup`.")
             async with driving(session, SIZE, patience=600) as ui:
                 for scene in (debugging, pairing, generating):

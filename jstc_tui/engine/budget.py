@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from jstc_tui.engine.state import State
+from jstc_tui.session.state import State
 
 _ENDING_SECONDS, _ENDING_SECONDS_PER_TEST, _ENDING_SECONDS_PER_FILE = 2.5, 0.035, 0.03
 _MOST_SLOWNESS = 4.0

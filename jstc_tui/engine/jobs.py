@@ -15,7 +15,7 @@ from jstc_tui.domain.settings import Settings
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.machine import Pause
 from jstc_tui.engine.session import Session
-from jstc_tui.engine.state import State
+from jstc_tui.session.state import State
 
 _FUNCTION_WEIGHT = 10  # what any function costs, in lines of source
 _REASONS: tuple[Pause, ...] = ("stopped", "deadline", "steps", "dry")  # the first that any worker gives is the run's
@@ -43,13 +43,13 @@ Workers = Callable[[Sequence[Job], Stop], AbstractContextManager[Iterator[Report
 
 
 def run(session: Session, budget: Budget, stop: Stop, workers: Workers) -> Pause:
-    """As `session.run` does, with `settings.jobs` workers."""
-    settings = session.settings
-    session.settings = replace(settings, steps=0)  # only indexing, which also warms the cache for the workers
+    """As `session.machine.run` does, with `settings.jobs` workers."""
+    settings = session.machine.settings
+    session.machine.settings = replace(settings, steps=0)  # only indexing, which also warms the cache for the workers
     try:
         ended = run_unattended(session, budget)
     finally:
-        session.settings = settings
+        session.machine.settings = settings
     state = session.state
     if ended != "steps" or settings.steps == 0:
         return ended
@@ -80,7 +80,7 @@ def run(session: Session, budget: Budget, stop: Stop, workers: Workers) -> Pause
 
 def run_unattended(session: Session, budget: Budget) -> Pause:
     """Past the breakpoints of a resumed session, for nobody is here to look."""
-    while (ended := session.run(budget=budget)) == "breakpoint":
+    while (ended := session.machine.run(budget=budget)) == "breakpoint":
         pass
     return ended
 
@@ -99,7 +99,7 @@ def shares(state: State, count: int) -> list[tuple[str, ...]]:
 def work(session: Session, job: Job, send: Callable[[Report], None]) -> None:
     """In a worker, on a copy of the session that is thrown away."""
     index, baseline = session.state.index, session.state.baseline
-    session.read_sources()
+    session.machine.read_sources()
     state, mine = session.state, set(job.functions)
     if not index or not state.index or state.index.files != index.files:
         raise JstcError("the sources have changed since they were read")

@@ -10,10 +10,10 @@ from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.shards import Shard
 from jstc_tui.domain.text import first_few
-from jstc_tui.engine.inheritance import legacy
 from jstc_tui.engine.session import Session
-from jstc_tui.engine.share import Share
-from jstc_tui.engine.state import State
+from jstc_tui.session.inheritance import legacy
+from jstc_tui.session.share import Share
+from jstc_tui.session.state import State
 
 _MOST_NAMED = 5
 
@@ -49,21 +49,21 @@ def settings_for(given: Settings, project: Path, parts: Iterable[State]) -> Sett
 
 def merge(session: Session, parts: Mapping[str, State]) -> list[str]:
     """Into a new session. As with an import, every test runs again here. Returns why some are left out."""
-    session.step()  # carries over the project's last session, whose verdicts stand
+    session.machine.step()  # carries over the project's last session, whose verdicts stand
     states = sorted(parts.values(), key=lambda state: Shard.parse(state.settings.shard))
     ids, here = [test.id for state in states for test in Share(state).wanted_tests()], session.state
     news = (e for e in _contributions(states) if not (isinstance(e, ev.Suspected) and e.suspect.id in here.suspects))
     session.record(ev.Carried("", (*news, ev.Written((), tuple(ids), ""))))  # which keeps them from being pruned
     session.record(ev.Imported(here.project))
-    session.read_sources()
+    session.machine.read_sources()
     for name, state in parts.items():
         if differing := sorted({path for path, _ in _digests(session.state) ^ _digests(state)}):
             if absent := session.state.absent_languages:
                 raise JstcError(f"{absent[0].file} files cannot be run here. {absent[0].reason}")
             named = first_few(differing, _MOST_NAMED)
             raise JstcError(f"{name} ran on other sources: {named}. Merge on the commit that it ran on.")
-    session.prepare()
-    session.write()
+    session.machine.prepare()
+    session.authoring.write()
     entries = (session.state.tests[id] for id in dict.fromkeys(ids))
     return [f"{entry.test.title}: {entry.reason}" for entry in entries if not entry.wanted]
 

@@ -1,24 +1,16 @@
 """Which step comes next: a pure function of the state. Costs are effort, about a millisecond a unit, never time."""
 
-from __future__ import annotations
-
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from jstc_tui.domain.events import MODEL_STRATEGIES, Step, Strategy
 from jstc_tui.domain.facts import Scenario
-from jstc_tui.engine.progress import Attempt, Work, Yield
-
-if TYPE_CHECKING:
-    from jstc_tui.engine.state import State
+from jstc_tui.session.attempts import MUTANT_GAIN
+from jstc_tui.session.progress import Work, Yield
+from jstc_tui.session.state import State
 
 PROMPT_TOKEN_EFFORT = 9
 COMPLETION_TOKEN_EFFORT = 22
 STEP_EFFORT = 2  # the least that any step costs
-
-MUTANT_GAIN = 0.3  # against 1 for a covered goal
-MEMORY = 0.5  # what an attempt leaves of its function's record
-PROJECT_MEMORY = 0.9  # and of its strategy's
 
 FIRST_PASS_EFFORT = 8_000  # shared among all functions, within the next two limits
 LEAST_SEARCH, MOST_FIRST_SEARCH, MOST_SEARCH = 25, 150, 1_500
@@ -35,40 +27,34 @@ MODEL_DROUGHT, PATIENT_MODEL_DROUGHT = 4, 16  # in a row over all functions, bef
 REQUEST_EFFORT = 4_000  # expected of a request, before any evidence
 FORM_HOPE: dict[Strategy, float] = {"model call": 4.0, "model test": 1.5}
 INQUIRE_AFTER = 2  # misses on a function, before the model is asked for facts about it
-RETRY_LIMIT = 2
-FREE_REPAIRS, REPAIRS_PER_SUCCESS = 1, 4  # repairs go on only while some succeed
 
 FIRST_CHECKPOINT, CHECKPOINT_GROWTH = 20, 4  # new tests; all checkpoints together cost a third more than the last
 
 RELATIONS = ("twin", "round trip", "pipeline", "state")
 
 
-def next_step(state: State) -> Step | None:
+class Front(NamedTuple):
+    """The function whose turn it is, for each kind of work. Empty where there is none."""
+
+    unvisited: str
+    searchable: str
+    stuck: str
+
+
+def next_step(state: State, front: Front) -> Step | None:
     """None once the gains have dried up."""
     if state.chores:
         return Step("index", task=state.chores[0])
     if state.stale:
         return Step("index", task="stale tests")
     if state.attempt:
-        return follow_up(state, state.attempt)
+        return state.follow_up()
     if state.requests:
         return _prepared(state, state.requests[0])
     if state.unvoted and _model_has_room(state) and (vote := _vote(state, raised_only=True)):
         return vote
-    step = _focused(state, state.focus) if state.focus else _best(state)
+    step = _focused(state, state.focus) if state.focus else _best(state, front)
     return _prepared(state, step) if step else _vote(state, raised_only=False)
-
-
-def follow_up(state: State, attempt: Attempt) -> Step | None:
-    """None once the attempt is over."""
-    step = replace(attempt.step, effort=0)
-    if attempt.having("new"):
-        return replace(step, stage="validate")
-    if attempt.having("valid"):
-        return replace(step, stage="execute")
-    if _worth_repair(state, attempt):
-        return replace(step, stage="refine")
-    return replace(step, stage="keep") if attempt.having("passed") else None
 
 
 def is_checkpoint(state: State) -> bool:
@@ -76,10 +62,6 @@ def is_checkpoint(state: State) -> bool:
     if state.attempt or state.chores or state.stale or state.steps[-1].step.stage != "keep":
         return False
     return len(state.to_write()) >= max(FIRST_CHECKPOINT, CHECKPOINT_GROWTH * len(state.proven.tests))
-
-
-def gain(attempt: Attempt) -> float:
-    return len(attempt.reached) + MUTANT_GAIN * len(attempt.killed)
 
 
 def search_score(state: State, work: Work) -> float:
@@ -131,9 +113,8 @@ def _forms(state: State) -> list[Strategy]:
     return [form for form in MODEL_STRATEGIES if state.settings.form in (None, form.removeprefix("model "))]
 
 
-def _best(state: State) -> Step | None:
-    (_, searchable), (_, stuck) = state.for_search.best, state.for_model.best
-    unvisited = next(iter(state.unvisited), "")
+def _best(state: State, front: Front) -> Step | None:
+    unvisited, searchable, stuck = front
     asked = any(state.yields[form].attempts for form in MODEL_STRATEGIES)
     if state.model and not asked and state.targets and (state.effort >= FIRST_MODEL_REQUEST or not unvisited):
         return _ask(state, stuck or max(state.targets, key=lambda id: _length(state, id)))
@@ -222,12 +203,3 @@ def _model_has_room(state: State) -> bool:
 
 def _rate(past: Yield, hope: float, effort: int) -> float:
     return (past.recent_gain + hope) / (past.recent_effort + effort)
-
-
-def _worth_repair(state: State, attempt: Attempt) -> bool:
-    if not state.model or attempt.step.strategy not in MODEL_STRATEGIES or attempt.retries >= RETRY_LIMIT:
-        return False
-    if attempt.having("passed", "kept", "dropped") or not attempt.having("invalid", "failed"):
-        return False
-    watched = attempt.requested or bool(state.focus)
-    return watched or state.repairs < FREE_REPAIRS + REPAIRS_PER_SUCCESS * len(state.mended)

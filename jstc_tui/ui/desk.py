@@ -10,9 +10,10 @@ from typing import Literal, NamedTuple, Protocol
 from jstc_tui.domain.errors import Cancelled, JstcError
 from jstc_tui.domain.events import Outline
 from jstc_tui.domain.suite import FileChange
-from jstc_tui.engine.progress import Work
-from jstc_tui.engine.session import Session, Trial
-from jstc_tui.engine.steering import Context
+from jstc_tui.engine.authoring import Trial
+from jstc_tui.engine.facts import Context
+from jstc_tui.engine.session import Session
+from jstc_tui.session.progress import Work
 from jstc_tui.ui.views.text import Row
 
 Kind = Literal[
@@ -121,7 +122,7 @@ class Desk:
         if function := self.function:
             as_of = function.id, len(self.session.events)
             try:
-                old, new = self.context, self.session.context(function.id)
+                old, new = self.context, self.session.steering.context(function.id)
                 if old is None or not old.gathered or old.prompt != new.prompt:
                     self.earlier_prompt = old.prompt if old and old.gathered else new.prompt
                 self._context = function.id, new

@@ -79,7 +79,7 @@ def stopping_on_signals(session: Session) -> Iterator[threading.Event]:
     def react(number: int) -> None:
         if not signalled.is_set():
             signalled.set()
-            session.stop(for_good=True)
+            session.machine.stop(for_good=True)
             insisting.start()
         elif number == signal.SIGINT:
             raise KeyboardInterrupt

@@ -12,10 +12,10 @@ from jstc_tui.domain.language import Language
 from jstc_tui.domain.model import Model
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import Sessions, Vectors
-from jstc_tui.engine.log import MemoryJournal
 from jstc_tui.engine.ports import Ports
 from jstc_tui.engine.session import Session
 from jstc_tui.home import Home
+from jstc_tui.session.log import MemoryJournal
 from jstc_tui.wiring.languages import open_language
 from jstc_tui.wiring.models import check_models, open_embedder, open_model
 

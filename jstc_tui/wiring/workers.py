@@ -18,9 +18,9 @@ from jstc_tui.domain.key import take_api_key
 from jstc_tui.domain.language import Stop
 from jstc_tui.domain.records import dumps
 from jstc_tui.engine.jobs import Job, Report, work
-from jstc_tui.engine.log import MemoryJournal
 from jstc_tui.engine.session import Session
 from jstc_tui.home import Home
+from jstc_tui.session.log import MemoryJournal
 
 _POLL_SECONDS = 0.05
 _PARTING_SECONDS = 10
@@ -108,7 +108,7 @@ def _serve(job: Job, out: IO[bytes]) -> None:
 
         def await_dismissal() -> None:
             os.read(0, 1)  # which also returns if the parent is killed
-            session.stop(for_good=True)
+            session.machine.stop(for_good=True)
 
         threading.Thread(target=await_dismissal, daemon=True).start()
         work(session, job, lambda report: _send(report, out))

@@ -12,7 +12,7 @@ import pytest
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.settings import Settings
 from jstc_tui.engine.jobs import shares
-from jstc_tui.engine.state import State
+from jstc_tui.session.state import State
 from tests.support import saved_files
 
 

@@ -22,7 +22,7 @@ def pairs_of(call, *words):
 
 def asking(start, model, form):
     session = start(model, form=form, only=("unlock",), without=("search", "semantic", "library"), steps=16)
-    session.run()
+    session.machine.run()
     return session
 
 
@@ -50,8 +50,8 @@ def test_the_last_word_on_a_test_decides_whether_it_is_a_pair(start, call, proje
 
     (test,) = (test.id for test in first.state.wanted_tests() if test.origin == "model call")
     later = start()
-    later.read_sources()
-    later.accept_test(test)
+    later.machine.read_sources()
+    later.authoring.accept_test(test)
     assert pairs_of(call, "--project", project, "--reviewed") == [pair]
-    later.reject_test(test)
+    later.steering.reject_test(test)
     assert not pairs_of(call, "--project", project)

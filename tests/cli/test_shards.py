@@ -157,9 +157,9 @@ def test_a_merge_of_narrowed_shards_loses_no_saved_test_and_keeps_their_runner(c
 def test_a_merge_keeps_the_tests_of_the_projects_last_session(shards, call, home, tmp_path):
     project = write_project(tmp_path / "checkout", FILES)
     with closing(wiring.open_session(project, Settings(model="none"), home=home)) as session:
-        session.prepare()
-        session.keep_trial(session.try_call("greet('mine')"))
-        session.write()
+        session.machine.prepare()
+        session.authoring.keep_trial(session.authoring.try_call("greet('mine')"))
+        session.authoring.write()
     assert call("merge", project, *(shard.session for shard in shards))[0] == 0
     assert all(code in "".join(saved_files(project).values()) for code in ("greet('mine')", "roll("))
 

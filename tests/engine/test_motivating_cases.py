@@ -39,15 +39,15 @@ def generate(home, tmp_path):
         shutil.copytree(PACKAGES / "color-hash", project / "node_modules" / "color-hash")
         settings = Settings(model="smollm2-360m", fresh=True, steps=20)
         session = stack.enter_context(closing(wiring.open_session(project, settings, home=home)))
-        session.prepare()
+        session.machine.prepare()
         function = session.find(name)
-        session.ask(function, "model call")
-        assert session.run(until="generate") == "arrived"
-        attempt = session.step().attempt
+        session.steering.ask(function, "model call")
+        assert session.machine.run(until="generate") == "arrived"
+        attempt = session.machine.step().attempt
         assert session.state.usage.requests == 1 and any(candidate.case for candidate in attempt.candidates)
-        session.use_model("none")  # so that no repair or vote costs a further request
-        session.run()
-        assert session.write().tests
+        session.machine.use_model("none")  # so that no repair or vote costs a further request
+        session.machine.run()
+        assert session.authoring.write().tests
         return session, attempt.prompts[0]
 
     with ExitStack() as stack:

@@ -10,7 +10,7 @@ from jstc_tui.domain import events as ev
 from jstc_tui.domain.case import Call, Case, Export, Lit
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
-from jstc_tui.engine.exchange import export_session, import_session
+from jstc_tui.session.exchange import export_session, import_session
 from tests.support import GRADES, PASSWORD, saved_files, write_project
 
 SIMPLE = {"without": ("search",)}
@@ -18,68 +18,68 @@ SIMPLE = {"without": ("search",)}
 
 def test_a_typed_call_becomes_a_test_that_can_be_edited_written_and_undone(start, project):
     session = start(**SIMPLE)
-    trial = session.try_call(f"unlock('{PASSWORD}')")
+    trial = session.authoring.try_call(f"unlock('{PASSWORD}')")
     assert "open" in trial.result and trial.new_goals
-    test = session.keep_trial(trial)
-    session.rename_test(test.id, "opens for the password")
+    test = session.authoring.keep_trial(trial)
+    session.steering.rename_test(test.id, "opens for the password")
 
     with pytest.raises(JstcError, match="does not pass"):
-        session.edit_test(test.id, session.editable(test.id).replace("'open')", "'ajar')"))
+        session.authoring.edit_test(test.id, session.authoring.editable(test.id).replace("'open')", "'ajar')"))
     with pytest.raises(JstcError, match="Cannot read|calls none"):
-        session.try_call("unlock(((")
-    session.edit_test(test.id, "assert.strictEqual(unlock('please'), 'shut');")
+        session.authoring.try_call("unlock(((")
+    session.authoring.edit_test(test.id, "assert.strictEqual(unlock('please'), 'shut');")
     assert "please" in session.state.tests[test.id].code
-    session.undo()
+    session.authoring.undo()
 
-    (change,) = session.diff()
+    (change,) = session.authoring.diff()
     assert "opens for the password" in change.after and not saved_files(project) and session.state.unsaved
-    session.write()
+    session.authoring.write()
     assert change.path.read_text() == change.after and not session.state.unsaved
 
     change.path.write_text(change.after + "// mine\n")
     with pytest.raises(JstcError, match="edited since"):
-        session.undo()
+        session.authoring.undo()
     change.path.write_text(change.after)
-    assert isinstance(session.undo(), ev.Written) and not saved_files(project)
+    assert isinstance(session.authoring.undo(), ev.Written) and not saved_files(project)
 
-    session.reject_test(test.id)
+    session.steering.reject_test(test.id)
     assert session.state.coverage().statements[0] == 0
 
 
 def test_a_second_session_carries_over_tests_and_decisions(start, project):
     first = start(**SIMPLE)
-    first.run()
+    first.machine.run()
     rejected = first.state.tests_of("index.js:unlock")[0].test
-    first.reject_test(rejected.id)
-    first.note("index.js:grade", "ask about rounding")
-    first.add_fact("index.js:grade", "Scores go to 100.")
-    first.write()
+    first.steering.reject_test(rejected.id)
+    first.steering.note("index.js:grade", "ask about rounding")
+    first.steering.add_fact("index.js:grade", "Scores go to 100.")
+    first.authoring.write()
     saved = first.state.written.tests
     first.close()
 
     second = start(**SIMPLE)
-    second.run()
-    second.write()
+    second.machine.run()
+    second.authoring.write()
     assert saved_files(project)["index.test.js"].count("it(") == len(second.state.wanted_tests())
     assert set(saved) <= set(second.state.written.tests)
     assert second.state.tests[rejected.id].status == "rejected"
     assert second.state.notes["index.js:grade"][0].text == "ask about rounding"
-    assert "Scores go to 100." in second.context("index.js:grade").prompt
+    assert "Scores go to 100." in second.steering.context("index.js:grade").prompt
 
     fresh = start(fresh=True)
-    fresh.prepare()
+    fresh.machine.prepare()
     assert not fresh.state.tests
 
 
 def test_a_fresh_run_adds_to_the_files_and_takes_nothing_from_them(start, project):
     first = start(**SIMPLE)
-    first.keep_trial(first.try_call(f"unlock('{PASSWORD}')"))
-    first.write()
+    first.authoring.keep_trial(first.authoring.try_call(f"unlock('{PASSWORD}')"))
+    first.authoring.write()
     first.close()
 
     second = start(fresh=True, only=("grade",), **SIMPLE)
-    second.run()
-    second.write()
+    second.machine.run()
+    second.authoring.write()
     saved = saved_files(project)["index.test.js"]
     assert saved.count(f"unlock('{PASSWORD}')") == 1 and "grade(" in saved
 
@@ -87,58 +87,60 @@ def test_a_fresh_run_adds_to_the_files_and_takes_nothing_from_them(start, projec
 def test_a_source_edit_redoes_only_what_is_stale_and_asks_about_changed_behaviour(start, project):
     write_project(project, {"other.js": "exports.twice = (n) => n * 2;\n"})
     session = start(**SIMPLE)
-    opens, twice = (session.keep_trial(session.try_call(code)) for code in (f"unlock('{PASSWORD}')", "twice(4)"))
-    session.write()
-    assert session.notice_edits() == []
+    opens, twice = (
+        session.authoring.keep_trial(session.authoring.try_call(code)) for code in (f"unlock('{PASSWORD}')", "twice(4)")
+    )
+    session.authoring.write()
+    assert session.machine.notice_edits() == []
 
     (project / "index.js").write_text("let first = 1;\n" + GRADES.replace("'open'", "'wide open'"))
-    assert session.notice_edits() == ["index.js"]
-    session.step()
+    assert session.machine.notice_edits() == ["index.js"]
+    session.machine.step()
     assert list(session.state.stale) == [opens.id]
     assert session.state.coverage(twice.function).statements[0] > 0
-    session.prepare()
+    session.machine.prepare()
     assert session.state.tests[opens.id].status == "changed"
 
-    session.run()
+    session.machine.run()
     assert [entry.test.id for entry in session.state.tests_of(opens.function)] == [opens.id]
 
-    session.keep_failing(opens.id)
-    session.write()
+    session.steering.keep_failing(opens.id)
+    session.authoring.write()
     assert "wide open" not in saved_files(project)["index.test.js"]
-    session.accept_test(opens.id)
-    session.write()
+    session.authoring.accept_test(opens.id)
+    session.authoring.write()
     assert "wide open" in saved_files(project)["index.test.js"]
 
 
 def test_a_suspect_is_not_pinned_until_judged_and_clears_once_mended(start, project, tmp_path):
     (project / "index.js").write_text(GRADES.replace("score >= 90", "score >= 99"))
     session = start(only=("grade",), **SIMPLE)
-    session.set_breakpoint(ev.Breakpoint("suspect"))
-    assert session.run() == "breakpoint"
-    session.run()
+    session.steering.set_breakpoint(ev.Breakpoint("suspect"))
+    assert session.machine.run() == "breakpoint"
+    session.machine.run()
     (found,) = session.state.raised_suspects()
-    assert not any("grade(95)" in change.after for change in session.diff())
+    assert not any("grade(95)" in change.after for change in session.authoring.diff())
 
     report = tmp_path / "bug.md"
-    assert "grade(95)" in session.export_suspect(found.suspect.id, "report", report) == report.read_text()
-    assert ".skip" in session.export_suspect(found.suspect.id, "test")
+    assert "grade(95)" in session.authoring.export_suspect(found.suspect.id, "report", report) == report.read_text()
+    assert ".skip" in session.authoring.export_suspect(found.suspect.id, "test")
     with pytest.raises(JstcError, match="Cannot write"):
-        session.export_suspect(found.suspect.id, "report", report)
+        session.authoring.export_suspect(found.suspect.id, "report", report)
 
-    session.judge(found.suspect.id, "intended")
+    session.authoring.judge(found.suspect.id, "intended")
     assert not session.state.raised_suspects()
     assert any("grade(95)" in entry.code and "'B'" in entry.code for entry in session.state.tests.values())
 
     (project / "index.js").write_text(GRADES)
-    session.notice_edits()
-    session.prepare()
+    session.machine.notice_edits()
+    session.machine.prepare()
     assert not session.state.suspects
 
 
 def test_an_imported_test_that_writes_outside_its_folder_is_dropped(start, project, home, tmp_path):
     sessions, target = wiring.open_sessions(home), tmp_path / "outside.txt"
     original = start(**SIMPLE)
-    test = original.keep_trial(original.try_call("grade(1)"))
+    test = original.authoring.keep_trial(original.authoring.try_call("grade(1)"))
     write = Call("", Export("fs", ("writeFileSync",), external=True), (Lit(str(target)), Lit("text")))
     original.record(ev.Authored(replace(test, case=Case((write, *test.case.statements), test.case.checks)), ""))
     (tmp_path / "session.json").write_bytes(export_session(sessions, original.id))
@@ -146,7 +148,7 @@ def test_an_imported_test_that_writes_outside_its_folder_is_dropped(start, proje
     id = import_session(sessions, tmp_path / "session.json", project)
     with closing(wiring.open_session(project, Settings(model="none"), id, home)) as imported:
         assert imported.state.imported and imported.state.tests[test.id].wanted
-        imported.prepare()
+        imported.machine.prepare()
         assert "not safe" in imported.state.tests[test.id].reason and not imported.state.wanted_tests()
     assert not target.exists()
 
@@ -156,7 +158,7 @@ def test_a_call_that_never_returns_is_reported_as_a_timeout(start, project):
     session = start(steps=40)
     notices = []
     session.subscribe(lambda event: isinstance(event, ev.Notice) and notices.append(event.text))
-    session.run()
+    session.machine.run()
     assert any("timeout" in text and "countDown(" in text for text in notices)
 
 
@@ -164,11 +166,11 @@ def test_an_imported_session_counts_only_the_files_of_its_new_project(start, pro
     sessions, elsewhere = wiring.open_sessions(home), tmp_path_factory.mktemp("elsewhere").resolve()
     copy = Path(shutil.copytree(project, elsewhere / "copy"))
     original = start(**SIMPLE)
-    original.keep_trial(original.try_call("grade(1)"))
-    original.write()
+    original.authoring.keep_trial(original.authoring.try_call("grade(1)"))
+    original.authoring.write()
     (elsewhere / "session.json").write_bytes(export_session(sessions, original.id))
 
     id = import_session(sessions, elsewhere / "session.json", copy)
     with closing(wiring.open_session(copy, Settings(model="none"), id, home)) as imported:
-        imported.write()
+        imported.authoring.write()
         assert [Path(file).is_relative_to(copy) for file in imported.state.written.files] == [True]

@@ -8,8 +8,8 @@ from jstc_tui.domain.facts import Fact, Scenario
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.tests import Test
 from jstc_tui.engine import policy
-from jstc_tui.engine.ranking import Ranking
-from jstc_tui.engine.state import State
+from jstc_tui.engine.agenda import Agenda, Ranking
+from jstc_tui.session.state import State
 
 GOALS = 200  # for each function
 
@@ -18,7 +18,7 @@ class World:
     def __init__(self, names, finds=lambda step, count: 0, model="", examples=(), **settings):
         self.state, self.finds, self.examples = State(), finds, examples
         self.left = {name: list(range(n * GOALS, (n + 1) * GOALS)) for n, name in enumerate(names)}
-        self.attempts = []
+        self.attempts, self.agenda = [], Agenda()
         ids = tuple(range(GOALS * len(names)))
         outlines = tuple(ev.Outline(name, name, "a.js", 1, 1) for name in names)
         self.say(ev.Opened(ev.FORMAT, "/project", Settings(fresh=True, **settings), model))
@@ -30,7 +30,7 @@ class World:
 
     def run(self, limit=5000):
         for _ in range(limit):
-            if (step := policy.next_step(self.state)) is None:
+            if (step := self.agenda.next_step(self.state)) is None:
                 return True
             self.say(ev.StepStarted(step))
             getattr(self, step.stage)(step)
@@ -136,7 +136,7 @@ def test_a_focus_keeps_to_one_function_and_advice_revives_it():
     assert world.run()
     assert set(world.tally("function")) == {"b"} and world.attempts[0].strategy == "model call"
     world.say(ev.FactAdded("b", Fact("user", "hint", "pass a date")))
-    assert policy.next_step(world.state).function == "b"
+    assert world.agenda.next_step(world.state).function == "b"
 
 
 def test_a_step_ranks_only_its_own_function(monkeypatch):
@@ -144,6 +144,7 @@ def test_a_step_ranks_only_its_own_function(monkeypatch):
     scored = []
     monkeypatch.setattr(policy, "model_score", lambda state, work: scored.append(work) or 0)
     world.run(limit=2000)
+    world.agenda.next_step(world.state)
     assert len(scored) == 2000
 
 

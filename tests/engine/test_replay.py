@@ -8,7 +8,7 @@ import pytest
 
 from jstc_tui import wiring
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.engine.exchange import export_session, read_session
+from jstc_tui.session.exchange import export_session, read_session
 from tests.support import PASSWORD, ScriptedModel, string_call
 
 
@@ -33,17 +33,17 @@ def act(session, chance):
     function = chance.choice(list(session.state.targets))
     test = chance.choice(list(session.state.tests) or ["none"])
     actions = [
-        *[session.step] * 10,
-        session.step_back,
-        session.undo,
-        lambda: session.ask(function, chance.choice(["model call", "model test"])),
-        lambda: session.focus(chance.choice([function, None])),
-        lambda: session.add_fact(function, "a hint"),
-        lambda: session.switch_agent("semantic", chance.random() < 0.5),
-        lambda: session.note(function, "a note"),
-        lambda: session.keep_trial(session.try_call(f"grade({chance.randrange(100)})")),
-        lambda: chance.choice([session.accept_test, session.reject_test])(test),
-        lambda: session.rename_test(test, "renamed"),
+        *[session.machine.step] * 10,
+        session.machine.step_back,
+        session.authoring.undo,
+        lambda: session.steering.ask(function, chance.choice(["model call", "model test"])),
+        lambda: session.steering.focus(chance.choice([function, None])),
+        lambda: session.steering.add_fact(function, "a hint"),
+        lambda: session.steering.switch_agent("semantic", chance.random() < 0.5),
+        lambda: session.steering.note(function, "a note"),
+        lambda: session.authoring.keep_trial(session.authoring.try_call(f"grade({chance.randrange(100)})")),
+        lambda: chance.choice([session.authoring.accept_test, session.steering.reject_test])(test),
+        lambda: session.steering.rename_test(test, "renamed"),
     ]
     with suppress(JstcError):  # not every action applies at every moment
         chance.choice(actions)()
@@ -53,7 +53,7 @@ def act(session, chance):
 def test_replaying_a_journal_gives_the_same_state(start, home, tmp_path, seed):
     chance = random.Random(seed)
     session = start(ScriptedModel(lambda request: string_call(request, chance.choice([PASSWORD, "no", "'"]))))
-    session.prepare()
+    session.machine.prepare()
     with closing(wiring.follow_session(session.id, home)) as follower:
         for _ in range(60):
             act(session, chance)

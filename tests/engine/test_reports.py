@@ -5,7 +5,7 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index, Skipped
 from jstc_tui.domain.outcome import Goal, Goals
 from jstc_tui.domain.tests import Suspect, Test
-from jstc_tui.engine.reports import junit, lcov, markdown
+from jstc_tui.session.reports import junit, lcov, markdown
 
 INDEX = Index("shop", functions=(Function("a.js:f", "f", "a.js", 1, 4, ""),), skipped=(Skipped("b|c.js", "bad"),))
 GOALS = Goals(

@@ -4,9 +4,9 @@ import pytest
 
 from jstc_tui.domain.code import Function, Index, SourceFile
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.engine import scope
-from jstc_tui.engine.indexing import outline
+from jstc_tui.engine.steps.index import outline
 from jstc_tui.git import changed_lines
+from jstc_tui.session import scope
 from tests.support import write_project
 
 
@@ -75,5 +75,5 @@ def test_changed_lines_cover_edits_removals_and_new_files(tmp_path):
 def test_a_narrowed_run_keeps_no_test_of_another_function(start, project):
     write_project(project, {"index.js": "exports.add = (a, b) => a + b;\nexports.negate = (n) => (n ? -n : 0);\n"})
     session = start(only=("add",), steps=12)
-    session.run()
+    session.machine.run()
     assert {"index.js:add" in test.calls for test in session.state.wanted_tests()} == {True}

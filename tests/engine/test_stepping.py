@@ -7,7 +7,7 @@ from jstc_tui import wiring
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError, ModelError
 from jstc_tui.engine.budget import Budget
-from jstc_tui.engine.summary import summary
+from jstc_tui.session.summary import summary
 from tests.support import PASSWORD, ScriptedModel, string_call
 
 UNLOCK = "index.js:unlock"
@@ -15,10 +15,10 @@ SIMPLE = {"without": ("search",)}
 
 
 def attempt(session, strategy, function=UNLOCK):
-    session.prepare()
-    session.ask(function, strategy)
+    session.machine.prepare()
+    session.steering.ask(function, strategy)
     while session.state.requests or session.state.attempt:
-        session.step()
+        session.machine.step()
     assert not session.state.notices
     return session.state.work[function].attempts[-1]
 
@@ -29,18 +29,18 @@ def codes(session):
 
 def test_steps_take_the_whole_road_and_pause_where_asked(start, home):
     session = start(ScriptedModel(lambda request: string_call(request, PASSWORD)))
-    assert not session.indexed and not session.state.steps
+    assert not session.machine.indexed and not session.state.steps
     follower = wiring.follow_session(session.id, home)
     streamed = []
     session.subscribe(lambda event: isinstance(event, ev.Streamed) and streamed.append(event.text))
-    session.prepare()
-    session.focus(session.find("unlock"))
+    session.machine.prepare()
+    session.steering.focus(session.find("unlock"))
 
-    assert session.run(until="generate") == "arrived"
-    prompt = session.context(UNLOCK).prompt
-    session.set_breakpoint(ev.Breakpoint("stage", "keep"))
-    assert session.run() == "breakpoint" and not session.state.tests
-    kept = session.step()
+    assert session.machine.run(until="generate") == "arrived"
+    prompt = session.steering.context(UNLOCK).prompt
+    session.steering.set_breakpoint(ev.Breakpoint("stage", "keep"))
+    assert session.machine.run() == "breakpoint" and not session.state.tests
+    kept = session.machine.step()
 
     stages = [record.step.stage for record in session.state.steps if record.step.stage != "index"]
     assert stages == ["context", "plan", "generate", "validate", "execute", "keep"]
@@ -50,11 +50,11 @@ def test_steps_take_the_whole_road_and_pause_where_asked(start, home):
     follower.refresh()
     assert summary(follower) == summary(session)
     with pytest.raises(JstcError, match="read-only"):
-        follower.step()
+        follower.machine.step()
 
-    session.step_back()
-    assert not session.state.tests and session.next_step() == kept.step
-    assert isinstance(session.undo(), ev.Rewound) and len(codes(session)) == 1
+    session.machine.step_back()
+    assert not session.state.tests and session.machine.next_step() == kept.step
+    assert isinstance(session.authoring.undo(), ev.Rewound) and len(codes(session)) == 1
     follower.refresh()
     assert summary(follower) == summary(session)
 
@@ -63,9 +63,9 @@ def test_a_rerun_with_a_hint_is_compared_with_the_first_attempt(start):
     model = ScriptedModel(lambda request: string_call(request, PASSWORD if "Ali Baba" in request.user else "please"))
     session = start(model, **SIMPLE)
     first = attempt(session, "model call")
-    session.add_fact(UNLOCK, "Ali Baba knows the word")
+    session.steering.add_fact(UNLOCK, "Ali Baba knows the word")
 
-    old, new = session.rerun()
+    old, new = session.machine.rerun()
 
     assert old is first and session.state.comparison(UNLOCK) == (old, new)
     assert "Ali Baba" in new.prompts[0] and "Ali Baba" not in old.prompts[0]
@@ -76,22 +76,22 @@ def test_a_rerun_with_a_hint_is_compared_with_the_first_attempt(start):
 def test_the_prompt_follows_every_edit_of_the_context(start):
     model = ScriptedModel("50)")
     session, grade = start(model, **SIMPLE), "index.js:grade"
-    session.gather(grade)
-    typed = next(use.fact for use in session.context(grade).facts if use.fact.kind == "type")
-    assert "{number} score" in session.context(grade).prompt
+    session.machine.gather(grade)
+    typed = next(use.fact for use in session.steering.context(grade).facts if use.fact.kind == "type")
+    assert "{number} score" in session.steering.context(grade).prompt
 
-    session.correct_type(grade, "score", "bigint")
-    assert "{bigint} score" in session.context(grade).prompt
-    session.undo()
-    session.set_fact(grade, typed.id, "off")
-    assert "{number} score" not in session.context(grade).prompt
-    session.set_fact(grade, typed.id, "auto")
-    session.switch_agent("semantic", False)
-    assert not any(use.used for use in session.context(grade).facts if use.fact.agent == "semantic")
+    session.steering.correct_type(grade, "score", "bigint")
+    assert "{bigint} score" in session.steering.context(grade).prompt
+    session.authoring.undo()
+    session.steering.set_fact(grade, typed.id, "off")
+    assert "{number} score" not in session.steering.context(grade).prompt
+    session.steering.set_fact(grade, typed.id, "auto")
+    session.steering.switch_agent("semantic", False)
+    assert not any(use.used for use in session.steering.context(grade).facts if use.fact.agent == "semantic")
 
     with pytest.raises(JstcError, match="no message"):
-        session.edit_prompt(grade, " ")
-    session.edit_prompt(grade, "Give a low score.")
+        session.steering.edit_prompt(grade, " ")
+    session.steering.edit_prompt(grade, "Give a low score.")
     attempt(session, "model call", grade)
     assert model.requests[0].user == "Give a low score."
 
@@ -109,7 +109,7 @@ def test_failures_are_repaired_within_a_limit_and_stay_on_record(start):
     assert [c.status for c in failed.candidates] == ["failed", "kept"]
     assert "ajar" in failed.candidates[0].text and "'shut'" in codes(session)[1]
     assert not session.state.raised_suspects()
-    session.report_bug(failed.number, 0)
+    session.authoring.report_bug(failed.number, 0)
     assert [entry.suspect.verdict for entry in session.state.raised_suspects()] == ["bug"]
 
     assert attempt(session, "model test").retries == 2
@@ -118,15 +118,15 @@ def test_failures_are_repaired_within_a_limit_and_stay_on_record(start):
 def test_a_line_can_be_aimed_at_and_a_scenario_becomes_a_test(start):
     model = ScriptedModel(lambda request: string_call(request, "cave" if "cave" in request.user else PASSWORD))
     session = start(model, **SIMPLE)
-    session.prepare()
-    session.focus(session.aim_at("index.js", 16))
-    session.add_scenario(UNLOCK, "stays shut for a cave")
-    session.run()
+    session.machine.prepare()
+    session.steering.focus(session.steering.aim_at("index.js", 16))
+    session.steering.add_scenario(UNLOCK, "stays shut for a cave")
+    session.machine.run()
     assert "5bcaff7f')` is true" in model.requests[0].user + model.requests[0].prefill
     assert session.state.coverage(UNLOCK).branches == (2, 2)
     assert [bool(tests) for scenario, tests in session.scenarios(UNLOCK) if scenario.kind == "user"] == [True]
     with pytest.raises(JstcError, match="no statement"):
-        session.aim_at("index.js", 2)
+        session.steering.aim_at("index.js", 2)
 
 
 def test_another_thread_reads_the_state_and_stops_a_request(start):
@@ -139,23 +139,23 @@ def test_another_thread_reads_the_state_and_stops_a_request(start):
 
     session = start(ScriptedModel(slowly), **SIMPLE)
     endings = []
-    worker = threading.Thread(target=lambda: endings.append(session.run()))
+    worker = threading.Thread(target=lambda: endings.append(session.machine.run()))
     worker.start()
     assert asked.wait(60)
     with session.lock:
-        assert session.running.strategy == "model call" and session.state.tests
-    session.note(UNLOCK, "slow")
-    session.stop()
+        assert session.machine.running.strategy == "model call" and session.state.tests
+    session.steering.note(UNLOCK, "slow")
+    session.machine.stop()
     stopped.set()
     worker.join()
     assert endings == ["stopped"] and session.state.steps[-1].end.stopped
-    assert session.run() == "dry"
+    assert session.machine.run() == "dry"
 
 
 def test_a_model_that_keeps_failing_is_given_up(start):
     session = start(ScriptedModel(ModelError("out of memory")), budget=600.0, **SIMPLE)
-    assert session.run() == "dry"
-    assert session.model is None and "without it" in session.state.notices[-1].text
+    assert session.machine.run() == "dry"
+    assert session.machine.model is None and "without it" in session.state.notices[-1].text
     assert summary(session)["tested"] == ["grade", "unlock"]
 
 
@@ -167,9 +167,9 @@ def test_the_deadline_cancels_a_step_and_leaves_time_to_save(start):
         return "1)"
 
     session, budget = start(ScriptedModel(late), **SIMPLE), Budget(30, 0, lambda: now[0])
-    assert session.run(budget=budget) == "deadline"
+    assert session.machine.run(budget=budget) == "deadline"
     assert session.state.steps[-1].end.stopped
-    assert session.write(budget).tests
+    assert session.authoring.write(budget).tests
 
 
 def test_more_time_is_reserved_for_many_tests_or_a_slow_machine_but_never_most_of_it():
@@ -197,7 +197,7 @@ def test_a_function_is_saved_with_a_call_that_ends_well_although_its_error_cover
     replies.append("1)")
     attempt(session, "model call", "index.js:demand")
     assert [test.case.expects_error for test in session.state.wanted_tests()] == [True, False]
-    session.write()
+    session.authoring.write()
     assert any(not test.case.expects_error for test in session.state.wanted_tests())
 
 
@@ -208,19 +208,19 @@ def test_work_on_one_function_keeps_no_test_of_another_and_loses_none_for_later(
         "exports.shout = (text) => (text ? `${text}!` : '');\n"
     )
     session = start()
-    session.prepare()
-    session.focus("index.js:twice")
-    session.run()
+    session.machine.prepare()
+    session.steering.focus("index.js:twice")
+    session.machine.run()
     assert codes(session) and all("twice(" in code for code in codes(session))
-    session.focus(None)
-    session.run()
+    session.steering.focus(None)
+    session.machine.run()
     assert summary(session)["branches"] == 100
 
 
 def test_the_same_seed_and_steps_give_the_same_tests(start):
     def outcome():
         session = start(ScriptedModel("7)"), steps=18, seed=3, fresh=True)
-        assert session.run() == "steps"
+        assert session.machine.run() == "steps"
         return codes(session), [(record.step, record.end.effort) for record in session.state.steps]
 
     assert outcome() == outcome()
@@ -235,7 +235,7 @@ def test_use_cases_are_asked_for_reviewed_and_reported(start, tmp_path):
 
     (tmp_path / "cases.txt").write_text("- unlock opens for the password\n")
     session = start(ScriptedModel(reply), use_cases=str(tmp_path / "cases.txt"), review=True, **SIMPLE)
-    session.run()
+    session.machine.run()
     first = session.state.work[UNLOCK].attempts[0]
     assert [(c.status, c.failure) for c in first.candidates] == [("invalid", "review"), ("kept", "")]
     assert [s["tests"] for s in summary(session)["scenarios"] if s["kind"] == "user"] == [1]

@@ -69,7 +69,7 @@ def test_a_read_only_store_is_named(rig):
 def test_a_damaged_cache_is_named_once_and_costs_only_time(rig):
     (rig.home.cache / "results" / "cache.db").write_bytes(b"not a database" * 1000)
     with closing(wiring.open_session(rig.project, QUICK, home=rig.home)) as session:
-        session.prepare()
+        session.machine.prepare()
         (notice,) = session.state.notices
         assert "cache" in notice.text and "damaged" in notice.text and session.index.public
 
@@ -93,6 +93,6 @@ def test_a_new_session_saves_what_a_damaged_one_still_holds(rig, damage):
         wiring.open_session(rig.project, QUICK, True, rig.home)
 
     with closing(wiring.open_session(rig.project, QUICK, home=rig.home)) as session:
-        session.prepare()
+        session.machine.prepare()
         assert decisions(session.state) == decisions(before) and "damaged" in session.state.notices[0].text
         assert session.state.coverage().branches == before.coverage().branches

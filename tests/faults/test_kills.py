@@ -27,8 +27,8 @@ def test_the_rig_notices_harm(rig):
 def test_files_are_the_sessions_own_though_it_died_before_it_could_say_so(rig):
     settings = Settings(model="none", only=("index.js",), without=("search",))
     with closing(wiring.open_session(rig.project, settings, home=rig.home)) as session:
-        session.run()
-        session.write()
+        session.machine.run()
+        session.authoring.write()
         last = max(n for n, event in enumerate(session.events) if isinstance(event, ev.Written))
     store = wiring.open_sessions(rig.home)
     with closing(store.create(rig.project)) as cut:
@@ -37,8 +37,8 @@ def test_files_are_the_sessions_own_though_it_died_before_it_could_say_so(rig):
     store.remove(session.id)
 
     with closing(wiring.open_session(rig.project, settings, True, rig.home)) as resumed:
-        resumed.prepare()
-        resumed.rename_test(resumed.state.tests_of("index.js:grade")[0].test.id, "is renamed")
-        resumed.write()
+        resumed.machine.prepare()
+        resumed.steering.rename_test(resumed.state.tests_of("index.js:grade")[0].test.id, "is renamed")
+        resumed.authoring.write()
     files = saved_files(rig.project)
     assert files.keys() == {"index.test.js", "tax.test.js"} and "is renamed" in files["index.test.js"]

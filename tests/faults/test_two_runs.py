@@ -25,21 +25,21 @@ def test_a_session_has_one_writer(rig):
 
 def test_the_next_run_has_the_tests_and_verdicts_of_both(rig):
     with opened(rig) as first, opened(rig) as second:
-        first.prepare()
-        second.prepare()
+        first.machine.prepare()
+        second.machine.prepare()
         assert f"{first.id} is open on this project too" in second.state.notices[0].text
-        first.keep_trial(first.try_call(f"unlock('{PASSWORD}')"))
-        first.note("index.js:unlock", "From a tale.")
+        first.authoring.keep_trial(first.authoring.try_call(f"unlock('{PASSWORD}')"))
+        first.steering.note("index.js:unlock", "From a tale.")
         (suspect,) = first.state.suspects
-        first.judge(suspect, "intended")
-        second.keep_trial(second.try_call("grade(12)"))
+        first.authoring.judge(suspect, "intended")
+        second.authoring.keep_trial(second.authoring.try_call("grade(12)"))
 
         with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda session: session.write(), (first, second)))
+            list(pool.map(lambda session: session.authoring.write(), (first, second)))
         assert all(call in saved_files(rig.project)["index.test.js"] for call in (PASSWORD, "grade(12)"))
 
     with opened(rig) as third:
-        third.write()
+        third.authoring.write()
         assert decisions(third.state) == decisions(second.state) | decisions(first.state)
         assert third.state.suspects[suspect].suspect.verdict == "intended"
         assert len(third.state.notes["index.js:unlock"]) == 1

@@ -59,7 +59,7 @@ def test_a_run_keeps_to_what_a_clone_has(home, tmp_path, monkeypatch, language, 
     project = write_files(tmp_path, {**ignored, **files, ".gitignore": "\n".join(ignored)})
     subprocess.run(["git", "init", "--quiet", project], check=True)
     with closing(wiring.open_session(project, Settings(model="none", embedder="none", steps=6), home=home)) as session:
-        session.run()
+        session.machine.run()
         reasons = {skipped.file: skipped.reason for skipped in session.state.skipped}
         assert reasons == {module: f"needs {file}, which Git ignores" for module, file in needed.items()}
         assert session.state.functions

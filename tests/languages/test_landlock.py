@@ -17,12 +17,12 @@ def test_tests_are_confirmed_and_later_count_as_the_projects_own(home, tmp_path,
     project = write_project(tmp_path, ROWS[language][0])
     settings = Settings(model="none", embedder="none", only=("sign", "save"), steps=8)
     with closing(wiring.open_session(project, settings, home=home)) as session:
-        session.run()
-        written = session.write()
+        session.machine.run()
+        written = session.authoring.write()
         assert len(written.tests) > 1 and not session.state.unreliable and not session.state.notices
     for file in written.files:
         with open(file, "a") as edited:
             edited.write("# mine\n" if language == "python" else "// mine\n")
     with closing(wiring.open_session(project, settings, home=home)) as session:
-        session.prepare()
+        session.machine.prepare()
         assert (session.state.baseline.passed, session.state.baseline.failed) == (len(written.tests), 0)

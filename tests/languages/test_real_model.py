@@ -17,9 +17,9 @@ def test_the_models_call_is_saved(home, tmp_path, language):
     project = write_project(tmp_path, files)
     settings = Settings(without=("search",), embedder="none", prompt_tokens=150)
     with closing(wiring.open_session(project, settings, home=home)) as session:
-        session.prepare()
-        session.ask(session.find("sign"), "model call")
-        session.fulfil()
-        written = session.write()
+        session.machine.prepare()
+        session.steering.ask(session.find("sign"), "model call")
+        session.machine.fulfil()
+        written = session.authoring.write()
         assert {test.origin for test in session.state.wanted_tests()} == {"model call"}
     assert any("sign(" in Path(file).read_text() for file in written.files if file.endswith(Path(source).suffix))

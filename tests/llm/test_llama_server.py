@@ -97,8 +97,8 @@ def test_a_session_keeps_a_test_that_the_server_wrote(writer, encoder, home, ser
     project = write_project(tmp_path / "project", {"index.js": "exports.shout = (name) => name.toUpperCase();\n"})
     settings = Settings(model=writer, embedder=encoder, model_timeout=PATIENCE, prompt_tokens=150, form="call")
     with closing(wiring.open_session(project, settings, home=home)) as session:
-        session.prepare()
-        session.focus(next(iter(session.state.targets)))
+        session.machine.prepare()
+        session.steering.focus(next(iter(session.state.targets)))
         while not session.state.tests:
-            assert not session.step().end.error
+            assert not session.machine.step().end.error
         assert {entry.test.origin for entry in session.state.tests.values()} == {"model call"}

@@ -45,9 +45,9 @@ def knows_the_password(exchange):
 
 
 def ask(session):
-    session.prepare()
-    session.ask(session.find("unlock"), "model call")
-    session.fulfil()
+    session.machine.prepare()
+    session.steering.ask(session.find("unlock"), "model call")
+    session.machine.fulfil()
 
 
 def test_each_fault_is_named_and_costs_no_kept_test(start, serve, project):
@@ -63,10 +63,10 @@ def test_each_fault_is_named_and_costs_no_kept_test(start, serve, project):
         (fails(200, b"<html>"), "not in OpenAI's format"),
     ]:
         server.answers = [answer]
-        session.use_model(server.url)
+        session.machine.use_model(server.url)
         ask(session)
         assert cause in notices[-1] and set(session.state.tests) == kept
-    session.write()
+    session.authoring.write()
     assert PASSWORD in saved_files(project)["index.test.js"]
 
 
@@ -98,7 +98,7 @@ def test_two_judges_vote_beside_the_writer(start, serve, project):
     answers = {"writer": " yes", "strict": " Yes.", "lenient": " no"}
     writer, strict, lenient = (serve(says(word), models=[name]) for name, word in answers.items())
     session, _ = start(model=writer.url, judges=(strict.url, lenient.url), only=("grade",))
-    session.run()
+    session.machine.run()
     (found,) = session.state.raised_suspects()
     votes = {judge.partition("@")[0]: is_bug for judge, is_bug in found.suspect.votes}
     assert votes == {"writer": True, "strict": True, "lenient": False}
@@ -109,7 +109,7 @@ def test_a_failed_embedder_is_named_once_and_the_writer_carries_on(start, serve,
     write_project(project, {"index.js": GRADES.replace("return 'shut'", "return grade(0)")})
     encoder = serve(embeds, fails(500, {"error": "out of memory"}))
     session, notices = start(model=serve(knows_the_password).url, embedder=encoder.url)
-    session.run()
+    session.machine.run()
     (notice,) = notices
     assert "embedder failed" in notice and "out of memory" in notice
     assert any(PASSWORD in entry.code for entry in session.state.tests.values())
@@ -128,5 +128,5 @@ def test_a_run_outlasts_a_model_process_that_keeps_crashing(start, tiny_file, mo
     for _ in range(3):
         ask(session)
     assert "The model process stopped (Killed" in notices[0] and "goes on without it" in notices[-1]
-    assert session.run() == "dry" and session.state.tests
+    assert session.machine.run() == "dry" and session.state.tests
     assert [process for process in psutil.Process().children() if str(tiny_file) in process.cmdline()] == []

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from jstc_tui import wiring
 from jstc_tui.domain.settings import Settings
-from jstc_tui.engine.exchange import read_session
-from jstc_tui.engine.summary import summary
+from jstc_tui.session.exchange import read_session
+from jstc_tui.session.summary import summary
 from tests.suite.conftest import ROWS
 from tests.support import saved_files, write_files
 
@@ -45,8 +45,8 @@ def test_its_session_finds_its_tests_in_those_files(home, tmp_path):
     prices.write_text("  it(".join([head, *rest]))
     files = saved_files(project)
     with closing(wiring.open_session(project, Settings(model="none", steps=30), home=home)) as later:
-        later.run()
-        later.write()
+        later.machine.run()
+        later.authoring.write()
         results = summary(later)
     assert (results["tests"], results["existing"], results["added"]) == (5, {"passed": 0, "failed": 0}, 0)
     assert saved_files(project) == files and deleted not in files["price.test.js"]

@@ -61,7 +61,7 @@ async def test_step_back_run_until_and_breakpoints(tui, grades):
     assert ui.said.startswith("Breakpoint") and "✗" in ui.pane(5)
     await ui.answer("B", "failure")
     await ui.answer("U", "keep")
-    assert ui.session.next_step().stage == "keep"
+    assert ui.session.machine.next_step().stage == "keep"
 
     await ui.select("grade")
     await ui.answer("B", "work on grade")
@@ -127,7 +127,7 @@ async def test_keys_work_during_a_request_and_stop_ends_it(tui, grades):
 async def test_a_second_terminal_follows_and_changes_nothing(tui, grades, home):
     first = await tui(grades)
     second = await tui(wiring.follow_session(first.session.id, home))
-    first.session.keep_trial(first.session.try_call("grade(95)", "index.js:grade"))
+    first.session.authoring.keep_trial(first.session.authoring.try_call("grade(95)", "index.js:grade"))
     await second.until(lambda: "grade(95)" in second.text)
     await second.press("5", "r")
     assert "read-only" in second.said and len(first.session.state.wanted_tests()) == 1

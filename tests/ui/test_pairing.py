@@ -76,7 +76,7 @@ async def test_failed_candidates_are_accepted_reported_or_repaired(tui, grades):
     model = ScriptedModel(wrong)
     ui = await tui(grades, model, **NO_SEARCH)
     await ui.select("unlock")
-    ui.session.ask("index.js:unlock", "model test")
+    ui.session.steering.ask("index.js:unlock", "model test")
     await ui.answer("U", "refine")
     await ui.press("5")
     await ui.move_to("failed")

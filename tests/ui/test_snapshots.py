@@ -9,7 +9,7 @@ from jstc_tui.domain.facts import Evidence, Fact
 from jstc_tui.domain.records import dumps
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.tests import Suspect, Test
-from jstc_tui.engine.exchange import export_session, import_session
+from jstc_tui.session.exchange import export_session, import_session
 from tests.support import write_project
 
 SOURCE = """\
@@ -97,10 +97,12 @@ async def test_screens(tui, imported, size):
         await ui.press(*keys)
         ui.matches(name)
         assert "\x1b" not in ui.text
-    assert len(imported.events) == events and not imported.indexed, "an imported session runs nothing until asked"
+    assert len(imported.events) == events and not imported.machine.indexed, (
+        "an imported session runs nothing until asked"
+    )
 
     await ui.press("escape", "s")
-    assert imported.indexed
+    assert imported.machine.indexed
 
 
 async def test_no_meaning_rests_on_colour(tui, imported, monkeypatch):

@@ -5,15 +5,27 @@ They are for code that takes a class, such as a serialiser or a decorator, and f
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TypeGuard
+from random import Random
+from typing import Protocol, TypeGuard
 
-from jstc_tui.domain.case import Call, Fixture, Func, Let, ListOf, Lit, Record, Ref, Value, class_defined, walk
+from jstc_tui.domain.case import (
+    Call,
+    Fixture,
+    Func,
+    Let,
+    ListOf,
+    Lit,
+    Record,
+    Ref,
+    Statement,
+    Value,
+    class_defined,
+    walk,
+)
 from jstc_tui.domain.code import Heir
 from jstc_tui.domain.literals import as_json
 from jstc_tui.generation.editing import members_of
-
-if TYPE_CHECKING:
-    from jstc_tui.generation.search.drafts import Draft
+from jstc_tui.generation.search.knowledge import Knowledge
 
 _NAMES = ("Person", "Customer", "Member")
 _INNER_NAMES = ("Profile", "Details")
@@ -22,8 +34,25 @@ _PLAIN: dict[str, Value] = {
 }  # fmt: skip
 
 
+class Drafting(Protocol):
+    """The case under construction that the classes go into."""
+
+    known: Knowledge
+    random: Random
+    careful: bool
+
+    @property
+    def statements(self) -> list[Statement]: ...
+
+    def chance(self, probability: float) -> bool: ...
+
+    def let(self, value: Value) -> Ref: ...
+
+    def call(self, callee: Ref, function: None, args: tuple[Value, ...] | None = None) -> Ref: ...
+
+
 class Classes:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Drafting) -> None:
         self._draft, self._random, self._samples = draft, draft.random, draft.known.samples
         self._fields = draft.known.fields
 

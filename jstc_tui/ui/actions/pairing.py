@@ -26,13 +26,13 @@ def _opening(desk: Desk, given: Given) -> str:
     """The last call again, to vary it, or else the start of one."""
     if desk.trial and desk.trial[1].function == given.function:
         return desk.trial[0]
-    return desk.session.call_opening(given.function) if given.function else ""
+    return desk.session.steering.call_opening(given.function) if given.function else ""
 
 
 @action("t", needs=(indexed,), slow="Running your call", argument=Argument("CODE", "Try a call", initial=_opening))
 def try_(desk: Desk, given: Given) -> None:
     """Type a call, and see its result."""
-    trial = desk.session.try_call(given.text, given.function or None)
+    trial = desk.session.authoring.try_call(given.text, given.function or None)
     desk.trial = given.text, trial
     desk.front.show("tests", Item("trial"))
     keepable = trial.outcome.status == "ok"
@@ -45,7 +45,7 @@ _SCENARIO = Argument("TEXT", "Describe a test that you want", "rejects a port ab
 @action("i", needs=(indexed, a_function, a_model), slow="Asking", argument=_SCENARIO)
 def scenario(desk: Desk, given: Given) -> None:
     """Describe a test in plain words, and have the model write it."""
-    desk.session.add_scenario(given.function, given.text)
+    desk.session.steering.add_scenario(given.function, given.text)
     fulfil(desk, given.function)
 
 
@@ -58,7 +58,7 @@ def aim(desk: Desk, given: Given) -> None:
         goals = [goal for goal in reach.goals(given.id, given.number, given.number) if goal.kind != "mutant"]
         return f"Line {given.number} is {'covered' if all(g.id in reach.done for g in goals) else 'not yet covered'}: "
 
-    fulfil(desk, desk.session.aim_at(given.id, given.number), verdict)
+    fulfil(desk, desk.session.steering.aim_at(given.id, given.number), verdict)
 
 
 @action("a", views=_TESTS, on=("test", "candidate", "trial"), needs=(writable,))
@@ -68,19 +68,19 @@ def accept(desk: Desk, given: Given) -> None:
     assert given.item
     kind = given.item.kind
     if kind == "test" and session.state.tests[given.id].status not in ("changed", "insisted"):
-        session.accept_test(given.id)
+        session.authoring.accept_test(given.id)
         desk.front.say("Accepted: the test is never pruned.")
         return
 
     def job() -> None:
         if kind == "test":
-            session.accept_test(given.id)
+            session.authoring.accept_test(given.id)
             desk.front.say("The test now expects the new behaviour.")
             return
         if kind == "trial" and trial:
-            test, desk.trial = session.keep_trial(trial[1]), None
+            test, desk.trial = session.authoring.keep_trial(trial[1]), None
         else:
-            test = session.accept_observed(int(given.id), given.number)
+            test = session.authoring.accept_observed(int(given.id), given.number)
         desk.visit(Item("function", test.function))
         desk.front.show("tests", Item("test", test.id))
         desk.front.say(f"Kept: {test.title}")
@@ -94,7 +94,7 @@ def reject(desk: Desk, given: Given) -> None:
     if given.item == Item("trial"):
         desk.trial = None
         return
-    desk.session.reject_test(given.id)
+    desk.session.steering.reject_test(given.id)
     desk.front.say(f"Rejected. {desk.press('undo')} to undo.")
 
 
@@ -102,16 +102,16 @@ def reject(desk: Desk, given: Given) -> None:
 def bug(desk: Desk, given: Given) -> None:
     """The code is wrong: keep a failed candidate as a suspected bug, or a test that now fails as it is."""
     if given.item and given.item.kind == "test":
-        desk.session.keep_failing(given.id)
+        desk.session.steering.keep_failing(given.id)
         desk.front.say("The test stays as it is, and fails until the code is mended.")
     else:
-        desk.front.show("suspects", Item("suspect", desk.session.report_bug(int(given.id), given.number).id))
+        desk.front.show("suspects", Item("suspect", desk.session.authoring.report_bug(int(given.id), given.number).id))
 
 
 @action("r", views=_TESTS, on=("candidate",), needs=(indexed, a_model), slow="Repairing")
 def repair(desk: Desk, given: Given) -> None:
     """Have the model repair a failed candidate."""
-    desk.session.repair(int(given.id), given.number)
+    desk.session.steering.repair(int(given.id), given.number)
     fulfil(desk, given.function)
 
 
@@ -121,17 +121,19 @@ _TITLE = Argument("TITLE", "Rename the test", initial=lambda desk, given: desk.s
 @action("n", views=_TESTS, on=("test",), needs=(indexed,), argument=_TITLE)
 def rename(desk: Desk, given: Given) -> None:
     """Rename a test."""
-    desk.session.rename_test(given.id, given.text)
+    desk.session.steering.rename_test(given.id, given.text)
     desk.front.say("Renamed.")
 
 
-_CODE = Argument("CODE", "Edit the test", form="text", initial=lambda desk, given: desk.session.editable(given.id))
+_CODE = Argument(
+    "CODE", "Edit the test", form="text", initial=lambda desk, given: desk.session.authoring.editable(given.id)
+)
 
 
 @action("e", "enter", views=_TESTS, on=("test",), needs=(indexed,), slow="Running the edited test", argument=_CODE)
 def edit(desk: Desk, given: Given) -> None:
     """Edit a test, and run it again."""
-    test = desk.session.edit_test(given.id, given.text)
+    test = desk.session.authoring.edit_test(given.id, given.text)
     desk.front.show("tests", Item("test", test.id))
     desk.front.say("The edited test passes, and takes the old one's place.")
 
@@ -142,35 +144,35 @@ editor = in_editor(edit, "editor", "E", "Edit a test in $EDITOR, and run it agai
 @action("N", views=_TESTS, on=("test",), needs=(writable,), argument=Argument("TEXT", "A note on this test"))
 def note_test(desk: Desk, given: Given) -> None:
     """Leave a note on a test."""
-    desk.session.note(given.id, given.text)
+    desk.session.steering.note(given.id, given.text)
     desk.front.say("Noted.")
 
 
 @action("N", needs=(writable, a_function), argument=Argument("TEXT", "A note on this function"))
 def note(desk: Desk, given: Given) -> None:
     """Leave a note on the selected function."""
-    desk.session.note(given.function, given.text)
+    desk.session.steering.note(given.function, given.text)
     desk.front.say("Noted. It shows above the function's tests.")
 
 
 @action("b", views=_SUSPECTS, on=("suspect",), needs=(writable,), slow="Judging")
 def confirm(desk: Desk, given: Given) -> None:
     """Judge a suspect to be a bug."""
-    desk.session.judge(given.id, "bug")
+    desk.session.authoring.judge(given.id, "bug")
     desk.front.say(f"It is a bug, so no test pins it. {desk.press('report')} to save a report.")
 
 
 @action("a", views=_SUSPECTS, on=("suspect",), needs=(writable,), slow="Judging")
 def intended(desk: Desk, given: Given) -> None:
     """Judge a suspect to be intended behaviour, which a test may then pin."""
-    desk.session.judge(given.id, "intended")
+    desk.session.authoring.judge(given.id, "intended")
     desk.front.say("It is intended, so tests may pin it.")
 
 
 @action("r", views=_SUSPECTS, on=("suspect",), needs=(writable,), slow="Judging")
 def reopen(desk: Desk, given: Given) -> None:
     """Take back the verdict on a suspect."""
-    desk.session.judge(given.id, "open")
+    desk.session.authoring.judge(given.id, "open")
     desk.front.say("The suspect is open again.")
 
 
@@ -189,7 +191,7 @@ def _export(desk: Desk, given: Given, form: Literal["report", "test"]) -> None:
     if not given.text.strip():
         raise JstcError("Give a new file to write to.")
     path = Path(desk.session.state.project) / os.path.expanduser(given.text.strip())
-    desk.session.export_suspect(given.id, form, path)
+    desk.session.authoring.export_suspect(given.id, form, path)
     desk.front.say(f"Wrote {given.text.strip()}.")
 
 
@@ -212,7 +214,7 @@ def skipped_test(desk: Desk, given: Given) -> None:
 @action("d", needs=(writable,), slow="Confirming the tests")
 def diff(desk: Desk, given: Given) -> None:
     """Confirm the tests, and show what writing them would change."""
-    changes = desk.session.diff()
+    changes = desk.session.authoring.diff()
     desk.diff = len(desk.session.events), changes
     desk.front.show("diff")
 
@@ -221,14 +223,14 @@ def diff(desk: Desk, given: Given) -> None:
 def write(desk: Desk, given: Given) -> None:
     """Show the diff, and then write the tests into the project."""
     state = desk.session.state
-    changes = desk.session.diff() if state.tests or state.unsaved else []
+    changes = desk.session.authoring.diff() if state.tests or state.unsaved else []
     if not changes:
         empty = f"There are no tests to write yet. {desk.press('continue')} to generate some."
         desk.front.say("The saved tests are up to date." if state.wanted_tests() else empty)
         return
 
     def job() -> None:
-        written = desk.session.write()
+        written = desk.session.authoring.write()
         what = f"Wrote {count(written.added or 0, 'test')} in {count(len(changes), 'file')}."
         desk.front.say(" ".join((f"{what} Run them with: {written.command}", *(f"\n{a}" for a in written.advice))))
 
@@ -240,4 +242,4 @@ def write(desk: Desk, given: Given) -> None:
 @action("u", needs=(writable,), slow="Undoing")
 def undo(desk: Desk, given: Given) -> None:
     """Undo your last edit, verdict, write or step back."""
-    desk.front.say(f"Undid {_UNDONE.get(type(desk.session.undo()), 'the last change')}.")
+    desk.front.say(f"Undid {_UNDONE.get(type(desk.session.authoring.undo()), 'the last change')}.")

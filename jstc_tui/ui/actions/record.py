@@ -111,11 +111,13 @@ def in_editor(inline: Action, id: str, key: str, description: str) -> Action:
 
 
 def writable(desk: Desk) -> str:
-    return "This view is read-only. Make changes in the terminal that runs the session." * desk.session.read_only
+    return (
+        "This view is read-only. Make changes in the terminal that runs the session." * desk.session.machine.read_only
+    )
 
 
 def indexed(desk: Desk) -> str:
-    if desk.session.indexed:
+    if desk.session.machine.indexed:
         return ""
     return (
         writable(desk) or f"The sources have not been read yet. Wait for that, or {desk.front.how('step')} to start it."
@@ -127,4 +129,4 @@ def a_function(desk: Desk) -> str:
 
 
 def a_model(desk: Desk) -> str:
-    return "" if desk.session.model else f"That needs a model. {desk.press('model')} to choose one."
+    return "" if desk.session.machine.model else f"That needs a model. {desk.press('model')} to choose one."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError, NothingToTest
 from jstc_tui.engine import policy
-from jstc_tui.engine.progress import Attempt, StepRecord
+from jstc_tui.session.progress import Attempt, StepRecord
 from jstc_tui.ui.actions.record import Argument, Given, a_function, a_model, action, indexed, writable
 from jstc_tui.ui.desk import Desk, Item
 from jstc_tui.ui.views import steps
@@ -17,7 +17,7 @@ RUNNING = "Running"  # the label of work that goes on until it is stopped
 
 def _focus(desk: Desk, function: str) -> None:
     if desk.session.state.focus != function:
-        desk.session.focus(function or None)
+        desk.session.steering.focus(function or None)
 
 
 def _said(desk: Desk, record: StepRecord) -> str:
@@ -25,7 +25,7 @@ def _said(desk: Desk, record: StepRecord) -> str:
 
 
 def _next(desk: Desk) -> str:
-    step = desk.session.next_step()
+    step = desk.session.machine.next_step()
     return f"Next: {steps.describe(desk, step)}." if step else ""
 
 
@@ -40,12 +40,12 @@ def _standing(desk: Desk, function: str) -> str:
 
 def _run(desk: Desk, function: str, until: ev.Stage | None = None) -> None:
     session = desk.session
-    session.notice_edits()
+    session.machine.notice_edits()
     _focus(desk, function)
     desk.front.say(f"Working on {desk.name(function) or 'the whole project'}. {desk.press('stop')} to stop.")
-    pause = session.run(until)
+    pause = session.machine.run(until)
     if pause in ("breakpoint", "arrived"):
-        last, upcoming = session.state.steps[-1], session.next_step()
+        last, upcoming = session.state.steps[-1], session.machine.next_step()
         here = last.step.function if session.state.attempt or not upcoming else upcoming.function
         if here in session.state.functions:
             desk.visit(Item("function", here))
@@ -60,7 +60,7 @@ def _run(desk: Desk, function: str, until: ev.Stage | None = None) -> None:
 
 def fulfil(desk: Desk, function: str, verdict: Callable[[], str] = lambda: "") -> None:
     """Take the steps that the user has just asked for, and say what came of them."""
-    attempts = desk.session.fulfil()
+    attempts = desk.session.machine.fulfil()
     passed = sum(len(attempt.having("kept", "dropped")) for attempt in attempts)
     tried = count(sum(len(attempt.candidates) for attempt in attempts), "candidate")
     kept = sum(len(attempt.tests) for attempt in attempts)
@@ -70,10 +70,10 @@ def fulfil(desk: Desk, function: str, verdict: Callable[[], str] = lambda: "") -
 @action("s", needs=(writable,), slow="Stepping")
 def step(desk: Desk, given: Given) -> None:
     """Take one step on the selected function."""
-    desk.session.notice_edits()
-    desk.session.prepare()  # all of it, or coverage would read as lost until the tests were measured again
+    desk.session.machine.notice_edits()
+    desk.session.machine.prepare()  # all of it, or coverage would read as lost until the tests were measured again
     _focus(desk, given.function)
-    if record := desk.session.step():
+    if record := desk.session.machine.step():
         desk.front.say(f"{_said(desk, record)} {_next(desk)}")
     else:
         where = desk.name(given.function) or "this project"
@@ -84,7 +84,7 @@ def step(desk: Desk, given: Given) -> None:
 def back_step(desk: Desk, given: Given) -> None:
     """Take back the last step."""
     taken = desk.session.state.steps[-1:]
-    desk.session.step_back()
+    desk.session.machine.step_back()
     desk.front.say(f"Took back step {taken[0].number}: {steps.describe(desk, taken[0].step)}.")
 
 
@@ -97,7 +97,7 @@ def continue_(desk: Desk, given: Given) -> None:
 @action("C", needs=(writable, a_function), slow=RUNNING)
 def finish(desk: Desk, given: Given) -> None:
     """Run on the selected function alone."""
-    desk.session.prepare()
+    desk.session.machine.prepare()
     _run(desk, given.function)
 
 
@@ -134,14 +134,14 @@ def break_(desk: Desk, given: Given) -> None:
     name = given.text if given.text in _breakpoints(desk, "") else desk.session.find(given.text)
     point, when = _breakpoints(desk, "" if name in _breakpoints(desk, "") else name)[name]
     on = point not in desk.session.state.breakpoints
-    desk.session.set_breakpoint(point, on)
+    desk.session.steering.set_breakpoint(point, on)
     desk.front.say(f"A run {'now pauses' if on else 'no longer pauses'} {when}.")
 
 
 @action("A", needs=(indexed, a_function, a_model), slow="Asking")
 def ask(desk: Desk, given: Given) -> None:
     """Ask the model about the selected function now."""
-    desk.session.ask(given.function, policy.best_form(desk.session.state))
+    desk.session.steering.ask(given.function, policy.best_form(desk.session.state))
     fulfil(desk, given.function)
 
 
@@ -157,7 +157,7 @@ def _asked_before(desk: Desk) -> str:
 @action("R", needs=(indexed, a_function, a_model, _asked_before), slow="Rerunning")
 def rerun(desk: Desk, given: Given) -> None:
     """Make the function's last request again with the present context, and compare the two."""
-    before, after = desk.session.retry(given.function)
+    before, after = desk.session.machine.retry(given.function)
     desk.front.say(_standing(desk, given.function))
     _compare(desk, before, after)
 
@@ -187,19 +187,19 @@ def rerun_from(desk: Desk, given: Given) -> None:
         f"Rerun from step {given.number}",
         lambda _: warning,
         "rerun-from",
-        lambda: _compare(desk, *desk.session.rerun(given.number)),
+        lambda: _compare(desk, *desk.session.machine.rerun(given.number)),
     )
 
 
 def _models(desk: Desk) -> list[Row]:
     current = desk.session.state.model or "none"
     about = {"none": "  examples and search only; `jstc models pull` installs a model"}
-    names = [*desk.session.models(), "none"]
+    names = [*desk.session.steering.models(), "none"]
     return [row("(•) " if name == current else "( ) ", name, (about.get(name, ""), FAINT), item=name) for name in names]
 
 
 @action("m", needs=(writable,), slow="Changing the model", argument=Argument("NAME", "Use a model", choices=_models))
 def model(desk: Desk, given: Given) -> None:
     """Choose the model."""
-    desk.session.use_model(given.text)
+    desk.session.machine.use_model(given.text)
     desk.front.say(f"The model is now {desk.session.state.model or 'none'}.")

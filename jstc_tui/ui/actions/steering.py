@@ -17,19 +17,19 @@ def _fact(desk: Desk, given: Given) -> Fact | None:
 
 def _changed(desk: Desk, what: str) -> None:
     then = f"{desk.press('rerun')} to rerun" if last_request(desk) else f"{desk.press('ask')} to ask the model"
-    desk.front.say(f"{what} {then} with it." if desk.session.model and desk.function else what)
+    desk.front.say(f"{what} {then} with it." if desk.session.machine.model and desk.function else what)
 
 
 def _switch(desk: Desk, agent: str) -> None:
     on = agent in desk.session.state.agents_off
-    desk.session.switch_agent(agent, on)
+    desk.session.steering.switch_agent(agent, on)
     desk.front.say(f"{agent.title()} is switched {'on' if on else 'off'}, for all functions.")
 
 
 @action("g", needs=(writable, a_function), slow="Gathering context")
 def gather(desk: Desk, given: Given) -> None:
     """Have the agents gather their facts about the selected function."""
-    desk.session.gather(given.function)
+    desk.session.machine.gather(given.function)
 
 
 @action("space", views=FACT_VIEWS, on=("fact", "agent"), needs=(writable,))
@@ -39,7 +39,7 @@ def toggle(desk: Desk, given: Given) -> None:
         _switch(desk, given.id)
         return
     off = desk.work.modes.get(given.id) != "off"
-    desk.session.set_fact(given.function, given.id, "off" if off else "auto")
+    desk.session.steering.set_fact(given.function, given.id, "off" if off else "auto")
     _changed(desk, f"The fact is switched {'off' if off else 'on'}, and the prompt follows.")
 
 
@@ -47,7 +47,7 @@ def toggle(desk: Desk, given: Given) -> None:
 def pin(desk: Desk, given: Given) -> None:
     """Keep a fact in the prompt whatever the budget, or unpin it."""
     pinned = desk.work.modes.get(given.id) != "pinned"
-    desk.session.set_fact(given.function, given.id, "pinned" if pinned else "auto")
+    desk.session.steering.set_fact(given.function, given.id, "pinned" if pinned else "auto")
     _changed(desk, f"The fact is {'pinned' if pinned else 'unpinned'}, and the prompt follows.")
 
 
@@ -85,7 +85,7 @@ def type_(desk: Desk, given: Given) -> None:
     param, colon, types = given.text.partition(":")
     if not colon:
         raise JstcError(f"Give the parameter and its type, such as `{_TYPE.example}`.")
-    desk.session.correct_type(given.function, param.strip(), types.strip())
+    desk.session.steering.correct_type(given.function, param.strip(), types.strip())
     _changed(desk, f"The prompt now says that {param.strip()} is {types.strip()}.")
 
 
@@ -95,17 +95,19 @@ _HINT = Argument("TEXT", "Tell the model about this function", "try -1; for a me
 @action("h", needs=(indexed, a_function), slow="Adding the hint", argument=_HINT)
 def hint(desk: Desk, given: Given) -> None:
     """Add a hint or a fact, in plain words, to the function's prompts."""
-    desk.session.add_fact(given.function, given.text)
+    desk.session.steering.add_fact(given.function, given.text)
     _changed(desk, "The hint is in the prompt.")
 
 
-_PROMPT = Argument("TEXT", "Edit the prompt", form="text", initial=lambda d, g: d.session.context(g.function).prompt)
+_PROMPT = Argument(
+    "TEXT", "Edit the prompt", form="text", initial=lambda d, g: d.session.steering.context(g.function).prompt
+)
 
 
 @action("e", needs=(indexed, a_function), argument=_PROMPT)
 def edit_prompt(desk: Desk, given: Given) -> None:
     """Edit the function's prompt."""
-    desk.session.edit_prompt(given.function, given.text)
+    desk.session.steering.edit_prompt(given.function, given.text)
     desk.front.show("prompt")
     _changed(desk, "The function's requests now use your prompt.")
 
@@ -116,5 +118,5 @@ prompt_editor = in_editor(edit_prompt, "prompt-editor", "E", "Edit the function'
 @action("P", needs=(writable, lambda desk: "The prompt has not been edited." if desk.work.prompt is None else ""))
 def reset_prompt(desk: Desk, given: Given) -> None:
     """Go back to the prompt that is built from the facts."""
-    desk.session.edit_prompt(given.function, None)
+    desk.session.steering.edit_prompt(given.function, None)
     desk.front.say("The prompt is built from the facts again.")

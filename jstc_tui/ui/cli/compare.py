@@ -11,7 +11,7 @@ import click
 from jstc_tui import wiring
 from jstc_tui.domain.settings import LONGEST_RUN, Settings
 from jstc_tui.engine.budget import Budget
-from jstc_tui.engine.summary import summary
+from jstc_tui.session.summary import summary
 from jstc_tui.ui.cli import options
 from jstc_tui.ui.cli.output import print_json, say, table
 from jstc_tui.ui.cli.progress import showing_progress
@@ -56,7 +56,7 @@ def _measure(path: Path, label: str, settings: Settings) -> dict[str, Any]:
     with closing(wiring.open_session(path, settings, announce=options.announce, journalled=False)) as session:
         with stopping_on_signals(session) as signalled, showing_progress(session):
             generate(session, budget, signalled)
-            session.diff(budget)
+            session.authoring.diff(budget)
         results = summary(session)
     return {**{name: results[name] for name in _FIGURES}, "seconds": round(budget.seconds - budget.left, 1)}
 

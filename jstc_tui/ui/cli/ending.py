@@ -10,10 +10,10 @@ import click
 from jstc_tui import wiring
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.text import first_few
-from jstc_tui.engine import reports, shortfall
-from jstc_tui.engine.exchange import export_session
 from jstc_tui.engine.session import Session
-from jstc_tui.engine.share import Share
+from jstc_tui.session import reports, shortfall
+from jstc_tui.session.exchange import export_session
+from jstc_tui.session.share import Share
 from jstc_tui.ui.cli import options
 from jstc_tui.ui.cli.output import print_json, say, write_file
 from jstc_tui.ui.cli.results import print_results
@@ -62,7 +62,7 @@ class Ending:
         return self._exit_code(session, results["statements"])
 
     def _exit_code(self, session: Session, statements: float) -> int:
-        state, settings = session.state, session.settings
+        state, settings = session.state, session.machine.settings
         if settings.shard is not None:  # Only the merged result can be judged.
             if not state.targets:
                 say(f"Shard {settings.shard} holds no function to work on.", err=True)

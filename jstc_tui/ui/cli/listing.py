@@ -52,10 +52,10 @@ def context(path: Path, function: str, as_json: bool, **flags: Any) -> None:
     """Show the facts about a function, and the exact prompt."""
     settings = options.settings_from(flags)
     with closing(wiring.open_session(path, settings, announce=options.announce, journalled=False)) as session:
-        session.read_sources()
+        session.machine.read_sources()
         id = session.find(function)
-        session.gather(id)
-        found, outline = session.context(id), session.state.functions[id]
+        session.machine.gather(id)
+        found, outline = session.steering.context(id), session.state.functions[id]
         for notice in session.state.notices:
             say(notice.text, err=True)
     if as_json:

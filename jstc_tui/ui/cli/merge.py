@@ -10,8 +10,8 @@ import click
 from jstc_tui import wiring
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.engine import merging
-from jstc_tui.engine.exchange import find_session
-from jstc_tui.engine.summary import summary
+from jstc_tui.session.exchange import find_session
+from jstc_tui.session.summary import summary
 from jstc_tui.ui.cli import ending, options
 from jstc_tui.ui.cli.output import say
 from jstc_tui.ui.cli.progress import showing_events, showing_progress

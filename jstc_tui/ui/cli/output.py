@@ -14,7 +14,7 @@ from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.records import TAG, dumps
 from jstc_tui.domain.text import safe
-from jstc_tui.engine.state import State
+from jstc_tui.session.state import State
 
 _BULK = frozenset({"case", "receiver", "covers", "kills", "covered", "events", "generated"})
 

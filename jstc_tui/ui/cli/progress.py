@@ -13,7 +13,7 @@ from jstc_tui.domain.outcome import percent
 from jstc_tui.domain.text import counted, safe
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.session import Session
-from jstc_tui.engine.share import Share
+from jstc_tui.session.share import Share
 from jstc_tui.ui.cli.output import event_data, print_json, step_name
 
 _SECONDS_BETWEEN_LINES = 10  # in a log, where nothing can be redrawn
@@ -32,7 +32,7 @@ def showing_progress(session: Session, budget: Budget | None = None) -> Iterator
     active, last_line = True, time.monotonic()
 
     def status() -> Text:
-        return _status(session, max(0.0, budget.left) if budget else session.seconds_left)
+        return _status(session, max(0.0, budget.left) if budget else session.machine.seconds_left)
 
     def hear(event: ev.Event) -> None:
         nonlocal last_line
@@ -56,15 +56,15 @@ def showing_progress(session: Session, budget: Budget | None = None) -> Iterator
 
 def _status(session: Session, left: float | None) -> Text:
     with session.lock:
-        state, step = session.state, session.running
+        state, step = session.state, session.machine.running
         coverage, tests = Share(state).coverage(), len(Share(state).passing_tests())
         parts = [counted(tests, "test")]
         if state.index:
             parts += [f"statements {percent(coverage.statements):.0f}%", f"branches {percent(coverage.branches):.0f}%"]
         if left is not None:
             parts.append(f"{'' if state.patient else 'at most '}{int(left) // 60}:{int(left) % 60:02} left")
-        if session.meter.tokens_per_second:
-            parts.append(f"{session.meter.tokens_per_second:.0f} tokens/s")
+        if session.machine.meter.tokens_per_second:
+            parts.append(f"{session.machine.meter.tokens_per_second:.0f} tokens/s")
         if step:
             parts.append(step_name(step, state))
     return Text(safe("  ".join(parts)), no_wrap=True, overflow="ellipsis")

@@ -8,9 +8,9 @@ from typing import Any
 
 from jstc_tui.domain.outcome import Coverage, percent
 from jstc_tui.domain.text import counted
-from jstc_tui.engine.scope import file_of
-from jstc_tui.engine.share import Share
-from jstc_tui.engine.state import State
+from jstc_tui.session.scope import file_of
+from jstc_tui.session.share import Share
+from jstc_tui.session.state import State
 from jstc_tui.ui.cli.output import say, table
 
 _MOST_FILES = 30

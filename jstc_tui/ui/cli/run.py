@@ -15,7 +15,7 @@ from jstc_tui.domain.shards import Shard
 from jstc_tui.engine import jobs
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.session import Session
-from jstc_tui.engine.summary import summary
+from jstc_tui.session.summary import summary
 from jstc_tui.ui.cli import ending, options
 from jstc_tui.ui.cli.output import print_json, say
 from jstc_tui.ui.cli.progress import showing_events, showing_progress
@@ -44,13 +44,13 @@ def run(started: float, /, path: Path, resume: bool, session_id: str | None, **f
     settings, earlier = options.settings_from(flags), options.resumed(resume, session_id, flags["fresh"])
     budget = Budget(settings.budget or LONGEST_RUN, started)
     with closing(wiring.open_session(path, settings, earlier, announce=options.announce)) as session:
-        if not session.model:
+        if not session.machine.model:
             _say_no_model(session)
         showing = showing_events(session) if end.as_json else showing_progress(session, budget)
         try:
             with stopping_on_signals(session) as signalled, showing:
                 ended = generate(session, budget, signalled)
-                session.write(budget)
+                session.authoring.write(budget)
         except (Cancelled, KeyboardInterrupt):
             if end.as_json:
                 print_json({**summary(session), "ended": "stopped"})
@@ -67,7 +67,7 @@ def run(started: float, /, path: Path, resume: bool, session_id: str | None, **f
 
 def generate(session: Session, budget: Budget, signalled: threading.Event) -> str:
     """Returns why it ended. Raises Cancelled after a signal."""
-    if session.settings.jobs > 1:
+    if session.machine.settings.jobs > 1:
         ended = jobs.run(session, budget, signalled.is_set, workers)
     else:
         ended = jobs.run_unattended(session, budget)
@@ -84,6 +84,8 @@ def generate(session: Session, budget: Budget, signalled: threading.Event) -> st
 
 
 def _say_no_model(session: Session) -> None:
-    cause = "No model is in use" if session.settings.model else "No model is installed (`jstc setup` fetches one)"
+    cause = (
+        "No model is in use" if session.machine.settings.model else "No model is installed (`jstc setup` fetches one)"
+    )
     inputs = "search" if session.state.searches else "simple inputs"
     say(f"{cause}, so tests come from documented examples and {inputs}.", err=True)

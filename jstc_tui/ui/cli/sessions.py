@@ -13,11 +13,11 @@ from jstc_tui import wiring
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError, NothingToTest
 from jstc_tui.domain.text import counted
-from jstc_tui.engine.exchange import export_session, find_session, import_session
-from jstc_tui.engine.log import Log
-from jstc_tui.engine.pairs import pairs
 from jstc_tui.engine.session import Session
-from jstc_tui.engine.summary import summary
+from jstc_tui.session.exchange import export_session, find_session, import_session
+from jstc_tui.session.log import Log
+from jstc_tui.session.pairs import pairs
+from jstc_tui.session.summary import summary
 from jstc_tui.ui.cli import options
 from jstc_tui.ui.cli.interactive import has_terminal
 from jstc_tui.ui.cli.output import event_data, print_json, say, step_name, table, write_file

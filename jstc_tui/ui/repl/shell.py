@@ -87,7 +87,7 @@ class Shell:
 
     def end(self) -> None:
         """On a signal."""
-        self.session.stop(for_good=True)
+        self.session.machine.stop(for_good=True)
         self.exit_code, self._over = INTERRUPTED, True
 
     def interrupted(self) -> None:
@@ -146,13 +146,13 @@ class Shell:
     def _catch_up(self, action: Action) -> None:
         """Read the project, or the user's edits. An imported session runs nothing until a command does."""
         session = self.session
-        if session.read_only:
+        if session.machine.read_only:
             session.refresh()
-        elif not session.state.imported and ((edited := session.notice_edits()) or not session.indexed):
-            self.work("Reading the project", session.prepare)
+        elif not session.state.imported and ((edited := session.machine.notice_edits()) or not session.machine.indexed):
+            self.work("Reading the project", session.machine.prepare)
             if edited:
                 self.say(status.after_edits(self.desk, edited), "warning")
-        wants_facts = action.id in ("prompt", *FACT_VIEWS) and session.indexed and not self.desk.work.deep
+        wants_facts = action.id in ("prompt", *FACT_VIEWS) and session.machine.indexed and not self.desk.work.deep
         if wants_facts and self.desk.function:
             ACTIONS["gather"].perform(self.desk, Given(self.desk.function.id))
 
@@ -181,7 +181,11 @@ class Shell:
     def _heard(self, event: ev.Event) -> None:
         if isinstance(event, ev.Notice):
             self.say(event.text, event.level)
-        elif isinstance(event, ev.Kept) and self.session.running and self.session.running.stage != "index":
+        elif (
+            isinstance(event, ev.Kept)
+            and self.session.machine.running
+            and self.session.machine.running.stage != "index"
+        ):
             self.print([row(("✓ ", GOOD), (f"{self.desk.name(event.test.function)}: ", FAINT), event.test.title)])
         elif isinstance(event, ev.Suspected) and event.alarming and not event.suspect.votes:
             self.print(

@@ -71,14 +71,14 @@ class Terminal(Shell):
         self._previous = ""
 
     def loop(self) -> int:
-        if not (self.session.read_only or self.session.state.imported):
+        if not (self.session.machine.read_only or self.session.state.imported):
             with reporting(self):
-                self.work("Reading the project", self.session.prepare)
+                self.work("Reading the project", self.session.machine.prepare)
                 self.say(status.greeting(self.desk))
         return INTERRUPTED if super().loop() == INTERRUPTED else 0
 
     def status_bar(self) -> str:
-        step = self.session.next_step()
+        step = self.session.machine.next_step()
         model = self.session.state.model or "no model"
         return line(
             " ", model, "  ", status.totals(self.desk, brief=True), f"  next: {step.stage}" if step else ""
@@ -119,7 +119,7 @@ class Terminal(Shell):
 
     def interrupted(self) -> None:
         """Only the command ends."""
-        self.session.stop()
+        self.session.machine.stop()
 
 
 def _question(question: str, default: str = "", multiline: bool = False, words: Iterable[str] = ()) -> str | None:

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from textual import events
-from textual.app import App
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError
@@ -22,9 +21,10 @@ from jstc_tui.ui.tui import themes
 from jstc_tui.ui.tui.bars import Bar
 from jstc_tui.ui.tui.board import Board
 from jstc_tui.ui.tui.commands import Commands
-from jstc_tui.ui.tui.dialogs import Dialog, Page
+from jstc_tui.ui.tui.dialogs import Dialog
 from jstc_tui.ui.tui.front import ScreenFront
 from jstc_tui.ui.tui.rows import Rows
+from jstc_tui.ui.tui.window import Window
 from jstc_tui.ui.tui.worker import Worker
 from jstc_tui.ui.views import status
 from jstc_tui.ui.views.catalogue import FACT_VIEWS
@@ -34,7 +34,7 @@ _REPAINT = 0.25  # the least between repaints for the session's events, of which
 _POLL = 1.0  # between looks at the sources, or at the journal of a session that is only followed
 
 
-class JstcApp(App[None], inherit_bindings=False):
+class JstcApp(Window, inherit_bindings=False):
     CSS_PATH = "app.tcss"
     TITLE = "jstc"
     ENABLE_COMMAND_PALETTE = False  # ours reads the table of actions
@@ -43,9 +43,8 @@ class JstcApp(App[None], inherit_bindings=False):
         super().__init__()
         self.session, self.front = session, ScreenFront(self)
         self.desk = Desk(session, self.front)
-        self.worker = Worker(session.stop, self._touch)
-        # Pages wait until no dialog is open, or a key meant for that one could confirm them.
-        self.pages: deque[tuple[Page, Callable[[bool | None], None] | None]] = deque()
+        self.worker = Worker(session.machine.stop, self._touch)
+        self.pages = deque()
         self._complaint, self._ending = "", False
         try:
             self.keymap = keymap.load(keymap.location())
@@ -76,7 +75,7 @@ class JstcApp(App[None], inherit_bindings=False):
         self.set_interval(_TICK, self._tick)
         self.set_interval(_POLL, lambda: self._errands.submit(self._poll) and None)
         self.front.say(status.greeting(self.desk))
-        if not (self.session.read_only or self.session.state.imported):
+        if not (self.session.machine.read_only or self.session.state.imported):
             self.front.work("Reading the project", self._read_project)
         elif self._complaint:
             self.front.say(self._complaint, "error")
@@ -89,7 +88,7 @@ class JstcApp(App[None], inherit_bindings=False):
     def end(self) -> None:
         """From a signal handler, which may run within any other method. The next tick closes the screen."""
         self._ending = True
-        self.session.stop(for_good=True)
+        self.session.machine.stop(for_good=True)
 
     def on_screen_thread(self, change: Callable[[], object]) -> None:
         if threading.get_ident() == self._screen_thread:
@@ -129,7 +128,7 @@ class JstcApp(App[None], inherit_bindings=False):
         await self.commands.start(ACTIONS[event.action])
 
     def _read_project(self) -> None:
-        self.session.prepare()
+        self.session.machine.prepare()
         self.front.say(*((self._complaint, "error") if self._complaint else (status.greeting(self.desk), "info")))
 
     def _touch(self) -> None:
@@ -169,11 +168,11 @@ class JstcApp(App[None], inherit_bindings=False):
 
     def _poll(self) -> None:
         with reporting(self.front):
-            if self.session.read_only:
+            if self.session.machine.read_only:
                 self.session.refresh()
-            elif not self.worker.label and (files := self.session.notice_edits()):
+            elif not self.worker.label and (files := self.session.machine.notice_edits()):
                 self.front.work("Reading your edits", lambda: self._reread(files))
 
     def _reread(self, files: list[str]) -> None:
-        self.session.prepare()
+        self.session.machine.prepare()
         self.front.say(status.after_edits(self.desk, files), "warning")

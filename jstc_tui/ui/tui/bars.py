@@ -46,7 +46,7 @@ def _ends(left: Text, right: Text, width: int) -> Text:
 
 def header(desk: Desk, working: bool, width: int) -> Text:
     state = desk.session.state
-    mode = "READ-ONLY" if desk.session.read_only else "WORKING" if working else "PAUSED"
+    mode = "READ-ONLY" if desk.session.machine.read_only else "WORKING" if working else "PAUSED"
     name = state.index.name if state.index else Path(state.project).name
     left = line(
         ("jstc ", f"bold {ACCENT}"), (name, "bold"), "  ", (state.model or "no model", FAINT if state.model else WARN)
@@ -56,7 +56,7 @@ def header(desk: Desk, working: bool, width: int) -> Text:
 
 
 def progress(desk: Desk, label: str, width: int) -> Text:
-    step = desk.session.running
+    step = desk.session.machine.running
     doing = f"{label}: {steps.describe(desk, step)}" if step else f"{label}…" if label else ""
     pace, stages = line((status.pace(desk), ACCENT)), status.stages(desk)
     if doing and width < 120:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 from textual.app import SuspendNotSupported
 
@@ -15,11 +14,9 @@ from jstc_tui.ui.desk import reporting
 from jstc_tui.ui.reference import help_rows
 from jstc_tui.ui.tui import themes
 from jstc_tui.ui.tui.dialogs import Ask, Dialog, Edit, Page, Pick
+from jstc_tui.ui.tui.window import Window
 from jstc_tui.ui.views.catalogue import FACT_VIEWS
 from jstc_tui.ui.views.text import ACCENT, FAINT, count, row, safe
-
-if TYPE_CHECKING:
-    from jstc_tui.ui.tui.app import JstcApp
 
 _MOVES = ("up", "down", "page-up", "page-down", "top", "bottom")
 # On a small terminal, the view that shows what an action does.
@@ -27,7 +24,7 @@ _REVEALS = {"gather": "context", "ask": "reply", "scenario": "tests", "note": "t
 
 
 class Commands:
-    def __init__(self, app: JstcApp) -> None:
+    def __init__(self, app: Window) -> None:
         self.app, self.board, self.desk = app, app.board, app.desk
 
     async def press(self, key: str | None) -> None:
@@ -140,7 +137,13 @@ class Commands:
         """Going to the facts or the prompt is asking for them. Merely passing a function in the tree is not."""
         desk = self.desk
         wanted = self.board.pane.view in ("prompt", *FACT_VIEWS) and ("pane" in id or "tab" in id)
-        if wanted and desk.function and desk.session.indexed and not desk.work.deep and not self.app.worker.label:
+        if (
+            wanted
+            and desk.function
+            and desk.session.machine.indexed
+            and not desk.work.deep
+            and not self.app.worker.label
+        ):
             ACTIONS["gather"].perform(desk, Given(desk.function.id))
 
     def _move(self, id: str) -> None:

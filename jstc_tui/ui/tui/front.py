@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from jstc_tui.ui.actions.running import RUNNING
 from jstc_tui.ui.desk import Item, Layout, Level, reporting
 from jstc_tui.ui.tui.dialogs import Page
+from jstc_tui.ui.tui.window import Window
 from jstc_tui.ui.tui.worker import Job
-
-if TYPE_CHECKING:
-    from jstc_tui.ui.tui.app import JstcApp
 
 
 class ScreenFront:
-    def __init__(self, app: JstcApp) -> None:
+    def __init__(self, app: Window) -> None:
         self._app = app
 
     def how(self, action: str) -> str:

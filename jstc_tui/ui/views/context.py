@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from jstc_tui.domain.events import MODEL_STRATEGIES
-from jstc_tui.engine.progress import Attempt
+from jstc_tui.session.progress import Attempt
 from jstc_tui.ui.desk import Desk, Item
 from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_rows, count, note, paragraph, row
 
@@ -75,7 +75,13 @@ def prompt(desk: Desk, _: int) -> list[Row]:
         return note("…" if desk.function else _NO_FUNCTION)
     if not context.prompt:
         return note("No prompt yet." if desk.function.public else "Only exported functions have prompts.")
-    which = "Your edited prompt" if context.edited else "The next prompt" if desk.session.indexed else "The last prompt"
+    which = (
+        "Your edited prompt"
+        if context.edited
+        else "The next prompt"
+        if desk.session.machine.indexed
+        else "The last prompt"
+    )
     return [row((f"{which} for {desk.function.name}", "bold")), *_with_changes(desk.earlier_prompt, context.prompt)]
 
 
@@ -110,10 +116,10 @@ def sample_rows(prompt: str, texts: tuple[str, ...], file: str) -> list[Row]:
 
 def reply(desk: Desk, _: int) -> list[Row]:
     session, state = desk.session, desk.session.state
-    step, attempt = session.running, state.attempt
+    step, attempt = session.machine.running, state.attempt
     asking = step and step.strategy in MODEL_STRATEGIES and step.stage in ("generate", "refine")
     if asking and attempt and len(attempt.prompts) > len(attempt.replies):
-        function, texts = state.functions[attempt.step.function], session.meter.texts
+        function, texts = state.functions[attempt.step.function], session.machine.meter.texts
         if not any(texts):
             return [row((f"The model is reading the prompt for {function.name}…", "bold"))]
         heading = row((f"The model is writing, for {function.name}…", "bold"))

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from jstc_tui.domain.events import Breakpoint, Outline
 from jstc_tui.domain.outcome import Coverage
-from jstc_tui.engine.state import State
+from jstc_tui.session.state import State
 from jstc_tui.ui import fuzzy
 from jstc_tui.ui.desk import Desk, Item
 from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, LazyRows, Row, fit, line, note, share
@@ -107,7 +107,7 @@ def _with_share(label: Text, coverage: Coverage, width: int) -> Text:
 
 
 def _status(desk: Desk, function: str, suspected: set[str]) -> tuple[str, str]:
-    state, running = desk.session.state, desk.session.running
+    state, running = desk.session.state, desk.session.machine.running
     tests = state.tests_of(function)
     if running and running.function == function:
         return "▶", ACCENT

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from jstc_tui.domain.events import Candidate
 from jstc_tui.domain.suite import FileChange
-from jstc_tui.engine.progress import SuspectEntry, TestEntry
+from jstc_tui.session.progress import SuspectEntry, TestEntry
 from jstc_tui.ui.desk import Desk, Item, Level
 from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_rows, count, line, note, paragraph, row
 

@@ -41,12 +41,12 @@ def stages(desk: Desk) -> Text:
 def pace(desk: Desk) -> str:
     """The model's speed while it writes, and the most that the run can still take."""
     session, parts = desk.session, []
-    if (step := session.running) and step.strategy in MODEL_STRATEGIES and step.stage in ("generate", "refine"):
-        speed = session.meter.tokens_per_second
+    if (step := session.machine.running) and step.strategy in MODEL_STRATEGIES and step.stage in ("generate", "refine"):
+        speed = session.machine.meter.tokens_per_second
         writing = f"{speed:.0f} tokens/s" if speed else "writing"
-        parts.append(writing if any(session.meter.texts) else "reading the prompt")
-    if session.seconds_left is not None:
-        minutes, seconds = divmod(int(session.seconds_left), 60)
+        parts.append(writing if any(session.machine.meter.texts) else "reading the prompt")
+    if session.machine.seconds_left is not None:
+        minutes, seconds = divmod(int(session.machine.seconds_left), 60)
         parts.append(f"≤{minutes}:{seconds:02} left")
     return "  ".join(parts)
 
@@ -54,11 +54,11 @@ def pace(desk: Desk) -> str:
 def greeting(desk: Desk) -> str:
     """Teaches the next key."""
     session, state, how = desk.session, desk.session.state, desk.front.how
-    if session.read_only:
+    if session.machine.read_only:
         return f"Following session {session.id}, read-only. {desk.press('steps')} to see its steps."
     if state.imported:
         return f"This session was imported, and runs nothing until you ask. {desk.press('step')} to go on with it."
-    if not session.indexed:
+    if not session.machine.indexed:
         return "Reading the project, and running its own tests…"
     found = count(len(state.targets), "function") + f", {count(len(state.skipped), 'file')} skipped" * bool(
         state.skipped
@@ -80,7 +80,7 @@ def after_edits(desk: Desk, files: list[str]) -> str:
 def farewell(session: Session) -> str:
     """What stays on the terminal."""
     state = session.state
-    if state.unsaved and state.wanted_tests() and not session.read_only:
+    if state.unsaved and state.wanted_tests() and not session.machine.read_only:
         return (
             f"Some tests are not written yet. Session {session.id} keeps them: open the project again to write them.\n"
         )

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from jstc_tui.domain import events as ev
-from jstc_tui.engine.progress import Attempt, StepRecord
+from jstc_tui.session.progress import Attempt, StepRecord
 from jstc_tui.ui.desk import Desk, Item
 from jstc_tui.ui.views.context import prompt_rows, sample_rows
 from jstc_tui.ui.views.results import candidate_rows

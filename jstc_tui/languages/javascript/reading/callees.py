@@ -2,20 +2,37 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from jstc_tui.domain.case import Export, Ref
+from jstc_tui.domain.case import Export, Ref, Value
 from jstc_tui.domain.code import Function
-from jstc_tui.languages.javascript.reading.draft import Unknown, Unstructured
+from jstc_tui.languages.javascript.reading.draft import Draft, Unknown, Unstructured
 from jstc_tui.languages.javascript.reading.guesses import invented_arguments
+from jstc_tui.languages.javascript.reading.modules import Modules
 from jstc_tui.languages.javascript.reading.syntax import Node, dotted
 
-if TYPE_CHECKING:
-    from jstc_tui.languages.javascript.reading.expressions import Expressions
+
+class Reading(Protocol):
+    """The reader of the expression that the call stands in."""
+
+    draft: Draft
+    modules: Modules
+    target: Function | None
+
+    def value(self, node: Node) -> Value: ...
+
+    def is_global(self, name: str) -> bool: ...
+
+    def lookup(self, name: str, member: str = "") -> Value | None: ...
+
+    def member_of(self, owner: Value, key: str) -> Export | Ref: ...
+
+    def emit(self, callee: Export, args: Sequence[Value], function: Function, new: bool, name: str) -> Ref: ...
 
 
-def callee_of(reader: Expressions, node: Node) -> Export | Ref:
+def callee_of(reader: Reading, node: Node) -> Export | Ref:
     draft, modules = reader.draft, reader.modules
     root, name = dotted(node).partition(".")[0], dotted(node).rpartition(".")[2]
     if reader.is_global(root):
@@ -38,7 +55,7 @@ def callee_of(reader: Expressions, node: Node) -> Export | Ref:
     return callee
 
 
-def _corrected(reader: Expressions, callee: Export, name: str) -> Export | Ref:
+def _corrected(reader: Reading, callee: Export, name: str) -> Export | Ref:
     """A path that leads to no function, where the project has one of that name."""
     modules = reader.modules
     default = modules.default_of(callee)
@@ -52,7 +69,7 @@ def _corrected(reader: Expressions, callee: Export, name: str) -> Export | Ref:
     return callee
 
 
-def _receiver(reader: Expressions, method: Function, name: str = "") -> Ref:
+def _receiver(reader: Reading, method: Function, name: str = "") -> Ref:
     owner = reader.modules.index.by_id.get(method.owner)
     if owner is None or owner.access is None:
         raise Unknown(name or method.member)

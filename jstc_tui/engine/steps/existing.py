@@ -1,30 +1,25 @@
-"""The index step that runs the tests on disk, and brings the session's own in line with them."""
-
-from __future__ import annotations
+"""The part of the index step that runs the tests on disk, and brings the session's own in line with them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import Cancelled
 from jstc_tui.domain.suite import Baseline
 from jstc_tui.domain.tests import OnDisk
-from jstc_tui.engine.state import State
+from jstc_tui.engine.toolbox import Toolbox
+from jstc_tui.session.state import State
 from jstc_tui.suite import Known
 
-if TYPE_CHECKING:
-    from jstc_tui.engine.workshop import Workshop
 
-
-def measure_existing(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+def measure_existing(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     """Generated files run whatever the budget: without their result, a run would add their tests once more."""
-    own = _own_tests(shop)
+    own = _own_tests(tools)
     if own.problem:
         yield ev.Notice(own.problem, "warning")
-    on_disk, covered = shop.suite.survey(known(shop.state), shop.stop)
-    marks = list(_reconciled(shop.state, on_disk))
+    on_disk, covered = tools.suite.survey(known(tools.state), tools.stop)
+    marks = list(_reconciled(tools.state, on_disk))
     yield ev.Baselined(own.passed, own.failed, own.covered | covered, on_disk)
     yield from marks
 
@@ -36,12 +31,12 @@ def known(state: State) -> Known:
     return Known(tests, frozenset((*written.tests, *released)), frozenset(map(Path, written.files)))
 
 
-def _own_tests(shop: Workshop) -> Baseline:
-    allowed = shop.budget.for_existing_tests() if shop.budget else None
+def _own_tests(tools: Toolbox) -> Baseline:
+    allowed = tools.budget.for_existing_tests() if tools.budget else None
     try:
-        found = shop.suite.baseline(lambda: shop.stop() or bool(allowed and allowed.left <= 0))
+        found = tools.suite.baseline(lambda: tools.stop() or bool(allowed and allowed.left <= 0))
     except Cancelled:
-        if shop.stop():
+        if tools.stop():
             raise
         return Baseline(problem="The project's own tests take too long for this budget, so they are not counted.")
     return replace(found, problem=found.problem and f"The project's own tests: {found.problem}")

@@ -3,9 +3,9 @@
 from jstc_tui.domain.outcome import Coverage, coverage
 from jstc_tui.domain.shards import WHOLE, Shard
 from jstc_tui.domain.tests import Test
-from jstc_tui.engine.progress import SuspectEntry, TestEntry
-from jstc_tui.engine.scope import file_of
-from jstc_tui.engine.state import State
+from jstc_tui.session.progress import SuspectEntry, TestEntry
+from jstc_tui.session.scope import file_of
+from jstc_tui.session.state import State
 
 
 class Share:

@@ -11,7 +11,7 @@ from jstc_tui.domain.outcome import Goal, Goals, coverage, percent
 from jstc_tui.domain.shards import WHOLE, Shard
 from jstc_tui.domain.tests import Failing, Suspect, Test
 from jstc_tui.domain.text import markdown_text, safe
-from jstc_tui.engine.scope import file_of
+from jstc_tui.session.scope import file_of
 
 
 def lcov(index: Index, goals: Goals, reached: Set[int]) -> str:

@@ -7,13 +7,13 @@ from typing import Any
 from jstc_tui.domain.events import MODEL_STRATEGIES
 from jstc_tui.domain.outcome import percent
 from jstc_tui.domain.tests import Suspect
-from jstc_tui.engine import shortfall
-from jstc_tui.engine.share import Share
-from jstc_tui.engine.state import State
-from jstc_tui.engine.steering import Steering
+from jstc_tui.session import shortfall
+from jstc_tui.session.log import Log
+from jstc_tui.session.share import Share
+from jstc_tui.session.state import State
 
 
-def summary(session: Steering) -> dict[str, Any]:
+def summary(session: Log) -> dict[str, Any]:
     state, share = session.state, Share(session.state)
     tests = share.passing_tests()
     called = {id for test in tests for id in (test.function, *test.calls)}

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import count
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.settings import Settings
-from jstc_tui.engine import policy
-from jstc_tui.engine.ledger import Ledger
-from jstc_tui.engine.progress import Attempt, StepRecord, Usage, Work, Yield
-from jstc_tui.engine.ranking import Ranking
+from jstc_tui.session import attempts
+from jstc_tui.session.progress import Attempt, StepRecord, Usage, Work, Yield
+from jstc_tui.session.results import Results
 
 
-class State(Ledger):
+class State(Results):
     def __init__(self) -> None:
         super().__init__()
         self.project = ""
@@ -37,14 +37,13 @@ class State(Ledger):
         self.agents_off: set[str] = set()
         self.notes: defaultdict[str, list[ev.Noted]] = defaultdict(list)  # by function or test id
         # For the policy:
-        self.unvisited: dict[str, None] = {}  # functions that await their first pass, in order
-        self.for_search, self.for_model = Ranking(), Ranking()
+        self.touched: dict[str, int] = {}  # functions whose prospects have changed, in order, each with a serial number
         self.yields: defaultdict[ev.Strategy, Yield] = defaultdict(Yield)
         self.effort = self.model_effort = self.model_misses = self.repairs = 0
         self.mended: list[tuple[ev.Candidate, ev.Candidate]] = []  # failures, each with the repair that was kept
         self.confirming_seconds = 0.0  # the last time
         self._keeping_seconds = self._keeping_effort = 1.0
-        self._targeted: frozenset[str] = frozenset()
+        self._serial = count(1)
 
     @property
     def patient(self) -> bool:
@@ -64,13 +63,20 @@ class State(Ledger):
     def searches(self) -> bool:
         return "search" not in self.agents_off
 
+    def follow_up(self) -> ev.Step | None:
+        """The next step of the attempt in progress."""
+        assert self.attempt
+        is_watched = self.attempt.requested or bool(self.focus)
+        repairs_pay = self.repairs < attempts.FREE_REPAIRS + attempts.REPAIRS_PER_SUCCESS * len(self.mended)
+        return attempts.follow_up(self.attempt, bool(self.model) and (is_watched or repairs_pay))
+
     def comparison(self, function: str) -> tuple[Attempt, Attempt] | None:
         """Its latest attempt, after the one that it reran or else the one before it."""
-        attempts = self.work[function].attempts
-        if not attempts:
+        made = self.work[function].attempts
+        if not made:
             return None
-        latest = next((attempt for attempt in reversed(attempts) if attempt.prompts), attempts[-1])
-        alike = [a for a in attempts if a.number < latest.number and bool(a.prompts) == bool(latest.prompts)]
+        latest = next((attempt for attempt in reversed(made) if attempt.prompts), made[-1])
+        alike = [a for a in made if a.number < latest.number and bool(a.prompts) == bool(latest.prompts)]
         reran = [a for a in self.rewound if a.step.function == function and a.step.strategy == latest.step.strategy]
         same_place = [attempt for attempt in reran if attempt.number == latest.number]
         earlier = same_place or alike or reran
@@ -152,6 +158,8 @@ class State(Ledger):
             case ev.Surveyed():
                 work = self.work[event.function]
                 work.missing, work.survivors = event.missing, event.survivors
+            case ev.Kept() if not self.work[event.test.function].tests:
+                self._touch(event.test.function)
             case ev.Prompted() if attempt:
                 attempt.prompts.append(event.prompt)
             case ev.Replied() if attempt:
@@ -182,7 +190,7 @@ class State(Ledger):
                 for function, work in list(self.work.items()):
                     if event.on and all(fact.agent != event.agent for fact in work.facts or ()):
                         work.deep = False  # it was gathered without this agent
-                    self._rank(function)
+                    self._touch(function)
             case ev.FactSet():
                 self._steered(event.function).modes[event.fact] = event.mode
             case ev.FactAdded():
@@ -204,7 +212,7 @@ class State(Ledger):
         for past in self.work[function].yields.values():
             past.misses = 0
         self.model_misses = 0
-        self._rank(function)
+        self._touch(function)
         return self.work[function]
 
     def _start(self, step: ev.Step) -> None:
@@ -249,18 +257,18 @@ class State(Ledger):
             else:
                 self._close_if_over(bool(event.error))
         if step.function:
-            self._rank(step.function)
+            self._touch(step.function)
 
     def _close_if_over(self, failed: bool = False) -> None:
         attempt = self.attempt
-        if attempt is None or (not failed and policy.follow_up(self, attempt)):
+        if attempt is None or (not failed and self.follow_up()):
             return
         self.attempt = None
-        work, strategy, gain = self.work[attempt.step.function], attempt.step.strategy, policy.gain(attempt)
+        work, strategy, gain = self.work[attempt.step.function], attempt.step.strategy, attempts.gain(attempt)
         assert strategy
         work.aimed = False
-        work.yields[strategy].add(gain, attempt.effort, policy.MEMORY)
-        self.yields[strategy].add(gain, attempt.effort, policy.PROJECT_MEMORY)
+        work.yields[strategy].add(gain, attempt.effort, attempts.MEMORY)
+        self.yields[strategy].add(gain, attempt.effort, attempts.PROJECT_MEMORY)
         if strategy in ev.MODEL_STRATEGIES:
             self.model_misses = 0 if gain else self.model_misses + 1
             if attempt.retries and (fixes := attempt.having("kept")):
@@ -268,14 +276,9 @@ class State(Ledger):
                 self.mended += [(failure, fixes[0]) for failure in failures[-1:]]
             work.yields["search"].misses = min(work.yields["search"].misses, 0 if gain else 1)  # it has new seeds
 
-    def _rank(self, function: str) -> None:
-        if function not in self._targeted:
-            return
-        work = self.work[function]
-        self.for_search.set(function, policy.search_score(self, work) if self.searches else 0)
-        self.for_model.set(function, policy.model_score(self, work))
-        if function in self.unvisited and policy.first_pass(self, function) is None:
-            del self.unvisited[function]
+    def _touch(self, function: str) -> None:
+        self.touched.pop(function, None)
+        self.touched[function] = next(self._serial)
 
     def _reindex(self, index: ev.Indexed) -> None:
         if self._take_index(index):
@@ -283,8 +286,7 @@ class State(Ledger):
         self.chores = ["existing tests"]
         self.requests = [step for step in self.requests if step.function in self.functions]
         self.focus = self.focus if self.focus in self.functions else ""
-        self._targeted, self.unvisited = frozenset(index.targets), dict.fromkeys(index.targets)
-        self.for_search, self.for_model = Ranking(), Ranking()
+        self.touched = {}
         for function in index.targets:
             if function in self.work:
-                self._rank(function)
+                self._touch(function)

@@ -1,11 +1,8 @@
-"""The index steps: what an earlier session left, the sources, and stale tests."""
-
-from __future__ import annotations
+"""The index step: what an earlier session left, the sources, and stale tests."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jstc_tui.context import Graph
 from jstc_tui.domain import events as ev
@@ -16,41 +13,41 @@ from jstc_tui.domain.outcome import Goal, Goals, Outcome
 from jstc_tui.domain.shards import Shard
 from jstc_tui.domain.tests import Origin, Suspect
 from jstc_tui.domain.text import is_comment
-from jstc_tui.engine import policy, scope
-from jstc_tui.engine.inheritance import inherit
-from jstc_tui.engine.share import Share
+from jstc_tui.engine import policy
+from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation.use_cases import match_use_cases, read_use_cases
-
-if TYPE_CHECKING:
-    from jstc_tui.engine.workshop import Workshop
+from jstc_tui.session import scope
+from jstc_tui.session.inheritance import inherit
+from jstc_tui.session.share import Share
 
 _ORIGINS: dict[str, Origin] = {"example": "documented", "expectation": "model test"}
+_GONE = "its function is gone"
 
 
-def carry_over(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+def carry_over(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     renewed: set[str] = set()
-    if shop.settings.fresh:  # A run on some functions starts anew on those alone: the others share their files.
-        index = shop.language.analyser.index(shop.stop)
-        renewed.update(_targets(shop, index, Graph(index)))
-    yield from inherit(shop.ports.sessions, shop.ports.project, shop.machine.id, renewed)
+    if tools.settings.fresh:  # A run on some functions starts anew on those alone: the others share their files.
+        index = tools.language.analyser.index(tools.stop)
+        renewed.update(_targets(tools, index, Graph(index)))
+    yield from inherit(tools.ports.sessions, tools.ports.project, tools.log.id, renewed)
 
 
-def index_sources(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
-    index = shop.language.analyser.index(shop.stop)
+def index_sources(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
+    index = tools.language.analyser.index(tools.stop)
     if not index.files and not index.skipped:
-        raise NothingToTest(f"{shop.ports.project} holds no source files. Give the folder with the project's code.")
-    shop.ready = False
-    shop.runner.prepare(index, shop.stop)
-    shop.load(index)
-    files = _tables(index, shop.goals)
-    edited = {file.path: file for file in files} != shop.state.reach.files
+        raise NothingToTest(f"{tools.ports.project} holds no source files. Give the folder with the project's code.")
+    tools.ready = False
+    tools.runner.prepare(index, tools.stop)
+    tools.load(index)
+    files = _tables(index, tools.goals)
+    edited = {file.path: file for file in files} != tools.state.reach.files
     outlines = (outline(function) for function in index.functions if function.public or not function.parent)
-    targets = _targets(shop, index, shop.graph)
-    yield ev.Indexed(index.name, tuple(outlines), files, targets, index.skipped, tuple(_unread(shop, index)))
+    targets = _targets(tools, index, tools.graph)
+    yield ev.Indexed(index.name, tuple(outlines), files, targets, index.skipped, tuple(_unread(tools, index)))
     if edited:
-        yield from (ev.Cleared(id) for id, found in list(shop.state.suspects.items()) if _gone(shop, found.suspect))
-    if shop.settings.use_cases:
-        yield from _use_cases(shop, Path(shop.settings.use_cases))
+        yield from (ev.Cleared(id) for id, found in list(tools.state.suspects.items()) if _gone(tools, found.suspect))
+    if tools.settings.use_cases:
+        yield from _use_cases(tools, Path(tools.settings.use_cases))
 
 
 def outline(function: Function) -> ev.Outline:
@@ -67,15 +64,15 @@ def _tables(index: Index, goals: Goals) -> tuple[ev.FileGoals, ...]:
     return tuple(table(file.path, file.digest, goals.within(file.path)) for file in index.files)
 
 
-def _unread(shop: Workshop, index: Index) -> Iterator[tuple[str, int]]:
+def _unread(tools: Toolbox, index: Index) -> Iterator[tuple[str, int]]:
     for file in dict.fromkeys(one.file for one in index.skipped if not one.is_copy):
-        if shop.suite.is_source(file) and not shop.goals.within(file):
-            with suppress(OSError), open(shop.ports.project / file, encoding="utf-8", errors="replace") as lines:
+        if tools.suite.is_source(file) and not tools.goals.within(file):
+            with suppress(OSError), open(tools.ports.project / file, encoding="utf-8", errors="replace") as lines:
                 yield file, sum(bool(line.strip()) and not is_comment(line) for line in lines)
 
 
-def _targets(shop: Workshop, index: Index, graph: Graph) -> tuple[str, ...]:
-    settings = shop.settings
+def _targets(tools: Toolbox, index: Index, graph: Graph) -> tuple[str, ...]:
+    settings = tools.settings
 
     def callers(functions: list[Function]) -> set[str]:
         return {route[0] for function in functions for route in graph.routes(function.id)}
@@ -88,27 +85,27 @@ def _targets(shop: Workshop, index: Index, graph: Graph) -> tuple[str, ...]:
             raise JstcError(f"No exported function matches --only {' '.join(settings.only)}. See `jstc functions`.")
         ids = [id for id in ids if id in chosen]
     if settings.changed is not None:
-        touched = callers(scope.edited(index, shop.ports.changed_lines(settings.changed)))
+        touched = callers(scope.edited(index, tools.ports.changed_lines(settings.changed)))
         ids = [id for id in ids if id in touched]
     shard = Shard.parse(settings.shard)
     return tuple(id for id in ids if shard.holds(index.by_id[id].file))
 
 
-def _gone(shop: Workshop, suspect: Suspect) -> bool:
-    function = shop.index.by_id.get(suspect.function)
-    if function is None or (suspect.related and suspect.related not in shop.index.by_id):
+def _gone(tools: Toolbox, suspect: Suspect) -> bool:
+    function = tools.index.by_id.get(suspect.function)
+    if function is None or (suspect.related and suspect.related not in tools.index.by_id):
         return True
-    outcome = shop.runner.observe(suspect.case)
+    outcome = tools.runner.observe(suspect.case)
     if suspect.verdict == "bug" and suspect.kind == "expectation":
         return outcome.status == "ok"
     pair = Scenario("", function.id, "twin" if suspect.kind == "twins" else "round trip", "", related=suspect.related)
     origin = "relation" if suspect.related else _ORIGINS.get(suspect.kind, "documented")
-    return shop.triage.examine(function, suspect.case, outcome, origin, pair if suspect.related else None) is None
+    return tools.triage.examine(function, suspect.case, outcome, origin, pair if suspect.related else None) is None
 
 
-def _use_cases(shop: Workshop, path: Path) -> Iterator[ev.Event]:
-    state = shop.state
-    scenarios, unmatched = match_use_cases(read_use_cases(path), shop.index, shop.vectors)
+def _use_cases(tools: Toolbox, path: Path) -> Iterator[ev.Event]:
+    state = tools.state
+    scenarios, unmatched = match_use_cases(read_use_cases(path), tools.index, tools.vectors)
     for case in unmatched:
         yield ev.Notice(f"No exported function fits the use case: {case}", "warning")
     met = {entry.test.scenario for entry in state.tests.values() if entry.wanted}
@@ -122,21 +119,21 @@ def _use_cases(shop: Workshop, path: Path) -> Iterator[ev.Event]:
         yield ev.Notice("Use cases need a model to become tests, and none is in use.", "warning")
 
 
-def remeasure(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+def remeasure(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     """A saved test that the session can no longer stand for stays in its file, where the real runner judges it."""
-    state = shop.state
+    state = tools.state
     for id in list(state.stale):
-        if shop.stop():
+        if tools.stop():
             raise Cancelled
         entry, is_saved = state.tests[id], id in state.saved
         unheld: ev.TestStatus = "released" if is_saved else "dropped"
-        if entry.test.function not in shop.index.by_id and entry.test.function not in shop.index.by_path:
-            broken = any(entry.test.function.startswith(skipped.file) for skipped in shop.index.skipped)
+        if entry.test.function not in tools.index.by_id and entry.test.function not in tools.index.by_path:
+            broken = any(entry.test.function.startswith(skipped.file) for skipped in tools.index.skipped)
             yield ev.Marked((id,), *(("changed", "its file cannot be read") if broken else (unheld, _GONE)))
             continue
-        result = shop.keeper.remeasure(entry.test)
+        result = tools.keeper.remeasure(entry.test)
         if not isinstance(result, Outcome):
-            yield ev.Kept(result, shop.suite.show_test(result))
+            yield ev.Kept(result, tools.suite.show_test(result))
         elif result.status == "unsafe":
             yield ev.Marked((id,), unheld, f"it is not safe to run: {result.error}")
             fate = "Delete it from its file" if is_saved else "It is dropped"
@@ -149,6 +146,3 @@ def remeasure(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
             yield ev.Marked((id,), "changed", result.error or result.status)
         else:
             yield ev.Marked((id,), "dropped", f"it fails since an edit, and was never saved: {result.error}")
-
-
-_GONE = "its function is gone"

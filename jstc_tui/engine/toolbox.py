@@ -2,65 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from jstc_tui.context import Agents, Graph
-from jstc_tui.domain import events as ev
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.facts import Fact
 from jstc_tui.domain.language import Language, Runner, Stop, for_file, never
 from jstc_tui.domain.model import Model
 from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import VectorIndex
 from jstc_tui.domain.suite import FileChange
 from jstc_tui.domain.text import estimate_tokens
-from jstc_tui.engine import briefing, checking, generating, indexing, reconciling, saving
 from jstc_tui.engine.budget import Budget
-from jstc_tui.engine.meter import MeteredModel
+from jstc_tui.engine.facts import type_facts
+from jstc_tui.engine.meter import Meter, MeteredModel
 from jstc_tui.engine.ports import Ports
-from jstc_tui.engine.state import State
 from jstc_tui.generation.gaps import Gaps
 from jstc_tui.generation.keep import Keeper
 from jstc_tui.generation.prompts import DEFAULT_BUDGET, Prompts
 from jstc_tui.generation.search import Search
 from jstc_tui.generation.triage import Triage
+from jstc_tui.session.log import Log
+from jstc_tui.session.state import State
 from jstc_tui.suite import ProjectSuite
 
-if TYPE_CHECKING:
-    from jstc_tui.engine.machine import Machine
-
 T = TypeVar("T")
-Performer = Callable[["Workshop", ev.Step], Iterator[ev.Event]]
-
-_PERFORMERS: dict[str, Performer] = {
-    "earlier session": indexing.carry_over,
-    "sources": indexing.index_sources,
-    "existing tests": reconciling.measure_existing,
-    "stale tests": indexing.remeasure,
-    "context": briefing.gather,
-    "plan": briefing.plan,
-    "generate": generating.generate,
-    "validate": checking.validate_candidates,
-    "execute": checking.execute,
-    "refine": generating.refine,
-    "keep": checking.keep,
-    "vote": checking.hold_vote,
-    "checkpoint": saving.prove,
-    "exports": saving.test_exports,
-    "prune": saving.prune_tests,
-    "confirm": saving.confirm,
-    "write": saving.write,
-}
 _RUNS_KEPT = 24
 
 
-class Workshop:
-    def __init__(self, machine: Machine, ports: Ports) -> None:
-        self.machine, self.ports, self.settings = machine, ports, machine.settings
+class Toolbox:
+    def __init__(
+        self, log: Log, ports: Ports, settings: Settings, meter: Meter, model: Callable[[], MeteredModel | None]
+    ) -> None:
+        self.log, self.ports, self.settings, self._meter, self._model = log, ports, settings, meter, model
         self.ready = False  # the tools for an index exist
         self.stop: Stop = never  # of the step in progress
         self.budget: Budget | None = None
@@ -71,7 +50,11 @@ class Workshop:
 
     @property
     def state(self) -> State:
-        return self.machine.state
+        return self.log.state
+
+    @property
+    def model(self) -> MeteredModel | None:
+        return self._model()
 
     @property
     def language(self) -> Language:
@@ -83,22 +66,21 @@ class Workshop:
 
     @property
     def effort(self) -> int:
-        return self.machine.meter.effort + self.overhead + (self.runner.cost // 1000 if self.ready else 0)
+        return self._meter.effort + self.overhead + (self.runner.cost // 1000 if self.ready else 0)
 
     @property
     def judges(self) -> list[Model]:
         if self._judges is None:
             opened = (self.ports.model(choice) for choice in dict.fromkeys(self.settings.judges))
-            self._judges = [MeteredModel(model, self.machine.meter) for model in opened if model]
-        own: list[Model] = [self.machine.model] if self.machine.model else []
+            self._judges = [MeteredModel(model, self._meter) for model in opened if model]
+        own: list[Model] = [self.model] if self.model else []
         return list({judge.name: judge for judge in (*self._judges, *own)}.values())
 
-    def perform(self, step: ev.Step, stop: Stop, budget: Budget | None) -> Iterator[ev.Event]:
+    def begin_step(self, stop: Stop, budget: Budget | None) -> None:
         self.stop, self.budget = stop, budget
         if self._focus not in ("", self.state.focus):
             self._restart_search()  # it reports a find once, and those outside the focus were not kept
         self._focus = self.state.focus
-        return (_PERFORMERS.get(step.task) or _PERFORMERS[step.stage])(self, step)
 
     def load(self, index: Index) -> None:
         """Build the tools for an index that the runner has been prepared for."""
@@ -133,7 +115,7 @@ class Workshop:
             for entry in self.state.tests_of(function.id):
                 if entry.passing and not entry.test.case.opaque:
                     search.offer(Case(entry.test.case.statements), function.id)
-        advice = briefing.type_facts(self.state, work)
+        advice = type_facts(self.state, work)
         if self._advice.get(function.id) != advice:
             self._advice[function.id] = advice
             search.advise(function.id, advice)
@@ -162,7 +144,7 @@ class Workshop:
             judge.close()
 
     def _count(self, text: str) -> int:
-        model = self.machine.model
+        model = self.model
         return model.count_tokens(text) if model else estimate_tokens(text)
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.store import DiskError, Sessions
-from jstc_tui.engine.log import Log, salvaged
-from jstc_tui.engine.state import State
+from jstc_tui.session.log import Log, salvaged
+from jstc_tui.session.state import State
 
 _NO_INDEX = ev.Indexed("", (), (), ())  # tests that follow it are measured again
 

@@ -9,9 +9,10 @@ from contextlib import suppress
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.records import dumps, from_data
 from jstc_tui.domain.store import DiskError, Journal
-from jstc_tui.engine.state import State
+from jstc_tui.session.state import State
 
 Listener = Callable[[ev.Event], None]
 _MISFITS = (LookupError, ValueError, AssertionError)  # what the fold raises for an event that is out of place
@@ -100,6 +101,17 @@ class Log:
     @property
     def id(self) -> str:
         return self._journal.id
+
+    def scenarios(self, function: str | None = None) -> list[tuple[Scenario, list[str]]]:
+        """Those of a function, or else all, each with the ids of its passing tests."""
+        from jstc_tui.generation.scenarios import passing
+
+        with self.lock:
+            works = [self.state.work[function]] if function else list(self.state.work.values())
+            planned = [scenario for work in works for scenario in work.scenarios.values()]
+            tests = [entry.test for entry in self.state.tests.values() if entry.passing]
+        met = passing(planned, tests)
+        return [(scenario, met[scenario.id]) for scenario in planned]
 
     def subscribe(self, listener: Listener) -> None:
         """It gets each new event once the state has it, on the thread that caused it, and must not block."""

@@ -1,54 +1,49 @@
-"""The save steps: tests of exports, pruning, confirming with the real runner, and writing."""
-
-from __future__ import annotations
+"""The save step: tests of exports, pruning, confirming with the real runner, and writing."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import Cancelled, JstcError
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.shards import Shard
 from jstc_tui.domain.store import Overtaken
-from jstc_tui.engine import checking
-from jstc_tui.engine.reconciling import known
-from jstc_tui.engine.share import Share
-from jstc_tui.engine.state import State
+from jstc_tui.engine.steps.existing import known
+from jstc_tui.engine.steps.suspects import pins
+from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation.keep import prune
+from jstc_tui.session.share import Share
+from jstc_tui.session.state import State
 from jstc_tui.suite import Update
 
-if TYPE_CHECKING:
-    from jstc_tui.engine.workshop import Workshop
 
-
-def test_exports(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+def test_exports(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     """For each file that no test loads. Entry modules go first, since they load many others."""
-    state, index = shop.state, shop.index
-    if shop.settings.narrowed or state.focus:
+    state, index = tools.state, tools.index
+    if tools.settings.narrowed or state.focus:
         return
     entries = {file for _, file in index.entries}
-    shard = Shard.parse(shop.settings.shard)
+    shard = Shard.parse(tools.settings.shard)
     for file in sorted(index.files, key=lambda file: (file.path not in entries, -len(file.imports))):
         goals = [goal.id for goal in state.reach.goals(file.path) if goal.kind == "statement"]
         if not file.loads or not goals or not shard.holds(file.path) or not state.reach.done.isdisjoint(goals):
             continue
-        if shop.stop():
+        if tools.stop():
             raise Cancelled
-        if shop.budget and shop.budget.left <= shop.budget.reserve(state, 0):
+        if tools.budget and tools.budget.left <= tools.budget.reserve(state, 0):
             return
-        test = shop.keeper.exports_test(file.path)
+        test = tools.keeper.exports_test(file.path)
         if isinstance(test, str) or test.id in state.unreliable or test.id in state.on_disk.recorded:
             continue
         if test.id not in state.tests or state.tests[test.id].status == "dropped":
-            yield ev.Kept(test, shop.suite.show_test(test))
+            yield ev.Kept(test, tools.suite.show_test(test))
 
 
-def prune_tests(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+def prune_tests(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     """What the user chose stays, and so does what is saved already."""
-    state = shop.state
+    state = tools.state
     kept = (entry.test for entry in state.tests.values() if entry.status == "kept")
-    pinning = [test for test in kept if checking.pins(shop, test.case)]
+    pinning = [test for test in kept if pins(tools, test.case)]
     if unsaved := tuple(test.id for test in pinning if test.id not in state.saved):
         yield ev.Marked(unsaved, "dropped", "it would record a suspected bug as expected")
     for test in (test for test in pinning if test.id in state.saved):
@@ -67,15 +62,15 @@ def prune_tests(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
         yield ev.Marked(redundant, "dropped", "other tests reach all that it does")
 
 
-def prove(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
+def prove(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     """Runs the unsaved tests under the real runner. What has passed there is not lost when time runs out later."""
-    state, wanted = shop.state, update(shop.state)
+    state, wanted = tools.state, update(tools.state)
     tests = [test for test in wanted.tests if state.tests[test.id].passing]
     earlier = set(state.proven.tests)
     if earlier.issuperset(test.id for test in tests):
         return
-    seconds = shop.budget.for_confirming(len(tests)) if shop.budget else LONGEST_RUN
-    verdict = shop.suite.confirm(replace(wanted, tests=tests), seconds, shop.stop)
+    seconds = tools.budget.for_confirming(len(tests)) if tools.budget else LONGEST_RUN
+    verdict = tools.suite.confirm(replace(wanted, tests=tests), seconds, tools.stop)
     if verdict.failures:
         yield ev.Refuted(verdict.failures)
     waiting = {id: reason for id, reason in verdict.unconfirmed.items() if id not in earlier}
@@ -85,9 +80,9 @@ def prove(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
     yield ev.Proven(tuple(test.id for test in tests if state.tests[test.id].passing), isolate)
 
 
-def confirm(shop: Workshop, step: ev.Step) -> Iterator[ev.Event]:
-    yield from prove(shop, step)
-    yield ev.Confirmed(shop.suite.runner_name, shop.state.proven.isolate)
+def confirm(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
+    yield from prove(tools, step)
+    yield ev.Confirmed(tools.suite.runner_name, tools.state.proven.isolate)
 
 
 def update(state: State) -> Update:
@@ -97,22 +92,22 @@ def update(state: State) -> Update:
     return Update(known(state), tests, frozenset(state.revised), isolate, state.settings.shard is not None)
 
 
-def write(shop: Workshop, _: ev.Step) -> Iterator[ev.Event]:
-    state = shop.state
+def write(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
+    state = tools.state
     try:
-        plan = shop.suite.write(update(state), shop.stop)
+        plan = tools.suite.write(update(state), tools.stop)
     except Overtaken:  # by an editor: plan again from the files as they are now
-        plan = shop.suite.write(update(state), shop.stop)
-    shop.writes.append(plan.changes)
+        plan = tools.suite.write(update(state), tools.stop)
+    tools.writes.append(plan.changes)
     saved = tuple(id for id in plan.saved if id in state.tests)
     yield ev.Written(tuple(map(str, plan.files)), saved, plan.command, plan.advice, len(plan.added))
 
 
-def unwrite(shop: Workshop) -> None:
-    if not shop.writes:
+def unwrite(tools: Toolbox) -> None:
+    if not tools.writes:
         raise JstcError("The last thing to undo is a write by an earlier run of jstc, which cannot be undone.")
     try:
-        shop.suite.undo(shop.writes[-1])
+        tools.suite.undo(tools.writes[-1])
     except Overtaken as error:
         raise JstcError(f"{error.path} has been edited since it was written, so the write stays.") from error
-    shop.writes.pop()
+    tools.writes.pop()

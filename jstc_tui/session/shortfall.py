@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.text import clip, counted
-from jstc_tui.engine.state import State
+from jstc_tui.session.state import State
 
 _LONGEST_CAUSE = 300
 _BY_HAND = "`jstc sessions show {id} --steps` tells what was tried, and `try` in `jstc repl` runs a call of your own."

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.text import markdown_code
-from jstc_tui.engine.progress import TestEntry
-from jstc_tui.engine.state import State
+from jstc_tui.session.progress import TestEntry
+from jstc_tui.session.state import State
 
 _PROMPT = re.compile(r"=== system ===\n(.*?)\n=== user ===\n(.*)\n=== reply ===\n(?:```(\w*))?", re.DOTALL)
 

@@ -8,7 +8,7 @@ from jstc_tui.domain import limits
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.records import dumps
 from jstc_tui.domain.store import Sessions
-from jstc_tui.engine.log import Log, MemoryJournal
+from jstc_tui.session.log import Log, MemoryJournal
 
 _MARK = "jstc session"
 

@@ -10,13 +10,13 @@ from jstc_tui.domain import events as ev
 from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.outcome import Coverage
 from jstc_tui.domain.tests import OnDisk, Test
-from jstc_tui.engine.progress import Attempt, SuspectEntry, TestEntry, Work
-from jstc_tui.engine.reach import Reach
+from jstc_tui.session.progress import Attempt, SuspectEntry, TestEntry, Work
+from jstc_tui.session.reach import Reach
 
 _NO_BASELINE = ev.Baselined(0, 0, frozenset())
 
 
-class Ledger:
+class Results:
     def __init__(self) -> None:
         self.index: ev.Indexed | None = None
         self.functions: dict[str, ev.Outline] = {}

@@ -1,0 +1,68 @@
+"""The request to the model that a step leads to, and a preview of it."""
+
+import re
+from dataclasses import replace
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.case import Case
+from jstc_tui.domain.code import Function
+from jstc_tui.domain.facts import Fact, Scenario
+from jstc_tui.domain.model import Request
+from jstc_tui.engine import policy
+from jstc_tui.engine.facts import Context, fact_uses
+from jstc_tui.engine.toolbox import Toolbox
+from jstc_tui.generation.prompts import DEFAULT_BUDGET, edited, prompt_text
+from jstc_tui.session.log import Log
+from jstc_tui.session.progress import Work
+
+
+def used_facts(tools: Toolbox, function: Function) -> list[Fact]:
+    room, source = tools.prompts.room(function), tools.prompts.source(function)
+    uses = fact_uses(tools.state, tools.state.work[function.id], room, source)
+    return [use.fact for use in uses if use.used]
+
+
+def request(tools: Toolbox, step: ev.Step) -> Request:
+    function, work = tools.index.by_id[step.function], tools.state.work[step.function]
+    build = tools.prompts.call if step.strategy == "model call" else tools.prompts.test
+    facts = used_facts(tools, function)
+    receiver = _hinted_receiver(tools, function, facts) or work.receiver
+    built = build(function, facts, scenario_of(tools, step), receiver, seed=seed(tools, work))
+    return built if work.prompt is None else edited(built, work.prompt)
+
+
+def _hinted_receiver(tools: Toolbox, function: Function, facts: list[Fact]) -> Case | None:
+    """The newest hint's `code in backticks` that builds a method's receiver. A reply can only finish the last call."""
+    hints = [fact.text for fact in reversed(facts) if fact.agent == "user" and function.owner]
+    for code in (code for hint in hints for code in re.findall(r"`([^`]+)`", hint)):
+        for case in (snippet.case for snippet in tools.reader.read(code, function)):
+            if case and not case.opaque and case.calls and case.calls[-1].callee.path[-1:] != (function.member,):
+                return Case(case.statements)
+    return None
+
+
+def scenario_of(tools: Toolbox, step: ev.Step) -> Scenario | None:
+    return tools.state.work[step.function].scenarios.get(step.subject)
+
+
+def seed(tools: Toolbox, work: Work) -> int:
+    """A rerun has the same one, so only its context differs."""
+    return (1000 * tools.settings.seed + sum(len(attempt.replies) for attempt in work.attempts)) % (1 << 31)
+
+
+def preview(log: Log, tools: Toolbox | None, function: str) -> Context:
+    with log.lock:
+        state, work = log.state, log.state.work[function]
+        asked = [step for step in state.requests if step.function == function and step.strategy in ev.MODEL_STRATEGIES]
+        step = asked[0] if asked else policy.model_request(state, function)
+        journalled = [prompt for attempt in work.attempts for prompt in attempt.prompts[:1]]
+        work = replace(work, added=dict(work.added), modes=dict(work.modes))
+    if tools is None or function not in tools.index.by_id:
+        room, source, prompt = DEFAULT_BUDGET // 2, "", work.prompt or "".join(journalled[-1:])
+    else:
+        room, source = (
+            tools.prompts.room(tools.index.by_id[function]),
+            tools.prompts.source(tools.index.by_id[function]),
+        )
+        prompt = prompt_text(request(tools, step)) if tools.index.by_id[function].public else ""
+    return Context(fact_uses(state, work, room, source), prompt, room, work.deep, work.prompt is not None)

@@ -1,0 +1,55 @@
+"""Requests to the model, as the generate and refine steps make them."""
+
+from collections.abc import Iterator
+
+from jstc_tui.context import similar_errors
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.errors import ModelError
+from jstc_tui.domain.facts import PastError
+from jstc_tui.domain.model import Request
+from jstc_tui.domain.tests import Origin
+from jstc_tui.engine import prompting
+from jstc_tui.engine.steps.candidates import new_candidate, proposed
+from jstc_tui.engine.toolbox import Toolbox
+from jstc_tui.generation.prompts import prompt_text, reply_code
+
+_SEEDS_PER_SNIPPET = 3
+
+
+def ask(tools: Toolbox, step: ev.Step, request: Request) -> Iterator[ev.Event]:
+    model, function = tools.model, tools.index.by_id[step.function]
+    if model is None:
+        raise ModelError("no model is in use")
+    yield ev.Prompted(prompt_text(request))
+    reply = model.complete(request, cancelled=tools.stop)
+    yield ev.Replied(reply.texts)
+    origin: Origin = "model call" if step.strategy == "model call" else "model test"
+    candidates = []
+    for text in dict.fromkeys(reply.texts):
+        for snippet in tools.reader.read(reply_code(request, text), function):
+            candidates.append(
+                ev.Candidate(
+                    0, snippet.text, snippet.case, origin, "new", snippet.title, step.subject, snippet.repairs,
+                    snippet.problems,
+                )
+            )  # fmt: skip
+            candidates += [new_candidate(tools, seed, "model call") for seed in snippet.seeds[:_SEEDS_PER_SNIPPET]]
+    yield proposed(tools, candidates)
+
+
+def rewrite(tools: Toolbox, step: ev.Step, failed: ev.Candidate) -> Request:
+    function, work = tools.index.by_id[step.function], tools.state.work[step.function]
+    error = failed.reason if failed.status == "failed" else ""
+    past = [PastError(old.failure, old.reason, old.text, fix.text) for old, fix in tools.state.mended]
+    return tools.prompts.rewrite(
+        function,
+        prompting.used_facts(tools, function),
+        prompting.scenario_of(tools, step),
+        work.receiver,
+        code=failed.text,
+        feedback=failed.problems,
+        error=error,
+        past=similar_errors(failed.failure, failed.reason, past, tools.vectors),
+        form="call" if step.strategy == "model call" else "test",
+        seed=prompting.seed(tools, work),
+    )

@@ -1,0 +1,110 @@
+"""The keep step: candidates that have passed become tests, if they add anything."""
+
+from collections.abc import Iterator
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.case import Case
+from jstc_tui.domain.code import Function
+from jstc_tui.domain.facts import Scenario
+from jstc_tui.domain.tests import Test
+from jstc_tui.engine.steps.candidates import each
+from jstc_tui.engine.steps.plan import survey
+from jstc_tui.engine.steps.suspects import examine, pins
+from jstc_tui.engine.toolbox import Toolbox
+from jstc_tui.generation.keep.keeper import NO_GAIN
+from jstc_tui.generation.surroundings import mentions, sides_set
+
+_PINS = "it would record a suspected bug as expected"
+
+
+def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
+    function, state = tools.index.by_id[step.function], tools.state
+    for candidate in each(tools, "passed"):
+        case = candidate.case
+        assert case
+        if pins(tools, case):
+            yield ev.Assessed(candidate.number, "dropped", _PINS)
+            continue
+        scenario = state.work[function.id].scenarios.get(candidate.scenario)
+        asked_for = scenario is not None and scenario.kind == "user"
+        meant, settled = _has_meaning(tools, function, case, scenario), state.settled
+        test = tools.keeper.keep(
+            case,
+            function.id,
+            candidate.origin,
+            settled,
+            title=scenario.text if scenario and asked_for and case.checks else "",
+            scenario=candidate.scenario,
+            force=meant,
+            among=_chosen(tools, function) if candidate.origin == "search" else None,
+            stop=tools.stop,
+        )
+        if isinstance(test, str):
+            yield ev.Assessed(candidate.number, "dropped", test)
+            continue
+        adds = meant or not test.covers | test.kills <= settled or _takes_new_side(tools, test)
+        if objection := _objection(tools, test, adds):
+            yield ev.Assessed(candidate.number, "dropped", objection)
+            continue
+        if candidate.origin == "search" and not test.case.opaque:
+            outcome = tools.runner.observe(calls := Case(test.case.statements), fresh=False)
+            tools.saw(function.id, calls, outcome)
+            yield from examine(tools, function, calls, outcome, "search")
+        if pins(tools, test.case):
+            yield ev.Assessed(candidate.number, "dropped", _PINS)
+            continue
+        yield ev.Kept(test, tools.suite.show_test(test))
+        yield ev.Assessed(candidate.number, "kept", test=test.id)
+    yield from survey(tools, function)
+
+
+def _takes_new_side(tools: Toolbox, test: Test) -> bool:
+    """Of a variable that its function names. What tests on disk set is not known, so their functions are left be."""
+    function, others = tools.index.by_id.get(test.function), tools.state.tests_of(test.function)
+    if function is None or _has_own_tests(tools, function):
+        return False
+    taken = (sides_set(function.id, entry.test.case) for entry in others if entry.passing)
+    return any(mentions(function, name) for _, name, _ in sides_set(function.id, test.case).difference(*taken))
+
+
+def _has_meaning(tools: Toolbox, function: Function, case: Case, scenario: Scenario | None) -> bool:
+    """Whether it deserves to be kept although it may add no coverage."""
+    if scenario is None or any(e.wanted and e.test.scenario == scenario.id for e in tools.state.tests_of(function.id)):
+        return False
+    documented = any(check.basis == "documented" for check in case.checks)
+    is_relation = scenario.kind in ("twin", "round trip") and not tools.state.on_disk.passed
+    return scenario.kind == "user" or is_relation or (documented and not _has_own_tests(tools, function))
+
+
+def _chosen(tools: Toolbox, function: Function) -> set[str] | None:
+    """None unless the user has chosen functions: tests of those that search wanders into are then no help."""
+    if tools.state.focus:
+        return {function.id}
+    return {function.id, *tools.state.targets} if tools.settings.narrowed else None
+
+
+def _objection(tools: Toolbox, test: Test, adds: bool) -> str:
+    """A function's first test needs no gain, nor does its first without an error: a reader looks for them."""
+    state = tools.state
+    known = state.tests.get(test.id)
+    if known and known.status == "rejected":
+        return "you rejected this test"
+    stronger = known is not None and known.status == "kept" and test.kills > known.test.kills
+    if (
+        known
+        and (test.id in state.saved or not stronger)
+        and (known.status != "dropped" or test.id in state.unreliable)
+    ):
+        return known.reason or "there is such a test already"
+    if test.id in state.on_disk.recorded or any(route in state.on_disk.declined for route in tools.suite.routes(test)):
+        return "the files hold such a test, or held one that was deleted"
+    if not state.on_hold.isdisjoint((test.function, *test.calls)):
+        return "its function's behaviour has changed, and you have not accepted that"
+    others = (entry.test.case for entry in state.tests_of(test.function) if entry.status not in ("dropped", "released"))
+    tested = any(test.case.expects_error or not other.expects_error for other in others)
+    return NO_GAIN if not adds and (tested or _has_own_tests(tools, tools.index.by_id[test.function])) else ""
+
+
+def _has_own_tests(tools: Toolbox, function: Function) -> bool:
+    goals = tools.state.reach.goals(function.file, function.line, function.end_line)
+    return any(goal.kind == "function" and goal.id in tools.state.baseline.covered for goal in goals)

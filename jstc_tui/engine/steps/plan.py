@@ -1,0 +1,38 @@
+"""The plan step: what to check in a function, and what is still missed."""
+
+from collections.abc import Iterator
+
+from jstc_tui.domain import events as ev
+from jstc_tui.domain.code import Function
+from jstc_tui.engine.steps.context import with_runs
+from jstc_tui.engine.toolbox import Toolbox
+from jstc_tui.generation import scenarios
+
+_GAPS_PLANNED = 8
+
+
+def plan(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
+    """The first plan says what to check. Later ones name what is still missed, and bring the facts up to date."""
+    function, work = tools.index.by_id[step.function], tools.state.work[step.function]
+    if work.planned:
+        gaps = tools.gaps.scenarios(function, tools.state.reach.done)
+        found = sorted(gaps, key=lambda scenario: work.tried[scenario.id])[:_GAPS_PLANNED]
+    else:
+        found = scenarios.plan(function, tools.index, tools.graph, tools.goals, tools.reader)
+    if work.planned and work.deep:
+        facts = tuple(with_runs(tools, function, list(work.facts or ())))
+        receiver = tools.search(function).receiver(function) if function.owner else None
+        if (facts, receiver) != (work.facts, work.receiver):
+            yield ev.Gathered(function.id, facts, "deep", receiver)
+    yield ev.Planned(function.id, tuple(found))
+    yield from survey(tools, function)
+
+
+def survey(tools: Toolbox, function: Function) -> Iterator[ev.Event]:
+    reach, work = tools.state.reach, tools.state.work[function.id]
+    behind = (tools.index.by_id[id] for id in tools.graph.reached(function.id))
+    goals = {goal.id for f in (function, *behind) for goal in reach.goals(f.file, f.line, f.end_line)}
+    left = goals - tools.state.settled
+    survivors = len(left & tools.goals.mutants)
+    if (len(left) - survivors, survivors) != (work.missing, work.survivors):
+        yield ev.Surveyed(function.id, len(left) - survivors, survivors)
