@@ -43,6 +43,12 @@ def ignored_paths(folder: Path) -> list[str] | None:
     return None if listed is None else os.fsdecode(listed).split("\0")[:-1]
 
 
+def left_out_paths(folder: Path) -> list[str]:
+    """The tracked files that a sparse checkout lacks."""
+    listed = os.fsdecode(_answer(folder, "ls-files", "-z", "-t") or b"").split("\0")
+    return [line.removeprefix("S ") for line in listed if line.startswith("S ")]
+
+
 def global_excludes() -> Path:
     """The user's own file of patterns."""
     chosen = _answer(Path("/"), "config", "--path", "core.excludesFile")

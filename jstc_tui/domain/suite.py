@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,8 +22,8 @@ class Block:
     """One test as it stands in a file."""
 
     name: str  # no other in the file has it
-    fingerprint: str  # of its syntax, without its name. Formatting does not change it
-    words: frozenset[str]  # the identifiers in it, and in its set-up
+    fingerprint: str  # of its syntax and its comments, without its name. Formatting does not change it
+    words: frozenset[str]  # the identifiers in it and in its set-up, and what those are aliases of
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,11 @@ class Trial:
     unloaded: dict[Path, str] = field(default_factory=dict)
     covered: set[int] = field(default_factory=set)
     problem: str = ""  # why the runner did not end well, if it did not
+    runs: Counter[Key] = field(default_factory=Counter)  # that passed: a table is one test with several
+
+    def note_pass(self, key: Key, seconds: float = 0.0) -> None:
+        self.passed[key] = seconds
+        self.runs[key] += 1
 
 
 @dataclass(frozen=True)

@@ -89,9 +89,10 @@ class OnDisk:
 
     passed: int = 0
     failing: tuple[Failing, ...] = ()
+    skipped: tuple[str, ...] = ()  # ids of the functions that have a test which someone has switched off
     unedited: tuple[str, ...] = ()  # ids of tests that stand as they were written
     recorded: tuple[str, ...] = ()  # those, and the edited and deleted ones
-    declined: tuple[str, ...] = ()  # the routes of deleted tests
+    declined: tuple[str, ...] = ()  # the route of each deleted test, with each source that it may have tested
     followed: tuple[Followed, ...] = ()
 
     @property

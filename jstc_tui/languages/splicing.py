@@ -61,6 +61,32 @@ def end_of_line(text: str, node: Node) -> int:
     return node.end_byte + (rest.end() if rest else 0)
 
 
+def comments_on(node: Node) -> list[Node]:
+    """Those inside it, those right above it, and the one after it on its line."""
+    found, first = list[Node](), node
+    while (above := first.prev_sibling) and above.type.endswith("comment") and _is_alone_above(above, first):
+        found.insert(0, first := above)
+    pending = [node]
+    while pending:
+        inner = pending.pop()
+        found += [inner] * inner.type.endswith("comment")
+        pending += reversed(inner.children)
+    after = node.next_sibling
+    is_trailing = after and after.type.endswith("comment") and after.start_point[0] == node.end_point[0]
+    return [*found, after] if after and is_trailing else found
+
+
+def _is_alone_above(comment: Node, node: Node) -> bool:
+    before = comment.prev_sibling
+    starts_line = before is not None and before.end_point[0] < comment.start_point[0]
+    return starts_line and comment.end_point[0] + 1 == node.start_point[0]
+
+
+def remarks(node: Node) -> list[str]:
+    """The words of its comments, which wrapping them does not change."""
+    return [word for comment in comments_on(node) for word in re.findall(r"\w+", source(comment))]
+
+
 def tokens(node: Node, whole: str = "") -> Iterator[Node]:
     """Its leaves, and its nodes of the type `whole`, without what formatters add and take away."""
     pending = [node]

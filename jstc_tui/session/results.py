@@ -53,10 +53,11 @@ class Results:
 
     @property
     def on_hold(self) -> set[str]:
-        """Functions whose tests fail. A new test of one would record the very behaviour that is in question."""
+        """Functions whose tests fail or are skipped. A new test would record the behaviour that is in question."""
         failing = (entry.test.function for entry in self.tests.values() if entry.status in ("changed", "insisted"))
         return {
             *failing,
+            *self.on_disk.skipped,
             *(id for test in self.on_disk.failing if test.id not in self.revised for id in test.functions),
         }
 
@@ -74,6 +75,17 @@ class Results:
     def settled(self) -> Set[int]:
         """Goals that need no new test. Mutants in code that unknown tests run are left to those."""
         return self.reach.done | self._left_to_own_tests if self._left_to_own_tests else self.reach.done
+
+    def enters_held_code(self, test: Test) -> bool:
+        held = [self.functions[id] for id in self.on_hold if id in self.functions]
+        goals = (goal for f in held for goal in self.reach.goals(f.file, f.line, f.end_line) if goal.kind == "function")
+        return any(f.id in (test.function, *test.calls) for f in held) or any(goal.id in test.covers for goal in goals)
+
+    def is_entered(self, function: str) -> bool:
+        """By any test, whoever wrote it."""
+        outline = self.functions[function]
+        goals = self.reach.goals(outline.file, outline.line, outline.end_line)
+        return any(goal.kind == "function" and goal.id in self.reach.done for goal in goals)
 
     def coverage(self, function: str | None = None) -> Coverage:
         """Of a function, or else the project, by the kept tests and the project's own."""

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from jstc_tui.domain import events as ev
-from jstc_tui.domain.text import clip, counted
+from jstc_tui.domain.text import clip, counted, first_few
 from jstc_tui.session.state import State
 
 _LONGEST_CAUSE = 300
@@ -24,11 +24,8 @@ def dropped(state: State) -> dict[str, int]:
 
 def has_tests(state: State) -> bool:
     """Whether any test, whoever wrote it, reaches any function that the run was given."""
-    functions = (state.functions[id] for id in state.targets)
-    goals = (goal for f in functions for goal in state.reach.goals(f.file, f.line, f.end_line))
-    is_entered = any(goal.kind == "function" and goal.id in state.reach.done for goal in goals)
     tested = {id for entry in state.tests.values() if entry.wanted for id in (entry.test.function, *entry.test.calls)}
-    return is_entered or not (tested | state.on_hold).isdisjoint(state.targets)
+    return any(map(state.is_entered, state.targets)) or not (tested | state.on_hold).isdisjoint(state.targets)
 
 
 def why_nothing(state: State, session: str) -> Why | None:
@@ -37,19 +34,21 @@ def why_nothing(state: State, session: str) -> Why | None:
         return None
     by_hand = _BY_HAND.format(id=session)
     attempts = [attempt for work in state.work.values() for attempt in work.attempts]
-    if lost := [reason for reason in _reasons(state) if not reason.startswith("other tests")]:
+    refused = (entry for id, entry in state.tests.items() if id in state.unreliable or entry.status == "postponed")
+    if lost := [entry.reason for entry in refused if not entry.wanted]:
         reason, count = Counter(lost).most_common(1)[0]
         is_waiting = any(entry.status == "postponed" for entry in state.tests.values())
         remedy = "The session keeps them. See that the test runner works, and run again." if is_waiting else by_hand
         return Why(f"Of {counted(len(lost), 'kept test')}, {count} could not be saved, since {reason}", remedy)
-    if state.on_hold.issuperset(state.targets):
-        return Why("Every function has a saved test that fails", "Mend the code, or the tests listed above.")
+    if held := [state.functions[id].name for id in state.targets if id in state.on_hold]:
+        return Why(f"Saved tests of {first_few(held)} fail or are skipped", "Mend the code, or those tests.")
     if not any(attempt.candidates or attempt.executions for attempt in attempts):
         return _never_started(state)
-    errors = Counter(error for a in attempts if not _is_entered(state, a.step.function) for error in a.errors)
+    untested = {id for id in state.targets if not state.is_entered(id)}
+    errors = Counter(error for a in attempts if a.step.function in untested for error in a.errors)
     if errors:
-        cause = f"Calls fail, most often because {clip(errors.most_common(1)[0][0], _LONGEST_CAUSE)}"
-        return Why(cause, by_hand)
+        commonest = clip(errors.most_common(1)[0][0], _LONGEST_CAUSE)
+        return Why(f"Calls of the untested functions fail, most often because {commonest}", by_hand)
     if has_tests(state):
         remedy = "A larger --budget searches for longer. To generate a file of tests afresh, delete it."
         return Why("The tests on disk already reach all that this run found", remedy)
@@ -65,10 +64,6 @@ def _never_started(state: State) -> Why:
     seconds = sum(record.end.seconds for record in state.steps if record.end and record.step.stage == "index")
     spent = f"Building and reading the project, and running its tests, took {seconds:.0f} s"
     return Why(f"{spent}, which left no time to try a function", "Give a larger --budget.")
-
-
-def _is_entered(state: State, id: str) -> bool:
-    return id in state.functions and state.coverage(id).statements[0] > 0 and bool(state.tests_of(id))
 
 
 def _reasons(state: State) -> list[str]:

@@ -81,6 +81,7 @@ class Confirmation:
             if result.failures:
                 continue
             if not result.problem:
+                failures |= {test.id: "the runner passes over it" for test in tests if test.id not in result.passed}
                 return
             if not result.passed and not result.broken:
                 self._problem = f"the test runner cannot run it: {result.problem}"

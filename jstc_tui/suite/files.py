@@ -9,7 +9,18 @@ from pathlib import Path
 
 from jstc_tui.domain.generated import is_intact
 from jstc_tui.domain.suite import Block, Suite, Use
+from jstc_tui.domain.text import words
 from jstc_tui.suite.record import Entry
+
+
+def subject_of(test: Block) -> str:
+    """The identifier that it is named after: in every language a test's name starts with that of its function."""
+    title = "".join(words(test.name)).removeprefix("test")
+    return max(
+        (word for word in sorted(test.words) if words(word) and title.startswith("".join(words(word)))),
+        key=len,
+        default="",
+    )
 
 
 @dataclass(frozen=True)
@@ -70,6 +81,15 @@ class SavedFile:
 
     def without(self, names: Set[str]) -> SavedFile:
         return replace(self, text=self.suite.editor.without(self.path, self.text, names)) if names else self
+
+    def giving_up(self, names: Set[str]) -> SavedFile:
+        """Without these tests, and with no trace that it had them."""
+        kept = (entry for entry in self.entries if self.unedited.get(entry, entry.test) not in names)
+        return replace(self, entries=tuple(kept)).without(names)
+
+    def only(self, names: Set[str]) -> SavedFile:
+        part = self.giving_up(self.blocks.keys() - names)
+        return replace(part, entries=tuple(entry for entry in part.entries if entry not in self.deleted))
 
     def rewritten(self, path: Path, text: str) -> SavedFile:
         """After a change that keeps its tests in order, and that is no edit of theirs."""

@@ -20,6 +20,7 @@ def measure(tree: Tree, suite: Suite, stop: Stop) -> Trial:
         failed = trial.failed | trial.misbehaved
         whole.failed |= failed
         whole.unloaded |= trial.unloaded
+        whole.runs |= trial.runs
         whole.covered |= trial.covered
         whole.passed = {key: time for key, time in (whole.passed | trial.passed).items() if key not in whole.failed}
         whole.problem = trial.problem

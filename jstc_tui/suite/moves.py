@@ -1,98 +1,90 @@
-"""A source that moved takes its tests along, and one that is gone takes its unedited tests with it."""
+"""Code that moved takes its tests along, and a source that is gone takes its unedited tests with it.
+
+Where it is not clear which has happened, the tests stay as they are, and fail.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import PurePosixPath
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from jstc_tui.domain.code import Index, SourceFile
+from jstc_tui.domain.code import SourceFile
 from jstc_tui.domain.errors import Stop
-from jstc_tui.domain.suite import Suite, Trial
+from jstc_tui.domain.suite import Key, Suite, Trial
 from jstc_tui.domain.tests import Followed
+from jstc_tui.suite.files import SavedFile
 from jstc_tui.suite.measuring import measure
 from jstc_tui.suite.tree import Tree
+from jstc_tui.suite.whereabouts import Stray, Whereabouts
 
-Moves = Mapping[str, SourceFile | None]  # where each module went that tests import and that is gone
+
+@dataclass(frozen=True)
+class Move:
+    path: Path  # of a file of tests
+    module: str  # which they import
+    source: SourceFile | None  # what they are to import instead. None removes them
+    tests: frozenset[str]
 
 
-def find_moves(tree: Tree, suite: Suite, stop: Stop) -> tuple[Moves, Trial]:
-    """Names suggest where a module went, and its tests decide. Also gives what they show after the moves."""
-    gone = sorted({use.module for file in tree.of(suite) for use in file.uses if not use.source})
-    moves = {module: _likeliest(tree, suite, module) for module in gone}
-    while True:
-        moved = tree.copy()
-        follow(moved, suite, moves)
+def find_moves(project: Path, tree: Tree, suite: Suite, stop: Stop) -> tuple[list[Move], Trial]:
+    """Names say where code went, and a weak guess must be borne out by a test. Also gives what the tests then show."""
+    whereabouts, failing = Whereabouts(project, suite, tree.of(suite)), set[Key]()
+    refuted: set[tuple[str, str]] = set()
+    tried: list[Move] | None = None
+    while (moves := _grouped(whereabouts.destinations(failing, refuted))) != tried:
+        moved, tried = tree.copy(), moves
+        arrived = follow(moved, moves)
         trial = measure(moved, suite, stop)
-        refuted = [
-            module for module, source in moves.items() if source and _refutes(tree, moved, trial, module, source)
-        ]
-        if not refuted:
-            return moves, trial
-        moves |= dict.fromkeys(refuted)
+        failing |= {*trial.failed, *((path, name) for path in trial.unloaded for name in moved.files[path].blocks)}
+        passing = {(move.module, move.source) for move, keys in arrived.items() if not keys.isdisjoint(trial.passed)}
+        guesses = ((move.module, move.source) for move in moves)
+        refuted |= {(module, to.path) for module, to in guesses if to and (module, to) not in passing}
+    return moves, trial
 
 
-def follow(tree: Tree, suite: Suite, moves: Moves) -> list[Followed]:
-    counts: Counter[str] = Counter()
-    for file in tree.of(suite):
-        for module in sorted(moves.keys() & {use.module for use in file.uses if not use.source}):
-            tests = {block.name for block in file.using(module)}
-            if source := moves[module]:
-                path, text = suite.editor.moved(file.path, file.text, module, source, tree.is_free)
-                tree.put(replace(file, text=""))
-                file = file.rewritten(path, text)
-            else:
-                tests &= set(file.unedited.values())
-                kept = tuple(entry for entry in file.entries if file.unedited.get(entry) not in tests)
-                file = replace(file, entries=kept).without(tests)
-            counts[module] += len(tests)
-            tree.put(file)
-            if not file.text:
-                break
-    return [Followed(module, getattr(moves[module], "path", ""), count) for module, count in counts.items() if count]
+def follow(tree: Tree, moves: Sequence[Move]) -> dict[Move, set[Key]]:
+    """Gives the tests that each move has taken, by where they are now."""
+    paths: dict[Path, Path] = {}
+    taken: dict[Move, set[Key]] = {}
+    for move in moves:
+        file = tree.files.get(paths.get(move.path, move.path))
+        if not (file and file.text and (tests := move.tests & {block.name for block in file.using(move.module)})):
+            continue
+        if move.source is None:
+            tests &= set(file.unedited.values())
+            tree.put(file.giving_up(tests))
+            taken[move] = {(file.path, name) for name in tests}
+            continue
+        is_split = len(tests) < len(file.using(move.module))
+        new = _repointed(tree, file.only(tests) if is_split else file, move.module, move.source)
+        if is_split and new.path == file.path:
+            continue  # They are another module's tests, which have no second file to go to.
+        tree.put(file.giving_up(tests) if is_split else replace(file, text=""))
+        tree.put(new)
+        taken[move] = {(new.path, name) for name in tests}
+        if not is_split:
+            paths[move.path] = new.path
+    return taken
 
 
-def _likeliest(tree: Tree, suite: Suite, module: str) -> SourceFile | None:
-    """The source with most of the functions that the module's tests name. Of equals, one with no tests yet."""
-    words = {word for file in tree.of(suite) for block in file.using(module) for word in block.words}
-    offered, tested = _offered(suite.index), _tested(tree)
-
-    def likeness(source: SourceFile) -> tuple[int, bool]:
-        shared = len(offered.get(source.path, set()) & words) + _is_namesake(module, source)
-        return shared, source.path not in tested
-
-    best = max(suite.index.files, key=likeness, default=None)
-    return best if best and likeness(best)[0] else None
+def summed(taken: dict[Move, set[Key]]) -> list[Followed]:
+    counts: Counter[tuple[str, str]] = Counter()
+    for move, keys in taken.items():
+        counts[move.module, move.source.path if move.source else ""] += len(keys)
+    return [Followed(module, source, count) for (module, source), count in counts.items() if count]
 
 
-def _refutes(before: Tree, after: Tree, trial: Trial, module: str, source: SourceFile) -> bool:
-    """Code may change as it moves, so some tests may fail, unless the source has tests of its own already."""
-    keys = {
-        (file.path, block.name)
-        for file in after.files.values()
-        for use in file.uses
-        if use.source == source.path
-        for block in file.using(use.module)
-    }
-    broken = {key for key in keys if key in trial.failed or key[0] in trial.unloaded}
-    if source.path in _tested(before):
-        return bool(broken)
-    return broken == keys and not _is_namesake(module, source)
+def _repointed(tree: Tree, file: SavedFile, module: str, source: SourceFile) -> SavedFile:
+    return file.rewritten(*file.suite.editor.moved(file.path, file.text, module, source, tree.is_free))
 
 
-def _offered(index: Index) -> dict[str, set[str]]:
-    names: dict[str, set[str]] = {}
-    for function in index.public:
-        names.setdefault(function.file, set()).update(function.name.split("."))
-    return names
-
-
-def _tested(tree: Tree) -> set[str]:
-    return {use.source for file in tree.files.values() for use in file.uses}
-
-
-def _is_namesake(module: str, source: SourceFile) -> bool:
-    """A module is a path or a dotted name."""
-    path = PurePosixPath(source.path)
-    return path.stem in (PurePosixPath(module).stem, module.rpartition(".")[2])
+def _grouped(destinations: dict[Stray, SourceFile | None]) -> list[Move]:
+    """Removals first, so that the last group to leave a file can take the file along."""
+    tests: dict[tuple[Path, str, SourceFile | None], Set[str]] = {}
+    for stray, source in destinations.items():
+        key = stray.path, stray.module, source
+        tests[key] = tests.get(key, set()) | {stray.test}
+    moves = (Move(*key, frozenset(names)) for key, names in tests.items())
+    return sorted(moves, key=lambda move: (move.source is not None, len(move.tests)))

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from jstc_tui.domain.case import Case
-from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.outcome import Goals
 from jstc_tui.domain.suite import Baseline, Block, FileChange, Key, Suite, Trial
-from jstc_tui.domain.tests import Failing, Followed, OnDisk, Suspect, Test
+from jstc_tui.domain.tests import Failing, OnDisk, Suspect, Test
 from jstc_tui.domain.text import words
 from jstc_tui.sandbox.scratch import locked, sweep
 from jstc_tui.suite import disk, record
 from jstc_tui.suite.confirming import Confirmation, Verdict
-from jstc_tui.suite.files import SavedFile
+from jstc_tui.suite.files import SavedFile, subject_of
 from jstc_tui.suite.linking import Known, link
-from jstc_tui.suite.moves import Moves, find_moves, follow
+from jstc_tui.suite.moves import Move, find_moves, follow, summed
 from jstc_tui.suite.record import Entry
-from jstc_tui.suite.routes import any_route, route
+from jstc_tui.suite.routes import route
 from jstc_tui.suite.tree import Tree
 
 
@@ -59,8 +60,9 @@ class ProjectSuite:
         self._project, self._index, self._goals, self._from_nothing = project, index, goals, from_nothing
         self._first_goal = dict(suites)
         self._suites = list(self._first_goal)
-        self._moves: dict[Suite, Moves] = {}
+        self._moves: list[Move] = []
         self._failing: set[Key] = set()
+        self._unloaded: set[Path] = set()
 
     @property
     def runner_name(self) -> str:
@@ -78,10 +80,12 @@ class ProjectSuite:
     def is_source(self, file: str) -> bool:
         return any(file.endswith(suite.suffixes) for suite in self._suites)
 
-    def routes(self, test: Test) -> list[str]:
-        """Its own, and then any other that stands for it in a record."""
+    def is_declined(self, test: Test, on_disk: OnDisk) -> bool:
+        """Whether the files hold this test, or someone has deleted it or its like."""
         function = self._index.by_id.get(test.function)
-        return [route(test, function, self._goals), any_route(function)] if function else [""]
+        ways = (test, None) if on_disk.declined else ()
+        alike = [f"{route(function, self._goals, way)} {function.file}" for way in ways if function]
+        return test.id in on_disk.recorded or any(one in on_disk.declined for one in alike)
 
     def baseline(self, stop: Stop) -> Baseline:
         """Of the tests that jstc did not generate."""
@@ -96,19 +100,34 @@ class ProjectSuite:
 
     def survey(self, known: Known, stop: Stop) -> tuple[OnDisk, frozenset[int]]:
         """Runs the generated files, as they will be once they have followed their sources. Also gives their goals."""
-        self._moves, tree, trials = {}, self._load(known), {}
+        self._moves, tree, trials = [], self._load(known), {}
         for suite in self._suites:
-            self._moves[suite], trials[suite] = find_moves(tree, suite, stop)
-        followed = self._follow(tree)
+            moves, trials[suite] = find_moves(self._project, tree, suite, stop)
+            self._moves += moves
+        followed = summed(follow(tree, self._moves))
         self._failing = {key for trial in trials.values() for key in trial.failed}
+        self._unloaded = {path for trial in trials.values() for path in trial.unloaded}
         files = [file for file in tree.files.values() if file.text]
-        entries = [entry for file in files for entry in file.entries]
+        passed = {key for trial in trials.values() for key in trial.passed}
+        idle = (
+            (file, block) for file in files for name, block in file.blocks.items() if (file.path, name) not in passed
+        )
+        failing = tuple(one for file in files for one in self._failures(file, trials[file.suite]))
+        failed = {(Path(os.path.normpath(self._project / one.file)), one.name) for one in failing}
         found = OnDisk(
-            passed=sum(len(trial.passed) for trial in trials.values()),
-            failing=tuple(one for file in files for one in self._failures(file, trials[file.suite])),
+            passed=sum(trial.runs[key] for trial in trials.values() for key in trial.passed),
+            failing=failing,
+            skipped=tuple(
+                id
+                for file, block in idle
+                if (file.path, block.name) not in failed
+                for id in self._functions(file, block)
+            ),
             unedited=_unedited(tree),
-            recorded=tuple(entry.id for entry in entries if entry.id),
-            declined=tuple(entry.route for file in files for entry in file.deleted if entry.route),
+            recorded=tuple(entry.id for file in files for entry in file.entries if entry.id),
+            declined=tuple(
+                f"{e.route} {source}" for file in files for e in file.deleted for source in self._sources(file)
+            ),
             followed=tuple(followed),
         )
         return found, frozenset().union(*(self._shifted(suite, trial.covered) for suite, trial in trials.items()))
@@ -128,7 +147,7 @@ class ProjectSuite:
         tree, added, commands, advice = self._revised(update), list[str](), list[str](), list[str]()
         for suite in self._suites:
             tests = self._new(tree, suite, update)
-            added += tree.add(suite, tests, update.isolate, {test.id: self.routes(test)[0] for test in tests}, stop)
+            added += tree.add(suite, tests, update.isolate, {test.id: self._route(test) for test in tests}, stop)
             if files := tree.texts(suite):
                 sources = {use.source for file in tree.of(suite) for use in file.uses}
                 commands += filter(None, [suite.command(files, sources)])
@@ -165,16 +184,18 @@ class ProjectSuite:
     def _load(self, known: Known) -> Tree:
         tree = Tree([] if self._from_nothing else self._suites)
         for suite in self._suites:
-            link(tree, suite, replace(known, tests=self._share(suite, known.tests)))
+            link(tree, suite, replace(known, tests=self._share(suite, known.tests)), self._route)
         return tree
 
-    def _follow(self, tree: Tree) -> list[Followed]:
-        return [one for suite, moves in self._moves.items() for one in follow(tree, suite, moves)]
+    def _route(self, test: Test) -> str:
+        function = self._index.by_id.get(test.function)
+        return route(function, self._goals, test if test.covers else None) if function else ""
 
     def _revised(self, update: Update) -> Tree:
         """The record keeps the entry of a test that the user took out, so that it stays out."""
         tree, wanted = self._load(update.known), {test.id for test in update.tests}
-        self._follow(tree)
+        follow(tree, self._moves)
+        tree.closed = self._unloaded
         for file in list(tree.files.values()):
             names = {name for entry, name in file.unedited.items() if entry.id in update.revised}
             file = file.recording(self._routed(file)).without(names)
@@ -185,7 +206,7 @@ class ProjectSuite:
     def _routed(self, file: SavedFile) -> Iterable[Entry]:
         for entry, name in file.unedited.items():
             if not entry.route and (functions := self._functions(file, file.blocks[name])):
-                yield replace(entry, route=any_route(self._index.by_id[functions[0]]))
+                yield replace(entry, route=route(self._index.by_id[functions[0]], self._goals))
 
     def _new(self, tree: Tree, suite: Suite, update: Update) -> list[Test]:
         recorded = {entry.id for file in tree.of(suite) for entry in file.entries}
@@ -196,7 +217,9 @@ class ProjectSuite:
         shown = os.path.relpath(file.path, self._project)
         unloaded = trial.unloaded.get(file.path)
         if unloaded is not None and not file.blocks:
-            yield Failing(shown, file.path.name, f"it does not load: {unloaded}")
+            named = set(re.findall(r"[\w$]+", file.text))
+            functions = (one.id for one in file.suite.index.public if one.name.rpartition(".")[2] in named)
+            yield Failing(shown, file.path.name, f"it does not load: {unloaded}", tuple(functions))
         for name, block in file.blocks.items():
             key = file.path, name
             if key in trial.failed:
@@ -209,19 +232,21 @@ class ProjectSuite:
                 continue
             yield Failing(shown, name, reason, self._functions(file, block), ids.get(name, ""))
 
+    def _sources(self, file: SavedFile) -> set[str]:
+        """Those that it imports, and those whose functions they pass on."""
+        imported = {use.source for use in file.uses} & self._index.by_path.keys()
+        passed_on = (one.file for one in self._index.public if one.access and one.access.module in imported)
+        return imported.union(passed_on, *(self._index.by_path[path].imports for path in imported))
+
     def _functions(self, file: SavedFile, block: Block) -> tuple[str, ...]:
-        """Those of the file's sources that the test calls, starting with the one that it is named after."""
-        sources = {use.source for use in file.uses}
-        loaded = sources.union(*(self._index.by_path[path].imports for path in sources & self._index.by_path.keys()))
-        title = "".join(words(block.name)).removeprefix("test")
-
-        def is_subject(function: Function) -> int:
-            names = ("".join(words(name)) for name in (function.name, function.name.rpartition(".")[2]))
-            return max(len(name) * title.startswith(name) for name in names)
-
-        called = (one for one in self._index.public if one.name.rpartition(".")[2] in block.words)
-        found = (one for one in called if one.file in loaded or getattr(one.access, "module", "") in sources)
-        return tuple(function.id for function in sorted(found, key=is_subject, reverse=True))
+        """Those that the test names, starting with the one that it is named after."""
+        sources, subject = self._sources(file), subject_of(block)
+        named = (one for one in self._index.public if one.file in sources and one.name.split(".")[-1] in block.words)
+        title = set(words(block.name))
+        ranked = sorted(
+            named, key=lambda one: (subject in one.name.split("."), len(title & {*words(one.name)})), reverse=True
+        )
+        return tuple(function.id for function in ranked)
 
 
 def _unedited(tree: Tree) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ from jstc_tui.suite.record import Entry
 class Tree:
     def __init__(self, suites: Sequence[Suite]) -> None:
         self.files: dict[Path, SavedFile] = {}
+        self.closed: Set[Path] = set()  # files that take no new tests, since they do not load
         self._suites = suites
         self._saved: dict[Path, str | None] = {}  # what was read, as it is on disk
         for suite in suites:
@@ -32,7 +33,15 @@ class Tree:
             return
         entries = tuple(entry for entry in self._record(path.parent) if entry.file == path.name)
         if entries or has_header(disk.plain(saved)):
-            self.files[path] = SavedFile(suite, path, disk.plain(saved), entries).with_seal_read()
+            file = SavedFile(suite, path, disk.plain(saved), entries)
+            self.files[path] = file if entries else file.recording(self._left_behind(file)).with_seal_read()
+
+    def _left_behind(self, file: SavedFile) -> list[Entry]:
+        """The entries from before someone renamed it."""
+        orphans = [entry for entry in self._record(file.path.parent) if not file.path.with_name(entry.file).exists()]
+        held = {(block.name, block.fingerprint) for block in file.blocks.values()}
+        old = next((entry.file for entry in orphans if (entry.test, entry.syntax) in held), None)
+        return [replace(entry, file=file.path.name) for entry in orphans if entry.file == old]
 
     def _read(self, path: Path) -> str | None:
         if path not in self._saved:
@@ -85,7 +94,7 @@ class Tree:
 
     def _place(self, suite: Suite, group: Sequence[Test], isolate: bool) -> tuple[Path, Draft]:
         for path in suite.places(group):
-            if self.is_free(path) or path in self.files:
+            if self.is_free(path) or (path in self.files and path not in self.closed):
                 draft = suite.draft(group, path, self._names_in(path), isolate)
                 if file := self._joined(suite, path, draft.text):
                     self.put(file)

@@ -1,6 +1,7 @@
 """The fallback is the usual level in containers, so each language has to work under it from start to end."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -20,9 +21,6 @@ def test_tests_are_confirmed_and_later_count_as_the_projects_own(home, tmp_path,
         session.machine.run()
         written = session.authoring.write()
         assert len(written.tests) > 1 and not session.state.unreliable and not session.state.notices
-    for file in written.files:
-        with open(file, "a") as edited:
-            edited.write("# mine\n" if language == "python" else "// mine\n")
-    with closing(wiring.open_session(project, settings, home=home)) as session:
+    with closing(wiring.open_session(project, replace(settings, fresh=True, only=()), home=home)) as session:
         session.machine.prepare()
-        assert (session.state.baseline.passed, session.state.baseline.failed) == (len(written.tests), 0)
+        assert session.state.existing == (len(written.tests), 0)

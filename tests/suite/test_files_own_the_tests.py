@@ -1,5 +1,7 @@
 """What a team does to generated files, in every language."""
 
+import re
+
 from jstc_tui.suite import record
 from tests.support import write_files
 
@@ -40,8 +42,12 @@ def test_a_failing_test_is_reported_and_a_deleted_one_stays_deleted(team):
 
     team.suite.save([], revised=[other.id])
     assert "tip" not in path.read_text() and team.suite.planned([other]).changes == []
-    (declined,) = team.suite.on_disk().declined
-    assert declined == team.suite.routes(team.test("tip", 99))[0] != team.suite.routes(team.test("tip", 1))[0]
+    on_disk = team.suite.on_disk()
+    assert [team.suite.is_declined(team.test("tip", number), on_disk) for number in (99, 1)] == [True, False]
+
+    renamed = path.rename(path.with_name(path.name.replace("rice", "rice2")))
+    assert team.suite.on_disk().declined == on_disk.declined
+    renamed.rename(path)
 
     path.unlink()
     assert team.suite.save([other]).added == (other.id,)
@@ -78,3 +84,27 @@ def test_only_unedited_tests_go_with_their_source(team):
     assert ([(one.source, one.tests) for one in on_disk.followed], len(on_disk.failing)) == ([("", 1), ("", 1)], 1)
     assert team.suite.save([]).files == (prices,) and not texts.exists()
     assert "tip(31)" in prices.read_text() and "shipping" not in prices.read_text()
+
+
+def test_a_function_that_moves_to_another_file_takes_its_tests_even_if_they_all_fail_there(team):
+    team.suite.save([team.test("shipping", 10), team.test("tip", 30)])
+    team.price.write_text(team.price.read_text().replace("tip", "rate"))
+    ((name, text),) = team.row.moved.items()
+    write_files(team.project, {name: text.replace("shipping", "toll").replace("? 3", "? 4").replace("n 3", "n 4")})
+    assert [(one.source, one.tests) for one in team.pull().on_disk().followed] == [(name, 1)]
+
+    assert len(team.suite.save([]).files) == 2
+    on_disk = team.pull().on_disk()
+    assert (on_disk.passed, len(on_disk.unedited), on_disk.followed) == (1, 2, ())
+    assert [test.functions for test in on_disk.failing] == [(team.test("tip", 30).function,)]
+
+
+def test_a_test_stays_while_its_code_may_exist_or_someone_has_commented_on_it(team):
+    prices, texts = team.suite.save([team.test("shipping", 10), team.test("greeting", 1)]).files
+    texts.write_text(re.sub(r"(?m)^( *)(assert.*greeting)", rf"\1{team.row.comment}\n\1\2", texts.read_text()))
+    team.text.unlink()
+    write_files(team.project, {f"examples/{team.price.name}": team.price.read_text()})
+    team.price.unlink()
+    write_files(team.project, {name: text.replace("shipping", "toll") for name, text in team.row.moved.items()})
+    on_disk = team.pull().on_disk()
+    assert (on_disk.followed, len(on_disk.failing), team.suite.planned([]).changes) == ((), 2, [])

@@ -24,7 +24,7 @@ def test_its_files_count_stay_and_follow_their_sources(team):
     team.text.unlink()
     write_files(team.project, team.row.moved)
     followed = team.pull().on_disk().followed
-    assert [(one.source, one.tests) for one in followed] == [(*team.row.moved, stored - 1), ("", 1)]
+    assert [(one.source, one.tests) for one in followed] == [("", 1), (*team.row.moved, stored - 1)]
     (path,) = team.suite.save([team.test("tip", 33)]).files
     on_disk = team.pull().on_disk()
     assert (on_disk.passed, on_disk.failing) == (stored, ()) and "checksum" not in path.read_text()

@@ -122,6 +122,7 @@ def _use_cases(tools: Toolbox, path: Path) -> Iterator[ev.Event]:
 def remeasure(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     """A saved test that the session can no longer stand for stays in its file, where the real runner judges it."""
     state = tools.state
+    failing = {test.id: test.reason for test in state.on_disk.failing}
     for id in list(state.stale):
         if tools.stop():
             raise Cancelled
@@ -140,9 +141,9 @@ def remeasure(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
             yield ev.Notice(f'The test "{entry.test.title}" is not safe: {result.error}. {fate}.', "warning")
         elif entry.status == "insisted":
             yield ev.Marked((id,), "insisted", result.error)
-        elif is_saved and all(test.id != id for test in state.on_disk.failing):
+        elif is_saved and id not in failing:
             yield ev.Marked((id,), "released", "its file has followed a source that moved")
         elif is_saved or entry.status != "kept":
-            yield ev.Marked((id,), "changed", result.error or result.status)
+            yield ev.Marked((id,), "changed", failing.get(id) or result.error or result.status)
         else:
             yield ev.Marked((id,), "dropped", f"it fails since an edit, and was never saved: {result.error}")

@@ -96,10 +96,10 @@ def _objection(tools: Toolbox, test: Test, adds: bool) -> str:
         and (known.status != "dropped" or test.id in state.unreliable)
     ):
         return known.reason or "there is such a test already"
-    if test.id in state.on_disk.recorded or any(route in state.on_disk.declined for route in tools.suite.routes(test)):
+    if tools.suite.is_declined(test, state.on_disk):
         return "the files hold such a test, or held one that was deleted"
-    if not state.on_hold.isdisjoint((test.function, *test.calls)):
-        return "its function's behaviour has changed, and you have not accepted that"
+    if state.enters_held_code(test):
+        return "it runs a function whose saved test fails or is skipped"
     others = (entry.test.case for entry in state.tests_of(test.function) if entry.status not in ("dropped", "released"))
     tested = any(test.case.expects_error or not other.expects_error for other in others)
     return NO_GAIN if not adds and (tested or _has_own_tests(tools, tools.index.by_id[test.function])) else ""

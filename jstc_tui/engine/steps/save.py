@@ -12,6 +12,7 @@ from jstc_tui.engine.steps.existing import known
 from jstc_tui.engine.steps.suspects import pins
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation.keep import prune
+from jstc_tui.session.scope import file_of
 from jstc_tui.session.share import Share
 from jstc_tui.session.state import State
 from jstc_tui.suite import Update
@@ -23,10 +24,17 @@ def test_exports(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     if tools.settings.narrowed or state.focus:
         return
     entries = {file for _, file in index.entries}
+    held = {file_of(id, state.functions) for id in state.on_hold}
     shard = Shard.parse(tools.settings.shard)
     for file in sorted(index.files, key=lambda file: (file.path not in entries, -len(file.imports))):
         goals = [goal.id for goal in state.reach.goals(file.path) if goal.kind == "statement"]
-        if not file.loads or not goals or not shard.holds(file.path) or not state.reach.done.isdisjoint(goals):
+        if (
+            not file.loads
+            or file.path in held
+            or not goals
+            or not shard.holds(file.path)
+            or not state.reach.done.isdisjoint(goals)
+        ):
             continue
         if tools.stop():
             raise Cancelled

@@ -231,7 +231,8 @@ def write(desk: Desk, given: Given) -> None:
 
     def job() -> None:
         written = desk.session.authoring.write()
-        what = f"Wrote {count(written.added or 0, 'test')} in {count(len(changes), 'file')}."
+        files = count(len(changes), "file")
+        what = f"Wrote {count(written.added, 'test')} in {files}." if written.added else f"Changed {files}."
         desk.front.say(" ".join((f"{what} Run them with: {written.command}", *(f"\n{a}" for a in written.advice))))
 
     heading = f"Write {count(len(desk.session.state.to_write()), 'test')}? {count(len(changes), 'file')} will change"

@@ -19,6 +19,7 @@ from jstc_tui.languages.splicing import (
     end_of_line,
     inserting,
     margin,
+    remarks,
     replacing,
     source,
     spliced,
@@ -78,7 +79,7 @@ class JavaEditor:
         parsed = Parsed(text)
         if parsed.root.has_error or not parsed.body:
             return None
-        return [Block(name, _syntax(node), frozenset(_words(node))) for name, node in parsed.tests.items()]
+        return [Block(name, _syntax(node), frozenset(_words(node) - {name})) for name, node in parsed.tests.items()]
 
     def uses(self, path: Path, text: str) -> list[Use]:
         """A class that is nowhere in the project was the project's if a file of tests is named after it."""
@@ -100,7 +101,7 @@ class JavaEditor:
         after = Parsed(cut(text, (before.tests[name] for name in names)))
         unused = before.words - after.words
         idle = (node for one, node in after.imports.items() if one.rpartition(".")[2] in unused)
-        return cut(after.code, idle) if parts(after.body) else ""
+        return cut(after.code, idle) if after.body and after.body.named_children else ""
 
     def merged(self, path: Path, text: str, addition: str) -> str | None:
         old, new = Parsed(text), Parsed(addition)
@@ -170,4 +171,4 @@ def _words(node: Node) -> set[str]:
 
 def _syntax(member: Node) -> str:
     name = member.child_by_field_name("name")
-    return fingerprint(text(token) for token in tokens(member) if token != name)
+    return fingerprint([*(text(token) for token in tokens(member) if token != name), *remarks(member)])

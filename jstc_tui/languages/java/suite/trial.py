@@ -73,7 +73,7 @@ class Trials:
             elif path in sources:
                 trial.unloaded.setdefault(path, reason)
         paths = {_class_of(path, text): path for path, text in sources.items()}
-        for test, error in (dict.fromkeys(report.passed, "") | report.failed).items():
+        for test, error in [*((test, "") for test in report.passed), *report.failed.items()]:
             owner, _, method = test.partition("#")
             outer, _, nested = owner.partition("$")
             if outer not in paths:  # a test that it inherits
@@ -82,7 +82,7 @@ class Trials:
             if error:
                 trial.failed.setdefault(key, error)
             else:
-                trial.passed[key] = 0
+                trial.note_pass(key)
         return trial
 
 

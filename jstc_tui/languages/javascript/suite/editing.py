@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Set
+from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -56,7 +58,8 @@ class JsEditor:
         while empty := [part.statement for part in script.parts.values() if _is_empty_suite(script, part.statement)]:
             script = Script(path, cut(script.source, empty))
         loads = {load.statement for load in script.loads}
-        if all(node in loads or _is_scaffolding(node) for node in parts(script.root)):
+        body = dropwhile(lambda node: node.type == "comment", script.root.named_children)
+        if all(node in loads or _is_scaffolding(node) for node in body):
             return ""
         unused = _words_used(before) - _words_used(script)
         shortened = (load for load in script.loads if load.pattern and load.bindings.keys() - unused)
@@ -76,11 +79,13 @@ class JsEditor:
     def moved(
         self, path: Path, text: str, module: str, source: SourceFile, is_free: Callable[[Path], bool]
     ) -> tuple[Path, str]:
-        specifier = self._renderer.style.string(self._renderer.specifier(source.path, path.parent))
-        loads = (load for name, load in self._own_loads(path, Script(path, text)) if name == module)
-        text = spliced(text, (replacing(load.specifier, specifier) for load in loads))
-        renamed = places.renamed(path, module, source.path, self._renderer.index)
-        return renamed if is_free(renamed) else path, text
+        script, specifier = Script(path, text), self._renderer.specifier(source.path, path.parent)
+        old = {string(load.specifier) for name, load in self._own_loads(path, script) if name == module}
+        styles = {
+            node: replace(self._renderer.style, quote=_quote(node)) for node in script.paths if string(node) in old
+        }
+        text = spliced(text, (replacing(node, style.string(specifier)) for node, style in styles.items()))
+        return next(filter(is_free, places.renamed(path, module, source.path, self._renderer.index)), path), text
 
     def _own_loads(self, path: Path, script: Script) -> Iterator[tuple[str, Load]]:
         """Each with the path that it names, from the project's folder."""
@@ -120,6 +125,10 @@ class JsEditor:
             return replacing(load.pattern, line)
         lines = "".join(f"{self._renderer.style.indent}{member},\n" for member in members)
         return replacing(load.pattern, f"{{\n{lines}}}")
+
+
+def _quote(literal: Node) -> str:
+    return '"' if text(literal).startswith('"') else "'"
 
 
 def _top_loads(script: Script) -> list[Load]:
@@ -178,7 +187,7 @@ def _is_scaffolding(statement: Node) -> bool:
 def _is_empty_suite(script: Script, statement: Node) -> bool:
     suite = script.parts[statement]
     idle = {part.statement for part in script.within(suite.body, "hook")}
-    return suite.role == "suite" and all(node in idle or _is_scaffolding(node) for node in parts(suite.body))
+    return suite.role == "suite" and all(node in idle or _is_scaffolding(node) for node in suite.body.named_children)
 
 
 def _words_used(script: Script) -> set[str]:

@@ -29,11 +29,11 @@ def stem_for(source: str, index: Index) -> str:
     return next((stem for stem in own if claims[stem.lower()] == 1), own[-1])
 
 
-def renamed(path: Path, old: str, source: str, index: Index) -> Path:
-    """For a file of tests whose import of `old` now leads to `source`."""
+def renamed(path: Path, old: str, source: str, index: Index) -> Iterator[Path]:
+    """For a file of tests whose import of `old` now leads to `source`. There are none unless it is named after that."""
     name = TEST_FILE.fullmatch(path.name)
-    is_own = name is not None and name["stem"] in _stems(old)
-    return path.with_name(stem_for(source, index) + name["ending"]) if name and is_own else path
+    if name and name["stem"] in _stems(old) and (stem := stem_for(source, index)) != name["stem"]:
+        yield from numbered(path.parent, stem, name["ending"])
 
 
 def _stems(file: str) -> list[str]:

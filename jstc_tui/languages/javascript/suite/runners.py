@@ -104,7 +104,7 @@ def confirming(host: Host, runner: str, scratch: Path, files: Sequence[Path], se
 def last_words(*outputs: str) -> str:
     """The line of a runner's output that best says why it gave up."""
     lines = [line.strip() for line in safe("\n".join(outputs)).splitlines() if line.strip()]
-    errors = [line for line in lines if re.search(r"Error\b.*:", line)]
+    errors = [line for line in lines if re.search(r"Error\b.*:|^Cannot find", line) and not line.startswith("at ")]
     return (errors or lines or ["the test runner ended without a word"])[0][:300]
 
 

@@ -25,7 +25,7 @@ from jstc_tui.languages.javascript.analysis.syntax import (
     string,
     text,
 )
-from jstc_tui.languages.splicing import encoded, tokens
+from jstc_tui.languages.splicing import encoded, remarks, tokens
 
 _ROLES = {
     "suite": re.compile(r"[xf]?describe|context|suite"),
@@ -33,6 +33,7 @@ _ROLES = {
     "hook": re.compile(r"(before|after)(Each|All)?"),
 }
 _LOADER = re.compile(r"require|import|importFresh\w*")
+_TAKES_A_PATH = re.compile(r"require(\.resolve)?|import|(importFresh|forgetModules)\w*|(jest|vi)\.\w+|URL")
 _PATTERNS = ("object_pattern", "named_imports")
 
 
@@ -122,7 +123,18 @@ class Script:
         words = words_of(test.statement)
         for suite in self.suites_around(test.statement)[:1]:
             words = words.union(re.findall(r"[\w$]+", suite.title), *map(words_of, self.set_up(suite.body)))
-        return Block(name, syntax_of(field(test.call, "function"), *arguments(test.call)[1:]), frozenset(words))
+        words |= {load.origin(alias)[1] for load in self.loads for alias in words & load.bindings.keys()} - {""}
+        syntax = syntax_of(field(test.call, "function"), *arguments(test.call)[1:])
+        return Block(name, fingerprint([syntax, *remarks(test.statement)]), frozenset(words))
+
+    @cached_property
+    def paths(self) -> dict[Node, bool]:
+        """The strings that name a file from the test's folder, each with whether it is imported, and so a URL."""
+        found = {load.specifier: "import" in text(load.statement) for load in self.loads}
+        for call in self.tree.find("call_expression", "new_expression"):
+            if _TAKES_A_PATH.fullmatch(text(callee(call))):
+                found = dict.fromkeys(arguments(call)[:1], False) | found
+        return {node: is_url for node, is_url in found.items() if re.match(r"\.\.?(/|$)", string(node))}
 
     @cached_property
     def loads(self) -> list[Load]:

@@ -2,20 +2,17 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tree_sitter import Node
 
-from jstc_tui.languages.javascript.analysis.syntax import arguments, callee, parameters, string, text
+from jstc_tui.languages.javascript.analysis.syntax import callee, parameters, string, text
 from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.suite.conventions import Conventions
 from jstc_tui.languages.javascript.suite.render import as_url
 from jstc_tui.languages.javascript.suite.script import Part, Script
 from jstc_tui.languages.splicing import Edit, inserting, replacing, spliced, spliced_within
-
-_TAKES_A_PATH = re.compile(r"require(\.resolve)?|import|(importFresh|forgetModules)\w*|(jest|vi)\.\w+|URL")
 
 
 def staged(
@@ -40,17 +37,11 @@ def staged(
 
 
 def _relocating(script: Script, home: Path, folder: Path, moved: Mapping[Path, Path], runner: str) -> Iterator[Edit]:
-    found = [(load.specifier, "import" in text(load.statement)) for load in script.loads]
-    for call in script.tree.find("call_expression", "new_expression"):
-        if _TAKES_A_PATH.fullmatch(text(callee(call))):
-            found += [(first, False) for first in arguments(call)[:1] if all(first != node for node, _ in found)]
-    for node, is_imported in found:
-        if re.match(r"\.\.?(/|$)", specifier := string(node)):
-            way = os.path.relpath(home, folder)
-            if is_imported and runner in ("mocha", "node"):
-                way = as_url(way)
-            copy = moved.get(Path(os.path.normpath(home / specifier)))
-            yield replacing(node, json.dumps(f"./{copy.name}" if copy else os.path.normpath(f"{way}/{specifier}")))
+    for node, is_url in script.paths.items():
+        specifier, way = string(node), os.path.relpath(home, folder)
+        way = as_url(way) if is_url and runner in ("mocha", "node") else way
+        copy = moved.get(Path(os.path.normpath(home / specifier)))
+        yield replacing(node, json.dumps(f"./{copy.name}" if copy else os.path.normpath(f"{way}/{specifier}")))
     for node in script.tree.find("identifier", "member_expression"):
         is_declared = script.tree.parent(node).child_by_field_name("name") == node
         if node.text in (b"__dirname", b"import.meta.dirname") and not is_declared:
@@ -59,6 +50,8 @@ def _relocating(script: Script, home: Path, folder: Path, moved: Mapping[Path, P
 
 def _watching(script: Script, ids: Mapping[Node, str], runner: str) -> Iterator[Edit]:
     for part in script.parts.values():
+        if text(focused := callee(part.call)).endswith(".only"):  # or no other test would run
+            yield replacing(focused, text(focused).removesuffix(".only"))
         if part.function and part.role != "suite":
             scope = part.statement if part.role == "test" else script.tree.parent(part.statement)
             owners = [id for node, id in ids.items() if scope.start_byte <= node.start_byte < scope.end_byte]

@@ -167,7 +167,7 @@ def _judge(
         if event in ("started", "ended"):
             last, running = tests, event == "started"
         elif event == "passed":
-            trial.passed |= dict.fromkeys(tests, float(detail) / 1000)
+            trial.note_pass(tests[0], float(detail) / 1000)
         elif event == "loaded":
             loaded.add(detail)
         elif event != "failed":

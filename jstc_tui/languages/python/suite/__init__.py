@@ -5,7 +5,6 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
-from itertools import chain, count
 from math import inf
 from pathlib import Path
 
@@ -23,7 +22,7 @@ from jstc_tui.languages.python.suite.body import Body
 from jstc_tui.languages.python.suite.editing import PyEditor
 from jstc_tui.languages.python.suite.imports import Imports
 from jstc_tui.languages.python.suite.layout import string
-from jstc_tui.languages.python.suite.names import stem_for
+from jstc_tui.languages.python.suite.names import file_names, stem_for
 from jstc_tui.languages.python.suite.render import TestFile, source_of
 from jstc_tui.languages.python.suite.trial import run_files, run_pytest, settings_file
 
@@ -41,7 +40,7 @@ class PySuite:
         has_own = (host.project / "test").is_dir() and any(test.file.startswith("test/") for test in index.tests)
         self._out = out or host.project / ("test" if has_own else "tests") / "jstc"
         check_folder(self._out)
-        self.editor = PyEditor(host.project, index)
+        self.editor = PyEditor(host, index)
         self._names_elsewhere = {path.name for path in self.test_files() if path.parent != self._out}
 
     def show(self, case: Case) -> str:
@@ -71,8 +70,7 @@ class PySuite:
 
     def places(self, group: Sequence[Test]) -> Iterator[Path]:
         """Pytest refuses two files of one name, in whichever folders."""
-        stem = stem_for(source_of(group[0]), self.index)
-        names = chain([f"test_{stem}.py"], (f"test_{stem}_jstc{n if n > 1 else ''}.py" for n in count(1)))
+        names = file_names(stem_for(source_of(group[0]), self.index))
         return (self._out / name for name in names if name not in self._names_elsewhere)
 
     def draft(self, group: Sequence[Test], path: Path, taken: Set[str], isolate: bool) -> Draft:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence, Set
 from itertools import takewhile
 from pathlib import Path
@@ -12,10 +13,10 @@ from typing import TYPE_CHECKING
 from jstc_tui.domain.code import Index, SourceFile
 from jstc_tui.domain.suite import Block, Use
 from jstc_tui.languages.python.analysis.modules import parse
-from jstc_tui.languages.python.host import root_of
+from jstc_tui.languages.python.host import Host, root_of
 from jstc_tui.languages.python.suite.imports import Imports
-from jstc_tui.languages.python.suite.names import snake, stem_for
-from jstc_tui.languages.python.suite.reading import blocks_in, words_of
+from jstc_tui.languages.python.suite.names import file_names, snake, stem_for
+from jstc_tui.languages.python.suite.reading import blocks_in, comments_in, words_of
 from jstc_tui.languages.splicing import encoded
 
 if TYPE_CHECKING:
@@ -28,20 +29,21 @@ _Binding = tuple[str, str, str]  # a module, the name taken from it or nothing, 
 class PyEditor:
     """libcst is slow to import, so only a change to a saved file does."""
 
-    def __init__(self, project: Path, index: Index) -> None:
-        self._project, self._index = project, index
+    def __init__(self, host: Host, index: Index) -> None:
+        self._host, self._project, self._index = host, host.project, index
         self._files = {file.format: file.path for file in index.files}
         self._roots = {".", "src", *(root_of(file.path, file.format) for file in index.files)}
 
     def blocks(self, path: Path, text: str) -> list[Block] | None:
         try:
-            return blocks_in(parse(encoded(text)))
+            return blocks_in(text)
         except SyntaxError:
             return None
 
     def uses(self, path: Path, text: str) -> list[Use]:
         bindings = list(_bindings(ast.walk(parse(encoded(text)))))
         packages = {module.partition(".")[0] for module, _, _ in bindings if _is_named_after(path, module)}
+        packages = {package for package in packages if not self._is_installed(package)}
         packages |= {module.partition(".")[0] for module in self._files}
         own = ((module, local) for module, _, local in bindings if module.partition(".")[0] in packages)
         return [Use(module, frozenset({local.rpartition(".")[2]}), self._source(module)) for module, local in own]
@@ -51,22 +53,28 @@ class PyEditor:
         import libcst.matchers as match
 
         module = libcst.parse_module(encoded(text))
-        present = {block.name for block in blocks_in(parse(encoded(text)))}
+        present = {block.name for block in blocks_in(text)}
         gone = {name.partition("[")[0] for name in names} - {name.partition("[")[0] for name in present - names}
         body: list[libcst.BaseStatement] = []
-        statement: libcst.BaseStatement
-        for statement in (one for one in module.body if _name(one) not in gone):
+        loose: list[libcst.EmptyLine] = []  # comments that stood apart, above a test
+        for statement in module.body:
+            if _name(statement) in gone:
+                loose += (line for line in statement.leading_lines if line.comment)
+                continue
+            kept: libcst.BaseStatement = statement.with_changes(leading_lines=[*loose, *statement.leading_lines])
+            loose.clear()
             for row in match.findall(statement, match.Element(match.Call())):
                 labels = match.findall(row, match.Arg(match.SimpleString(), match.Name("id")))
                 if any(f"{_name(statement)}[{_string(label)}]" in names for label in labels):
-                    statement = _without_row(statement, row)
-            body.append(statement)
-        if all(_name(one) == _FRESH_MODULES or _is_import(one) for one in body):
+                    kept = _without_row(kept, row)
+            body.append(kept)
+        shorter = module.with_changes(body=body, footer=[*loose, *module.footer])
+        has_remarks = bool(comments_in(shorter.with_changes(header=()).code))
+        if not has_remarks and all(_name(one) == _FRESH_MODULES or _is_import(one) for one in body):
             return ""
-        shorter = module.with_changes(body=body)
         unused = _words(module) - _words(shorter)
-        kept = [one for one in _bindings(_opening(shorter)) if one[2].rpartition(".")[2] not in unused]
-        return self._importing(shorter, kept)
+        needed = [one for one in _bindings(_opening(shorter)) if one[2].rpartition(".")[2] not in unused]
+        return self._importing(shorter, needed)
 
     def merged(self, path: Path, text: str, addition: str) -> str | None:
         import libcst
@@ -96,8 +104,18 @@ class PyEditor:
         old_package, package = (f'"{name.partition(".")[0]}"' for name in (module, new))
         if package not in text:  # among those that `fresh_modules` forgets
             text = re.sub(rf"(?m)^( +if name\.partition\(.*){re.escape(old_package)}", rf"\g<0>, {package}", text)
-        renamed = path.with_name(f"test_{stem_for(source.path, self._index)}.py")
-        return renamed if _is_named_after(path, module) and is_free(renamed) else path, text
+        stem = stem_for(source.path, self._index)
+        is_renamed = _is_named_after(path, module) and not _is_named_after(path, stem)
+        return next(filter(is_free, map(path.with_name, file_names(stem)))) if is_renamed else path, text
+
+    def _is_installed(self, package: str) -> bool:
+        folders = (
+            folder
+            for folder in self._host.interpreter.path
+            if not folder.is_relative_to(self._project) or "site-packages" in folder.parts
+        )
+        is_there = any(any(folder.glob(package + ending)) for folder in folders for ending in ("", ".*"))
+        return package in sys.stdlib_module_names or is_there
 
     def _source(self, module: str) -> str:
         """Also one that the index has skipped, or a folder."""

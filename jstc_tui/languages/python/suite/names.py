@@ -2,7 +2,8 @@
 
 import keyword
 import re
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from itertools import chain, count
 from pathlib import PurePosixPath
 
 from jstc_tui.domain.callees import function_called
@@ -29,6 +30,10 @@ def stem_for(source: str, index: Index) -> str:
     module = index.by_path[source].format if source in index.by_path else PurePosixPath(source).stem
     last = snake(module.rpartition(".")[2])
     return (snake(module) if lasts.count(last) > 1 else last) or "module"
+
+
+def file_names(stem: str) -> Iterator[str]:
+    return chain([f"test_{stem}.py"], (f"test_{stem}_jstc{n if n > 1 else ''}.py" for n in count(1)))
 
 
 def is_plain_name(name: object) -> bool:

@@ -1,27 +1,51 @@
 """The tests in a saved file: each function or class, and each labelled row of a table."""
 
 import ast
+import io
+import re
+import tokenize
 from collections.abc import Iterator
 
 from jstc_tui.domain.generated import fingerprint
 from jstc_tui.domain.suite import Block
+from jstc_tui.languages.python.analysis.modules import parse
+from jstc_tui.languages.splicing import encoded
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
-def blocks_in(tree: ast.Module) -> list[Block]:
-    """Of two definitions with one name, the later counts."""
+def blocks_in(text: str) -> list[Block]:
+    """Of two definitions with one name, the later counts. Raises SyntaxError."""
+    tree, comments = parse(encoded(text)), comments_in(text)
+    aliases = {alias.asname: alias.name for alias in ast.walk(tree) if isinstance(alias, ast.alias) and alias.asname}
     tests = {node.name: node for node in tree.body if isinstance(node, _Definition)}
-    return [block for name, test in tests.items() if name.lower().startswith("test") for block in _blocks(test)]
+    found = (test for name, test in tests.items() if name.lower().startswith("test"))
+    return [block for test in found for block in _blocks(test, _remarks(test, comments), aliases)]
 
 
-def _blocks(test: _Definition) -> Iterator[Block]:
+def comments_in(text: str) -> dict[int, str]:
+    """By line."""
+    tokens = tokenize.generate_tokens(io.StringIO(text).readline)
+    return {token.start[0]: token.string for token in tokens if token.type == tokenize.COMMENT}
+
+
+def _remarks(test: _Definition, comments: dict[int, str]) -> list[str]:
+    """The words of the comments in it and right above it."""
+    first = min(node.lineno for node in (test, *test.decorator_list))
+    while first - 1 in comments:
+        first -= 1
+    own = (comment for line, comment in comments.items() if first <= line <= (test.end_lineno or first))
+    return [word for comment in own for word in re.findall(r"\w+", comment)]
+
+
+def _blocks(test: _Definition, remarks: list[str], aliases: dict[str, str]) -> Iterator[Block]:
     rows = _rows(test)
     _, *shared = _parts(test, skipping=set(rows.values()))
     cells = {f"{test.name}[{label}]": row.args for label, row in rows.items()} or {test.name: []}
     for name, values in cells.items():
         parts = [*shared, *(part for value in values for part in _parts(value, set()))]
-        yield Block(name, fingerprint(token for part in parts for token in _tokens(part)), words_of(parts))
+        syntax, words = [token for part in parts for token in _tokens(part)], words_of(parts)
+        yield Block(name, fingerprint(syntax + remarks), words.union(aliases[word] for word in words & aliases.keys()))
 
 
 def words_of(nodes: list[ast.AST]) -> frozenset[str]:

@@ -12,7 +12,6 @@ from typing import Any
 from jstc_tui.domain.errors import Cancelled, Stop
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.suite import Conditions, Files, Key, Trial
-from jstc_tui.languages.python.analysis.modules import parse
 from jstc_tui.languages.python.host import Host
 from jstc_tui.languages.python.runner import ZONES
 from jstc_tui.languages.python.suite.reading import blocks_in
@@ -60,13 +59,13 @@ def run_files(host: Host, manifest: Path, files: Files, conditions: Conditions, 
         elif error:
             trial.failed.setdefault(key, error)
         elif (copy, name) not in report.skipped:
-            trial.passed[key] = 0
+            trial.note_pass(key)
     return trial
 
 
 def _names(text: str) -> set[str]:
     with suppress(SyntaxError):
-        return {block.name for block in blocks_in(parse(encoded(text)))}
+        return {block.name for block in blocks_in(text)}
     return set()
 
 
