@@ -15,8 +15,8 @@ from benchmarks.corpus import TESTS, measuring_tools
 from benchmarks.measuring import saved_tests, with_c8
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
-from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.errors import JstcError, Stop
+from jstc_tui.domain.language import never
 from jstc_tui.domain.outcome import Goals, Outcome
 from jstc_tui.domain.suite import Suite
 from jstc_tui.domain.tests import Test

@@ -12,9 +12,9 @@ from jstc_tui.context.library import LibraryAgent
 from jstc_tui.context.semantic import SemanticAgent, correction
 from jstc_tui.context.structural import StructuralAgent
 from jstc_tui.domain.code import Example, Function, Index
-from jstc_tui.domain.errors import Cancelled
+from jstc_tui.domain.errors import Cancelled, Stop
 from jstc_tui.domain.facts import Evidence, Fact
-from jstc_tui.domain.language import Analyser, Reader, Stop, for_file, never
+from jstc_tui.domain.language import Analyser, Reader, for_file, never
 from jstc_tui.domain.model import Model
 from jstc_tui.domain.store import Cache, Vectors
 from jstc_tui.domain.text import estimate_tokens

@@ -4,7 +4,7 @@ import hashlib
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from jstc_tui.domain.language import Stop
+from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.model import Model, Request
 from jstc_tui.domain.store import Cache
 from jstc_tui.domain.text import clip

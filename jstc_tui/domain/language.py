@@ -9,7 +9,7 @@ from typing import Literal, Protocol, TypeVar, cast
 
 from jstc_tui.domain.case import Case, Value
 from jstc_tui.domain.code import Example, Function, Index, Library
-from jstc_tui.domain.errors import Stop as Stop
+from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.outcome import Goals, Outcome
 from jstc_tui.domain.suite import Suite
 from jstc_tui.domain.tests import Snippet

@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from jstc_tui.domain import events as ev
-from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import Stop
+from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.domain.settings import Settings
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.machine import Pause

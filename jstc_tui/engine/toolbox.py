@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 from jstc_tui.context import Agents, Graph
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.facts import Fact
-from jstc_tui.domain.language import Language, Runner, Stop, for_file, never
+from jstc_tui.domain.language import Language, Runner, for_file, never
 from jstc_tui.domain.model import Model
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.settings import Settings

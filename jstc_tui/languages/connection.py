@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from jstc_tui.domain.case import Case
-from jstc_tui.domain.language import Stop
+from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.records import dumps
 from jstc_tui.sandbox import Worker, WorkerLost
 from jstc_tui.sandbox.scratch import remove

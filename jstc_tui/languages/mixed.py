@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from jstc_tui.domain.case import Case, Value
 from jstc_tui.domain.code import Example, Function, Index, Library, Skipped
-from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import Form, Language, Opening, Reader, Runner, Stop, never
+from jstc_tui.domain.errors import JstcError, Stop
+from jstc_tui.domain.language import Form, Language, Opening, Reader, Runner, never
 from jstc_tui.domain.outcome import Goals, Outcome
 from jstc_tui.domain.suite import Suite
 from jstc_tui.domain.tests import Snippet

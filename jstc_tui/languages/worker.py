@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from jstc_tui.domain import safety
 from jstc_tui.domain.case import Case, Check, Raw, Value
-from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.language import never
 from jstc_tui.domain.outcome import Goals, Hint, Member, Outcome, Result
 from jstc_tui.domain.records import from_data
 from jstc_tui.domain.safety import Contact

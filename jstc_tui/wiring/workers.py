@@ -13,9 +13,8 @@ from typing import IO
 
 from jstc_tui import wiring
 from jstc_tui.domain.addresses import API_KEY_VARIABLE
-from jstc_tui.domain.errors import Cancelled, JstcError
+from jstc_tui.domain.errors import Cancelled, JstcError, Stop
 from jstc_tui.domain.key import take_api_key
-from jstc_tui.domain.language import Stop
 from jstc_tui.domain.records import dumps
 from jstc_tui.engine.jobs import Job, Report, work
 from jstc_tui.engine.session import Session

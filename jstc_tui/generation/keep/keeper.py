@@ -7,17 +7,18 @@ from dataclasses import dataclass, replace
 
 from jstc_tui.domain.case import Call, Case, Check, Export, Lit, Wait
 from jstc_tui.domain.code import Function, Index, SourceFile
-from jstc_tui.domain.language import Runner, Stop, never
+from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.language import Runner, never
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
 from jstc_tui.domain.tests import Origin, Test
 from jstc_tui.generation import titles
 from jstc_tui.generation.editing import Callees, control, is_one_chain, renumbered
+from jstc_tui.generation.input_profiles import InputProfiles
 from jstc_tui.generation.keep.choosing import chosen_checks, loosened, sharpened
 from jstc_tui.generation.keep.exposing import controlled, exposed, tidied, with_waits
 from jstc_tui.generation.keep.shrinking import CallSignatures, shrunk
 from jstc_tui.generation.surroundings import Side, sides_set, sides_taken, with_fixed_clock, with_variables_read
-from jstc_tui.generation.wants import Wants
 
 # In the runner's cost. A project's mutants share the first figure, so that large ones leave time for coverage.
 MUTANT_BUDGET, LEAST_FOR_A_TEST, MOST_FOR_A_TEST = 20_000_000, 8_000, 50_000
@@ -52,7 +53,7 @@ class Keeper:
     def __init__(self, index: Index, runner: Runner) -> None:
         self._index, self._runner = index, runner
         self._callees = Callees(index)
-        self._wants = Wants(index)
+        self._profiles = InputProfiles(index)
         self._tested: set[str] = set()
         self._returning: set[str] = set()  # those with a test that expects no error
         self._sides: set[Side] = set()
@@ -179,7 +180,7 @@ class Keeper:
             checked = Case(watched.statements, self._runner.observe(watched).observed)
             return len(self._runner.kills(checked, aim.mutants)) == len(aim.mutants)
 
-        smaller = renumbered(shrunk(case, still_works, CallSignatures(functions, self._wants)))
+        smaller = renumbered(shrunk(case, still_works, CallSignatures(functions, self._profiles)))
         if smaller != case:
             (fresh,) = self._runner.probe([smaller], stop, describe=True)
             if fresh.status == "ok" and aim.goals <= fresh.covered:

@@ -34,8 +34,8 @@ from jstc_tui.generation.editing import (
     with_value,
     without,
 )
+from jstc_tui.generation.input_profiles import InputProfiles
 from jstc_tui.generation.keep.fitting import fitted
-from jstc_tui.generation.wants import Wants
 
 MAX_TRIES = 90
 # Not the smallest values: zero and the empty string hide too many faults.
@@ -57,7 +57,7 @@ class CallSignatures:
     """How a person would call each function of a case, by the name of the call's result."""
 
     functions: dict[str, Function]
-    wants: Wants
+    profiles: InputProfiles
 
     @cached_property
     def are_checked(self) -> bool:
@@ -72,7 +72,7 @@ class CallSignatures:
         """A plain value for the next required argument, where leaving it out would only give NaN or the like."""
         if len(call.args) >= self.required(call) or call.keywords:
             return None
-        types = self.wants.param(self.functions[call.name], len(call.args)).types
+        types = self.profiles.param(self.functions[call.name], len(call.args)).types
         likeliest = max(types, key=types.__getitem__, default="string")
         return _PLAIN.get(likeliest) if likeliest == "number" or (is_last and not call.args) else None
 
@@ -80,7 +80,7 @@ class CallSignatures:
         """A plain value of the type that the parameter takes, if the argument is of another."""
         function = self.functions.get(call.name)
         names = [param.name for param in function.params] if function else []
-        types = self.wants.param(function, call.position_of(position, names)).types
+        types = self.profiles.param(function, call.position_of(position, names)).types
         likeliest = max(types, key=types.__getitem__, default="")
         actual = type_of(argument := call.args[position])
         is_result = isinstance(argument, Ref) and argument.name in self.functions

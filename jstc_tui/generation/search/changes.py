@@ -28,12 +28,12 @@ from jstc_tui.generation.editing import (
     with_value,
     without,
 )
-from jstc_tui.generation.search import naturals
+from jstc_tui.generation.input_profiles import InputProfile
+from jstc_tui.generation.search import typical_values
 from jstc_tui.generation.search.classes import class_of
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.guided import GuidedMoves
 from jstc_tui.generation.search.moves import MAX_TEXT, with_field
-from jstc_tui.generation.wants import Want
 
 MAX_STATEMENTS = 10
 EVENT_NAMES = ("error", "data", "end", "close")
@@ -73,36 +73,36 @@ class Changes(GuidedMoves):
         if not places:
             return self.change_arguments()
         place, value = self.random.choice(places)
-        draft, want = self._draft(place[0]), self._want(place)
+        draft, profile = self._draft(place[0]), self._profile(place)
         in_fixture = len(place) > 2 and isinstance(value_at(self.case, place[:-1]), Fixture)
-        changed = self._adjusted(value, want, draft) if in_fixture or draft.chance(0.55) else None
+        changed = self._adjusted(value, profile, draft) if in_fixture or draft.chance(0.55) else None
         if changed is None:
-            changed = draft.value(want, len(place) - 2, type_of(value) if in_fixture or draft.chance(0.3) else "")
+            changed = draft.value(profile, len(place) - 2, type_of(value) if in_fixture or draft.chance(0.3) else "")
         return draft.finish(with_value(self.case, place, changed))
 
-    def _adjusted(self, value: Value, want: Want, draft: Draft) -> Value | None:
+    def _adjusted(self, value: Value, profile: InputProfile, draft: Draft) -> Value | None:
         choice = self.random.choice
         match value:
             case Lit(bool(flag)):
                 return Lit(not flag)
             case Lit(int(number) | float(number)) if abs(number) < 1e9:
-                return Lit(choice((number + 1, number - 1, -number, number * 2, number * 10, draft.number(want))))
+                return Lit(choice((number + 1, number - 1, -number, number * 2, number * 10, draft.number(profile))))
             case Lit(str()) if (spelt := in_json(value)) and draft.chance(0.5):
-                return as_json(self._adjusted(spelt, want, draft) or spelt)
+                return as_json(self._adjusted(spelt, profile, draft) or spelt)
             case Lit(str(text)):
-                return Lit(self._edited(text, draft.string(want))[:MAX_TEXT])
+                return Lit(self._edited(text, draft.string(profile))[:MAX_TEXT])
             case ListOf(items) if items and draft.chance(0.35):
                 at = self.random.randrange(len(items))
                 return ListOf(choice((items[:at] + items[at + 1 :], items[::-1], (*items[:5], items[at]))))
             case ListOf(items):
                 type = type_of(choice(items)) if items and draft.chance(0.7) else ""
-                return ListOf((*items[:6], draft.value(want.member(ELEMENT), 1, type)))
+                return ListOf((*items[:6], draft.value(profile.member(ELEMENT), 1, type)))
             case Record(fields) if fields and draft.chance(0.2):
                 at = self.random.randrange(len(fields))
                 return Record(fields[:at] + fields[at + 1 :])
             case Record():
-                key = choice(want.keys) if want.keys and draft.chance(0.8) else draft.string(want)
-                return with_field(value, key, draft.value(want.member(key), 1))
+                key = choice(profile.keys) if profile.keys and draft.chance(0.8) else draft.string(profile)
+                return with_field(value, key, draft.value(profile.member(key), 1))
             case Func("calls"):
                 return choice((replace(value, late=not value.late), replace(value, values=draft.callback_arguments(0))))
         return None
@@ -110,7 +110,7 @@ class Changes(GuidedMoves):
     def _edited(self, text: str, word: str) -> str:
         choice = self.random.choice
         cuts = [at for at, char in enumerate(text) if not char.isalnum()] or [len(text) // 2]
-        cut, joint = choice(cuts) + choice((0, 1)), choice(naturals.SEPARATORS)
+        cut, joint = choice(cuts) + choice((0, 1)), choice(typical_values.SEPARATORS)
         return choice((
             text + joint + word, word + joint + text, text[:cut] + word + text[cut:], text[:cut] + word,
             text[:cut], text[cut:], text + joint + text, choice((text.upper(), text.capitalize(), f" {text} ")),
@@ -127,7 +127,7 @@ class Changes(GuidedMoves):
         if nameable and draft.chance(0.8):
             at, name = self.random.choice(nameable)
             if named.pop(name, None) is None or draft.chance(0.5):
-                named[name] = draft.value(self.known.wants.param(function, at))
+                named[name] = draft.value(self.known.profiles.param(function, at))
         elif roll < 0.3 or self.focus.typed or (function and function.strict):
             args = draft.arguments(function)
         elif roll < 0.5 and args:
@@ -135,7 +135,7 @@ class Changes(GuidedMoves):
             args = args[:at] + args[at + 1 :]
         elif len(args) < max(len(function.params) + 2 if function else 0, 4):
             at = len(args) - (bool(args) and draft.chance(0.25))
-            args = (*args[:at], draft.value(self.known.wants.param(function, at)), *args[at:])
+            args = (*args[:at], draft.value(self.known.profiles.param(function, at)), *args[at:])
         return draft.finish(with_statement(self.case, position, call.passing(args, named)))
 
     def change_class(self) -> Case | None:
@@ -160,7 +160,7 @@ class Changes(GuidedMoves):
         options = [text for text in self.known.words(self.focus)[0] if isinstance(text, str) and text[:1] == "-"]
         added: list[Value] = [Lit(self.random.choice(options))] if options and draft.chance(0.5) else []
         if not added or draft.chance(0.5):
-            anything = self.known.wants.anything
+            anything = self.known.profiles.anything
             added.append(draft.path(anything) if draft.chance(0.3) else Lit(draft.string(anything)))
         given = Let("", Fixture("fix_arguments", (ListOf((*words[:5], *added)),)))
         return Case((given, *self.case.statements[is_given:]))
@@ -208,7 +208,7 @@ class Changes(GuidedMoves):
         if not options:
             return None
         ref, trait = self.random.choice(options)
-        anything = self.known.wants.anything
+        anything = self.known.profiles.anything
         if trait == "readable":
             draft.let(Fixture("watch_stream", (ref,)))
         elif trait == "writable":

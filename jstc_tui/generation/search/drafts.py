@@ -21,12 +21,12 @@ from jstc_tui.domain.code import ELEMENT, TYPES, Function
 from jstc_tui.domain.literals import as_json
 from jstc_tui.domain.outcome import Outcome, Result
 from jstc_tui.generation.editing import free_names, inserted, name_of, renamed, type_of
-from jstc_tui.generation.search import naturals
+from jstc_tui.generation.input_profiles import InputProfile
+from jstc_tui.generation.search import typical_values
 from jstc_tui.generation.search.classes import Classes
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.memory import Recipe
 from jstc_tui.generation.search.patterns import matching
-from jstc_tui.generation.wants import Want
 
 MAX_DEPTH = 3
 # The weight of each type where clues say nothing, which is also how often clues are disregarded.
@@ -136,7 +136,7 @@ class Draft:
             return {}
         share = 0 if self.careful else min(0.7, self.random.choice((0, 1, 1, 3)) / len(named))
         chosen = [(at, param) for at, param in named if not param.optional or self.chance(share)]
-        return {param.name: self.value(self.known.wants.param(function, at), depth) for at, param in chosen}
+        return {param.name: self.value(self.known.profiles.param(function, at), depth) for at, param in chosen}
 
     def arguments(self, function: Function | None) -> tuple[Value, ...]:
         params = [param for param in function.params if not param.named] if function else []
@@ -149,22 +149,22 @@ class Draft:
         if count and is_loose and not self.careful and self.chance(0.2):
             # Callers leave out trailing arguments, and options in front of a callback.
             del positions[-2 if count > 1 and self.chance(0.5) else -1]
-        return tuple(self.value(self.known.wants.param(function, position)) for position in positions)
+        return tuple(self.value(self.known.profiles.param(function, position)) for position in positions)
 
-    def value(self, want: Want, depth: int = 0, type: str = "") -> Value:
+    def value(self, profile: InputProfile, depth: int = 0, type: str = "") -> Value:
         if not (type or self.careful):
-            if self.chance(0.25) and (known := self.known.memory.by_name.pick(want.name)):
+            if self.chance(0.25) and (known := self.known.memory.by_name.pick(profile.name)):
                 return known
             if self._used and self.chance(0.08):
                 return self.random.choice(self._used)
-        if want.constants and self.chance(0.15 if self.careful else 0.35):
-            constant = Lit(self.random.choice(want.constants))
+        if profile.constants and self.chance(0.15 if self.careful else 0.35):
+            constant = Lit(self.random.choice(profile.constants))
             if type in ("", type_of(constant)):
                 return constant
-        type = type or self._type(want, depth)
+        type = type or self._type(profile, depth)
         if self.known.fields and depth < 2 and self.chance(0.6) and (fitting := self.classes.value(type)):
             return fitting
-        if type == "string" and not depth and self._reads_json(want) and self.chance(0.4):
+        if type == "string" and not depth and self._reads_json(profile) and self.chance(0.4):
             return as_json(self._data(0))
         if not self.careful and self.chance(0.2) and (meaningful := self.known.memory.meaningful.pick(type)):
             return meaningful
@@ -172,20 +172,20 @@ class Draft:
         share = (0.5 if type in self.known.samples else 0.9) if type not in TYPES else 0.3 if is_object else 0.05
         if self.chance(share) and not (self.careful and type in TYPES) and (made := self._made(type, depth)):
             return made
-        return self._literal(want, type, depth)
+        return self._literal(profile, type, depth)
 
-    def _type(self, want: Want, depth: int) -> str:
-        weights = dict(ANY_TYPE) if not (self.careful and want.types) else {}
+    def _type(self, profile: InputProfile, depth: int) -> str:
+        weights = dict(ANY_TYPE) if not (self.careful and profile.types) else {}
         if weights:  # the language's own types, such as tuples
             weights |= dict.fromkeys(self.known.own_types, 0.002)
-        if not self.known.wants.uses_files:
+        if not self.known.profiles.uses_files:
             weights.pop("path", None)
-        for type, weight in want.types.items():
+        for type, weight in profile.types.items():
             weights[type] = weights.get(type, 0) + (weight**3 if self.careful else weight)
-        if not want.types and (suited := naturals.named(want.name)):
+        if not profile.types and (suited := typical_values.named(profile.name)):
             weights[type_of(Lit(suited[0]))] += 0.15
         type = self.random.choices(list(weights), list(weights.values()))[0]
-        return "string" if depth >= MAX_DEPTH and type in ("object", "array") and not want.types else type
+        return "string" if depth >= MAX_DEPTH and type in ("object", "array") and not profile.types else type
 
     def _made(self, type: str, depth: int) -> Value | None:
         """Something that the project's own functions made."""
@@ -204,14 +204,14 @@ class Draft:
         constructor = next((one for one in public if one.kind == "constructor" and one.name.endswith(type)), None)
         if constructor and constructor.access:
             args = tuple(
-                self.value(self.known.wants.param(constructor, at), 2)
+                self.value(self.known.profiles.param(constructor, at), 2)
                 for at, param in enumerate(constructor.params)
                 if not param.named
             )
             return self.call(constructor.access, constructor, args)
         return None
 
-    def _literal(self, want: Want, type: str, depth: int) -> Value:
+    def _literal(self, profile: InputProfile, type: str, depth: int) -> Value:
         choice = self.random.choice
         samples = self.known.samples.get(type)
         share = {"number": 0.06, "object": 0.06, "function": 0.3 if self.known.fields else 0.06}.get(type)
@@ -219,43 +219,43 @@ class Draft:
             return samples[0] if self.careful or self.chance(0.4 if len(samples) < 9 else 0.1) else choice(samples)
         match type:
             case "string":
-                return Lit(self.string(want))
+                return Lit(self.string(profile))
             case "number":
-                return Lit(self.number(want))
+                return Lit(self.number(profile))
             case "boolean" | "null":
                 return Lit(self.chance(0.6) if type == "boolean" else None)
             case "array":
-                return self._array(want.member(ELEMENT), depth)
+                return self._array(profile.member(ELEMENT), depth)
             case "function":
-                return self.function(want, depth)
+                return self.function(profile, depth)
             case "path":
-                return self.path(want)
+                return self.path(profile)
             case "url" if self.chance(0.5):
                 return Fixture("server", (Lit(choice((200, 200, 404, 500, 302))), Lit("hello")))
             case "url":
-                return Lit(choice(naturals.URLS))
+                return Lit(choice(typical_values.URLS))
             case "stream":
                 return choice((Fixture("readable", (ListOf((Lit("one\n"), Lit("two"))),)), Fixture("writable")))
-        share = 0.9 if self.careful else choice((0.15, 0.5, 0.9)) * min(1, 6 / (len(want.keys) or 1))
-        keys = [key for key in want.keys if self.chance(share)][:6] if depth < MAX_DEPTH else []
-        if not want.keys and depth < 2 and want.member(ELEMENT).types and self.chance(0.8):
-            return Record(tuple((key, self.value(want.member(ELEMENT), depth + 1)) for key in choice(("a", "ab"))))
-        if not want.keys and depth < 2 and self.chance(0.5):
-            return Record((("a", self.value(self.known.wants.anything, MAX_DEPTH - 1)),))
-        return Record(tuple((key, self.value(want.member(key), depth + 1)) for key in keys))
+        share = 0.9 if self.careful else choice((0.15, 0.5, 0.9)) * min(1, 6 / (len(profile.keys) or 1))
+        keys = [key for key in profile.keys if self.chance(share)][:6] if depth < MAX_DEPTH else []
+        if not profile.keys and depth < 2 and profile.member(ELEMENT).types and self.chance(0.8):
+            return Record(tuple((key, self.value(profile.member(ELEMENT), depth + 1)) for key in choice(("a", "ab"))))
+        if not profile.keys and depth < 2 and self.chance(0.5):
+            return Record((("a", self.value(self.known.profiles.anything, MAX_DEPTH - 1)),))
+        return Record(tuple((key, self.value(profile.member(key), depth + 1)) for key in keys))
 
-    def _array(self, element: Want, depth: int) -> Value:
+    def _array(self, element: InputProfile, depth: int) -> Value:
         count = self.random.choice((2, 3) if self.careful else (0, 1, 1, 2, 2, 3)) if depth < MAX_DEPTH else 0
         type = self._type(element, depth + 1) if self.chance(0.85) else ""
         return ListOf(tuple(self.value(element, depth + 1, type) for _ in range(count)))
 
-    def _reads_json(self, want: Want) -> bool:
-        name = (want.function or self.focus).name.lower()
-        return "json" in name or "yaml" in name or "json" in want.name.lower()
+    def _reads_json(self, profile: InputProfile) -> bool:
+        name = (profile.function or self.focus).name.lower()
+        return "json" in name or "yaml" in name or "json" in profile.name.lower()
 
     def _data(self, depth: int) -> Value:
         """Any that JSON can hold."""
-        anything, count = self.known.wants.anything, self.random.choice((0, 1, 1, 2, 2))
+        anything, count = self.known.profiles.anything, self.random.choice((0, 1, 1, 2, 2))
         kinds = ("object", "object", "object", "array", "array", "string", "number", "boolean", "null")
         match kind := self.random.choice(kinds[(0, 3, 5)[min(depth, 2)] :]):
             case "object":
@@ -264,50 +264,54 @@ class Draft:
                 return ListOf(tuple(self._data(depth + 1) for _ in range(count)))
         return self._literal(anything, kind, depth)
 
-    def _source(self, want: Want) -> tuple[list[Scalar], list[str]]:
-        return self.known.words(want.function if want.function and self.chance(0.7) else self.focus)
+    def _source(self, profile: InputProfile) -> tuple[list[Scalar], list[str]]:
+        return self.known.words(profile.function if profile.function and self.chance(0.7) else self.focus)
 
-    def string(self, want: Want) -> str:
-        constants, patterns = self._source(want)
-        if want.patterns and self.chance(0.4):
-            return matching(self.random.choice(want.patterns), self.random)
-        if (suited := [value for value in naturals.named(want.name) if isinstance(value, str)]) and self.chance(0.6):
+    def string(self, profile: InputProfile) -> str:
+        constants, patterns = self._source(profile)
+        if profile.patterns and self.chance(0.4):
+            return matching(self.random.choice(profile.patterns), self.random)
+        if (
+            suited := [value for value in typical_values.named(profile.name) if isinstance(value, str)]
+        ) and self.chance(0.6):
             return self.random.choice(suited)
         if not self.careful:
             if patterns and self.chance(0.2):
                 return matching(self.random.choice(patterns), self.random)
             if (words := [value for value in constants if isinstance(value, str)]) and self.chance(0.4):
                 return self.random.choice(words)
-        return self.random.choice(naturals.STRINGS[: 3 if self.careful else None])
+        return self.random.choice(typical_values.STRINGS[: 3 if self.careful else None])
 
-    def number(self, want: Want) -> int | float:
-        suited = [value for value in naturals.named(want.name) if isinstance(value, int | float)]
+    def number(self, profile: InputProfile) -> int | float:
+        suited = [value for value in typical_values.named(profile.name) if isinstance(value, int | float)]
         if suited and self.chance(0.6):
             return self.random.choice(suited)
-        numbers = [value for value in self._source(want)[0] if type(value) in (int, float)]
+        numbers = [value for value in self._source(profile)[0] if type(value) in (int, float)]
         if numbers and not self.careful and self.chance(0.3):
             number = self.random.choice(numbers)
             assert isinstance(number, int | float)
             return number + self.random.choice((0, 0, 1, -1))
-        return self.random.choice(naturals.NUMBERS[: 3 if self.careful else None])
+        return self.random.choice(typical_values.NUMBERS[: 3 if self.careful else None])
 
-    def path(self, want: Want) -> Fixture:
+    def path(self, profile: InputProfile) -> Fixture:
         choice = self.random.choice
-        name = want.name.lower()
+        name = profile.name.lower()
         weights = (1, 6, 2) if "dir" in name or "folder" in name else (6, 1, 2) if "file" in name else (4, 3, 3)
         match self.random.choices(("file", "folder", "missing"), weights)[0]:
             case "file":
-                return Fixture("temp_file", (Lit(choice(naturals.FILE_NAMES[:4])), Lit(choice(naturals.FILE_CONTENTS))))
+                return Fixture(
+                    "temp_file", (Lit(choice(typical_values.FILE_NAMES[:4])), Lit(choice(typical_values.FILE_CONTENTS)))
+                )
             case "folder":
-                files = tuple((file, Lit(content)) for file, content in choice(naturals.FOLDERS).items())
+                files = tuple((file, Lit(content)) for file, content in choice(typical_values.FOLDERS).items())
                 return Fixture("temp_folder", (Lit(choice(("docs", "docs", "backup"))), Record(files)))
-        return Fixture("temp_path", (Lit(choice(naturals.FILE_NAMES)),))
+        return Fixture("temp_path", (Lit(choice(typical_values.FILE_NAMES)),))
 
-    def function(self, want: Want, depth: int) -> Func:
+    def function(self, profile: InputProfile, depth: int) -> Func:
         choice = self.random.choice
         if self.careful or depth >= MAX_DEPTH or self.chance(0.45):
             return Func()
-        result = (self.value(want.member("()"), depth + 1),)
+        result = (self.value(profile.member("()"), depth + 1),)
         error = self.known.samples["error"][:1]
         return choice((
             Func("returns", result),
@@ -320,6 +324,6 @@ class Draft:
         ))  # fmt: skip
 
     def callback_arguments(self, depth: int) -> tuple[Value, ...]:
-        result = self.value(self.known.wants.anything, depth + 2)
+        result = self.value(self.known.profiles.anything, depth + 2)
         success = (Lit(None), result)
         return self.random.choice(((), (result,), success, success, self.known.samples["error"][:1], (Lit(True),)))

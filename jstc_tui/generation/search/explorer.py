@@ -8,18 +8,19 @@ from random import Random
 
 from jstc_tui.domain.case import Call, Case, Let
 from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.facts import Fact
-from jstc_tui.domain.language import Runner, Stop, never
+from jstc_tui.domain.language import Runner, never
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
 from jstc_tui.generation.editing import Callees, is_one_chain, name_of, without
+from jstc_tui.generation.input_profiles import InputProfiles
 from jstc_tui.generation.search.changes import Changes
 from jstc_tui.generation.search.hunting import Hunter
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.memory import Memory
 from jstc_tui.generation.search.typed import draft_for
 from jstc_tui.generation.surroundings import Side, sides_taken
-from jstc_tui.generation.wants import Wants
 
 BATCH = 12
 MAX_MENDS = 10  # in a row, for one case
@@ -70,7 +71,7 @@ class Search:
         self._random = Random(seed)
         callees = Callees(index)
         self._known = Knowledge(
-            index, runner.samples, self._random, callees, Wants(index), Memory(callees, self._random)
+            index, runner.samples, self._random, callees, InputProfiles(index), Memory(callees, self._random)
         )
         self._hunter = Hunter(runner, self._random)
         self._grounds: dict[str, _Ground] = defaultdict(_Ground)
@@ -85,7 +86,7 @@ class Search:
             self._other_arms.update(dict.fromkeys(arms, arms))
 
     def advise(self, function_id: str, facts: Iterable[Fact]) -> None:
-        self._known.wants.advise(self._index.by_id[function_id], facts)
+        self._known.profiles.advise(self._index.by_id[function_id], facts)
 
     def offer(self, case: Case, function_id: str) -> Outcome:
         """Starts from a case that somebody wrote, and shares its values with every function."""

@@ -37,15 +37,15 @@ class GuidedMoves(SurroundingMoves):
             return self._retyped(hint.key, hint.type)
         if hint.place[0] >= len(self.case.statements):
             return None
-        draft, want = self._draft(hint.place[0]), self._want(hint.place)
+        draft, profile = self._draft(hint.place[0]), self._profile(hint.place)
         value = value_at(self.case, hint.place)
         changed: Value
         if hint.kind == "received":
             changed = self._calling(draft, int(hint.key), self.random.choice(hint.members))
         else:
-            want = want.member(hint.key or "()") if hint.key or isinstance(value, Func) else want
+            profile = profile.member(hint.key or "()") if hint.key or isinstance(value, Func) else profile
             use_constant = hint.constants and hint.kind == "missing" and draft.chance(0.8)
-            changed = Lit(self.random.choice(hint.constants)) if use_constant else draft.value(want, 2, hint.type)
+            changed = Lit(self.random.choice(hint.constants)) if use_constant else draft.value(profile, 2, hint.type)
             if isinstance(value, Func):
                 changed = Func("returns", (changed,))
             elif isinstance(value, Record) and hint.key:
@@ -66,7 +66,7 @@ class GuidedMoves(SurroundingMoves):
             if parameter in names
             else self.random.randint(0, len(call.args))
         )
-        value = draft.value(self.known.wants.param(function, at), 0, type)
+        value = draft.value(self.known.profiles.param(function, at), 0, type)
         return draft.finish(
             with_statement(self.case, position, replace(call, args=(*call.args[:at], value, *call.args[at + 1 :])))
         )
@@ -108,7 +108,9 @@ class GuidedMoves(SurroundingMoves):
                 culprit, draft = self.random.choice(named), self._draft(0)
                 is_remote = "://" in str(culprit.value)
                 safe = (
-                    Fixture("server", (Lit(200), Lit("hello"))) if is_remote else draft.path(self.known.wants.anything)
+                    Fixture("server", (Lit(200), Lit("hello")))
+                    if is_remote
+                    else draft.path(self.known.profiles.anything)
                 )
                 return transform(self.case, lambda value: safe if value is culprit else value)
             return moved or self.stub_dependency()
@@ -133,7 +135,7 @@ class GuidedMoves(SurroundingMoves):
         return None if stub in self.case.statements else Case((stub, *self.case.statements))
 
     def _with_more_input(self) -> Case | None:
-        line, first = Lit(self._draft(0).string(self.known.wants.anything)), self.case.statements[0]
+        line, first = Lit(self._draft(0).string(self.known.profiles.anything)), self.case.statements[0]
         match first:
             case Let(_, Fixture("feed_input", (ListOf(lines),))):
                 return with_value(self.case, (0, 0, 0), ListOf((*lines, line))) if len(lines) < 4 else None

@@ -7,8 +7,8 @@ from random import Random
 from jstc_tui.domain.case import Record, Scalar, Value, children
 from jstc_tui.domain.code import TYPES, CallSite, Function, Index, SourceFile
 from jstc_tui.generation.editing import Callees
+from jstc_tui.generation.input_profiles import InputProfiles
 from jstc_tui.generation.search.memory import Memory
-from jstc_tui.generation.wants import Wants
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Knowledge:
     samples: dict[str, tuple[Value, ...]]
     random: Random
     callees: Callees
-    wants: Wants
+    profiles: InputProfiles
     memory: Memory
     _words: dict[str, tuple[list[Scalar], list[str]]] = field(default_factory=dict)
 

@@ -4,10 +4,10 @@ from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, ListOf, Place, 
 from jstc_tui.domain.code import ELEMENT, Function
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.generation.editing import inputs, type_of, value_at
+from jstc_tui.generation.input_profiles import InputProfile
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.typed import draft_for
-from jstc_tui.generation.wants import Want
 
 MAX_TEXT = 300
 FIRST_CONTENT = {
@@ -30,21 +30,21 @@ class Moves:
     def _callee(self, position: int) -> Function | None:
         return self.known.callees.of_statement(self.case, self.outcome, position)
 
-    def _want(self, place: Place) -> Want:
+    def _profile(self, place: Place) -> InputProfile:
         statement = self.case.statements[place[0]]
         # A stand-in receiver is wanted by the call after it.
         function = self._callee(place[0]) or self.focus
         names = [param.name for param in function.params]
         position = statement.position_of(place[1] - 1, names) if isinstance(statement, Call) else 99
-        want = self.known.wants.param(function, position)
+        profile = self.known.profiles.param(function, position)
         value = children(statement)[place[1]]
         for step in place[2:]:
             if isinstance(value, Record):
-                want = want.member(value.fields[step][0])
+                profile = profile.member(value.fields[step][0])
             elif isinstance(value, ListOf | Func):
-                want = want.member(ELEMENT if isinstance(value, ListOf) else "()")
+                profile = profile.member(ELEMENT if isinstance(value, ListOf) else "()")
             value = children(value)[step]
-        return want
+        return profile
 
     def _changeable(self) -> list[tuple[Place, Value]]:
         """Fixtures keep their shape: only their contents vary."""

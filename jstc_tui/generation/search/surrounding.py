@@ -38,14 +38,14 @@ class SurroundingMoves(Moves):
 
     def _usual(self, name: str) -> list[Value]:
         if names_a_path(name):
-            return [self._draft(0).path(self.known.wants.anything)]
+            return [self._draft(0).path(self.known.profiles.anything)]
         return [Lit(value) for value in usual_values(name) or ("1", "true")]
 
     def change_variable(self) -> Case | None:
         name, draft = self.random.choice(self._variables()), self._draft(0)
         values = self._usual(name)
         if not names_a_path(name) and draft.chance(0.5):
-            values = [Lit(text) for text in (draft.string(self.known.wants.anything), "0", "2", "false")]
+            values = [Lit(text) for text in (draft.string(self.known.profiles.anything), "0", "2", "false")]
         return with_variable(self.case, name, self.random.choice(values))
 
     def let_time_pass(self) -> Case | None:

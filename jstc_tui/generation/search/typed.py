@@ -6,10 +6,10 @@ from jstc_tui.domain.case import Call, Case, Export, Func, Lit, Record, Ref, Val
 from jstc_tui.domain.code import ELEMENT, TYPES, Function
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.generation.editing import type_of
-from jstc_tui.generation.search import naturals
+from jstc_tui.generation.input_profiles import InputProfile
+from jstc_tui.generation.search import typical_values
 from jstc_tui.generation.search.drafts import MAX_DEPTH, Draft
 from jstc_tui.generation.search.knowledge import Knowledge
-from jstc_tui.generation.wants import Want
 
 MAX_NESTING = 4  # of objects that are made for one another
 MAX_ADDED = 7
@@ -42,57 +42,59 @@ class TypedDraft(Draft):
     def arguments(self, function: Function | None) -> tuple[Value, ...]:
         params = function.params if function else ()
         extra = self.random.choice((-1, 0, 0, 1, 1, 2)) if params and params[-1].rest else 0
-        return tuple(self.value(self.known.wants.param(function, at)) for at in range(len(params) + extra))
+        return tuple(self.value(self.known.profiles.param(function, at)) for at in range(len(params) + extra))
 
-    def value(self, want: Want, depth: int = 0, type: str = "") -> Value:
-        if not want.types:
-            return self._literal(want, type if type in ("number", "boolean", "object", "function") else "string", depth)
-        if type not in want.types:
-            weights = [weight**3 if self.careful else weight for weight in want.types.values()]
-            (type,) = self.random.choices(list(want.types), weights)
+    def value(self, profile: InputProfile, depth: int = 0, type: str = "") -> Value:
+        if not profile.types:
+            return self._literal(
+                profile, type if type in ("number", "boolean", "object", "function") else "string", depth
+            )
+        if type not in profile.types:
+            weights = [weight**3 if self.careful else weight for weight in profile.types.values()]
+            (type,) = self.random.choices(list(profile.types), weights)
         if type not in TYPES:
             return self._instance(type) or (
-                self._literal(want, "object", depth) if "object" in want.types else Lit(None)
+                self._literal(profile, "object", depth) if "object" in profile.types else Lit(None)
             )
         if type == "null" or self.careful:
-            return self._literal(want, type, depth)
+            return self._literal(profile, type, depth)
         memory = self.known.memory
         # The same text in two calls is what makes a look-up succeed.
         for share, values in (
             (0.3, self._used),
-            (0.25, [*map(Lit, want.constants)]),
-            (0.25, memory.by_name.all(want.name)),
+            (0.25, [*map(Lit, profile.constants)]),
+            (0.25, memory.by_name.all(profile.name)),
             (0.1, memory.meaningful.all(type)),
         ):
             if self.chance(share) and (fitting := [value for value in values if type_of(value) == type]):
                 return self.random.choice(fitting)
-        made = self._literal(want, type, depth)
+        made = self._literal(profile, type, depth)
         if isinstance(made, Lit):
             self._used.append(made)
         return made
 
-    def _literal(self, want: Want, type: str, depth: int) -> Value:
-        if type == "object" and want.member(ELEMENT).types:
-            keys = (self.string(want) for _ in range(self.random.choice((0, 1, 1, 2))))
-            return Record(tuple({key: self.value(want.member(ELEMENT), depth + 1) for key in keys if key}.items()))
-        if type == "object" and not want.keys:
+    def _literal(self, profile: InputProfile, type: str, depth: int) -> Value:
+        if type == "object" and profile.member(ELEMENT).types:
+            keys = (self.string(profile) for _ in range(self.random.choice((0, 1, 1, 2))))
+            return Record(tuple({key: self.value(profile.member(ELEMENT), depth + 1) for key in keys if key}.items()))
+        if type == "object" and not profile.keys:
             return Record()
-        return super()._literal(want, type, depth)
+        return super()._literal(profile, type, depth)
 
-    def string(self, want: Want) -> str:
+    def string(self, profile: InputProfile) -> str:
         """Parsers want the code's own marks, next to texts that other calls were given."""
         if self.careful or self.chance(0.65):
-            return super().string(want)
-        marks = [text for text in self._source(want)[0] if isinstance(text, str) and len(text) <= 2]
+            return super().string(profile)
+        marks = [text for text in self._source(profile)[0] if isinstance(text, str) and len(text) <= 2]
         used = [value.value for value in self._used if isinstance(value, Lit) and isinstance(value.value, str)]
-        marks, words = marks or list(naturals.SEPARATORS), used or list(naturals.STRINGS[:3])
+        marks, words = marks or list(typical_values.SEPARATORS), used or list(typical_values.STRINGS[:3])
         choice = self.random.choice
         return "".join(choice(marks) + choice(words) for _ in range(choice((1, 1, 2))))[choice((0, 0, 1)) :][:80]
 
-    def function(self, want: Want, depth: int) -> Func:
+    def function(self, profile: InputProfile, depth: int) -> Func:
         if not self.careful and self.chance(0.1):
             return self.random.choice((Func("echoes"), Func("throws", self.known.samples["error"][:1])))
-        result = want.member("()")
+        result = profile.member("()")
         return Func("returns", (self.value(result, min(depth + 1, MAX_DEPTH - 1)),)) if result.types else Func()
 
     def _instance(self, type: str) -> Value | None:

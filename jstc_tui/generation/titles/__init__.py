@@ -9,7 +9,7 @@ from jstc_tui.domain.tests import Test
 from jstc_tui.domain.text import counted
 from jstc_tui.generation.titles.behaviours import Behaviours
 from jstc_tui.generation.titles.circumstances import circumstances, differences
-from jstc_tui.generation.titles.scene import Scene
+from jstc_tui.generation.titles.focal_call import FocalCall
 from jstc_tui.generation.titles.wording import LONGEST, expectation, listing
 
 _LONGEST_TO_DIFFER = 100
@@ -24,18 +24,18 @@ def title(
     """
     if not case.calls:
         return _without_calls(case, function)
-    scene = Scene(case, function, outcome, [test.case for test in siblings])
-    behaviours, *others = Behaviours(scene).all()
-    whens = [*circumstances(scene, gained), ""]
+    focal = FocalCall(case, function, outcome, [test.case for test in siblings])
+    behaviours, *others = Behaviours(focal).all()
+    whens = [*circumstances(focal, gained), ""]
     # A shorter way to say the behaviour is better than leaving out when it happens.
     titles = (f"{behaviour} {when}".strip() for when in whens for behaviour in behaviours)
-    if scene.fails and len(behaviours[0]) > LONGEST // 2:  # a long message says when it happens by itself
+    if focal.fails and len(behaviours[0]) > LONGEST // 2:  # a long message says when it happens by itself
         titles = (f"{behaviour} {when}".strip() for behaviour in behaviours for when in whens)
     best = next((text for text in titles if len(text) <= LONGEST), behaviours[0][: LONGEST - 3] + "...")
     namesakes = [test.case for test in siblings if test.title == best]
     if not namesakes:
         return best
-    details = [*differences(scene, gained, namesakes), *(f"and {other[0]}" for other in others)]
+    details = [*differences(focal, gained, namesakes), *(f"and {other[0]}" for other in others)]
     longer = (_extended(start, detail) for detail in details if detail not in best for start in (best, *behaviours))
     taken = {test.title for test in siblings}
     return next((text for text in longer if len(text) <= _LONGEST_TO_DIFFER and text not in taken), best)

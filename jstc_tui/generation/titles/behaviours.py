@@ -6,7 +6,7 @@ from itertools import product
 
 from jstc_tui.domain.case import Call, Check, Fixture, ListOf, Lit, Record, Ref, Value, walk
 from jstc_tui.generation.titles import effects
-from jstc_tui.generation.titles.scene import Scene, label
+from jstc_tui.generation.titles.focal_call import FocalCall, label
 from jstc_tui.generation.titles.wording import (
     LONGEST,
     SOMETHING,
@@ -23,35 +23,35 @@ from jstc_tui.generation.titles.wording import (
 class Behaviours:
     """Each source gives one behaviour, in full and then more briefly."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene, self._call = scene, scene.call
+    def __init__(self, focal: FocalCall) -> None:
+        self._focal, self._call = focal, focal.call
 
     def all(self) -> list[list[str]]:
         """The most telling first, and never none."""
-        scene = self._scene
+        focal = self._focal
         sources = (
             self._errors(),
             self._twins(),
             self._round_trips(),
-            effects.callbacks(scene, own=True),
-            effects.events(scene),
-            effects.output(scene),
-            effects.files(scene),
+            effects.callbacks(focal, own=True),
+            effects.events(focal),
+            effects.output(focal),
+            effects.files(focal),
             self._result("equals", "close", "length", "matches", "same"),
-            effects.reply(scene),
-            effects.callbacks(scene, own=False),
+            effects.reply(focal),
+            effects.callbacks(focal, own=False),
             self._later_results(),
             self._result("instance", "type", "ok"),
             self._state(),
             self._any_result(),
         )
         found = [list(ways) for ways in dict.fromkeys(map(tuple, sources)) if ways]
-        last_resort = "passes its own assertions" if scene.case.opaque else "does not throw"
+        last_resort = "passes its own assertions" if focal.case.opaque else "does not throw"
         return found or [[next(self._chaining(), last_resort)]]
 
     def _errors(self) -> Iterator[str]:
-        for call in (self._call, *self._scene.later):
-            for check in self._scene.checks(call.name):
+        for call in (self._call, *self._focal.later):
+            for check in self._focal.checks(call.name):
                 if not check.expects_error:
                     continue
                 verb = "throws" if check.op == "throws" else "rejects with"
@@ -73,7 +73,7 @@ class Behaviours:
                 return
 
     def _twins(self) -> Iterator[str]:
-        for check in self._scene.case.checks:
+        for check in self._focal.case.checks:
             one, other = self._source(check.subject), self._source(check.expected)
             if check.op != "equals" or not (one and other) or self._call not in (one, other) or _feeds(other, one):
                 continue
@@ -82,36 +82,36 @@ class Behaviours:
                 return
 
     def _round_trips(self) -> Iterator[str]:
-        scene = self._scene
-        for check, first in product(scene.case.checks, scene.case.calls):
+        focal = self._focal
+        for check, first in product(focal.case.checks, focal.case.calls):
             second = self._source(check.subject)
             if check.op not in ("equals", "close") or not second or self._call not in (first, second):
                 continue
             # A method that gives back what its receiver was made from may be a plain getter.
             meant = Ref(first.name) in second.args or (check.basis == "predicted" and _feeds(first, second))
             receiver = Ref(first.callee.name) if isinstance(first.callee, Ref) else None
-            restores = check.expected in (*first.args, *map(scene.resolved, first.args), receiver)
+            restores = check.expected in (*first.args, *map(focal.resolved, first.args), receiver)
             if meant and restores and check.expected != Lit("") and "" != label(first) != label(second) != "":
                 yield f"is undone by {label(second)}" if first is self._call else f"undoes {label(first)}"
                 return
 
     def _source(self, value: Value) -> Call | None:
         """The call whose whole result this is, as a value, a callback's argument or a file's content."""
-        scene = self._scene
-        for call in reversed(scene.case.calls):
+        focal = self._focal
+        for call in reversed(focal.case.calls):
             match value:
                 case Ref(call.name, ()):
                     return call
                 case Ref(spy, ("calls", 0, 1)) if Ref(spy) in call.args:
                     return call
                 case Fixture("read_file", (name,)):
-                    if any(name in walk(scene.resolved(arg)) for arg in call.args):
+                    if any(name in walk(focal.resolved(arg)) for arg in call.args):
                         return call
         return None
 
     def _result(self, *ops: str) -> Iterator[str]:
         """Nothing, or the receiver, says less than any effect does."""
-        checks = self._scene.checks(self._call.name)
+        checks = self._focal.checks(self._call.name)
         wholes = [check for check in checks if isinstance(check.subject, Ref) and not check.subject.path]
         telling = [c for c in wholes if c.op in ops and not is_nothing(c) and not self._is_chained(c, self._call)]
         if telling or (checks and not wholes and "instance" in ops):
@@ -119,29 +119,29 @@ class Behaviours:
 
     def _is_chained(self, check: Check, call: Call) -> bool:
         """Whether the result is the receiver, or something that an earlier link of the chain gave."""
-        made = {one.name for one in self._scene.case.calls if Ref(one.name) not in call.args}
+        made = {one.name for one in self._focal.case.calls if Ref(one.name) not in call.args}
         receiver = {call.callee.name} if isinstance(call.callee, Ref) else set()
         return check.op == "same" and isinstance(check.expected, Ref) and check.expected.name in made | receiver
 
     def _any_result(self) -> Iterator[str]:
-        scene = self._scene
-        checks = [(c.subject, c) for c in scene.checks(self._call.name) if isinstance(c.subject, Ref)]
+        focal = self._focal
+        checks = [(c.subject, c) for c in focal.checks(self._call.name) if isinstance(c.subject, Ref)]
         checks = [pair for pair in checks if pair[0].awaited] or checks
-        if not checks or scene.fails:
+        if not checks or focal.fails:
             return
         verb = "resolves to" if checks[0][0].awaited else "creates" if self._call.new else "returns"
         whole = next((check for subject, check in checks if not subject.path), None)
         if whole and whole.op in ("equals", "same") and isinstance(whole.expected, Ref):
-            if (position := scene.position(whole.expected)) is not None:
-                yield f"{verb} the given {scene.noun(position) or 'argument'}"
+            if (position := focal.position(whole.expected)) is not None:
+                yield f"{verb} the given {focal.noun(position) or 'argument'}"
                 return
-            if whole.expected == Ref(scene.receiver or ""):
+            if whole.expected == Ref(focal.receiver or ""):
                 yield f"{verb} the same instance"
                 return
-        kind = scene.expectation(whole) if whole else article(scene.type_of(self._call, checks[0][0].awaited))
+        kind = focal.expectation(whole) if whole else article(focal.type_of(self._call, checks[0][0].awaited))
         if whole is None or whole.op in ("type", "instance"):
             fields = [(path_text(s.path), c.expected) for s, c in checks if s.path and c.op == "equals"]
-            news = [f for f in scene.telling(fields) if scene.position(f[1]) is None and not (whole and is_blank(f[1]))]
+            news = [f for f in focal.telling(fields) if focal.position(f[1]) is None and not (whole and is_blank(f[1]))]
             parts = [f"{key} {brief(value)}" for key, value in news]
             yield from (f"{verb} {kind} with {listing(parts[:count])}" for count in (2, 1) if parts)
         elif whole.op == "equals" and not brief(whole.expected) and (text := brief(whole.expected, LONGEST)):
@@ -150,13 +150,13 @@ class Behaviours:
 
     def _later_results(self) -> Iterator[str]:
         """What a later call makes of the result, or finds changed."""
-        for call in reversed(self._scene.later):
-            for check in self._scene.checks(call.name):
+        for call in reversed(self._focal.later):
+            for check in self._focal.checks(call.name):
                 if not isinstance(check.subject, Ref) or check.subject.path:
                     continue
                 if is_nothing(check) or (check.op == "same" and isinstance(call.callee, Ref)):
                     continue
-                gives = self._scene.expectation(check)
+                gives = self._focal.expectation(check)
                 if call.callee == Ref(self._call.name):
                     if arguments := _arguments(call):
                         yield f"returns a function that maps {arguments} to {gives}"
@@ -168,22 +168,22 @@ class Behaviours:
                 return
 
     def _state(self) -> Iterator[str]:
-        scene = self._scene
-        for check in sorted(scene.case.checks, key=lambda check: is_blank(check.expected)):
+        focal = self._focal
+        for check in sorted(focal.case.checks, key=lambda check: is_blank(check.expected)):
             if not isinstance(subject := check.subject, Ref) or subject.name == self._call.name:
                 continue
-            position, now = scene.position(Ref(subject.name)), scene.expectation(check)
-            if subject.name == scene.receiver and subject.path and subject.path[0] != "reply" and now != SOMETHING:
+            position, now = focal.position(Ref(subject.name)), focal.expectation(check)
+            if subject.name == focal.receiver and subject.path and subject.path[0] != "reply" and now != SOMETHING:
                 yield f"leaves {path_text(subject.path)} as {now}"
                 return
-            if position is not None and subject.name in scene.lets and subject.name not in scene.fixtures("spy"):
-                name = path_text((scene.noun(position) or "its argument", *subject.path))
-                same = check.op == "equals" and not subject.path and check.expected == scene.lets[subject.name]
+            if position is not None and subject.name in focal.lets and subject.name not in focal.fixtures("spy"):
+                name = path_text((focal.noun(position) or "its argument", *subject.path))
+                same = check.op == "equals" and not subject.path and check.expected == focal.lets[subject.name]
                 yield f"leaves {name} unchanged" if same else f"leaves {name} as {now}"
                 return
 
     def _chaining(self) -> Iterator[str]:
-        for call in self._scene.later[-1:]:
+        for call in self._focal.later[-1:]:
             chained = isinstance(call.callee, Ref) and call.callee.name == self._call.name
             if call.callee == Ref(self._call.name):
                 yield "returns a function that can be called"

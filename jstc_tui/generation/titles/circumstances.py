@@ -7,7 +7,7 @@ from jstc_tui.domain.case import Call, Case, Export, Fixture, ListOf, Lit, Recor
 from jstc_tui.domain.outcome import Goal
 from jstc_tui.generation.editing import control
 from jstc_tui.generation.surroundings import LATER, NEVER_UNSET, mentions, variables_set
-from jstc_tui.generation.titles.scene import Scene, label
+from jstc_tui.generation.titles.focal_call import FocalCall, label
 from jstc_tui.generation.titles.wording import LONGEST, SOMETHING, article, brief, describe, is_function, listing
 
 _LONGEST_CONDITION = 44
@@ -16,48 +16,48 @@ _FLAG = re.compile(r"(!|not )?([\w$]+(?:\??\.[\w$]+)*)")
 _RECEIVER = re.compile(r"\b(?:this|self)\.")
 
 
-def circumstances(scene: Scene, gained: Sequence[Goal]) -> Iterator[str]:
+def circumstances(focal: FocalCall, gained: Sequence[Goal]) -> Iterator[str]:
     """The best first."""
-    setting = _surroundings(scene)
+    setting = _surroundings(focal)
     if setting:
-        yield from (f"{text} {setting}" for text in _of_the_call(scene, gained) if not text.startswith("when "))
+        yield from (f"{text} {setting}" for text in _of_the_call(focal, gained) if not text.startswith("when "))
         yield setting
-    yield from _of_the_call(scene, gained)
+    yield from _of_the_call(focal, gained)
 
 
-def _surroundings(scene: Scene) -> str:
+def _surroundings(focal: FocalCall) -> str:
     """The variables that the test gives a value or the function names, and the time that passes."""
     states = []
-    for name, value in variables_set(scene.case).items():
+    for name, value in variables_set(focal.case).items():
         if value == Lit(None):
-            states += [f"{name} is not set"] * mentions(scene.function, name)
-        elif mentions(scene.function, name) or name not in NEVER_UNSET:
+            states += [f"{name} is not set"] * mentions(focal.function, name)
+        elif mentions(focal.function, name) or name not in NEVER_UNSET:
             states.append(f"{name} is {brief(value) or 'set'}")
-    clocks = filter(None, (control(statement, "fix_clock") for statement in scene.case.statements))
+    clocks = filter(None, (control(statement, "fix_clock") for statement in focal.case.statements))
     later = [LATER.get(str(getattr(clock.args[0], "value", "")), "") for clock in clocks]
     return " ".join(filter(None, (*later[1:][-1:], f"when {listing(states[:2])}" if states else "")))
 
 
-def _of_the_call(scene: Scene, gained: Sequence[Goal]) -> Iterator[str]:
-    given = [(scene.noun(at), scene.resolved(arg)) for at, arg in enumerate(scene.call.args)]
+def _of_the_call(focal: FocalCall, gained: Sequence[Goal]) -> Iterator[str]:
+    given = [(focal.noun(at), focal.resolved(arg)) for at, arg in enumerate(focal.call.args)]
     given = [(name, value) for name, value in given if not is_function(value)]
-    steps = [label(call) for call in scene.earlier if _is_step(scene, call)]
+    steps = [label(call) for call in focal.earlier if _is_step(focal, call)]
     after = f"after {listing(list(dict.fromkeys(steps)))}" if steps and all(steps) else ""
-    inputs = _inputs(scene, given)
+    inputs = _inputs(focal, given)
     exact = f"{'for' if len(inputs) == len(given) else 'given'} {listing(inputs)}" if inputs else ""
     match given:
         case [(name, Lit(int(number) | float(number)))] if number < 0:
             exact = f"when {name} is negative" if name else "for a negative number"
-        case _ if scene.receiver and (definition := scene.own_class()):
+        case _ if focal.receiver and (definition := focal.own_class()):
             exact = f"for {describe(definition)}"
-        case [] if not scene.call.args and scene.parameter(0):
+        case [] if not focal.call.args and focal.parameter(0):
             exact = "given no arguments"
-        case [] if not after and (receiver := _receiver(scene)):
+        case [] if not after and (receiver := _receiver(focal)):
             exact = f"for {receiver}"
     plain = all(brief(value) or isinstance(value, Fixture) for _, value in given)
-    conditions = [text for text, clear in _conditions(scene, gained) if clear]
+    conditions = [text for text, clear in _conditions(focal, gained) if clear]
     # A condition explains an error, but a result also depends on the inputs.
-    yield from conditions[: 0 if exact and plain and len(given) < (2 if scene.fails else 4) else 1]
+    yield from conditions[: 0 if exact and plain and len(given) < (2 if focal.fails else 4) else 1]
     if not plain and len(given) == 1 and (whole := brief(given[0][1], LONGEST)):
         yield f"for {whole} {after}".strip()
     yield from filter(None, (f"{exact} {after}".strip(), *conditions, exact))
@@ -66,44 +66,44 @@ def _of_the_call(scene: Scene, gained: Sequence[Goal]) -> Iterator[str]:
     yield from filter(None, [after])
 
 
-def differences(scene: Scene, gained: Sequence[Goal], namesakes: Sequence[Case]) -> Iterator[str]:
+def differences(focal: FocalCall, gained: Sequence[Goal], namesakes: Sequence[Case]) -> Iterator[str]:
     """What is so of this case, and of none that has the same title."""
-    conditions = list(_conditions(scene, gained))
+    conditions = list(_conditions(focal, gained))
     yield from (text for text, clear in conditions if clear)
-    theirs = {detail for case in namesakes for detail in _details(Scene(case, scene.function, scene.outcome, ()))}
-    yield from (detail for detail in _details(scene) if detail not in theirs)
+    theirs = {detail for case in namesakes for detail in _details(FocalCall(case, focal.function, focal.outcome, ()))}
+    yield from (detail for detail in _details(focal) if detail not in theirs)
     yield from (text for text, _ in conditions)
 
 
-def _is_step(scene: Scene, call: Call) -> bool:
+def _is_step(focal: FocalCall, call: Call) -> bool:
     """Whether an earlier call is there for what it does, rather than to make an input."""
-    if any(isinstance(arg, Ref) and arg.name == call.name for arg in map(scene.resolved, scene.call.args)):
+    if any(isinstance(arg, Ref) and arg.name == call.name for arg in map(focal.resolved, focal.call.args)):
         return False
-    unused = all(not isinstance(v, Ref) or v.name != call.name for v in Case(scene.case.statements).values())
-    return isinstance(call.callee, Ref) or call in scene.own or unused
+    unused = all(not isinstance(v, Ref) or v.name != call.name for v in Case(focal.case.statements).values())
+    return isinstance(call.callee, Ref) or call in focal.own or unused
 
 
-def _details(scene: Scene) -> Iterator[str]:
-    for position, arg in enumerate(map(scene.resolved, scene.call.args)):
+def _details(focal: FocalCall) -> Iterator[str]:
+    for position, arg in enumerate(map(focal.resolved, focal.call.args)):
         if not isinstance(arg, Record) and (text := brief(arg, 40) or describe(arg)) != SOMETHING:
-            yield f"given {text} as {scene.noun(position)}" if scene.noun(position) else f"given {text}"
-    yield from (f"after {_written(call, 40)}" for call in scene.earlier if label(call))
-    for value in scene.case.values():
+            yield f"given {text} as {focal.noun(position)}" if focal.noun(position) else f"given {text}"
+    yield from (f"after {_written(call, 40)}" for call in focal.earlier if label(call))
+    for value in focal.case.values():
         if isinstance(value, Fixture) and value.kind == "request":
             yield f"for {' '.join(str(arg.value) for arg in value.args[1:3] if isinstance(arg, Lit))!r}"
-    records = (value for value in Case(scene.case.statements).values() if isinstance(value, Record))
+    records = (value for value in Case(focal.case.statements).values() if isinstance(value, Record))
     for key, value in (field for record in records for field in record.fields if field[0].isprintable()):
         yield f"with {key} {brief(value)}".strip()
-    yield from (f"before {_written(call, 40)}" for call in scene.later if label(call))
+    yield from (f"before {_written(call, 40)}" for call in focal.later if label(call))
 
 
-def _inputs(scene: Scene, given: Sequence[tuple[str, Value]]) -> list[str]:
-    texts = [_input(scene, value) for _, value in given]
+def _inputs(focal: FocalCall, given: Sequence[tuple[str, Value]]) -> list[str]:
+    texts = [_input(focal, value) for _, value in given]
     inputs = []
     for (name, value), text in zip(given, texts, strict=True):
         if text in _VAGUE:
             continue
-        if name and (len(given) > 1 or scene.call.keywords) and text == brief(value):
+        if name and (len(given) > 1 or focal.call.keywords) and text == brief(value):
             text = f"{name} {text}"
         elif name and texts.count(text) > 1:
             text = f"{text} as {name}"
@@ -111,21 +111,21 @@ def _inputs(scene: Scene, given: Sequence[tuple[str, Value]]) -> list[str]:
     return inputs
 
 
-def _input(scene: Scene, value: Value) -> str:
+def _input(focal: FocalCall, value: Value) -> str:
     match value:
-        case Fixture("temp_path") if not scene.earlier:
+        case Fixture("temp_path") if not focal.earlier:
             return "a missing path"
         case Ref(variable, (), awaited):
-            for call in scene.earlier:
+            for call in focal.earlier:
                 if call.name == variable:
                     shown = isinstance(call.callee, Export) and label(call) and brief(ListOf(call.args), 20)
-                    return _written(call, 20) if shown else article(scene.type_of(call, awaited))
-    return scene.describe(value)
+                    return _written(call, 20) if shown else article(focal.type_of(call, awaited))
+    return focal.describe(value)
 
 
-def _receiver(scene: Scene) -> str:
+def _receiver(focal: FocalCall) -> str:
     """How it was made, if that took arguments that are short enough to show."""
-    makers = (call for call in scene.earlier if call.name == scene.receiver and call.args and label(call))
+    makers = (call for call in focal.earlier if call.name == focal.receiver and call.args and label(call))
     return next((_written(call, 30) for call in makers if brief(ListOf(call.args), 30)), "")
 
 
@@ -134,10 +134,10 @@ def _written(call: Call, longest: int) -> str:
     return f"{label(call)}({arguments[1:-1]})" if arguments else label(call)
 
 
-def _conditions(scene: Scene, gained: Sequence[Goal]) -> Iterator[tuple[str, bool]]:
+def _conditions(focal: FocalCall, gained: Sequence[Goal]) -> Iterator[tuple[str, bool]]:
     """Each branch that the call is the first to take, and whether a caller would understand its condition."""
-    function = scene.function
-    if function is None or len(scene.own) != 1:
+    function = focal.function
+    if function is None or len(focal.own) != 1:
         return
     parameters = {param.name for param in function.params if len(param.name) > 1}
     for goal in gained:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from jstc_tui.domain.case import Fixture, ListOf, Lit, Record, Ref, Value
 from jstc_tui.domain.text import counted
-from jstc_tui.generation.titles.scene import Scene, label
+from jstc_tui.generation.titles.focal_call import FocalCall, label
 from jstc_tui.generation.titles.wording import (
     SOMETHING,
     brief,
@@ -19,16 +19,16 @@ from jstc_tui.generation.titles.wording import (
 )
 
 
-def callbacks(scene: Scene, own: bool) -> Iterator[str]:
+def callbacks(focal: FocalCall, own: bool) -> Iterator[str]:
     """Of the spies that the call itself gets, or else of the others."""
-    for name in scene.fixtures("spy"):
-        role, known = _own_role(scene, Ref(name)), scene.known(name)
+    for name in focal.fixtures("spy"):
+        role, known = _own_role(focal, Ref(name)), focal.known(name)
         if bool(role) != own:
             continue
-        role = role or _other_role(scene, Ref(name))
+        role = role or _other_role(focal, Ref(name))
         times = known_length(known, ("calls",))
         first, second = known.get(("calls", 0, 0)), known.get(("calls", 0, 1))
-        error_first = second is not None or (scene.function is not None and scene.function.style == "callback")
+        error_first = second is not None or (focal.function is not None and focal.function.style == "callback")
         if times == 0:
             yield f"does not call {role}"
         elif times and times > 1:
@@ -44,10 +44,10 @@ def callbacks(scene: Scene, own: bool) -> Iterator[str]:
             yield "calls back with an error"
         elif first and is_nothing(first) and error_first:
             if second and not is_nothing(second):
-                yield f"calls back with {scene.expectation(second)}"
+                yield f"calls back with {focal.expectation(second)}"
             yield "calls back without an error"
-        elif first and scene.expectation(first) != SOMETHING:
-            yield f"calls {role} with {scene.expectation(first)}"
+        elif first and focal.expectation(first) != SOMETHING:
+            yield f"calls {role} with {focal.expectation(first)}"
         elif times or first:
             yield f"calls {role}{' once' * bool(times)}"
         else:
@@ -55,20 +55,20 @@ def callbacks(scene: Scene, own: bool) -> Iterator[str]:
         return
 
 
-def _own_role(scene: Scene, spy: Ref) -> str:
+def _own_role(focal: FocalCall, spy: Ref) -> str:
     """What the function under test knows a spy as, if it gets it."""
-    for position, arg in enumerate(scene.call.args):
-        name = scene.noun(position)
+    for position, arg in enumerate(focal.call.args):
+        name = focal.noun(position)
         if arg == spy:
             return name if name and not re.fullmatch(r"opt(ion)?s?", name) else "the callback"
-        if key := _key_of(spy, scene.resolved(arg)):
+        if key := _key_of(spy, focal.resolved(arg)):
             return path_text((name, key) if name else (key,))
     return ""
 
 
-def _other_role(scene: Scene, spy: Ref) -> str:
-    takers = (f"the callback of {label(call)}" for call in scene.case.calls if spy in call.args and label(call))
-    keys = filter(None, (_key_of(spy, value) for value in scene.case.values()))
+def _other_role(focal: FocalCall, spy: Ref) -> str:
+    takers = (f"the callback of {label(call)}" for call in focal.case.calls if spy in call.args and label(call))
+    keys = filter(None, (_key_of(spy, value) for value in focal.case.values()))
     return next(takers, None) or next(keys, "the callback")
 
 
@@ -76,9 +76,9 @@ def _key_of(spy: Ref, holder: Value) -> str:
     return next((key for key, value in holder.fields if value == spy), "") if isinstance(holder, Record) else ""
 
 
-def events(scene: Scene) -> Iterator[str]:
-    for name in scene.fixtures("watch_events"):
-        known = scene.known(name)
+def events(focal: FocalCall) -> Iterator[str]:
+    for name in focal.fixtures("watch_events"):
+        known = focal.known(name)
         emitted: list[str] = []
         while (check := known.get((len(emitted), 0))) and isinstance(check.expected, Lit):
             emitted.append(str(check.expected.value))
@@ -86,25 +86,25 @@ def events(scene: Scene) -> Iterator[str]:
             yield f"emits {', then '.join(emitted)}"
             yield f"emits {emitted[0]}"
             return
-    for name in scene.fixtures("watch_stream"):
-        if (check := scene.known(name).get(())) and check.op == "equals":
-            yield "streams nothing" if check.expected == ListOf() else f"streams {scene.expectation(check)}"
+    for name in focal.fixtures("watch_stream"):
+        if (check := focal.known(name).get(())) and check.op == "equals":
+            yield "streams nothing" if check.expected == ListOf() else f"streams {focal.expectation(check)}"
             return
 
 
-def reply(scene: Scene) -> Iterator[str]:
-    for name in scene.fixtures("request"):
-        known = {path[1:]: c.expected for path, c in scene.known(name).items() if path[:1] == ("reply",)}
+def reply(focal: FocalCall) -> Iterator[str]:
+    for name in focal.fixtures("request"):
+        known = {path[1:]: c.expected for path, c in focal.known(name).items() if path[:1] == ("reply",)}
         status, body = known.get(("status",), Lit(200)), known.get(("body",), Lit(None))
         # The last header is the likeliest to be this call's.
         headers = [(str(path[1]), value) for path, value in reversed(known.items()) if path[:-1] == ("headers",)]
         if not is_blank(body):
             start = "replies" if status == Lit(200) else f"replies {brief(status)}"
-            yield f"{start} with {scene.describe(body)}"
+            yield f"{start} with {focal.describe(body)}"
         elif status != Lit(200):
             yield f"leaves the status as {brief(status)}"
         elif headers:
-            key, value = min(headers, key=scene.commonness)
+            key, value = min(headers, key=focal.commonness)
             if text := brief(value, 40):
                 yield f"leaves the {key} header as {text}"
             yield f"leaves the {key} header set"
@@ -113,36 +113,36 @@ def reply(scene: Scene) -> Iterator[str]:
         return
 
 
-def output(scene: Scene) -> Iterator[str]:
-    for check in scene.case.checks:
-        match scene.resolved(check.subject), check.expected:
+def output(focal: FocalCall) -> Iterator[str]:
+    for check in focal.case.checks:
+        match focal.resolved(check.subject), check.expected:
             case Fixture("printed"), Lit(str(text)) if check.op == "equals" and text:
                 yield f"prints {brief(Lit(text.strip()), 40) or counted(len(text.splitlines()), 'line')}"
                 return
 
 
-def files(scene: Scene) -> Iterator[str]:
-    for check in scene.case.checks:
-        match scene.resolved(check.subject):
-            case Fixture("read_file", (Lit(name),)) if check.expected not in _contents(scene, name):
+def files(focal: FocalCall) -> Iterator[str]:
+    for check in focal.case.checks:
+        match focal.resolved(check.subject):
+            case Fixture("read_file", (Lit(name),)) if check.expected not in _contents(focal, name):
                 if check.op != "equals" or brief(check.expected):
                     yield f"writes {expectation(check)} to {name}"
                 yield f"writes {name}"
                 return
-    for check in scene.case.checks:
-        if scene.resolved(check.subject) == Fixture("list_files") and isinstance(check.expected, ListOf):
+    for check in focal.case.checks:
+        if focal.resolved(check.subject) == Fixture("list_files") and isinstance(check.expected, ListOf):
             left = {str(item.value).rstrip("/") for item in check.expected.items if isinstance(item, Lit)}
-            existing = _paths(scene, "temp_file", "temp_folder")
+            existing = _paths(focal, "temp_file", "temp_folder")
             removed = [name for name in existing if name not in left]
-            removed = removed or [name for name in _files_in_folders(scene) if name not in left]
-            created = [p for p in _paths(scene, "temp_path") if p in left and not any(p in e for e in existing)]
+            removed = removed or [name for name in _files_in_folders(focal) if name not in left]
+            created = [p for p in _paths(focal, "temp_path") if p in left and not any(p in e for e in existing)]
             changes = [f"{v} {listing(names)}" for v, names in (("creates", created), ("removes", removed)) if names]
-            if changes and not scene.earlier and not scene.later:
+            if changes and not focal.earlier and not focal.later:
                 yield " and ".join(changes)
 
 
-def _paths(scene: Scene, *kinds: str) -> list[str]:
-    names = [v.args[0] for v in scene.case.values() if isinstance(v, Fixture) and v.kind in kinds and v.args]
+def _paths(focal: FocalCall, *kinds: str) -> list[str]:
+    names = [v.args[0] for v in focal.case.values() if isinstance(v, Fixture) and v.kind in kinds and v.args]
     return [name for name in dict.fromkeys(str(n.value) for n in names if isinstance(n, Lit)) if _is_plain(name)]
 
 
@@ -150,19 +150,19 @@ def _is_plain(path: str) -> bool:
     return re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", path) is not None
 
 
-def _files_in_folders(scene: Scene) -> dict[str, Value]:
+def _files_in_folders(focal: FocalCall) -> dict[str, Value]:
     held: dict[str, Value] = {}
-    for value in scene.case.values():
+    for value in focal.case.values():
         match value:
             case Fixture("temp_folder", (Lit(folder), Record(inside))):
                 held |= {f"{folder}/{file}": content for file, content in inside if _is_plain(f"{folder}/{file}")}
     return held
 
 
-def _contents(scene: Scene, name: object) -> list[Value]:
+def _contents(focal: FocalCall, name: object) -> list[Value]:
     """What a file held before the call."""
-    held = [content for file, content in _files_in_folders(scene).items() if file == name]
-    for value in scene.case.values():
+    held = [content for file, content in _files_in_folders(focal).items() if file == name]
+    for value in focal.case.values():
         match value:
             case Fixture("temp_file", (Lit(file), *content)) if file == name:
                 held += content or [Lit("")]

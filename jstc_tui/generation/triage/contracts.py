@@ -7,8 +7,8 @@ from jstc_tui.domain.case import Call, Case, Check, Fixture, Func, Let, ListOf, 
 from jstc_tui.domain.code import ELEMENT, TYPES, Function, Index, Param
 from jstc_tui.domain.outcome import Outcome, Result
 from jstc_tui.generation.failures import classify, error_of
+from jstc_tui.generation.triage.experiments import PRIMITIVES, Experiments
 from jstc_tui.generation.triage.finding import ALARM, DOUBTFUL, HARD, Finding
-from jstc_tui.generation.triage.lab import PRIMITIVES, Lab
 
 _WHOLE = re.compile(r"\b(int|integer|long|short)\b", re.IGNORECASE)
 _MODEST = 1000  # A larger number may just ask for more work than there is time for.
@@ -62,16 +62,16 @@ def is_another(result: Result, function: Function) -> bool:
     return (callee.file, callee.line) != (function.file, function.line)
 
 
-def _last_call(lab: Lab, function: Function, case: Case) -> Case | None:
-    positions = calls_to(case, function, lab.index)
+def _last_call(experiments: Experiments, function: Function, case: Case) -> Case | None:
+    positions = calls_to(case, function, experiments.index)
     return Case(case.statements[: positions[-1] + 1]) if positions else None
 
 
-def crash(lab: Lab, function: Function, case: Case) -> Finding | None:
-    alone = _last_call(lab, function, case)
-    if alone is None or classify(lab.runner.observe(Case(alone.statements[:-1]))) != "passed":
+def crash(experiments: Experiments, function: Function, case: Case) -> Finding | None:
+    alone = _last_call(experiments, function, case)
+    if alone is None or classify(experiments.runner.observe(Case(alone.statements[:-1]))) != "passed":
         return None
-    outcome = lab.runner.observe(alone)
+    outcome = experiments.runner.observe(alone)
     if classify(outcome) == "crash":
         return Finding(f"{function.name} ends the process on valid input: {error_of(outcome)}", ALARM, alone)
     if outcome.status == "accident" and classify(outcome) in ("wrong input", "unknown name", "unknown member"):
@@ -81,11 +81,11 @@ def crash(lab: Lab, function: Function, case: Case) -> Finding | None:
     return None
 
 
-def hang(lab: Lab, function: Function, case: Case) -> Finding | None:
-    alone = _last_call(lab, function, case)
-    if alone is None or classify(lab.runner.observe(Case(alone.statements[:-1]))) != "passed":
+def hang(experiments: Experiments, function: Function, case: Case) -> Finding | None:
+    alone = _last_call(experiments, function, case)
+    if alone is None or classify(experiments.runner.observe(Case(alone.statements[:-1]))) != "passed":
         return None
-    outcome = lab.runner.observe(alone)
+    outcome = experiments.runner.observe(alone)
     if outcome.status != "timeout":
         return None
     # Asynchronous work may rightly wait for something that the case never provides, and a large input for its work.
@@ -104,14 +104,14 @@ def callback_of(function: Function, case: Case, index: Index) -> Ref | None:
     return last if isinstance(last, Ref) and last.name in spies and used_once else None
 
 
-def double_callback(lab: Lab, function: Function, case: Case) -> Finding | None:
-    alone, spy = _last_call(lab, function, case), callback_of(function, case, lab.index)
+def double_callback(experiments: Experiments, function: Function, case: Case) -> Finding | None:
+    alone, spy = _last_call(experiments, function, case), callback_of(function, case, experiments.index)
     if alone is None or spy is None:
         return None
     calls = Ref(spy.name, ("calls",))
-    if not lab.holds(alone, Check(calls, "length", Lit(2))):
+    if not experiments.holds(alone, Check(calls, "length", Lit(2))):
         return None
-    first, second = (lab.look(alone, Ref(spy.name, ("calls", n, 0))) for n in (0, 1))
+    first, second = (experiments.look(alone, Ref(spy.name, ("calls", n, 0))) for n in (0, 1))
     kinds = [result.type.lower() if result else "undefined" for result in (first, second)]
     if not all(kind in ("null", "undefined") or kind.endswith("error") for kind in kinds):
         return None  # It is not an error-first callback, so it may be meant for each item.
@@ -138,8 +138,8 @@ def undeclared_result(function: Function, case: Case, outcome: Outcome, index: I
     return None
 
 
-def wrong_type(lab: Lab, function: Function, case: Case) -> Finding | None:
-    found = undeclared_result(function, case, lab.runner.observe(Case(case.statements)), lab.index)
+def wrong_type(experiments: Experiments, function: Function, case: Case) -> Finding | None:
+    found = undeclared_result(function, case, experiments.runner.observe(Case(case.statements)), experiments.index)
     if found is None:
         return None
     position, result = found

@@ -18,8 +18,8 @@ from jstc_tui.domain.tests import Origin, Suspect, SuspectKind
 from jstc_tui.generation.failures import classify, is_noise
 from jstc_tui.generation.relations import relation_case
 from jstc_tui.generation.triage import contracts, expectations, pairs
+from jstc_tui.generation.triage.experiments import Experiments
 from jstc_tui.generation.triage.finding import DOUBTFUL, HARD, Finding, alarming
-from jstc_tui.generation.triage.lab import Lab
 from jstc_tui.generation.triage.minimise import minimise
 
 Enquiry = Callable[[Case], Finding | None]
@@ -31,7 +31,7 @@ _PAIRS = {"twins": pairs.twins_disagree, "round trip": pairs.round_trip_breaks}
 class Triage:
     def __init__(self, index: Index, runner: Runner) -> None:
         self._index = index
-        self._lab = Lab(index, runner)
+        self._experiments = Experiments(index, runner)
         self._sightings: dict[str, list[Case]] = defaultdict(list)  # every case that raised each suspect
 
     def examine(
@@ -99,27 +99,27 @@ class Triage:
         scenario: Scenario | None,
         related: Function | None,
     ) -> Iterator[tuple[SuspectKind, Enquiry]]:
-        lab, cause = self._lab, classify(outcome)
+        experiments, cause = self._experiments, classify(outcome)
         if related and scenario:
             kind: SuspectKind = "twins" if scenario.kind == "twin" else "round trip"
             if cause != "passed" or kind == "twins":
-                yield kind, partial(_PAIRS[kind], lab, (function, related))
+                yield kind, partial(_PAIRS[kind], experiments, (function, related))
             return
         bases = {check.basis for check in case.checks}
         if "documented" in bases and cause not in ("passed", "timeout"):
-            yield "example", partial(expectations.failed_example, lab, function)
+            yield "example", partial(expectations.failed_example, experiments, function)
         is_sketch = origin == "documented" and _is_plain(case) and cause != "unknown member"
         if is_sketch or self._is_valid(case):
             if cause == "timeout":
-                yield "hang", partial(contracts.hang, lab, function)
+                yield "hang", partial(contracts.hang, experiments, function)
             if outcome.status in ("crashed", "accident"):
-                yield "crash", partial(contracts.crash, lab, function)
+                yield "crash", partial(contracts.crash, experiments, function)
             if contracts.undeclared_result(function, case, outcome, self._index):
-                yield "type", partial(contracts.wrong_type, lab, function)
+                yield "type", partial(contracts.wrong_type, experiments, function)
             if outcome.status in ("ok", "failed") and contracts.callback_of(function, case, self._index):
-                yield "double callback", partial(contracts.double_callback, lab, function)
+                yield "double callback", partial(contracts.double_callback, experiments, function)
         if "predicted" in bases and cause in ("assertion", "error") and origin != "relation":
-            yield "expectation", partial(expectations.failed_expectation, lab, function)
+            yield "expectation", partial(expectations.failed_expectation, experiments, function)
 
     def pins(self, case: Case, suspects: Iterable[Suspect]) -> bool:
         """Whether saving this case would record suspected behaviour as expected. It may run the case."""
@@ -145,15 +145,15 @@ class Triage:
     def _shows(self, suspect: Suspect, function: Function, involved: list[Function], case: Case) -> bool:
         """Whether other inputs run into the same fault."""
         if suspect.kind == "type":
-            return contracts.wrong_type(self._lab, function, case) is not None
+            return contracts.wrong_type(self._experiments, function, case) is not None
         if suspect.kind == "double callback":
-            return contracts.double_callback(self._lab, function, case) is not None
+            return contracts.double_callback(self._experiments, function, case) is not None
         if suspect.kind not in _PAIRS or len(involved) < 2:
             return False
         other = involved[1] if function is involved[0] else involved[0]
         scenario = Scenario("", function.id, "twin" if suspect.kind == "twins" else "round trip", "", related=other.id)
         related = relation_case(scenario, case, self._index)
-        return related is not None and _PAIRS[suspect.kind](self._lab, (function, other), related) is not None
+        return related is not None and _PAIRS[suspect.kind](self._experiments, (function, other), related) is not None
 
     def _inputs(self, case: Case, position: int) -> object:
         """A call's receiver and arguments, spelled out so that the names of variables do not matter."""

@@ -9,34 +9,36 @@ from jstc_tui.domain.case import Call, Case, Check, Fixture, ListOf, Lit, Raw, R
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.outcome import Outcome, Result
 from jstc_tui.generation.failures import classify, error_of, is_noise
+from jstc_tui.generation.triage.experiments import PRIMITIVES, Experiments
 from jstc_tui.generation.triage.finding import DOUBTFUL, GUESS, HARD, Finding
-from jstc_tui.generation.triage.lab import PRIMITIVES, Lab
 
 _ABBREVIATED = re.compile(r"\.\.\.|…|<[\w -]+>$")
 _OF_ONE_MACHINE = re.compile(r"^(/(home|Users|tmp|usr|var|path)/|[A-Z]:\\|~/)|\d\d:\d\d:\d\d")
 _MACHINE_FACTS = re.compile(r"\b(process\.(env|cwd|platform|arch|pid|version)|os\.\w+\(|environ|getenv|[lL]ocale)")
 
 
-def failed_example(lab: Lab, function: Function, case: Case) -> Finding | None:
-    outcome = lab.runner.observe(case)
+def failed_example(experiments: Experiments, function: Function, case: Case) -> Finding | None:
+    outcome = experiments.runner.observe(case)
     if is_noise(outcome) or {"clock", "random"} & set(outcome.uses) or _MACHINE_FACTS.search(function.source):
         return None
-    finding = _contradiction(lab, function, case, outcome, "The documentation says")
+    finding = _contradiction(experiments, function, case, outcome, "The documentation says")
     # An example may rely on files, or on calls in an earlier example, that the case does not have.
     shares_state = any(not name.startswith("this.") for name in function.reads)
     has_files = any(isinstance(value, Fixture) and value.kind.startswith("temp") for value in case.values())
     return replace(finding, strength=DOUBTFUL) if finding and (shares_state or has_files) else finding
 
 
-def failed_expectation(lab: Lab, function: Function, case: Case) -> Finding | None:
-    outcome = lab.runner.observe(case)
+def failed_expectation(experiments: Experiments, function: Function, case: Case) -> Finding | None:
+    outcome = experiments.runner.observe(case)
     if classify(outcome) not in ("assertion", "error"):
         return None
-    finding = _contradiction(lab, function, case, outcome, "The test expected")
+    finding = _contradiction(experiments, function, case, outcome, "The test expected")
     return replace(finding, strength=GUESS) if finding else None
 
 
-def _contradiction(lab: Lab, function: Function, case: Case, outcome: Outcome, claim: str) -> Finding | None:
+def _contradiction(
+    experiments: Experiments, function: Function, case: Case, outcome: Outcome, claim: str
+) -> Finding | None:
     stated = [check for check in case.checks if check.basis in ("documented", "predicted")]
     if not stated or case.opaque:
         return None
@@ -49,18 +51,18 @@ def _contradiction(lab: Lab, function: Function, case: Case, outcome: Outcome, c
         itself = isinstance(culprit, Call) and isinstance(subject, Ref) and culprit.name == subject.name
         return Finding(reason, HARD if itself else DOUBTFUL, Case(case.statements, (stated[0],)))
     for check in (case.checks[position] for position in outcome.broken):
-        if check in stated and (difference := _difference(lab, case, check)):
+        if check in stated and (difference := _difference(experiments, case, check)):
             text, strength = difference
             return Finding(f"{claim} that {function.name} {text}", strength, Case(case.statements, (check,)))
     return None
 
 
-def _difference(lab: Lab, case: Case, check: Check) -> tuple[str, float] | None:
+def _difference(experiments: Experiments, case: Case, check: Check) -> tuple[str, float] | None:
     """How the result differs, unless the stated one is only a rounded, shortened or printed form of it."""
     if check.expects_error:
         return "fails here, but it does not.", HARD
     for part in _parts(check):
-        if lab.holds(case, part) or (actual := lab.steady(case, part.subject)) is None:
+        if experiments.holds(case, part) or (actual := experiments.steady(case, part.subject)) is None:
             continue
         if part.op in ("equals", "close", "same") and _illustrates(part.expected, actual):
             continue

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from jstc_tui.domain.case import Call, Case, Let, ListOf, Lit, Record, Ref, Value
+from jstc_tui.generation.triage.experiments import swapped
 from jstc_tui.generation.triage.finding import Finding
-from jstc_tui.generation.triage.lab import swapped
 
 _TRIES = 24
 

@@ -11,16 +11,20 @@ from jstc_tui.domain.code import Function
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.generation.failures import classify, error_of
 from jstc_tui.generation.relations import TWIN_PREFIX, relation_case
+from jstc_tui.generation.triage.experiments import Experiments, swapped
 from jstc_tui.generation.triage.finding import ALARM, DOUBTFUL, HARD, Finding
-from jstc_tui.generation.triage.lab import Lab, swapped
 
 _LOSSLESS = re.compile(r"(encode|escape|compress|encrypt|pack|quote|deflate)", re.IGNORECASE)
 
 
-def _in_order(lab: Lab, case: Case, pair: tuple[Function, Function]) -> tuple[Function, Function] | None:
+def _in_order(
+    experiments: Experiments, case: Case, pair: tuple[Function, Function]
+) -> tuple[Function, Function] | None:
     """The function that the case calls first, then the one that it ends with."""
     for first, second in (pair, pair[::-1]):
-        if len(case.statements) - 1 in calls_to(case, second, lab.index) and calls_to(case, first, lab.index):
+        if len(case.statements) - 1 in calls_to(case, second, experiments.index) and calls_to(
+            case, first, experiments.index
+        ):
             return (first, second) if case.checks else None
     return None
 
@@ -38,72 +42,72 @@ def twin_variations(pair: tuple[Function, Function], case: Case) -> Iterator[Cas
             yield swapped(case, old, Lit(constant))
 
 
-def twins_disagree(lab: Lab, pair: tuple[Function, Function], case: Case) -> Finding | None:
-    ordered = _in_order(lab, case, pair)
-    outcome = lab.runner.observe(case)
+def twins_disagree(experiments: Experiments, pair: tuple[Function, Function], case: Case) -> Finding | None:
+    ordered = _in_order(experiments, case, pair)
+    outcome = experiments.runner.observe(case)
     if ordered is None or classify(outcome) not in ("assertion", "error"):
         return None
     first, second = ordered
-    split = calls_to(case, first, lab.index)[-1] + 1
-    errors = [_error(lab, Case(case.statements[:split])), _error(lab, case)]
+    split = calls_to(case, first, experiments.index)[-1] + 1
+    errors = [_error(experiments, Case(case.statements[:split])), _error(experiments, case)]
     if errors[0] is not None:
         return None  # They are compared on input that one of them takes; twins that both fail agree.
     if errors[1] is not None:
         reason = f"{second.name} fails on input that its twin {first.name} takes: {errors[1]}"
         return Finding(reason, DOUBTFUL, case) if errors[1] else None
     check = case.checks[0]
-    one, other = lab.steady(case, check.expected), lab.steady(case, check.subject)
+    one, other = experiments.steady(case, check.expected), experiments.steady(case, check.subject)
     if one is None or other is None or one.type != other.type or TWIN_PREFIX in other.text:
         return None  # Results of different kinds, such as a handle and a descriptor, differ by design.
     if one.type in ("function", "stream", "promise") or one.text == other.text:
         return None
     verb = "gives" if isinstance(check.subject, Ref) else "writes"
     reason = f"On the same input, {first.name} {verb} {one.text} but its twin {second.name} {verb} {other.text}."
-    return Finding(reason, HARD if _repeats(lab, case, split, check.expected) else DOUBTFUL, case)
+    return Finding(reason, HARD if _repeats(experiments, case, split, check.expected) else DOUBTFUL, case)
 
 
-def _repeats(lab: Lab, case: Case, split: int, result: Value) -> bool:
+def _repeats(experiments: Experiments, case: Case, split: int, result: Value) -> bool:
     """Whether the first twin agrees with itself: one that counts, or reads what it changes, never can."""
     half = case.statements[:split]
     call = half[-1]
     if not isinstance(call, Call) or not isinstance(result, Ref) or result.name != call.name:
         return True
     again = Case((*half, replace(call, name="again")))
-    return lab.holds(again, Check(replace(result, name="again"), "equals", result))
+    return experiments.holds(again, Check(replace(result, name="again"), "equals", result))
 
 
-def _error(lab: Lab, case: Case) -> str | None:
+def _error(experiments: Experiments, case: Case) -> str | None:
     """The error that the last call ends with, if any. It is empty where that shows nothing about the code."""
-    outcome = lab.runner.observe(Case(case.statements))
+    outcome = experiments.runner.observe(Case(case.statements))
     if classify(outcome) != "passed":
         return error_of(outcome) if classify(outcome) == "error" else ""
     call = case.statements[-1]
     last = call.args[-1] if isinstance(call, Call) and call.args else None
-    passed = lab.look(case, Ref(last.name, ("calls", 0, 0))) if isinstance(last, Ref) else None
+    passed = experiments.look(case, Ref(last.name, ("calls", 0, 0))) if isinstance(last, Ref) else None
     return passed.text if passed and passed.type.lower().endswith("error") else None
 
 
-def round_trip_breaks(lab: Lab, pair: tuple[Function, Function], case: Case) -> Finding | None:
-    ordered = _in_order(lab, case, pair)
-    if ordered is None or classify(lab.runner.observe(case)) != "assertion":
+def round_trip_breaks(experiments: Experiments, pair: tuple[Function, Function], case: Case) -> Finding | None:
+    ordered = _in_order(experiments, case, pair)
+    if ordered is None or classify(experiments.runner.observe(case)) != "assertion":
         return None
     forward, inverse = ordered
     check = case.checks[0]
-    original, restored = lab.steady(case, check.expected), lab.steady(case, check.subject)
+    original, restored = experiments.steady(case, check.expected), experiments.steady(case, check.subject)
     if original is None or restored is None or original.type != restored.type or original.text == restored.text:
         return None
-    call = case.statements[calls_to(case, forward, lab.index)[-1]]
+    call = case.statements[calls_to(case, forward, experiments.index)[-1]]
     if not isinstance(call, Call) or len(call.args) > 1 + (forward.style == "callback"):
         return None  # The inverse was not told the other arguments.
     reason = f"{inverse.name} does not undo {forward.name}: {original.text} comes back as {restored.text}."
-    if _drifts(lab, case, call, ordered):
+    if _drifts(experiments, case, call, ordered):
         return Finding(f"{reason} A second trip changes it again.", HARD, case)
     # It has settled on a normal form, which is a fault only in a pair that is meant to lose nothing.
     lossless = _LOSSLESS.match(short_name(forward)) and original.type == "string"
     return Finding(reason, ALARM, case) if lossless else None
 
 
-def _drifts(lab: Lab, case: Case, call: Call, pair: tuple[Function, Function]) -> bool:
+def _drifts(experiments: Experiments, case: Case, call: Call, pair: tuple[Function, Function]) -> bool:
     restored = case.checks[0].subject
     if not isinstance(restored, Ref):
         return False
@@ -112,10 +116,10 @@ def _drifts(lab: Lab, case: Case, call: Call, pair: tuple[Function, Function]) -
     else:
         again = replace(call, name="again", callee=replace(restored, path=(*restored.path, pair[0].member)))
     scenario = Scenario("", pair[0].id, "round trip", "", related=pair[1].id)
-    second = relation_case(scenario, Case((*case.statements, again)), lab.index)
-    if second is None or classify(lab.runner.observe(second)) != "assertion":
+    second = relation_case(scenario, Case((*case.statements, again)), experiments.index)
+    if second is None or classify(experiments.runner.observe(second)) != "assertion":
         return False
-    once, twice = lab.look(second, restored), lab.look(second, second.checks[0].subject)
+    once, twice = experiments.look(second, restored), experiments.look(second, second.checks[0].subject)
     return once is not None and twice is not None and _rounded(once.text) != _rounded(twice.text)
 
 

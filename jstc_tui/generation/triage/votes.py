@@ -8,8 +8,8 @@ from importlib.resources import files
 from jinja2 import Template
 
 from jstc_tui.domain.code import Function
-from jstc_tui.domain.errors import ModelError
-from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.errors import ModelError, Stop
+from jstc_tui.domain.language import never
 from jstc_tui.domain.model import Model, Request
 from jstc_tui.domain.tests import Suspect
 from jstc_tui.generation.triage.finding import ALARM, DOUBTFUL

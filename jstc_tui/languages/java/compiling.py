@@ -5,8 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import Stop
+from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.languages.java import layout
 from jstc_tui.languages.java.host import JVM_OPTIONS, Host, classpath
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
-from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.errors import JstcError, Stop
+from jstc_tui.domain.language import never
 from jstc_tui.domain.outcome import Goal, Goals
 from jstc_tui.domain.text import clip
 from jstc_tui.languages.java import layout

@@ -10,8 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import Stop
+from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.languages.javascript.analysis.sources import Sources
 from jstc_tui.languages.javascript.host import HARNESS, Host
 

@@ -10,8 +10,7 @@ from typing import Literal
 import msgspec
 
 from jstc_tui.domain.code import Index, SourceFile
-from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import Stop
+from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.domain.outcome import Goal, Goals
 from jstc_tui.languages.javascript.dialects import COMPILED_LANGUAGES
 from jstc_tui.languages.javascript.host import HARNESS, Host

@@ -4,7 +4,8 @@ import tempfile
 from pathlib import Path
 
 from jstc_tui.domain.code import Index
-from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.language import never
 from jstc_tui.languages.javascript.host import HARNESS, Host
 from jstc_tui.languages.javascript.instrumenting import COMPILED_LIST, instrument_project
 from jstc_tui.languages.rehearsal import Stage, Vocabulary

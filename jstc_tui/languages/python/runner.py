@@ -9,8 +9,8 @@ from pathlib import Path
 
 from jstc_tui.domain.case import Case, Raw
 from jstc_tui.domain.code import Index
-from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.errors import JstcError, Stop
+from jstc_tui.domain.language import never
 from jstc_tui.domain.outcome import Goal, Goals, Outcome
 from jstc_tui.languages.python.host import Host
 from jstc_tui.languages.python.samples import Samples, samples_for

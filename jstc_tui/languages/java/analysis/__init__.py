@@ -6,8 +6,8 @@ import textwrap
 from pathlib import Path
 
 from jstc_tui.domain.code import Example, Index, Library, Skipped, SourceFile
-from jstc_tui.domain.errors import Cancelled
-from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.errors import Cancelled, Stop
+from jstc_tui.domain.language import never
 from jstc_tui.domain.limits import NESTING, SOURCE_BYTES
 from jstc_tui.languages.ignored import needs
 from jstc_tui.languages.java import layout

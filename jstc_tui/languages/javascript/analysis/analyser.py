@@ -6,8 +6,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from jstc_tui.domain.code import Example, Function, Index, Library, Skipped, SourceFile
-from jstc_tui.domain.errors import Cancelled, JstcError
-from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.errors import Cancelled, JstcError, Stop
+from jstc_tui.domain.language import never
 from jstc_tui.languages.javascript.analysis.caching import cached, collector_paused, digest, key_for
 from jstc_tui.languages.javascript.analysis.declarations import Declarations, sibling_declarations
 from jstc_tui.languages.javascript.analysis.documents import code_blocks, single_tests

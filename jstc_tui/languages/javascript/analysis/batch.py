@@ -9,8 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import msgspec
 
-from jstc_tui.domain.errors import Cancelled
-from jstc_tui.domain.language import Stop
+from jstc_tui.domain.errors import Cancelled, Stop
 from jstc_tui.languages.javascript.analysis.caching import collector_paused
 from jstc_tui.languages.javascript.analysis.parsed import ParsedFile
 from jstc_tui.languages.javascript.analysis.scanning import scan

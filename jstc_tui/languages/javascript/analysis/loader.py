@@ -8,7 +8,7 @@ from typing import Literal
 
 import msgspec
 
-from jstc_tui.domain.language import Stop
+from jstc_tui.domain.errors import Stop
 from jstc_tui.languages.javascript.host import HARNESS, Host
 from jstc_tui.sandbox import Worker, WorkerLost
 

@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from jstc_tui.domain.code import Skipped
-from jstc_tui.domain.language import Stop
+from jstc_tui.domain.errors import Stop
 from jstc_tui.languages.ignored import explained
 from jstc_tui.languages.javascript.analysis.caching import key_for
 from jstc_tui.languages.javascript.analysis.loader import Loaded, Loader

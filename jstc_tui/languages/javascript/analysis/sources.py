@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from jstc_tui.domain.code import Skipped
-from jstc_tui.domain.language import Stop
+from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.limits import SOURCE_BYTES
 from jstc_tui.domain.store import Cache
 from jstc_tui.languages.javascript.analysis.batch import scan_all

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from jstc_tui.domain.case import Value
 from jstc_tui.domain.code import Example, Function, Index, Library, Skipped, SourceFile
-from jstc_tui.domain.errors import Cancelled, JstcError
-from jstc_tui.domain.language import Stop, never
+from jstc_tui.domain.errors import Cancelled, JstcError, Stop
+from jstc_tui.domain.language import never
 from jstc_tui.domain.limits import SOURCE_BYTES
 from jstc_tui.languages.ignored import explained
 from jstc_tui.languages.python.analysis import libraries

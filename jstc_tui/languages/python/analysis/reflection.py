@@ -6,8 +6,7 @@ from collections import defaultdict
 from typing import Any
 
 from jstc_tui.domain.case import Export, Value
-from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.language import Stop
+from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.languages.python.analysis.modules import Module
 from jstc_tui.languages.python.host import HARNESS, Host
 

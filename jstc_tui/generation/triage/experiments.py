@@ -16,7 +16,7 @@ def swapped(case: Case, old: Value, new: Value) -> Case:
 
 
 @dataclass(frozen=True)
-class Lab:
+class Experiments:
     index: Index
     runner: Runner
 

@@ -15,13 +15,13 @@ FOLLOWED_CALLS = 3
 FOREIGN_WEIGHT = 0.35  # of clues about a member of the same name on some other object
 
 
-class Want:
+class InputProfile:
     """The clues about one value. `function` is the one that takes it, where known."""
 
-    def __init__(self, wants: Wants, name: str, clues: Sequence[Clue], function: Function | None) -> None:
-        self._wants, self._clues = wants, clues
+    def __init__(self, profiles: InputProfiles, name: str, clues: Sequence[Clue], function: Function | None) -> None:
+        self._profiles, self._clues = profiles, clues
         self.name, self.function = name, function
-        self._members: dict[str, Want] = {}
+        self._members: dict[str, InputProfile] = {}
         own = [clue for clue in clues if not clue.path]
         self.constants: tuple[Scalar, ...] = tuple(dict.fromkeys(value for clue in own for value in clue.constants))
         self.patterns = tuple(clue.pattern for clue in own if clue.pattern)
@@ -36,18 +36,20 @@ class Want:
     def keys(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(clue.path[0] for clue in self._clues if clue.path and clue.path[0] != ELEMENT))
 
-    def member(self, key: str) -> Want:
+    def member(self, key: str) -> InputProfile:
         if key not in self._members:
             clues = [replace(clue, path=clue.path[1:]) for clue in self._clues if clue.path[:1] == (key,)]
             name = self.name if key == ELEMENT else key
-            self._members[key] = Want(self._wants, name, clues + self._wants.by_name(key, self.function), self.function)
+            self._members[key] = InputProfile(
+                self._profiles, name, clues + self._profiles.by_name(key, self.function), self.function
+            )
         return self._members[key]
 
 
-class Wants:
+class InputProfiles:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._params: dict[tuple[str, int], Want] = {}
+        self._params: dict[tuple[str, int], InputProfile] = {}
         self._advice: dict[str, list[Fact]] = {}
         self._by_name: dict[str, list[tuple[str, Clue]]] = defaultdict(list)
         for file in index.files:
@@ -55,7 +57,7 @@ class Wants:
                 self._by_name[clue.path[0]].append((file.path, clue))
         params = (param for function in index.functions for param in function.params)
         self.uses_files = any(clue.type == "path" for param in params for clue in param.clues)
-        self.anything = Want(self, "", (), None)
+        self.anything = InputProfile(self, "", (), None)
 
     def advise(self, function: Function, facts: Iterable[Fact]) -> None:
         self._advice[function.id] = [fact for fact in facts if fact.types and not fact.refuted]
@@ -68,7 +70,7 @@ class Wants:
         near = [clue for file, clue in found if function and file == function.file] or [clue for _, clue in found[:40]]
         return [replace(clue, path=clue.path[1:], confidence=clue.confidence * FOREIGN_WEIGHT**0.5) for clue in near]
 
-    def param(self, function: Function | None, position: int) -> Want:
+    def param(self, function: Function | None, position: int) -> InputProfile:
         if function is None:
             return self.anything
         params = function.params
@@ -79,9 +81,9 @@ class Wants:
             for fact in () if function.typed else self._advice.get(function.id, ()):
                 if fact.param == name:
                     clues += (Clue("declared", type, confidence=fact.confidence) for type in fact.types)
-            want = Want(self, name, clues, function)
+            profile = InputProfile(self, name, clues, function)
             is_rest = position < len(params) and params[position].rest
-            self._params[function.id, position] = want.member(ELEMENT) if is_rest else want
+            self._params[function.id, position] = profile.member(ELEMENT) if is_rest else profile
         return self._params[function.id, position]
 
     def _clues(self, function: Function, position: int, depth: int) -> list[Clue]:

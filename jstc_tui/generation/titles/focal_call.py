@@ -37,7 +37,7 @@ def _fields(case: Case) -> Iterator[Field]:
             yield str(check.subject.path[-1]), check.expected
 
 
-class Scene:
+class FocalCall:
     def __init__(self, case: Case, function: Function | None, outcome: Outcome, siblings: Sequence[Case]) -> None:
         self.case, self.function, self.outcome = case, function, outcome
         self.lets = {s.name: s.value for s in case.statements if isinstance(s, Let)}
