@@ -19,7 +19,7 @@ setup: $(ENVIRONMENT)
 
 test: test-setup
 	-@tests/install-programs
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(ENVIRONMENT) $(NODE_PACKAGES)
 	$(BIN)/ruff check .

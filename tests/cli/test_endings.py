@@ -72,6 +72,7 @@ def test_ctrl_c_ends_a_run_while_it_confirms(home, tmp_path):
 
 
 def test_ctrl_c_also_ends_work_that_never_asks_whether_to_stop():
-    with pytest.raises(KeyboardInterrupt), stopping_on_signals(SimpleNamespace(stop=lambda for_good: None)):
+    session = SimpleNamespace(machine=SimpleNamespace(stop=lambda for_good: None))
+    with pytest.raises(KeyboardInterrupt), stopping_on_signals(session):
         signal.raise_signal(signal.SIGINT)
         threading.Event().wait(60)

@@ -86,7 +86,7 @@ def test_misbehaviour_is_blamed_on_its_cause(suite_for, runner, tmp_path):
     failures = suite.failures([*tests, *GOOD])
     assert failures.keys() == {"a late error", "a stray rejection", "a swallowed write"}
     assert "late" in failures["a late error"]
-    assert "outside its temporary folder" in failures["a swallowed write"]
+    assert failures["a swallowed write"] == f"it writes {outside}"
     assert not outside.exists()
 
 

@@ -93,7 +93,7 @@ def test_encodings_and_line_ends_are_honoured(lab, code, result):
         ("exits.py", "sys.exit(3)"),
         ("dies.py", "os._exit"),
         ("sleeps.py", "does not finish"),
-        ("writes.py", "changes log.txt"),
+        ("writes.py", "writes log.txt"),
     ],
 )
 def test_a_module_that_cannot_be_imported_is_reported_with_its_cause(lab, file, cause):

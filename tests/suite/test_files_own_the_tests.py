@@ -101,7 +101,7 @@ def test_a_function_that_moves_to_another_file_takes_its_tests_even_if_they_all_
 
 def test_a_test_stays_while_its_code_may_exist_or_someone_has_commented_on_it(team):
     prices, texts = team.suite.save([team.test("shipping", 10), team.test("greeting", 1)]).files
-    texts.write_text(re.sub(r"(?m)^( *)(assert.*greeting)", rf"\1{team.row.comment}\n\1\2", texts.read_text()))
+    texts.write_text(re.sub(r"(?m)^( *)(\S.*greeting\(1)", rf"\1{team.row.comment}\n\1\2", texts.read_text()))
     team.text.unlink()
     write_files(team.project, {f"examples/{team.price.name}": team.price.read_text()})
     team.price.unlink()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import hashlib
 import importlib.util
+import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,8 @@ from jstc_tui.domain.limits import NESTING
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 
+_PARSING = threading.Lock()  # neither the parser of Python 3.11 nor the filter of warnings is safe on two threads
+
 
 def parse(source: str | bytes) -> ast.Module:
     """Raises SyntaxError for anything that cannot be parsed, or is past the limit on nesting."""
@@ -26,7 +29,7 @@ def parse(source: str | bytes) -> ast.Module:
 def _parse(source: str | bytes) -> tuple[ast.Module, list[ast.AST]]:
     """The tree, and all of its nodes."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _PARSING, warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
     except (ValueError, RecursionError, MemoryError) as error:
         raise SyntaxError(str(error) or "it is nested too deeply") from error
