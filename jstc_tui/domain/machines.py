@@ -25,10 +25,9 @@ class Machine:
 
 _TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "FORCE_COLOR": "1", "COLUMNS": "57", "LINES": "20"}
 _BUILD = {"CI": "true", "TERM": "dumb", "NO_COLOR": "1", "NODE_ENV": "test"}
-MACHINES = (
-    Machine("ada", "laptop", "darwin", "arm64", 1, 1, 57, _TERMINAL, sets_all=False),
-    Machine("runner", "build-7.example.com", "linux", "x64", 96, 2, 0, _BUILD, sets_all=True),
-)
+LAPTOP = Machine("ada", "laptop", "darwin", "arm64", 1, 1, 57, _TERMINAL, sets_all=False)
+BUILD_SERVER = Machine("runner", "build-7.example.com", "linux", "x64", 96, 2, 0, _BUILD, sets_all=True)
+MACHINES = (LAPTOP, BUILD_SERVER)
 
 
 def names_a_path(variable: str) -> bool:

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from jstc_tui.domain import machines
 from jstc_tui.domain.case import Export
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.settings import LONGEST_RUN
@@ -16,11 +17,8 @@ from jstc_tui.domain.tests import Test
 from jstc_tui.suite.measuring import run
 from jstc_tui.suite.tree import Tree
 
-_LAPTOP = Conditions(
-    {"TERM": "xterm-256color", "COLORTERM": "truecolor", "FORCE_COLOR": "1", "COLUMNS": "200", "USER": "dana"},
-    shows_ignored=True,
-)
-_BUILD_SERVER = Conditions({"TERM": "dumb", "CI": "true", "NODE_ENV": "test", "USER": "runner"}, elsewhere=True)
+_LAPTOP = Conditions(machines.LAPTOP.environment, shows_ignored=True)
+_BUILD_SERVER = Conditions(machines.BUILD_SERVER.environment, elsewhere=True)
 # In the place of whatever the laptop's run said, which may quote a secret.
 _ONLY_ON_LAPTOP = "it fails in its file's order, in a colour terminal, or with the files that Git ignores"
 _NO_TIME = "time ran out before it was confirmed"

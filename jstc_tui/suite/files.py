@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from jstc_tui.domain.code import Function
 from jstc_tui.domain.generated import is_intact
 from jstc_tui.domain.suite import Block, Suite, Use
 from jstc_tui.domain.text import words
@@ -63,6 +64,24 @@ class SavedFile:
     @property
     def deleted(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.test not in self.blocks and entry not in self.unedited]
+
+    @cached_property
+    def sources(self) -> set[str]:
+        """Those that it imports, and those whose functions they pass on."""
+        index = self.suite.index
+        imported = {use.source for use in self.uses} & index.by_path.keys()
+        passed_on = (one.file for one in index.public if one.access and one.access.module in imported)
+        return imported.union(passed_on, *(index.by_path[path].imports for path in imported))
+
+    def functions(self, name: str) -> list[Function]:
+        """Those that a test names, starting with the one that it is named after."""
+        block, title = self.blocks[name], set(words(name))
+        subject, offered = subject_of(block), (one for one in self.suite.index.public if one.file in self.sources)
+
+        def likeness(function: Function) -> tuple[bool, int]:
+            return subject in function.name.split("."), len(title.intersection(words(function.name)))
+
+        return sorted((one for one in offered if one.name.split(".")[-1] in block.words), key=likeness, reverse=True)
 
     def using(self, module: str) -> list[Block]:
         names = {name for use in self.uses if use.module == module for name in use.names}

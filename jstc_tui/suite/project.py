@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,17 +10,17 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.outcome import Goals
-from jstc_tui.domain.suite import Baseline, Block, FileChange, Key, Suite, Trial
-from jstc_tui.domain.tests import Failing, OnDisk, Suspect, Test
-from jstc_tui.domain.text import words
+from jstc_tui.domain.suite import Baseline, FileChange, Key, Suite
+from jstc_tui.domain.tests import OnDisk, Suspect, Test
 from jstc_tui.sandbox.scratch import locked, sweep
 from jstc_tui.suite import disk, record
 from jstc_tui.suite.confirming import Confirmation, Verdict
-from jstc_tui.suite.files import SavedFile, subject_of
+from jstc_tui.suite.files import SavedFile
 from jstc_tui.suite.linking import Known, link
 from jstc_tui.suite.moves import Move, find_moves, follow, summed
 from jstc_tui.suite.record import Entry
 from jstc_tui.suite.routes import route
+from jstc_tui.suite.survey import surveyed
 from jstc_tui.suite.tree import Tree
 
 
@@ -107,29 +105,7 @@ class ProjectSuite:
         followed = summed(follow(tree, self._moves))
         self._failing = {key for trial in trials.values() for key in trial.failed}
         self._unloaded = {path for trial in trials.values() for path in trial.unloaded}
-        files = [file for file in tree.files.values() if file.text]
-        passed = {key for trial in trials.values() for key in trial.passed}
-        idle = (
-            (file, block) for file in files for name, block in file.blocks.items() if (file.path, name) not in passed
-        )
-        failing = tuple(one for file in files for one in self._failures(file, trials[file.suite]))
-        failed = {(Path(os.path.normpath(self._project / one.file)), one.name) for one in failing}
-        found = OnDisk(
-            passed=sum(trial.runs[key] for trial in trials.values() for key in trial.passed),
-            failing=failing,
-            skipped=tuple(
-                id
-                for file, block in idle
-                if (file.path, block.name) not in failed
-                for id in self._functions(file, block)
-            ),
-            unedited=_unedited(tree),
-            recorded=tuple(entry.id for file in files for entry in file.entries if entry.id),
-            declined=tuple(
-                f"{e.route} {source}" for file in files for e in file.deleted for source in self._sources(file)
-            ),
-            followed=tuple(followed),
-        )
+        found = surveyed(self._project, tree, trials, followed)
         return found, frozenset().union(*(self._shifted(suite, trial.covered) for suite, trial in trials.items()))
 
     def confirm(self, update: Update, seconds: float, stop: Stop) -> Verdict:
@@ -155,7 +131,7 @@ class ProjectSuite:
         changes = tree.changes(update.shared, stop)
         written = {change.path for change in changes if change.after and change.path.name != record.NAME}
         paths = sorted(written.union(*map(tree.texts, self._suites)))
-        return Plan(changes, tuple(added), _unedited(tree), tuple(paths), " && ".join(commands), tuple(advice))
+        return Plan(changes, tuple(added), tree.unedited_ids(), tuple(paths), " && ".join(commands), tuple(advice))
 
     def write(self, update: Update, stop: Stop) -> Plan:
         """Runs on one project take turns, and each plans from what the one before has left."""
@@ -205,49 +181,9 @@ class ProjectSuite:
 
     def _routed(self, file: SavedFile) -> Iterable[Entry]:
         for entry, name in file.unedited.items():
-            if not entry.route and (functions := self._functions(file, file.blocks[name])):
-                yield replace(entry, route=route(self._index.by_id[functions[0]], self._goals))
+            if not entry.route and (functions := file.functions(name)):
+                yield replace(entry, route=route(functions[0], self._goals))
 
     def _new(self, tree: Tree, suite: Suite, update: Update) -> list[Test]:
         recorded = {entry.id for file in tree.of(suite) for entry in file.entries}
         return [test for test in self._share(suite, update.tests) if test.id not in recorded]
-
-    def _failures(self, file: SavedFile, trial: Trial) -> Iterable[Failing]:
-        ids = {name: entry.id for entry, name in file.unedited.items()}
-        shown = os.path.relpath(file.path, self._project)
-        unloaded = trial.unloaded.get(file.path)
-        if unloaded is not None and not file.blocks:
-            named = set(re.findall(r"[\w$]+", file.text))
-            functions = (one.id for one in file.suite.index.public if one.name.rpartition(".")[2] in named)
-            yield Failing(shown, file.path.name, f"it does not load: {unloaded}", tuple(functions))
-        for name, block in file.blocks.items():
-            key = file.path, name
-            if key in trial.failed:
-                reason = trial.failed[key]
-            elif unloaded is not None:
-                reason = f"its file does not load: {unloaded}"
-            elif trial.problem and key not in trial.passed:
-                reason = f"the test runner did not get to it: {trial.problem}"
-            else:
-                continue
-            yield Failing(shown, name, reason, self._functions(file, block), ids.get(name, ""))
-
-    def _sources(self, file: SavedFile) -> set[str]:
-        """Those that it imports, and those whose functions they pass on."""
-        imported = {use.source for use in file.uses} & self._index.by_path.keys()
-        passed_on = (one.file for one in self._index.public if one.access and one.access.module in imported)
-        return imported.union(passed_on, *(self._index.by_path[path].imports for path in imported))
-
-    def _functions(self, file: SavedFile, block: Block) -> tuple[str, ...]:
-        """Those that the test names, starting with the one that it is named after."""
-        sources, subject = self._sources(file), subject_of(block)
-        named = (one for one in self._index.public if one.file in sources and one.name.split(".")[-1] in block.words)
-        title = set(words(block.name))
-        ranked = sorted(
-            named, key=lambda one: (subject in one.name.split("."), len(title & {*words(one.name)})), reverse=True
-        )
-        return tuple(function.id for function in ranked)
-
-
-def _unedited(tree: Tree) -> tuple[str, ...]:
-    return tuple(entry.id for file in tree.files.values() if file.text for entry in file.unedited if entry.id)

@@ -62,6 +62,9 @@ class Tree:
     def texts(self, suite: Suite) -> dict[Path, str]:
         return {file.path: file.text for file in self.of(suite)}
 
+    def unedited_ids(self) -> tuple[str, ...]:
+        return tuple(entry.id for file in self.files.values() if file.text for entry in file.unedited if entry.id)
+
     def put(self, file: SavedFile) -> None:
         """One with no text is to be removed."""
         self.files[file.path] = file
