@@ -284,3 +284,14 @@ def test_nothing_that_describes_the_machine_is_pinned(runner, code):
     outcome = runner.observe(case(*running(code)))
     about_result = [check for check in outcome.observed if getattr(check.subject, "name", "") == "result"]
     assert about_result == [Check(RESULT, "type", Lit("object"))]
+
+
+def test_work_that_goes_on_for_ever_is_not_blamed_on_the_next_case(home, tmp_path):
+    source = "exports.spin = function spin() { setImmediate(spin); };\nexports.one = () => 1;\n"
+    with warm_project(tmp_path, home, {"index.js": source}) as project:
+        # A dependency's code counts no steps, so no limit ends it.
+        endless = case(call(Export("node:vm", ("runInThisContext",), True), "(function f() { setImmediate(f); })()"))
+        outcomes = project.runner.probe(
+            [case(call("one")), endless, case(call("one")), case(call("spin")), case(call("one"))]
+        )
+    assert [outcome.status for outcome in outcomes] == ["ok", "timeout", "ok", "timeout", "ok"]

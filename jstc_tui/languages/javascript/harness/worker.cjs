@@ -19,6 +19,7 @@ const support = require('./support.cjs');
 const { isAsyncFixture, Scope } = require('./values.cjs');
 const {
   closeLeftovers,
+  hasPendingWork,
   install,
   rehearseBackgroundTimers,
   rememberGlobals,
@@ -43,7 +44,6 @@ watchMachine();
 inputs.install();
 const unwrapGlobals = rememberGlobals();
 const { stringify, parse } = JSON;
-const restingResources = process.getActiveResourcesInfo().length;
 let globals = {};
 let loadSteps = 0;
 let spentSinceLoad = 0;
@@ -161,7 +161,7 @@ async function run(testCase, { describe = false, observe = false, trace = false,
   [reply.status, reply.error] = failureOf(halt, leftover);
   // Work that a failed run left behind must not be blamed on the next one.
   begin(reply.status === 'ok' ? STEP_LIMIT : 0);
-  if (process.getActiveResourcesInfo().length > restingResources && !(await settle(() => false))) reply.spoiled = true;
+  if (hasPendingWork() && !(await settle(() => false))) reply.spoiled = true;
   if (reply.status === 'ok' && reply.broken.length > 0) reply.status = 'failed';
   const cost = RUN_COST + steps / 20 + world.turns * TURN_COST + scope.usesFiles * FILES_COST;
   spentSinceLoad += cost;

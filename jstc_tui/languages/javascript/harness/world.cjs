@@ -150,6 +150,8 @@ function fireNextTimer() {
 
 const nap = new Int32Array(new SharedArrayBuffer(4));
 
+const hasPendingWork = () => process.getActiveResourcesInfo().some((kind) => /Req|Immediate|Timeout|TCP/.test(kind));
+
 /** Lets pending work finish, until `givenUp()`. False if it goes on and on. */
 async function settle(givenUp) {
   for (let turn = 0, quiet = 0; turn < MAX_TURNS && !givenUp(); turn++) {
@@ -211,4 +213,14 @@ function rememberGlobals() {
   };
 }
 
-module.exports = { closeLeftovers, install, rehearseBackgroundTimers, rememberGlobals, reset, settle, vary, world };
+module.exports = {
+  closeLeftovers,
+  hasPendingWork,
+  install,
+  rehearseBackgroundTimers,
+  rememberGlobals,
+  reset,
+  settle,
+  vary,
+  world,
+};
