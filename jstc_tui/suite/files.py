@@ -10,6 +10,7 @@ from pathlib import Path
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.generated import is_intact
 from jstc_tui.domain.suite import Block, Suite, Use
+from jstc_tui.domain.tests import Test
 from jstc_tui.domain.text import words
 from jstc_tui.suite.record import Entry
 
@@ -86,6 +87,15 @@ class SavedFile:
     def using(self, module: str) -> list[Block]:
         names = {name for use in self.uses if use.module == module for name in use.names}
         return [block for block in self.blocks.values() if not names.isdisjoint(block.words)]
+
+    def holds(self, test: Test) -> bool:
+        """By its syntax, since a test's id changes when its source moves, and files of format 1 have no ids."""
+        if {use.source for use in self.uses}.isdisjoint(test.case.modules):
+            return False
+        printed = SavedFile(self.suite, self.path, self.suite.draft([test], self.path, set(), False).text)
+        return any(
+            new.fingerprint == old.fingerprint for new in printed.blocks.values() for old in self.blocks.values()
+        )
 
     def recording(self, entries: Iterable[Entry]) -> SavedFile:
         """They take the place of those with the same names."""

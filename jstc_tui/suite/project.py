@@ -59,6 +59,7 @@ class ProjectSuite:
         self._first_goal = dict(suites)
         self._suites = list(self._first_goal)
         self._moves: list[Move] = []
+        self._surveyed = Tree([])
         self._failing: set[Key] = set()
         self._unloaded: set[Path] = set()
 
@@ -83,7 +84,9 @@ class ProjectSuite:
         function = self._index.by_id.get(test.function)
         ways = (test, None) if on_disk.declined else ()
         alike = [f"{route(function, self._goals, way)} {function.file}" for way in ways if function]
-        return test.id in on_disk.recorded or any(one in on_disk.declined for one in alike)
+        if test.id in on_disk.recorded or any(one in on_disk.declined for one in alike):
+            return True
+        return any(file.holds(test) for file in self._surveyed.of(self._for(test.case, test.function)))
 
     def baseline(self, stop: Stop) -> Baseline:
         """Of the tests that jstc did not generate."""
@@ -102,7 +105,7 @@ class ProjectSuite:
         for suite in self._suites:
             moves, trials[suite] = find_moves(self._project, tree, suite, stop)
             self._moves += moves
-        followed = summed(follow(tree, self._moves))
+        followed, self._surveyed = summed(follow(tree, self._moves)), tree
         self._failing = {key for trial in trials.values() for key in trial.failed}
         self._unloaded = {path for trial in trials.values() for path in trial.unloaded}
         found = surveyed(self._project, tree, trials, followed)

@@ -70,6 +70,14 @@ def test_tests_follow_a_source_that_moved_and_changed(team):
     assert (on_disk.passed, [test.id for test in on_disk.failing], on_disk.followed) == (3, [tests[2].id], ())
 
 
+def test_a_test_that_followed_its_source_is_not_found_a_second_time(team):
+    team.suite.save([team.test("shipping", 10)])
+    team.price.unlink()
+    write_files(team.project, team.row.moved)
+    on_disk = team.pull().on_disk()
+    assert [team.suite.is_declined(team.test("shipping", total), on_disk) for total in (10, 11)] == [True, False]
+
+
 def test_only_unedited_tests_go_with_their_source(team):
     tests = [team.test("shipping", 10), team.test("tip", 30), team.test("greeting", 1)]
     prices, texts = team.suite.save(tests).files
