@@ -74,14 +74,15 @@ def test_definitions_are_read_run_and_shown_again(lab, code):
 
 
 def test_search_covers_it_with_tests_that_pass_pytest_and_ruff(lab):
-    search, keeper, covered, tests = Search(lab.index, lab.runner, 1), Keeper(lab.index, lab.runner), set(), []
+    search, keeper, covered, by_id = Search(lab.index, lab.runner, 1), Keeper(lab.index, lab.runner), set(), {}
     for name in ("Shape.is_large", "JsonMixin.to_json", "columns", "traced", "depth", "main"):
         function = lab.functions[name]
         for case in search.explore(function, 400, covered).found:
             if not isinstance(test := keeper.keep(case, function.id, "search", frozenset(covered)), str):
-                tests.append(test)
+                by_id[test.id] = test  # several cases may shrink to one
                 covered |= lab.runner.observe(test.case).covered
     assert [goal.line for goal in lab.runner.goals.all if goal.kind == "statement" and goal.id not in covered] == []
+    tests = list(by_id.values())
     assert lab.suite.failures(tests) == {}
     (change,) = lab.suite.changes(tests)
     ruff = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--extend-select=I,B,W", "-"]
