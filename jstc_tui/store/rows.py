@@ -9,7 +9,7 @@ import diskcache
 DATABASE = "cache.db"
 FAULTS = (OSError, sqlite3.Error, diskcache.Timeout)
 
-_INLINE = 1  # diskcache's MODE_RAW
+_INLINE = 1  # diskcache's mode for a value that is kept in its row
 _CHECKSUM_BYTES = 4
 
 
@@ -19,12 +19,6 @@ class Damaged(sqlite3.DatabaseError):
 
 def _checksum(value: bytes) -> bytes:
     return zlib.crc32(value).to_bytes(_CHECKSUM_BYTES)
-
-
-def unseal(row: object) -> bytes:
-    if not isinstance(row, bytes) or row[:_CHECKSUM_BYTES] != _checksum(row[_CHECKSUM_BYTES:]):
-        raise Damaged("an entry fails its checksum")
-    return row[_CHECKSUM_BYTES:]
 
 
 class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
@@ -37,21 +31,24 @@ class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
         return 0, _INLINE, None, _checksum(value) + value
 
     def fetch(self, mode: int, filename: str | None, value: object, read: bool) -> bytes:
-        return unseal(value)
+        if not isinstance(value, bytes) or not value.startswith(_checksum(entry := value[_CHECKSUM_BYTES:])):
+            raise Damaged("an entry fails its checksum")
+        return entry
 
     def remove(self, file_path: str) -> None:
         """No row has a file."""
 
 
-def open_rows(folder: Path, eviction_policy: str, timeout: float) -> diskcache.Cache:
+def open_rows(folder: Path, eviction_policy: str, timeout: float, sqlite_synchronous: int = 1) -> diskcache.Cache:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    settings = {"eviction_policy": eviction_policy, "sqlite_synchronous": sqlite_synchronous}
     try:
         # A mapped file turns a failing disk into SIGBUS.
-        return diskcache.Cache(
-            folder, timeout, _BytesOnly, eviction_policy=eviction_policy, sqlite_mmap_size=0, sqlite_synchronous=1
-        )
+        rows = diskcache.Cache(folder, timeout, _BytesOnly, sqlite_mmap_size=0, **settings)
+        len(rows)
     except (LookupError, TypeError, ValueError, AttributeError) as error:  # diskcache trusts its settings table
         raise Damaged("its settings are unreadable") from error
+    return rows
 
 
 def is_damage(error: Exception) -> bool:

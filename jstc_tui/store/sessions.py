@@ -56,7 +56,7 @@ class DiskSessions:
                     file.write(msgspec.json.encode(description))
                     file.flush()
                     os.fsync(file.fileno())
-                journal = JournalWriter(folder)
+                journal = JournalWriter(folder, is_new=True)
                 undo.callback(journal.close)
                 draft.rename(folder / _DESCRIPTION)  # last: a session exists once it has a description
                 undo.pop_all()
@@ -70,11 +70,7 @@ class DiskSessions:
                     f"Session {folder.name} was written by a newer jstc, in format {format}; "
                     f"this one reads up to {FORMAT}. Upgrade to open it."
                 )
-        reader = JournalReader(folder)
-        if not write:
-            return reader
-        reader.read()  # diskcache would take an emptied database for a new one
-        return JournalWriter(folder)
+        return JournalWriter(folder) if write else JournalReader(folder)
 
     def remove(self, id: str) -> None:
         folder = self._find(id)

@@ -200,6 +200,24 @@ def test_a_gap_is_damage(sessions, tmp_path):
     assert sessions.open(id, write=False).salvage() == [b"a", None, b"c"]
 
 
+def test_reading_changes_neither_a_journal_nor_its_time(sessions, tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "format-1")
+    os.utime(folder / "cache.db", (4e9, 4e9))
+    before = (folder / "cache.db").read_bytes()
+    reader = sessions.open("format-1", write=False)
+    assert reader.read() == reader.salvage() == [b"first", b"second"]
+    assert (folder / "cache.db").read_bytes() == before
+    sessions.open("format-1", write=True).close()
+    assert [(info.entries, info.updated) for info in sessions.list()] == [(2, 4e9)]
+
+
+def test_a_journal_that_is_cut_short_gives_its_start(sessions, tmp_path):
+    entries = [b"%04d" % number * 250 for number in range(1000)]
+    file = tmp_path / saved(sessions, *entries) / "cache.db"
+    os.truncate(file, file.stat().st_size * 9 // 10)
+    assert sessions.open(file.parent.name, write=False).salvage()[:500] == entries[:500]
+
+
 def test_a_newer_format_asks_for_an_upgrade(sessions, tmp_path):
     id = saved(sessions)
     (tmp_path / id / "session.json").write_text('{"format": 999}')
