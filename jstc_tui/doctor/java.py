@@ -10,11 +10,10 @@ from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
 from jstc_tui.home import Home
 from jstc_tui.languages.java.build import Builder
+from jstc_tui.languages.java.build_tool import PROGRAMS
 from jstc_tui.languages.java.tools import find_jdk, pinned_jars
 from jstc_tui.store.cache import DiskCache
 from jstc_tui.system import install_command
-
-_PROGRAMS = {"maven": "mvn", "gradle": "gradle"}
 
 
 def examine(project: Path | None, settings: Settings, home: Home) -> Iterator[Finding]:
@@ -39,7 +38,7 @@ def _classpath(project: Path, settings: Settings, home: Home) -> Finding:
         return Finding.from_error("classpath", error, "Correct --classpath.")
     if build:
         return Finding("classpath", "ok", f"{len(build.classpath)} entries")
-    name, program, instead = tool.capitalize(), _PROGRAMS[tool], "or give the project's jars with --classpath."
+    name, program, instead = tool.capitalize(), PROGRAMS[tool], "or give the project's jars with --classpath."
     if not shutil.which(program) and not (project / f"{program}w").is_file():
         detail = f"It comes from {name}, which is not installed."
         return Finding("classpath", "warning", detail, f"Run `{install_command(tool)}`, {instead}")

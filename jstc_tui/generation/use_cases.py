@@ -1,6 +1,5 @@
 """The use cases that a user lists in a text file, and the functions that they are about."""
 
-import codecs
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,10 +13,6 @@ from jstc_tui.domain.store import Vectors
 from jstc_tui.domain.text import clip, gist, words
 from jstc_tui.generation.scenarios import user_scenario
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"),
-)  # fmt: skip
 _BULLET = re.compile(r"(?:[-*+•‣◦–—]|\(?\d+[.)])\s+(?:\[[ xX]?\]\s*)?|\[[ xX]?\]\s*")
 _NOT_A_CASE = re.compile(r"#|//|[-=_*~`]{3,}\w*$")
 _CANDIDATES = 48
@@ -27,11 +22,13 @@ _LEAST_SIMILARITY = 0.3
 def read_use_cases(path: Path) -> list[str]:
     """One for each line or list item. Raises JstcError for a file that is missing, not text, empty or too large."""
     try:
-        text = _decode(limits.read_within(path, limits.USE_CASE_BYTES, "a list of use cases"))
+        text = limits.read_within(path, limits.USE_CASE_BYTES, "a list of use cases").decode("utf-8-sig")
     except OSError as error:
         raise JstcError(f"Cannot read the use cases in {path}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise JstcError(f"{path} is not UTF-8 text. Save it again as plain text in UTF-8.") from error
     if "\0" in text or text.startswith(("{\\rtf", "%PDF")):
-        raise JstcError(f"{path} is not plain text. Save it as text, with one use case a line.")
+        raise JstcError(f"{path} is not plain text. Save it as text in UTF-8, with one use case a line.")
     cases: list[str] = []
     item_indent: int | None = None  # of the list item that a deeper line would continue
     for line in text.expandtabs().splitlines():
@@ -69,16 +66,6 @@ def match_use_cases(cases: Sequence[str], index: Index, vectors: Vectors) -> tup
         else:
             unmatched.append(case)
     return scenarios, unmatched
-
-
-def _decode(data: bytes) -> str:
-    encoding = next((encoding for bom, encoding in _BOMS if data.startswith(bom)), None)
-    if encoding:
-        return data.decode(encoding, "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def _match(case: str, index: Index, vocabulary: dict[str, set[str]], vectors: Vectors) -> Function | None:

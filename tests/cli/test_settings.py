@@ -39,7 +39,7 @@ def test_flags_beat_the_environment_then_the_project_then_the_user(chosen, user_
 
 @pytest.mark.parametrize(
     ("mark", "encoding", "ending"),
-    [(b"", "utf-8", "\n"), (codecs.BOM_UTF8, "utf-8", "\r\n"), (codecs.BOM_UTF16_LE, "utf-16-le", "\r\n")],
+    [(b"", "utf-8", "\n"), (codecs.BOM_UTF8, "utf-8", "\r\n"), (b"", "utf-8", "\r")],
 )
 def test_files_as_people_save_them(chosen, project, mark, encoding, ending):
     given = chosen(mark + f'out = "mes tests/été"{ending}without = "search"{ending}'.encode(encoding))
@@ -61,6 +61,7 @@ def test_files_as_people_save_them(chosen, project, mark, encoding, ending):
         ("fail-under = 1\nfail_under = 2", "set twice"),
         ("seed = 1\nsteps =\n", "line 2"),
         (b"# caf\xe9", "not UTF-8"),
+        ("seed = 1".encode("utf-16"), "not UTF-8 text. Save it again as UTF-8"),
         ("only = " + "[" * 5000, "not valid TOML"),
         ("no-sandbox = true", "cannot be set by a project"),
         ("allow_build = true", "cannot be set by a project"),

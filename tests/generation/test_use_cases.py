@@ -21,7 +21,7 @@ Things to check:
 """
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_list_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
     (tmp_path / "cases.txt").write_bytes(NOTES.replace("\n", newline).encode(encoding))
@@ -38,6 +38,8 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, encoding, newline)
     [
         (None, "Cannot read"),
         (b"# only a title\n\n", "no use cases"),
+        ("adds up".encode("utf-16"), "not UTF-8 text. Save it again"),
+        ("a café's total".encode("cp1252"), "not UTF-8 text. Save it again"),
         (b"PK\3\4\0\0", "not plain text"),
         (b"adds up\n" * 140_000, "limit of 1 MB"),
         (b"".join(b"case %d\n" % number for number in range(5001)), "5,001 use cases, and the limit is 5,000"),

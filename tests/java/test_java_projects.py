@@ -10,6 +10,7 @@ from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
 from jstc_tui.generation.keep import Keeper
 from jstc_tui.languages.java.build import Build, Builder
+from jstc_tui.languages.java.build_tool import Module
 from jstc_tui.languages.java.tools import compile_harness, find_jdk, java_tools, pinned_jars
 from jstc_tui.store.cache import DiskCache
 from tests.saving import Saving
@@ -80,7 +81,9 @@ def test_gradle_gives_the_classpath_of_each_module_and_leaves_the_tree_alone(hom
     assert shutil.which("gradle"), "Gradle is not installed: run tests/install-programs"
     files = {
         "settings.gradle": "include 'core', 'app'",
-        "core/build.gradle": "plugins { id 'java' }\ndependencies { implementation files('lib/asm.jar') }",
+        "core/build.gradle": "plugins { id 'java' }\ndependencies { implementation files('lib/asm.jar') }\n"
+        "tasks.withType(JavaCompile) { options.release = level as int; options.encoding = charset }",
+        "gradle.properties": "level=11\ncharset=ISO-8859-1",
         "core/src/main/java/core/Names.java": "package core; public class Names { public static String ofInt() "
         "{ return org.objectweb.asm.Type.INT_TYPE.getClassName(); } }",
         "app/build.gradle": "plugins { id 'java' }\ndependencies { implementation project(':core') }",
@@ -95,6 +98,71 @@ def test_gradle_gives_the_classpath_of_each_module_and_leaves_the_tree_alone(hom
     assert done.returncode == 0 and "testImplementation" in done.stdout, done.stderr
     assert all("src/test" in path.as_posix() for path in set(project.rglob("*")) - before)
     assert 'assertEquals("int"' in (project / "app/src/test/java/app/AppJstcTest.java").read_text()
+    with closing(DiskCache(home.cache / "results")) as cache:
+        build = Builder(project, cache, tmp_path).known(None)
+    assert (build.release, build.encoding_of("core/A.java"), build.encoding_of("app/A.java")) == (
+        "11",
+        "ISO-8859-1",
+        "",
+    )
+
+
+def test_maven_gives_the_release_and_the_encoding_after_parents_properties_and_profiles(tmp_path):
+    parent = "<parent><groupId>a</groupId><artifactId>all</artifactId><version>1</version></parent>"
+    root = (
+        "<artifactId>all</artifactId><packaging>pom</packaging><modules><module>old</module><module>new</module>"
+        "</modules><!-- <release>9</release> --><profiles><profile><id>ours</id><properties><level>11</level>"
+        "</properties></profile></profiles>"
+    ) + COMPILER.replace("11</maven.compiler.release>", "${level}</maven.compiler.release><level>17</level>")
+    latin = (
+        "<properties><set>Cp1252</set><project.build.sourceEncoding>${set}</project.build.sourceEncoding></properties>"
+    )
+    files = {
+        "pom.xml": POM.format(root),
+        ".mvn/maven.config": "-Pours",
+        "old/pom.xml": POM.format(f"{parent}<artifactId>old</artifactId>{latin}"),
+        "new/pom.xml": POM.format(f"{parent}<artifactId>new</artifactId>"),
+    }
+    project = write_files(tmp_path / "all", files)
+    with closing(DiskCache(tmp_path / "cache")) as cache:
+        build = Builder(project, cache, tmp_path).resolve(Settings(allow_build=True), find_jdk(), print)
+        assert (build.release, build.encoding_of("old/A.java"), build.encoding_of("new/A.java")) == ("11", "Cp1252", "")
+        assert Builder(project, cache, tmp_path).known("").modules == build.modules
+        (project / ".mvn/maven.config").write_text("")
+        assert Builder(project, cache, tmp_path).known(None) is None
+
+
+def test_a_build_that_is_not_run_gives_what_its_file_spells_out(tmp_path):
+    encoding = "<project.build.sourceEncoding>ISO-8859-1</project.build.sourceEncoding>"
+    project = write_files(tmp_path / "app", {"pom.xml": POM.format(COMPILER + encoding)})
+    with closing(DiskCache(tmp_path / "cache")) as cache:
+        build = Builder(project, cache, tmp_path).known("")
+    assert (build.release, build.encoding_of("A.java")) == ("11", "ISO-8859-1")
+
+
+def test_a_failed_build_shows_the_error_and_no_setting_of_a_plugin(tmp_path):
+    settings = "</version><configuration><compilerArgument>-Akey=a\nmade-up</compilerArgument></configuration>"
+    files = {
+        "pom.xml": POM.format("<artifactId>a</artifactId>" + COMPILER.replace("</version>", settings)),
+        "src/main/java/A.java": "class A { Missing field; }",
+    }
+    with closing(DiskCache(tmp_path / "cache")) as cache, pytest.raises(JstcError, match="A.java.*cannot find") as told:
+        Builder(write_files(tmp_path / "app", files), cache, tmp_path).resolve(
+            Settings(allow_build=True), find_jdk(), print
+        )
+    assert "made-up" not in str(told.value) and "DEBUG" not in str(told.value)
+
+
+def test_a_source_is_read_in_the_encoding_that_the_build_states_and_in_no_other(open_java, tmp_path):
+    (tmp_path / "Menu.java").write_bytes('class Menu { static String first() { return "café"; } }'.encode("cp1252"))
+    with closing(open_java(tmp_path, Build(modules=(Module("", "", "Cp1252"),)))) as java:
+        java.runner.prepare(index := java.analyser.index())
+        assert any("café" in function.source for function in index.functions)
+    for stated, cause in (("", "not UTF-8 text. Save it as UTF-8, or state"), ("x-odd", "encoding, x-odd. State")):
+        with closing(open_java(tmp_path, Build(modules=(Module("", "", stated),)))) as java:
+            assert cause in (index := java.analyser.index()).skipped[0].reason
+            with pytest.raises(JstcError, match=f"Menu.java cannot be read: .*{cause}"):
+                java.runner.prepare(index)
 
 
 def test_a_project_that_does_not_compile_gets_the_cause(open_java, tmp_path):

@@ -5,29 +5,30 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import Cache
-from jstc_tui.languages.java.build_tool import LISTING, Failed, Unavailable, list_classpaths
+from jstc_tui.languages.java.build_tool import LISTING, Failed, Module, Unavailable, run_build
 from jstc_tui.languages.java.layout import BUILD_FILES, files_of
-from jstc_tui.languages.java.source import normalised
 from jstc_tui.sandbox.checkout import Checkout
 from jstc_tui.sandbox.scratch import scratch_folder
 
 _SETTINGS = re.compile(r"(^|/)(pom\.xml|gradle\.properties|[^/]+\.(gradle|gradle\.kts|versions\.toml))$")
+_MAVEN_OPTIONS = ".mvn/maven.config"  # which may turn profiles on
+# These two serve only where the build tool may not be run, or cannot be.
 _RELEASE = re.compile(
-    r"<(?:maven\.compiler\.release|maven\.compiler\.source|java\.version|release|source)>(?:1\.)?(\d+)<"
-    r"|(?:sourceCompatibility|options\.release|JavaLanguageVersion\.of)[^\d\n]+(?:1[._])?(\d+)"
+    rb"<(?:maven\.compiler\.release|maven\.compiler\.source|java\.version|release|source)>(?:1\.)?(\d+)<"
+    rb"|(?:sourceCompatibility|options\.release|JavaLanguageVersion\.of)[^\d\n]+(?:1[._])?(\d+)"
 )
-_ENCODING = re.compile(r"""(?:<project\.build\.sourceEncoding>|options\.encoding *= *["'])([\w-]+)""")
-_TEST_DEPENDENCY = re.compile(r"<dependency>(?:(?!</dependency>).)*<scope>test</scope>.*?</dependency>", re.DOTALL)
-_DEPENDENCY = re.compile(r"<dependency>|<parent>|\b(implementation|api|compileOnly|runtimeOnly|annotationProcessor)\b")
+_ENCODING = re.compile(rb"""(?:<project\.build\.sourceEncoding>|options\.encoding *= *["'])([\w-]+)""")
+_TEST_DEPENDENCY = re.compile(rb"<dependency>(?:(?!</dependency>).)*<scope>test</scope>.*?</dependency>", re.DOTALL)
+_DEPENDENCY = re.compile(rb"<dependency>|<parent>|\b(implementation|api|compileOnly|runtimeOnly|annotationProcessor)\b")
 _OLDEST_RELEASE = 8  # JUnit 5 needs it
 
 
@@ -36,8 +37,23 @@ class Build:
     tool: str = ""  # "maven", "gradle", or nothing for plain sources
     classpath: tuple[str, ...] = ()  # its tests' dependencies too
     generated: tuple[str, ...] = ()  # folders of sources that the build wrote
-    release: str = ""  # the version of Java that tests must keep to
-    encoding: str = ""  # of its sources, where it declares one
+    modules: tuple[Module, ...] = ()
+
+    @property
+    def release(self) -> str:
+        """The version of Java that tests must keep to: the oldest of any module's."""
+        stated = (module.release.removeprefix("1.") for module in self.modules)
+        return str(min((max(_OLDEST_RELEASE, int(one)) for one in stated if one.isdecimal()), default=""))
+
+    @property
+    def encoding(self) -> str:
+        """The one that a module states, unless all are in UTF-8."""
+        stated = (module.encoding for module in self.modules)
+        return next((one for one in stated if one.upper() not in ("", "UTF-8", "UTF8")), "")
+
+    def encoding_of(self, path: str) -> str:
+        around = [module for module in self.modules if path.startswith(module.folder)]
+        return max(around, key=lambda module: len(module.folder)).encoding if around else ""
 
     def has(self, artifact: str) -> bool:
         return any(Path(entry).name.startswith(artifact) for entry in self.classpath)
@@ -45,6 +61,8 @@ class Build:
 
 @dataclass(frozen=True)
 class Builder:
+    """Finds out a project's `Build`, and remembers it."""
+
     project: Path
     cache: Cache
     kept: Path  # a folder for generated sources, which outlive the copy
@@ -56,9 +74,11 @@ class Builder:
 
     def known(self, given: str | None) -> Build | None:
         """The build, unless the build tool must be asked. Its answer holds until a build file changes."""
-        if given is not None or not self.tool:
-            return replace(self._declared(), classpath=_expanded(given or "", self.project))
+        if not self.tool:
+            return Build(classpath=_expanded(given or "", self.project), modules=self._spelt)
         build = self.cache.get(self._key, Build)
+        if given is not None:
+            return Build(self.tool, _expanded(given, self.project), modules=build.modules if build else self._spelt)
         return build if build and all(map(os.path.exists, (*build.classpath, *build.generated))) else None
 
     def resolve(self, settings: Settings, jdk: Path, announce: Callable[[str], None]) -> Build:
@@ -74,45 +94,44 @@ class Builder:
         try:
             build = self._asked(settings, jdk)
         except Unavailable as cause:
-            if _DEPENDENCY.search(_TEST_DEPENDENCY.sub("", self._files)):
+            if _DEPENDENCY.search(_TEST_DEPENDENCY.sub(b"", self._files)):
                 raise JstcError(f"{cause}\nOr give the project's jars with --classpath.") from cause
             announce(f"{cause}\nThe project's code needs no library, so jstc goes on with its own JUnit and Mockito.")
-            return replace(self._declared(), tool="")
+            return Build(modules=self._spelt)
         self.cache.put(self._key, build)
         return build
 
     @cached_property
-    def _files(self) -> str:
-        """The text of all build files."""
-        paths = (self.project / path for path in files_of(self.project) if _SETTINGS.search(path))
+    def _files(self) -> bytes:
+        """All build files, joined."""
+        names = [*filter(_SETTINGS.search, files_of(self.project)), _MAVEN_OPTIONS]
         try:
-            return "\0".join(normalised(path.read_bytes()).decode() for path in paths)
+            return b"\0".join(path.read_bytes() for name in names if (path := self.project / name).is_file())
         except OSError as error:
             raise JstcError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
     @property
     def _key(self) -> str:
-        return "java-clone-" + hashlib.sha256(bytes(self.project) + b"\0" + self._files.encode()).hexdigest()[:20]
+        return "java-build-" + hashlib.sha256(bytes(self.project) + b"\0" + self._files).hexdigest()[:20]
 
-    def _declared(self) -> Build:
-        release, encoding = _RELEASE.search(self._files), _ENCODING.search(self._files)
-        version = str(max(_OLDEST_RELEASE, int(release[1] or release[2]))) if release else ""
-        return Build(self.tool, release=version, encoding=encoding[1] if encoding else "")
+    @property
+    def _spelt(self) -> tuple[Module]:
+        """What the build files spell out, with no regard to parents, properties or profiles."""
+        found = (pattern.search(self._files) for pattern in (_RELEASE, _ENCODING))
+        return (Module("", *(one[one.lastindex or 0].decode() if one else "" for one in found)),)
 
     def _asked(self, settings: Settings, jdk: Path) -> Build:
         """A build can write an ignored file's text into sources. If it needs such a file, only its jars are taken."""
         hidden = Checkout(self.project).hidden
         try:
-            with self._built(settings, jdk, hidden) as copy:
-                return replace(self._declared(), classpath=self._jars(copy), generated=self._generated(copy))
+            return self._built(settings, jdk, hidden, keeps_generated=True)
         except Failed:
             if hidden:
-                with suppress(Failed), self._built(settings, jdk, frozenset()) as copy:
-                    return replace(self._declared(), classpath=self._jars(copy))
+                with suppress(Failed):
+                    return self._built(settings, jdk, frozenset(), keeps_generated=False)
             raise
 
-    @contextmanager
-    def _built(self, settings: Settings, jdk: Path, without: frozenset[Path]) -> Iterator[Path]:
+    def _built(self, settings: Settings, jdk: Path, without: frozenset[Path], keeps_generated: bool) -> Build:
         """The build runs in a copy, so that the project's tree stays as it is."""
         with scratch_folder() as folder:
             copy = folder / self.project.name
@@ -120,14 +139,14 @@ class Builder:
                 shutil.copytree(self.project.resolve(), copy, symlinks=True, ignore=partial(_left_out, without))
             except OSError as error:
                 raise JstcError(f"Cannot copy the project to build it: {error}") from error
-            list_classpaths(self.tool, copy, jdk, settings.offline, settings.budget)
-            yield copy
+            modules = run_build(self.tool, copy, jdk, settings.offline, settings.budget) or self._spelt
+            return Build(self.tool, self._jars(copy), self._generated(copy) if keeps_generated else (), modules)
 
     def _jars(self, copy: Path) -> tuple[str, ...]:
         """Modules' own classes are left out: jstc compiles all of their sources together."""
         jars: list[Path] = []
         for listing in sorted(copy.rglob(LISTING)):
-            for entry in map(Path, filter(None, normalised(listing.read_bytes()).decode().strip().split(os.pathsep))):
+            for entry in map(Path, filter(None, os.fsdecode(listing.read_bytes()).strip().split(os.pathsep))):
                 if not entry.is_relative_to(copy):
                     jars.append(entry)
                 elif entry.is_file() and not {"target", "build"} & {*entry.relative_to(copy).parts}:

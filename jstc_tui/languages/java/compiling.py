@@ -8,6 +8,7 @@ from pathlib import Path
 from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.languages.java import layout
 from jstc_tui.languages.java.host import JVM_OPTIONS, Host, classpath
+from jstc_tui.languages.java.source import Undecodable
 
 _SECONDS = 600
 _SHOWN_LINES = 9
@@ -41,6 +42,8 @@ def _sources(host: Host, staged: Path) -> Iterator[str]:
     for path in layout.sources(host.project).buildable:
         try:
             plain, saved = host.read(path), (host.project / path).read_bytes()
+        except Undecodable:
+            raise  # other files may need it, and javac would blame those
         except OSError:
             continue  # the index names it
         if plain == saved.replace(b"\r\n", b"\n"):

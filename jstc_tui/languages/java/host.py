@@ -29,7 +29,13 @@ class Host:
 
     def read(self, path: Path | str) -> bytes:
         """One of the project's files, as plain UTF-8."""
-        return normalised((self.project / path).read_bytes(), self.build.encoding)
+        return self.normalised((self.project / path).read_bytes(), path)
+
+    def normalised(self, content: bytes, path: Path | str) -> bytes:
+        """The build states the encoding of Java files alone."""
+        relative = os.path.relpath(self.project / path, self.project)
+        stated = self.build.encoding_of(relative) if relative.endswith(".java") else ""
+        return normalised(content, stated or "UTF-8", relative)
 
     def jail(self, *readable: Path) -> Jail:
         shown = (self.tools.jdk, self.tools.harness.parent, *map(Path, (*self.build.classpath, *self.build.generated)))

@@ -1,6 +1,5 @@
 """The settings beneath the flags: the environment, then the project's jstc.toml, then the user's file."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterator
@@ -110,9 +109,7 @@ def _table(file: Path) -> dict[str, Any]:
     try:
         if file.stat().st_size > _LARGEST_FILE:
             raise ValueError("it is larger than 1 MB")
-        saved = file.read_bytes()
-        text = saved.decode("utf-16" if saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-        return tomllib.loads(re.sub(r"\r\n?", "\n", text))
+        return tomllib.loads(file.read_text("utf-8-sig"))
     except OSError as error:
         raise JstcError(f"Cannot read {file}: {error.strerror}.") from error
     except UnicodeError as error:

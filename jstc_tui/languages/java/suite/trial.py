@@ -10,7 +10,6 @@ from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.suite import Conditions, Files, Trial
 from jstc_tui.languages.java.host import Host, classpath
-from jstc_tui.languages.java.source import normalised
 from jstc_tui.languages.java.suite.editing import Parsed
 from jstc_tui.languages.splicing import encoded
 
@@ -63,7 +62,7 @@ class Trials:
         return Report(problems, data["passed"], data["failed"], frozenset(data["hits"]))
 
     def judged(self, files: Files, helpers: Sequence[Path], conditions: Conditions) -> Trial:
-        sources = {path: normalised(encoded(text), self.host.build.encoding).decode() for path, text in files.items()}
+        sources = {path: self.host.normalised(encoded(text), path).decode() for path, text in files.items()}
         report = self.run(sources, list(sources), helpers, conditions)
         trial = Trial(covered=set(report.hits), problem=report.lost)
         for file, line, message in report.problems:
