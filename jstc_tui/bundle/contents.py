@@ -14,16 +14,16 @@ from jstc_tui.home import Home
 from jstc_tui.languages.java.tools import pinned_jars, pins
 from jstc_tui.languages.javascript.tools import node_tools
 from jstc_tui.llm.catalogue import EMBEDDER, MODELS
+from jstc_tui.llm.folder import ModelFolder
 from jstc_tui.llm.header import read_header
 from jstc_tui.llm.install import pull, pull_default
-from jstc_tui.llm.shelf import Shelf
 
 Announce = Callable[[str], None]
 
 
 def gather(home: Home, models: Sequence[str], scratch: Path, announce: Announce) -> list[Part]:
     """Models come first, so that a wrong name is refused before minutes of compiling."""
-    parts = [*_models(Shelf(home.models), models, scratch, announce), _node_tools(home, scratch, announce)]
+    parts = [*_models(ModelFolder(home.models), models, scratch, announce), _node_tools(home, scratch, announce)]
     jars = {jar.name: jar for jar in pinned_jars(home.tools, False, announce).values()}
     parts += [Part(f"data/tools/java/{pin.file}", jars[pin.file], pin.licence) for pin in pins()]
     for wheel in wheels.gather(scratch / "wheels", announce):
@@ -31,21 +31,21 @@ def gather(home: Home, models: Sequence[str], scratch: Path, announce: Announce)
     return [*parts, *_openmp()]
 
 
-def _models(shelf: Shelf, names: Sequence[str], scratch: Path, announce: Announce) -> Iterator[Part]:
-    if not names and not shelf.in_use():
-        pull_default(shelf, False, announce)
-    chosen = [name for name in dict.fromkeys(names or [str(shelf.in_use())]) if name != "none"]
+def _models(folder: ModelFolder, names: Sequence[str], scratch: Path, announce: Announce) -> Iterator[Part]:
+    if not names and not folder.in_use():
+        pull_default(folder, False, announce)
+    chosen = [name for name in dict.fromkeys(names or [str(folder.in_use())]) if name != "none"]
     for name in chosen:
-        if name in MODELS or name not in shelf.names():
-            pull(shelf, name, False, announce)
-        read_header(shelf.path(name))
+        if name in MODELS or name not in folder.names():
+            pull(folder, name, False, announce)
+        read_header(folder.path(name))
         licence = MODELS[name].licence if name in MODELS else "unknown"
-        yield Part(f"data/models/{shelf.path(name).name}", shelf.path(name), licence)
+        yield Part(f"data/models/{folder.path(name).name}", folder.path(name), licence)
     if chosen:
         (scratch / "in-use").write_text(f"{chosen[0]}\n", "utf-8")
         yield Part("data/models/in-use", scratch / "in-use", "MIT")
-    pull(shelf, EMBEDDER.name, False, announce)
-    yield Part(f"data/models/{shelf.embedder.relative_to(shelf.folder)}", shelf.embedder, EMBEDDER.licence)
+    pull(folder, EMBEDDER.name, False, announce)
+    yield Part(f"data/models/{folder.embedder.relative_to(folder.root)}", folder.embedder, EMBEDDER.licence)
 
 
 def _node_tools(home: Home, scratch: Path, announce: Announce) -> Part:

@@ -72,10 +72,7 @@ def _reading(what: str) -> Iterator[None]:
 def verify(archive: zipfile.ZipFile, files: dict[str, Any]) -> None:
     for name, entry in files.items():
         with _reading(name), archive.open(name) as stored:
-            digest = hashlib.sha256()
-            while chunk := stored.read(1 << 20):
-                digest.update(chunk)
-            if digest.hexdigest() != entry["sha256"]:
+            if hashlib.file_digest(stored, "sha256").hexdigest() != entry["sha256"]:  # type: ignore[call-overload]
                 raise ValueError("its checksum is not the manifest's")
 
 

@@ -1,4 +1,7 @@
-"""Checks what a run needs, by trying it. Nothing is downloaded, and the project is left as it is."""
+"""Checks what a run needs, by trying it. Nothing is downloaded, and the project is left as it is.
+
+Each module has the checks of one subject, and each check gives a `Finding`: what is so, and how to mend it.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -9,7 +9,7 @@ from jstc_tui.doctor.finding import Finding
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
 from jstc_tui.home import Home
-from jstc_tui.languages.java.build import Builder
+from jstc_tui.languages.java.build import BuildFinder
 from jstc_tui.languages.java.build_tool import PROGRAMS
 from jstc_tui.languages.java.tools import find_jdk, pinned_jars
 from jstc_tui.store.cache import DiskCache
@@ -32,8 +32,8 @@ def examine(project: Path | None, settings: Settings, home: Home) -> Iterator[Fi
 def _classpath(project: Path, settings: Settings, home: Home) -> Finding:
     try:
         with closing(DiskCache(home.cache / "results")) as store:
-            builder = Builder(project, store, home.cache / "java")
-            build, tool = builder.known(settings.classpath), builder.tool
+            finder = BuildFinder(project, store, home.cache / "java")
+            build, tool = finder.known(settings.classpath), finder.tool
     except JstcError as error:
         return Finding.from_error("classpath", error, "Correct --classpath.")
     if build:

@@ -7,8 +7,8 @@ from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.model import Request
 from jstc_tui.domain.settings import Settings
 from jstc_tui.home import Home
+from jstc_tui.llm.folder import ModelFolder
 from jstc_tui.llm.hashed import HashedEmbedder
-from jstc_tui.llm.shelf import Shelf
 from jstc_tui.wiring.models import check_models, open_embedder, open_model
 
 _NO_MODEL = "none, so tests come from documented examples and search"
@@ -46,8 +46,8 @@ def embedder(settings: Settings, home: Home) -> Finding:
 
 def size(settings: Settings, home: Home) -> int:
     """In bytes, of the model that a run would load on this machine."""
-    shelf = Shelf(home.models)
+    folder = ModelFolder(home.models)
     try:
-        return shelf.locate(settings.model or shelf.in_use() or "none").stat().st_size
+        return folder.locate(settings.model or folder.in_use() or "none").stat().st_size
     except JstcError:  # none, a server, or one that is reported as missing
         return 0

@@ -1,4 +1,8 @@
-"""Models and embedders. Opening one is cheap: llama.cpp loads on first use, and a server is only asked what it has."""
+"""Models and embedders: GGUF files in a child process (`local`, `native/`), or a server's (`remote/`).
+
+Opening one is cheap: llama.cpp loads on first use, and a server is only asked what it has. `folder` knows what is
+installed, and `install` adds to it.
+"""
 
 from __future__ import annotations
 
@@ -11,10 +15,10 @@ from jstc_tui.domain.key import take_api_key
 from jstc_tui.domain.model import Embedder, Model
 from jstc_tui.domain.store import Cache
 from jstc_tui.llm.cached import CachedModel
+from jstc_tui.llm.folder import ModelFolder
 from jstc_tui.llm.hashed import HashedEmbedder
 from jstc_tui.llm.header import BadModelFile
 from jstc_tui.llm.local import GgufEmbedder, GgufModel
-from jstc_tui.llm.shelf import Shelf
 
 if TYPE_CHECKING:
     from jstc_tui.llm.remote.server import Server
@@ -34,13 +38,13 @@ def open_model(
     offline: bool = False,
 ) -> Model | None:
     """`choice` is an installed model's name, a GGUF file, a URL, 'none', or None for the one in use."""
-    shelf = Shelf(models)
-    choice = choice or shelf.in_use()
+    folder = ModelFolder(models)
+    choice = choice or folder.in_use()
     if choice is None or choice == "none":
         return None
     model: GgufModel | ServerModel
     if not is_url(choice):
-        model = GgufModel(shelf.locate(choice), Path(lora).absolute() if lora else None)
+        model = GgufModel(folder.locate(choice), Path(lora).absolute() if lora else None)
     elif lora:
         raise JstcError("--lora needs a local model. Load the adapter in the server, and name it there as URL#NAME.")
     else:
@@ -61,15 +65,15 @@ def open_embedder(
 
         return ServerEmbedder(_server(choice, timeout, offline))
     if choice:
-        return GgufEmbedder(Shelf(models).locate_embedder(choice))
+        return GgufEmbedder(ModelFolder(models).locate_embedder(choice))
     try:
-        return GgufEmbedder(Shelf(models).embedder)
+        return GgufEmbedder(ModelFolder(models).embedder)
     except BadModelFile:
         return HashedEmbedder()
 
 
 def installed_models(models: Path) -> list[str]:
-    return Shelf(models).names()
+    return ModelFolder(models).names()
 
 
 def _server(url: str, timeout: float, offline: bool) -> Server:

@@ -14,14 +14,7 @@ class CachedModel:
         self._model = model
         self._identity = identity
         self._cache = cache
-
-    @property
-    def name(self) -> str:
-        return self._model.name
-
-    @property
-    def context_size(self) -> int:
-        return self._model.context_size
+        self.name, self.context_size = model.name, model.context_size
 
     def count_tokens(self, text: str) -> int:
         return self._model.count_tokens(text)

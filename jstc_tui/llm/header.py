@@ -9,6 +9,7 @@ from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
+from typing import Any
 
 from jstc_tui.domain.errors import JstcError
 
@@ -82,8 +83,8 @@ class _Parser:
         self._shapes: dict[str, tuple[int, ...]] = {}
 
     def parse(self) -> Header:
-        _version, tensors, fields = self._integer("I"), self._integer("Q"), self._integer("Q")
-        metadata = {self._string(): self._value(self._integer("I")) for _ in range(fields)}
+        _version, tensors, fields = self._number("I"), self._number("Q"), self._number("Q")
+        metadata = {self._string(): self._value(self._number("I")) for _ in range(fields)}
         weights = max(self._tensor_end() for _ in range(tensors))
         alignment = int(metadata.get("general.alignment") or _DEFAULT_ALIGNMENT)
         start = math.ceil(self._at / alignment) * alignment
@@ -109,19 +110,19 @@ class _Parser:
 
     def _tensor_end(self) -> int:
         name = self._string()
-        shape = self._shapes[name] = tuple(self._integer("Q") for _ in range(self._integer("I")))
-        kind, offset = self._integer("I"), self._integer("Q")
+        shape = self._shapes[name] = tuple(self._number("Q") for _ in range(self._number("I")))
+        kind, offset = self._number("I"), self._number("Q")
         # llama.cpp may know quantisations that the gguf package does not.
         block, size = _block_sizes().get(kind, (1, 0))
-        return offset + math.prod(shape) // block * size
+        return int(offset + math.prod(shape) // block * size)
 
-    def _value(self, kind: int) -> str | float | None:
+    def _value(self, kind: int) -> Any:
         """Arrays are skipped."""
         if kind == _STRING:
             return self._string()
         if kind != _ARRAY:
             return self._number(_NUMBERS[kind])
-        item, count = self._integer("I"), self._integer("Q")
+        item, count = self._number("I"), self._number("Q")
         if item in _NUMBERS:
             self._at += count * struct.calcsize(_NUMBERS[item])
         elif item == _STRING:
@@ -139,15 +140,11 @@ class _Parser:
         self._at = at
 
     def _string(self) -> str:
-        (length,) = struct.unpack_from("<Q", self._data, self._at)
-        start = self._at + 8
-        self._at = start + length
+        length, start = self._number("Q"), self._at
+        self._at += length
         return self._data[start : min(self._at, start + 256)].decode(errors="replace")  # Only short ones matter.
 
-    def _integer(self, code: str) -> int:
-        return int(self._number(code))
-
-    def _number(self, code: str) -> float:
-        value: float = struct.unpack_from(f"<{code}", self._data, self._at)[0]
+    def _number(self, code: str) -> Any:
+        (value,) = struct.unpack_from(f"<{code}", self._data, self._at)
         self._at += struct.calcsize(code)
         return value

@@ -1,4 +1,4 @@
-"""Puts models on the shelf: from the hub, from a GGUF file, or from a safetensors folder."""
+"""Installs models: from the hub, from a GGUF file, or from a safetensors folder."""
 
 import re
 import shutil
@@ -13,8 +13,8 @@ from jstc_tui.domain.addresses import shown
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.llm.catalogue import DEFAULT, EMBEDDER, FALLBACK, MODELS, Entry
 from jstc_tui.llm.convert import convert
+from jstc_tui.llm.folder import ModelFolder, staged
 from jstc_tui.llm.header import is_whole, read_header, read_writer_header
-from jstc_tui.llm.shelf import Shelf, staged
 
 Announce = Callable[[str], None]
 
@@ -23,18 +23,18 @@ class DownloadError(JstcError):
     pass
 
 
-def pull(shelf: Shelf, name: str, offline: bool, announce: Announce) -> bool:
+def pull(folder: ModelFolder, name: str, offline: bool, announce: Announce) -> bool:
     """Installs a model of the catalogue, or the embedder. False if it was already there, and whole."""
     entry = EMBEDDER if name == EMBEDDER.name else MODELS.get(name)
     if entry is None:
         known = ", ".join([*MODELS, EMBEDDER.name])
         raise JstcError(f"{shown(name)!r} is not in the catalogue ({known}). For your own, use `jstc models add`.")
-    destination = shelf.embedder if entry is EMBEDDER else shelf.path(name)
+    destination = folder.embedder if entry is EMBEDDER else folder.path(name)
     if is_whole(destination):
         return False
     if offline:
         raise DownloadError(f"{name} is not installed, and --offline forbids downloads.")
-    downloads = shelf.folder / ".downloads" / name  # Kept after an interruption, so that the download resumes.
+    downloads = folder.root / ".downloads" / name  # Kept after an interruption, so that the download resumes.
     with FileLock(downloads.parent / f"{name}.lock"):
         if is_whole(destination):  # Another process installed it while we waited.
             return False
@@ -54,27 +54,27 @@ def pull(shelf: Shelf, name: str, offline: bool, announce: Announce) -> bool:
     return True
 
 
-def pull_default(shelf: Shelf, offline: bool, announce: Announce) -> None:
+def pull_default(folder: ModelFolder, offline: bool, announce: Announce) -> None:
     """Puts the default model in use, or the fallback where the default cannot be had. Respects an earlier choice."""
-    if chosen := shelf.chosen():
+    if chosen := folder.chosen():
         if chosen in MODELS:
-            pull(shelf, chosen, offline, announce)
-        read_header(shelf.path(chosen))
+            pull(folder, chosen, offline, announce)
+        read_header(folder.path(chosen))
         return
-    if offline and shelf.names():
+    if offline and folder.names():
         return
     try:
-        pull(shelf, DEFAULT.name, offline, announce)
-        shelf.use(DEFAULT.name)
+        pull(folder, DEFAULT.name, offline, announce)
+        folder.use(DEFAULT.name)
     except DownloadError as error:
         if offline:
             raise
         announce(f"{error} Falling back to {FALLBACK.name}; try `jstc models pull {DEFAULT.name}` later.")
-        pull(shelf, FALLBACK.name, offline, announce)
-        shelf.use(FALLBACK.name)
+        pull(folder, FALLBACK.name, offline, announce)
+        folder.use(FALLBACK.name)
 
 
-def add(shelf: Shelf, source: Path, name: str | None, announce: Announce) -> str:
+def add(folder: ModelFolder, source: Path, name: str | None, announce: Announce) -> str:
     """Copies a GGUF file, or converts a safetensors folder. Returns the model's name."""
     if not source.exists():
         raise JstcError(f"{source} does not exist.")
@@ -82,9 +82,9 @@ def add(shelf: Shelf, source: Path, name: str | None, announce: Announce) -> str
         name = re.sub(r"[^\w.-]+", "-", source.resolve().name if source.is_dir() else source.stem).strip("-.").lower()
     if not re.fullmatch(r"\w[\w.-]*", name) or name == "none":
         raise JstcError(f"{name!r} cannot name a model. Pass --name with letters, digits, dots and dashes.")
-    if name in shelf.names():
+    if name in folder.names():
         raise JstcError(f"A model named {name} is installed. Pass another --name, or run `jstc models rm {name}`.")
-    with staged(shelf.path(name)) as file:
+    with staged(folder.path(name)) as file:
         if source.is_dir():
             announce(f"Converting {source} to GGUF")
             convert(source, file)

@@ -80,6 +80,7 @@ class Sandbox:
             raise DiskError(f"Cannot make the scratch folder {jail.scratch}: {error.strerror}.") from error
         check_room(jail.scratch)
         confine = {"bubblewrap": bubblewrap.confine, "sandbox-exec": seatbelt.confine}.get(self.level)
+        # The view is made anew for each command, since any file may have come to be ignored.
         prefix = confine(View(jail, program)) if confine else []
         rules = _landlock(View(jail, program)) if self.level == "landlock" else []
         words = [*prefix, *map(str, (program, *command[1:]))]

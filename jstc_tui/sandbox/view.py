@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from jstc_tui.sandbox.checkout import Checkout
-from jstc_tui.sandbox.checkout.walking import Entry
+from jstc_tui.sandbox.checkout.walking import Entry, is_folder
 from jstc_tui.sandbox.jail import Jail
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/home/linuxbrew/.linuxbrew")
@@ -99,7 +99,8 @@ class View:
 
 def _is_pipe(entry: Entry) -> bool:
     """Whoever is at its other end would notice a reader as well as a writer."""
-    return not entry.is_file(follow_symlinks=False) and not entry.is_symlink() and Path(entry).is_fifo()
+    is_usual = entry.is_file(follow_symlinks=False) or is_folder(entry) or entry.is_symlink()
+    return not is_usual and Path(entry).is_fifo()
 
 
 def _git_settings(git: Path) -> Iterator[Path]:

@@ -1,15 +1,16 @@
-"""The one place that picks the adapters. Heavy ones are imported when first used."""
+"""The one place that picks the adapters, and opens sessions with them.
 
-from __future__ import annotations
+`languages` and `models` open what a project and its settings call for, and `workers` runs the processes of `--jobs`.
+Heavy adapters are imported when first used, so that the first paint does not wait for them.
+"""
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.language import Language
-from jstc_tui.domain.model import Model
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import Sessions, Vectors
 from jstc_tui.engine.ports import Ports
@@ -88,9 +89,6 @@ def open_ports(project: Path, settings: Settings, home: Home, announce: Callable
         held.callback(embedder.close)
         return HnswVectors(home.cache / "vectors", embedder, store, warnings.add)
 
-    def model(choice: str | None) -> Model | None:
-        return open_model(choice, settings, home, store)
-
     def models() -> list[str]:
         from jstc_tui.llm import installed_models
 
@@ -101,6 +99,7 @@ def open_ports(project: Path, settings: Settings, home: Home, announce: Callable
 
         return changed_lines(project, revision)
 
+    model = partial(open_model, settings=settings, home=home, store=store)
     sessions = DiskSessions(home.sessions, warnings.add)
     return Ports(project, sessions, language, vectors, model, models, changed, held.close, warnings.take)
 

@@ -1,6 +1,7 @@
 """Opens the adapters for the languages that a project has."""
 
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from jstc_tui.domain.errors import JstcError
@@ -8,7 +9,6 @@ from jstc_tui.domain.language import Language
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import Cache
 from jstc_tui.home import Home
-from jstc_tui.wiring.java import open_java
 
 
 def open_language(
@@ -17,14 +17,40 @@ def open_language(
     """A missing runtime costs only its own language."""
     from jstc_tui.languages.detection import languages_of
     from jstc_tui.languages.mixed import Mixed, unavailable
+    from jstc_tui.sandbox import Sandbox
 
-    adapters = {"javascript": _javascript, "python": _python, "java": open_java}
+    sandbox, out = Sandbox.detect(allow_none=settings.no_sandbox), Path(settings.out) if settings.out else None
+
+    def javascript(folder: Path) -> Language:
+        from jstc_tui.languages.javascript import JavaScript
+        from jstc_tui.languages.javascript.host import Host
+        from jstc_tui.languages.javascript.tools import find_node, node_tools
+
+        host = Host(project, find_node(), node_tools(home.tools, settings.offline, announce), sandbox, store, folder)
+        return JavaScript(host, out, settings.runner)
+
+    def python(folder: Path) -> Language:
+        from jstc_tui.languages.python import Python
+        from jstc_tui.languages.python.host import Host, find_python
+
+        return Python(Host(project, find_python(project, settings.python), sandbox, store, folder), out)
+
+    def java(folder: Path) -> Language:
+        from jstc_tui.languages.java import Java
+        from jstc_tui.languages.java.build import BuildFinder
+        from jstc_tui.languages.java.host import Host
+        from jstc_tui.languages.java.tools import find_jdk, java_tools
+
+        build = BuildFinder(project, store, home.cache / "java").resolve(settings, find_jdk(), announce)
+        return Java(Host(project, java_tools(home.tools, settings.offline, announce), build, sandbox, folder), out)
+
+    adapters = {"javascript": javascript, "python": python, "java": java}
     opened: dict[str, Language] = {}
     problems: dict[str, JstcError] = {}
     for name in [name for name in languages_of(project) if name in adapters] or ["javascript"]:
         (scratch / name).mkdir()
         try:
-            opened[name] = adapters[name](project, settings, home, store, scratch / name, announce)
+            opened[name] = adapters[name](scratch / name)
         except JstcError as error:
             problems[name] = error
     if not opened:
@@ -34,25 +60,20 @@ def open_language(
     return Mixed(opened, [unavailable(name, error) for name, error in problems.items()])
 
 
-def _javascript(
-    project: Path, settings: Settings, home: Home, store: Cache, scratch: Path, announce: Callable[[str], None]
-) -> Language:
-    from jstc_tui.languages.javascript import JavaScript
-    from jstc_tui.languages.javascript.host import Host
-    from jstc_tui.languages.javascript.tools import find_node, node_tools
-    from jstc_tui.sandbox import Sandbox
+def build_to_allow(project: Path, settings: Settings) -> str:
+    """The build tool that a session would have to run and may not, if there is one."""
+    project, home = project.resolve(), Home.locate()
+    # This runs before the first paint, so only a project with a build file is walked.
+    has_build = any(project.glob("pom.xml")) or any(project.glob("*.gradle*"))
+    if settings.allow_build or settings.classpath is not None or not has_build:
+        return ""
+    from jstc_tui.languages.detection import languages_of
 
-    node, sandbox = find_node(), Sandbox.detect(allow_none=settings.no_sandbox)
-    host = Host(project, node, node_tools(home.tools, settings.offline, announce), sandbox, store, scratch)
-    return JavaScript(host, Path(settings.out) if settings.out else None, settings.runner)
+    if "java" not in languages_of(project):
+        return ""
+    from jstc_tui.languages.java.build import BuildFinder
+    from jstc_tui.store.cache import DiskCache
 
-
-def _python(
-    project: Path, settings: Settings, home: Home, store: Cache, scratch: Path, announce: Callable[[str], None]
-) -> Language:
-    from jstc_tui.languages.python import Python
-    from jstc_tui.languages.python.host import Host, find_python
-    from jstc_tui.sandbox import Sandbox
-
-    python, sandbox = find_python(project, settings.python), Sandbox.detect(allow_none=settings.no_sandbox)
-    return Python(Host(project, python, sandbox, store, scratch), Path(settings.out) if settings.out else None)
+    with closing(DiskCache(home.cache / "results")) as store:
+        finder = BuildFinder(project, store, home.cache / "java")
+        return "" if finder.known(None) else finder.tool.capitalize()

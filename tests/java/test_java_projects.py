@@ -9,7 +9,7 @@ from benchmarks.maven import fetch, maven
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
 from jstc_tui.generation.keep import Keeper
-from jstc_tui.languages.java.build import Build, Builder
+from jstc_tui.languages.java.build import Build, BuildFinder
 from jstc_tui.languages.java.build_tool import Module
 from jstc_tui.languages.java.tools import compile_harness, find_jdk, java_tools, pinned_jars
 from jstc_tui.store.cache import DiskCache
@@ -59,9 +59,9 @@ def test_modules_share_one_classpath_and_missing_libraries_are_named(open_java, 
     }
     project = write_files(tmp_path / "all", files)
     with closing(DiskCache(tmp_path / "cache")) as cache:
-        builder = Builder(project, cache, tmp_path / "kept")
-        build = builder.resolve(Settings(allow_build=True), find_jdk(), print)
-        assert builder.known(None) == build
+        finder = BuildFinder(project, cache, tmp_path / "kept")
+        build = finder.resolve(Settings(allow_build=True), find_jdk(), print)
+        assert finder.known(None) == build
     assert ([Path(jar).name for jar in build.classpath], build.release) == (["commons-codec-1.17.1.jar"], "11")
     with closing(open_java(project, build)) as java:
         index = java.analyser.index()
@@ -99,7 +99,7 @@ def test_gradle_gives_the_classpath_of_each_module_and_leaves_the_tree_alone(hom
     assert all("src/test" in path.as_posix() for path in set(project.rglob("*")) - before)
     assert 'assertEquals("int"' in (project / "app/src/test/java/app/AppJstcTest.java").read_text()
     with closing(DiskCache(home.cache / "results")) as cache:
-        build = Builder(project, cache, tmp_path).known(None)
+        build = BuildFinder(project, cache, tmp_path).known(None)
     assert (build.release, build.encoding_of("core/A.java"), build.encoding_of("app/A.java")) == (
         "11",
         "ISO-8859-1",
@@ -125,18 +125,18 @@ def test_maven_gives_the_release_and_the_encoding_after_parents_properties_and_p
     }
     project = write_files(tmp_path / "all", files)
     with closing(DiskCache(tmp_path / "cache")) as cache:
-        build = Builder(project, cache, tmp_path).resolve(Settings(allow_build=True), find_jdk(), print)
+        build = BuildFinder(project, cache, tmp_path).resolve(Settings(allow_build=True), find_jdk(), print)
         assert (build.release, build.encoding_of("old/A.java"), build.encoding_of("new/A.java")) == ("11", "Cp1252", "")
-        assert Builder(project, cache, tmp_path).known("").modules == build.modules
+        assert BuildFinder(project, cache, tmp_path).known("").modules == build.modules
         (project / ".mvn/maven.config").write_text("")
-        assert Builder(project, cache, tmp_path).known(None) is None
+        assert BuildFinder(project, cache, tmp_path).known(None) is None
 
 
 def test_a_build_that_is_not_run_gives_what_its_file_spells_out(tmp_path):
     encoding = "<project.build.sourceEncoding>ISO-8859-1</project.build.sourceEncoding>"
     project = write_files(tmp_path / "app", {"pom.xml": POM.format(COMPILER + encoding)})
     with closing(DiskCache(tmp_path / "cache")) as cache:
-        build = Builder(project, cache, tmp_path).known("")
+        build = BuildFinder(project, cache, tmp_path).known("")
     assert (build.release, build.encoding_of("A.java")) == ("11", "ISO-8859-1")
 
 
@@ -147,7 +147,7 @@ def test_a_failed_build_shows_the_error_and_no_setting_of_a_plugin(tmp_path):
         "src/main/java/A.java": "class A { Missing field; }",
     }
     with closing(DiskCache(tmp_path / "cache")) as cache, pytest.raises(JstcError, match="A.java.*cannot find") as told:
-        Builder(write_files(tmp_path / "app", files), cache, tmp_path).resolve(
+        BuildFinder(write_files(tmp_path / "app", files), cache, tmp_path).resolve(
             Settings(allow_build=True), find_jdk(), print
         )
     assert "made-up" not in str(told.value) and "DEBUG" not in str(told.value)
@@ -178,13 +178,13 @@ def test_a_build_writes_no_ignored_text_into_the_sources_that_are_kept(tmp_path,
     project = write_files(tmp_path / "app", {"pom.xml": "", "mvnw": script, ".gitignore": "key", "key": "made-up"})
     (project / "mvnw").chmod(0o755)
     with closing(DiskCache(tmp_path / "cache")) as cache:
-        build = Builder(project, cache, tmp_path / "kept").resolve(Settings(allow_build=True), find_jdk(), print)
+        build = BuildFinder(project, cache, tmp_path / "kept").resolve(Settings(allow_build=True), find_jdk(), print)
     assert [Path(folder, "Key.java").read_text() for folder in build.generated] == generated
 
 
 def test_a_classpath_entry_that_is_missing_is_named(tmp_path):
     with pytest.raises(JstcError, match="gone.jar"):
-        Builder(tmp_path, None, tmp_path).known("gone.jar")
+        BuildFinder(tmp_path, None, tmp_path).known("gone.jar")
 
 
 def test_no_jdk_says_how_to_get_one(monkeypatch, tmp_path):

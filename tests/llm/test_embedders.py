@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from jstc_tui.llm import open_embedder
-from jstc_tui.llm.shelf import Shelf
+from jstc_tui.llm.folder import ModelFolder
 
 
 def closest(embedder, query, texts):
@@ -20,8 +20,8 @@ def test_finds_a_signature_by_meaning(embedder):
 
 def test_hashed_features_stand_in_for_a_missing_or_damaged_file(tmp_path, embedder):
     missing = open_embedder(tmp_path)
-    Shelf(tmp_path).embedder.parent.mkdir()
-    Shelf(tmp_path).embedder.write_bytes(b"GGUF")
+    ModelFolder(tmp_path).embedder.parent.mkdir()
+    ModelFolder(tmp_path).embedder.write_bytes(b"GGUF")
     assert open_embedder(tmp_path).identity == missing.identity != embedder.identity
     assert closest(missing, "parsing urls", ["write_file(path)", "parseURL(text)", "addDays(n)"]) == "parseURL(text)"
 

@@ -54,6 +54,13 @@ def test_every_source_of_patterns_counts_and_a_tracked_file_is_not_ignored(confi
     assert Checkout(jail.project).hides("link")
 
 
+def test_a_file_that_comes_to_be_ignored_is_hidden_from_the_next_command(confined, jail):
+    repository(jail.project, {".gitignore": "*.key", "a.txt": KEY, "b.txt": ""})
+    assert readable(confined, jail, ["a.txt", "b.txt"]) == ["a.txt", "b.txt"]
+    write_files(jail.project, {".git/info/exclude": "a.txt", "new.key": KEY})
+    assert readable(confined, jail, ["a.txt", "b.txt", "new.key"]) == ["b.txt"]
+
+
 def test_under_bubblewrap_an_ignored_file_is_absent_unless_its_folder_is_crowded(jail):
     crowd = dict.fromkeys((f"crowded/{number}" for number in range(500)), "")
     repository(jail.project, {".gitignore": "*.key\nlocal/", "a.key": KEY, "local/a": KEY, "index.js": ""})

@@ -60,7 +60,7 @@ class Build:
 
 
 @dataclass(frozen=True)
-class Builder:
+class BuildFinder:
     """Finds out a project's `Build`, and remembers it."""
 
     project: Path

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass
+from os.path import commonprefix
 
 from jstc_tui.llm.native.context import BATCH, Context, Input
 
@@ -32,17 +33,13 @@ class PromptReader:
         self._remember(prompt)
 
     def _recall(self, tokens: list[int]) -> int:
-        best = max(self._saved, key=lambda saved: _shared_length(saved.tokens, tokens), default=None)
+        best = max(self._saved, key=lambda saved: len(commonprefix([saved.tokens, tokens])), default=None)
         if best is None or not self._context.restore(best.state):
             return self._context.keep(0)
-        return self._context.keep(_shared_length(best.tokens, tokens))
+        return self._context.keep(len(commonprefix([best.tokens, tokens])))
 
     def _remember(self, prompt: list[int]) -> None:
         self._saved = [saved for saved in self._saved if saved.tokens != prompt[: len(saved.tokens)]]
         self._saved.append(_Saved(prompt, self._context.save()))
         while len(self._saved) > 1 and sum(len(saved.state) for saved in self._saved) > _SAVED_BYTES:
             del self._saved[0]
-
-
-def _shared_length(one: list[int], other: list[int]) -> int:
-    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))

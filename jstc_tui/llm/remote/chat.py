@@ -13,7 +13,7 @@ from jstc_tui.domain.model import Reply, Request
 from jstc_tui.domain.text import estimate_tokens
 from jstc_tui.llm.remote.continuation import Continuation
 from jstc_tui.llm.remote.listing import find_model
-from jstc_tui.llm.remote.server import Failure, Server, Talk, decode, garbage, pieces, reason, whole
+from jstc_tui.llm.remote.server import Failure, Requests, Server, decode, garbage, pieces, reason, whole
 from jstc_tui.llm.stopping import SampleText
 
 _USUAL_CONTEXT = 4096
@@ -75,8 +75,8 @@ class ServerModel:
     ) -> Reply:
         samples = [_Sample(request, number, on_text) for number in range(request.samples)]
 
-        async def ask_all(talk: Talk) -> None:
-            tasks = [asyncio.ensure_future(sample.ask(talk, self._id)) for sample in samples]
+        async def ask_all(requests: Requests) -> None:
+            tasks = [asyncio.ensure_future(sample.ask(requests, self._id)) for sample in samples]
             try:
                 await asyncio.gather(*tasks)
             finally:
@@ -84,7 +84,7 @@ class ServerModel:
                     task.cancel()
                 await asyncio.gather(*tasks, return_exceptions=True)
 
-        self._server.talk(ask_all, cancelled)
+        self._server.run(ask_all, cancelled)
         # The prompt counts once, as it does for a local model: the engine's budgets rest on that.
         prompt_tokens = max((sample.prompt_tokens for sample in samples), default=0)
         return Reply(
@@ -106,8 +106,8 @@ class _Sample:
         self._on_text = on_text
         self._streamed = 0
 
-    async def ask(self, talk: Talk, model: str) -> None:
-        await talk.request("chat/completions", self._body(model), lambda response: self._read(talk, response))
+    async def ask(self, requests: Requests, model: str) -> None:
+        await requests.request("chat/completions", self._body(model), lambda response: self._read(requests, response))
 
     def _body(self, model: str) -> dict[str, object]:
         request, prefill = self._request, Continuation(self._request.prefill).sent
@@ -126,7 +126,7 @@ class _Sample:
             "timings_per_token": True,  # llama-server
         }
 
-    async def _read(self, talk: Talk, response: httpx.Response) -> None:
+    async def _read(self, requests: Requests, response: httpx.Response) -> None:
         """Leaving early closes the connection, which makes the server stop."""
         continuation, text = Continuation(self._request.prefill), SampleText(self._request)
         room = len(self._request.prefill) + self._request.max_tokens * _LONGEST_TOKEN
@@ -138,14 +138,14 @@ class _Sample:
                     finished = True
                     break
                 if chunk.error:
-                    raise Failure(f"failed in mid-reply ({talk.quote(reason(chunk.error))}).", retry_after=0)
+                    raise Failure(f"failed in mid-reply ({requests.quote(reason(chunk.error))}).", retry_after=0)
                 choice = chunk.choices[0] if chunk.choices else _Choice()
                 message = choice.delta or choice.message or _Message()
                 content, reasoning = message.content or "", message.reasoning or message.reasoning_content or ""
                 finished |= bool(choice.finish_reason or choice.message)
                 thought |= bool(reasoning)
                 if content or reasoning:
-                    talk.heard()
+                    requests.heard()
                     self.tokens += 1
                     self._extend(text, continuation.add(content[:room]))
                     room -= len(content) + len(reasoning)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from jstc_tui.llm.remote.listing import find_model
-from jstc_tui.llm.remote.server import Failure, Server, Talk, garbage
+from jstc_tui.llm.remote.server import Failure, Requests, Server, garbage
 
 _BATCH = 32
 _LONGEST_TEXT = 500  # In bytes, so that no text exceeds the 512 tokens at which small embedders refuse it.
@@ -32,20 +32,20 @@ class ServerEmbedder:
         self.identity = f"server-{served.identity}-{len(probe)}-{zlib.crc32(bytes(value > 0 for value in probe)):x}"
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        async def ask(talk: Talk) -> list[list[float]]:
+        async def ask(requests: Requests) -> list[list[float]]:
             batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
-            return [vector for batch in batches for vector in await self._vectors(talk, batch)]
+            return [vector for batch in batches for vector in await self._vectors(requests, batch)]
 
-        return self._server.talk(ask)
+        return self._server.run(ask)
 
     def close(self) -> None:
         """No connection outlives a request."""
 
-    async def _vectors(self, talk: Talk, texts: Sequence[str]) -> list[list[float]]:
+    async def _vectors(self, requests: Requests, texts: Sequence[str]) -> list[list[float]]:
         clipped = (text.encode(errors="replace")[:_LONGEST_TEXT].decode(errors="ignore") for text in texts)
         body = {"model": self._id, "input": [text.strip() or "-" for text in clipped]}  # An empty one is refused.
-        rows = (await talk.fetch("embeddings", body, _Rows)).data
-        talk.heard()
+        rows = (await requests.fetch("embeddings", body, _Rows)).data
+        requests.heard()
         if len(rows) != len(texts):
             raise garbage()
         return [self._unit(row.embedding) for row in sorted(rows, key=lambda row: row.index)]

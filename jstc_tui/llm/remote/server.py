@@ -51,7 +51,7 @@ class Server:
         self._timeout = timeout
         self._direct = offline or address.on_this_machine  # Past any proxy.
 
-    def talk(self, work: Callable[["Talk"], Awaitable[T]], cancelled: Callable[[], bool] | None = None) -> T:
+    def run(self, work: Callable[["Requests"], Awaitable[T]], cancelled: Callable[[], bool] | None = None) -> T:
         """Runs `work` to its end. Raises ModelError or Cancelled, and leaves no connection open."""
         abandoned = threading.Event()
         # On a thread of its own, because the caller's may be running an event loop already.
@@ -67,15 +67,15 @@ class Server:
             finally:
                 abandoned.set()
 
-    async def _watch(self, work: Callable[["Talk"], Awaitable[T]], abandoned: threading.Event) -> T:
+    async def _watch(self, work: Callable[["Requests"], Awaitable[T]], abandoned: threading.Event) -> T:
         async with self._client() as client:
-            talk = Talk(client, self.address)
-            task = asyncio.ensure_future(work(talk))
+            requests = Requests(client, self.address)
+            task = asyncio.ensure_future(work(requests))
             try:
                 while not task.done():
                     if abandoned.is_set():
                         raise Cancelled
-                    if talk.silence > self._timeout:
+                    if requests.silence > self._timeout:
                         raise Failure(f"sent nothing for {self._timeout:g} s. If it is slow, raise --model-timeout.")
                     await asyncio.wait([task], timeout=_POLL_SECONDS)
                 return task.result()
@@ -97,7 +97,7 @@ class Server:
             raise Failure("cannot be reached: check HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE.") from None
 
 
-class Talk:
+class Requests:
     """Requests that run together. They share one clock, since one may wait in the server's queue for another."""
 
     def __init__(self, client: httpx.AsyncClient, address: Address) -> None:

@@ -12,7 +12,7 @@ from jstc_tui import wiring
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
 from jstc_tui.ui.cli import options
-from jstc_tui.wiring.java import build_to_allow
+from jstc_tui.wiring.languages import build_to_allow
 
 
 def has_terminal() -> bool:

@@ -15,23 +15,23 @@ from jstc_tui.llm.header import read_header
 
 
 @dataclass(frozen=True)
-class Shelf:
-    folder: Path
+class ModelFolder:
+    root: Path
 
     @property
     def embedder(self) -> Path:
-        return self.folder / "embedders" / f"{EMBEDDER.name}.gguf"
+        return self.root / "embedders" / f"{EMBEDDER.name}.gguf"
 
     @property
     def _choice(self) -> Path:
-        return self.folder / "in-use"
+        return self.root / "in-use"
 
     def path(self, name: str) -> Path:
-        return self.folder / f"{name}.gguf"
+        return self.root / f"{name}.gguf"
 
     def names(self) -> list[str]:
         """Installed models: the catalogue's in its order of preference, then the user's own."""
-        found = {file.stem for file in self.folder.glob("*.gguf") if file.is_file()}
+        found = {file.stem for file in self.root.glob("*.gguf") if file.is_file()}
         return [name for name in MODELS if name in found] + sorted(found - MODELS.keys())
 
     def chosen(self) -> str | None:
