@@ -7,16 +7,16 @@ from functools import lru_cache
 from jstc_tui.context import probing
 from jstc_tui.context.examples import ExampleAgent
 from jstc_tui.context.graph import Graph
-from jstc_tui.context.inquiry import Inquiry
 from jstc_tui.context.library import LibraryAgent
+from jstc_tui.context.questions import ModelQuestions
 from jstc_tui.context.semantic import SemanticAgent, correction
 from jstc_tui.context.structural import StructuralAgent
 from jstc_tui.domain.code import Example, Function, Index
 from jstc_tui.domain.errors import Cancelled, Stop
 from jstc_tui.domain.facts import Evidence, Fact
 from jstc_tui.domain.language import Analyser, Reader, for_file, never
-from jstc_tui.domain.model import Model
-from jstc_tui.domain.store import Cache, Vectors
+from jstc_tui.domain.model import Model, Request
+from jstc_tui.domain.store import Vectors
 from jstc_tui.domain.text import estimate_tokens
 
 
@@ -33,13 +33,12 @@ class Agents:
         analyser: Analyser,
         reader: Reader,
         vectors: Vectors,
-        cache: Cache,
         count_tokens: Callable[[str], int] = estimate_tokens,
         templates: Sequence[Example] = (),
     ) -> None:
         self._index = index
         self._reader = reader
-        self._cache = cache
+        self._answers: dict[tuple[str, Request], str] = {}
         self._count_tokens = lru_cache(maxsize=4096)(count_tokens)
         self._library = LibraryAgent(index, graph, analyser, vectors)
         self._structural = StructuralAgent(index, graph, vectors)
@@ -77,15 +76,15 @@ class Agents:
 
         Raises ModelError or Cancelled.
         """
-        inquiry = Inquiry(for_file(self._reader, function.file).fence, model, self._cache, stop)
-        found: list[Fact] = []
-        if "library" not in without:
-            found += self._library.additions(function, inquiry)
-        if "structural" not in without:
-            found += self._structural.additions(function, inquiry)
-        if "semantic" not in without:
-            found += self._semantic.additions(function, inquiry)
-        return self._priced(found)
+        questions = ModelQuestions(for_file(self._reader, function.file).fence, model, self._answers, stop)
+        agents = {
+            "library": self._library.additions,
+            "structural": self._structural.additions,
+            "semantic": self._semantic.additions,
+        }
+        return self._priced(
+            [f for name, ask in agents.items() if name not in without for f in ask(function, questions)]
+        )
 
     def checked(self, function: Function, facts: Sequence[Fact], runs: probing.Runs) -> list[Fact]:
         """`facts` again, in order and with the same ids, with the model's claims that `runs` contradict refuted."""

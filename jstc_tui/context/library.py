@@ -6,7 +6,7 @@ from itertools import islice
 from posixpath import dirname
 
 from jstc_tui.context.graph import Graph
-from jstc_tui.context.inquiry import MODEL_CONFIDENCE, Inquiry
+from jstc_tui.context.questions import MODEL_CONFIDENCE, ModelQuestions
 from jstc_tui.context.retrieval import described, in_words, nearest
 from jstc_tui.domain.code import Function, Index, Library, Signature
 from jstc_tui.domain.facts import Evidence, Fact
@@ -56,14 +56,14 @@ class LibraryAgent:
         hits = nearest(self._vectors, texts, query, k, _EMBED_LIMIT)
         return [(library.signatures[place], score) for place, score in hits]
 
-    def additions(self, function: Function, inquiry: Inquiry) -> list[Fact]:
+    def additions(self, function: Function, questions: ModelQuestions) -> list[Fact]:
         """The model's reading of the first thing that it calls which has source and no documentation."""
         for library, _ in self._used(function):
             for entry in self._called(library, [function]):
                 if entry.source and not (entry.doc or entry.returns or entry.examples):
                     details = {"name": entry.name, "library": library.name, "source": entry.source[:600]}
-                    text = inquiry.sentence("signature", f"{entry.name} takes", **details)
-                    evidence = Evidence(entry.file, entry.line, inquiry.source)
+                    text = questions.sentence("signature", f"{entry.name} takes", **details)
+                    evidence = Evidence(entry.file, entry.line, questions.source)
                     fact = Fact("library", "signature", text, evidence, MODEL_CONFIDENCE, by_model=True)
                     return [fact] if text else []
         return []

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from jstc_tui.context.graph import Graph
-from jstc_tui.context.inquiry import MODEL_CONFIDENCE, Inquiry
+from jstc_tui.context.questions import MODEL_CONFIDENCE, ModelQuestions
 from jstc_tui.domain.case import Scalar
 from jstc_tui.domain.code import ELEMENT, TYPES, Clue, Function, Index
 from jstc_tui.domain.errors import JstcError
@@ -64,15 +64,15 @@ class SemanticAgent:
                 found.append(Fact("semantic", "constraint", f"It throws if `{clip(condition, 90)}`.", evidence))
         return found
 
-    def additions(self, function: Function, inquiry: Inquiry) -> list[Fact]:
+    def additions(self, function: Function, questions: ModelQuestions) -> list[Fact]:
         """The model's types for the parameters that parsing knows less about than the model is trusted to."""
         known = {fact.param for fact in self.types(function) if fact.confidence >= MODEL_CONFIDENCE}
         unknown = [param.name for param in function.params if param.name not in known]
         if not unknown:
             return []
         source = "\n".join(source_lines(function, self._index))[:700]
-        answer = inquiry.ask("types", f"{unknown[0]}:", ("\n\n",), source=source, params=unknown)
-        evidence = Evidence(function.file, function.line, inquiry.source)
+        answer = questions.ask("types", f"{unknown[0]}:", ("\n\n",), source=source, params=unknown)
+        evidence = Evidence(function.file, function.line, questions.source)
         facts = []
         for name in unknown:
             line = re.search(rf"^\W*{re.escape(name)}\W*:(.*)", answer, re.MULTILINE)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from jstc_tui.context.graph import Graph
-from jstc_tui.context.inquiry import MODEL_CONFIDENCE, Inquiry
+from jstc_tui.context.questions import MODEL_CONFIDENCE, ModelQuestions
 from jstc_tui.context.retrieval import described, nearest
 from jstc_tui.context.summaries import summarise
 from jstc_tui.domain.code import CallSite, Function, Index
@@ -42,11 +42,11 @@ class StructuralAgent:
             *self._retrieved(function),
         ]
 
-    def additions(self, function: Function, inquiry: Inquiry) -> list[Fact]:
+    def additions(self, function: Function, questions: ModelQuestions) -> list[Fact]:
         """What the model takes a file to be for, where the file does not say."""
         summary = self._summary(function.file)
-        text = "" if summary.purpose else inquiry.sentence("summary", f"{summary.path} is for", summary=summary)
-        evidence = Evidence(function.file, 1, inquiry.source)
+        text = "" if summary.purpose else questions.sentence("summary", f"{summary.path} is for", summary=summary)
+        evidence = Evidence(function.file, 1, questions.source)
         return [Fact("structural", "purpose", text, evidence, MODEL_CONFIDENCE, by_model=True)] if text else []
 
     def _linked(self, function: Function, relation: Relation) -> list[tuple[Function, Evidence]]:

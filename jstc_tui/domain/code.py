@@ -148,6 +148,7 @@ class Skipped:
     reason: str
     line: int = 0
     is_copy: bool = False  # of other code, as a bundle is
+    is_language: bool = False  # all the files of one, which `file` is a pattern for
 
 
 @record

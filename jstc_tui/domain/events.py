@@ -11,7 +11,7 @@ from jstc_tui.domain.records import record
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.tests import Feedback, OnDisk, Origin, Suspect, Test
 
-FORMAT = 2  # raise it when an older release could not read a new journal
+FORMAT = 3  # raise it when an older release could not read a new journal
 
 Stage = Literal["index", "context", "plan", "generate", "validate", "execute", "refine", "keep", "save"]
 STAGES: tuple[Stage, ...] = ("index", "context", "plan", "generate", "validate", "execute", "refine", "keep", "save")
@@ -24,6 +24,7 @@ Task = Literal[
     "",
     "earlier session", "sources", "existing tests", "stale tests",  # index
     "deep", "inquire",  # context: all that parsing and retrieval show, not only types; what the model adds
+    "reply",  # generate and refine: takes up the reply to a request that ran beside other steps
     "vote",  # keep
     "checkpoint", "exports", "prune", "confirm", "write",  # save
 ]  # fmt: skip
@@ -42,6 +43,11 @@ class Step:
     subject: str = ""  # the id of the scenario that it aims at, or of the suspect that it votes on
     effort: int = 0  # what search may spend
     mends: tuple[int, int] | None = None  # the attempt and the candidate that the user wants repaired
+
+    @property
+    def asks_model(self) -> bool:
+        """Or follows up a step that did."""
+        return self.strategy in MODEL_STRATEGIES
 
 
 @record
@@ -193,6 +199,27 @@ class Surveyed(Event):
 @record
 class Prompted(Event):
     prompt: str
+
+
+@record
+class Sent(Event):
+    """The request runs beside later steps. Its attempt is set aside until a step takes the reply up."""
+
+    function: str
+
+
+@record
+class ReplyDue(Event):
+    """It is to be taken up next: it has come, or the run has reached the point at which it waits for it."""
+
+    function: str
+
+
+@record
+class Withdrawn(Event):
+    """A request that was sent is cancelled."""
+
+    function: str
 
 
 @record

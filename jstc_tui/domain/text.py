@@ -83,4 +83,8 @@ def first_few(names: list[str], most: int = 8) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+
+
+def place(file: str, line: int) -> str:
+    return f"{file}:{line}" if line else file

@@ -16,8 +16,8 @@ class Agenda:
 
     def next_step(self, state: State) -> Step | None:
         self._follow(state)
-        front = policy.Front(next(iter(self._unvisited), ""), self._for_search.best[1], self._for_model.best[1])
-        return policy.next_step(state, front)
+        next_up = policy.NextUp(next(iter(self._unvisited), ""), self._for_search.best[1], self._for_model.best[1])
+        return policy.next_step(state, next_up)
 
     def _follow(self, state: State) -> None:
         if not (self._followed and self._followed[0] is state and self._followed[1] is state.index):

@@ -11,19 +11,19 @@ from typing import Literal
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.callees import function_called
 from jstc_tui.domain.case import Call, Case
-from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.suite import FileChange
 from jstc_tui.domain.tests import Origin, Suspect, Test
 from jstc_tui.engine.budget import Budget
-from jstc_tui.engine.machine import Machine
+from jstc_tui.engine.part import SessionPart
 from jstc_tui.session import lookup
-from jstc_tui.session.log import Log, standing
+from jstc_tui.session.log import standing
 
 
 @dataclass(frozen=True)
-class Trial:
+class TypedCall:
     """Typed code, and what it did."""
 
     function: str
@@ -34,100 +34,87 @@ class Trial:
     new_goals: int
 
 
-class Authoring:
-    def __init__(self, log: Log, machine: Machine) -> None:
-        self._log, self._machine = log, machine
-
-    def try_call(self, code: str, function: str | None = None) -> Trial:
+class Authoring(SessionPart):
+    def try_call(self, code: str, function: str | None = None) -> TypedCall:
         """Run typed code in the sandbox. `function` is the one in view, whose name the code may use as it stands."""
         from jstc_tui.engine.steps.execute import result_text
 
-        with self._machine.working() as tools:
-            self._machine.prepare()
+        with self._machine.prepared() as tools:
             case, title = self._read(code, function)
             outcome = tools.runner.observe(case)
             target = _called(case, tools.index, function)
             if target is None:
                 raise JstcError(f"That calls none of the project's exported functions. {outcome.error}".strip())
-            new = len(outcome.covered - self._log.state.reach.done)
-            return Trial(target, case, title, outcome, result_text(outcome), new)
+            new = len(outcome.covered - self._state.reach.done)
+            return TypedCall(target, case, title, outcome, result_text(outcome), new)
 
-    def keep_trial(self, trial: Trial, title: str = "") -> Test:
+    def keep_trial(self, trial: TypedCall, title: str = "") -> Test:
         """Turn it into an accepted test, whether or not it adds coverage."""
         with self._machine.working():
             return self._author(trial.case, trial.function, "user", title or trial.title)
 
     def accept_test(self, test: str) -> None:
         """An accepted test is never pruned. Where behaviour changed, the test takes on the new behaviour."""
-        entry = lookup.test(self._log.state, test)
+        entry = lookup.test(self._state, test)
         if entry.status not in ("changed", "insisted"):
-            self._machine.ports()
-            self._log.record(ev.Decided(test, "accepted"))
+            self._record(ev.Decided(test, "accepted"))
             return
-        with self._machine.working():
-            self._machine.prepare()
+        with self._machine.prepared():
             self._author(Case(entry.test.case.statements), entry.test.function, entry.test.origin, replaces=test)
 
     def editable(self, test: str) -> str:
         """The test's code, in the form that `edit_test` takes."""
-        return self._machine.tools.suite.show(lookup.test(self._log.state, test).test.case)
+        return self._machine.tools.suite.show(lookup.test(self._state, test).test.case)
 
     def edit_test(self, test: str, code: str) -> Test:
         """Run the edited code, and keep it in the test's place if it passes. If not, the error says why."""
-        with self._machine.working() as tools:
-            self._machine.prepare()
-            old = lookup.test(self._log.state, test).test
-            case, title = self._read(code, old.function if old.function in self._log.state.functions else None)
+        with self._machine.prepared() as tools:
+            old = lookup.test(self._state, test).test
+            case, title = self._read(code, old.function if old.function in self._state.functions else None)
             if not case.checks and not case.opaque:
                 return self._author(case, old.function, "user", title or old.title, replaces=test)
             approved = Case(case.statements, tuple(replace(check, basis="approved") for check in case.checks))
             new = tools.keeper.remeasure(replace(old, case=approved, origin="user", title=title or old.title))
             if isinstance(new, Outcome):
                 raise JstcError(f"The edited test does not pass, so the old one stays: {new.error or new.status}")
-            self._log.record(ev.Authored(new, tools.suite.show_test(new), test))
+            self._record(ev.Authored(new, tools.suite.show_test(new), test))
             return new
 
     def accept_observed(self, attempt: int, candidate: int) -> Test:
         """Keep a failed candidate's calls, with what they really give."""
-        with self._machine.working():
-            self._machine.prepare()
-            step, found = self._runnable(attempt, candidate)
-            return self._author(
-                Case(found.statements), step.function, lookup.candidate(self._log.state, attempt, candidate)[1].origin
-            )
+        with self._machine.prepared():
+            step, found, case = self._runnable(attempt, candidate)
+            return self._author(Case(case.statements), step.function, found.origin)
 
     def report_bug(self, attempt: int, candidate: int) -> Suspect:
         """Keep a failed candidate's expectation as a suspected bug."""
-        with self._machine.working() as tools:
-            self._machine.prepare()
-            step, case = self._runnable(attempt, candidate)
-            failed = lookup.candidate(self._log.state, attempt, candidate)[1]
+        with self._machine.prepared() as tools:
+            step, failed, case = self._runnable(attempt, candidate)
             if failed.status != "failed":
                 raise JstcError("Only a candidate that ran and failed can show a bug.")
             id = f"user-{len(self._log.events)}"
             suspect = Suspect(id, step.function, "expectation", failed.reason, case, strength=1.0, verdict="bug")
-            self._log.record(ev.Reported(suspect, tools.suite.show(case)))
+            self._record(ev.Reported(suspect, tools.suite.show(case)))
             return suspect
 
     def judge(self, suspect: str, verdict: Literal["open", "bug", "intended"]) -> None:
         """Intended behaviour becomes a test, where it can be one."""
         with self._machine.working():
-            found = lookup.suspect(self._log.state, suspect).suspect
-            self._log.record(ev.Judged(suspect, verdict))
-            if verdict == "intended" and self._machine.indexed and found.function in self._log.state.functions:
+            found = lookup.suspect(self._state, suspect).suspect
+            self._record(ev.Judged(suspect, verdict))
+            if verdict == "intended" and self._machine.indexed and found.function in self._state.functions:
                 self._machine.prepare()
                 try:
                     self._author(Case(found.case.statements), found.function, "user")
                 except JstcError as refusal:
-                    self._log.record(ev.Notice(str(refusal)))
+                    self._record(ev.Notice(str(refusal)))
 
     def export_suspect(self, suspect: str, form: Literal["report", "test"], path: Path | None = None) -> str:
         """A Markdown report, or a file with a skipped test. It is also written to `path`, which must be new."""
         from jstc_tui.generation.triage import report
 
-        with self._machine.working() as tools:
-            self._machine.prepare()
-            found = lookup.suspect(self._log.state, suspect).suspect
+        with self._machine.prepared() as tools:
+            found = lookup.suspect(self._state, suspect).suspect
             text = tools.suite.show_suspect(found, skipped_test=form == "test")
             if form == "report":
                 text = report(found, self._function(found.function), text)
@@ -141,14 +128,14 @@ class Authoring:
 
         with self._machine.working(budget) as tools:
             self._settle(budget)
-            return tools.suite.plan(update(self._log.state), self._machine.is_stopping).shown
+            return tools.suite.plan(update(self._state), self._machine.is_stopping).shown
 
     def write(self, budget: Budget | None = None) -> ev.Written:
         with self._machine.working(budget):
             self._settle(budget)
             self._machine.complete(ev.Step("save", task="write"))
-            assert self._log.state.written
-            return self._log.state.written
+            assert self._state.written
+            return self._state.written
 
     def undo(self) -> ev.Event:
         """Undo the user's last edit, verdict or write, or a step back that nothing has followed. Returns it."""
@@ -162,21 +149,18 @@ class Authoring:
             position, event = (len(self._log.events) - 1, self._log.events[-1]) if rewound else edits[-1]
             if isinstance(event, ev.Written):
                 unwrite(tools)
-            self._log.record(ev.Undone(position))
+            self._record(ev.Undone(position))
             return event
 
     def _settle(self, budget: Budget | None) -> None:
         if budget is None:  # with one, there is no time left to index again
             self._machine.notice_edits()
             self._machine.prepare()
-        if "existing tests" in self._log.state.chores:
+        if "existing tests" in self._state.chores:
             self._machine.complete(ev.Step("index", task="existing tests"))
-        if self._log.state.confirmed is None:
+        if self._state.confirmed is None:
             for task in ("exports", "prune", "confirm"):
                 self._machine.complete(ev.Step("save", task=task))
-
-    def _function(self, function: str) -> Function:
-        return self._machine.tools.index.by_id[lookup.outline(self._log.state, function).id]
 
     def _read(self, code: str, function: str | None) -> tuple[Case, str]:
         if not code.strip():
@@ -188,22 +172,22 @@ class Authoring:
             raise JstcError(f"Cannot read that code: {problems or 'it holds no call'}")
         return usable.case, usable.title
 
-    def _runnable(self, attempt: int, candidate: int) -> tuple[ev.Step, Case]:
-        step, found = lookup.candidate(self._log.state, attempt, candidate)
+    def _runnable(self, attempt: int, candidate: int) -> tuple[ev.Step, ev.Candidate, Case]:
+        step, found = lookup.candidate(self._state, attempt, candidate)
         if found.case is None:
             raise JstcError("That candidate holds no code that can run.")
-        return step, found.case
+        return step, found, found.case
 
     def _author(self, case: Case, function: str, origin: Origin, title: str = "", replaces: str = "") -> Test:
         tools = self._machine.tools
         if function in tools.index.by_path:
             test = tools.keeper.exports_test(function)
         else:
-            done, stop = self._log.state.reach.done, self._machine.is_stopping
+            done, stop = self._state.reach.done, self._machine.is_stopping
             test = tools.keeper.keep(case, function, origin, done, title=title, force=True, stop=stop)
         if isinstance(test, str):
             raise JstcError(f"That cannot be kept as a test: {test}")
-        self._log.record(ev.Authored(test, tools.suite.show_test(test), replaces))
+        self._record(ev.Authored(test, tools.suite.show_test(test), replaces))
         tools.offer(test.case, function)
         return test
 

@@ -1,7 +1,7 @@
 """Joins the sessions of a project's shards into one."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.shards import Shard
 from jstc_tui.domain.text import first_few
 from jstc_tui.engine.session import Session
-from jstc_tui.session.inheritance import legacy
+from jstc_tui.session.inheritance import joined
 from jstc_tui.session.share import Share
 from jstc_tui.session.state import State
 
@@ -52,7 +52,7 @@ def merge(session: Session, parts: Mapping[str, State]) -> list[str]:
     session.machine.step()  # carries over the project's last session, whose verdicts stand
     states = sorted(parts.values(), key=lambda state: Shard.parse(state.settings.shard))
     ids, here = [test.id for state in states for test in Share(state).wanted_tests()], session.state
-    news = (e for e in _contributions(states) if not (isinstance(e, ev.Suspected) and e.suspect.id in here.suspects))
+    news = (event for event in joined((state, _unowned(state)) for state in states) if _is_news(event, here))
     session.record(ev.Carried("", (*news, ev.Written((), tuple(ids), ""))))  # which keeps them from being pruned
     session.record(ev.Imported(here.project))
     session.machine.read_sources()
@@ -68,16 +68,15 @@ def merge(session: Session, parts: Mapping[str, State]) -> list[str]:
     return [f"{entry.test.title}: {entry.reason}" for entry in entries if not entry.wanted]
 
 
-def _contributions(states: Sequence[State]) -> Iterator[ev.Event]:
-    notes: set[ev.Noted] = set()
-    for state in states:
-        assert state.index
-        yield state.index
-        share, known = Share(state), {*state.work, *(found.suspect.function for found in state.suspects.values())}
-        for event in legacy(state, {function for function in known if not share.holds(function)}):
-            if not isinstance(event, ev.Written | ev.Revised) and not (isinstance(event, ev.Noted) and event in notes):
-                yield event
-        notes.update(*state.notes.values())
+def _unowned(state: State) -> set[str]:
+    """The functions that a shard knows of, but that are another's."""
+    share, known = Share(state), {*state.work, *(found.suspect.function for found in state.suspects.values())}
+    return {function for function in known if not share.holds(function)}
+
+
+def _is_news(event: ev.Event, here: State) -> bool:
+    is_known = isinstance(event, ev.Suspected) and event.suspect.id in here.suspects
+    return not is_known and not isinstance(event, ev.Written | ev.Revised)
 
 
 def _digests(state: State) -> set[tuple[str, str]]:

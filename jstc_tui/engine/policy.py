@@ -1,11 +1,12 @@
 """Which step comes next: a pure function of the state. Costs are effort, about a millisecond a unit, never time."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from jstc_tui.domain.events import MODEL_STRATEGIES, Step, Strategy
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.session.attempts import MUTANT_GAIN
-from jstc_tui.session.progress import Work, Yield
+from jstc_tui.session.progress import Attempt, Work, Yield
 from jstc_tui.session.state import State
 
 PROMPT_TOKEN_EFFORT = 9
@@ -21,10 +22,10 @@ SEARCH_MISSES, PATIENT_SEARCH_MISSES = 3, 9  # in a row, before a function count
 COVERED_SHARE = 0.4  # of that patience, for a function with nothing missing
 
 FIRST_MODEL_REQUEST = 1_500  # effort after which the model is asked, even in the midst of the first pass
-LEAST_MODEL_SHARE, MOST_MODEL_SHARE = 0.15, 0.45
+LEAST_MODEL_SHARE, MOST_MODEL_SHARE = 0.15, 0.45  # of all effort; a request that runs beside other steps takes none
 MODEL_MISSES, PATIENT_MODEL_MISSES = 1, 3  # in a row, before the model leaves a function alone
 MODEL_DROUGHT, PATIENT_MODEL_DROUGHT = 4, 16  # in a row over all functions, before it counts as dry
-REQUEST_EFFORT = 4_000  # expected of a request, before any evidence
+REQUEST_EFFORT = 4_000  # expected of a request, before any evidence; with `--steps`, a reply is due after it
 FORM_HOPE: dict[Strategy, float] = {"model call": 4.0, "model test": 1.5}
 INQUIRE_AFTER = 2  # misses on a function, before the model is asked for facts about it
 
@@ -33,7 +34,7 @@ FIRST_CHECKPOINT, CHECKPOINT_GROWTH = 20, 4  # new tests; all checkpoints togeth
 RELATIONS = ("twin", "round trip", "pipeline", "state")
 
 
-class Front(NamedTuple):
+class NextUp(NamedTuple):
     """The function whose turn it is, for each kind of work. Empty where there is none."""
 
     unvisited: str
@@ -41,7 +42,7 @@ class Front(NamedTuple):
     stuck: str
 
 
-def next_step(state: State, front: Front) -> Step | None:
+def next_step(state: State, next_up: NextUp) -> Step | None:
     """None once the gains have dried up."""
     if state.chores:
         return Step("index", task=state.chores[0])
@@ -51,10 +52,18 @@ def next_step(state: State, front: Front) -> Step | None:
         return state.follow_up()
     if state.requests:
         return _prepared(state, state.requests[0])
+    if awaited := next(iter(state.awaited.values()), None):
+        beside = None if awaited.is_due or state.focus else _without_model(state, next_up)
+        return _prepared(state, beside) if beside else _reply(awaited)
     if state.unvoted and _model_has_room(state) and (vote := _vote(state, raised_only=True)):
         return vote
-    step = _focused(state, state.focus) if state.focus else _best(state, front)
+    step = _focused(state, state.focus) if state.focus else _best(state, next_up)
     return _prepared(state, step) if step else _vote(state, raised_only=False)
+
+
+def is_reply_due(state: State, attempt: Attempt) -> bool:
+    """The fixed point at which a run that must repeat takes a reply up, however early or late it comes."""
+    return state.effort >= attempt.sent_at + REQUEST_EFFORT
 
 
 def is_checkpoint(state: State) -> bool:
@@ -113,17 +122,25 @@ def _forms(state: State) -> list[Strategy]:
     return [form for form in MODEL_STRATEGIES if state.settings.form in (None, form.removeprefix("model "))]
 
 
-def _best(state: State, front: Front) -> Step | None:
-    unvisited, searchable, stuck = front
+def _best(state: State, next_up: NextUp) -> Step | None:
+    unvisited, _, stuck = next_up
     asked = any(state.yields[form].attempts for form in MODEL_STRATEGIES)
     if state.model and not asked and state.targets and (state.effort >= FIRST_MODEL_REQUEST or not unvisited):
         return _ask(state, stuck or max(state.targets, key=lambda id: _length(state, id)))
-    if unvisited:
-        return first_pass(state, unvisited)
-    drought = min(state.model_misses / (PATIENT_MODEL_DROUGHT if state.patient else MODEL_DROUGHT), 1)
-    if state.model and stuck and (_model_has_room(state) if searchable else drought < 1):
-        return _ask(state, stuck)
-    return generate(state, searchable, "search") if searchable else None
+    other = _without_model(state, next_up)
+    is_ready = asked and stuck not in ("", unvisited)  # search has the first try at every function
+    has_hope = state.model_misses < (PATIENT_MODEL_DROUGHT if state.patient else MODEL_DROUGHT)
+    return _ask(state, stuck) if state.model and is_ready and (_model_has_room(state) if other else has_hope) else other
+
+
+def _without_model(state: State, next_up: NextUp) -> Step | None:
+    if next_up.unvisited:
+        return first_pass(state, next_up.unvisited)
+    return generate(state, next_up.searchable, "search") if next_up.searchable else None
+
+
+def _reply(attempt: Attempt) -> Step:
+    return replace(attempt.step, stage="refine" if attempt.retries else "generate", task="reply")
 
 
 def _length(state: State, function: str) -> int:
@@ -165,7 +182,7 @@ def _aim_order(state: State, work: Work, scenario: Scenario) -> tuple[bool, int,
 def _prepared(state: State, step: Step) -> Step:
     """The step, or what has to come before it."""
     work = state.work[step.function]
-    asks, watched = step.strategy in MODEL_STRATEGIES, bool(state.focus or state.requests)
+    asks, watched = step.asks_model, bool(state.focus or state.requests)
     if not work.deep and (asks or watched):
         return Step("context", step.function, task="deep")
     if work.facts is None:

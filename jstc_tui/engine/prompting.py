@@ -53,16 +53,13 @@ def seed(tools: Toolbox, work: Work) -> int:
 def preview(log: Log, tools: Toolbox | None, function: str) -> Context:
     with log.lock:
         state, work = log.state, log.state.work[function]
-        asked = [step for step in state.requests if step.function == function and step.strategy in ev.MODEL_STRATEGIES]
+        asked = [step for step in state.requests if step.function == function and step.asks_model]
         step = asked[0] if asked else policy.model_request(state, function)
         journalled = [prompt for attempt in work.attempts for prompt in attempt.prompts[:1]]
         work = replace(work, added=dict(work.added), modes=dict(work.modes))
-    if tools is None or function not in tools.index.by_id:
+    if tools is None or (found := tools.index.by_id.get(function)) is None:
         room, source, prompt = DEFAULT_BUDGET // 2, "", work.prompt or "".join(journalled[-1:])
     else:
-        room, source = (
-            tools.prompts.room(tools.index.by_id[function]),
-            tools.prompts.source(tools.index.by_id[function]),
-        )
-        prompt = prompt_text(request(tools, step)) if tools.index.by_id[function].public else ""
+        room, source = tools.prompts.room(found), tools.prompts.source(found)
+        prompt = prompt_text(request(tools, step)) if found.public else ""
     return Context(fact_uses(state, work, room, source), prompt, room, work.deep, work.prompt is not None)

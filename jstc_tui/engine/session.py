@@ -11,6 +11,7 @@ from jstc_tui.domain.outcome import Goals
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import Journal
 from jstc_tui.engine.authoring import Authoring
+from jstc_tui.engine.history import History
 from jstc_tui.engine.machine import Machine
 from jstc_tui.engine.ports import Ports
 from jstc_tui.engine.steering import Steering
@@ -22,11 +23,12 @@ if TYPE_CHECKING:
 
 
 class Session(Log):
-    """A journal to read, with the three parts that add to it. Without `ports` it only follows the journal."""
+    """A journal to read, with the parts that add to it. Without `ports` it only follows the journal."""
 
     def __init__(self, journal: Journal, settings: Settings, ports: Ports | None) -> None:
         super().__init__(journal)
         self.machine = Machine(self, settings, ports)
+        self.history = History(self, self.machine)
         self.steering = Steering(self, self.machine)
         self.authoring = Authoring(self, self.machine)
 

@@ -8,42 +8,33 @@ from dataclasses import replace
 from typing import Literal
 
 from jstc_tui.domain import events as ev
-from jstc_tui.domain.code import Function
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.engine import policy
 from jstc_tui.engine.facts import Context
-from jstc_tui.engine.machine import Machine
+from jstc_tui.engine.part import SessionPart
 from jstc_tui.session import lookup
-from jstc_tui.session.log import Log
 
 SWITCHES = ("library", "structural", "semantic", "examples", "search")
 
 
-class Steering:
+class Steering(SessionPart):
     """Functions are given by id, and bad input raises JstcError."""
-
-    def __init__(self, log: Log, machine: Machine) -> None:
-        self._log, self._machine = log, machine
 
     def context(self, function: str) -> Context:
         """It follows every edit at once, and runs nothing."""
         from jstc_tui.engine.prompting import preview
 
-        return preview(
-            self._log,
-            self._machine.tools if self._machine.indexed else None,
-            lookup.outline(self._log.state, function).id,
-        )
+        tools = self._machine.tools if self._machine.indexed else None
+        return preview(self._log, tools, lookup.outline(self._state, function).id)
 
     def call_opening(self, function: str) -> str:
         """The start of a call to it on one line, for the user to finish; empty if it is not exported."""
         found = self._function(function)
         if not found.public:
             return ""
-        lines = self._machine.tools.reader.opening(
-            found, "call", receiver=self._log.state.work[function].receiver
-        ).text.split("\n")
+        opening = self._machine.tools.reader.opening(found, "call", receiver=self._state.work[function].receiver)
+        lines = opening.text.split("\n")
         return " ".join(lines[1:] or lines)  # the first line imports it, which typed code need not
 
     def models(self) -> list[str]:
@@ -51,35 +42,36 @@ class Steering:
 
     def focus(self, function: str | None) -> None:
         """Work only on this function, or on the public one that reaches it. None: on the whole project."""
-        self._say(ev.Focused(self._public(function) if function else ""))
+        self._record(ev.Focused(self._public(function) if function else ""))
 
     def set_breakpoint(self, breakpoint: ev.Breakpoint, on: bool = True) -> None:
-        if breakpoint.on == "stage" and breakpoint.value not in ev.STAGES:
-            raise JstcError(f"There is no step {breakpoint.value!r}. The steps are {', '.join(ev.STAGES)}.")
+        if breakpoint.on == "stage":
+            lookup.stage(breakpoint.value)
         if breakpoint.on == "function" and on:
-            lookup.outline(self._log.state, breakpoint.value)
-        self._say(ev.BreakpointSet(breakpoint, on))
+            lookup.outline(self._state, breakpoint.value)
+        self._record(ev.BreakpointSet(breakpoint, on))
 
     def set_fact(self, function: str, fact: str, mode: Literal["auto", "off", "pinned"]) -> None:
         """Switch the fact with this id off, pin it, or leave it to the budget again."""
-        work = self._log.state.work[lookup.outline(self._log.state, function).id]
+        work = self._state.work[lookup.outline(self._state, function).id]
         if fact not in work.added and all(known.id != fact for known in work.facts or ()):
-            raise JstcError(f"{lookup.outline(self._log.state, function).name} has no fact {fact!r}.")
-        self._say(ev.FactSet(function, fact, mode))
+            raise JstcError(f"{lookup.outline(self._state, function).name} has no fact {fact!r}.")
+        self._record(ev.FactSet(function, fact, mode))
 
     def switch_agent(self, agent: str, on: bool) -> None:
         if agent not in SWITCHES:
             raise JstcError(f"There is no agent {agent!r}. Choose from {', '.join(SWITCHES)}.")
-        self._say(ev.AgentSwitched(agent, on))
+        self._record(ev.AgentSwitched(agent, on))
 
     def add_fact(self, function: str, text: str) -> None:
         """A fact or a hint in plain words. Every prompt about the function holds it."""
         fact = self._machine.tools.agents.user_fact(_filled(text, "hint"))
-        self._say(ev.FactAdded(self._public(function), fact))
+        self._record(ev.FactAdded(self._public(function), fact))
 
     def correct_type(self, function: str, param: str, types: str) -> None:
         """`types` is such as "string | number". It steers search as well as the model."""
-        self._say(ev.FactAdded(function, self._machine.tools.agents.user_type(self._function(function), param, types)))
+        fact = self._machine.tools.agents.user_type(self._function(function), param, types)
+        self._record(ev.FactAdded(function, fact))
 
     def edit_prompt(self, function: str, text: str | None) -> None:
         """Use this text, in the form of `Context.prompt`, for the function's requests. None goes back."""
@@ -88,7 +80,7 @@ class Steering:
 
         if text is not None:
             edited(Request("", ""), text)  # refuses it now rather than in mid-run
-        self._say(ev.PromptEdited(lookup.outline(self._log.state, function).id, text))
+        self._record(ev.PromptEdited(lookup.outline(self._state, function).id, text))
 
     def add_scenario(self, function: str, text: str) -> None:
         """A scenario in plain words. The next steps ask the model for it."""
@@ -99,7 +91,7 @@ class Steering:
     def aim_at(self, file: str, line: int) -> str:
         """Have the next steps try to reach this line. Returns the id of the public function that they call."""
         with self._log.lock:
-            scenario = self._machine.tools.gaps.at(file, line, self._log.state.reach.done)
+            scenario = self._machine.tools.gaps.at(file, line, self._state.reach.done)
         self._aim(scenario)
         return scenario.function
 
@@ -109,63 +101,56 @@ class Steering:
             self._need_model()
         with self._log.lock:
             function = self._public(function)
-            aim = policy.model_request(self._log.state, function).subject if strategy in ev.MODEL_STRATEGIES else ""
-            self._say(ev.Requested(policy.generate(self._log.state, function, strategy, aim)))
+            aim = policy.model_request(self._state, function).subject if strategy in ev.MODEL_STRATEGIES else ""
+            self._record(ev.Requested(policy.generate(self._state, function, strategy, aim)))
 
     def repair(self, attempt: int, candidate: int) -> None:
         """Have the next steps ask the model to mend a candidate. An attempt's number is that of its first step."""
         self._need_model()
-        step = lookup.candidate(self._log.state, attempt, candidate)[0]
+        step = lookup.candidate(self._state, attempt, candidate)[0]
         mends = (attempt, candidate)
-        self._say(ev.Requested(ev.Step("generate", step.function, "", "model test", step.subject, mends=mends)))
+        self._record(ev.Requested(ev.Step("generate", step.function, "", "model test", step.subject, mends=mends)))
 
     def reject_test(self, test: str) -> None:
-        self._say(ev.Decided(lookup.test(self._log.state, test).test.id, "rejected"))
+        self._record(ev.Decided(lookup.test(self._state, test).test.id, "rejected"))
 
     def keep_failing(self, test: str) -> None:
         """The answer "keep" to "behaviour changed": the test stays as it is, and fails until the code is mended."""
-        if lookup.test(self._log.state, test).status != "changed":
+        if lookup.test(self._state, test).status != "changed":
             raise JstcError("That test is not waiting for a decision: it passed when it last ran.")
-        self._say(ev.Decided(test, "insisted"))
+        self._record(ev.Decided(test, "insisted"))
 
     def rename_test(self, test: str, title: str) -> None:
-        renamed = replace(lookup.test(self._log.state, test).test, title=" ".join(_filled(title, "title").split()))
-        self._say(ev.Renamed(test, renamed.title, self._machine.tools.suite.show_test(renamed)))
+        renamed = replace(lookup.test(self._state, test).test, title=" ".join(_filled(title, "title").split()))
+        self._record(ev.Renamed(test, renamed.title, self._machine.tools.suite.show_test(renamed)))
 
     def note(self, subject: str, text: str) -> None:
         """On a function or a test, by id."""
-        if subject not in self._log.state.tests:
-            lookup.outline(self._log.state, subject)
+        if subject not in self._state.tests:
+            lookup.outline(self._state, subject)
         author = ""
         with suppress(OSError, KeyError):
             author = getpass.getuser()
-        self._say(ev.Noted(subject, _filled(text, "note"), author))
+        self._record(ev.Noted(subject, _filled(text, "note"), author))
 
     def _aim(self, scenario: Scenario) -> None:
         if scenario.kind == "user":
             self._need_model()
         with self._log.lock:
-            self._say(ev.ScenarioAdded(scenario))
-            strategies = [policy.best_form(self._log.state)] if self._machine.model else []
+            self._record(ev.ScenarioAdded(scenario))
+            strategies = [policy.best_form(self._state)] if self._machine.model else []
             if scenario.kind != "user":
-                strategies.append("search" if self._log.state.searches else "simple")
+                strategies.append("search" if self._state.searches else "simple")
             for strategy in strategies:
-                self._say(ev.Requested(policy.generate(self._log.state, scenario.function, strategy, scenario.id)))
-
-    def _say(self, event: ev.Event) -> None:
-        self._machine.ports()
-        self._log.record(event)
+                self._record(ev.Requested(policy.generate(self._state, scenario.function, strategy, scenario.id)))
 
     def _need_model(self) -> None:
         self._machine.ports()
         if not self._machine.model:
             raise JstcError("That needs a model, and none is in use. Choose one, or run `jstc setup`.")
 
-    def _function(self, function: str) -> Function:
-        return self._machine.tools.index.by_id[lookup.outline(self._log.state, function).id]
-
     def _public(self, function: str) -> str:
-        outline = lookup.outline(self._log.state, function)
+        outline = lookup.outline(self._state, function)
         if outline.public:
             return function
         routes = self._machine.tools.graph.routes(function)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
 
 from jstc_tui.context import Agents, Graph
 from jstc_tui.domain.case import Case
@@ -13,15 +12,13 @@ from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.facts import Fact
 from jstc_tui.domain.language import Language, Runner, for_file, never
-from jstc_tui.domain.model import Model
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import VectorIndex
 from jstc_tui.domain.suite import FileChange
-from jstc_tui.domain.text import estimate_tokens
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.facts import type_facts
-from jstc_tui.engine.meter import Meter, MeteredModel
+from jstc_tui.engine.models import Models
 from jstc_tui.engine.ports import Ports
 from jstc_tui.generation.gaps import Gaps
 from jstc_tui.generation.keep import Keeper
@@ -32,30 +29,23 @@ from jstc_tui.session.log import Log
 from jstc_tui.session.state import State
 from jstc_tui.suite import ProjectSuite
 
-T = TypeVar("T")
 _RUNS_KEPT = 24
 
 
 class Toolbox:
-    def __init__(
-        self, log: Log, ports: Ports, settings: Settings, meter: Meter, model: Callable[[], MeteredModel | None]
-    ) -> None:
-        self.log, self.ports, self.settings, self._meter, self._model = log, ports, settings, meter, model
+    def __init__(self, log: Log, ports: Ports, settings: Settings, models: Models) -> None:
+        self.log, self.ports, self.settings, self.models = log, ports, settings, models
         self.ready = False  # the tools for an index exist
         self.stop: Stop = never  # of the step in progress
         self.budget: Budget | None = None
+        self.may_send = False  # the step need not wait for the model's reply
         self.overhead = 0  # effort that neither the runner nor the model has counted
         self.writes: list[list[FileChange]] = []  # made by this process, for undo
-        self._judges: list[Model] | None = None
         self._focus = ""  # at the last step
 
     @property
     def state(self) -> State:
         return self.log.state
-
-    @property
-    def model(self) -> MeteredModel | None:
-        return self._model()
 
     @property
     def language(self) -> Language:
@@ -67,18 +57,10 @@ class Toolbox:
 
     @property
     def effort(self) -> int:
-        return self._meter.effort + self.overhead + (self.runner.cost // 1000 if self.ready else 0)
+        return self.models.meter.effort + self.overhead + (self.runner.cost // 1000 if self.ready else 0)
 
-    @property
-    def judges(self) -> list[Model]:
-        if self._judges is None:
-            opened = (self.ports.model(choice) for choice in dict.fromkeys(self.settings.judges))
-            self._judges = [MeteredModel(model, self._meter) for model in opened if model]
-        own: list[Model] = [self.model] if self.model else []
-        return list({judge.name: judge for judge in (*self._judges, *own)}.values())
-
-    def begin_step(self, stop: Stop, budget: Budget | None) -> None:
-        self.stop, self.budget = stop, budget
+    def begin_step(self, stop: Stop, budget: Budget | None, may_send: bool) -> None:
+        self.stop, self.budget, self.may_send = stop, budget, may_send
         if self._focus not in ("", self.state.focus):
             self._restart_search()  # it reports a find once, and those outside the focus were not kept
         self._focus = self.state.focus
@@ -90,9 +72,9 @@ class Toolbox:
         self.index, self.goals, self.graph = index, self.runner.goals, Graph(index)
         self.reader, suites = self.language.reader(index), self.language.suites(index)
         self.suite = ProjectSuite(self.ports.project, index, self.goals, suites, self.settings.from_nothing)
-        self.vectors = _LazyVectors(self.ports)
-        self.agents = Agents(index, self.graph, analyser, self.reader, self.vectors, _Memory(), self._count, templates)
-        self.prompts = Prompts(index, self.reader, self._count, self.settings.prompt_tokens or DEFAULT_BUDGET)
+        self.vectors, count_tokens = _LazyVectors(self.ports), self.models.count_tokens
+        self.agents = Agents(index, self.graph, analyser, self.reader, self.vectors, count_tokens, templates)
+        self.prompts = Prompts(index, self.reader, count_tokens, self.settings.prompt_tokens or DEFAULT_BUDGET)
         self.gaps = Gaps(index, self.graph, self.goals)
         self.keeper, self.triage = Keeper(index, self.runner), Triage(index, self.runner)
         self.forget()
@@ -140,14 +122,6 @@ class Toolbox:
         brief = Outcome(outcome.status, outcome.error, outcome.results)
         self.runs[function] = [*self.runs.get(function, [])[-_RUNS_KEPT:], (case, brief)]
 
-    def close(self) -> None:
-        for judge in self._judges or ():
-            judge.close()
-
-    def _count(self, text: str) -> int:
-        model = self.model
-        return model.count_tokens(text) if model else estimate_tokens(text)
-
 
 class _LazyVectors:
     """A run that retrieves nothing never loads the embedder."""
@@ -157,18 +131,3 @@ class _LazyVectors:
 
     def index(self, texts: Sequence[str]) -> VectorIndex:
         return self._ports.vectors().index(texts)
-
-
-class _Memory:
-    """The agents' answers last only as long as the process: the model's own cache makes a second run as cheap,
-    obeys --fresh, and leaves every request counted, so that runs repeat."""
-
-    def __init__(self) -> None:
-        self._values: dict[str, Any] = {}
-
-    def get(self, key: str, kind: type[T]) -> T | None:
-        value: T | None = self._values.get(key)
-        return value
-
-    def put(self, key: str, value: object) -> None:
-        self._values[key] = value

@@ -96,7 +96,7 @@ class _Analyser:
 
 
 def unavailable(language: str, error: JstcError) -> Skipped:
-    return Skipped(f"*{SUFFIXES[language][0]}", str(error))
+    return Skipped(f"*{SUFFIXES[language][0]}", str(error), is_language=True)
 
 
 class _View:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from jstc_tui.domain.events import MODEL_STRATEGIES, Step
+from jstc_tui.domain.events import Step
 from jstc_tui.session.progress import Attempt
 
 MUTANT_GAIN = 0.3  # against 1 for a covered goal
@@ -29,6 +29,6 @@ def gain(attempt: Attempt) -> float:
 
 
 def _needs_repair(attempt: Attempt) -> bool:
-    if attempt.step.strategy not in MODEL_STRATEGIES or attempt.retries >= RETRY_LIMIT:
+    if not attempt.step.asks_model or attempt.retries >= RETRY_LIMIT:
         return False
     return not attempt.having("passed", "kept", "dropped") and bool(attempt.having("invalid", "failed"))

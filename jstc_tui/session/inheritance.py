@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from jstc_tui.session.state import State
 _NO_INDEX = ev.Indexed("", (), (), ())  # tests that follow it are measured again
 
 
-def inherit(sessions: Sessions, project: Path, heir: str, renewed: Set[str]) -> Iterator[ev.Event]:
+def inherit(sessions: Sessions, project: Path, new_id: str, renewed: Set[str]) -> Iterator[ev.Event]:
     """From the latest session that has anything to hand on, and from those that worked at the same time as it.
 
     An imported one counts only once it has been resumed. Functions in `renewed` start anew.
@@ -26,7 +26,7 @@ def inherit(sessions: Sessions, project: Path, heir: str, renewed: Set[str]) -> 
     for info in sorted(sessions.list(project), key=lambda info: -info.updated):
         if info.updated < since:
             break
-        if info.id == heir:
+        if info.id == new_id:
             continue
         if info.live:
             yield ev.Notice(f"Session {info.id} is open on this project too. The next one carries over both.")
@@ -40,13 +40,13 @@ def inherit(sessions: Sessions, project: Path, heir: str, renewed: Set[str]) -> 
             continue
         if not whole or state.format < ev.FORMAT:
             _forget_goals(state)
-        if not state.imported and state.index and any(legacy(state, renewed)):
+        if not state.imported and state.index and any(_handed_on(state, renewed)):
             found[info.id] = state
             since = since or info.created * whole
-    yield ev.Carried(next(iter(found), ""), tuple(_joined(list(found.values())[::-1], renewed)))
+    yield ev.Carried(next(iter(found), ""), tuple(joined((state, renewed) for state in reversed(found.values()))))
 
 
-def legacy(state: State, renewed: Set[str] = frozenset()) -> Iterator[ev.Event]:
+def _handed_on(state: State, renewed: Set[str]) -> Iterator[ev.Event]:
     """Its tests, suspects and advice, as events that follow its index."""
     marks: dict[tuple[ev.TestStatus, str], list[str]] = defaultdict(list)
     for id, entry in state.tests.items():
@@ -79,14 +79,17 @@ def _forget_goals(state: State) -> None:
         entry.test = replace(entry.test, covers=frozenset(), kills=frozenset())
 
 
-def _joined(states: list[State], renewed: Set[str]) -> Iterator[ev.Event]:
-    """Oldest first. A later one has the last word, except on what the user decided only in an earlier one."""
+def joined(parts: Iterable[tuple[State, Set[str]]]) -> Iterator[ev.Event]:
+    """States, oldest first, each with the functions to leave out of it.
+
+    A later one has the last word, except on what the user decided only in an earlier one.
+    """
     notes: set[ev.Noted] = set()
     decided: set[str] = set()
-    for state in states:
+    for state, renewed in parts:
         settled = decided - state.decided
         yield state.index or _NO_INDEX
-        for event in legacy(state, renewed):
+        for event in _handed_on(state, renewed):
             match event:
                 case ev.Noted() if event in notes:
                     pass

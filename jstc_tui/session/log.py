@@ -153,7 +153,6 @@ class Log:
             new.apply(kept)
         new.rewound = old.rewound
         if isinstance(event, ev.Rewound):
-            lost = old.steps[event.step - 1 :]
-            new.rewound += [step.attempt for step in lost if step.attempt and step.step.stage == "generate"]
+            new.rewound += [step.started for step in old.steps[event.step - 1 :] if step.started]
         new.imported = old.imported
         self.state = new

@@ -6,6 +6,12 @@ from jstc_tui.session.progress import SuspectEntry, TestEntry
 from jstc_tui.session.state import State
 
 
+def stage(name: str) -> ev.Stage:
+    if name not in ev.STAGES:
+        raise JstcError(f"There is no step {name!r}. The steps are {', '.join(ev.STAGES)}.")
+    return name
+
+
 def outline(state: State, function: str) -> ev.Outline:
     if function not in state.functions:
         raise JstcError(f"There is no function {function!r}.")

@@ -32,18 +32,19 @@ def pairs(states: Sequence[State], reviewed: bool = False) -> list[dict[str, Any
 
 def _kept_answers(state: State) -> Iterator[tuple[str, _Answer]]:
     """By the id of the test that each became."""
-    prompt = ""
-    answers: dict[int, _Answer] = {}
-    for record in (record for record in state.steps if record.step.strategy in ev.MODEL_STRATEGIES):
+    prompts: dict[str, str] = {}  # the latest by function, since the attempts of several jobs take turns
+    answers: dict[tuple[str, int], _Answer] = {}
+    for record in (record for record in state.steps if record.step.asks_model):
+        function, is_call = record.step.function, record.step.strategy == "model call"
         for event in record.events:
             match event:
                 case ev.Prompted():
-                    prompt = event.prompt
+                    prompts[function] = event.prompt
                 case ev.Proposed():
-                    is_call = record.step.strategy == "model call"
-                    answers.update((one.number, _Answer(prompt, one.text, is_call)) for one in event.candidates)
-                case ev.Assessed(status="kept") if event.number in answers:
-                    yield event.test, answers[event.number]
+                    for one in event.candidates:
+                        answers[function, one.number] = _Answer(prompts.get(function, ""), one.text, is_call)
+                case ev.Assessed(status="kept") if (function, event.number) in answers:
+                    yield event.test, answers[function, event.number]
 
 
 def _pair(answer: _Answer, entry: TestEntry, system: str, user: str, language: str) -> dict[str, Any]:

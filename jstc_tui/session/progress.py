@@ -29,6 +29,8 @@ class Attempt:
     errors: list[str] = field(default_factory=list)
     retries: int = 0
     effort: int = 0
+    sent_at: int = 0  # the session's effort when its request was sent
+    is_due: bool = False  # its reply is to be taken up next
 
     def having(self, *statuses: str) -> list[Candidate]:
         return [candidate for candidate in self.candidates if candidate.status in statuses]
@@ -41,6 +43,11 @@ class StepRecord:
     attempt: Attempt | None = None
     events: list[Event] = field(default_factory=list)  # its outputs
     end: StepEnded | None = None
+
+    @property
+    def started(self) -> Attempt | None:
+        """The attempt that this is the first step of."""
+        return self.attempt if self.attempt and self.attempt.number == self.number else None
 
 
 @dataclass
@@ -84,6 +91,11 @@ class Work:
     added: dict[str, Fact] = field(default_factory=dict)
     modes: dict[str, Literal["auto", "off", "pinned"]] = field(default_factory=dict)  # by fact id
     prompt: str | None = None
+
+    @property
+    def last_request(self) -> Attempt | None:
+        """The latest attempt that asked the model."""
+        return next((attempt for attempt in reversed(self.attempts) if attempt.prompts), None)
 
 
 @dataclass

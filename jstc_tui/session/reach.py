@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Literal
 
-from jstc_tui.domain.events import FileGoals
+from jstc_tui.domain.code import Function
+from jstc_tui.domain.events import FileGoals, Outline
 from jstc_tui.domain.outcome import Coverage, Goal, coverage
 
 _KINDS: dict[str, Literal["statement", "branch", "function", "mutant"]] = {
@@ -54,6 +55,11 @@ class Reach:
             self._sorted[file] = [Goal(id, _KINDS[kind], file, line) for line, id, kind in rows]
         goals = self._sorted[file]
         return goals[bisect_left(goals, first, key=_line) : bisect_right(goals, last, key=_line)]
+
+    def entries(self, function: Outline | Function) -> set[int]:
+        """The goals for entering it, or a function within it."""
+        goals = self.goals(function.file, function.line, function.end_line)
+        return {goal.id for goal in goals if goal.kind == "function"}
 
     def within(self, file: str, first: int = 0, last: int = 1 << 30) -> Coverage:
         return coverage(self.goals(file, first, last), self.done)

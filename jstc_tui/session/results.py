@@ -72,20 +72,26 @@ class Results:
         return self.baseline.passed + max(passed, 0), self.baseline.failed + failing.count(False)
 
     @property
+    def test_count(self) -> int:
+        """Of generated tests: this session's, and the others that pass on disk."""
+        return len(self.wanted_tests()) + self.existing[0] - self.baseline.passed
+
+    @property
     def settled(self) -> Set[int]:
         """Goals that need no new test. Mutants in code that unknown tests run are left to those."""
         return self.reach.done | self._left_to_own_tests if self._left_to_own_tests else self.reach.done
 
     def enters_held_code(self, test: Test) -> bool:
         held = [self.functions[id] for id in self.on_hold if id in self.functions]
-        goals = (goal for f in held for goal in self.reach.goals(f.file, f.line, f.end_line) if goal.kind == "function")
-        return any(f.id in (test.function, *test.calls) for f in held) or any(goal.id in test.covers for goal in goals)
+        return any(f.id in (test.function, *test.calls) or self.reach.entries(f) & test.covers for f in held)
 
     def is_entered(self, function: str) -> bool:
         """By any test, whoever wrote it."""
-        outline = self.functions[function]
-        goals = self.reach.goals(outline.file, outline.line, outline.end_line)
-        return any(goal.kind == "function" and goal.id in self.reach.done for goal in goals)
+        return not self.reach.done.isdisjoint(self.reach.entries(self.functions[function]))
+
+    def name(self, function: str) -> str:
+        """Its id, if it is gone."""
+        return self.functions[function].name if function in self.functions else function
 
     def coverage(self, function: str | None = None) -> Coverage:
         """Of a function, or else the project, by the kept tests and the project's own."""

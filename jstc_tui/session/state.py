@@ -29,6 +29,7 @@ class State(Results):
         # History:
         self.steps: list[StepRecord] = []
         self.attempt: Attempt | None = None  # the one in progress
+        self.awaited: dict[str, Attempt] = {}  # set aside until the model replies, by function; one for each job
         self.rewound: list[Attempt] = []  # attempts that were taken back, for comparison
         # From the user:
         self.focus = ""
@@ -57,7 +58,7 @@ class State(Results):
     @property
     def absent_languages(self) -> list[Skipped]:
         """Those of a mixed project that could not be read or run, and so count in no total."""
-        return [skipped for skipped in self.skipped if skipped.file.startswith("*.")]
+        return [skipped for skipped in self.skipped if skipped.is_language]
 
     @property
     def searches(self) -> bool:
@@ -70,12 +71,16 @@ class State(Results):
         repairs_pay = self.repairs < attempts.FREE_REPAIRS + attempts.REPAIRS_PER_SUCCESS * len(self.mended)
         return attempts.follow_up(self.attempt, bool(self.model) and (is_watched or repairs_pay))
 
+    def describe(self, step: ev.Step) -> str:
+        detail = ", ".join(filter(None, (step.strategy, "" if step.task == "deep" else step.task)))
+        return " ".join(filter(None, (step.stage, self.name(step.function), f"({detail})" if detail else "")))
+
     def comparison(self, function: str) -> tuple[Attempt, Attempt] | None:
         """Its latest attempt, after the one that it reran or else the one before it."""
         made = self.work[function].attempts
         if not made:
             return None
-        latest = next((attempt for attempt in reversed(made) if attempt.prompts), made[-1])
+        latest = self.work[function].last_request or made[-1]
         alike = [a for a in made if a.number < latest.number and bool(a.prompts) == bool(latest.prompts)]
         reran = [a for a in self.rewound if a.step.function == function and a.step.strategy == latest.step.strategy]
         same_place = [attempt for attempt in reran if attempt.number == latest.number]
@@ -113,6 +118,8 @@ class State(Results):
                 self.requests = [step for step in self.requests if self._can(step)]
                 if self.steps and self.steps[-1].end is None:
                     self._end(ev.StepEnded(stopped=True))  # its process was killed
+                for function in list(self.awaited):
+                    self._withdraw(function)
             case ev.Imported():
                 self.project, self.imported, self.chores = event.project, True, ["sources"]
             case ev.Carried():
@@ -162,6 +169,13 @@ class State(Results):
                 self._touch(event.test.function)
             case ev.Prompted() if attempt:
                 attempt.prompts.append(event.prompt)
+            case ev.Sent() if attempt:
+                self.awaited[event.function], self.attempt = attempt, None
+                attempt.sent_at, attempt.is_due = self.effort, False
+            case ev.ReplyDue() if event.function in self.awaited:
+                self.awaited[event.function].is_due = True
+            case ev.Withdrawn() if event.function in self.awaited:
+                self._withdraw(event.function)
             case ev.Replied() if attempt:
                 attempt.replies.append(event.texts)
             case ev.Proposed() if attempt:
@@ -182,9 +196,8 @@ class State(Results):
             case ev.Focused():
                 self.focus = event.function
             case ev.BreakpointSet():
-                self.breakpoints = [b for b in self.breakpoints if b != event.breakpoint] + [
-                    event.breakpoint
-                ] * event.on
+                others = [point for point in self.breakpoints if point != event.breakpoint]
+                self.breakpoints = [*others, event.breakpoint] if event.on else others
             case ev.AgentSwitched():
                 (self.agents_off.discard if event.on else self.agents_off.add)(event.agent)
                 for function, work in list(self.work.items()):
@@ -205,7 +218,7 @@ class State(Results):
                 self.notes[event.subject].append(event)
 
     def _can(self, step: ev.Step) -> bool:
-        return bool(self.model) or step.strategy not in ev.MODEL_STRATEGIES
+        return bool(self.model) or not step.asks_model
 
     def _steered(self, function: str) -> Work:
         """New advice is a reason to try again."""
@@ -221,11 +234,13 @@ class State(Results):
         requested = self.requests[:1] == [step]
         if requested:
             self.requests.pop(0)
-        if step.stage == "generate":
+        if step.task == "reply":
+            self.attempt = self.awaited.pop(step.function, None)
+        elif step.stage == "generate":
             self.attempt = Attempt(number, step, requested)
             self.work[step.function].attempts.append(self.attempt)
             self.work[step.function].tried[step.subject] += 1
-        if step.stage == "refine" and self.attempt:
+        elif step.stage == "refine" and self.attempt:
             self.attempt.retries += 1
             self.repairs += 1
         self.steps.append(StepRecord(number, step, self.attempt if step.strategy else None))
@@ -233,14 +248,15 @@ class State(Results):
     def _end(self, event: ev.StepEnded) -> None:
         record = self.steps[-1]
         record.end, step = event, record.step
-        self.effort += event.effort
+        effort = 0 if step.task == "reply" else event.effort  # the model worked beside other steps
+        self.effort += effort
         if step.stage == "keep" and step.strategy:
             self._keeping_seconds += event.seconds
             self._keeping_effort += event.effort / 1000
         if step.task == "checkpoint":
             self.confirming_seconds = event.seconds
-        if step.strategy in ev.MODEL_STRATEGIES or step.task in ("deep", "inquire", "vote"):
-            self.model_effort += event.effort
+        if step.asks_model or step.task in ("deep", "inquire", "vote"):
+            self.model_effort += effort
         if step.task == "vote" and not event.stopped:
             self.unvoted.pop(step.subject, None)
         if event.error and step.stage in ("context", "plan"):  # go on without it, rather than try for ever
@@ -253,7 +269,7 @@ class State(Results):
             if event.stopped and not attempt.candidates:
                 self.attempt = None  # it never came to anything, so it counts for nothing
                 if attempt.prompts and not attempt.replies:
-                    self.work[step.function].attempts.pop()
+                    self.work[step.function].attempts.remove(attempt)
             else:
                 self._close_if_over(bool(event.error))
         if step.function:
@@ -261,9 +277,20 @@ class State(Results):
 
     def _close_if_over(self, failed: bool = False) -> None:
         attempt = self.attempt
-        if attempt is None or (not failed and self.follow_up()):
-            return
-        self.attempt = None
+        if attempt and (failed or not self.follow_up()):
+            self.attempt = None
+            self._count(attempt)
+
+    def _withdraw(self, function: str) -> None:
+        attempt, work = self.awaited.pop(function), self.work[function]
+        if attempt.replies:  # only its repair is given up
+            self._count(attempt)
+        else:
+            work.attempts = [other for other in work.attempts if other is not attempt]
+            work.tried[attempt.step.subject] -= 1
+        self._touch(function)
+
+    def _count(self, attempt: Attempt) -> None:
         work, strategy, gain = self.work[attempt.step.function], attempt.step.strategy, attempts.gain(attempt)
         assert strategy
         work.aimed = False

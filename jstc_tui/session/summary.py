@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from jstc_tui.domain.events import MODEL_STRATEGIES
 from jstc_tui.domain.outcome import percent
 from jstc_tui.domain.tests import Suspect
 from jstc_tui.session import shortfall
@@ -40,7 +39,7 @@ def summary(session: Log) -> dict[str, Any]:
         "suspects": [{**_suspect(state, entry.suspect), "code": entry.code} for entry in share.raised_suspects()],
         "skipped": [{"file": one.file, "reason": one.reason, "line": one.line} for one in state.skipped],
         "scenarios": [
-            {"function": _name(state, s.function), "kind": s.kind, "text": s.text, "tests": len(passing)}
+            {"function": state.name(s.function), "kind": s.kind, "text": s.text, "tests": len(passing)}
             for s, passing in session.scenarios()
         ],
         "model": {"name": state.last_model, **asdict(state.usage)} if state.last_model else None,
@@ -60,14 +59,14 @@ def _changed(state: State, share: Share) -> list[dict[str, str]]:
     others = (test for test in state.on_disk.failing if test.id not in held)
     rows += [(test.name, "".join(test.functions[:1]), test.reason, test.file) for test in others]
     return [
-        {"test": title, "function": _name(state, function), "reason": reason, "file": file}
+        {"test": title, "function": state.name(function), "reason": reason, "file": file}
         for title, function, reason, file in rows
     ]
 
 
 def _candidates(state: State) -> dict[str, int]:
     """The model's: search proposes only what has passed."""
-    attempts = (a for work in state.work.values() for a in work.attempts if a.step.strategy in MODEL_STRATEGIES)
+    attempts = (a for work in state.work.values() for a in work.attempts if a.step.asks_model)
     statuses = Counter(candidate.status for attempt in attempts for candidate in attempt.candidates)
     passed = statuses["passed"] + statuses["kept"] + statuses["dropped"]
     return {"from_model": statuses.total(), "passed": passed, "kept": statuses["kept"]}
@@ -76,8 +75,8 @@ def _candidates(state: State) -> dict[str, int]:
 def _suspect(state: State, suspect: Suspect) -> dict[str, Any]:
     return {
         "id": suspect.id,
-        "function": _name(state, suspect.function),
-        "related": _name(state, suspect.related),
+        "function": state.name(suspect.function),
+        "related": state.name(suspect.related),
         "kind": suspect.kind,
         "reason": suspect.reason,
         "file": suspect.evidence.file,
@@ -86,7 +85,3 @@ def _suspect(state: State, suspect: Suspect) -> dict[str, Any]:
         "votes": [{"judge": judge, "bug": bug} for judge, bug in suspect.votes],
         "verdict": suspect.verdict,
     }
-
-
-def _name(state: State, function: str) -> str:
-    return state.functions[function].name if function in state.functions else function

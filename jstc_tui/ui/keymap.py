@@ -11,7 +11,7 @@ from textual.keys import Keys
 
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.ui.actions import ACTIONS, Action
-from jstc_tui.ui.desk import Item
+from jstc_tui.ui.state import Item
 
 FILE = "interface.toml"
 _NAMED_KEYS = {key.value for key in Keys} | {"space"}

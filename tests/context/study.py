@@ -9,15 +9,14 @@ from pathlib import Path
 from jstc_tui.context import Agents, Graph
 from jstc_tui.domain.model import Reply
 from jstc_tui.domain.settings import Settings
-from jstc_tui.store import DiskCache
 from jstc_tui.wiring import open_ports
 
 PACKAGES = Path(__file__).parent.parent / "node" / "node_modules"
 
 
 class Study:
-    def __init__(self, ports, cache):
-        self.language, self.vectors, self.cache = ports.language(), ports.vectors(), cache
+    def __init__(self, ports):
+        self.language, self.vectors = ports.language(), ports.vectors()
         self.index = self.language.analyser.index()
         self.graph = Graph(self.index)
         self.reader = self.language.reader(self.index)
@@ -28,7 +27,7 @@ class Study:
 
     def agents(self, vectors=None, **options):
         analyser, vectors = self.language.analyser, vectors or self.vectors
-        return Agents(self.index, self.graph, analyser, self.reader, vectors, self.cache, **options)
+        return Agents(self.index, self.graph, analyser, self.reader, vectors, **options)
 
     @cached_property
     def runner(self):
@@ -51,11 +50,10 @@ def study(folder, home, files, packages=()):
     for name in packages:
         if not (project / "node_modules" / name).exists():
             shutil.copytree(PACKAGES / name, project / "node_modules" / name)
-    ports, cache = open_ports(project, Settings(), home, print), DiskCache(folder / "cache")
+    ports = open_ports(project, Settings(), home, print)
     try:
-        yield Study(ports, cache)
+        yield Study(ports)
     finally:
-        cache.close()
         ports.close()
 
 

@@ -235,6 +235,6 @@ def test_one_function_of_a_large_project_embeds_few_texts(project):
     files = tuple(SourceFile(f"{n}.js", "", "javascript") for n in range(400))
     tests = tuple(Example(f"it('works {n}', () => {{}})", "test.js", n) for n in range(2000))
     index = Index("large", files, functions, tests=tests)
-    agents = Agents(index, Graph(index), None, project.reader, Counting(), project.cache)
+    agents = Agents(index, Graph(index), None, project.reader, Counting())
     assert {"related", "style"} <= {fact.kind for fact in agents.facts(functions[77])}
     assert len(embedded) < 40

@@ -34,7 +34,7 @@ def act(session, chance):
     test = chance.choice(list(session.state.tests) or ["none"])
     actions = [
         *[session.machine.step] * 10,
-        session.machine.step_back,
+        session.history.step_back,
         session.authoring.undo,
         lambda: session.steering.ask(function, chance.choice(["model call", "model test"])),
         lambda: session.steering.focus(chance.choice([function, None])),

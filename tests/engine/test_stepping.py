@@ -1,4 +1,3 @@
-import threading
 from types import SimpleNamespace
 
 import pytest
@@ -52,7 +51,7 @@ def test_steps_take_the_whole_road_and_pause_where_asked(start, home):
     with pytest.raises(JstcError, match="read-only"):
         follower.machine.step()
 
-    session.machine.step_back()
+    session.history.step_back()
     assert not session.state.tests and session.machine.next_step() == kept.step
     assert isinstance(session.authoring.undo(), ev.Rewound) and len(codes(session)) == 1
     follower.refresh()
@@ -65,7 +64,7 @@ def test_a_rerun_with_a_hint_is_compared_with_the_first_attempt(start):
     first = attempt(session, "model call")
     session.steering.add_fact(UNLOCK, "Ali Baba knows the word")
 
-    old, new = session.machine.rerun()
+    old, new = session.history.rerun(first.number)
 
     assert old is first and session.state.comparison(UNLOCK) == (old, new)
     assert "Ali Baba" in new.prompts[0] and "Ali Baba" not in old.prompts[0]
@@ -129,29 +128,6 @@ def test_a_line_can_be_aimed_at_and_a_scenario_becomes_a_test(start):
         session.steering.aim_at("index.js", 2)
 
 
-def test_another_thread_reads_the_state_and_stops_a_request(start):
-    asked, stopped = threading.Event(), threading.Event()
-
-    def slowly(request):
-        asked.set()
-        stopped.wait(60)
-        return "1)"
-
-    session = start(ScriptedModel(slowly), **SIMPLE)
-    endings = []
-    worker = threading.Thread(target=lambda: endings.append(session.machine.run()))
-    worker.start()
-    assert asked.wait(60)
-    with session.lock:
-        assert session.machine.running.strategy == "model call" and session.state.tests
-    session.steering.note(UNLOCK, "slow")
-    session.machine.stop()
-    stopped.set()
-    worker.join()
-    assert endings == ["stopped"] and session.state.steps[-1].end.stopped
-    assert session.machine.run() == "dry"
-
-
 def test_a_model_that_keeps_failing_is_given_up(start):
     session = start(ScriptedModel(ModelError("out of memory")), budget=600.0, **SIMPLE)
     assert session.machine.run() == "dry"
@@ -168,7 +144,7 @@ def test_the_deadline_cancels_a_step_and_leaves_time_to_save(start):
 
     session, budget = start(ScriptedModel(late), **SIMPLE), Budget(30, 0, lambda: now[0])
     assert session.machine.run(budget=budget) == "deadline"
-    assert session.state.steps[-1].end.stopped
+    assert not session.state.usage.requests and not session.state.awaited
     assert session.authoring.write(budget).tests
 
 

@@ -16,7 +16,7 @@ SNAPSHOTS = Path(__file__).parent / "snapshots"
 class Driver:
     def __init__(self, app, pilot, patience):
         self.patience = patience
-        self.app, self.pilot, self.session, self.desk = app, pilot, app.session, app.desk
+        self.app, self.pilot, self.session, self.state = app, pilot, app.session, app.ui
 
     async def send(self, *keys):
         """Like a terminal, it does not wait for a key's effect before the next."""
@@ -56,15 +56,15 @@ class Driver:
     async def select(self, name):
         await self.answer("/", name)
         await self.press("escape")
-        assert self.desk.function.name == name
+        assert self.state.function.name == name
 
     async def show(self, view):
         await self.answer(":", view)
-        assert self.app.board.pane.view == view
+        assert self.app.main.pane.view == view
 
     async def move_to(self, text):
         """Puts the cursor on the first row that holds `text`."""
-        pane = self.app.board.pane
+        pane = self.app.main.pane
         await self.press("home")
         for _ in pane.items:
             if text in pane.rows[pane.cursor].text.plain:
@@ -80,11 +80,11 @@ class Driver:
 
     @property
     def said(self):
-        return self.desk.messages[-1][0]
+        return self.state.messages[-1][0]
 
     def pane(self, number):
         """All its rows, those out of sight too."""
-        return "\n".join(row.text.plain for row in self.app.board.panes[number].rows)
+        return "\n".join(row.text.plain for row in self.app.main.panes[number].rows)
 
     def matches(self, name):
         """To take the present screens as right: UPDATE_SNAPSHOTS=1 .venv/bin/pytest tests/ui"""
@@ -101,7 +101,7 @@ async def driving(session, size, patience=60):
     app = JstcApp(session)
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot, patience)
-        await driver.until(lambda: driver.desk.messages)
+        await driver.until(lambda: driver.state.messages)
         await driver.settle()
         yield driver
-    assert not [text for text, _ in driver.desk.messages if "Please report" in text]
+    assert not [text for text, _ in driver.state.messages if "Please report" in text]

@@ -1,6 +1,6 @@
 import asyncio
 
-from jstc_tui.ui.desk import Item
+from jstc_tui.ui.state import Item
 from jstc_tui.ui.tui.dialogs import Page
 from tests.support import write_project
 
@@ -11,10 +11,10 @@ async def test_filter_sort_and_fold(tui, shop):
 
     await ui.send("/", *"nrmx", "backspace", *"prt", "enter", "L")  # typed ahead, yet each key lands in its place
     await ui.settle()
-    assert ui.desk.query == "nrmprt" and not ui.app.current_theme.dark
-    assert ui.desk.function.name == "normalizePort" and "parsePrice" not in ui.pane(1)
+    assert ui.state.query == "nrmprt" and not ui.app.current_theme.dark
+    assert ui.state.function.name == "normalizePort" and "parsePrice" not in ui.pane(1)
     await ui.press("escape")
-    assert "parsePrice" in ui.pane(1) and ui.desk.function.name == "normalizePort"
+    assert "parsePrice" in ui.pane(1) and ui.state.function.name == "normalizePort"
 
     await ui.answer("t", "normalizePort('80')")
     await ui.press("a", "o")
@@ -29,11 +29,11 @@ async def test_graph_with_back_and_forward(tui, shop):
     await ui.press("2")
     assert ui.pane(2).splitlines()[0].split() == ["╭──", "Cart.total", "caller"]
     await ui.press("up", "enter")
-    assert ui.desk.function.name == "Cart.total" and "callee" in ui.pane(2) and "src/cart.js ─" in ui.text
+    assert ui.state.function.name == "Cart.total" and "callee" in ui.pane(2) and "src/cart.js ─" in ui.text
     await ui.press("<")
-    assert ui.desk.function.name == "applyDiscount"
+    assert ui.state.function.name == "applyDiscount"
     await ui.press(">")
-    assert ui.desk.function.name == "Cart.total"
+    assert ui.state.function.name == "Cart.total"
     await ui.select("writeStock")
     assert "══ writeStockSync twin" in ui.pane(2)
 
@@ -49,7 +49,7 @@ async def test_source_marks_and_unexported_functions(tui, tmp_path):
     assert "survives" in lines[1] and "never true" in lines[4]
 
     await ui.press("3", "n")
-    assert ui.app.board.pane.current == Item("line", "index.js", 5)
+    assert ui.app.main.pane.current == Item("line", "index.js", 5)
     assert "half" not in ui.pane(1)
     await ui.press(".")
     assert "half" in ui.pane(1)
@@ -59,11 +59,11 @@ async def test_mouse_theme_zoom_and_copy(tui, shop):
     ui = await tui(shop)
     await ui.pilot.click("#pane-1", offset=(8, 3))
     await ui.settle()
-    assert ui.desk.function.name == "Cart.add"
+    assert ui.state.function.name == "Cart.add"
     top = next(line for line in ui.text.splitlines() if "Suspects" in line)
     await ui.pilot.click(offset=(top.index("Suspects") + 1, ui.text.splitlines().index(top)))
     await ui.settle()
-    assert ui.app.board.pane.view == "suspects"
+    assert ui.app.main.pane.view == "suspects"
     await ui.pilot.click(offset=(ui.text.splitlines()[-1].index("help"), 39))
     await ui.settle()
     assert isinstance(ui.app.screen, Page)
@@ -94,7 +94,7 @@ async def test_errors_say_what_to_do(tui, grades, tmp_path):
     await ui.press("w")
     assert "no tests to write yet. Press c" in ui.text
     await ui.answer("t", "grade(((")
-    assert ui.desk.messages[-1][1] == "error"
+    assert ui.state.messages[-1][1] == "error"
     await ui.press("t")
     assert "grade(((" in ui.text, "refused text is offered again"
 

@@ -42,7 +42,7 @@ async def test_the_prompt_follows_every_change_of_context(tui, grades):
     await ui.press("4")
     await ui.move_to("score: number")
     await ui.press("enter")
-    assert ui.app.board.pane.view == "source" and ui.app.board.pane.current.id == "index.js"
+    assert ui.app.main.pane.view == "source" and ui.app.main.pane.current.id == "index.js"
 
 
 async def test_step_back_run_until_and_breakpoints(tui, grades):
@@ -67,7 +67,7 @@ async def test_step_back_run_until_and_breakpoints(tui, grades):
     await ui.answer("B", "work on grade")
     await ui.select("unlock")
     await ui.press("c")
-    assert ui.said.startswith("Breakpoint") and ui.desk.function.name == "grade" and "grade ●" in ui.pane(1)
+    assert ui.said.startswith("Breakpoint") and ui.state.function.name == "grade" and "grade ●" in ui.pane(1)
 
     await ui.show("steps")
     await ui.move_to("generate unlock (model call)")
@@ -119,7 +119,7 @@ async def test_keys_work_during_a_request_and_stop_ends_it(tui, grades):
     await ui.until(lambda: "half a rep" in ui.text)
     assert "WORKING" in ui.text and "left" in ui.text and "x stop" in ui.text
     await ui.send("up")
-    await ui.until(lambda: ui.desk.function.name == "grade")
+    await ui.until(lambda: ui.state.function.name == "grade")
     await ui.press("x")
     assert ui.said.startswith("Stopped") and "PAUSED" in ui.text
 

@@ -7,7 +7,9 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 
 from jstc_tui.ui import repl
+from jstc_tui.ui.repl.shell import Shell
 from jstc_tui.ui.repl.terminal import Terminal, Words
+from jstc_tui.ui.views.status import totals
 from tests.support import PASSWORD, ScriptedModel, jstc, saved_files, scripted_session, string_call, write_project
 
 
@@ -22,6 +24,16 @@ def test_a_project_without_functions_is_not_reported_as_done(tmp_path, home):
     project = write_project(tmp_path, {"index.js": "exports.size = 3;\n"})
     done = jstc("repl", project, "--model", "none", input="continue\n")
     assert done.returncode == 1 and "exports no functions" in done.stdout + done.stderr and "Done" not in done.stdout
+
+
+def test_the_totals_count_saved_tests_that_no_session_holds(grades, home):
+    with closing(scripted_session(grades, home)) as first:
+        first.machine.run()
+        saved = len(first.authoring.write().tests)
+    with closing(scripted_session(grades, home, fresh=True)) as second:
+        second.machine.prepare()
+        assert saved > 1 and not second.state.tests
+        assert f" {saved} tests" in totals(Shell(second).ui).plain
 
 
 def test_numbered_rows_and_mistakes(grades, home, monkeypatch, capsys):
@@ -67,6 +79,6 @@ def test_a_person_gets_history_completion_a_status_bar_and_a_question(grades, ho
         assert "select grade" in (home.cache / "history").read_text()
 
         def completions(text):
-            return [each.text for each in Words(terminal.desk).get_completions(Document(text), None)]
+            return [each.text for each in Words(terminal.ui).get_completions(Document(text), None)]
 
         assert (completions("cont"), completions("select unl")) == (["continue", "context"], ["unlock"])

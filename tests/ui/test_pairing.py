@@ -111,7 +111,7 @@ async def test_judging_a_suspect(tui, shop):
     await ui.press("a")
     assert any("shippingCost(5000)" in entry.code for entry in ui.session.state.tests.values())
     await ui.press("enter")
-    assert ui.app.board.pane.view == "source"
+    assert ui.app.main.pane.view == "source"
 
 
 async def test_a_source_edit_is_noticed_and_the_user_decides(tui, grades):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from jstc_tui.domain import events as ev
 from jstc_tui.engine.steps import (
+    asking,
     context,
     execute,
     existing,
@@ -27,6 +28,7 @@ _PERFORMERS: dict[str, Callable[[Toolbox, ev.Step], Iterator[ev.Event]]] = {
     "context": context.gather,
     "plan": plan.plan,
     "generate": generate.generate,
+    "reply": asking.take_reply,
     "validate": validate.validate_candidates,
     "execute": execute.execute,
     "refine": refine.refine,

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from jstc_tui.context import similar_errors
 from jstc_tui.domain import events as ev
-from jstc_tui.domain.errors import ModelError
 from jstc_tui.domain.facts import PastError
-from jstc_tui.domain.model import Request
+from jstc_tui.domain.model import Reply, Request
 from jstc_tui.domain.tests import Origin
 from jstc_tui.engine import prompting
 from jstc_tui.engine.steps.candidates import new_candidate, proposed
@@ -17,11 +16,21 @@ _SEEDS_PER_SNIPPET = 3
 
 
 def ask(tools: Toolbox, step: ev.Step, request: Request) -> Iterator[ev.Event]:
-    model, function = tools.model, tools.index.by_id[step.function]
-    if model is None:
-        raise ModelError("no model is in use")
+    writer, attempt = tools.models.needed_writer(), tools.state.attempt
     yield ev.Prompted(prompt_text(request))
-    reply = model.complete(request, cancelled=tools.stop)
+    if tools.may_send and attempt and not attempt.requested and not tools.models.sent:
+        tools.models.send(request, tools.stop)
+        yield ev.Sent(step.function)
+    else:
+        yield from _read(tools, step, request, writer.complete(request, cancelled=tools.stop))
+
+
+def take_reply(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
+    yield from _read(tools, step, *tools.models.receive())
+
+
+def _read(tools: Toolbox, step: ev.Step, request: Request, reply: Reply) -> Iterator[ev.Event]:
+    function = tools.index.by_id[step.function]
     yield ev.Replied(reply.texts)
     origin: Origin = "model call" if step.strategy == "model call" else "model test"
     candidates = []

@@ -11,8 +11,8 @@ from jstc_tui.engine.toolbox import Toolbox
 def gather(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
     """Search needs only types, which cost next to nothing. The rest waits until a prompt or a person needs it."""
     function, work, without = tools.index.by_id[step.function], tools.state.work[step.function], tools.state.agents_off
-    if step.task == "inquire" and tools.model:
-        facts = [*(work.facts or ()), *tools.agents.additions(function, tools.model, without, tools.stop)]
+    if step.task == "inquire" and tools.models.writer:
+        facts = [*(work.facts or ()), *tools.agents.additions(function, tools.models.writer, without, tools.stop)]
     elif step.task:
         facts = tools.agents.facts(function, without, tools.stop)
     else:

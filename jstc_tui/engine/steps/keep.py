@@ -9,12 +9,10 @@ from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.tests import Test
 from jstc_tui.engine.steps.candidates import each
 from jstc_tui.engine.steps.plan import survey
-from jstc_tui.engine.steps.suspects import examine, pins
+from jstc_tui.engine.steps.suspects import PINS, examine, pins
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation.keep.keeper import NO_GAIN
 from jstc_tui.generation.surroundings import mentions, sides_set
-
-_PINS = "it would record a suspected bug as expected"
 
 
 def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
@@ -23,7 +21,7 @@ def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
         case = candidate.case
         assert case
         if pins(tools, case):
-            yield ev.Assessed(candidate.number, "dropped", _PINS)
+            yield ev.Assessed(candidate.number, "dropped", PINS)
             continue
         scenario = state.work[function.id].scenarios.get(candidate.scenario)
         asked_for = scenario is not None and scenario.kind == "user"
@@ -51,7 +49,7 @@ def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
             tools.saw(function.id, calls, outcome)
             yield from examine(tools, function, calls, outcome, "search")
         if pins(tools, test.case):
-            yield ev.Assessed(candidate.number, "dropped", _PINS)
+            yield ev.Assessed(candidate.number, "dropped", PINS)
             continue
         yield ev.Kept(test, tools.suite.show_test(test))
         yield ev.Assessed(candidate.number, "kept", test=test.id)
@@ -106,5 +104,4 @@ def _objection(tools: Toolbox, test: Test, adds: bool) -> str:
 
 
 def _has_own_tests(tools: Toolbox, function: Function) -> bool:
-    goals = tools.state.reach.goals(function.file, function.line, function.end_line)
-    return any(goal.kind == "function" and goal.id in tools.state.baseline.covered for goal in goals)
+    return not tools.state.baseline.covered.isdisjoint(tools.state.reach.entries(function))

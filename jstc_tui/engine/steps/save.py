@@ -9,7 +9,7 @@ from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.shards import Shard
 from jstc_tui.domain.store import Overtaken
 from jstc_tui.engine.steps.existing import known
-from jstc_tui.engine.steps.suspects import pins
+from jstc_tui.engine.steps.suspects import PINS, pins
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation.keep import prune
 from jstc_tui.session.scope import file_of
@@ -53,7 +53,7 @@ def prune_tests(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     kept = (entry.test for entry in state.tests.values() if entry.status == "kept")
     pinning = [test for test in kept if pins(tools, test.case)]
     if unsaved := tuple(test.id for test in pinning if test.id not in state.saved):
-        yield ev.Marked(unsaved, "dropped", "it would record a suspected bug as expected")
+        yield ev.Marked(unsaved, "dropped", PINS)
     for test in (test for test in pinning if test.id in state.saved):
         yield ev.Notice(f'The saved test "{test.title}" expects a suspected bug. Review it.', "warning")
     passing = [entry for entry in state.tests.values() if entry.passing]

@@ -13,6 +13,8 @@ from jstc_tui.domain.tests import Origin, Suspect
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation.triage import alarming, vote
 
+PINS = "it would record a suspected bug as expected"
+
 
 def pins(tools: Toolbox, case: Case) -> bool:
     suspects = [entry.suspect for entry in tools.state.suspects.values() if entry.raised]
@@ -35,7 +37,7 @@ def examine(
 
 def hold_vote(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
     found, function = tools.state.suspects[step.subject], tools.index.by_id[step.function]
-    voted = vote(found.suspect, function, found.code, tools.judges, tools.settings.seed, tools.stop)
+    voted = vote(found.suspect, function, found.code, tools.models.judges, tools.settings.seed, tools.stop)
     yield _suspected(tools, replace(voted, verdict=tools.state.suspects[step.subject].suspect.verdict))
 
 

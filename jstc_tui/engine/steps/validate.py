@@ -14,15 +14,15 @@ _HARMLESS = ("no assertion", "tautology")
 
 
 def validate_candidates(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
-    function = tools.index.by_id[step.function]
+    function, model = tools.index.by_id[step.function], tools.models.writer
     for candidate in each(tools, "new"):
         snippet = Snippet(candidate.text, candidate.case, candidate.title)
         problems = validate(snippet, function, tools.index) if candidate.origin != "search" else ()
         faults = [problem for problem in problems if problem.code not in _HARMLESS]
         if candidate.case is None:
             faults = [*candidate.problems, Feedback("syntax", "It holds no code that can run.")]
-        elif not faults and candidate.origin == "model test" and tools.settings.review and tools.model:
-            reply = tools.model.complete(tools.prompts.review(function, candidate.text), cancelled=tools.stop)
+        elif not faults and candidate.origin == "model test" and tools.settings.review and model:
+            reply = model.complete(tools.prompts.review(function, candidate.text), cancelled=tools.stop)
             faults = list(read_review(reply.texts[0]))
             problems += tuple(faults)
         if not faults:

@@ -29,14 +29,14 @@ class Input(NamedTuple):
 
 
 def thread_count() -> int:
-    """Physical cores, within this process's affinity and its container's quota."""
+    """Physical cores, within this process's affinity and its container's quota, less one for search."""
     limits = [_MOST_THREADS, psutil.cpu_count(logical=False) or os.cpu_count() or 1]
     if hasattr(os, "sched_getaffinity"):
         limits.append(len(os.sched_getaffinity(0)))
     with suppress(OSError, ValueError):  # No such file, or "max" for no quota.
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         limits.append(math.ceil(quota / period))
-    return max(1, min(limits) // int(os.environ.get("JSTC_WORKERS", "1")))  # Those of `--jobs` share the cores.
+    return max(1, min(limits) // int(os.environ.get("JSTC_WORKERS", "1")) - 1)  # Those of `--jobs` share the cores.
 
 
 class Context:

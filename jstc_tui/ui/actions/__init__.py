@@ -2,16 +2,16 @@
 
 from jstc_tui.ui.actions import browsing, pairing, running, steering
 from jstc_tui.ui.actions.record import Action, Given, action
-from jstc_tui.ui.desk import Desk
+from jstc_tui.ui.state import UiState
 from jstc_tui.ui.views.catalogue import VIEWS
 
 __all__ = ["ACTIONS", "GROUPS", "Action", "Given"]
 
 
 @action("q", "ctrl+q")
-def quit_(desk: Desk, given: Given) -> None:
+def quit_(ui: UiState, given: Given) -> None:
     """Quit. The session keeps everything, written or not."""
-    desk.front.leave()
+    ui.frontend.leave()
 
 
 # fmt: off

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.ui.desk import Desk, Item, Kind
+from jstc_tui.engine.machine import READ_ONLY
+from jstc_tui.ui.state import Item, Kind, UiState
 from jstc_tui.ui.views.text import Row
 
 
@@ -28,8 +29,8 @@ class Given:
         return self.item.number if self.item else 0
 
 
-Handler = Callable[[Desk, Given], None]
-Need = Callable[[Desk], str]  # why an action cannot be used now; empty if it can
+Handler = Callable[[UiState, Given], None]
+Need = Callable[[UiState], str]  # why an action cannot be used now; empty if it can
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ class Argument:
     example: str = ""
     # live: the action runs on every change, and with nothing on cancel.   optional: it is never asked for.
     form: Literal["line", "live", "optional", "text", "editor"] = "line"
-    initial: Callable[[Desk, Given], str] = lambda desk, given: ""
-    choices: Callable[[Desk], Sequence[Row]] | None = None  # each row's item is the text
+    initial: Callable[[UiState, Given], str] = lambda ui, given: ""
+    choices: Callable[[UiState], Sequence[Row]] | None = None  # each row's item is the text
 
 
 @dataclass(frozen=True)
@@ -57,30 +58,30 @@ class Action:
     argument: Argument | None = None
     slow: str = ""  # what the status says while it runs on the worker; empty if it returns at once
 
-    def disabled(self, desk: Desk, item: Item | None) -> str:
+    def disabled(self, ui: UiState, item: Item | None) -> str:
         """Why it cannot be used now; empty if it can."""
-        if reason := next(filter(None, (need(desk) for need in self.needs)), ""):
+        if reason := next(filter(None, (need(ui) for need in self.needs)), ""):
             return reason
         if self.on and (item is None or item.kind not in self.on):
             return f"Choose a {' or '.join(self.on)} in the {self.views[0].title()} view first."
         return ""
 
-    def initial(self, desk: Desk, given: Given) -> str:
+    def initial(self, ui: UiState, given: Given) -> str:
         assert self.argument
-        return desk.drafts.get((self.id, given.item)) or self.argument.initial(desk, given)
+        return ui.drafts.get((self.id, given.item)) or self.argument.initial(ui, given)
 
-    def perform(self, desk: Desk, given: Given) -> None:
+    def perform(self, ui: UiState, given: Given) -> None:
         def job() -> None:
             assert self.handler
-            desk.drafts.pop((self.id, given.item), None)
+            ui.drafts.pop((self.id, given.item), None)
             try:
-                self.handler(desk, given)
+                self.handler(ui, given)
             except JstcError:
-                desk.drafts[self.id, given.item] = given.text
+                ui.drafts[self.id, given.item] = given.text
                 raise
 
         if self.slow:
-            desk.front.work(self.slow, job)
+            ui.frontend.work(self.slow, job)
         else:
             job()
 
@@ -110,23 +111,21 @@ def in_editor(inline: Action, id: str, key: str, description: str) -> Action:
     )
 
 
-def writable(desk: Desk) -> str:
-    return (
-        "This view is read-only. Make changes in the terminal that runs the session." * desk.session.machine.read_only
-    )
+def writable(ui: UiState) -> str:
+    return READ_ONLY if ui.session.machine.read_only else ""
 
 
-def indexed(desk: Desk) -> str:
-    if desk.session.machine.indexed:
+def indexed(ui: UiState) -> str:
+    if ui.session.machine.indexed:
         return ""
     return (
-        writable(desk) or f"The sources have not been read yet. Wait for that, or {desk.front.how('step')} to start it."
+        writable(ui) or f"The sources have not been read yet. Wait for that, or {ui.frontend.how('step')} to start it."
     )
 
 
-def a_function(desk: Desk) -> str:
-    return "" if desk.function else "Select a function first."
+def a_function(ui: UiState) -> str:
+    return "" if ui.function else "Select a function first."
 
 
-def a_model(desk: Desk) -> str:
-    return "" if desk.session.machine.model else f"That needs a model. {desk.press('model')} to choose one."
+def a_model(ui: UiState) -> str:
+    return "" if ui.session.machine.model else f"That needs a model. {ui.press('model')} to choose one."

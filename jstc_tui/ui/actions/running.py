@@ -4,202 +4,201 @@ from collections.abc import Callable
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError, NothingToTest
+from jstc_tui.domain.text import counted
 from jstc_tui.engine import policy
+from jstc_tui.session import lookup
 from jstc_tui.session.progress import Attempt, StepRecord
 from jstc_tui.ui.actions.record import Argument, Given, a_function, a_model, action, indexed, writable
-from jstc_tui.ui.desk import Desk, Item
+from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.views import steps
-from jstc_tui.ui.views.context import last_request
-from jstc_tui.ui.views.text import FAINT, Row, count, note, row, share
+from jstc_tui.ui.views.text import FAINT, Row, note, row, share
 
 RUNNING = "Running"  # the label of work that goes on until it is stopped
 
 
-def _focus(desk: Desk, function: str) -> None:
-    if desk.session.state.focus != function:
-        desk.session.steering.focus(function or None)
+def _focus(ui: UiState, function: str) -> None:
+    if ui.session.state.focus != function:
+        ui.session.steering.focus(function or None)
 
 
-def _said(desk: Desk, record: StepRecord) -> str:
-    return f"Step {record.number}: {steps.describe(desk, record.step)}: {steps.outcome(record)}."
+def _said(ui: UiState, record: StepRecord) -> str:
+    return f"Step {record.number}: {ui.session.state.describe(record.step)}: {steps.outcome(record)}."
 
 
-def _next(desk: Desk) -> str:
-    step = desk.session.machine.next_step()
-    return f"Next: {steps.describe(desk, step)}." if step else ""
+def _next(ui: UiState) -> str:
+    step = ui.session.machine.next_step()
+    return f"Next: {ui.session.state.describe(step)}." if step else ""
 
 
-def _standing(desk: Desk, function: str) -> str:
-    with desk.session.lock:
-        state = desk.session.state
+def _standing(ui: UiState, function: str) -> str:
+    with ui.session.lock:
+        state = ui.session.state
         coverage = state.coverage(function or None)
-        tests = sum(entry.wanted for entry in (state.tests_of(function) if function else state.tests.values()))
+        tests = sum(entry.wanted for entry in state.tests_of(function)) if function else state.test_count
     figures = f"{share(coverage.statements)[0]} of statements, {share(coverage.branches)[0]} of branches"
-    return f"{desk.name(function) + ' has ' if function else ''}{count(tests, 'test')}, {figures}."
+    return f"{ui.name(function) + ' has ' if function else ''}{counted(tests, 'test')}, {figures}."
 
 
-def _run(desk: Desk, function: str, until: ev.Stage | None = None) -> None:
-    session = desk.session
+def _run(ui: UiState, function: str, until: ev.Stage | None = None) -> None:
+    session = ui.session
     session.machine.notice_edits()
-    _focus(desk, function)
-    desk.front.say(f"Working on {desk.name(function) or 'the whole project'}. {desk.press('stop')} to stop.")
+    _focus(ui, function)
+    ui.frontend.say(f"Working on {ui.name(function) or 'the whole project'}. {ui.press('stop')} to stop.")
     pause = session.machine.run(until)
     if pause in ("breakpoint", "arrived"):
         last, upcoming = session.state.steps[-1], session.machine.next_step()
         here = last.step.function if session.state.attempt or not upcoming else upcoming.function
         if here in session.state.functions:
-            desk.visit(Item("function", here))
-        desk.front.say(f"{'Breakpoint' if pause == 'breakpoint' else 'Paused'}. {_said(desk, last)} {_next(desk)}")
+            ui.visit(Item("function", here))
+        ui.frontend.say(f"{'Breakpoint' if pause == 'breakpoint' else 'Paused'}. {_said(ui, last)} {_next(ui)}")
         return
     if pause == "dry" and session.index and not session.index.public and not session.state.tests:
         raise NothingToTest(f"{session.state.project} exports no functions that can be tested.")
     why = {"dry": "Done", "deadline": "Time is up", "steps": "The step limit is reached", "stopped": "Stopped"}[pause]
-    advice = f" {desk.press('write')} to review and write them." if session.state.unsaved else ""
-    desk.front.say(f"{why}: {_standing(desk, function)}{advice}")
+    advice = f" {ui.press('write')} to review and write them." if session.state.unsaved else ""
+    ui.frontend.say(f"{why}: {_standing(ui, function)}{advice}")
 
 
-def fulfil(desk: Desk, function: str, verdict: Callable[[], str] = lambda: "") -> None:
+def fulfil(ui: UiState, function: str, verdict: Callable[[], str] = lambda: "") -> None:
     """Take the steps that the user has just asked for, and say what came of them."""
-    attempts = desk.session.machine.fulfil()
+    attempts = ui.session.machine.fulfil()
     passed = sum(len(attempt.having("kept", "dropped")) for attempt in attempts)
-    tried = count(sum(len(attempt.candidates) for attempt in attempts), "candidate")
+    tried = counted(sum(len(attempt.candidates) for attempt in attempts), "candidate")
     kept = sum(len(attempt.tests) for attempt in attempts)
-    desk.front.say(f"{verdict()}{passed} of {tried} passed, {kept} kept. {_standing(desk, function)}")
+    ui.frontend.say(f"{verdict()}{passed} of {tried} passed, {kept} kept. {_standing(ui, function)}")
 
 
 @action("s", needs=(writable,), slow="Stepping")
-def step(desk: Desk, given: Given) -> None:
+def step(ui: UiState, given: Given) -> None:
     """Take one step on the selected function."""
-    desk.session.machine.notice_edits()
-    desk.session.machine.prepare()  # all of it, or coverage would read as lost until the tests were measured again
-    _focus(desk, given.function)
-    if record := desk.session.machine.step():
-        desk.front.say(f"{_said(desk, record)} {_next(desk)}")
+    ui.session.machine.notice_edits()
+    ui.session.machine.prepare()  # all of it, or coverage would read as lost until the tests were measured again
+    _focus(ui, given.function)
+    if record := ui.session.machine.step():
+        ui.frontend.say(f"{_said(ui, record)} {_next(ui)}")
     else:
-        where = desk.name(given.function) or "this project"
-        desk.front.say(f"Nothing is left to try for {where}. {desk.press('hint')} to give a hint, or select another.")
+        where = ui.name(given.function) or "this project"
+        ui.frontend.say(f"Nothing is left to try for {where}. {ui.press('hint')} to give a hint, or select another.")
 
 
 @action("S", needs=(writable,), slow="Stepping back")
-def back_step(desk: Desk, given: Given) -> None:
+def back_step(ui: UiState, given: Given) -> None:
     """Take back the last step."""
-    taken = desk.session.state.steps[-1:]
-    desk.session.machine.step_back()
-    desk.front.say(f"Took back step {taken[0].number}: {steps.describe(desk, taken[0].step)}.")
+    taken = ui.session.state.steps[-1:]
+    ui.session.history.step_back()
+    ui.frontend.say(f"Took back step {taken[0].number}: {ui.session.state.describe(taken[0].step)}.")
 
 
 @action("c", needs=(writable,), slow=RUNNING)
-def continue_(desk: Desk, given: Given) -> None:
+def continue_(ui: UiState, given: Given) -> None:
     """Run on the whole project, or on the only function chosen, until gains dry up or a breakpoint."""
-    _run(desk, desk.scope)
+    _run(ui, ui.scope)
 
 
 @action("C", needs=(writable, a_function), slow=RUNNING)
-def finish(desk: Desk, given: Given) -> None:
+def finish(ui: UiState, given: Given) -> None:
     """Run on the selected function alone."""
-    desk.session.machine.prepare()
-    _run(desk, given.function)
+    ui.session.machine.prepare()
+    _run(ui, given.function)
 
 
-def _stages(desk: Desk) -> list[Row]:
+def _stages(ui: UiState) -> list[Row]:
     return [row(stage, item=stage) for stage in ev.STAGES[1:-1]]
 
 
 @action("U", needs=(writable,), slow=RUNNING, argument=Argument("STEP", "Run until which step?", choices=_stages))
-def until(desk: Desk, given: Given) -> None:
+def until(ui: UiState, given: Given) -> None:
     """Run on the selected function, and pause just before a kind of step."""
-    if given.text not in ev.STAGES:
-        raise JstcError(f"There is no step {given.text!r}. The steps are {', '.join(ev.STAGES)}.")
-    _run(desk, given.function, given.text)
+    _run(ui, given.function, lookup.stage(given.text))
 
 
-def _breakpoints(desk: Desk, function: str) -> dict[str, tuple[ev.Breakpoint, str]]:
-    others = [point.value for point in desk.session.state.breakpoints if point.on == "function"]
+def _breakpoints(ui: UiState, function: str) -> dict[str, tuple[ev.Breakpoint, str]]:
+    others = [point.value for point in ui.session.state.breakpoints if point.on == "function"]
     return {
         "failure": (ev.Breakpoint("failure"), "after a candidate fails"),
         "suspect": (ev.Breakpoint("suspect"), "after a bug is suspected"),
-        **{id: (ev.Breakpoint("function", id), f"before work on {desk.name(id)}") for id in (function, *others) if id},
+        **{id: (ev.Breakpoint("function", id), f"before work on {ui.name(id)}") for id in (function, *others) if id},
         **{stage: (ev.Breakpoint("stage", stage), f"before each {stage} step") for stage in ev.STAGES[1:-1]},
     }
 
 
-def _breakpoint_choices(desk: Desk) -> list[Row]:
-    points, active = _breakpoints(desk, desk.function.id if desk.function else ""), desk.session.state.breakpoints
+def _breakpoint_choices(ui: UiState) -> list[Row]:
+    points, active = _breakpoints(ui, ui.function.id if ui.function else ""), ui.session.state.breakpoints
     return [row("[x] " if point in active else "[ ] ", when, item=name) for name, (point, when) in points.items()]
 
 
 @action("B", needs=(writable,), argument=Argument("WHERE", "Set or clear a breakpoint", choices=_breakpoint_choices))
-def break_(desk: Desk, given: Given) -> None:
+def break_(ui: UiState, given: Given) -> None:
     """Set or clear a breakpoint: on a failure, a suspect, a function or a kind of step."""
-    name = given.text if given.text in _breakpoints(desk, "") else desk.session.find(given.text)
-    point, when = _breakpoints(desk, "" if name in _breakpoints(desk, "") else name)[name]
-    on = point not in desk.session.state.breakpoints
-    desk.session.steering.set_breakpoint(point, on)
-    desk.front.say(f"A run {'now pauses' if on else 'no longer pauses'} {when}.")
+    name = given.text if given.text in _breakpoints(ui, "") else ui.session.find(given.text)
+    point, when = _breakpoints(ui, "" if name in _breakpoints(ui, "") else name)[name]
+    on = point not in ui.session.state.breakpoints
+    ui.session.steering.set_breakpoint(point, on)
+    ui.frontend.say(f"A run {'now pauses' if on else 'no longer pauses'} {when}.")
 
 
 @action("A", needs=(indexed, a_function, a_model), slow="Asking")
-def ask(desk: Desk, given: Given) -> None:
+def ask(ui: UiState, given: Given) -> None:
     """Ask the model about the selected function now."""
-    desk.session.steering.ask(given.function, policy.best_form(desk.session.state))
-    fulfil(desk, given.function)
+    ui.session.steering.ask(given.function, policy.best_form(ui.session.state))
+    fulfil(ui, given.function)
 
 
-def _compare(desk: Desk, before: Attempt, after: Attempt) -> None:
-    heading = f"Two attempts at {desk.name(after.step.function)}"
-    desk.front.page(heading, lambda width: steps.comparison(desk, before, after, width))
+def _compare(ui: UiState, before: Attempt, after: Attempt) -> None:
+    heading = f"Two attempts at {ui.name(after.step.function)}"
+    ui.frontend.page(heading, lambda width: steps.comparison(ui, before, after, width))
 
 
-def _asked_before(desk: Desk) -> str:
-    return "" if last_request(desk) else f"The model has not been asked yet. {desk.press('ask')} to ask it."
+def _asked_before(ui: UiState) -> str:
+    return "" if ui.work.last_request else f"The model has not been asked yet. {ui.press('ask')} to ask it."
 
 
 @action("R", needs=(indexed, a_function, a_model, _asked_before), slow="Rerunning")
-def rerun(desk: Desk, given: Given) -> None:
+def rerun(ui: UiState, given: Given) -> None:
     """Make the function's last request again with the present context, and compare the two."""
-    before, after = desk.session.machine.retry(given.function)
-    desk.front.say(_standing(desk, given.function))
-    _compare(desk, before, after)
+    before, after = ui.session.history.retry(given.function)
+    ui.frontend.say(_standing(ui, given.function))
+    _compare(ui, before, after)
 
 
 @action("=", needs=(a_function,))
-def compare(desk: Desk, given: Given) -> None:
+def compare(ui: UiState, given: Given) -> None:
     """Compare the function's last two attempts: coverage, reply and prompt."""
-    if (pair := desk.session.state.comparison(given.function)) is None:
-        raise JstcError(f"There are not two attempts to compare yet. {desk.press('rerun')} to make another.")
-    _compare(desk, *pair)
+    if (pair := ui.session.state.comparison(given.function)) is None:
+        raise JstcError(f"There are not two attempts to compare yet. {ui.press('rerun')} to make another.")
+    _compare(ui, *pair)
 
 
 @action("enter", views=("steps",), on=("step",))
-def inspect(desk: Desk, given: Given) -> None:
+def inspect(ui: UiState, given: Given) -> None:
     """Show a step's inputs and outputs."""
-    record = desk.session.state.steps[given.number - 1]
-    desk.front.page(f"Step {record.number}", lambda _: steps.inspection(desk, record))
+    record = ui.session.state.steps[given.number - 1]
+    ui.frontend.page(f"Step {record.number}", lambda _: steps.inspection(ui, record))
 
 
 @action("r", views=("steps",), on=("step",), needs=(writable,))
-def rerun_from(desk: Desk, given: Given) -> None:
+def rerun_from(ui: UiState, given: Given) -> None:
     """Take back everything from a step's attempt on, make it again with the present context, and compare."""
-    lost = desk.session.state.steps[given.number - 1 :]
+    chosen = ui.session.state.steps[given.number - 1]
+    lost = ui.session.state.steps[(chosen.attempt or chosen).number - 1 :]
     kept = sum(isinstance(event, ev.Kept) for record in lost for event in record.events)
-    warning = note(f"This takes back {count(len(lost), 'step')}, which kept {count(kept, 'test')}. Your edits stay.")
-    desk.front.confirm(
-        f"Rerun from step {given.number}",
-        lambda _: warning,
-        "rerun-from",
-        lambda: _compare(desk, *desk.session.machine.rerun(given.number)),
-    )
+    warning = f"This takes back {counted(len(lost), 'step')}, which kept {counted(kept, 'test')}. Your edits stay."
+
+    def job() -> None:
+        _compare(ui, *ui.session.history.rerun(given.number))
+
+    ui.frontend.confirm(f"Rerun from step {given.number}", lambda _: note(warning), "rerun-from", job)
 
 
-def _models(desk: Desk) -> list[Row]:
-    current = desk.session.state.model or "none"
+def _models(ui: UiState) -> list[Row]:
+    current = ui.session.state.model or "none"
     about = {"none": "  examples and search only; `jstc models pull` installs a model"}
-    names = [*desk.session.steering.models(), "none"]
+    names = [*ui.session.steering.models(), "none"]
     return [row("(•) " if name == current else "( ) ", name, (about.get(name, ""), FAINT), item=name) for name in names]
 
 
 @action("m", needs=(writable,), slow="Changing the model", argument=Argument("NAME", "Use a model", choices=_models))
-def model(desk: Desk, given: Given) -> None:
+def model(ui: UiState, given: Given) -> None:
     """Choose the model."""
-    desk.session.machine.use_model(given.text)
-    desk.front.say(f"The model is now {desk.session.state.model or 'none'}.")
+    ui.session.machine.use_model(given.text)
+    ui.frontend.say(f"The model is now {ui.session.state.model or 'none'}.")

@@ -11,10 +11,10 @@ import click
 
 from jstc_tui import wiring
 from jstc_tui.domain.errors import NothingToTest
+from jstc_tui.domain.text import place
 from jstc_tui.home import Home
 from jstc_tui.ui.cli import options
 from jstc_tui.ui.cli.output import print_json, say, table
-from jstc_tui.ui.cli.results import place
 
 
 @click.command()

@@ -21,8 +21,8 @@ from jstc_tui.ui.signals import stopping_on_signals
 @click.command()
 @options.named_project
 @click.argument("names", metavar="SESSION...", nargs=-1, required=True)
-@click.option("--out", type=click.Path(file_okay=False, resolve_path=True), help="The folder for the tests.")
-@click.option("--runner", type=click.Choice(["mocha", "jest", "vitest", "node"]), help="By default, the project's.")
+@options.out
+@options.runner
 @options.machine
 @ending.flags
 @click.pass_obj

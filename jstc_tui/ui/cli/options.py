@@ -58,6 +58,10 @@ def _project(**how: Any) -> Callable[[Any], Any]:
 project = _project(default=".")
 named_project = _project()
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+out = click.option("--out", type=click.Path(file_okay=False, resolve_path=True), help="The folder for the tests.")
+runner = click.option(
+    "--runner", type=click.Choice(["mocha", "jest", "vitest", "node"]), help="By default, the project's."
+)
 machine = _all(
     click.option("--python", metavar="PATH", help="By default the project's .venv, else the active Python."),
     click.option("--allow-build/--no-build", help="Java: let Maven or Gradle run, to give the classpath."),
@@ -99,10 +103,10 @@ limits = _all(
     click.option("--steps", type=click.IntRange(0), metavar="N", help="Stop after this many steps."),
     click.option("--seed", type=int, default=0, metavar="N", help="The same seed and steps give the same tests."),
     click.option("--only", multiple=True, metavar="PATTERN", help="Only functions whose name or file matches."),
-    click.option("--runner", type=click.Choice(["mocha", "jest", "vitest", "node"]), help="By default, the project's."),
+    runner,
 )
 session = _all(
-    click.option("--out", type=click.Path(file_okay=False, resolve_path=True), help="The folder for the tests."),
+    out,
     limits,
     click.option(
         "--changed",

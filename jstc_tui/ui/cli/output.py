@@ -14,7 +14,6 @@ from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.records import TAG, dumps
 from jstc_tui.domain.text import safe
-from jstc_tui.session.state import State
 
 _BULK = frozenset({"case", "receiver", "covers", "kills", "covered", "events", "generated"})
 
@@ -68,9 +67,3 @@ def event_data(event: ev.Event) -> dict[str, Any]:
         return {"event": name, "session": event.session}
     fields = json.loads(dumps(event), object_hook=lambda d: {k: v for k, v in d.items() if k not in _BULK and k != TAG})
     return {"event": name, **fields}
-
-
-def step_name(step: ev.Step, state: State) -> str:
-    function = state.functions[step.function].name if step.function in state.functions else step.function
-    detail = step.task or step.strategy
-    return " ".join(filter(None, (step.stage, function, f"({detail})" if detail else "")))

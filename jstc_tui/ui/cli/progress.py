@@ -14,7 +14,7 @@ from jstc_tui.domain.text import counted, safe
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.session import Session
 from jstc_tui.session.share import Share
-from jstc_tui.ui.cli.output import event_data, print_json, step_name
+from jstc_tui.ui.cli.output import event_data, print_json
 
 _SECONDS_BETWEEN_LINES = 10  # in a log, where nothing can be redrawn
 
@@ -63,8 +63,8 @@ def _status(session: Session, left: float | None) -> Text:
             parts += [f"statements {percent(coverage.statements):.0f}%", f"branches {percent(coverage.branches):.0f}%"]
         if left is not None:
             parts.append(f"{'' if state.patient else 'at most '}{int(left) // 60}:{int(left) % 60:02} left")
-        if session.machine.meter.tokens_per_second:
-            parts.append(f"{session.machine.meter.tokens_per_second:.0f} tokens/s")
+        if speed := session.machine.models.meter.tokens_per_second:
+            parts.append(f"{speed:.0f} tokens/s")
         if step:
-            parts.append(step_name(step, state))
+            parts.append(state.describe(step))
     return Text(safe("  ".join(parts)), no_wrap=True, overflow="ellipsis")

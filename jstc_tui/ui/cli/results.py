@@ -7,7 +7,7 @@ from textwrap import indent
 from typing import Any
 
 from jstc_tui.domain.outcome import Coverage, percent
-from jstc_tui.domain.text import counted
+from jstc_tui.domain.text import counted, place
 from jstc_tui.session.scope import file_of
 from jstc_tui.session.share import Share
 from jstc_tui.session.state import State
@@ -45,10 +45,6 @@ def print_results(state: State, summary: dict[str, Any]) -> None:
     for line in summary["advice"]:
         say(line)
     say(f"Session {summary['session']}")
-
-
-def place(file: str, line: int) -> str:
-    return f"{file}:{line}" if line else file
 
 
 def _changed(state: State, tests: list[dict[str, str]]) -> Iterator[str]:

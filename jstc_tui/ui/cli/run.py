@@ -12,6 +12,7 @@ from jstc_tui.domain import limits
 from jstc_tui.domain.errors import Cancelled, JstcError, NothingToTest
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.shards import Shard
+from jstc_tui.domain.text import place
 from jstc_tui.engine import jobs
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.session import Session
@@ -19,7 +20,6 @@ from jstc_tui.session.summary import summary
 from jstc_tui.ui.cli import ending, options
 from jstc_tui.ui.cli.output import print_json, say
 from jstc_tui.ui.cli.progress import showing_events, showing_progress
-from jstc_tui.ui.cli.results import place
 from jstc_tui.ui.signals import INTERRUPTED, stopping_on_signals
 from jstc_tui.wiring.workers import workers
 

@@ -20,7 +20,7 @@ from jstc_tui.session.pairs import pairs
 from jstc_tui.session.summary import summary
 from jstc_tui.ui.cli import options
 from jstc_tui.ui.cli.interactive import has_terminal
-from jstc_tui.ui.cli.output import event_data, print_json, say, step_name, table, write_file
+from jstc_tui.ui.cli.output import event_data, print_json, say, table, write_file
 from jstc_tui.ui.cli.results import print_results
 
 _POLL_SECONDS = 0.25
@@ -167,7 +167,7 @@ def _print_event(session: Session, event: ev.Event, as_json: bool) -> None:
     if as_json:
         print_json(event_data(event))
     elif isinstance(event, ev.StepStarted):
-        say(step_name(event.step, session.state), bold=True)
+        say(session.state.describe(event.step), bold=True)
     elif text := _told(event):
         say("  " + text.rstrip().replace("\n", "\n  "))
 

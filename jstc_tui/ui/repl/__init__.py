@@ -14,7 +14,7 @@ def run(session: Session) -> int:
         from jstc_tui.ui.repl.terminal import Terminal
 
         shell: Shell = Terminal(session)
-        shell.say(greeting(shell.desk))
+        shell.say(greeting(shell.ui))
     else:
         shell = Shell(session)
     try:

@@ -13,11 +13,11 @@ from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.engine.session import Session
 from jstc_tui.ui.actions import ACTIONS, GROUPS, Action, Given
-from jstc_tui.ui.desk import Desk, Item, Layout, Level, reporting
 from jstc_tui.ui.reference import usage
 from jstc_tui.ui.signals import INTERRUPTED, handling
+from jstc_tui.ui.state import Item, Layout, Level, UiState, reporting
 from jstc_tui.ui.views import source, status
-from jstc_tui.ui.views.catalogue import FACT_VIEWS, VIEWS
+from jstc_tui.ui.views.catalogue import CONTEXT_VIEWS, VIEWS
 from jstc_tui.ui.views.results import LEVELS
 from jstc_tui.ui.views.text import ACCENT, FAINT, GOOD, WARN, Row, paragraph, row
 
@@ -33,7 +33,7 @@ def _item_of(each: Row) -> Item | None:
 
 class Shell:
     def __init__(self, session: Session) -> None:
-        self.session, self.desk = session, Desk(session, self)
+        self.session, self.ui = session, UiState(session, self)
         self.console = Console(highlight=False, soft_wrap=True, emoji=False, markup=False)
         self.exit_code = 0
         self._over = False
@@ -56,28 +56,28 @@ class Shell:
         if word in ("help", "?"):
             self._help(rest)
             return
-        action, desk = self._command(word), self.desk
+        action, ui = self._command(word), self.ui
         if action.id != "quit":
             self._catch_up(action)
         item = None
         if action.on:
             number, _, rest = rest.partition(" ")
             item = self._item(action, number)
-        if reason := action.disabled(desk, item):
+        if reason := action.disabled(ui, item):
             raise JstcError(reason)
-        given = Given(desk.function.id if desk.function else "", item, rest.strip())
+        given = Given(ui.function.id if ui.function else "", item, rest.strip())
         if action.argument is None and given.text:
             raise JstcError(f"That is more than it takes. Use: {usage(action)}")
         if action.argument and not given.text and action.argument.form not in ("optional", "live"):
             if (answer := self.ask(action, given)) is None:
                 return
             given = Given(given.function, item, answer)
-        action.perform(desk, given)
+        action.perform(ui, given)
 
     def ask(self, action: Action, given: Given) -> str | None:
         """The argument that the command came without."""
         assert action.argument
-        choices = [str(choice.item) for choice in action.argument.choices(self.desk)] if action.argument.choices else []
+        choices = [str(choice.item) for choice in action.argument.choices(self.ui)] if action.argument.choices else []
         if action.argument.form == "editor":
             raise JstcError(f"`{action.id}` needs a terminal.")
         raise JstcError(f"Use: {usage(action)}{', with one of: ' * bool(choices)}{', '.join(choices)}")
@@ -98,18 +98,18 @@ class Shell:
         return "press Ctrl+C" if action == "stop" else f"type `{usage(ACTIONS[action])}`"
 
     def say(self, text: str, level: Level = "info") -> None:
-        self.desk.messages.append((text, level))
+        self.ui.messages.append((text, level))
         mark, style = LEVELS[level]
         self.print(paragraph(mark + text, style))
 
     def show(self, view: str, item: Item | None = None) -> None:
         self._last_shown[VIEWS[view].pane] = view
         rows = self._rows(view)
-        if view == "source" and (place := item or source.place(self.desk)):
-            function = None if item or self.desk.place else self.desk.function
+        if view == "source" and (place := item or source.place(self.ui)):
+            function = None if item or self.ui.place else self.ui.function
             if function:
                 rows = rows[function.line - 1 : function.end_line]
-            elif item or self.desk.place:
+            elif item or self.ui.place:
                 rows = rows[max(place.number - 1 - _AROUND, 0) : place.number + _AROUND]
         if view not in _SELF_NUMBERED and any(map(_item_of, rows)):
             numbers = iter(range(1, len(rows) + 1))
@@ -151,15 +151,14 @@ class Shell:
         elif not session.state.imported and ((edited := session.machine.notice_edits()) or not session.machine.indexed):
             self.work("Reading the project", session.machine.prepare)
             if edited:
-                self.say(status.after_edits(self.desk, edited), "warning")
-        wants_facts = action.id in ("prompt", *FACT_VIEWS) and session.machine.indexed and not self.desk.work.deep
-        if wants_facts and self.desk.function:
-            ACTIONS["gather"].perform(self.desk, Given(self.desk.function.id))
+                self.say(status.after_edits(self.ui, edited), "warning")
+        if action.id in CONTEXT_VIEWS and self.ui.function and self.ui.lacks_facts:
+            ACTIONS["gather"].perform(self.ui, Given(self.ui.function.id))
 
     def _rows(self, view: str) -> Sequence[Row]:
-        if view in ("prompt", *FACT_VIEWS):
-            self.desk.update_context()
-        return VIEWS[view].rows(self.desk, self.console.width - 4 if view != "source" else 1 << 16)
+        if view in CONTEXT_VIEWS:
+            self.ui.update_context()
+        return VIEWS[view].rows(self.ui, self.console.width - 4 if view != "source" else 1 << 16)
 
     def _item(self, action: Action, number: str) -> Item:
         view = self._last_shown.get(VIEWS[action.views[0]].pane, "")
@@ -179,15 +178,10 @@ class Shell:
             self.say(f"Short forms: {', '.join(f'{short} {full}' for short, full in _SHORT.items())}. Ctrl+C stops.")
 
     def _heard(self, event: ev.Event) -> None:
+        running, name = self.session.machine.running, self.ui.name
         if isinstance(event, ev.Notice):
             self.say(event.text, event.level)
-        elif (
-            isinstance(event, ev.Kept)
-            and self.session.machine.running
-            and self.session.machine.running.stage != "index"
-        ):
-            self.print([row(("✓ ", GOOD), (f"{self.desk.name(event.test.function)}: ", FAINT), event.test.title)])
+        elif isinstance(event, ev.Kept) and running and running.stage != "index":
+            self.print([row(("✓ ", GOOD), (f"{name(event.test.function)}: ", FAINT), event.test.title)])
         elif isinstance(event, ev.Suspected) and event.alarming and not event.suspect.votes:
-            self.print(
-                [row(("? ", WARN), (f"{self.desk.name(event.suspect.function)}: ", FAINT), event.suspect.reason)]
-            )
+            self.print([row(("? ", WARN), (f"{name(event.suspect.function)}: ", FAINT), event.suspect.reason)])

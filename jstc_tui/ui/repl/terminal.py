@@ -16,9 +16,9 @@ from jstc_tui.engine.session import Session
 from jstc_tui.home import Home
 from jstc_tui.ui import editor, fuzzy
 from jstc_tui.ui.actions import Action, Given
-from jstc_tui.ui.desk import Desk, Layout, reporting
 from jstc_tui.ui.repl.shell import COMMANDS, Shell
 from jstc_tui.ui.signals import INTERRUPTED, Terminated
+from jstc_tui.ui.state import Layout, UiState, reporting
 from jstc_tui.ui.views import status
 from jstc_tui.ui.views.text import line, row, safe
 
@@ -29,8 +29,8 @@ _MOST_COMPLETIONS = 200
 class Words(Completer):
     """Commands, and then function names or the command's own choices."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, ui: UiState) -> None:
+        self._ui = ui
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterable[Completion]:
         command, space, typed = document.text_before_cursor.lstrip().partition(" ")
@@ -38,9 +38,9 @@ class Words(Completer):
             about = {"help": "List the commands", **{id: action.description for id, action in COMMANDS.items()}}
             return [Completion(id, -len(command), display_meta=about[id]) for id in about if id.startswith(command)]
         argument = COMMANDS[command].argument if command in COMMANDS else None
-        words = [str(each.item) for each in argument.choices(self._desk)] if argument and argument.choices else []
+        words = [str(each.item) for each in argument.choices(self._ui)] if argument and argument.choices else []
         if command in ("select", "break", "filter"):
-            words += [function.name for function in self._desk.session.state.functions.values() if function.public]
+            words += [function.name for function in self._ui.session.state.functions.values() if function.public]
         ranked = sorted({(rank, word) for word in words if (rank := fuzzy.match(typed, word)) is not None})
         return [Completion(safe(word), -len(typed)) for _, word in ranked[:_MOST_COMPLETIONS]]
 
@@ -66,7 +66,7 @@ class Terminal(Shell):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._prompt: PromptSession[str] = PromptSession(
-            history=_history(), completer=Words(self.desk), complete_while_typing=False, bottom_toolbar=self.status_bar
+            history=_history(), completer=Words(self.ui), complete_while_typing=False, bottom_toolbar=self.status_bar
         )
         self._previous = ""
 
@@ -74,18 +74,16 @@ class Terminal(Shell):
         if not (self.session.machine.read_only or self.session.state.imported):
             with reporting(self):
                 self.work("Reading the project", self.session.machine.prepare)
-                self.say(status.greeting(self.desk))
+                self.say(status.greeting(self.ui))
         return INTERRUPTED if super().loop() == INTERRUPTED else 0
 
     def status_bar(self) -> str:
         step = self.session.machine.next_step()
         model = self.session.state.model or "no model"
-        return line(
-            " ", model, "  ", status.totals(self.desk, brief=True), f"  next: {step.stage}" if step else ""
-        ).plain
+        return line(" ", model, "  ", status.totals(self.ui, brief=True), f"  next: {step.stage}" if step else "").plain
 
     def read(self) -> str | None:
-        name = line(self.desk.function.name if self.desk.function else "").plain
+        name = line(self.ui.function.name if self.ui.function else "").plain
         try:
             text = self._prompt.prompt(f"(jstc{' ' * bool(name)}{name}) ").strip()
         except Terminated:
@@ -100,11 +98,10 @@ class Terminal(Shell):
     def ask(self, action: Action, given: Given) -> str | None:
         argument = action.argument
         assert argument
-        text = action.initial(self.desk, given)
+        text = action.initial(self.ui, given)
         if argument.form == "editor":
-            edited = editor.edit(text, PurePath(self.desk.file).suffix if action.on else ".txt")
-            return None if edited.strip() == text.strip() else edited
-        choices = argument.choices(self.desk) if argument.choices else []
+            return editor.edit(text, PurePath(self.ui.file).suffix if action.on else ".txt")
+        choices = argument.choices(self.ui) if argument.choices else []
         self.print([row(f"  {each.item}: ", each.text) for each in choices])
         multiline = argument.form == "text"
         question = f"{argument.question} (Escape, then Enter, ends it):\n" if multiline else f"{argument.question}: "

@@ -11,9 +11,9 @@ from textual.message import Message
 from textual.widgets import Static
 
 from jstc_tui.ui.actions import ACTIONS
-from jstc_tui.ui.desk import Desk, Item, Level
 from jstc_tui.ui.keymap import Keymap
-from jstc_tui.ui.views import status, steps
+from jstc_tui.ui.state import Item, Level, UiState
+from jstc_tui.ui.views import status
 from jstc_tui.ui.views.results import LEVELS
 from jstc_tui.ui.views.text import ACCENT, FAINT, WARN, fit, line, safe
 
@@ -44,21 +44,21 @@ def _ends(left: Text, right: Text, width: int) -> Text:
     return line(fit(left, width - right.cell_len - 1), " ", right)
 
 
-def header(desk: Desk, working: bool, width: int) -> Text:
-    state = desk.session.state
-    mode = "READ-ONLY" if desk.session.machine.read_only else "WORKING" if working else "PAUSED"
+def header(ui: UiState, working: bool, width: int) -> Text:
+    state = ui.session.state
+    mode = "READ-ONLY" if ui.session.machine.read_only else "WORKING" if working else "PAUSED"
     name = state.index.name if state.index else Path(state.project).name
     left = line(
         ("jstc ", f"bold {ACCENT}"), (name, "bold"), "  ", (state.model or "no model", FAINT if state.model else WARN)
     )
-    right = line(status.totals(desk, brief=width < 120), "  ", (f" {mode} ", f"reverse {WARN if working else ACCENT}"))
+    right = line(status.totals(ui, brief=width < 120), "  ", (f" {mode} ", f"reverse {WARN if working else ACCENT}"))
     return _ends(left, right, width)
 
 
-def progress(desk: Desk, label: str, width: int) -> Text:
-    step = desk.session.machine.running
-    doing = f"{label}: {steps.describe(desk, step)}" if step else f"{label}…" if label else ""
-    pace, stages = line((status.pace(desk), ACCENT)), status.stages(desk)
+def progress(ui: UiState, label: str, width: int) -> Text:
+    step = ui.session.machine.running
+    doing = f"{label}: {ui.session.state.describe(step)}" if step else f"{label}…" if label else ""
+    pace, stages = line((status.pace(ui), ACCENT)), status.stages(ui)
     if doing and width < 120:
         return _ends(line(doing), pace, width)
     return _ends(line(stages, "  ", doing), pace, width)
@@ -69,11 +69,11 @@ def message(text: str, level: Level) -> Text:
     return Text(safe(mark + text), style)
 
 
-def footer(desk: Desk, keymap: Keymap, pane: int, view: str, item: Item | None, working: bool, width: int) -> Text:
+def footer(ui: UiState, keymap: Keymap, pane: int, view: str, item: Item | None, working: bool, width: int) -> Text:
     """The keys that matter here and now, as many as fit."""
     here = [id for id, each in ACTIONS.items() if view in each.views and view != "functions"]
     ids = [*(["stop"] if working else ["step", "continue"]), "write", *here, *_BY_PANE.get(pane, ("try", "undo"))]
-    usable = [id for id in ids if not ACTIONS[id].disabled(desk, item)]
+    usable = [id for id in ids if not ACTIONS[id].disabled(ui, item)]
     reachable = [id for id in usable if keymap.find(keymap.key(id), view, item) is ACTIONS[id]]
     end = _keys(keymap, _ALWAYS)
     while reachable and _keys(keymap, reachable).cell_len + end.cell_len > width:

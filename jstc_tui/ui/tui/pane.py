@@ -9,7 +9,7 @@ from textual import events
 from textual.geometry import Region
 from textual.message import Message
 
-from jstc_tui.ui.desk import Desk, Item
+from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.tui.rows import Rows
 from jstc_tui.ui.views import graph, source
 from jstc_tui.ui.views.catalogue import VIEWS
@@ -30,9 +30,9 @@ class Pane(Rows, inherit_bindings=False):
     class Clicked(Message):
         view: str
 
-    def __init__(self, number: int, desk: Desk) -> None:
+    def __init__(self, number: int, ui: UiState) -> None:
         super().__init__()
-        self.id, self.number, self.desk = f"pane-{number}", number, desk
+        self.id, self.number, self.ui = f"pane-{number}", number, ui
         self.tabs = [view.name for view in VIEWS.values() if view.pane == number]
         self.view = self.tabs[0]
         self.wanted: Item | None = None  # where the cursor goes at the next update
@@ -67,14 +67,14 @@ class Pane(Rows, inherit_bindings=False):
 
     def update(self, foot: Text | None = None) -> None:
         """The caller holds the session's lock."""
-        desk, opening = self.desk, None
+        ui, opening = self.ui, None
         per_function = self.view not in ("functions", "suspects", "steps", "diff", "output")
-        subject = self.view, per_function and desk.selected, self.view == "source" and desk.place
+        subject = self.view, per_function and ui.selected, self.view == "source" and ui.place
         if subject != self._subject:
-            self._subject, opening = subject, {"source": source.place(desk), "graph": graph.CENTRE}.get(self.view)
+            self._subject, opening = subject, {"source": source.place(ui), "graph": graph.CENTRE}.get(self.view)
             self.reset()
-        rows = VIEWS[self.view].rows(desk, self.text_width)
-        wanted, self.wanted = desk.selected if self.view == "functions" else self.wanted or opening, None
+        rows = VIEWS[self.view].rows(ui, self.text_width)
+        wanted, self.wanted = ui.selected if self.view == "functions" else self.wanted or opening, None
         if isinstance(rows, LazyRows):
             self.show(rows, rows.items, wanted)
         elif (rows := self.wrapped(rows)) != self.rows or wanted:
@@ -93,7 +93,7 @@ class Pane(Rows, inherit_bindings=False):
             self.reveal()
 
     def _heading(self) -> Text:
-        suspects = sum(entry.raised for entry in self.desk.session.state.suspects.values())
+        suspects = sum(entry.raised for entry in self.ui.session.state.suspects.values())
         heading = line(str(self.number))
         for tab in self.tabs:
             label = f"Suspects:{suspects}" if tab == "suspects" and suspects else tab.title()
@@ -104,12 +104,12 @@ class Pane(Rows, inherit_bindings=False):
         return heading
 
     def _foot(self) -> Text:
-        desk = self.desk
+        ui = self.ui
         if self.view == "functions":
-            return line(f"/{desk.query}" if desk.query else "" if desk.ranks is None else "least tested first")
+            return line(f"/{ui.query}" if ui.query else "" if ui.ranks is None else "least tested first")
         if self.view == "graph":
-            return line(f"< {len(desk.past)}  > {len(desk.future)}" if desk.past or desk.future else "")
-        place = source.place(desk) if self.view == "source" else None
+            return line(f"< {len(ui.past)}  > {len(ui.future)}" if ui.past or ui.future else "")
+        place = source.place(ui) if self.view == "source" else None
         return line(place.id if place else "")
 
     def on_click(self, event: events.Click) -> None:

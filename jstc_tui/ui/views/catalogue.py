@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from jstc_tui.ui.desk import Desk
+from jstc_tui.ui.state import UiState
 from jstc_tui.ui.views import context, functions, graph, results, source, steps
 from jstc_tui.ui.views.text import Row
 
@@ -13,7 +13,7 @@ from jstc_tui.ui.views.text import Row
 class View:
     name: str
     pane: int
-    rows: Callable[[Desk, int], Sequence[Row]]  # for a width; the caller holds the session's lock
+    rows: Callable[[UiState, int], Sequence[Row]]  # for a width; the caller holds the session's lock
     about: str
     legend: str = ""
 
@@ -40,3 +40,4 @@ _ALL = (
 )
 VIEWS = {view.name: view for view in _ALL}
 FACT_VIEWS = tuple(view.name for view in _ALL if view.pane == 4)
+CONTEXT_VIEWS = ("prompt", *FACT_VIEWS)  # those that show what the model is told

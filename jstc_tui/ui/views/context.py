@@ -5,10 +5,9 @@ from __future__ import annotations
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
-from jstc_tui.domain.events import MODEL_STRATEGIES
-from jstc_tui.session.progress import Attempt
-from jstc_tui.ui.desk import Desk, Item
-from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_rows, count, note, paragraph, row
+from jstc_tui.domain.text import counted, place
+from jstc_tui.ui.state import Item, UiState
+from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_rows, note, paragraph, row
 
 if TYPE_CHECKING:
     from jstc_tui.context import FactUse
@@ -18,29 +17,29 @@ AGENTS = ("user", "semantic", "structural", "library", "examples")
 _NO_FUNCTION = "Select a function to see what the model is told about it."
 
 
-def facts(desk: Desk, _: int, agent: str = "") -> list[Row]:
+def facts(ui: UiState, _: int, agent: str = "") -> list[Row]:
     """Those of one agent, or of all."""
-    if desk.function is None or (context := desk.context) is None:
-        return note("…" if desk.function else _NO_FUNCTION)
+    if ui.function is None or (context := ui.context) is None:
+        return note("…" if ui.function else _NO_FUNCTION)
     left_out = sum(use.reason == "over budget" for use in context.facts)
     rows = [row((f"{context.tokens}/{context.room} tokens", "bold"), (f" of facts, {left_out} over budget", FAINT))]
     if context.edited:
-        rows.append(row((f"Your edited prompt is sent instead. {desk.press('reset-prompt')} to go back.", WARN)))
+        rows.append(row((f"Your edited prompt is sent instead. {ui.press('reset-prompt')} to go back.", WARN)))
     if not context.gathered:
-        rows += note(f"{desk.press('gather')} to have the agents gather their facts.")
+        rows += note(f"{ui.press('gather')} to have the agents gather their facts.")
     for name in (agent,) if agent else AGENTS:
         # Not sorted by use, or a fact would move from under the cursor as it is switched.
         uses = [use for use in context.facts if use.fact.agent == name]
         if uses or agent or (name != "user" and context.gathered):
-            rows.append(_heading(desk, name, uses))
+            rows.append(_heading(ui, name, uses))
             rows += [each for use in uses for each in _fact(use)]
     return rows
 
 
-def _heading(desk: Desk, agent: str, uses: list[FactUse]) -> Row:
+def _heading(ui: UiState, agent: str, uses: list[FactUse]) -> Row:
     used = [use for use in uses if use.used]
-    summary = f"{len(used)} of {count(len(uses), 'fact')}, {count(sum(use.fact.tokens for use in used), 'token')}"
-    if agent in desk.session.state.agents_off:
+    summary = f"{len(used)} of {counted(len(uses), 'fact')}, {counted(sum(use.fact.tokens for use in used), 'token')}"
+    if agent in ui.session.state.agents_off:
         summary = "switched off"
     item = None if agent == "user" else Item("agent", agent)
     return row(("yours" if agent == "user" else agent, f"bold {ACCENT}"), (f"  {summary}", FAINT), item=item)
@@ -55,7 +54,7 @@ def _fact(use: FactUse) -> list[Row]:
         f"conf {fact.confidence:.2f}",
         "" if fact.score is None else f"score {fact.score:.2f}",
         "the model's claim" if fact.by_model else "",
-        f"{evidence.file}:{evidence.line}" if evidence.file else "",
+        place(evidence.file, evidence.line),
         evidence.note,
     ]
     text = fact.text if len(fact.text) <= 240 else f"{fact.text[:239]}…"
@@ -70,19 +69,13 @@ def prompt_rows(text: str) -> list[Row]:
     ]
 
 
-def prompt(desk: Desk, _: int) -> list[Row]:
-    if desk.function is None or (context := desk.context) is None:
-        return note("…" if desk.function else _NO_FUNCTION)
+def prompt(ui: UiState, _: int) -> list[Row]:
+    if ui.function is None or (context := ui.context) is None:
+        return note("…" if ui.function else _NO_FUNCTION)
     if not context.prompt:
-        return note("No prompt yet." if desk.function.public else "Only exported functions have prompts.")
-    which = (
-        "Your edited prompt"
-        if context.edited
-        else "The next prompt"
-        if desk.session.machine.indexed
-        else "The last prompt"
-    )
-    return [row((f"{which} for {desk.function.name}", "bold")), *_with_changes(desk.earlier_prompt, context.prompt)]
+        return note("No prompt yet." if ui.function.public else "Only exported functions have prompts.")
+    which = "Your edited" if context.edited else "The next" if ui.session.machine.indexed else "The last"
+    return [row((f"{which} prompt for {ui.function.name}", "bold")), *_with_changes(ui.earlier_prompt, context.prompt)]
 
 
 def _with_changes(old: str, new: str) -> list[Row]:
@@ -94,15 +87,10 @@ def _with_changes(old: str, new: str) -> list[Row]:
         if change == "equal":
             rows += [row("  ", each.text, indent=4) for each in after[start:end]]
             continue
-        gone = [row((f"- ({count(old_end - old_start, 'line')} taken out)", BAD))]
+        gone = [row((f"- ({counted(old_end - old_start, 'line')} taken out)", BAD))]
         first, *rest = [row((f"+ {each.text.plain}", GOOD), indent=4) for each in after[start:end]] or gone
         rows += [Row(first.text, Item("mark", new, start), first.indent), *rest]
     return rows
-
-
-def last_request(desk: Desk) -> Attempt | None:
-    """The selected function's latest attempt that asked the model."""
-    return next((attempt for attempt in reversed(desk.work.attempts) if attempt.prompts), None)
 
 
 def sample_rows(prompt: str, texts: tuple[str, ...], file: str) -> list[Row]:
@@ -114,24 +102,22 @@ def sample_rows(prompt: str, texts: tuple[str, ...], file: str) -> list[Row]:
     return rows
 
 
-def reply(desk: Desk, _: int) -> list[Row]:
-    session, state = desk.session, desk.session.state
-    step, attempt = session.machine.running, state.attempt
-    asking = step and step.strategy in MODEL_STRATEGIES and step.stage in ("generate", "refine")
-    if asking and attempt and len(attempt.prompts) > len(attempt.replies):
-        function, texts = state.functions[attempt.step.function], session.machine.meter.texts
+def reply(ui: UiState, _: int) -> list[Row]:
+    machine = ui.session.machine
+    if attempt := machine.asking:
+        function, texts = ui.session.state.functions[attempt.step.function], machine.models.meter.texts
         if not any(texts):
             return [row((f"The model is reading the prompt for {function.name}…", "bold"))]
         heading = row((f"The model is writing, for {function.name}…", "bold"))
         return [heading, *sample_rows(attempt.prompts[-1], texts, function.file)]
-    attempt = last_request(desk)
+    attempt = ui.work.last_request
     if attempt is None or not attempt.replies:
-        return note(f"No reply for this function yet. {desk.press('ask')} to ask the model now.")
+        return note(f"No reply for this function yet. {ui.press('ask')} to ask the model now.")
     rows = []
     for turn, (asked, texts) in enumerate(zip(attempt.prompts, attempt.replies, strict=False)):
         what = f"Repair {turn}" if turn else f"Step {attempt.number}, {attempt.step.strategy}"
         rows += [
-            row((what, "bold"), (f"  {count(len(texts), 'sample')}", FAINT)),
-            *sample_rows(asked, texts, desk.file),
+            row((what, "bold"), (f"  {counted(len(texts), 'sample')}", FAINT)),
+            *sample_rows(asked, texts, ui.file),
         ]
     return rows

@@ -11,7 +11,7 @@ from jstc_tui.domain.events import Breakpoint, Outline
 from jstc_tui.domain.outcome import Coverage
 from jstc_tui.session.state import State
 from jstc_tui.ui import fuzzy
-from jstc_tui.ui.desk import Desk, Item
+from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, LazyRows, Row, fit, line, note, share
 
 LEGEND = "✓ tested   ✗ failing   ? suspect   · no tests yet   ▶ running   ● breakpoint   ✎ note   ◎ only this"
@@ -42,28 +42,26 @@ class _Same:
         return isinstance(other, _Same) and all(a is b for a, b in zip(self.values, other.values, strict=True))
 
 
-def listed(desk: Desk) -> list[Item]:
+def listed(ui: UiState) -> list[Item]:
     """The tree's items, in order. An unexported function is among them while it is selected."""
-    function = desk.function
+    function = ui.function
     guest = function.id if function and not function.public else ""
-    return _listed(
-        desk, _Same(desk.session.state.functions, desk.ranks, desk.folded), desk.query, desk.unexported, guest
-    )
+    return _listed(ui, _Same(ui.session.state.functions, ui.ranks, ui.folded), ui.query, ui.unexported, guest)
 
 
 @lru_cache(maxsize=1)
-def _listed(desk: Desk, _: _Same, query: str, unexported: bool, guest: str) -> list[Item]:
-    state = desk.session.state
+def _listed(ui: UiState, _: _Same, query: str, unexported: bool, guest: str) -> list[Item]:
+    state = ui.session.state
     everyone = [f for f in state.functions.values() if f.public or unexported or f.id == guest]
     if query:
         ranked = [(rank, len(f.name), f.id) for f in everyone if (rank := _match(query, f)) is not None]
         return [Item("function", id) for *_, id in sorted(ranked)]
-    if (ranks := desk.ranks) is not None:
+    if (ranks := ui.ranks) is not None:
         return [Item("function", f.id) for f in sorted(everyone, key=lambda f: ranks.get(f.id, (0.0, 0)))]
     items = []
     for file, functions in groupby(sorted(everyone, key=lambda f: (f.file, f.line)), key=lambda f: f.file):
         items.append(Item("file", file))
-        items += [] if file in desk.folded else [Item("function", function.id) for function in functions]
+        items += [] if file in ui.folded else [Item("function", function.id) for function in functions]
     return items
 
 
@@ -73,26 +71,26 @@ def _match(query: str, function: Outline) -> int | None:
     return min((rank for rank in ranks if rank is not None), default=None)
 
 
-def tree(desk: Desk, width: int) -> LazyRows | list[Row]:
-    state, items = desk.session.state, listed(desk)
+def tree(ui: UiState, width: int) -> LazyRows | list[Row]:
+    state, items = ui.session.state, listed(ui)
     if not items:
         if state.index is None:
             return note("Not indexed yet.")
-        return note(f"No function matches '{desk.query}'." if desk.query else "No exported function was found.")
+        return note(f"No function matches '{ui.query}'." if ui.query else "No exported function was found.")
     suspected = {entry.suspect.function for entry in state.suspects.values() if entry.raised}
-    flat, width = bool(desk.query or desk.ranks is not None), min(width, _WIDEST)
+    flat, width = bool(ui.query or ui.ranks is not None), min(width, _WIDEST)
 
     def make(position: int) -> Text:
         item = items[position]
         if item.kind == "file":
             path = item.id if len(item.id) <= width - 7 else f"…{item.id[8 - width :]}"
-            label = line(("▸ " if item.id in desk.folded else "▾ ", FAINT), (path, "bold"))
+            label = line(("▸ " if item.id in ui.folded else "▾ ", FAINT), (path, "bold"))
             return _with_share(label, state.reach.within(item.id), width)
         function = state.functions[item.id]
-        badges = _badges(desk, function.id)
+        badges = _badges(ui, function.id)
         room = width - 7 - 2 * (not flat) - len(badges)
         name = function.name if len(function.name) <= room else f"…{function.name[1 - room :]}"
-        label = line("" if flat else "  ", _status(desk, function.id, suspected), " ")
+        label = line("" if flat else "  ", _status(ui, function.id, suspected), " ")
         label += line((name, "" if function.public else "italic"), (badges, ACCENT))
         if flat and len(name) + len(file := f" {function.file.rpartition('/')[2]}") <= room:
             label += line((file, FAINT))
@@ -106,8 +104,8 @@ def _with_share(label: Text, coverage: Coverage, width: int) -> Text:
     return line(fit(label, width - 5), (figure.rjust(5), style))
 
 
-def _status(desk: Desk, function: str, suspected: set[str]) -> tuple[str, str]:
-    state, running = desk.session.state, desk.session.machine.running
+def _status(ui: UiState, function: str, suspected: set[str]) -> tuple[str, str]:
+    state, running = ui.session.state, ui.session.machine.running
     tests = state.tests_of(function)
     if running and running.function == function:
         return "▶", ACCENT
@@ -121,10 +119,10 @@ def _status(desk: Desk, function: str, suspected: set[str]) -> tuple[str, str]:
     return ("✗", BAD) if attempts and attempts[-1].having("failed", "invalid") else ("·", FAINT)
 
 
-def _badges(desk: Desk, function: str) -> str:
-    state = desk.session.state
+def _badges(ui: UiState, function: str) -> str:
+    state = ui.session.state
     holds = {
-        " ◎": desk.scope == function,
+        " ◎": ui.scope == function,
         " ●": Breakpoint("function", function) in state.breakpoints,
         " ✎": bool(state.notes.get(function)),
     }

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from jstc_tui.domain.graph import Link, Relation
-from jstc_tui.ui.desk import Desk, Item
+from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.views.text import ACCENT, FAINT, Row, fit, line, note, row
 
 CENTRE = Item("mark")
@@ -26,8 +26,8 @@ _BELOW: dict[Relation, tuple[str, str]] = {
 }
 
 
-def graph(desk: Desk, width: int) -> list[Row]:
-    function, relations = desk.function, desk.session.graph
+def graph(ui: UiState, width: int) -> list[Row]:
+    function, relations = ui.function, ui.session.graph
     if function is None:
         return note("Select a function to see its neighbours.")
     if relations is None:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from rich.text import Text
 
 from jstc_tui.domain.outcome import Goal
-from jstc_tui.ui.desk import Desk, Item
+from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.views.text import BAD, FAINT, GOOD, WARN, LazyRows, Row, fit, highlight, line, note
 
 LEGEND = "+ covered   ~ partly covered   ! missed   m covered, but a mutant survives"
@@ -41,15 +41,15 @@ def remark(goals: Sequence[Goal], done: Set[int]) -> str:
     return ""
 
 
-def place(desk: Desk) -> Item | None:
+def place(ui: UiState) -> Item | None:
     """The line that the view opens at."""
-    if desk.place or not desk.file:
-        return desk.place
-    return Item("line", desk.file, desk.function.line if desk.function else 1)
+    if ui.place or not ui.file:
+        return ui.place
+    return Item("line", ui.file, ui.function.line if ui.function else 1)
 
 
-def source(desk: Desk, width: int) -> LazyRows | list[Row]:
-    session, start = desk.session, place(desk)
+def source(ui: UiState, width: int) -> LazyRows | list[Row]:
+    session, start = ui.session, place(ui)
     if start is None:
         return note("Select a function to see its source.")
     file, reach, detailed = start.id, session.state.reach, session.goals
@@ -58,7 +58,7 @@ def source(desk: Desk, width: int) -> LazyRows | list[Row]:
         return note(f"{file} cannot be read here.")
     # Colouring begins anew at each function, so that showing one screen never lexes a long file.
     cuts = sorted({0, len(lines), *(f.line - 1 for f in session.state.functions.values() if f.file == file)})
-    own = range(desk.function.line, desk.function.end_line + 1) if desk.function and file == desk.file else range(0)
+    own = range(ui.function.line, ui.function.end_line + 1) if ui.function and file == ui.file else range(0)
     digits = len(str(len(lines)))
 
     def make(position: int) -> Text:

@@ -2,14 +2,15 @@
 
 from rich.text import Text
 
-from jstc_tui.domain.events import MODEL_STRATEGIES, STAGES, Breakpoint
+from jstc_tui.domain.events import STAGES, Breakpoint
+from jstc_tui.domain.text import counted
 from jstc_tui.engine.session import Session
-from jstc_tui.ui.desk import Desk
-from jstc_tui.ui.views.text import ACCENT, FAINT, WARN, count, line, safe, share
+from jstc_tui.ui.state import UiState
+from jstc_tui.ui.views.text import ACCENT, FAINT, WARN, line, safe, share
 
 
-def totals(desk: Desk, brief: bool = False) -> Text:
-    state = desk.session.state
+def totals(ui: UiState, brief: bool = False) -> Text:
+    state = ui.session.state
     if state.index is None:
         return line()
     total, (statements, branches) = state.coverage(), ("stmt", "br") if brief else ("statements", "branches")
@@ -17,14 +18,14 @@ def totals(desk: Desk, brief: bool = False) -> Text:
     text = line((f"{statements} ", FAINT), share(total.statements), (f"  {branches} ", FAINT), share(total.branches))
     if not brief:
         text += line(("  mutants ", FAINT), f"{total.mutants[0]}/{total.mutants[1]}")
-    text += line(f"  {count(sum(entry.wanted for entry in state.tests.values()), 'test')}")
+    text += line(f"  {counted(state.test_count, 'test')}")
     text += line(("*" if brief else " (unwritten)", FAINT)) if state.unsaved else line()
-    return text + line((f"  {suspects}?" if brief else f"  {count(suspects, 'suspect')}", WARN)) if suspects else text
+    return text + line((f"  {suspects}?" if brief else f"  {counted(suspects, 'suspect')}", WARN)) if suspects else text
 
 
-def stages(desk: Desk) -> Text:
+def stages(ui: UiState) -> Text:
     """The road that every candidate takes, with the running step in brackets, or else the last one ticked."""
-    state = desk.session.state
+    state = ui.session.state
     last = state.steps[-1] if state.steps else None
     text = line()
     for stage in STAGES:
@@ -38,41 +39,41 @@ def stages(desk: Desk) -> Text:
     return text
 
 
-def pace(desk: Desk) -> str:
+def pace(ui: UiState) -> str:
     """The model's speed while it writes, and the most that the run can still take."""
-    session, parts = desk.session, []
-    if (step := session.machine.running) and step.strategy in MODEL_STRATEGIES and step.stage in ("generate", "refine"):
-        speed = session.machine.meter.tokens_per_second
-        writing = f"{speed:.0f} tokens/s" if speed else "writing"
-        parts.append(writing if any(session.machine.meter.texts) else "reading the prompt")
+    session, parts = ui.session, []
+    if session.machine.asking:
+        meter = session.machine.models.meter
+        writing = f"{meter.tokens_per_second:.0f} tokens/s" if meter.tokens_per_second else "writing"
+        parts.append(writing if any(meter.texts) else "reading the prompt")
     if session.machine.seconds_left is not None:
         minutes, seconds = divmod(int(session.machine.seconds_left), 60)
         parts.append(f"≤{minutes}:{seconds:02} left")
     return "  ".join(parts)
 
 
-def greeting(desk: Desk) -> str:
+def greeting(ui: UiState) -> str:
     """Teaches the next key."""
-    session, state, how = desk.session, desk.session.state, desk.front.how
+    session, state, how = ui.session, ui.session.state, ui.frontend.how
     if session.machine.read_only:
-        return f"Following session {session.id}, read-only. {desk.press('steps')} to see its steps."
+        return f"Following session {session.id}, read-only. {ui.press('steps')} to see its steps."
     if state.imported:
-        return f"This session was imported, and runs nothing until you ask. {desk.press('step')} to go on with it."
+        return f"This session was imported, and runs nothing until you ask. {ui.press('step')} to go on with it."
     if not session.machine.indexed:
         return "Reading the project, and running its own tests…"
-    found = count(len(state.targets), "function") + f", {count(len(state.skipped), 'file')} skipped" * bool(
+    found = counted(len(state.targets), "function") + f", {counted(len(state.skipped), 'file')} skipped" * bool(
         state.skipped
     )
-    start = f"{desk.press('continue')} to test them all, or {how('step')} to take one step."
+    start = f"{ui.press('continue')} to test them all, or {how('step')} to take one step."
     model = "" if state.model else f"\nThere is no model: {how('model')} to choose one."
     return f"{found}. {start}{model}"
 
 
-def after_edits(desk: Desk, files: list[str]) -> str:
-    changed = [entry for entry in desk.session.state.tests.values() if entry.status == "changed"]
-    names = ", ".join(dict.fromkeys(desk.name(entry.test.function) for entry in changed))
+def after_edits(ui: UiState, files: list[str]) -> str:
+    changed = [entry for entry in ui.session.state.tests.values() if entry.status == "changed"]
+    names = ", ".join(dict.fromkeys(ui.name(entry.test.function) for entry in changed))
     result = (
-        f"Behaviour changed in {names}: see {count(len(changed), 'test')} marked ✗." if changed else "No test broke."
+        f"Behaviour changed in {names}: see {counted(len(changed), 'test')} marked ✗." if changed else "No test broke."
     )
     return f"You edited {', '.join(files)}. {result}"
 

@@ -11,30 +11,12 @@ from rich.console import Console
 from rich.text import Text
 
 from jstc_tui.domain import events as ev
+from jstc_tui.domain.text import counted
 from jstc_tui.session.progress import Attempt, StepRecord
-from jstc_tui.ui.desk import Desk, Item
+from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.views.context import prompt_rows, sample_rows
 from jstc_tui.ui.views.results import candidate_rows
-from jstc_tui.ui.views.text import (
-    ACCENT,
-    BAD,
-    FAINT,
-    GOOD,
-    LazyRows,
-    Row,
-    code_rows,
-    count,
-    fit,
-    line,
-    note,
-    paragraph,
-    row,
-)
-
-
-def describe(desk: Desk, step: ev.Step) -> str:
-    detail = step.strategy or ("" if step.task == "deep" else step.task)
-    return " ".join(filter(None, (step.stage, desk.name(step.function), f"({detail})" if detail else "")))
+from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, LazyRows, Row, code_rows, fit, line, note, paragraph, row
 
 
 def outcome(record: StepRecord) -> str:
@@ -43,6 +25,8 @@ def outcome(record: StepRecord) -> str:
         return "stopped" if record.end else "running"
     if record.end.error:
         return "failed: " + record.end.error.strip().rpartition("\n")[2]
+    if any(isinstance(event, ev.Sent) for event in record.events):
+        return "sent to the model"
     tally: Counter[str] = Counter()
     verdicts: Counter[str] = Counter()
     for event in record.events:
@@ -63,43 +47,36 @@ def outcome(record: StepRecord) -> str:
                 tally["file"] += len(event.files)
             case ev.Assessed():
                 verdicts[event.status] += 1
-    parts = [count(n, noun) for noun, n in tally.items()] + [f"{n} {status}" for status, n in verdicts.items()]
+    parts = [counted(n, noun) for noun, n in tally.items()] + [f"{n} {status}" for status, n in verdicts.items()]
     return ", ".join(parts) or "done"
 
 
-def steps(desk: Desk, _: int) -> LazyRows | list[Row]:
+def steps(ui: UiState, _: int) -> LazyRows | list[Row]:
     """Newest first."""
-    records = desk.session.state.steps[::-1]
+    records = ui.session.state.steps[::-1]
 
     def make(position: int) -> Text:
         record = records[position]
-        style = "bold" if desk.function and record.step.function == desk.function.id else ""
-        return line(
-            (f"{record.number:>4} ", FAINT), (describe(desk, record.step), style), (f"  {outcome(record)}", FAINT)
-        )
+        style = "bold" if ui.function and record.step.function == ui.function.id else ""
+        what = ui.session.state.describe(record.step)
+        return line((f"{record.number:>4} ", FAINT), (what, style), (f"  {outcome(record)}", FAINT))
 
-    return (
-        LazyRows([Item("step", number=record.number) for record in records], make) if records else note("No steps yet.")
-    )
+    items = [Item("step", number=record.number) for record in records]
+    return LazyRows(items, make) if records else note("No steps yet.")
 
 
 def _title(text: str) -> Row:
     return row((text, f"bold {ACCENT}"))
 
 
-def _file(desk: Desk, step: ev.Step) -> str:
-    outline = desk.session.state.functions.get(step.function)
-    return outline.file if outline else ""
-
-
-def inspection(desk: Desk, record: StepRecord) -> list[Row]:
-    step, file = record.step, _file(desk, record.step)
-    inputs = [row(describe(desk, step))]
-    work = desk.session.state.work.get(step.function)
+def inspection(ui: UiState, record: StepRecord) -> list[Row]:
+    step, file = record.step, ui.file_of(record.step.function)
+    inputs = [row(ui.session.state.describe(step))]
+    work = ui.session.state.work.get(step.function)
     if work and (scenario := work.scenarios.get(step.subject)):
         inputs.append(row(f"Scenario: {scenario.text}"))
     outputs = [row(outcome(record), (f"  {record.end.seconds:.2f} s" if record.end else "", FAINT))]
-    asked = ""
+    asked = "".join(record.attempt.prompts[:1]) if record.attempt else ""  # for a step that only takes a reply up
     for event in record.events:
         if isinstance(event, ev.Prompted):
             asked = event.prompt
@@ -138,19 +115,19 @@ def _output(event: ev.Event, record: StepRecord, file: str) -> list[Row]:
     return []
 
 
-def comparison(desk: Desk, before: Attempt, after: Attempt, width: int) -> list[Row]:
-    half, console, file = (width - 3) // 2, Console(), _file(desk, after.step)
+def comparison(ui: UiState, before: Attempt, after: Attempt, width: int) -> list[Row]:
+    half, console, file = (width - 3) // 2, Console(), ui.file_of(after.step.function)
 
     def beside(left: Sequence[Row], right: Sequence[Row]) -> list[Row]:
         columns = ([part for each in side for part in each.text.wrap(console, half)] for side in (left, right))
         return [row(fit(a, half), (" │ ", FAINT), fit(b, half)) for a, b in zip_longest(*columns, fillvalue=line())]
 
     def gained(attempt: Attempt) -> list[Row]:
-        counts = desk.session.state.reach.count(attempt.reached)
+        counts, kills = ui.session.state.reach.count(attempt.reached), len(attempt.killed)
         ran = len(attempt.having("passed", "kept", "dropped"))
         return [
-            row(f"{ran} of {count(len(attempt.candidates), 'candidate')} passed, {len(attempt.tests)} kept"),
-            row(f"+{count(counts['s'], 'statement')}  +{count(counts['b'], 'branch')}  kills {len(attempt.killed)}"),
+            row(f"{ran} of {counted(len(attempt.candidates), 'candidate')} passed, {len(attempt.tests)} kept"),
+            row(f"+{counted(counts['s'], 'statement')}  +{counted(counts['b'], 'branch')}  kills {kills}"),
         ]
 
     def replied(attempt: Attempt) -> list[Row]:

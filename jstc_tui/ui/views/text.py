@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 # Only the terminal's own colours, which each theme maps to shades that suit its background.
-GOOD, WARN, BAD, ACCENT, FAINT, HEADING = "green", "yellow", "red", "cyan", "bright_black", "bold"
+GOOD, WARN, BAD, ACCENT, FAINT = "green", "yellow", "red", "cyan", "bright_black"
 _TOKENS = ((Comment, FAINT), (Keyword, "magenta"), (String, "green"), (Number, "cyan"), (Name.Builtin, "blue"))
 _LONGEST_LEXED = 20_000  # characters; a lexer can take seconds on generated code
 
@@ -86,10 +86,6 @@ def share(pair: tuple[int, int]) -> tuple[str, str]:
     """A percentage, rounded down so that 100% means all."""
     whole = int(percent(pair)) if pair[0] == pair[1] else 100 * pair[0] // pair[1]
     return f"{whole}%", GOOD if whole == 100 else WARN if whole else FAINT
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
 def fit(text: Text, width: int) -> Text:

@@ -6,8 +6,8 @@ from textual.containers import Vertical
 from textual.geometry import Region
 from textual.screen import Screen
 
-from jstc_tui.ui.desk import Desk, Item, Level
 from jstc_tui.ui.keymap import Keymap
+from jstc_tui.ui.state import Item, Level, UiState
 from jstc_tui.ui.tui import bars
 from jstc_tui.ui.tui.bars import Bar
 from jstc_tui.ui.tui.pane import Pane, link
@@ -19,13 +19,13 @@ _ROOMY = (110, 30)  # the least columns and rows for all five panes
 _BAR_ROWS = 5
 
 
-class Board(Screen[None], inherit_bindings=False):
+class MainScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = "#pane-1"
 
-    def __init__(self, desk: Desk, keymap: Keymap) -> None:
+    def __init__(self, ui: UiState, keymap: Keymap) -> None:
         super().__init__()
-        self.desk, self.keymap = desk, keymap
-        self.panes = {number: Pane(number, desk) for number in range(1, 6)}
+        self.ui, self.keymap = ui, keymap
+        self.panes = {number: Pane(number, ui) for number in range(1, 6)}
         self.pane = self.panes[1]  # the one that has the keys
         self.beside = self.panes[3]  # the one that a small terminal shows beside the functions
         self.zoomed = False
@@ -93,18 +93,16 @@ class Board(Screen[None], inherit_bindings=False):
 
     def paint(self, label: str) -> None:
         """The caller holds the session's lock. `label` is the work in progress."""
-        desk, pane, width = self.desk, self.pane, self.app.size.width - 2
+        ui, pane, width = self.ui, self.pane, self.app.size.width - 2
         self.stale = False
-        if desk.selected is None or not (desk.function or desk.selected.id in desk.session.state.reach.files):
-            desk.selected = next((item for item in functions.listed(desk) if item.kind == "function"), None)
+        if ui.selected is None or not (ui.function or ui.selected.id in ui.session.state.reach.files):
+            ui.selected = next((item for item in functions.listed(ui) if item.kind == "function"), None)
         for each in self.panes.values():
             if each.display:
                 each.update(self._others() if self.small and each is self.beside else None)
-        self.bars["header"].put(bars.header(desk, bool(label), width))
-        self.bars["progress"].put(bars.progress(desk, label, width))
-        self.bars["footer"].put(
-            bars.footer(desk, self.keymap, pane.number, pane.view, pane.current, bool(label), width)
-        )
+        self.bars["header"].put(bars.header(ui, bool(label), width))
+        self.bars["progress"].put(bars.progress(ui, label, width))
+        self.bars["footer"].put(bars.footer(ui, self.keymap, pane.number, pane.view, pane.current, bool(label), width))
 
     def _others(self) -> Text:
         """The panes that a small terminal hides."""
@@ -113,14 +111,14 @@ class Board(Screen[None], inherit_bindings=False):
 
     def selected_text(self) -> str:
         """What `copy` takes: a test's or a suspect's code, a source line, or else the whole view."""
-        state, item = self.desk.session.state, self.pane.current
+        state, item = self.ui.session.state, self.pane.current
         if item and item.kind in ("test", "suspect"):
             return state.tests[item.id].code if item.kind == "test" else state.suspects[item.id].code
         if item and item.kind == "line":
-            return "".join(self.desk.session.source(item.id).split("\n")[item.number - 1 : item.number])
+            return "".join(self.ui.session.source(item.id).split("\n")[item.number - 1 : item.number])
         if item and item.kind in ("function", "file"):
-            return self.desk.name(item.id)
-        if self.pane.view == "prompt" and (context := self.desk.context):
+            return self.ui.name(item.id)
+        if self.pane.view == "prompt" and (context := self.ui.context):
             return context.prompt
-        with self.desk.session.lock:
-            return "\n".join(row.text.plain for row in VIEWS[self.pane.view].rows(self.desk, 1000))
+        with self.ui.session.lock:
+            return "\n".join(row.text.plain for row in VIEWS[self.pane.view].rows(self.ui, 1000))

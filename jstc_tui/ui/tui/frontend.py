@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from jstc_tui.ui.actions.running import RUNNING
-from jstc_tui.ui.desk import Item, Layout, Level, reporting
+from jstc_tui.ui.state import Item, Layout, Level, reporting
 from jstc_tui.ui.tui.dialogs import Page
 from jstc_tui.ui.tui.window import Window
 from jstc_tui.ui.tui.worker import Job
 
 
-class ScreenFront:
+class ScreenFrontend:
     def __init__(self, app: Window) -> None:
         self._app = app
 
@@ -20,11 +20,11 @@ class ScreenFront:
         return f"press {key}" if (key := keymap.key(action)) else f"press {keymap.key('commands')} and type {action}"
 
     def say(self, text: str, level: Level = "info") -> None:
-        self._app.desk.messages.append((text, level))
-        self._app.on_screen_thread(lambda: self._app.board.tell(text, level))
+        self._app.ui.messages.append((text, level))
+        self._app.on_screen_thread(lambda: self._app.main.tell(text, level))
 
     def show(self, view: str, item: Item | None = None) -> None:
-        self._app.on_screen_thread(lambda: self._app.board.show(view, item))
+        self._app.on_screen_thread(lambda: self._app.main.show(view, item))
 
     def page(self, heading: str, layout: Layout) -> None:
         self._app.on_screen_thread(lambda: self._app.pages.append((Page(heading, layout), None)))

@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple, Protocol
 from jstc_tui.domain.errors import Cancelled, JstcError
 from jstc_tui.domain.events import Outline
 from jstc_tui.domain.suite import FileChange
-from jstc_tui.engine.authoring import Trial
+from jstc_tui.engine.authoring import TypedCall
 from jstc_tui.engine.facts import Context
 from jstc_tui.engine.session import Session
 from jstc_tui.session.progress import Work
+from jstc_tui.session.scope import file_of
 from jstc_tui.ui.views.text import Row
 
 Kind = Literal[
@@ -34,7 +35,7 @@ class Item(NamedTuple):
     number: int = 0
 
 
-class Front(Protocol):
+class Frontend(Protocol):
     """The TUI or the line mode, as actions see it. Any thread may call it."""
 
     def how(self, action: str) -> str:
@@ -56,24 +57,26 @@ class Front(Protocol):
 
 
 @contextmanager
-def reporting(front: Front, failed: Callable[[int], None] = lambda exit_code: None) -> Iterator[None]:
+def reporting(frontend: Frontend, failed: Callable[[int], None] = lambda exit_code: None) -> Iterator[None]:
     """Turns any failure into a message. The journal is whole whatever happened, so the session goes on."""
     try:
         yield
     except Cancelled:
-        front.say("Stopped.")
+        frontend.say("Stopped.")
     except JstcError as error:
-        front.say(str(error), "error")
+        frontend.say(str(error), "error")
         failed(error.exit_code)
     except Exception as error:
         where = traceback.extract_tb(error.__traceback__)[-1]
-        front.say(f"That failed, and nothing is lost. Please report: {error!r} in {where.name}:{where.lineno}", "error")
+        frontend.say(
+            f"That failed, and nothing is lost. Please report: {error!r} in {where.name}:{where.lineno}", "error"
+        )
         failed(1)
 
 
-class Desk:
-    def __init__(self, session: Session, front: Front) -> None:
-        self.session, self.front = session, front
+class UiState:
+    def __init__(self, session: Session, frontend: Frontend) -> None:
+        self.session, self.frontend = session, frontend
         self.selected: Item | None = None  # a function or a file
         self.place: Item | None = None  # a line that was jumped to, which the source shows in the selection's stead
         self.scope = ""  # the only function that `continue` works on, if any
@@ -85,7 +88,7 @@ class Desk:
         self.unexported = False
         self.folded: frozenset[str] = frozenset()
         # Results that are not in the journal:
-        self.trial: tuple[str, Trial] | None = None
+        self.trial: tuple[str, TypedCall] | None = None
         self.diff: tuple[int, list[FileChange]] | None = None  # with the number of events that it holds for
         self.messages: list[tuple[str, Level]] = []
         self.drafts: dict[tuple[str, Item | None], str] = {}  # typed text that an action refused
@@ -117,6 +120,11 @@ class Desk:
     def context_is_stale(self) -> bool:
         return self.function is not None and self._context_as_of != (self.function.id, len(self.session.events))
 
+    @property
+    def lacks_facts(self) -> bool:
+        """Whether the agents have yet to gather the selected function's, and could."""
+        return self.function is not None and self.session.machine.indexed and not self.work.deep
+
     def update_context(self) -> None:
         """It may wait for the model's tokenizer to start."""
         if function := self.function:
@@ -147,13 +155,15 @@ class Desk:
         self._arrive(source.pop())
 
     def press(self, action: str) -> str:
-        """`Front.how`, to start a sentence."""
-        words = self.front.how(action)
+        """`Frontend.how`, to start a sentence."""
+        words = self.frontend.how(action)
         return words[0].upper() + words[1:]
 
     def name(self, function: str) -> str:
-        outline = self.session.state.functions.get(function)
-        return outline.name if outline else function
+        return self.session.state.name(function)
+
+    def file_of(self, function: str) -> str:
+        return file_of(function, self.session.state.functions)
 
     def _arrive(self, item: Item) -> None:
         if item.kind == "line":

@@ -1,12 +1,9 @@
-"""The agents' questions to a model. Each is asked once for each model, whatever the session or project."""
-
-import hashlib
+"""The agents' questions to a model. Each is asked once in a process; beyond that, the model has its own cache."""
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.model import Model, Request
-from jstc_tui.domain.store import Cache
 from jstc_tui.domain.text import clip
 
 MODEL_CONFIDENCE = 0.4
@@ -15,11 +12,11 @@ _TEMPLATES = Environment(
 )
 
 
-class Inquiry:
-    def __init__(self, fence: str, model: Model, cache: Cache, stop: Stop) -> None:
+class ModelQuestions:
+    def __init__(self, fence: str, model: Model, answers: dict[tuple[str, Request], str], stop: Stop) -> None:
         self._fence = fence
         self._model = model
-        self._cache = cache
+        self._answers = answers
         self._stop = stop
 
     @property
@@ -31,12 +28,9 @@ class Inquiry:
         user = _TEMPLATES.get_template(f"{template}.jinja").render(fence=self._fence, **details)
         system = _TEMPLATES.get_template("system.jinja").render()
         request = Request(system, user, prefill, max_tokens=48, temperature=0.0, stop=ends)
-        key = "inquiry:" + hashlib.sha256(f"{self._model.name}\0{request!r}".encode()).hexdigest()
-        answer = self._cache.get(key, str)
-        if answer is None:
-            answer = "".join(self._model.complete(request, cancelled=self._stop).texts[:1])
-            self._cache.put(key, answer)
-        return prefill + answer
+        if (key := (self._model.name, request)) not in self._answers:
+            self._answers[key] = "".join(self._model.complete(request, cancelled=self._stop).texts[:1])
+        return prefill + self._answers[key]
 
     def sentence(self, template: str, prefill: str, **details: object) -> str:
         """One sentence that starts with `prefill`, or nothing if the model has nothing to add."""
