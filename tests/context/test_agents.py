@@ -194,13 +194,14 @@ def test_runs_give_facts_and_refute_a_wrong_claim_of_the_model(project):
 
 def test_the_model_is_asked_only_about_gaps_and_only_once(project):
     model = ScriptedModel({"squash takes": " a string and returns it.", "extras.js is for": " small text tools."})
-    added = project.agents().additions(project["viaBare"], model, without=["semantic"])
+    agents = project.agents()
+    added = agents.additions(project["viaBare"], model, without=["semantic"])
     assert [fact.text for fact in added] == [
         "squash takes a string and returns it.",
         "extras.js is for small text tools.",
     ]
-    assert project.agents().additions(project["viaBare"], model, without=["semantic"]) == added
-    assert project.agents().additions(project["normalizePort"], model, without=["structural"]) == []
+    assert agents.additions(project["viaBare"], model, without=["semantic"]) == added
+    assert agents.additions(project["normalizePort"], model, without=["structural"]) == []
     assert len(model.requests) == 2
 
 
