@@ -132,6 +132,7 @@ def test_nested_and_chained_calls_become_successive_calls(project):
 STRUCTURED = [
     "assert.strictEqual(add(1, 2), {});",
     "assert.equal({}, add(1, 2));",
+    "assert.strictEqual(add(1_000n, 2n), 1_00{}n - 1n);",
     "assert(add(1, 2) === {});",
     "const expected = {}; const actual = add(1, 2); assert.deepEqual(actual, expected);",
     "expect(add(1, 2)).toBe({});",
@@ -174,6 +175,11 @@ OPAQUE = [
     "return double(1.5).then((n) => assert.ok(n >= {}));",
     "assert.ok(add(1, 1) > 0); const parse = parse('a=3'); assert.equal(parse.value, {});",
     "let ok = true; try {{ add({} - 4, 1); assert.ok(ok); ok = false; }} catch {{ assert.ok(true); }} assert.ok(ok);",
+    "const pair = parse('é=3'); assert.equal(pair.none?.value ?? pair?.value, '{}');",
+    "let sum = null; sum ??= add(1, 2); assert.equal(sum, {});",
+    "async function* all() {{ yield add(1, 2); }} for await (const n of all()) {{ expect(n).toBe({}); break; }}",
+    "class Box {{ #n; constructor(n) {{ this.#n = add(n, 2); }} get n() {{ return this.#n; }} }}"
+    "assert.ok(new Box(1).n >= {});",
 ]
 
 
@@ -220,6 +226,10 @@ def test_opaque_code_gets_its_imports_and_its_calls_become_seeds(project):
     snippet = project.read("it('sums', () => { assert.ok(add(1, 2) < add(3, 4)); });")
     assert snippet.case.statements == (Let("add", ADD), Source("assert.ok(add(1, 2) < add(3, 4));"))
     assert [seed.calls[0].args for seed in snippet.seeds] == [(Lit(1), Lit(2)), (Lit(3), Lit(4))]
+
+
+def test_an_optional_chain_is_not_read_as_a_plain_one(project):
+    assert project.status(project.read("assert.strictEqual(sortAll([])?.length, undefined);").case) == "ok"
 
 
 def test_a_callbacks_parameter_does_not_hide_the_function_outside_it(project):

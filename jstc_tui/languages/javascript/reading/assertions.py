@@ -42,13 +42,17 @@ def read_assertion(reader: Expressions, node: Node) -> None:
         add_check(reader, Check(reader.value(args[0]), "matches", Lit(args[1].regex.pattern)))
     elif method in ("throws", "rejects") and args:
         call = _attempt(reader, args[0])
-        op = "rejects" if method == "rejects" or call.name in reader.draft.promises else "throws"
         expected = _error(reader, args[1]) if len(args) > 1 else Record()
-        reader.draft.check(Check(Ref(call.name), "rejects" if op == "rejects" else "throws", expected, reader.basis))
+        _expect_failure(reader, call.name, expected, rejects=method == "rejects")
     elif method in ("doesNotThrow", "doesNotReject") and args:
         _attempt(reader, args[0])
     else:
         raise Unstructured
+
+
+def _expect_failure(reader: Expressions, call: str, expected: Value, rejects: bool = False) -> None:
+    rejects |= call in reader.draft.promises
+    reader.draft.check(Check(Ref(call), "rejects" if rejects else "throws", expected, reader.basis))
 
 
 def add_check(reader: Expressions, check: Check) -> None:
@@ -144,10 +148,7 @@ def read_stated_result(reader: Expressions, statement: Node, value: Value) -> No
     lines = [comment["block"]] if comment["block"] else lines
     if re.match(r"\W*throws?\b", lines[0], re.IGNORECASE) and not re.search(r"\b(if|when|unless|on)\b", lines[0]):
         if not comment[1] and isinstance(reader.draft.bound.get(value.name), Call) and not value.path:
-            op = "rejects" if value.name in reader.draft.promises else "throws"
-            reader.draft.check(
-                Check(Ref(value.name), "rejects" if op == "rejects" else "throws", Record(), reader.basis)
-            )
+            _expect_failure(reader, value.name, Record())
         return
     for count in range(1, min(len(lines), 40) + 1):
         text = "\n".join(lines[:count])

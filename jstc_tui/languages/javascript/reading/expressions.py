@@ -30,7 +30,7 @@ from jstc_tui.languages.javascript.reading.syntax import (
 )
 
 _UNNAMED = Param("")
-_CLASS = re.compile(r"\s*(export |default )*(class|constructor)\b")
+_CLASS = re.compile(r"[\w\s]*\b(class|constructor)\b")
 _RECORDERS = {"spy": "callback", "writable": "output"}
 
 
@@ -66,7 +66,7 @@ class Expressions:
         return self._raw(node)
 
     def _fold(self, node: Node) -> Lit | None:
-        return folded(self.program, self.draft.names, node)
+        return folded(self.draft.names, node)
 
     def _known(self, node: Node) -> dict[str, str]:
         return constants(node, {name: self.draft.held(value) for name, value in self.draft.names.items()})
@@ -86,7 +86,7 @@ class Expressions:
     def _raw(self, node: Node) -> Value:
         known = self._known(node)
         missing = free_names(node) - (GLOBALS - self.draft.names.keys()) - known.keys()
-        is_function = node.type in FUNCTIONS
+        is_function = node.type in FUNCTIONS or (node.newer and node.newer.type == "function")
         if not is_function and any(part.type in ("AwaitExpression", "ThisExpression") for part in descendants(node)):
             raise Unstructured
         if missing and not (is_function and self.forgiving):

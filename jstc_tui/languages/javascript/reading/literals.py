@@ -4,23 +4,23 @@ import math
 from collections.abc import Mapping
 
 from jstc_tui.domain.case import Lit, Value
-from jstc_tui.languages.javascript.reading.syntax import Node, Program
+from jstc_tui.languages.javascript.reading.syntax import Node
 
 PLACES = {"__dirname": Lit("./folder"), "__filename": Lit("./file.js")}
 _SAFE_INTEGER = 2**53
 
 
-def folded(program: Program, names: Mapping[str, Value], node: Node) -> Lit | None:
+def folded(names: Mapping[str, Value], node: Node) -> Lit | None:
     """A literal, or a simple sum of literals and constants."""
     if node.type == "Identifier":
         known = names.get(node.name, PLACES.get(node.name))
         return known if isinstance(known, Lit) else None
     if node.type == "Literal":
-        return None if node.regex else _literal(node.value, program.text(node))
+        return None if node.regex else _literal(node.value)
     if node.type not in ("TemplateLiteral", "UnaryExpression", "BinaryExpression"):
         return None
     operands = node.expressions if node.quasis else [node.argument] if node.argument else [node.left, node.right]
-    parts = [part.value for operand in operands if (part := folded(program, names, operand))]
+    parts = [part.value for operand in operands if (part := folded(names, operand))]
     if len(parts) < len(operands) or not all(type(part) in (str, int, float) for part in parts):
         return None
     if node.quasis:
@@ -33,7 +33,7 @@ def folded(program: Program, names: Mapping[str, Value], node: Node) -> Lit | No
     return None
 
 
-def _literal(value: object, text: str = "") -> Lit | None:
+def _literal(value: object) -> Lit | None:
     """None for what JSON cannot carry."""
     if isinstance(value, str):
         try:
@@ -42,6 +42,6 @@ def _literal(value: object, text: str = "") -> Lit | None:
             return None
     if value is None or isinstance(value, bool):
         return Lit(value)
-    if not isinstance(value, int | float) or text.endswith("n") or "_" in text:
+    if not isinstance(value, int | float):
         return None
     return Lit(value) if abs(value) <= _SAFE_INTEGER or (isinstance(value, float) and math.isfinite(value)) else None

@@ -39,6 +39,8 @@ _BY_NODE = {
 
 
 def type_of(node: Node) -> str:
+    if node.newer:
+        return str(node.newer.type)
     if node.type in _BY_NODE:
         return _BY_NODE[node.type]
     if node.type == "UnaryExpression" and node.operator in "+-":
@@ -74,8 +76,7 @@ def raw(program: Program, node: Node, known: Mapping[str, str]) -> Value:
         source = "async " * bool(node.isAsync) + "function " + source  # a method of an object literal
     if re.fullmatch(r"(function\s*[\w$]*\s*\(\)|\(\)\s*=>)\s*\{\}", source):
         return Func()
-    is_big = node.type == "Literal" and not node.regex and source.endswith("n")
-    return Raw(source, "bigint" if is_big else type_of(node))
+    return Raw(source, type_of(node))
 
 
 def dedented(code: str) -> str:

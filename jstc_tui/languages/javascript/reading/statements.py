@@ -127,7 +127,7 @@ class Statements:
                     self._declare(declarator.id, declarator.init, node)
             case "ImportDeclaration":
                 self._import(node)
-            case "FunctionDeclaration" | "ClassDeclaration":
+            case "FunctionDeclaration" | "ClassDeclaration" | "OpaqueDeclaration":
                 self._function(node)
             case "BlockStatement":
                 self._block(node.body)

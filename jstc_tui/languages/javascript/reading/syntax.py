@@ -1,6 +1,5 @@
 """Parsing with esprima, statement by statement where it must, and questions about the tree."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +7,13 @@ from typing import Any
 from esprima import nodes
 from esprima.error_handler import Error
 from esprima.parser import Parser
+from esprima.scanner import RawToken, Scanner
+from esprima.token import Token
 
 from jstc_tui.domain.tests import Feedback
 from jstc_tui.domain.text import clip
+from jstc_tui.languages.javascript.analysis.syntax import TooDeep
+from jstc_tui.languages.javascript.reading.newer import Newer, newer_syntax
 from jstc_tui.languages.javascript.reading.text import blank, skeleton, statement_end
 
 Node = Any  # esprima's nodes are untyped, and give None for any member that they lack
@@ -28,18 +31,6 @@ GLOBALS = frozenset(
     structuredClone undefined""".split()  # noqa: SIM905
 )
 
-# esprima stops at ES2017. Newer syntax is shown to it as older syntax of the same length and shape; the text that
-# is kept comes from the original, so Node has the last word on it.
-_DISGUISES = (
-    (r"\?\.(?=[(\[])", "  "),
-    (r"\?\.(?!\d)", " ."),
-    (r"(\?\?|\|\||&&)=", " +="),
-    (r"\?\?", "||"),
-    (r"(?<=\d)(n\b|_(?=\d))", "0"),
-    (r"#(?=[A-Za-z_])", "_"),
-    (r"(?<=\bfor )await\b", "     "),
-    (r"(?<=\basync function)\*|(?<=\basync function )\*|(?<=\basync )\*", " "),
-)
 _MAX_DROPPED = 30
 _LINES = ("Statement", "Declaration")
 
@@ -72,17 +63,58 @@ def edited(code: str, edits: Iterable[Edit], start: int, end: int) -> str:
     return "".join([*pieces, code[start:end]])
 
 
+class _Scanner(Scanner):  # type: ignore[misc]
+    """Gives each stretch of newer syntax as one token."""
+
+    def __init__(self, code: str, handler: object, newer: dict[int, list[Newer]]) -> None:
+        super().__init__(code, handler)
+        self.newer = newer
+
+    def lex(self) -> Node:
+        start: int = self.index
+        newer = next((each for each in self.newer.get(start, ()) if each.end <= self.length), None)
+        if newer is None:
+            return super().lex()
+        self.index: int = newer.end
+        token = RawToken(Token.Identifier, self.source[start : newer.end], start=start, end=newer.end)
+        token.lineNumber, token.lineStart, token.newer = self.lineNumber, self.lineStart, newer
+        return token
+
+    def testRegExp(self, pattern: str, flags: str) -> None:
+        """It would judge the pattern by Python's rules."""
+
+
 class _Parser(Parser):  # type: ignore[misc]
     """Reads the body of an async function in which imports may stand, and knows which statement it is in."""
 
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, newer: dict[int, list[Newer]], start: int = 0) -> None:
+        super().__init__("", {"range": True, "classProperties": True})
         self.started: list[int] = []
-        super().__init__(code, {"range": True, "classProperties": True})
         self.context.allowAwait = self.context.inFunctionBody = self.context.isModule = True
+        self.scanner = _Scanner(code, self.errorHandler, newer)
+        self.scanner.index = start
+        self.nextToken()
 
-    def nextRegexToken(self) -> Node:
-        self.scanner.testRegExp = lambda *_: None  # It would judge the pattern by Python's rules.
-        return super().nextRegexToken()
+    def parsePrimaryExpression(self) -> Node:
+        return self._opaque() if self.lookahead.newer else super().parsePrimaryExpression()
+
+    def parseStatement(self) -> Node:
+        is_opaque = self.lookahead.newer and self.lookahead.newer.kind != "Expression"
+        return self._opaque() if is_opaque else super().parseStatement()
+
+    def _opaque(self) -> Node:
+        """Of newer syntax, the tree has only the names and the older code inside it."""
+        token, node = self.nextToken(), nodes.Node()
+        newer = node.newer = token.newer
+        node.type, node.range = f"Opaque{newer.kind}", [token.start, token.end]
+        node.parts = [self._part(*part) for part in newer.parts]
+        node.id = next((part for part in node.parts if part.name == newer.name), None)
+        return node
+
+    def _part(self, start: int, end: int, is_statement: bool) -> Node:
+        parser = _Parser(self.scanner.source[:end], self.scanner.newer, start)
+        parser.context.allowYield, parser.context.inIteration = False, True  # It may be in a generator or a loop.
+        return parser.parseStatementListItem() if is_statement else parser.parseExpression()
 
     def parseStatementListItem(self) -> Node:
         self.started.append(self.lookahead.start)
@@ -96,21 +128,12 @@ class _Parser(Parser):  # type: ignore[misc]
         self.context.inFunctionBody = True
         return declaration
 
-    def parseCatchClause(self) -> Node:
-        if not re.match(r"catch\s*\{", self.scanner.source[self.lookahead.start :]):
-            return super().parseCatchClause()
-        marker = self.createNode()
-        self.expectKeyword("catch")
-        return self.finalize(marker, nodes.CatchClause(None, self.parseBlock()))
 
-
-def _disguised(code: str) -> str:
-    shape, characters = skeleton(code), list(code)
-    disguises = (*_DISGUISES, (r"\byield[ *]", "await ")) if re.search(r"async( function)? ?\*", shape) else _DISGUISES
-    for pattern, replacement in disguises:
-        for match in re.finditer(pattern, shape):
-            characters[match.start() : match.end()] = replacement
-    return "".join(characters)
+def _parser(code: str) -> _Parser:
+    try:
+        return _Parser(code, newer_syntax(code))
+    except TooDeep as deep:
+        raise RecursionError from deep
 
 
 def parse(code: str, note: Callable[[Feedback], None]) -> Program:
@@ -118,7 +141,7 @@ def parse(code: str, note: Callable[[Feedback], None]) -> Program:
     for _ in range(_MAX_DROPPED):
         parser = None
         try:
-            parser = _Parser(_disguised(code))
+            parser = _parser(code)
             return Program(code, parser.parseScript().body)
         except Error as error:
             start, end = _culprit(code, parser.started if parser else [], error.index or 0)
@@ -141,7 +164,7 @@ def _culprit(code: str, started: list[int], at: int) -> tuple[int, int]:
 def parse_expression(code: str) -> tuple[Program, Node] | None:
     code = f"({code}\n)"
     try:
-        body = _Parser(_disguised(code)).parseScript().body
+        body = _parser(code).parseScript().body
     except Error:
         return None
     return (Program(code, body), body[0].expression) if len(body) == 1 and body[0].expression else None
@@ -192,6 +215,7 @@ def free_names(node: Node) -> set[str]:
 
     def used(part: Node) -> set[str]:
         names = ({part.name} if id(part) in uses else set()).union(*map(used, children(part)))
+        names -= part.newer.own if part.newer else set()
         return names - declared(part) if part.type in FUNCTIONS else names
 
     def bound(part: Node) -> set[str]:
@@ -203,7 +227,8 @@ def free_names(node: Node) -> set[str]:
 
 def assigned(node: Node) -> set[str]:
     changes = (part for part in descendants(node) if part.type in ("AssignmentExpression", "UpdateExpression"))
-    return {target.name for change in changes if (target := change.left or change.argument).type == "Identifier"}
+    names = {target.name for change in changes if (target := change.left or change.argument).type == "Identifier"}
+    return names | {part.newer.assigns for part in descendants(node) if part.newer}
 
 
 def dotted(node: Node) -> str:
