@@ -129,6 +129,32 @@ def test_state_guards_and_literals():
     assert (found["has"].constants, found["has"].patterns, found["has"].style) == ((1, -2.5), ("^a",), "callback")
 
 
+def test_typescript_gives_what_the_same_javascript_does():
+    typed = """import fs = require('fs');
+        export abstract class Shelf<T> extends Base<T> implements Held {
+          /** Puts away. */
+          @logged('x')
+          public put(this: Shelf<T>, item: Item<'no'>, at: number = 2, ...rest: T[]) {
+            (item as Box).size! > 3 && fs.statSync(<string>item.file);
+          }
+          take = (name?: string) => name!.trim();
+        }"""
+    plain = """const fs = require('fs');
+        export class Shelf extends Base {
+          /** Puts away. */
+          put(item, at = 2, ...rest) { (item).size > 3 && fs.statSync(item.file); }
+          take = (name) => name.trim();
+        }"""
+
+    def found(path, source):
+        functions = (parsed.function for parsed in scan(path, source.encode()).functions)
+        return [
+            (f.name, f.doc, f.constants, [(p.name, p.optional, shown(p.clues)) for p in f.params]) for f in functions
+        ]
+
+    assert found("a.ts", typed) == found("a.js", plain)
+
+
 def test_damaged_source_never_raises():
     sources = [path.read_bytes() for path in sorted(CASES.rglob("*.*js"))]
     chance = random.Random(1)

@@ -1,6 +1,5 @@
 """TypeScript and JSX, from the index to saved tests, with real Node and the real compiler."""
 
-import json
 import shlex
 from contextlib import closing
 from dataclasses import replace
@@ -12,7 +11,6 @@ from jstc_tui.domain.tests import Test
 from jstc_tui.generation.keep import Keeper
 from jstc_tui.languages.javascript import JavaScript
 from jstc_tui.languages.javascript.analysis.files import Layout
-from jstc_tui.languages.javascript.tsconfig import read_config
 from tests.saving import Saving
 from tests.support import write_project
 
@@ -221,14 +219,8 @@ def test_an_unbuilt_module_package_is_confirmed_under_mocha(host_for, case_proje
         assert any("--save-dev tsx" in line for line in suite.planned([test]).advice)
 
 
-def test_a_published_package_is_still_tested_as_javascript(tmp_path):
+def test_a_published_package_is_still_tested_as_javascript(host_for, tmp_path):
     files = {"package.json": '{"main": "lib/index.js"}', "lib/index.js": "", "src/index.ts": "", "test/a.test.ts": ""}
     write_project(tmp_path, files)
-    layout = Layout(tmp_path)
+    layout = Layout(host_for(tmp_path))
     assert (layout.sources, layout.tests) == (["lib/index.js"], [])
-
-
-@pytest.mark.parametrize("text", ["{ nonsense", json.dumps({"extends": "./tsconfig.json"}), "[1]"])
-def test_a_broken_tsconfig_is_reported(tmp_path, text):
-    (tmp_path / "tsconfig.json").write_text(text)
-    assert read_config(tmp_path / "tsconfig.json").problem.startswith("is not a valid tsconfig.json")

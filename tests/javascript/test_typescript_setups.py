@@ -126,6 +126,20 @@ def test_top_level_await_and_a_root_folder_that_must_hold_the_tests(opened):
     assert "# pass 1" in run(host, command) and str(path) in type_check(host)
 
 
+def test_a_package_extends_settings_that_are_above_it(opened, tmp_path):
+    write_project(tmp_path, {
+        "shared/paths.json": json.dumps({"extends": "../strict", "compilerOptions": {"baseUrl": "../dépôt one"}}),
+        "strict.json": json.dumps({"compilerOptions": BUNDLED}),
+    })  # fmt: skip
+    host, language = opened({
+        "package.json": {"type": "module"},
+        "tsconfig.json": {"extends": "../shared/paths.json", "include": ["src", "test"]},
+        **ALIASED,
+    })  # fmt: skip
+    path, command = save_a_test_of_twice(language)
+    assert "# pass 1" in run(host, command) and str(path) in type_check(host)
+
+
 def test_plain_functions_beside_jsx_in_a_js_file_are_indexed(opened):
     _, language = opened({"package.json": {"devDependencies": {"jest": "29"}}, **JSX_IN_JS})
     index = language.analyser.index()

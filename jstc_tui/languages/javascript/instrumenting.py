@@ -1,21 +1,17 @@
 """Instruments a project's sources in the sandbox, each content once, and numbers their goals."""
 
-import hashlib
 import json
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Literal
 
-import msgspec
-
-from jstc_tui.domain.code import Index, SourceFile
-from jstc_tui.domain.errors import JstcError, Stop
+from jstc_tui.domain.code import Index
+from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.outcome import Goal, Goals
+from jstc_tui.languages.javascript.caching import cached_each, key_for
 from jstc_tui.languages.javascript.dialects import COMPILED_LANGUAGES
-from jstc_tui.languages.javascript.host import HARNESS, Host
+from jstc_tui.languages.javascript.host import Host
 
-TIME_LIMIT = 900
 COMPILED_LIST = "compiled.json"  # beside the manifest, in a project with TypeScript or JSX
 
 
@@ -28,42 +24,20 @@ class Instrumented:
     hidden: tuple[tuple[str, str], ...] = ()  # (class, member) for what TypeScript keeps private or protected
 
 
-@cache
-def _version() -> str:
-    parts = ("instrument.cjs", "rewrites.cjs", "types.cjs", "package-lock.json")
-    return hashlib.sha256(b"".join((HARNESS / part).read_bytes() for part in parts)).hexdigest()[:16]
+def _instrumented(host: Host, index: Index, stop: Stop) -> dict[str, Instrumented]:
+    def instrument(paths: list[str]) -> list[Instrumented]:
+        jobs = [{"source": host.project / path, "module": index.by_path[path].format == "module"} for path in paths]
+        return host.ask("instrument.cjs", jobs, list[Instrumented], "instrument the sources", stop)
 
-
-def _key(file: SourceFile) -> str:
-    return f"instrumented:{_version()}:{file.format}:{Path(file.path).suffix}:{file.digest}"
-
-
-def _instrument(host: Host, files: list[SourceFile], stop: Stop) -> dict[str, Instrumented]:
-    jail = host.jail()
-    targets = [jail.scratch / f"{number}.json" for number in range(len(files))]
-    jobs = [
-        {"source": str(host.project / file.path), "module": file.format == "module", "target": str(target)}
-        for file, target in zip(files, targets, strict=True)
-    ]
-    job_list = jail.scratch / "jobs.json"
-    job_list.write_text(json.dumps(jobs))
-    finished = host.sandbox.run(
-        [str(host.node), str(HARNESS / "instrument.cjs"), str(job_list)], jail, TIME_LIMIT, stop
-    )
-    if finished.code != 0:
-        raise JstcError(f"Could not instrument the sources ({finished.ended}): {finished.stderr.strip()[-500:]}")
-    results = {}
-    for file, target in zip(files, targets, strict=True):
-        results[file.path] = msgspec.convert(json.loads(target.read_bytes()), Instrumented)
-        host.cache.put(_key(file), results[file.path])
-    return results
+    keys = {
+        file.path: key_for("instrumented", file.format, Path(file.path).suffix, file.digest) for file in index.files
+    }
+    return cached_each(host.cache, keys, Instrumented, instrument)
 
 
 def instrument_project(host: Host, index: Index, folder: Path, stop: Stop) -> Goals:
     """Writes the instrumented sources into `folder`, with the manifest.json that sources.cjs reads."""
-    results = {file.path: known for file in index.files if (known := host.cache.get(_key(file), Instrumented))}
-    if missing := [file for file in index.files if file.path not in results]:
-        results |= _instrument(host, missing, stop)
+    results = _instrumented(host, index, stop)
     goals: list[Goal] = []
     entries = {}
     for number, file in enumerate(index.files):
@@ -87,7 +61,7 @@ def _compile(host: Host, instrumented: dict[str, str], stop: Stop) -> Path:
     from jstc_tui.languages.javascript.analysis.sources import Sources
     from jstc_tui.languages.javascript.compiling import compile_sources
 
-    sources = Sources(Layout(host.project), host.cache, stop)
+    sources = Sources(Layout(host, stop), host.cache, stop)
     texts = {
         path: instrumented[path] or module.content.decode(errors="replace")
         for path, module in sources.modules.items()

@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager, suppress
 import msgspec
 
 from jstc_tui.domain.errors import Cancelled, Stop
-from jstc_tui.languages.javascript.analysis.caching import collector_paused
 from jstc_tui.languages.javascript.analysis.parsed import ParsedFile
 from jstc_tui.languages.javascript.analysis.scanning import scan
+from jstc_tui.languages.javascript.caching import collector_paused
 
 BYTES_PER_PROCESS = 400_000
 _MAX_PROCESSES = 6

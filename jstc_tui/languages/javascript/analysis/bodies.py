@@ -27,6 +27,7 @@ from jstc_tui.languages.javascript.analysis.syntax import (
 from jstc_tui.languages.javascript.analysis.vocabulary import MUTATORS
 
 _MAX_LITERAL = 120
+_DIRECTIVES = ("expression_statement", "import_statement", "import_require_clause", "export_statement")
 
 
 @dataclass
@@ -59,7 +60,7 @@ class Bodies:
         tree = self._tree
         for node in tree.find("string", "template_string", "number", "regex"):
             parent = tree.parent(node)
-            directive = parent.type in ("expression_statement", "import_statement", "export_statement")
+            directive = parent.type in _DIRECTIVES
             if directive or (parent.type == "arguments" and required(tree.parent(parent))):
                 continue
             values = literal(parent if parent.type == "unary_expression" else node) or literal(node)

@@ -34,6 +34,12 @@ def merged(clues: Iterable[Clue], limit: int = _MAX_CLUES, by_kind: bool = True)
     return tuple(sorted(useful, key=lambda clue: (len(clue.path), -clue.confidence))[:limit])
 
 
+def declared_as(shapes: Iterable[Clue], written: str, line: int) -> list[Clue]:
+    """The clues of a declared type, which show it as it is `written`."""
+    shown = "{" + " ".join(written.split())[:60] + "}"
+    return [replace(shape, confidence=0.95, text=shown, line=line) for shape in shapes if shape.type]
+
+
 def distinct(values: Iterable[Scalar]) -> tuple[Scalar, ...]:
     return tuple({(type(value), value): value for value in values}.values())
 

@@ -4,9 +4,9 @@ import os
 import posixpath
 import re
 from functools import cached_property
-from pathlib import Path
 
-from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.errors import JstcError, Stop
+from jstc_tui.domain.language import never
 from jstc_tui.domain.limits import SOURCE_BYTES
 from jstc_tui.languages.javascript.analysis.packages import (
     BUILT,
@@ -16,8 +16,9 @@ from jstc_tui.languages.javascript.analysis.packages import (
     locate_source,
     package_name,
 )
-from jstc_tui.languages.javascript.dialects import is_compiled
-from jstc_tui.languages.javascript.tsconfig import TsConfig, config_in, read_config
+from jstc_tui.languages.javascript.dialects import is_compiled, is_typescript
+from jstc_tui.languages.javascript.host import Host
+from jstc_tui.languages.javascript.tsconfig import CONFIG_NAMES, TsConfig, read_configs
 from jstc_tui.languages.tree import project_files
 from jstc_tui.sandbox.checkout import Checkout
 
@@ -46,13 +47,16 @@ def copy_kind(content: bytes) -> str:
 class Layout:
     """The project as it is on disk now. Paths are relative to it."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, host: Host, stop: Stop = never) -> None:
+        self._host, self._stop, root = host, stop, host.project
         if not root.is_dir():
             raise JstcError(f"{root} is not a folder." if root.exists() else f"{root} does not exist.")
         self.root = root
         self.packages = {"": Package(root)}
         self.tests: list[str] = []
         self.documents: list[str] = []
+        self.declarations: list[str] = []  # .d.ts files
+        self._config_files: list[str] = []
         self._candidates: list[str] = []
         self._resolved: dict[tuple[str, str, bool], str] = {}
         self.configs: dict[str, TsConfig] = {}  # those of the TypeScript and JSX sources, by file
@@ -69,8 +73,14 @@ class Layout:
         """The nearest tsconfig.json."""
         file = self._config_file(posixpath.dirname(path))
         if file and file not in self.configs:
-            self.configs[file] = read_config(self.root.resolve() / file)
+            self.configs[file] = self._all_configs[file]
         return self.configs.get(file, TsConfig())
+
+    @cached_property
+    def _all_configs(self) -> dict[str, TsConfig]:
+        """Read together, as starting the compiler is what takes time."""
+        files = [self.root.resolve() / file for file in self._config_files]
+        return dict(zip(self._config_files, read_configs(self._host, files, self._stop), strict=True))
 
     @cached_property
     def sources(self) -> list[str]:
@@ -138,9 +148,8 @@ class Layout:
         return os.path.relpath((self.root / path).resolve(), self.root.resolve())
 
     def _config_file(self, folder: str) -> str:
-        if found := config_in(self.root / folder):
-            return posixpath.join(folder, found.name)
-        return folder and self._config_file(posixpath.dirname(folder))
+        files = (file for name in CONFIG_NAMES if (file := posixpath.join(folder, name)) in self._config_files)
+        return next(files, "") or (folder and self._config_file(posixpath.dirname(folder)))
 
     def _admit_compiled(self) -> None:
         """Beside JavaScript and with no tsconfig.json, TypeScript is only what a published package was built from."""
@@ -252,9 +261,13 @@ class Layout:
 
     def _sort(self, path: str) -> None:
         inside = self._inside(path)
-        if _SUPPORT.search(inside):
+        if posixpath.basename(path) in CONFIG_NAMES:
+            self._config_files.append(path)
+        elif _SUPPORT.search(inside):
             return
-        if not path.endswith(SUFFIXES) and not is_compiled(path):
+        elif is_typescript(path) and not is_compiled(path):
+            self.declarations += [] if self._is_apart(path) else [path]
+        elif not path.endswith(SUFFIXES) and not is_compiled(path):
             self.documents += [path] if _DOCUMENT.search(inside) and not _TESTS.search(inside) else []
         elif _TESTS.search(inside):
             self.tests.append(path)

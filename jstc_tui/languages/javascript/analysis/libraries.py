@@ -11,7 +11,6 @@ from typing import Literal
 from jstc_tui.domain.code import Example, Function, Library, Param, Signature
 from jstc_tui.domain.language import never
 from jstc_tui.domain.limits import SOURCE_BYTES
-from jstc_tui.languages.javascript.analysis.caching import key_for
 from jstc_tui.languages.javascript.analysis.declarations import Declarations, sibling_declarations
 from jstc_tui.languages.javascript.analysis.documents import code_blocks
 from jstc_tui.languages.javascript.analysis.jsdoc import parse_doc
@@ -22,6 +21,7 @@ from jstc_tui.languages.javascript.analysis.references import INSTANCE
 from jstc_tui.languages.javascript.analysis.scanning import scan
 from jstc_tui.languages.javascript.analysis.sources import Module
 from jstc_tui.languages.javascript.analysis.syntax import decode, without_bom
+from jstc_tui.languages.javascript.caching import key_for
 from jstc_tui.languages.javascript.host import Host
 from jstc_tui.sandbox.checkout import Checkout
 
@@ -68,12 +68,13 @@ class _Reader:
         is_linked = "node_modules" not in folder.parts
         hides = Checkout(folder).hides if is_linked else lambda _: False
         own = [*self._package.declaration_files, sibling_declarations(self._package.main)]
+        self._types_name = name
         if types and not any((folder / file).is_file() for file in own):
-            self._types_name = f"@types/{types.name}"
-            self._declarations = Declarations(types, Package(types).declaration_files, host.cache, hides)
-        else:
-            self._types_name = name
-            self._declarations = Declarations(folder, own, host.cache, hides)
+            self._types_name, own = f"@types/{types.name}", Package(types).declaration_files
+        home = types.resolve() if types and self._types_name != name else folder
+        files: dict[str, object] = {file: {} for file in own if ".d." in file and (home / file).is_file()}
+        self._declarations = Declarations(host, home, files, never, shapes=False)
+        self._declaring = [*files, *self._declarations.reached]
         readme = next((file for file in sorted(folder.iterdir()) if file.name.lower().startswith("readme")), None)
         content = readme.read_bytes()[:SOURCE_BYTES] if readme and readme.is_file() and not hides(readme) else b""
         self._blocks: list[Example] = code_blocks("", content)
@@ -146,10 +147,11 @@ class _Reader:
         on_instance, last = signature.kind == "instance method", signature.name.rpartition(".")[2]
         camel = re.sub(r"\W(\w)", lambda match: match[1].upper(), signature.name.rpartition("/")[2])
         names = [signature.name, own_name, camel, camel[:1].upper() + camel[1:]]
-        overloads = self._declarations.overloads(names, on_instance) or self._declarations.members(last)
+        names += self._declarations.members(last)
+        file, overloads = self._declarations.overloads(self._declaring, filter(None, names), on_instance)
         if not overloads:
             return signature
-        file, declared = overloads[0]
+        declared = overloads[0]
         doc = parse_doc(declared.comment)
         return replace(
             _documented(signature, declared.params, declared.returns, doc.text),

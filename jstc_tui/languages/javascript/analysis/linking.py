@@ -4,14 +4,13 @@ from dataclasses import replace
 
 from jstc_tui.domain.code import CallSite, Function, Param, Skipped
 from jstc_tui.languages.javascript.analysis.clues import merged, passed_on
+from jstc_tui.languages.javascript.analysis.declarations import ProjectTypes
 from jstc_tui.languages.javascript.analysis.exports import Exports
 from jstc_tui.languages.javascript.analysis.loader import Loaded
 from jstc_tui.languages.javascript.analysis.packages import package_name
 from jstc_tui.languages.javascript.analysis.parsed import Link, ParsedCall, ParsedFunction
 from jstc_tui.languages.javascript.analysis.references import INSTANCE
 from jstc_tui.languages.javascript.analysis.sources import Module, Sources
-from jstc_tui.languages.javascript.analysis.typed import Types
-from jstc_tui.languages.javascript.dialects import is_typescript
 
 _MAX_NEED = 1200
 _ROUNDS = 2
@@ -24,13 +23,14 @@ def member_name(library: str, path: tuple[str, ...]) -> str:
     return ".".join(step for step in (*start, *path) if step != INSTANCE)
 
 
-def link_functions(sources: Sources, loaded: dict[str, Loaded]) -> list[Function]:
+def link_functions(sources: Sources, loaded: dict[str, Loaded], types: ProjectTypes) -> tuple[Function, ...]:
     written = {item.function.id: item for module in sources.modules.values() for item in module.parsed.functions}
-    exports = Exports(sources, loaded, {id: item.function for id, item in written.items()})
-    listed = {id: (id, item.function) for id, item in written.items()}
+    typed = {id: types.of_source(item.function) for id, item in written.items()}
+    exports = Exports(sources, loaded, typed)
+    listed = {id: (id, function) for id, function in typed.items()}
     public = [(origin, function) for origin, function in exports.public() if _is_testable(written[origin])]
     listed |= {function.id: (origin, function) for origin, function in _with_owners(public)}
-    linker = _Linker(sources, exports)
+    linker = _Linker(sources, exports, types)
     functions = {id: linker.complete(function, written[origin]) for id, (origin, function) in listed.items()}
     bases = {
         id: exports.function_for(base, function.file)
@@ -40,7 +40,10 @@ def link_functions(sources: Sources, loaded: dict[str, Loaded]) -> list[Function
     for _ in range(_ROUNDS):
         functions |= {id: replace(functions[id], params=functions[base].params) for id, base in bases.items() if base}
         functions |= {id: _with_callees_clues(f, functions) for id, f in functions.items() if f.public and f.calls}
-    return sorted(functions.values(), key=lambda function: (function.file, function.line))
+    for id, function in functions.items():
+        if access := function.public and functions.get(function.owner, function).access:
+            functions[id] = types.of_export(function, access.module)
+    return tuple(sorted(functions.values(), key=lambda function: (function.file, function.line)))
 
 
 def browser_functions(sources: Sources, loaded: dict[str, Loaded]) -> list[Skipped]:
@@ -65,19 +68,18 @@ def _with_owners(public: list[tuple[str, Function]]) -> list[tuple[str, Function
 
 
 class _Linker:
-    def __init__(self, sources: Sources, exports: Exports) -> None:
+    def __init__(self, sources: Sources, exports: Exports, types: ProjectTypes) -> None:
         self._sources = sources
         self._exports = exports
-        self._types = Types(sources)
+        self._types = types
 
     def complete(self, function: Function, parsed: ParsedFunction) -> Function:
         calls = tuple(site for call in parsed.calls if (site := self._call_site(call, function.file)))
         if function.parent and not function.public:
             return replace(function, calls=calls) if calls else function
         module = self._sources.modules[function.file]
-        needs = tuple(_need(module, span) for span in parsed.needs)
-        function = replace(function, source=module.text(parsed.source), needs=needs, calls=calls)
-        return self._types.apply(function, parsed) if is_typescript(function.file) else function
+        needs = (*(_need(module, span) for span in parsed.needs), *self._types.needs(parsed.function.id))
+        return replace(function, source=module.text(parsed.source), needs=needs, calls=calls)
 
     def _call_site(self, call: ParsedCall, file: str) -> CallSite | None:
         args = list(call.args)

@@ -1,4 +1,4 @@
-"""Reads type expressions, as JSDoc and TypeScript write them."""
+"""Reads the type expressions of JSDoc, so that plain JavaScript needs no compiler."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from jstc_tui.domain.case import Scalar
 from jstc_tui.domain.code import ELEMENT, TYPES, Clue
+from jstc_tui.languages.javascript.analysis.clues import declared_as
 from jstc_tui.languages.javascript.analysis.syntax import BUILTIN_TYPES, number
 
 Aliases = Mapping[str, str]  # named types, to their expressions
@@ -14,17 +15,19 @@ _Shape = tuple[tuple[str, ...], str, tuple[Scalar, ...]]  # path, type, constant
 _MAX_DEPTH = 3
 _MAX_CLUES = 40
 _ANYTHING = frozenset({"", "*", "?", "any", "unknown", "mixed", "this", "never", "symbol"})
+TYPE_NAMES = {
+    **BUILTIN_TYPES, "ReadonlyArray": "array", "Iterable": "array", "ArrayLike": "array", "PromiseLike": "promise",
+    "PathLike": "path", "ReadableStream": "stream", "WritableStream": "stream", "ReadStream": "stream",
+    "WriteStream": "stream", "ReadonlyMap": "map", "ReadonlySet": "set",
+}  # fmt: skip
 _SYNONYMS = {
-    **BUILTIN_TYPES, "int": "number", "integer": "number", "Integer": "number", "float": "number", "double": "number",
-    "bool": "boolean", "void": "undefined", "fn": "function", "regex": "regexp", "ReadonlyArray": "array",
-    "Iterable": "array", "ArrayLike": "array", "Record": "object", "PromiseLike": "promise", "PathLike": "path",
-    "ReadableStream": "stream", "WritableStream": "stream", "ReadStream": "stream", "WriteStream": "stream",
-    "ReadonlyMap": "map", "ReadonlySet": "set", "Null": "null", "Undefined": "undefined",
+    **TYPE_NAMES, "int": "number", "integer": "number", "Integer": "number", "float": "number", "double": "number",
+    "bool": "boolean", "void": "undefined", "fn": "function", "regex": "regexp", "Null": "null",
+    "Undefined": "undefined", "Record": "object", "Omit": "object", "Pick": "object",
 }  # fmt: skip
 _TOKEN = re.compile(r"""=>|"[^"]*"|'[^']*'|[][(){}<>|&,;\n]""")
 _GENERIC = re.compile(r"([\w$.]+?)\.?<(.*)>", re.DOTALL)
 _PROPERTY = re.compile(r"""(?:readonly\s+)?['"]?([\w$-]+)['"]?\??\s*(:|\(|<)(.*)""", re.DOTALL)
-_COMMENT = re.compile(r"/\*.*?\*/|(?<!:)//[^\n]*", re.DOTALL)
 
 
 @lru_cache(maxsize=4096)
@@ -47,11 +50,9 @@ def declared_clues(source: str, aliases: Aliases, line: int, path: tuple[str, ..
     for steps, kind, constants in _shapes(source, aliases, path, ()):
         if kind and len(merged) < _MAX_CLUES:
             merged[steps, kind] = merged.get((steps, kind), ()) + constants
-    shown = "{" + " ".join(source.split())[:60] + "}"
-    return [
-        Clue("declared", kind, steps, constants, confidence=0.95, text=shown, line=line)
-        for (steps, kind), constants in merged.items()
-    ]
+    return declared_as(
+        (Clue("declared", kind, steps, values) for (steps, kind), values in merged.items()), source, line
+    )
 
 
 def result_types(source: str, aliases: Aliases) -> tuple[str, ...]:
@@ -63,7 +64,7 @@ def result_types(source: str, aliases: Aliases) -> tuple[str, ...]:
 def _shapes(source: str, aliases: Aliases, path: tuple[str, ...], seen: tuple[str, ...]) -> Iterator[_Shape]:
     if len(path) > _MAX_DEPTH:
         return
-    source = _COMMENT.sub("", source).strip()
+    source = source.strip()
     if len(split(source, "=>")) > 1 and source.startswith(("(", "<", "new ")) or re.match(r"function\s*\(", source):
         yield path, "function", ()
         return
@@ -96,7 +97,7 @@ def _single(source: str, aliases: Aliases, path: tuple[str, ...], seen: tuple[st
         yield path, "boolean", (source == "true",)
     elif value := number(source):
         yield path, "number", value
-    elif name in ("Partial", "Readonly", "Required", "NonNullable", "Omit", "Pick") and inner:
+    elif name in ("Partial", "Readonly", "Required", "NonNullable") and inner:
         yield from _shapes(inner[0], aliases, path, seen)
     elif name in seen:
         yield path, "object", ()

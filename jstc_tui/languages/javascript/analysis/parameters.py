@@ -9,7 +9,7 @@ from jstc_tui.domain.code import ELEMENT, Clue, Param
 from jstc_tui.languages.javascript.analysis.clues import merged
 from jstc_tui.languages.javascript.analysis.jsdoc import Doc, Tag
 from jstc_tui.languages.javascript.analysis.notation import Aliases, declared_clues
-from jstc_tui.languages.javascript.analysis.syntax import Tree, field, literal, number, parameters, text
+from jstc_tui.languages.javascript.analysis.syntax import Tree, defaulted, field, literal, number, parameters, text
 from jstc_tui.languages.javascript.analysis.usage import Usage
 from jstc_tui.languages.javascript.analysis.vocabulary import type_by_name
 
@@ -42,7 +42,7 @@ class Parameters:
             tag = next((tag for tag in documented if tag.name == name), placed[0] if placed else None)
             param = Param(
                 name or (tag.name if tag else "") or ("items" if pattern.type == "array_pattern" else "options"),
-                optional=pattern.type == "assignment_pattern",
+                optional=bool(defaulted(pattern)),
                 rest=pattern.type == "rest_pattern",
                 clues=tuple(self._usage.of_pattern(pattern)),
             )
@@ -83,7 +83,9 @@ class Parameters:
 
 
 def _name(pattern: Node) -> str:
-    if pattern.type in ("assignment_pattern", "rest_pattern") and pattern.named_children:
+    if sides := defaulted(pattern):
+        return _name(sides[0])
+    if pattern.type == "rest_pattern" and pattern.named_children:
         return _name(pattern.named_children[0])
     return text(pattern) if pattern.type == "identifier" else ""
 

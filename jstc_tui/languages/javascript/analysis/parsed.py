@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from jstc_tui.domain.case import Scalar
-from jstc_tui.domain.code import Argument, Clue, Function, Param
+from jstc_tui.domain.code import Argument, Clue, Function
 
 Span = tuple[int, int]  # in bytes, after any BOM
 
@@ -34,20 +34,8 @@ class ParsedFunction:
     needs: tuple[Span, ...]
     calls: tuple[ParsedCall, ...]
     base: Link | None = None  # for a class with no constructor: the class whose parameters it takes
-    opening: int = 0  # the byte at which its parameters start
     hidden: bool = False  # it is private or protected
     browser: str = ""  # what it does that needs one
-    bounds: tuple[tuple[str, str], ...] = ()  # its type parameters, each with the type that it extends
-
-
-@dataclass(frozen=True)
-class NamedType:
-    """An interface, a type alias or an enum, or the new name under which one is `imported`."""
-
-    name: str
-    meaning: str
-    span: Span
-    imported: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,21 +65,6 @@ class ParsedFile:
     constants: tuple[Scalar, ...] = ()
     patterns: tuple[str, ...] = ()
     members: tuple[Clue, ...] = ()
-    types: tuple[NamedType, ...] = ()
     outline: str = ""  # a digest of the code outside function bodies
     error_line: int = 0
     problem: str = ""  # why it was not analysed
-
-
-@dataclass(frozen=True)
-class Declared:
-    """A signature in a .d.ts file."""
-
-    name: str  # "parse", "Client" for a constructor, "Client.open"
-    params: tuple[Param, ...]
-    returns: str
-    return_types: tuple[str, ...]
-    comment: str
-    line: int
-    source: str
-    static: bool = False

@@ -51,7 +51,8 @@ def constructor_of(node: Node) -> Node:
 def base_of(node: Node) -> Node | None:
     """What a class extends."""
     heritage = [part for part in parts(node) if part.type == "class_heritage"] if node.type in CLASSES else []
-    return next(iter(parts(heritage[0])), None) if heritage else None
+    base = next((part for part in parts(heritage[0]) if part.type != "implements_clause"), None) if heritage else None
+    return field(base, "value") if base and base.type == "extends_clause" else base
 
 
 def is_constructor(node: Node) -> bool:
@@ -172,7 +173,7 @@ class References:
     def _place(self, node: Node) -> Steps:
         parent = self._tree.parent(node)
         name = node.child_by_field_name("name")
-        if node.type == "method_definition" or parent.type in ("pair", "field_definition"):
+        if node.type == "method_definition" or parent.type in ("pair", "field_definition", "public_field_definition"):
             return self._member_place(node if node.type == "method_definition" else parent)
         if parent.type == "variable_declarator" and field(parent, "name").type == "identifier":
             return (text(field(parent, "name")),)

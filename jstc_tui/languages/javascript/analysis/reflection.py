@@ -1,7 +1,6 @@
 """What each module of a project exports when it is loaded. Only what an edit can affect is loaded again."""
 
-from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -9,11 +8,11 @@ from pathlib import Path
 from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.errors import Stop
 from jstc_tui.languages.ignored import explained
-from jstc_tui.languages.javascript.analysis.caching import key_for
 from jstc_tui.languages.javascript.analysis.loader import Loaded, Loader
 from jstc_tui.languages.javascript.analysis.packages import package_name
 from jstc_tui.languages.javascript.analysis.sources import Sources
 from jstc_tui.languages.javascript.analysis.syntax import decode
+from jstc_tui.languages.javascript.caching import key_for, stamp
 from jstc_tui.languages.javascript.compiling import compile_sources
 from jstc_tui.languages.javascript.dialects import is_compiled
 from jstc_tui.languages.javascript.host import Host
@@ -35,10 +34,12 @@ class Reflection:
         self._root = host.project.resolve()
         self._entries = list(dict.fromkeys(file for _, file in sources.layout.entries if file in sources.modules))
         packages = sources.layout.packages.values()
-        manifests = [(package.manifest, self._stamp(package.path("node_modules"))) for package in packages]
+        manifests = [package.manifest for package in packages]
+        modules = (self._root / package.path("node_modules") for package in packages)
+        installed = [folder.stat().st_mtime_ns for folder in modules if folder.is_dir()]
         texts = {path: decode(module.content) for path, module in sources.modules.items() if path in sources.compiled}
         options = [sources.layout.config_of(path).options for path in texts]
-        self._setting = key_for(str(self._root), str(host.node), manifests, options)
+        self._setting = key_for(str(self._root), str(host.node), manifests, installed, options)
         self._busy = set(host.cache.get(self._setting, list[str]) or ())
         self.modules: dict[str, Loaded] = {}
         compiled = cache(partial(compile_sources, host, sources, texts, stop)) if texts else None
@@ -94,8 +95,8 @@ class Reflection:
     def _remember(self, fresh: list[str], loader: Loader) -> None:
         if not fresh:
             return
-        self._busy.update(self._relative_all(loader.busy))
-        for path in self._relative_all(loader.unwatched):
+        self._busy.update(map(self._relative, loader.busy))
+        for path in map(self._relative, loader.unwatched):
             self._busy |= self._sources.closure(path)
         self._host.cache.put(self._setting, sorted(self._busy))
         for path in fresh:
@@ -109,20 +110,11 @@ class Reflection:
     def _state(self, path: str, own: bool) -> object:
         module = self._sources.modules.get(path)
         if module is None:
-            return path, None if self._sources.layout.hides(path) else self._stamp(path)
+            return path, None if self._sources.layout.hides(path) else stamp(self._root / path)
         return module.digest if own or path in self._busy else module.parsed.outline
 
-    def _stamp(self, path: str) -> tuple[int, int] | None:
-        with suppress(OSError):
-            status = (self._root / path).stat()
-            return status.st_mtime_ns, status.st_size
-        return None
-
-    def _relative(self, file: str) -> str:
-        return file.removeprefix(f"{self._root}/")
-
-    def _relative_all(self, files: Iterable[Path]) -> list[str]:
-        return [self._relative(str(file)) for file in files]
+    def _relative(self, file: Path | str) -> str:
+        return str(file).removeprefix(f"{self._root}/")
 
     def _explain(self, path: str) -> Skipped:
         loaded, culprit, line = self.modules[path], path, 0

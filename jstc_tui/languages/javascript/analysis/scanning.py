@@ -12,11 +12,9 @@ from tree_sitter import Node
 from jstc_tui.domain.code import Argument, Clue, Example, Function, Param
 from jstc_tui.domain.limits import NESTING
 from jstc_tui.languages.javascript.analysis import vocabulary as words
-from jstc_tui.languages.javascript.analysis.annotations import annotated
 from jstc_tui.languages.javascript.analysis.bodies import Bodies
 from jstc_tui.languages.javascript.analysis.browser import JSX, browser_needs
 from jstc_tui.languages.javascript.analysis.clues import distinct, merged, within
-from jstc_tui.languages.javascript.analysis.erasure import erased
 from jstc_tui.languages.javascript.analysis.jsdoc import parse_doc, typedefs
 from jstc_tui.languages.javascript.analysis.notation import result_types
 from jstc_tui.languages.javascript.analysis.parameters import Parameters
@@ -45,21 +43,20 @@ from jstc_tui.languages.javascript.analysis.syntax import (
     key_name,
     literal,
     member,
-    opening,
     parts,
     string,
     text,
     type_of,
 )
 from jstc_tui.languages.javascript.analysis.usage import Usage
-from jstc_tui.languages.javascript.dialects import is_compiled, is_typescript
+from jstc_tui.languages.javascript.dialects import is_compiled
 
 ANONYMOUS = "<anonymous>"
 _MAX_CONSTANTS = 200
 _MAX_MEMBERS = 600
 _HOLDERS = frozenset({
     "variable_declarator", "lexical_declaration", "variable_declaration", "assignment_expression", "pair",
-    "expression_statement", "export_statement", "field_definition",
+    "expression_statement", "export_statement", "field_definition", "public_field_definition",
 })  # fmt: skip
 _INVOCATIONS = ("call_expression", "new_expression")
 _DEFERRING = DEFINITIONS | {"try_statement", "if_statement", "ternary_expression", "binary_expression"}
@@ -68,10 +65,7 @@ _LEGAL = re.compile(r"copyright|licen[sc]e|^eslint|^global |^jshint", re.IGNOREC
 
 def scan(path: str, content: bytes) -> ParsedFile:
     try:
-        tree = Tree(content, PurePosixPath(path).suffix)
-        if is_typescript(path):
-            return annotated(_Scanner(path, Tree(erased(tree))).scan(), tree)
-        return _Scanner(path, tree).scan()
+        return _Scanner(path, Tree(content, PurePosixPath(path).suffix)).scan()
     except TooDeep as deep:
         return ParsedFile(problem=f"nests more than {NESTING} levels deep", error_line=deep.line)
     except RecursionError:
@@ -99,7 +93,7 @@ class _Scanner:
             functions=tuple(map(self._function, self._ids)),
             names=tuple(self._names()),
             imports=tuple(self._imports()),
-            module_syntax=bool(tree.find("import_statement", "export_statement")),
+            module_syntax=not all(map(_is_commonjs, tree.find("import_statement", "export_statement"))),
             jsx=self._jsx,
             doc=self._file_doc(),
             constants=distinct(outside.constants)[:_MAX_CONSTANTS],
@@ -169,9 +163,11 @@ class _Scanner:
             patterns=tuple(dict.fromkeys(body.patterns)),
             examples=tuple(Example(code, self._path, doc_line + offset) for offset, code in doc.examples),
         )
-        anchors = (tree.position(node), tree.position(node.child_by_field_name("parameters") or node))
+        opening = node.child_by_field_name("name" if node.type in CLASSES else "parameters")
+        anchors = (tree.position(node), tree.position(opening or node))
         start = statement.start_byte if tree.line(statement) == line else node.start_byte
         needs, base = tuple(sorted(body.needs)), base_of(node)
+        modifiers = (part for part in statement.children if part.type == "accessibility_modifier")
         return ParsedFunction(
             function,
             anchors,
@@ -179,7 +175,7 @@ class _Scanner:
             needs,
             tuple(self._calls[node]),
             base and self._link(base),
-            opening(node),
+            hidden=any(text(part) in ("private", "protected") for part in modifiers),
             browser=self._browser.get(node, ""),
         )
 
@@ -267,7 +263,7 @@ class _Scanner:
 
     def _imports(self) -> Iterator[Import]:
         tree = self._tree
-        for node in tree.find("import_statement", "export_statement", "call_expression"):
+        for node in tree.find("import_statement", "import_require_clause", "export_statement", "call_expression"):
             if source := node.child_by_field_name("source"):
                 yield Import(string(source), tree.line(node), eager=True)
             elif specifier := required(node):
@@ -306,6 +302,11 @@ class _Scanner:
                 position = node.end_byte
         digest.update(self._tree.content[position:].strip())
         return digest.hexdigest()
+
+
+def _is_commonjs(statement: Node) -> bool:
+    """TypeScript's `export = a` and `import a = require('a')`."""
+    return any(child.type in ("=", "import_require_clause") for child in statement.children)
 
 
 def _is_promise(node: Node) -> bool:

@@ -13,6 +13,7 @@ from jstc_tui.languages.javascript.analysis.syntax import (
     FUNCTIONS,
     Tree,
     bare,
+    defaulted,
     field,
     key_name,
     parameters,
@@ -42,8 +43,8 @@ def targets(pattern: Node, path: Steps = ()) -> Iterator[tuple[Node, Steps]]:
     match pattern.type:
         case "identifier" | "shorthand_property_identifier_pattern":
             yield pattern, (path if pattern.type == "identifier" else (*path, text(pattern)))
-        case "assignment_pattern" | "object_assignment_pattern":
-            yield from targets(field(pattern, "left"), path)
+        case _ if sides := defaulted(pattern):
+            yield from targets(sides[0], path)
         case "pair_pattern":
             yield from targets(field(pattern, "value"), (*path, key_name(field(pattern, "key"))))
         case "array_pattern":
@@ -138,3 +139,6 @@ class Scopes:
                     names += [(item.children[-1], (key_name(field(item, "name")),)) for item in parts(part)]
             for name, path in names:
                 self._bind(name, self._tree.root, statement, path=path).module = string(field(statement, "source"))
+        for clause in self._tree.find("import_require_clause"):
+            binding = self._bind(clause.children[0], self._tree.root, self._tree.parent(clause))
+            binding.module = string(field(clause, "source"))

@@ -5,16 +5,17 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.limits import SOURCE_BYTES
 from jstc_tui.domain.store import Cache
 from jstc_tui.languages.javascript.analysis.batch import scan_all
-from jstc_tui.languages.javascript.analysis.caching import digest, key_for
 from jstc_tui.languages.javascript.analysis.files import Layout, copy_kind
 from jstc_tui.languages.javascript.analysis.parsed import Import, ParsedFile, Span
 from jstc_tui.languages.javascript.analysis.syntax import decode, without_bom
+from jstc_tui.languages.javascript.caching import cached_each, digest, key_for
 from jstc_tui.languages.javascript.dialects import is_compiled
 
 
@@ -33,6 +34,10 @@ class Module:
     @cached_property
     def files(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(file for _, file in self.imports if file))
+
+    def links(self, root: Path) -> dict[str, str]:
+        """Where each specifier that names a file of the project leads."""
+        return {item.specifier: str(root / file) for item, file in self.imports if file}
 
     def function_at(self, line: int, column: int) -> str:
         """The id of the function that V8 places there. The nearest will do: a BOM shifts the first line."""
@@ -143,10 +148,12 @@ class Sources:
         contents = {path: each for path, each in read.items() if isinstance(each, bytes)}
         stamps = {path: digest(content) for path, content in contents.items()}
         keys = {path: key_for("file", path, stamp) for path, stamp in stamps.items()}
-        parsed = {path: known for path, key in keys.items() if (known := cache.get(key, ParsedFile))}
-        for path, fresh in scan_all({path: contents[path] for path in keys if path not in parsed}, stop).items():
-            cache.put(keys[path], fresh)
-            parsed[path] = fresh
+
+        def scan(missing: list[str]) -> list[ParsedFile]:
+            fresh = scan_all({path: contents[path] for path in missing}, stop)
+            return [fresh[path] for path in missing]
+
+        parsed = cached_each(cache, keys, ParsedFile, scan)
         return {path: self._module(path, contents[path], stamps[path], parsed[path]) for path in contents}
 
     def _module(self, path: str, content: bytes, stamp: str, parsed: ParsedFile) -> Module:

@@ -15,12 +15,13 @@ from tree_sitter import Language, Node, Parser
 
 from jstc_tui.domain.case import Scalar
 from jstc_tui.domain.limits import NESTING
+from jstc_tui.languages.javascript.dialects import is_typescript
 
 FUNCTIONS = frozenset({
     "function_declaration", "function_expression", "generator_function_declaration", "generator_function",
     "arrow_function", "method_definition",
 })  # fmt: skip
-CLASSES = frozenset({"class_declaration", "class"})
+CLASSES = frozenset({"class_declaration", "abstract_class_declaration", "class"})
 DEFINITIONS = FUNCTIONS | CLASSES
 LITERAL_TYPES = {
     "string": "string", "template_string": "string", "number": "number", "true": "boolean", "false": "boolean",
@@ -39,6 +40,14 @@ _ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]{1,6}\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": "", "\r\n": ""}
 _TRANSPARENT = frozenset({"parenthesized_expression", "await_expression", "sequence_expression"})
 _LEAVES = frozenset({"identifier", "property_identifier", "string", "number", "comment", "regex", "this"})
+# TypeScript's own syntax. A Tree does not list what is only a type, and casts stand for what they hold.
+_TYPE_LEVEL = frozenset({
+    "type_annotation", "type_predicate_annotation", "asserts_annotation", "type_arguments", "type_parameters",
+    "implements_clause", "decorator", "interface_declaration", "type_alias_declaration", "enum_declaration",
+    "ambient_declaration", "function_signature", "method_signature", "abstract_method_signature", "index_signature",
+})  # fmt: skip
+_CASTS = {"as_expression": 0, "satisfies_expression": 0, "non_null_expression": 0, "type_assertion": -1}
+_TYPED_PARAMETERS = ("required_parameter", "optional_parameter")
 _START = attrgetter("start_byte")
 _KEYWORDS: dict[str, Scalar] = {"true": True, "false": False, "null": None}
 
@@ -68,13 +77,14 @@ class Tree:
         self.parents: dict[Node, Node] = {}
         self._by_type: dict[str, list[Node]] = defaultdict(list)
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self.content))]
+        is_typed = is_typescript(suffix)
         level, parents, by_type = [self.root], self.parents, self._by_type
         for _ in range(NESTING):
             below: list[Node] = []
             for node in level:
                 by_type[kind := node.type].append(node)
                 if kind not in _LEAVES:
-                    for child in node.named_children:
+                    for child in _running(node) if is_typed else node.named_children:
                         parents[child] = node
                         below.append(child)
             if not (level := below):
@@ -134,6 +144,8 @@ class Tree:
     def comment_before(self, node: Node) -> str:
         """The block comment or the run of line comments that ends just above `node`."""
         found: list[str] = []
+        while (before := node.prev_named_sibling) and before.type == "decorator":
+            node = before
         while (before := node.prev_named_sibling) and before.type == "comment":
             comment = text(before)
             gap = self.line(node) - self.end_line(before)
@@ -147,8 +159,18 @@ class Tree:
         return "\n".join(found)
 
 
+def _running(node: Node) -> list[Node]:
+    return [_uncast(child) for child in node.named_children if child.type not in _TYPE_LEVEL]
+
+
+def _uncast(node: Node) -> Node:
+    while node.type in _CASTS and node.named_children:
+        node = node.named_children[_CASTS[node.type]]
+    return node
+
+
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace").replace("\r\n", "\n") if node else ""
+    return decode(node.text or b"") if node else ""
 
 
 def decode(content: bytes) -> str:
@@ -163,15 +185,16 @@ def brief(node: Node, limit: int = 60) -> str:
 
 def field(node: Node, name: str) -> Node:
     """A child that the grammar requires. In broken code it may be absent, and the node's last part stands in."""
-    return node.child_by_field_name(name) or (node.children or [node])[-1]
+    return _uncast(node.child_by_field_name(name) or (node.children or [node])[-1])
 
 
 def parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
+    return [_uncast(child) for child in node.named_children if child.type != "comment"] if node else []
 
 
 def bare(node: Node) -> Node:
     """Without parentheses, `await`, or the `(0, f)` of compilers."""
+    node = _uncast(node)
     while node.type in _TRANSPARENT and parts(node):
         node = parts(node)[-1]
     return node
@@ -188,13 +211,19 @@ def callee(call: Node) -> Node:
 
 def parameters(function: Node) -> list[Node]:
     single = function.child_by_field_name("parameter")
-    return [single] if single else parts(function.child_by_field_name("parameters"))
+    listed = [single] if single else parts(function.child_by_field_name("parameters"))
+    plain = (
+        field(node, "pattern") if node.type in _TYPED_PARAMETERS and not defaulted(node) else node for node in listed
+    )
+    return [node for node in plain if node.type != "this"]
 
 
-def opening(function: Node) -> int:
-    """Where its parameters start, which erasing types does not move."""
-    listed = function.child_by_field_name("parameters") or function.child_by_field_name("parameter")
-    return (listed or function).start_byte
+def defaulted(pattern: Node) -> tuple[Node, Node] | None:
+    """The two sides of `a = 1` in a pattern."""
+    if pattern.type in ("assignment_pattern", "object_assignment_pattern"):
+        return field(pattern, "left"), field(pattern, "right")
+    has_default = pattern.type in _TYPED_PARAMETERS and pattern.child_by_field_name("value")
+    return (field(pattern, "pattern"), field(pattern, "value")) if has_default else None
 
 
 def key_name(key: Node) -> str:

@@ -21,6 +21,7 @@ from jstc_tui.languages.javascript.analysis.syntax import (
     bare,
     brief,
     callee,
+    defaulted,
     dotted,
     field,
     key_name,
@@ -63,9 +64,9 @@ class Usage:
         match pattern.type:
             case "identifier":
                 yield from self._of_variable(pattern)
-            case "assignment_pattern":
-                yield from self._default(field(pattern, "right"), pattern)
-                yield from self.of_pattern(field(pattern, "left"))
+            case _ if sides := defaulted(pattern):
+                yield from self._default(sides[1], pattern)
+                yield from self.of_pattern(sides[0])
             case "object_pattern":
                 yield self._clue("member", "object", 0.9, pattern)
                 for part in parts(pattern):

@@ -1,6 +1,6 @@
 'use strict';
 // Rewrites sources so that they report to probes.cjs: Istanbul's counters, comparisons, and switchable mutants.
-//   node instrument.cjs JOBS.json   for each {source, module, target}, writes {code, goals} or {error} to target
+//   node instrument.cjs JOBS.json   replaces each {source, module} in it with {code, goals} or {error}
 // Goal numbers are local to a file and appear as __jidN, so that the result can be cached by content alone.
 const fs = require('node:fs');
 const { createRequire } = require('node:module');
@@ -98,13 +98,13 @@ function instrument(source, isModule, syntax) {
   return { goals, hidden, code: header + code.replace(counter, probe) };
 }
 
-for (const job of JSON.parse(fs.readFileSync(process.argv[2], 'utf8'))) {
-  let result;
+function answer(job) {
   try {
     const source = fs.readFileSync(job.source, 'utf8');
-    result = instrument(source.replace(/^\uFEFF/, '').replace(/^#!/, '//'), job.module, syntaxOf(job.source));
+    return instrument(source.replace(/^\uFEFF/, '').replace(/^#!/, '//'), job.module, syntaxOf(job.source));
   } catch (error) {
-    result = { error: error.message.split('\n')[0] };
+    return { error: error.message.split('\n')[0] };
   }
-  fs.writeFileSync(job.target, JSON.stringify(result));
 }
+
+fs.writeFileSync(process.argv[2], JSON.stringify(JSON.parse(fs.readFileSync(process.argv[2], 'utf8')).map(answer)));

@@ -6,11 +6,13 @@ const { createReadStream, existsSync, readFileSync, writeFileSync } = require('n
 const { createRequire } = require('node:module');
 const path = require('node:path');
 const { createInterface } = require('node:readline');
+const { parsedConfig } = require('./tsconfig.cjs');
 const { repairer } = require('./type-repairs.cjs');
 
 const MAX_ROUNDS = 12; // the compiler reports one wrong argument of a call at a time
 const DECLARATIONS = /\.d\.[cm]?ts$/;
 const RUNNER_GLOBAL = /^Cannot find name '(describe|it|beforeEach|afterEach|expect|jest)'/;
+const USUAL_OPTIONS = { strict: true, target: 'es2022', module: 'esnext', moduleResolution: 'node', esModuleInterop: true };
 
 const project = createRequire(path.resolve('package.json'));
 const tools = createRequire(path.join(process.env.JSTC_TOOLS, 'package.json'));
@@ -28,18 +30,10 @@ function attempt(action) {
 const own = attempt(() => project('typescript'));
 const ts = own?.createLanguageService ? own : tools('typescript');
 
-function parsed(file) {
-  const fallback = { compilerOptions: { strict: true, target: 'es2022', module: 'esnext', moduleResolution: 'node', esModuleInterop: true } };
-  const config = file ? ts.readConfigFile(file, ts.sys.readFile).config : { ...fallback, files: [] };
-  return ts.parseJsonConfigFileContent(config, ts.sys, path.dirname(file ?? path.resolve('any')));
-}
-
 function settings() {
   const nearest = [request.folder, process.cwd(), ...request.sources.slice(0, 1).map(path.dirname)];
-  const config = parsed(nearest.map((folder) => ts.findConfigFile(folder, existsSync)).find(Boolean));
-  // A configuration with no files of its own only lists the real ones.
-  const [reference] = (config.fileNames.length === 0 && config.projectReferences) || [];
-  const { options, fileNames } = reference ? parsed(ts.resolveProjectReferencePath(reference)) : config;
+  const file = nearest.map((folder) => ts.findConfigFile(folder, existsSync)).find(Boolean);
+  const { options, fileNames = [] } = file ? parsedConfig(ts, file, ts.sys) : ts.convertCompilerOptionsFromJson(USUAL_OPTIONS, '.');
   return { options: { ...options, noEmit: true, composite: false, rootDir: undefined }, ambient: fileNames.filter((name) => DECLARATIONS.test(name)) };
 }
 

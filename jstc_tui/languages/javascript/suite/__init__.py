@@ -43,7 +43,7 @@ class JsSuite:
     def __init__(
         self, host: Host, index: Index, runner: Instrumenter, out: Path | None = None, runner_name: str | None = None
     ) -> None:
-        self._conventions = Conventions.detect(host.project, index, out, runner_name)
+        self._conventions = Conventions.detect(host, index, out, runner_name)
         self._host = replace(host, project=host.project / self._conventions.subfolder)
         self.index, self._runner = index, runner
         check_folder(self._conventions.out)

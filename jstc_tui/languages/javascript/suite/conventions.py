@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -14,9 +14,11 @@ from typing import Any
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.generated import has_header
+from jstc_tui.domain.language import never
 from jstc_tui.languages.javascript.dialects import COMPILED_LANGUAGES, emitted_name, is_typescript
+from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.suite.layout import Style
-from jstc_tui.languages.javascript.tsconfig import config_in, read_config
+from jstc_tui.languages.javascript.tsconfig import CONFIG_NAMES, TsConfig, read_configs
 from jstc_tui.sandbox.checkout import Checkout
 
 RUNNERS = ("mocha", "jest", "vitest", "node")
@@ -65,12 +67,15 @@ class Conventions:
     style: Style
     compiled: frozenset[str] = frozenset()  # the sources that need a compiler
     import_suffix: str = ".js"  # how TypeScript sources end the names of each other: ".js", ".ts" or ""
+    tsconfig: TsConfig = field(default_factory=TsConfig, compare=False)
 
     @classmethod
-    def detect(cls, root: Path, index: Index, out: Path | None, runner: str | None) -> "Conventions":
+    def detect(cls, host: Host, index: Index, out: Path | None, runner: str | None) -> "Conventions":
+        root = host.project
         project = package_folder(root, index)
+        tsconfig = _tsconfig(replace(host, project=project), index)
         real = root.resolve()
-        folder = Path(os.path.abspath(out or project / _test_folder(root, project, index) / "jstc"))
+        folder = Path(os.path.abspath(out or project / _test_folder(root, project, index, tsconfig) / "jstc"))
         runner = runner or own_runner(project) or _runner_so_far(folder)
         if runner not in RUNNERS:
             raise JstcError(f"There is no JavaScript test runner called {runner}. Choose from {', '.join(RUNNERS)}.")
@@ -84,7 +89,7 @@ class Conventions:
         folder = real / folder.relative_to(start) if start else folder.resolve()
         compiled = frozenset(file.path for file in index.files if file.language in COMPILED_LANGUAGES and file.loads)
         style, suffix = _style(root, index), _import_suffix(root, index, runner)
-        return cls(real, project.resolve(), folder, runner, style, compiled, suffix)
+        return cls(real, project.resolve(), folder, runner, style, compiled, suffix, tsconfig)
 
     def for_script(self) -> "Conventions":
         """For a file that plain Node runs in the project's folder."""
@@ -102,7 +107,7 @@ class Conventions:
     @cached_property
     def tsx_settings(self) -> dict[str, str]:
         """The environment in which tsx finds aliases behind a tsconfig.json that only lists other ones."""
-        config = read_config(self.project / "tsconfig.json")
+        config = self.tsconfig
         if config.delegate and config.options.keys() & {"paths", "baseUrl"}:
             return {"TSX_TSCONFIG_PATH": os.path.relpath(config.delegate, self.project)}
         return {}
@@ -179,15 +184,19 @@ def config_file(project: Path, runner: str) -> Path | None:
     return next((file for file in files if not Checkout(project).hides(file)), None)
 
 
-def _test_folder(root: Path, project: Path, index: Index) -> str:
+def _tsconfig(host: Host, index: Index) -> TsConfig:
+    files = [file for name in CONFIG_NAMES if os.path.isfile(file := host.project.resolve() / name)]
+    is_needed = files and any(file.language in COMPILED_LANGUAGES for file in index.files)
+    return read_configs(host, files[:1], never)[0] if is_needed else TsConfig()
+
+
+def _test_folder(root: Path, project: Path, index: Index, config: TsConfig) -> str:
     tested = {os.path.relpath(root / test.file, project).partition("/")[0] for test in index.tests}
     existing = [name for name in _TEST_FOLDERS if (project / name).is_dir()]
     ranked = sorted(existing, key=lambda name: (not (project / name / "jstc").is_dir(), name not in tested))
     folder = ranked[0] if ranked else "test"
-    if (file := config_in(project)) and any(is_typescript(source.path) for source in index.files):
-        config = read_config(file)
-        if config.refuses(project / folder):
-            return os.path.join(os.path.relpath(config.options["rootDir"], project), "__tests__")
+    if config.refuses(project / folder) and any(is_typescript(source.path) for source in index.files):
+        return os.path.join(os.path.relpath(config.options["rootDir"], project), "__tests__")
     return folder
 
 
