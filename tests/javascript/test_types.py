@@ -25,6 +25,8 @@ TYPES = {
     "T": {OBJECT, ID},
     "Level[]": {("", "array", True), ("[]", "number", True, 1, 2)},
     "string & { brand: 'id' }": {("", "string", True)},
+    "[number] & { note?: string }": {("", "array", True), ("[]", "number", True)},
+    "URL": {("", "url", True)},
     "Buffer | Date | null": {("", "buffer", True), ("", "date", True), ("", "null", True)},
     "Transform": {("", "Transform", True)},
     "Chain": {OBJECT, ("next", "object", False)},

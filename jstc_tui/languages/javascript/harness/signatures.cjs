@@ -28,7 +28,9 @@ const builtIn = (symbol) => (isBuiltIn(symbol) && Object.hasOwn(request.names, s
 function programOf({ files, shapes }) {
   const options = {
     strictNullChecks: true, target: ScriptTarget.ESNext, module: ModuleKind.Preserve, moduleResolution: ModuleResolutionKind.Bundler,
-    jsx: ts.JsxEmit.Preserve, noLib: !shapes, types: shapes ? ['node'] : [], typeRoots: [path.join(process.env.JSTC_TOOLS, 'node_modules/@types')],
+    jsx: ts.JsxEmit.Preserve, typeRoots: [path.join(process.env.JSTC_TOOLS, 'node_modules/@types')],
+    // Not the browser's library: it is the largest, and code that needs it is not tested.
+    ...(shapes ? { lib: ['lib.esnext.d.ts'], types: ['node'] } : { noLib: true, types: [] }),
   };
   const host = Object.assign(ts.createCompilerHost(options), { readFile: system.readFile, fileExists: system.fileExists, directoryExists: system.directoryExists });
   host.jsDocParsingMode = ts.JSDocParsingMode.ParseNone;
@@ -62,11 +64,12 @@ function shapesOf(root) {
   return [...found.values()].map((shape) => (shape.type === 'boolean' && shape.constants.length > 1 ? { ...shape, constants: [] } : shape));
 }
 
-/** A type parameter stands for its constraint, and a branded primitive for the primitive. */
+/** A type parameter stands for its constraint, and a branded primitive or array for the plain one. */
 function alternatives(written) {
   const type = (written.flags & TypeFlags.Instantiable && checker.getBaseConstraintOfType(written)) || written;
   if (type.isUnion() && !builtIn(type.aliasSymbol)) return type.types.flatMap((one) => alternatives(one));
-  return [(type.isIntersection() && type.types.find((one) => PRIMITIVES.some(([, flags]) => one.flags & flags))) || type];
+  const isPlain = (one) => PRIMITIVES.some(([, flags]) => one.flags & flags) || checker.isArrayType(one) || checker.isTupleType(one);
+  return [(type.isIntersection() && type.types.find(isPlain)) || type];
 }
 
 /** `inner` lists [step, type, required] for what a value holds. */
