@@ -10,9 +10,10 @@ from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.text import first_few
 from jstc_tui.home import Home
-from jstc_tui.languages.javascript.suite.conventions import installed, read_manifest
+from jstc_tui.languages.javascript.analysis.packages import Package
+from jstc_tui.languages.javascript.suite.conventions import installed
 from jstc_tui.languages.javascript.tools import find_node, node_tools
-from jstc_tui.languages.tree import project_files
+from jstc_tui.languages.project_files import project_files
 
 _MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "package-lock.json": "npm"}
 _IF_MISSING: dict[str, State] = {"dependencies": "problem", "devDependencies": "warning"}
@@ -44,7 +45,7 @@ def _packages(project: Path) -> Finding:
             return Finding("npm packages", "problem", f"{manifest} cannot be read: {error}.", "Mend the file.")
     for section, state in _IF_MISSING.items():
         for folder in folders:
-            declared = read_manifest(folder).get(section)
+            declared = Package(folder).manifest.get(section)
             names = declared if isinstance(declared, dict) else ()
             if missing := [name for name in names if not installed(folder, name)]:
                 return Finding("npm packages", state, f"{section} not installed: {first_few(missing)}", _fix(folder))
@@ -63,4 +64,4 @@ def _fix(folder: Path) -> str:
 
 
 def _has_workspaces(folder: Path) -> bool:
-    return "workspaces" in read_manifest(folder) or (folder / "pnpm-workspace.yaml").is_file()
+    return "workspaces" in Package(folder).manifest or (folder / "pnpm-workspace.yaml").is_file()

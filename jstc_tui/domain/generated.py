@@ -34,7 +34,7 @@ def unsealed(text: str) -> str:
 
 
 def _checksum(text: str) -> str:
-    return hashlib.sha256(_SEAL.sub("", text, 1).encode(errors="replace")).hexdigest()[:10]
+    return fingerprint([_SEAL.sub("", text, 1)])
 
 
 def fingerprint(tokens: Iterable[str]) -> str:

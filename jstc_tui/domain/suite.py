@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 from typing import Protocol
 
@@ -101,18 +102,15 @@ class Baseline:
 
 
 class Suite(Protocol):
-    """One language's tests, for the project's runner."""
+    """One language's tests, for the project's runner. An adapter inherits from it what its language does not need."""
 
     index: Index  # of this language alone
     suffixes: tuple[str, ...]
-    slow_seconds: float  # a test that takes longer may time out on a slower machine
-    can_isolate: bool  # a draft can load the project's modules afresh for each test
-
-    @property
-    def runner_name(self) -> str: ...
-
-    @property
-    def editor(self) -> Editor: ...
+    runner_name: str
+    editor: Editor
+    folders: tuple[Path, ...]  # the project's, and the one in which its code runs
+    timeout_seconds: float = inf  # what the runner allows one test by default
+    can_isolate: bool = False  # a draft can load the project's modules afresh for each test
 
     def show(self, case: Case) -> str:
         """Statements and checks as code, without imports or a title. `Reader.read` accepts it back."""
@@ -136,12 +134,15 @@ class Suite(Protocol):
 
     def polished(self, files: Files, stop: Stop) -> Files:
         """Drafts and companions as the project's compiler and formatter want them. They behave the same."""
+        return files
 
     def companions(self, files: Files, whole: bool = False) -> Files:
         """Files of fixtures that are missing, or that lack something which these need. `whole`: with every fixture."""
+        return {}
 
     def objections(self, tests: Sequence[Test], stop: Stop) -> dict[str, str]:
         """Why some cannot be saved, by id, for reasons that a run would not show."""
+        return {}
 
     def run(self, files: Files, conditions: Conditions, stop: Stop) -> Trial:
         """In the sandbox, as if the files were saved. However slow the machine, only a hang cuts it short."""

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from jstc_tui.languages.tree import project_files
+from jstc_tui.languages.project_files import project_files
 
 SUFFIXES = {
     "javascript": (".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"),

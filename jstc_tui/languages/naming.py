@@ -1,7 +1,9 @@
-"""Titles in words alone, for languages in which a test's title is an identifier."""
+"""Names that are not taken, and titles in words alone for languages in which a test's title is an identifier."""
 
 import re
 import unicodedata
+from collections.abc import Container, Iterator
+from itertools import count
 
 from jstc_tui.domain.text import words
 
@@ -12,6 +14,16 @@ _MARKS = {
     "(": "parenthesis", ")": "parentheses", "_": "underscore",
 }  # fmt: skip
 _LINKS = frozenset({"a", "an", "and", "as", "after", "for", "given", "of", "the", "to", "when", "with"})
+
+
+def numbered(name: str, mark: str = "{}") -> Iterator[str]:
+    """The name, and then the name with `mark` for 2, 3 and so on without end."""
+    yield name
+    yield from (name + mark.format(number) for number in count(2))
+
+
+def unique(name: str, taken: Container[str], mark: str = "{}") -> str:
+    return next(one for one in numbered(name, mark) if one not in taken)
 
 
 def spelled(title: str) -> list[str]:

@@ -9,19 +9,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from jstc_tui.domain import machines
-from jstc_tui.domain.case import Export
+from jstc_tui.domain.case import Export, Lit, Raw
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.suite import Conditions, Key, Suite, Trial
 from jstc_tui.domain.tests import Test
 from jstc_tui.suite.measuring import run
-from jstc_tui.suite.tree import Tree
+from jstc_tui.suite.working_copy import WorkingCopy
 
 _LAPTOP = Conditions(machines.LAPTOP.environment, shows_ignored=True)
 _BUILD_SERVER = Conditions(machines.BUILD_SERVER.environment, elsewhere=True)
 # In the place of whatever the laptop's run said, which may quote a secret.
 _ONLY_ON_LAPTOP = "it fails in its file's order, in a colour terminal, or with the files that Git ignores"
 _NO_TIME = "time ran out before it was confirmed"
+_SLOW_SHARE = 0.25  # of the runner's timeout: a test that takes longer may time out on a slower machine
 # A large suite gives up a few order-dependent tests rather than reload its modules for every test.
 _ALWAYS_WORTH_A_CURE, _TESTS_WORTH_A_CURE = 800, 50
 
@@ -50,17 +51,19 @@ class _Round:
 class Confirmation:
     """After `seconds` no further round starts, provided that some test has passed. No round is cut short."""
 
-    def __init__(self, tree: Tree, suite: Suite, seconds: float, stop: Stop) -> None:
-        self._tree, self._suite, self._stop = tree.copy(), suite, stop
+    def __init__(self, working: WorkingCopy, suite: Suite, seconds: float, stop: Stop) -> None:
+        self._working, self._suite, self._stop = working.copy(), suite, stop
         self._deadline = time.monotonic() + seconds
         self._verdict = Verdict()
         self._passed: set[str] = set()
         self._problem = ""
         self._may_isolate = suite.can_isolate
-        self._saved_pass_alone = not tree.of(suite)
+        self._saved_pass_alone = not working.of(suite)
 
     def verdict(self, tests: Sequence[Test]) -> Verdict:
-        self._verdict.failures = self._suite.objections(tests, self._stop)
+        self._verdict.failures = self._suite.objections(tests, self._stop) | {
+            test.id: "it names a folder of this machine" for test in tests if _names_any(test, self._suite.folders)
+        }
         self._settle(tests)
         left = {test.id for test in tests} - self._passed - self._verdict.failures.keys()
         return replace(self._verdict, unconfirmed=dict.fromkeys(sorted(left), self._problem or _NO_TIME))
@@ -103,11 +106,11 @@ class Confirmation:
         """A saved test that fails without the new ones is not theirs to answer for."""
         self._saved_pass_alone = True
         while (result := self._round([], False)).broken or result.unloaded:
-            before = self._tree.texts(self._suite)
-            self._tree.remove(result.broken)
+            before = self._working.texts(self._suite)
+            self._working.remove(result.broken)
             for path in result.unloaded:
-                self._tree.put(replace(self._tree.files[path], text=""))
-            if self._tree.texts(self._suite) == before:
+                self._working.put(replace(self._working.files[path], text=""))
+            if self._working.texts(self._suite) == before:
                 return
 
     def _cured(self, tests: Sequence[Test], result: _Round) -> _Round:
@@ -130,14 +133,14 @@ class Confirmation:
         return time.monotonic() < self._deadline + (0 if has_any else LONGEST_RUN)
 
     def _round(self, tests: Sequence[Test], isolate: bool) -> _Round:
-        tree = self._tree.copy()
-        keys = tree.add(self._suite, tests, isolate, {})
+        working = self._working.copy()
+        keys = working.add(self._suite, tests, isolate, {})
         with ThreadPoolExecutor(2) as pool:
-            laptop, server = pool.map(lambda one: run(tree, self._suite, one, self._stop), (_LAPTOP, _BUILD_SERVER))
+            laptop, server = pool.map(lambda one: run(working, self._suite, one, self._stop), (_LAPTOP, _BUILD_SERVER))
         laptop = _silenced(laptop)
         both = {key: min(seconds, server.passed[key]) for key, seconds in laptop.passed.items() if key in server.passed}
         new = set(keys.values())
-        slow = {key for key in new & both.keys() if both[key] > self._suite.slow_seconds}
+        slow = {key for key in new & both.keys() if both[key] > _SLOW_SHARE * self._suite.timeout_seconds}
         lasting = {key: f"it is too slow: {both[key]:.1f} s" for key in slow} | laptop.misbehaved | server.misbehaved
         unloaded = laptop.unloaded | server.unloaded
         for path, problem in unloaded.items():
@@ -149,7 +152,7 @@ class Confirmation:
             passed=frozenset(id for id, key in keys.items() if key in both and key not in failed),
             failures={id: failed[key] for id, key in keys.items() if key in failed},
             broken=frozenset(broken),
-            unloaded=frozenset(path for path in unloaded if not self._tree.is_free(path) and path in self._tree.files),
+            unloaded=frozenset(path for path in unloaded if path in self._working.texts(self._suite)),
             curable=len(both.keys() | failed.keys()) > 1 and bool(failed.keys() - lasting.keys()),
             problem=f"it breaks the saved test {min(broken)[1]!r}" if broken else server.problem or laptop.problem,
         )
@@ -163,6 +166,13 @@ def _silenced(trial: Trial) -> Trial:
         dict.fromkeys(trial.unloaded, _ONLY_ON_LAPTOP),
         problem=trial.problem and _ONLY_ON_LAPTOP,
     )
+
+
+def _names_any(test: Test, folders: Sequence[Path]) -> bool:
+    """A folder as short as /app does not count, since any text may hold that."""
+    names = {str(path) for folder in folders for path in (folder, folder.resolve()) if len(path.parts) > 2}
+    texts = (str(v.value if isinstance(v, Lit) else v.source) for v in test.case.values() if isinstance(v, Lit | Raw))
+    return any(name in text for text in texts for name in names)
 
 
 def _importing_most(tests: Sequence[Test]) -> list[Test]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -88,14 +88,11 @@ class SavedFile:
         names = {name for use in self.uses if use.module == module for name in use.names}
         return [block for block in self.blocks.values() if not names.isdisjoint(block.words)]
 
-    def holds(self, test: Test) -> bool:
-        """By its syntax, since a test's id changes when its source moves, and files of format 1 have no ids."""
-        if {use.source for use in self.uses}.isdisjoint(test.case.modules):
-            return False
-        printed = SavedFile(self.suite, self.path, self.suite.draft([test], self.path, set(), False).text)
-        return any(
-            new.fingerprint == old.fingerprint for new in printed.blocks.values() for old in self.blocks.values()
-        )
+    def printed(self, tests: Sequence[Test], taken: Set[str] = frozenset()) -> dict[str, Block]:
+        """By id, as they would stand in this file. A saved test is known again by that, whatever the record says."""
+        draft = self.suite.draft(tests, self.path, taken, False)
+        blocks = SavedFile(self.suite, self.path, draft.text).blocks
+        return {id: blocks[name] for id, name in draft.names.items() if name in blocks}
 
     def recording(self, entries: Iterable[Entry]) -> SavedFile:
         """They take the place of those with the same names."""

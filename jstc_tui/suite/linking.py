@@ -1,7 +1,7 @@
 """Finds a session's tests in files that no record describes: those of format 1, and those of a killed write."""
 
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from jstc_tui.domain.suite import Suite
 from jstc_tui.domain.tests import Test
 from jstc_tui.suite.files import SavedFile
 from jstc_tui.suite.record import Entry
-from jstc_tui.suite.tree import Tree
+from jstc_tui.suite.working_copy import WorkingCopy
 
 
 @dataclass(frozen=True)
@@ -21,18 +21,18 @@ class Known:
     files: Set[Path] = frozenset()
 
 
-def link(tree: Tree, suite: Suite, known: Known, route_of: Callable[[Test], str]) -> None:
-    recorded = {entry.id for file in tree.of(suite) for entry in file.entries}
-    if not any(map(_unclaimed, tree.of(suite))):
+def link(working: WorkingCopy, suite: Suite, known: Known, route_of: Callable[[Test], str]) -> None:
+    recorded = working.recorded_ids(suite)
+    if not any(map(_unclaimed, working.of(suite))):
         return
     for group in suite.groups([test for test in known.tests if test.id not in recorded]):
-        paths = takewhile(lambda path: not tree.is_free(path), suite.places(group))
-        files = [tree.files[path] for path in paths if path in tree.files and _unclaimed(tree.files[path])]
+        paths = takewhile(lambda path: not working.is_free(path), suite.places(group))
+        files = [working.files[path] for path in paths if path in working.files and _unclaimed(working.files[path])]
         for file in files:
             had_no_record = file.path in known.files and not any(entry.id for entry in file.entries)
             written = known.written if had_no_record else frozenset()
             entries = _entries(file, group, written, route_of, is_last=file is files[-1])
-            tree.put(file.recording(entries))
+            working.put(file.recording(entries))
             group = [test for test in group if all(entry.id != test.id for entry in entries)]
 
 
@@ -47,15 +47,13 @@ def _entries(
     tests = [test for test in tests if test.id in written] or tests
     if not tests:
         return []
-    draft = file.suite.draft(tests, file.path, {entry.test for entry in file.entries if entry.id}, False)
-    printed, intact = replace(file, text=draft.text, entries=()), set(file.unedited.values())
-    routes = {test.id: route_of(test) for test in tests}
+    printed = file.printed(tests, {entry.test for entry in file.entries if entry.id})
+    by_id, intact = {test.id: test for test in tests}, set(file.unedited.values())
     entries = []
-    for id, name in draft.names.items():
-        if id in written and name in intact:
-            entries.append(file.entry_for(name, id))
-        elif name in printed.blocks:
-            is_there = printed.blocks[name].fingerprint == getattr(file.blocks.get(name), "fingerprint", "")
-            if is_there or (id in written and (is_last or name in file.blocks)):
-                entries.append(printed.entry_for(name, id, routes[id]))
+    for id, block in printed.items():
+        saved = file.blocks.get(block.name)
+        if id in written and block.name in intact:
+            entries.append(file.entry_for(block.name, id))
+        elif (saved and saved.fingerprint == block.fingerprint) or (id in written and (is_last or saved)):
+            entries.append(Entry(file.path.name, block.name, block.fingerprint, id, route_of(by_id[id])))
     return entries

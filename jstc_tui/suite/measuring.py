@@ -2,21 +2,21 @@
 
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.suite import Conditions, Suite, Trial
-from jstc_tui.suite.tree import Tree
+from jstc_tui.suite.working_copy import WorkingCopy
 
 _MOST_RUNS = 6
 
 
-def run(tree: Tree, suite: Suite, conditions: Conditions, stop: Stop) -> Trial:
-    files = tree.texts(suite)
+def run(working: WorkingCopy, suite: Suite, conditions: Conditions, stop: Stop) -> Trial:
+    files = working.texts(suite)
     return suite.run({**files, **suite.companions(files)}, conditions, stop) if files else Trial()
 
 
-def measure(tree: Tree, suite: Suite, stop: Stop) -> Trial:
+def measure(working: WorkingCopy, suite: Suite, stop: Stop) -> Trial:
     """A test that hangs, or a file that does not load, may keep others from running. Those get another run."""
-    whole, tree = Trial(), tree.copy()
+    whole, working = Trial(), working.copy()
     for _ in range(_MOST_RUNS):
-        trial = run(tree, suite, Conditions(measured=True), stop)
+        trial = run(working, suite, Conditions(measured=True), stop)
         failed = trial.failed | trial.misbehaved
         whole.failed |= failed
         whole.unloaded |= trial.unloaded
@@ -26,7 +26,7 @@ def measure(tree: Tree, suite: Suite, stop: Stop) -> Trial:
         whole.problem = trial.problem
         if not (trial.problem and (failed or trial.unloaded)):
             break
-        tree.remove(failed)
+        working.remove(failed)
         for path in trial.unloaded:
-            del tree.files[path]
+            del working.files[path]
     return whole

@@ -16,8 +16,8 @@ from jstc_tui.domain.suite import Key, Suite, Trial
 from jstc_tui.domain.tests import Followed
 from jstc_tui.suite.files import SavedFile
 from jstc_tui.suite.measuring import measure
-from jstc_tui.suite.tree import Tree
 from jstc_tui.suite.whereabouts import Stray, Whereabouts
+from jstc_tui.suite.working_copy import WorkingCopy
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,13 @@ class Move:
     tests: frozenset[str]
 
 
-def find_moves(project: Path, tree: Tree, suite: Suite, stop: Stop) -> tuple[list[Move], Trial]:
+def find_moves(project: Path, working: WorkingCopy, suite: Suite, stop: Stop) -> tuple[list[Move], Trial]:
     """Names say where code went, and a weak guess must be borne out by a test. Also gives what the tests then show."""
-    whereabouts, failing = Whereabouts(project, suite, tree.of(suite)), set[Key]()
+    whereabouts, failing = Whereabouts(project, suite, working.of(suite)), set[Key]()
     refuted: set[tuple[str, str]] = set()
     tried: list[Move] | None = None
     while (moves := _grouped(whereabouts.destinations(failing, refuted))) != tried:
-        moved, tried = tree.copy(), moves
+        moved, tried = working.copy(), moves
         arrived = follow(moved, moves)
         trial = measure(moved, suite, stop)
         failing |= {*trial.failed, *((path, name) for path in trial.unloaded for name in moved.files[path].blocks)}
@@ -44,25 +44,25 @@ def find_moves(project: Path, tree: Tree, suite: Suite, stop: Stop) -> tuple[lis
     return moves, trial
 
 
-def follow(tree: Tree, moves: Sequence[Move]) -> dict[Move, set[Key]]:
+def follow(working: WorkingCopy, moves: Sequence[Move]) -> dict[Move, set[Key]]:
     """Gives the tests that each move has taken, by where they are now."""
     paths: dict[Path, Path] = {}
     taken: dict[Move, set[Key]] = {}
     for move in moves:
-        file = tree.files.get(paths.get(move.path, move.path))
+        file = working.files.get(paths.get(move.path, move.path))
         if not (file and file.text and (tests := move.tests & {block.name for block in file.using(move.module)})):
             continue
         if move.source is None:
             tests &= set(file.unedited.values())
-            tree.put(file.giving_up(tests))
+            working.put(file.giving_up(tests))
             taken[move] = {(file.path, name) for name in tests}
             continue
         is_split = len(tests) < len(file.using(move.module))
-        new = _repointed(tree, file.only(tests) if is_split else file, move.module, move.source)
+        new = _repointed(working, file.only(tests) if is_split else file, move.module, move.source)
         if is_split and new.path == file.path:
             continue  # They are another module's tests, which have no second file to go to.
-        tree.put(file.giving_up(tests) if is_split else replace(file, text=""))
-        tree.put(new)
+        working.put(file.giving_up(tests) if is_split else replace(file, text=""))
+        working.put(new)
         taken[move] = {(new.path, name) for name in tests}
         if not is_split:
             paths[move.path] = new.path
@@ -76,8 +76,8 @@ def summed(taken: dict[Move, set[Key]]) -> list[Followed]:
     return [Followed(module, source, count) for (module, source), count in counts.items() if count]
 
 
-def _repointed(tree: Tree, file: SavedFile, module: str, source: SourceFile) -> SavedFile:
-    return file.rewritten(*file.suite.editor.moved(file.path, file.text, module, source, tree.is_free))
+def _repointed(working: WorkingCopy, file: SavedFile, module: str, source: SourceFile) -> SavedFile:
+    return file.rewritten(*file.suite.editor.moved(file.path, file.text, module, source, working.is_free))
 
 
 def _grouped(destinations: dict[Stray, SourceFile | None]) -> list[Move]:

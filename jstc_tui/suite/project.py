@@ -10,18 +10,18 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.outcome import Goals
-from jstc_tui.domain.suite import Baseline, FileChange, Key, Suite
+from jstc_tui.domain.suite import Baseline, FileChange, Suite
 from jstc_tui.domain.tests import OnDisk, Suspect, Test
 from jstc_tui.sandbox.scratch import locked, sweep
 from jstc_tui.suite import disk, record
 from jstc_tui.suite.confirming import Confirmation, Verdict
 from jstc_tui.suite.files import SavedFile
 from jstc_tui.suite.linking import Known, link
-from jstc_tui.suite.moves import Move, find_moves, follow, summed
+from jstc_tui.suite.moves import follow
 from jstc_tui.suite.record import Entry
 from jstc_tui.suite.routes import route
-from jstc_tui.suite.survey import surveyed
-from jstc_tui.suite.tree import Tree
+from jstc_tui.suite.survey import Survey
+from jstc_tui.suite.working_copy import WorkingCopy
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,7 @@ class ProjectSuite:
         self._project, self._index, self._goals, self._from_nothing = project, index, goals, from_nothing
         self._first_goal = dict(suites)
         self._suites = list(self._first_goal)
-        self._moves: list[Move] = []
-        self._surveyed = Tree([])
-        self._failing: set[Key] = set()
-        self._unloaded: set[Path] = set()
+        self._survey = Survey()
 
     @property
     def runner_name(self) -> str:
@@ -86,11 +83,11 @@ class ProjectSuite:
         alike = [f"{route(function, self._goals, way)} {function.file}" for way in ways if function]
         if test.id in on_disk.recorded or any(one in on_disk.declined for one in alike):
             return True
-        return any(file.holds(test) for file in self._surveyed.of(self._for(test.case, test.function)))
+        return self._survey.working.holds(self._for(test.case, test.function), test)
 
     def baseline(self, stop: Stop) -> Baseline:
         """Of the tests that jstc did not generate."""
-        generated = Tree(self._suites).files.keys()
+        generated = WorkingCopy(self._suites).files.keys()
         found = {suite: suite.baseline(generated, stop) for suite in self._suites}
         return Baseline(
             passed=sum(one.passed for one in found.values()),
@@ -101,40 +98,34 @@ class ProjectSuite:
 
     def survey(self, known: Known, stop: Stop) -> tuple[OnDisk, frozenset[int]]:
         """Runs the generated files, as they will be once they have followed their sources. Also gives their goals."""
-        self._moves, tree, trials = [], self._load(known), {}
-        for suite in self._suites:
-            moves, trials[suite] = find_moves(self._project, tree, suite, stop)
-            self._moves += moves
-        followed, self._surveyed = summed(follow(tree, self._moves)), tree
-        self._failing = {key for trial in trials.values() for key in trial.failed}
-        self._unloaded = {path for trial in trials.values() for path in trial.unloaded}
-        found = surveyed(self._project, tree, trials, followed)
-        return found, frozenset().union(*(self._shifted(suite, trial.covered) for suite, trial in trials.items()))
+        self._survey = Survey.take(self._project, self._load(known), self._suites, stop)
+        covered = (self._shifted(suite, trial.covered) for suite, trial in self._survey.trials.items())
+        return self._survey.on_disk(self._project), frozenset().union(*covered)
 
     def confirm(self, update: Update, seconds: float, stop: Stop) -> Verdict:
-        tree, verdict = self._revised(update), Verdict()
-        tree.remove(self._failing)
+        working, verdict = self._revised(update), Verdict()
+        working.remove(self._survey.failing)
         for suite in self._suites:
-            if tests := self._new(tree, suite, update):
-                found = Confirmation(tree, suite, seconds, stop).verdict(tests)
+            if tests := self._new(working, suite, update):
+                found = Confirmation(working, suite, seconds, stop).verdict(tests)
                 verdict.failures |= found.failures
                 verdict.unconfirmed |= found.unconfirmed
                 verdict.isolate |= found.isolate
         return verdict
 
     def plan(self, update: Update, stop: Stop) -> Plan:
-        tree, added, commands, advice = self._revised(update), list[str](), list[str](), list[str]()
+        working, added, commands, advice = self._revised(update), list[str](), list[str](), list[str]()
         for suite in self._suites:
-            tests = self._new(tree, suite, update)
-            added += tree.add(suite, tests, update.isolate, {test.id: self._route(test) for test in tests}, stop)
-            if files := tree.texts(suite):
-                sources = {use.source for file in tree.of(suite) for use in file.uses}
+            tests = self._new(working, suite, update)
+            added += working.add(suite, tests, update.isolate, {test.id: self._route(test) for test in tests}, stop)
+            if files := working.texts(suite):
+                sources = {use.source for file in working.of(suite) for use in file.uses}
                 commands += filter(None, [suite.command(files, sources)])
                 advice += suite.advice(files, sources)
-        changes = tree.changes(update.shared, stop)
+        changes = working.changes(update.shared, stop)
         written = {change.path for change in changes if change.after and change.path.name != record.NAME}
-        paths = sorted(written.union(*map(tree.texts, self._suites)))
-        return Plan(changes, tuple(added), tree.unedited_ids(), tuple(paths), " && ".join(commands), tuple(advice))
+        paths = sorted(written.union(*map(working.texts, self._suites)))
+        return Plan(changes, tuple(added), working.unedited_ids(), tuple(paths), " && ".join(commands), tuple(advice))
 
     def write(self, update: Update, stop: Stop) -> Plan:
         """Runs on one project take turns, and each plans from what the one before has left."""
@@ -160,33 +151,33 @@ class ProjectSuite:
     def _shifted(self, suite: Suite, goals: Iterable[int]) -> set[int]:
         return {goal + self._first_goal[suite] for goal in goals}
 
-    def _load(self, known: Known) -> Tree:
-        tree = Tree([] if self._from_nothing else self._suites)
+    def _load(self, known: Known) -> WorkingCopy:
+        working = WorkingCopy([] if self._from_nothing else self._suites)
         for suite in self._suites:
-            link(tree, suite, replace(known, tests=self._share(suite, known.tests)), self._route)
-        return tree
+            link(working, suite, replace(known, tests=self._share(suite, known.tests)), self._route)
+        return working
 
     def _route(self, test: Test) -> str:
         function = self._index.by_id.get(test.function)
         return route(function, self._goals, test if test.covers else None) if function else ""
 
-    def _revised(self, update: Update) -> Tree:
+    def _revised(self, update: Update) -> WorkingCopy:
         """The record keeps the entry of a test that the user took out, so that it stays out."""
-        tree, wanted = self._load(update.known), {test.id for test in update.tests}
-        follow(tree, self._moves)
-        tree.closed = self._unloaded
-        for file in list(tree.files.values()):
+        working, wanted = self._load(update.known), {test.id for test in update.tests}
+        follow(working, self._survey.moves)
+        working.closed = self._survey.unloaded
+        for file in list(working.files.values()):
             names = {name for entry, name in file.unedited.items() if entry.id in update.revised}
             file = file.recording(self._routed(file)).without(names)
             anew = [entry for entry in file.deleted if entry.id in update.revised and entry.id in wanted]
-            tree.put(replace(file, entries=tuple(entry for entry in file.entries if entry not in anew)))
-        return tree
+            working.put(replace(file, entries=tuple(entry for entry in file.entries if entry not in anew)))
+        return working
 
     def _routed(self, file: SavedFile) -> Iterable[Entry]:
         for entry, name in file.unedited.items():
             if not entry.route and (functions := file.functions(name)):
                 yield replace(entry, route=route(functions[0], self._goals))
 
-    def _new(self, tree: Tree, suite: Suite, update: Update) -> list[Test]:
-        recorded = {entry.id for file in tree.of(suite) for entry in file.entries}
+    def _new(self, working: WorkingCopy, suite: Suite, update: Update) -> list[Test]:
+        recorded = working.recorded_ids(suite)
         return [test for test in self._share(suite, update.tests) if test.id not in recorded]

@@ -1,27 +1,55 @@
-"""Puts what a run of the generated files has shown in the engine's terms: functions, and ids of tests."""
+"""What a run of the generated files has shown, and the same in the engine's terms: functions, and ids of tests."""
 
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from jstc_tui.domain.suite import Suite, Trial
+from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.suite import Key, Suite, Trial
 from jstc_tui.domain.tests import Failing, Followed, OnDisk
 from jstc_tui.suite.files import SavedFile
-from jstc_tui.suite.tree import Tree
+from jstc_tui.suite.moves import Move, find_moves, follow, summed
+from jstc_tui.suite.working_copy import WorkingCopy
 
 
-def surveyed(project: Path, tree: Tree, trials: Mapping[Suite, Trial], followed: Sequence[Followed]) -> OnDisk:
-    files = [file for suite in trials for file in tree.of(suite)]
-    return OnDisk(
-        passed=sum(trial.runs[key] for trial in trials.values() for key in trial.passed),
-        failing=tuple(one for file in files for one in _failing(project, file, trials[file.suite])),
-        skipped=tuple(function for file in files for function in _skipped(file, trials[file.suite])),
-        unedited=tree.unedited_ids(),
-        recorded=tuple(entry.id for file in files for entry in file.entries if entry.id),
-        declined=tuple(f"{one.route} {source}" for file in files for one in file.deleted for source in file.sources),
-        followed=tuple(followed),
-    )
+@dataclass(frozen=True)
+class Survey:
+    """Of the generated files as they will be once they have followed their sources."""
+
+    working: WorkingCopy = field(default_factory=lambda: WorkingCopy([]))
+    moves: Sequence[Move] = ()
+    followed: Sequence[Followed] = ()
+    trials: Mapping[Suite, Trial] = field(default_factory=dict)
+
+    @classmethod
+    def take(cls, project: Path, working: WorkingCopy, suites: Sequence[Suite], stop: Stop) -> "Survey":
+        found = {suite: find_moves(project, working, suite, stop) for suite in suites}
+        moves = [move for own, _ in found.values() for move in own]
+        followed = summed(follow(working, moves))
+        return cls(working, moves, followed, {suite: trial for suite, (_, trial) in found.items()})
+
+    @property
+    def failing(self) -> set[Key]:
+        return {key for trial in self.trials.values() for key in trial.failed}
+
+    @property
+    def unloaded(self) -> set[Path]:
+        return {path for trial in self.trials.values() for path in trial.unloaded}
+
+    def on_disk(self, project: Path) -> OnDisk:
+        trials = self.trials
+        files = [file for suite in trials for file in self.working.of(suite)]
+        return OnDisk(
+            passed=sum(trial.runs[key] for trial in trials.values() for key in trial.passed),
+            failing=tuple(one for file in files for one in _failing(project, file, trials[file.suite])),
+            skipped=tuple(function for file in files for function in _skipped(file, trials[file.suite])),
+            unedited=self.working.unedited_ids(),
+            recorded=tuple(entry.id for file in files for entry in file.entries if entry.id),
+            declined=tuple(f"{one.route} {path}" for file in files for one in file.deleted for path in file.sources),
+            followed=tuple(self.followed),
+        )
 
 
 def _fault(file: SavedFile, name: str, trial: Trial) -> str:

@@ -83,4 +83,4 @@ def test_sources_past_the_limits_are_skipped_with_the_limit(open_java, tmp_path)
     with closing(open_java(tmp_path)) as java:
         index = java.analyser.index()
     reasons = {skipped.file: skipped.reason for skipped in index.skipped}
-    assert "2 MB" in reasons["Large.java"] and str(NESTING) in reasons["Deep.java"] and index.public
+    assert "2 MiB" in reasons["Large.java"] and str(NESTING) in reasons["Deep.java"] and index.public

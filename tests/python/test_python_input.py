@@ -73,7 +73,7 @@ def test_a_reply_is_read_or_refused_with_a_reason(lab, reply):
 
 def test_sources_past_the_limits_are_skipped_with_the_limit(lab):
     assert {skipped.file: skipped.reason for skipped in lab.index.skipped} == {
-        "large.py": "it is larger than 2 MiB",
+        "large.py": "is larger than 2 MiB",
         "deep.py": f"it is nested more than {NESTING} levels deep",
     }
     assert lab.runner.observe(lab.case("long_sum(1)")).status == "ok"

@@ -1,9 +1,10 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
-from jstc_tui.domain.case import Lit
+from jstc_tui.domain.case import Case, Lit, Source
 
 SOURCE = """
     import collections, contextlib, datetime, enum, itertools, os, random, subprocess, sys
@@ -161,3 +162,18 @@ def test_no_order_of_a_set_is_pinned_because_a_few_hash_seeds_agree(lab):
     for letter in "abcdefghijklmnop":
         checks = lab.test(f"either('{letter}', 'z')").case.checks
         assert [check.op for check in checks if check.op == "equals"] == [], letter
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("import faulthandler\nfaulthandler._sigsegv()", "ends the test process"),
+        ("import subprocess\ntry:\n    subprocess.run(['true'])\nexcept BaseException:\n    pass", "starts a program"),
+        ("assert double(1) == 3", "assert"),
+    ],
+)
+def test_pytest_refutes_only_the_test_at_fault(lab, tests, code, reason):
+    good = tests["double(1)"]
+    bad = replace(good, id="bad", case=Case((*good.case.statements, Source(code))))
+    with_fault = lab.suite.failures([good, bad])
+    assert list(with_fault) == ["bad"] and reason in with_fault["bad"].lower()

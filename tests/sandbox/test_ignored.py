@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from jstc_tui.languages.tree import project_files
+from jstc_tui.languages.project_files import project_files
 from jstc_tui.sandbox import Sandbox
 from jstc_tui.sandbox.checkout import Checkout
 from tests.support import write_files

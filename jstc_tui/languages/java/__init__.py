@@ -1,4 +1,7 @@
-"""Java, tested with JUnit 5 and Mockito."""
+"""The Java adapter, for JUnit 5 and Mockito.
+
+`build` and `tools` find the classpath and the JDK, and `runner` drives the JVM of `harness/` with them.
+"""
 
 from pathlib import Path
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jstc_tui.domain.code import SourceFile
-from jstc_tui.languages.tree import project_files
+from jstc_tui.languages.project_files import project_files
 from jstc_tui.sandbox.checkout import Checkout
 from jstc_tui.sandbox.checkout.products import read
 

@@ -1,6 +1,7 @@
 """Small helpers over tree-sitter's Java trees."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -9,6 +10,7 @@ from tree_sitter import Language, Node, Parser
 
 from jstc_tui.domain.case import Lit
 
+NAMES = ("identifier", "type_identifier")
 _JAVA = Language(tree_sitter_java.language())
 _ESCAPE = re.compile(r"\\(u+[0-9a-fA-F]{4}|[0-7]{1,3}|.)")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "s": " "}
@@ -28,6 +30,10 @@ def nests_deeper(root: Node, levels: int) -> bool:
 
 def text(node: Node | None) -> str:
     return node.text.decode(errors="replace") if node and node.text else ""
+
+
+def dedented(node: Node) -> str:
+    return textwrap.dedent(" " * node.start_point[1] + text(node))
 
 
 def field(node: Node, name: str) -> str:
@@ -50,6 +56,10 @@ def descendants(node: Node, *types: str) -> Iterator[Node]:
         if not types or node.type in types:
             yield node
         pending += reversed(node.named_children)
+
+
+def names_in(node: Node) -> set[str]:
+    return set(map(text, descendants(node, *NAMES)))
 
 
 def modifiers(node: Node) -> set[str]:

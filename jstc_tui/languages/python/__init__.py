@@ -1,4 +1,7 @@
-"""The Python adapter."""
+"""The Python adapter, for pytest.
+
+`host` finds the project's interpreter, and `runner` drives the fork server of `harness/` in it.
+"""
 
 import shutil
 from pathlib import Path

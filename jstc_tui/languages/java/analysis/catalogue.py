@@ -11,7 +11,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from jstc_tui.domain.case import Export, Value
-from jstc_tui.languages.java.syntax import descendants, field, modifiers, parts, text, type_name
+from jstc_tui.languages.java.syntax import field, modifiers, names_in, parts, text, type_name
 
 KINDS = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
 
@@ -144,7 +144,7 @@ class Catalogue:
 
     def used_by(self, unit: Unit) -> list[str]:
         """The other files whose classes it names."""
-        names = {text(node) for node in descendants(unit.root, "type_identifier", "identifier")} & self._named.keys()
+        names = names_in(unit.root) & self._named.keys()
         return sorted({found.unit.path for name in names if (found := self.find(name, unit))} - {unit.path})
 
 

@@ -34,7 +34,7 @@ _TESTED = 0.5  # for a type that the project looks for with instanceof
 _DEEPEST = 4
 
 
-class Typing:
+class DeclaredTypes:
     """Types as they are written inside one class."""
 
     def __init__(self, catalogue: Catalogue, owner: Class) -> None:
@@ -99,11 +99,12 @@ class Typing:
             return
         yield _declared("object", path)
         for owner in self._catalogue.lineage(found):
+            types = DeclaredTypes(self._catalogue, owner)
             for method in owner.methods:
                 if modifiers(method).isdisjoint(("static", "private", "final")) and field(method, "type") != "void":
                     inside = (*path, field(method, "name"))
                     yield _declared("function", inside)
-                    yield from Typing(self._catalogue, owner).clues(method.child_by_field_name("type"), (*inside, "()"))
+                    yield from types.clues(method.child_by_field_name("type"), (*inside, "()"))
 
 
 def _declared(type: str, path: tuple[str, ...], confidence: float = 1.0) -> Clue:

@@ -13,7 +13,7 @@ from jstc_tui.domain.case import Scalar
 from jstc_tui.domain.code import ELEMENT, Argument, CallSite, Clue, Example, Function, Param
 from jstc_tui.domain.text import clip
 from jstc_tui.languages.java.analysis.catalogue import Catalogue, Class
-from jstc_tui.languages.java.analysis.clues import Typing
+from jstc_tui.languages.java.analysis.clues import DeclaredTypes
 from jstc_tui.languages.java.syntax import (
     descendants,
     field,
@@ -135,12 +135,12 @@ class Functions:
         return self._catalogue.find(type_name(type), owner.unit)
 
     def _params(self, declared: Declaration) -> Iterator[Param]:
-        typing = Typing(self._catalogue, declared.owner)
+        types = DeclaredTypes(self._catalogue, declared.owner)
         for name, type, node in declared.parameters:
             rest = node.type == "spread_parameter"
             is_list = rest or bool(field(node, "dimensions"))
             clues = [Clue("declared", "array", confidence=1.0)] * is_list
-            clues += typing.of_parameter(name, type, (ELEMENT,) * is_list, declared.node)
+            clues += types.of_parameter(name, type, (ELEMENT,) * is_list, declared.node)
             if modifiers(node) & _NEVER_NULL:
                 clues = [clue for clue in clues if clue.path or clue.type != "null"]
             if declared.member == "equals" and text(type) == "Object":

@@ -1,4 +1,7 @@
-"""Reads Java that a model, a document or the user wrote."""
+"""Turns Java that a model, a document or the user wrote into cases, and opens the replies that a model continues.
+
+What `statements` cannot lift stays opaque code, which the compiler judges.
+"""
 
 import re
 import textwrap
@@ -16,7 +19,7 @@ from jstc_tui.languages.java.analysis.catalogue import Catalogue, Unit
 from jstc_tui.languages.java.names import plain
 from jstc_tui.languages.java.reading.statements import Statements, platform_class
 from jstc_tui.languages.java.runner import JavaRunner
-from jstc_tui.languages.java.syntax import descendants, field, modifiers, parse, parts, text
+from jstc_tui.languages.java.syntax import dedented, descendants, field, modifiers, names_in, parse, parts
 
 _SKIPPED = re.compile(r'"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\'|//.*')
 _HEADINGS = ("package_declaration", "import_declaration")
@@ -89,7 +92,7 @@ class JavaReader:
     def _snippet(
         self, title: str, nodes: list[Node], unit: Unit | None, imports: list[str], repairs: tuple[Feedback, ...]
     ) -> Snippet:
-        code = "\n".join(textwrap.dedent(" " * node.start_point[1] + text(node)) for node in nodes)
+        code = "\n".join(map(dedented, nodes))
         code = re.sub(r"(?m)^(private |static )+", "", code)
         statements = Statements(self._catalogue, unit, imports, "predicted")
         if statements.read(nodes) and statements.case.calls and not self._runner.listing(statements.case).problem:
@@ -104,7 +107,7 @@ class JavaReader:
 
     def _head(self, nodes: list[Node], unit: Unit | None, imports: list[str]) -> list[str]:
         """The package, and an import for each class that the code names, whatever the writer imported."""
-        names = sorted({text(one) for node in nodes for one in descendants(node, "identifier", "type_identifier")})
+        names = sorted({name for node in nodes for name in names_in(node)})
         own = {name: found for name in names if (found := self._catalogue.find(name, unit)) and found.is_visible}
         home = unit or next((found.unit for found in own.values()), None)
         package = home.package if home else ""

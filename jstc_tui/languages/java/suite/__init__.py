@@ -1,16 +1,18 @@
-"""Writes JUnit 5 tests, and runs them with JUnit."""
+"""Prints, edits and runs test classes for JUnit 5.
+
+The harness lists a case's statements and `render` lays them out. `editing` reads and changes saved classes, `trial`
+runs them, and `building` says how the user does.
+"""
 
 import re
 from collections.abc import Iterator, Sequence, Set
-from itertools import chain, count
-from math import inf
 from pathlib import Path
 
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.generated import HEADER, check_folder
-from jstc_tui.domain.suite import Baseline, Conditions, Draft, Files, Trial
+from jstc_tui.domain.suite import Baseline, Conditions, Draft, Files, Suite, Trial
 from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.languages.detection import SUFFIXES
 from jstc_tui.languages.java import layout
@@ -22,22 +24,22 @@ from jstc_tui.languages.java.suite import building
 from jstc_tui.languages.java.suite.editing import SUFFIX, JavaEditor
 from jstc_tui.languages.java.suite.render import TestClass, arranged, quoted
 from jstc_tui.languages.java.suite.trial import Trials
+from jstc_tui.languages.naming import numbered
 
 _SHARES_STATE = "it fails after another test that changes static state"
 
 
-class JavaSuite:
+class JavaSuite(Suite):
     runner_name = "JUnit 5"
     suffixes = SUFFIXES["java"]
-    slow_seconds = inf  # JUnit has no timeout unless it is given one
-    can_isolate = False
 
     def __init__(self, host: Host, index: Index, runner: JavaRunner, out: Path | None = None) -> None:
         self._host, self.index, self._runner, self._out = host, index, runner, out
         self._roots = sorted({self._root(file.path) for file in index.files})
         for root in self._roots:
             check_folder(root)
-        self.editor = JavaEditor(host.project, index, self._paths)
+        self.editor, self.folders = JavaEditor(host.project, index, self._paths), (host.project, host.scratch)
+        self._usual_roots = {host.project / layout.test_folder(file.path) for file in index.files}
 
     def show(self, case: Case) -> str:
         listing = self._runner.listing(case)
@@ -68,19 +70,12 @@ class JavaSuite:
         text = f"// {HEADER}\n{planned.text(path.stem)}"
         return Draft(text if self._is_utf_8 else in_ascii(text), {one.test.id: one.name for one in planned.methods})
 
-    def polished(self, files: Files, stop: Stop) -> Files:
-        return files
-
-    def companions(self, files: Files, whole: bool = False) -> Files:
-        return {}
-
     def objections(self, tests: Sequence[Test], stop: Stop) -> dict[str, str]:
         dependent = self._runner.order_dependent([test.case for test in tests], stop)
         return {test.id: _SHARES_STATE for test in tests if test.case in dependent}
 
     def run(self, files: Files, conditions: Conditions, stop: Stop) -> Trial:
-        helpers = {self._host.project / layout.test_folder(file.path) for file in self.index.files}
-        return Trials(self._host, self._runner.manifest, stop).judged(files, sorted(helpers), conditions)
+        return Trials(self._host, self._runner.manifest, stop).judged(files, sorted(self._usual_roots), conditions)
 
     def baseline(self, generated: Set[Path], stop: Stop) -> Baseline:
         sources = {path: self._host.read(path).decode() for path in self._own_tests() if path not in generated}
@@ -100,8 +95,7 @@ class JavaSuite:
     @property
     def _elsewhere(self) -> Path | None:
         """The folder for tests, if it is not one where the build looks for them."""
-        usual = {self._host.project / layout.test_folder(file.path) for file in self.index.files}
-        return None if self._out is None or usual == {self._out.resolve()} else self._out
+        return None if self._out is None or self._usual_roots == {self._out.resolve()} else self._out
 
     @property
     def _is_utf_8(self) -> bool:
@@ -115,7 +109,7 @@ class JavaSuite:
 
     def _paths(self, source: str, package: str) -> Iterator[Path]:
         folder = self._root(source) / package.replace(".", "/")
-        return (folder / f"{Path(source).stem}{number}{SUFFIX}.java" for number in chain([""], count(2)))
+        return (folder / f"{stem}{SUFFIX}.java" for stem in numbered(Path(source).stem))
 
     def _own_tests(self) -> list[Path]:
         return [self._host.project / path for path in layout.own_tests(self._host.project)]

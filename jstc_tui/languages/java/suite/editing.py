@@ -11,7 +11,7 @@ from jstc_tui.domain.code import Index, SourceFile
 from jstc_tui.domain.generated import fingerprint
 from jstc_tui.domain.suite import Block, Use
 from jstc_tui.languages.java import layout
-from jstc_tui.languages.java.syntax import descendants, field, line, modifiers, parse, parts, text
+from jstc_tui.languages.java.syntax import NAMES, descendants, field, line, modifiers, names_in, parse, parts, text
 from jstc_tui.languages.splicing import (
     Edit,
     cut,
@@ -27,11 +27,10 @@ from jstc_tui.languages.splicing import (
 )
 
 SUFFIX = "JstcTest"
-_NAMES = ("identifier", "type_identifier")
 _MARKS_A_TEST = re.compile(r"@(\w*Test\w*|Nested)")
 
 
-class Parsed:
+class ParsedClass:
     def __init__(self, code: str) -> None:
         self.code, self.root = code, parse(encoded(code))
         self.heading = next((node for node in parts(self.root) if node.type == "package_declaration"), None)
@@ -49,7 +48,7 @@ class Parsed:
 
     @cached_property
     def words(self) -> set[str]:
-        return _words(self.type) if self.type else set()
+        return names_in(self.type) if self.type else set()
 
     def qualified(self, name: str) -> str:
         """The class that a simple name means, if it is not one of java.lang."""
@@ -62,7 +61,7 @@ class Parsed:
         return [
             name
             for name, node in self.tests.items()
-            if line(node) <= at <= node.end_point[0] + 1 or not names.isdisjoint(_words(node))
+            if line(node) <= at <= node.end_point[0] + 1 or not names.isdisjoint(names_in(node))
         ]
 
 
@@ -76,14 +75,14 @@ class JavaEditor:
         self._anywhere = next(iter(index.by_path), "")
 
     def blocks(self, path: Path, text: str) -> list[Block] | None:
-        parsed = Parsed(text)
+        parsed = ParsedClass(text)
         if parsed.root.has_error or not parsed.body:
             return None
-        return [Block(name, _syntax(node), frozenset(_words(node) - {name})) for name, node in parsed.tests.items()]
+        return [Block(name, _syntax(node), frozenset(names_in(node) - {name})) for name, node in parsed.tests.items()]
 
     def uses(self, path: Path, text: str) -> list[Use]:
         """A class that is nowhere in the project was the project's if a file of tests is named after it."""
-        parsed, found = Parsed(text), []
+        parsed, found = ParsedClass(text), []
         for name in sorted(word for word in parsed.words if word[0].isupper()):
             qualified = parsed.qualified(name)
             file = self._sources.get(qualified) or self._unindexed(qualified)
@@ -97,14 +96,14 @@ class JavaEditor:
         return next((path for path in paths if (self._project / path).is_file()), "")
 
     def without(self, path: Path, text: str, names: Set[str]) -> str:
-        before = Parsed(text)
-        after = Parsed(cut(text, (before.tests[name] for name in names)))
+        before = ParsedClass(text)
+        after = ParsedClass(cut(text, (before.tests[name] for name in names)))
         unused = before.words - after.words
         idle = (node for one, node in after.imports.items() if one.rpartition(".")[2] in unused)
         return cut(after.code, idle) if after.body and after.body.named_children else ""
 
     def merged(self, path: Path, text: str, addition: str) -> str | None:
-        old, new = Parsed(text), Parsed(addition)
+        old, new = ParsedClass(text), ParsedClass(addition)
         shared = (word for word in old.words & new.words if word[0].isupper())
         if old.package != new.package or any(old.qualified(word) != new.qualified(word) for word in shared):
             return None
@@ -118,7 +117,7 @@ class JavaEditor:
         self, path: Path, text: str, module: str, source: SourceFile, is_free: Callable[[Path], bool]
     ) -> tuple[Path, str]:
         """A class's own tests move to its package, and so go on seeing what only that package may."""
-        old, name, new_name = Parsed(text), module.rpartition(".")[2], PurePosixPath(source.path).stem
+        old, name, new_name = ParsedClass(text), module.rpartition(".")[2], PurePosixPath(source.path).stem
         renamed, package = {name: new_name}, old.package
         if _is_named_after(path, name):
             package = source.format
@@ -127,7 +126,7 @@ class JavaEditor:
         edits = _renaming(old.type or old.root, renamed)
         heading = f"package {package};" * bool(package)
         edits += [replacing(old.heading, heading) if old.heading else inserting(parts(old.root)[0].start_byte, heading)]
-        new = Parsed(spliced(text, edits))
+        new = ParsedClass(spliced(text, edits))
         # Former neighbours now need an import, and new ones need none.
         classes = {old.qualified(word) for word in old.words} & self._sources.keys() | {_class_in(source)}
         nested = {one for one in new.imports if one.removeprefix("static ").startswith(f"{module}.")}
@@ -139,8 +138,8 @@ class JavaEditor:
 
 def _importing(code: str, wanted: Iterable[str]) -> str:
     """Each new import goes in order among those of its kind."""
-    for one in sorted(set(wanted) - Parsed(code).imports.keys()):
-        parsed, statement = Parsed(code), f"import {one};"
+    for one in sorted(set(wanted) - ParsedClass(code).imports.keys()):
+        parsed, statement = ParsedClass(code), f"import {one};"
         kin = {other: node for other, node in parsed.imports.items() if (" " in other) == (" " in one)}
         if later := [node for other, node in kin.items() if other > one]:
             edit = inserting(later[0].start_byte, f"{statement}\n")
@@ -154,7 +153,7 @@ def _importing(code: str, wanted: Iterable[str]) -> str:
 
 
 def _renaming(node: Node, names: Mapping[str, str]) -> list[Edit]:
-    return [replacing(word, names[text(word)]) for word in descendants(node, *_NAMES) if text(word) in names]
+    return [replacing(word, names[text(word)]) for word in descendants(node, *NAMES) if text(word) in names]
 
 
 def _class_in(file: SourceFile) -> str:
@@ -163,10 +162,6 @@ def _class_in(file: SourceFile) -> str:
 
 def _is_named_after(path: Path, name: str) -> bool:
     return re.fullmatch(rf"{re.escape(name)}\d*{SUFFIX}", path.stem) is not None
-
-
-def _words(node: Node) -> set[str]:
-    return {text(word) for word in descendants(node, *_NAMES)}
 
 
 def _syntax(member: Node) -> str:

@@ -4,7 +4,7 @@ import re
 
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.text import words
-from jstc_tui.languages.naming import rounded_off, spelled
+from jstc_tui.languages.naming import rounded_off, spelled, unique
 
 _LONGEST = 80
 # Titles are worded for every language.
@@ -28,4 +28,4 @@ def method_name(title: str, function: Function | None, taken: set[str]) -> str:
         rest = rounded_off(rest[:-1])
     ending = "".join(word.capitalize() for word in rest)
     name = subject + ending if subject and ending else f"test{subject[:1].upper()}{subject[1:]}{ending}"
-    return next(one for one in (name, *(f"{name}Case{n}" for n in range(2, len(taken) + 2))) if one not in taken)
+    return unique(name, taken, "Case{}")

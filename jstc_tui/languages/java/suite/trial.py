@@ -3,17 +3,17 @@
 import json
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.suite import Conditions, Files, Trial
 from jstc_tui.languages.java.host import Host, classpath
-from jstc_tui.languages.java.suite.editing import Parsed
+from jstc_tui.languages.java.suite.editing import ParsedClass
 from jstc_tui.languages.splicing import encoded
+from jstc_tui.languages.trials import HANG_SECONDS, under
 
-_TEST_SECONDS = 60
 _ELSEWHERE = ("-Duser.timezone=Asia/Kathmandu", "-Duser.language=de", "-Duser.country=DE")
 
 
@@ -36,15 +36,14 @@ class Trials:
 
     def run(self, sources: Files, tests: Sequence[Path], helpers: Sequence[Path], conditions: Conditions) -> Report:
         """Runs the classes of the files `tests`. Sources in the folders `helpers` are compiled as needed."""
-        jail = self.host.jail(self.manifest.parent)
-        jail = replace(jail, env={**jail.env, **conditions.env}, shows_ignored=conditions.shows_ignored)
+        jail = under(conditions, self.host.jail(self.manifest.parent))
         request, report = jail.scratch / "request.json", jail.scratch / "report.json"
         wanted = {
             "sources": {str(path): text for path, text in sources.items()},
             "classes": [_class_of(path, sources[path]) for path in tests],
             "helpers": classpath(helpers),
             "seed": int(conditions.elsewhere),
-            "seconds": _TEST_SECONDS,
+            "seconds": HANG_SECONDS,
         }
         request.write_text(json.dumps(wanted))
         # Mockito would otherwise attach its agent through a socket, which the sandbox has no place for.
@@ -67,7 +66,7 @@ class Trials:
         trial = Trial(covered=set(report.hits), problem=report.lost)
         for file, line, message in report.problems:
             trial.problem = reason = f"it does not compile: {message}"
-            if (path := Path(file)) in sources and (blamed := Parsed(sources[path]).tests_to_blame(line)):
+            if (path := Path(file)) in sources and (blamed := ParsedClass(sources[path]).tests_to_blame(line)):
                 trial.misbehaved = {(path, name): reason for name in blamed} | trial.misbehaved
             elif path in sources:
                 trial.unloaded.setdefault(path, reason)
@@ -86,4 +85,4 @@ class Trials:
 
 
 def _class_of(path: Path, text: str) -> str:
-    return f"{Parsed(text).package}.{path.stem}".lstrip(".")
+    return f"{ParsedClass(text).package}.{path.stem}".lstrip(".")

@@ -1,6 +1,5 @@
 """Code that shows how a project is used: blocks in its documentation, and its own tests."""
 
-import re
 import textwrap
 from pathlib import PurePosixPath
 
@@ -17,28 +16,14 @@ from jstc_tui.languages.javascript.analysis.syntax import (
     text,
     without_bom,
 )
+from jstc_tui.languages.markdown import examples_in
 
-_BLOCK = re.compile(
-    r"^(?P<heading>#{1,6}[ \t].*)$"
-    r"|^[ \t]*(?P<fence>```+|~~~+)[ \t]*(?P<language>[\w-]*).*\n(?P<fenced>(?:.*\n)*?)[ \t]*(?P=fence)"
-    r"|(?<=\n\n)(?P<indented>(?:(?:    |\t)(?![ \t]*(?:```|~~~)).*\n\n*)+)",
-    re.MULTILINE,
-)
 _SCRIPT_LANGUAGES = frozenset({"js", "javascript", "node", "mjs", "cjs", "es6", "jsx", "ts", "typescript"})
 
 
 def code_blocks(path: str, content: bytes) -> list[Example]:
-    """Each has the heading above it as its title. A block with no language counts if it parses and calls something."""
-    markdown, found, title = decode(without_bom(content)) + "\n", [], ""
-    for match in _BLOCK.finditer(markdown):
-        if match["heading"]:
-            title = match["heading"].strip("# \t").replace("`", "")
-            continue
-        group = "fenced" if match["fence"] else "indented"
-        code, language = textwrap.dedent(match[group]).rstrip(), (match["language"] or "").lower()
-        if code and (language in _SCRIPT_LANGUAGES or (not language and _is_script(code))):
-            found.append(Example(code, path, markdown.count("\n", 0, match.start(group)) + 1, title))
-    return found
+    """A block with no language counts if it parses and calls something."""
+    return list(examples_in(path, decode(without_bom(content)), _SCRIPT_LANGUAGES, _is_script))
 
 
 def single_tests(path: str, content: bytes) -> list[Example]:

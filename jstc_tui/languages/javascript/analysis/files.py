@@ -19,7 +19,7 @@ from jstc_tui.languages.javascript.analysis.packages import (
 from jstc_tui.languages.javascript.dialects import is_compiled, is_typescript
 from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.tsconfig import CONFIG_NAMES, TsConfig, read_configs
-from jstc_tui.languages.tree import project_files
+from jstc_tui.languages.project_files import project_files
 from jstc_tui.sandbox.checkout import Checkout
 
 _NEVER = frozenset({"node_modules", "bower_components", "jspm_packages"})

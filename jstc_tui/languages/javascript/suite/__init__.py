@@ -1,4 +1,8 @@
-"""Writes JavaScript tests for the project's runner, and runs them with it."""
+"""Prints, edits and runs files of JavaScript and TypeScript tests, for the project's runner.
+
+`render` lays out a file and `body` one test, in the project's `conventions`. `script` and `editing` read and change
+saved ones. `trial` runs them, and `baseline` the project's own, with the command lines of `runners`.
+"""
 
 import json
 import re
@@ -6,42 +10,36 @@ import shlex
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
 
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import Stop
-from jstc_tui.domain.generated import HEADER, check_folder
-from jstc_tui.domain.suite import Baseline, Conditions, Draft, Files, Trial
+from jstc_tui.domain.generated import HEADER, check_folder, sealed
+from jstc_tui.domain.settings import LONGEST_RUN
+from jstc_tui.domain.suite import Baseline, Conditions, Draft, Files, Suite, Trial
 from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.languages.detection import SUFFIXES
 from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.host import HARNESS, Host
-from jstc_tui.languages.javascript.suite import companions, objections, places, runners, support
+from jstc_tui.languages.javascript.runner import JsRunner
+from jstc_tui.languages.javascript.suite import companions, places, runners, support
 from jstc_tui.languages.javascript.suite.baseline import OwnTests
 from jstc_tui.languages.javascript.suite.conventions import Conventions, installed
 from jstc_tui.languages.javascript.suite.editing import JsEditor
-from jstc_tui.languages.javascript.suite.render import Entry, Renderer, TestFile
+from jstc_tui.languages.javascript.suite.render import Renderer, TestFile, TitledTest
 from jstc_tui.languages.javascript.suite.trial import Trials
 from jstc_tui.languages.javascript.suite.typecheck import TypeCheck
-from jstc_tui.languages.tree import project_files
+from jstc_tui.languages.project_files import project_files
 
-_SLOW_SHARE = 0.25  # of the runner's timeout
 _FORMAT_SECONDS = 120
 
 
-class Instrumenter(Protocol):
-    @property
-    def instrumented(self) -> Path:
-        """The manifest that harness/collect.cjs reads."""
-
-
-class JsSuite:
+class JsSuite(Suite):
     suffixes = SUFFIXES["javascript"]
     can_isolate = True
 
     def __init__(
-        self, host: Host, index: Index, runner: Instrumenter, out: Path | None = None, runner_name: str | None = None
+        self, host: Host, index: Index, runner: JsRunner, out: Path | None = None, runner_name: str | None = None
     ) -> None:
         self._conventions = Conventions.detect(host, index, out, runner_name)
         self._host = replace(host, project=host.project / self._conventions.subfolder)
@@ -50,12 +48,9 @@ class JsSuite:
         self._renderer = Renderer(index, self._conventions)
         self._types = TypeCheck(self._host, self._renderer)
         self._trials = Trials(self._host, self._conventions)
-        self.editor = JsEditor(self._renderer)
-        self.slow_seconds = _SLOW_SHARE * runners.TIMEOUT_SECONDS[self._conventions.runner]
-
-    @property
-    def runner_name(self) -> str:
-        return self._conventions.runner
+        self.editor, self.folders = JsEditor(self._renderer), (host.project, self._host.project, host.scratch)
+        self.runner_name = self._conventions.runner
+        self.timeout_seconds = runners.TIMEOUT_SECONDS[self.runner_name]
 
     def show(self, case: Case) -> str:
         return self._renderer.show(case)
@@ -111,7 +106,8 @@ class JsSuite:
 
     def polished(self, files: Files, stop: Stop) -> Files:
         typed = self._types.repaired({**self.companions(files), **files}, stop)
-        return companions.finished(self._formatted({path: typed[path] for path in files}, stop))
+        formatted = self._formatted({path: typed[path] for path in files}, stop)
+        return {path: sealed(text) for path, text in formatted.items()}
 
     def companions(self, files: Files, whole: bool = False) -> Files:
         return companions.needed_by(files, whole)
@@ -119,7 +115,7 @@ class JsSuite:
     def objections(self, tests: Sequence[Test], stop: Stop) -> dict[str, str]:
         out = self._conventions.out
         files = [TestFile(self._renderer, entries, out) for entries in self._renderer.arrange(tests).values()]
-        found = objections.naming_this_machine(self._host, tests) | objections.syntax_errors(self._host, files, stop)
+        found = self._syntax_errors(files, stop)
         if not self._conventions.compiles:
             return found
         groups = self.groups([test for test in tests if test.id not in found])
@@ -161,7 +157,7 @@ class JsSuite:
     def _in_folder(self, files: Files) -> Files:
         return {path: text for path, text in files.items() if path.parent == self._conventions.out}
 
-    def _entries(self, test: Test) -> list[Entry]:
+    def _entries(self, test: Test) -> list[TitledTest]:
         (entries,) = self._renderer.arrange([test]).values()
         return entries
 
@@ -174,6 +170,15 @@ class JsSuite:
         while more := {other for file in loaded for other in files[file].imports if other in files} - loaded:
             loaded |= more
         return any(files[file].stays_open for file in loaded)
+
+    def _syntax_errors(self, files: Sequence[TestFile], stop: Stop) -> dict[str, str]:
+        """By test id. A run would lay each to its whole file."""
+        codes = {e.test.id: "'use strict';" * file.is_module + file.show(e) for file in files for e in file.entries}
+        jail = self._host.jail()
+        request = jail.scratch / "tests.json"
+        request.write_text(json.dumps(codes))
+        parsed = self._host.sandbox.run([self._host.node, HARNESS / "parses.cjs", request], jail, LONGEST_RUN, stop)
+        return dict(json.loads(parsed.stdout)) if parsed.code == 0 else {}
 
     def _formatted(self, files: dict[Path, str], stop: Stop) -> dict[Path, str]:
         """By the project's Prettier, whose settings may be code. If it fails, our own layout stands."""

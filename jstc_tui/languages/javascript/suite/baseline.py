@@ -13,6 +13,7 @@ from jstc_tui.domain.suite import Baseline
 from jstc_tui.languages.javascript.host import HARNESS, Host
 from jstc_tui.languages.javascript.suite import runners
 from jstc_tui.languages.javascript.suite.conventions import Conventions, config_file, installed, own_runner, runner_in
+from jstc_tui.languages.project_files import text_of
 
 _SECONDS = 120
 _NOT_FOR_US = re.compile(r"-[wbp]|--(watch\w*|bail|parallel|coverage\S*|inspect\S*|check-leaks|ci)")
@@ -31,8 +32,7 @@ class OwnTests:
             return Baseline()
         host, conventions = self._host, self._conventions
         named = runner_in(conventions.test_script)
-        sample = self._files[0].read_text(encoding="utf-8", errors="replace")
-        runner = named or own_runner(host.project) or runners.written_for(sample, conventions)
+        runner = named or own_runner(host.project) or runners.written_for(text_of(self._files[0]), conventions)
         own_compiler = runner in ("jest", "vitest")
         if own_compiler and not installed(host.project, runner):
             return Baseline(problem=f"The project's tests need {runner}, which is not installed. Run `npm install`.")

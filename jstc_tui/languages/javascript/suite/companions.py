@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Set
 from pathlib import Path
 
-from jstc_tui.domain.generated import SEAL, is_intact, sealed
+from jstc_tui.domain.generated import SEAL, is_intact
 from jstc_tui.domain.suite import Files
 from jstc_tui.languages.javascript.analysis.syntax import string
 from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.suite import places, support
 from jstc_tui.languages.javascript.suite.script import Script
+from jstc_tui.languages.project_files import text_of
 
 _PURPOSE = "// Fixtures for the tests that jstc generated in this folder. `cleanUp` undoes them after each test.\n"
 _HEADER = f"{_PURPOSE}// {SEAL}\n"
@@ -24,7 +25,7 @@ def name_for(folder: Path, fixtures: Set[str]) -> str:
 
 
 def needed_by(files: Files, whole: bool) -> dict[Path, str]:
-    """They await `finished`. A file is written only to add a fixture, and keeps those that it had."""
+    """They are yet to be sealed. A file is written only to add a fixture, and keeps those that it had."""
     wanted: dict[Path, set[str]] = defaultdict(set)
     typed = set()
     for path, text in files.items():
@@ -45,19 +46,10 @@ def needed_by(files: Files, whole: bool) -> dict[Path, str]:
     return needed
 
 
-def finished(files: Files) -> dict[Path, str]:
-    """Sealing comes after formatting."""
-    return {path: sealed(text) for path, text in files.items()}
-
-
-def _text(path: Path) -> str:
-    return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
-
-
 def _is_ours(path: Path) -> bool:
-    return not path.is_symlink() and (not path.exists() or is_intact(_text(path)))
+    return not path.is_symlink() and (not path.exists() or is_intact(text_of(path)))
 
 
 def _offered(path: Path) -> set[str]:
-    text = _text(path)
+    text = text_of(path)
     return support.among(set(re.findall(r"\w+", text.rpartition("module.exports")[2]))) if _PURPOSE in text else set()

@@ -1,24 +1,23 @@
 """What the project already does: its test runner, test folder, module format and style."""
 
-import json
 import os
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.generated import has_header
 from jstc_tui.domain.language import never
+from jstc_tui.languages.javascript.analysis.packages import Package
 from jstc_tui.languages.javascript.dialects import COMPILED_LANGUAGES, emitted_name, is_typescript
 from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.suite.layout import Style
 from jstc_tui.languages.javascript.tsconfig import CONFIG_NAMES, TsConfig, read_configs
+from jstc_tui.languages.project_files import text_of
 from jstc_tui.sandbox.checkout import Checkout
 
 RUNNERS = ("mocha", "jest", "vitest", "node")
@@ -30,14 +29,6 @@ _RELATIVE_IMPORT = re.compile(r"""from ['"]\.[^'"]*?(\.[jt]s)?x?['"]""")
 _SIMPLE_STATEMENT = re.compile(r"^\s*(?:const|let|var|return|import|throw)\b.*[\w)\]](;?)[ \t]*$", re.MULTILINE)
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
-    try:
-        manifest = json.loads((folder / "package.json").read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return manifest if isinstance(manifest, dict) else {}
-
-
 def installed(project: Path, package: str) -> Path | None:
     """The package's folder, as the project resolves it."""
     folders = (folder / "node_modules" / package for folder in (project, *project.parents))
@@ -47,7 +38,7 @@ def installed(project: Path, package: str) -> Path | None:
 def in_module_scope(folder: Path) -> bool:
     """Whether a .js file there is an ES module."""
     scope = next((above for above in (folder, *folder.parents) if os.path.isfile(above / "package.json")), None)
-    return scope is not None and read_manifest(scope).get("type") == "module"
+    return scope is not None and Package(scope).text("type") == "module"
 
 
 def package_folder(root: Path, index: Index) -> Path:
@@ -146,8 +137,7 @@ class Conventions:
 
 def test_script(project: Path) -> str:
     """What `npm test` runs, with the scripts that it calls."""
-    scripts = read_manifest(project).get("scripts")
-    scripts = {name: str(script) for name, script in scripts.items()} if isinstance(scripts, dict) else {}
+    scripts = {name: str(script) for name, script in Package(project).table("scripts").items()}
     script = scripts.get("test", "")
     if "no test specified" in script:
         return ""
@@ -161,20 +151,15 @@ def runner_in(script: str) -> str | None:
 
 def own_runner(project: Path) -> str | None:
     """The installed runner that the project runs, configures or depends on."""
-    manifest = read_manifest(project)
-    dependencies = [manifest.get("devDependencies"), manifest.get("dependencies")]
-    wanted = [runner_in(test_script(project))]
-    for runner in RUNNERS[:-1]:
-        listed = any(isinstance(packages, dict) and runner in packages for packages in dependencies)
-        configured = runner in manifest or any(project.glob(_CONFIGS[runner][0]))
-        wanted += [runner] if listed or configured else []
+    package, wanted = Package(project), [runner_in(test_script(project))]
+    listed = {*package.table("devDependencies"), *package.table("dependencies"), *package.manifest}
+    wanted += (runner for runner in RUNNERS[:-1] if runner in listed or any(project.glob(_CONFIGS[runner][0])))
     return next((runner for runner in wanted if runner == "node" or (runner and installed(project, runner))), None)
 
 
 def _runner_so_far(out: Path) -> str:
     """For a project without one: tests that were generated for Mocha, which needs no import, go on that way."""
-    texts = (path.read_text("utf-8", "replace") for path in sorted(out.glob("*.test.*")) if path.is_file())
-    first = next(filter(has_header, texts), "")
+    first = next(filter(has_header, map(text_of, sorted(out.glob("*.test.*")))), "")
     return "mocha" if "node:assert" in first and "node:test" not in first else "node"
 
 
@@ -203,8 +188,7 @@ def _test_folder(root: Path, project: Path, index: Index, config: TsConfig) -> s
 def _import_suffix(project: Path, index: Index, runner: str) -> str:
     suffixes: Counter[str] = Counter({"" if runner == "jest" else ".js": 0})
     for file in [file for file in index.files if is_typescript(file.path) and file.imports][:_SAMPLED_FILES]:
-        with suppress(OSError):
-            suffixes.update(_RELATIVE_IMPORT.findall((project / file.path).read_text("utf-8", "replace")))
+        suffixes.update(_RELATIVE_IMPORT.findall(text_of(project / file.path)))
     return suffixes.most_common(1)[0][0]
 
 
@@ -214,10 +198,7 @@ def _style(project: Path, index: Index) -> Style:
     endings: Counter[str] = Counter({";": 0})
     indents: Counter[str] = Counter({"  ": 0})
     for file in [file for file in files if "/jstc/" not in file][:_SAMPLED_FILES]:
-        try:
-            text = (project / file).read_text(encoding="utf-8", errors="replace")[:20_000]
-        except OSError:
-            continue
+        text = text_of(project / file)[:20_000]
         quotes.update(filter(None, _STRING_OR_COMMENT.findall(text)))
         code = _STRING_OR_COMMENT.sub(lambda found: "s" if found[0][0] != "/" else "", text)
         endings.update(_SIMPLE_STATEMENT.findall(code))

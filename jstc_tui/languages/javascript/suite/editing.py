@@ -12,8 +12,8 @@ from tree_sitter import Node
 
 from jstc_tui.domain.code import SourceFile
 from jstc_tui.domain.suite import Block, Use
+from jstc_tui.languages.javascript.analysis.packages import locate_file, locate_source
 from jstc_tui.languages.javascript.analysis.syntax import parts, string, text
-from jstc_tui.languages.javascript.dialects import source_names
 from jstc_tui.languages.javascript.suite import places, runners, support
 from jstc_tui.languages.javascript.suite.conventions import installed
 from jstc_tui.languages.javascript.suite.render import Renderer
@@ -30,7 +30,6 @@ from jstc_tui.languages.splicing import (
     spliced_within,
 )
 
-_IMPLIED = ("", ".js", ".cjs", ".mjs", ".json", "/index.js")
 _SCAFFOLDING = re.compile(r"""['"]use strict['"]|const require = createRequire|let [\w$, \n]+(:|;?\Z)""")
 _PRETTIER_WIDTH = 80
 
@@ -45,12 +44,10 @@ class JsEditor:
         return [script.block(name) for name in script.tests] if script else None
 
     def uses(self, path: Path, text: str) -> list[Use]:
-        found = []
-        for module, load in self._own_loads(path, Script(path, text)):
-            names = (*(module + ending for ending in _IMPLIED), *source_names(module))
-            file = next((name for name in names if os.path.isfile(self._root / name)), "")
-            found.append(Use(module, frozenset(load.bindings), file))
-        return found
+        return [
+            Use(module, frozenset(load.bindings), locate_file(self._root, module) or locate_source(self._root, module))
+            for module, load in self._own_loads(path, Script(path, text))
+        ]
 
     def without(self, path: Path, text: str, names: Set[str]) -> str:
         before = Script(path, text)

@@ -5,22 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import PurePosixPath
 
-import tree_sitter_javascript
-from tree_sitter import Language, Node, Parser
-
 from jstc_tui.domain.case import Call, Case, Export, Let, Source
+from jstc_tui.languages.javascript.analysis.syntax import Tree
 from jstc_tui.languages.javascript.suite import support
 from jstc_tui.languages.javascript.suite.layout import Code, Group, Style, is_identifier
 from jstc_tui.languages.javascript.suite.names import RESERVED, Namer, camel_case, declared_in, free_name
 
 _MOST_NAMED = 10  # more names than these read better as members of the module
-_BINDS_THIS = {
-    "function_declaration",
-    "function_expression",
-    "generator_function",
-    "generator_function_declaration",
-    "method_definition",
-}
 
 
 @dataclass
@@ -133,17 +124,12 @@ class Imports:
 @cache
 def _uses_this(source: str) -> bool:
     """Whether a function uses its own receiver, and not only those of the functions inside it."""
-    root = Parser(Language(tree_sitter_javascript.language())).parse(source.encode(errors="replace")).root_node
+    tree = Tree(source.encode(errors="replace"))
     # A method's source does not parse alone, and then any `this` counts.
-    if root.has_error:
+    if tree.root.has_error:
         return "this" in source
-    pending: list[tuple[Node, int]] = [(root, 0)]
-    while pending:
-        node, depth = pending.pop()
-        if node.type == "this" and depth <= 1:
-            return True
-        pending += [(child, depth + (node.type in _BINDS_THIS)) for child in node.children]
-    return False
+    holders = (tree.functions_around(node) for node in tree.find("this"))
+    return any(sum(one.type != "arrow_function" for one in around) <= 1 for around in holders)
 
 
 def _fixed_names(cases: Sequence[Case]) -> dict[str, set[Export | None]]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Set
-from itertools import chain, count
+from itertools import chain
 
 from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.languages.javascript.suite.layout import is_identifier
+from jstc_tui.languages.naming import numbered
 
 _KEYWORDS = """
 arguments await break case catch class const continue debugger default delete do else enum eval export extends false
@@ -72,8 +73,7 @@ def free_name(wishes: Iterable[str], taken: Set[str]) -> str:
     """The first wish that is free, else the first usable one with a number."""
     usable = [wish for wish in wishes if is_identifier(wish)] or ["value"]
     stem = next((wish for wish in usable if wish not in RESERVED), usable[0])
-    candidates = chain(usable, (f"{stem}{number}" for number in count(2)))
-    return next(name for name in candidates if name not in taken and name not in RESERVED)
+    return next(name for name in chain(usable, numbered(stem)) if name not in taken and name not in RESERVED)
 
 
 class Namer:

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from jstc_tui.domain.code import Index
+from jstc_tui.languages import naming
 
 TEST_FILE = re.compile(r"(?P<stem>.*?)(\.\d+)?(?P<ending>\.(test|spec)\.[cm]?[jt]s)")
 
@@ -14,7 +14,7 @@ TEST_FILE = re.compile(r"(?P<stem>.*?)(\.\d+)?(?P<ending>\.(test|spec)\.[cm]?[jt
 def numbered(folder: Path, stem: str, ending: str) -> Iterator[Path]:
     """Without names that differ from another file's only in letter case, which some systems cannot tell apart."""
     present = {path.name.lower(): path.name for path in folder.glob("*")}
-    names = chain([stem + ending], (f"{stem}.{number}{ending}" for number in count(2)))
+    names = (name + ending for name in naming.numbered(stem, ".{}"))
     return (folder / name for name in names if present.get(name.lower(), name) == name)
 
 

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from itertools import chain, count
 from pathlib import Path
 
 from jstc_tui.domain.case import Case, Source
@@ -20,6 +19,7 @@ from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, arrow
 from jstc_tui.languages.javascript.suite.names import Namer, words_in
 from jstc_tui.languages.javascript.suite.script import block_name
 from jstc_tui.languages.javascript.suite.steps import Bind, without_aliases
+from jstc_tui.languages.naming import numbered
 
 _FEWEST_SHARING = 3  # tests that make a hook worth its lines
 _ASSERTS = re.compile(r"\b(assert|expect)\b\s*[.(]")
@@ -27,7 +27,7 @@ _PROVIDERS = {"node": "node:test", "vitest": "vitest"}
 
 
 @dataclass(frozen=True)
-class Entry:
+class TitledTest:
     """A test in its file."""
 
     test: Test
@@ -45,7 +45,7 @@ class Renderer:
         self.namer = Namer(index)
         self.dialect = Expect if conventions.runner in ("jest", "vitest") else Assert
 
-    def arrange(self, tests: Sequence[Test], taken: Set[str] = frozenset()) -> dict[str, list[Entry]]:
+    def arrange(self, tests: Sequence[Test], taken: Set[str] = frozenset()) -> dict[str, list[TitledTest]]:
         """Each source file's tests, in the order of its functions, with names that are unique and not `taken`."""
 
         def place(test: Test) -> tuple[str, int, str]:
@@ -58,12 +58,12 @@ class Renderer:
             fails = test.case.expects_error
             return place(test), fails, len(test.case.statements), test.title, test.id
 
-        files: dict[str, list[Entry]] = {}
+        files: dict[str, list[TitledTest]] = {}
         used: set[tuple[str, str]] = set()
         for test in sorted({test.id: test for test in tests}.values(), key=order):
             file, _, group = place(test)
             plain = " ".join(test.title.split("\n")) or "works"
-            entries = (Entry(test, group, title) for title in chain([plain], (f"{plain} ({n})" for n in count(2))))
+            entries = (TitledTest(test, group, title) for title in numbered(plain, " ({})"))
             entry = next(one for one in entries if one.name not in taken and (file, one.name) not in used)
             used.add((file, entry.name))
             files.setdefault(file, []).append(entry)
@@ -110,7 +110,7 @@ class TestFile:
     def __init__(
         self,
         renderer: Renderer,
-        entries: Sequence[Entry],
+        entries: Sequence[TitledTest],
         folder: Path,
         fresh: bool = False,
         support_name: str = support.NAME,
@@ -144,10 +144,10 @@ class TestFile:
             suites = ["", self._suite(name, [*self._reloading(), *suites])]
         return self._with_imports(suites)
 
-    def show(self, entry: Entry) -> str:
+    def show(self, entry: TitledTest) -> str:
         return self._style.statements((self._test(entry, self.bodies[entry.test.id].lines),))
 
-    def _own_lines(self, entry: Entry) -> list[Line]:
+    def _own_lines(self, entry: TitledTest) -> list[Line]:
         """Without the set-up that its group shares."""
         return self.bodies[entry.test.id].lines[len(self._shared[entry.group]) :]
 
@@ -167,7 +167,7 @@ class TestFile:
             statements = (("(", arrow(Block(statements), awaits=True), ")()"),)
         return self._with_imports(["", *statements])
 
-    def _test(self, entry: Entry, lines: Sequence[Line], name: str = "it") -> Code:
+    def _test(self, entry: TitledTest, lines: Sequence[Line], name: str = "it") -> Code:
         awaits = any(line.awaits for line in lines)
         statements = tuple(line.statement for line in lines)
         if not _ASSERTS.search(flat(statements)):
@@ -183,12 +183,12 @@ class TestFile:
     def _suite(self, title: str, statements: Sequence[Code]) -> Code:
         return self._use("describe", self._style.string(title), arrow(Block(tuple(statements))))
 
-    def _cleaning(self, entries: Sequence[Entry]) -> list[Code]:
+    def _cleaning(self, entries: Sequence[TitledTest]) -> list[Code]:
         if self._fresh or not any(support.leaves_traces(entry.test.case) for entry in entries):
             return []
         return [self._use("afterEach", self._imports.fixture("cleanUp")), ""]
 
-    def _group(self, entries: list[Entry]) -> list[Code]:
+    def _group(self, entries: list[TitledTest]) -> list[Code]:
         shared = self._shared[entries[0].group]
         statements: list[Code] = []
         if variables := [line.variable for line in shared if line.variable]:
@@ -201,7 +201,7 @@ class TestFile:
             statements += [self._test(entry, self._own_lines(entry)), ""]
         return statements[:-1]
 
-    def _set_up(self, entries: list[Entry]) -> list[Line]:
+    def _set_up(self, entries: list[TitledTest]) -> list[Line]:
         """The opening lines that all the tests have in common, short of the last call of any."""
         bodies = [self.bodies[entry.test.id].lines for entry in entries]
         if len(bodies) < _FEWEST_SHARING:

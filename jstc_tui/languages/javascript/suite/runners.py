@@ -9,14 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from jstc_tui.domain.text import safe
+from jstc_tui.languages.javascript.analysis.packages import Package
 from jstc_tui.languages.javascript.host import HARNESS, Host
-from jstc_tui.languages.javascript.suite.conventions import (
-    Conventions,
-    config_file,
-    installed,
-    read_manifest,
-    runner_in,
-)
+from jstc_tui.languages.javascript.suite.conventions import Conventions, config_file, installed, runner_in
+from jstc_tui.languages.project_files import text_of
 
 # node:test has no limit of its own.
 TIMEOUT_SECONDS = {"mocha": 2.0, "jest": 5.0, "vitest": 5.0, "node": 5.0}
@@ -25,8 +21,8 @@ _PLAIN = (".js", ".ts")  # what Jest finds unasked
 
 def program(host: Host, runner: str) -> list[str]:
     folder = installed(host.project, runner) or host.tools / "node_modules" / runner
-    bins = read_manifest(folder).get("bin", {})
-    script = bins if isinstance(bins, str) else bins.get(f"_{runner}") or bins.get(runner, "")
+    package = Package(folder)
+    script = package.text("bin") or package.table("bin").get(f"_{runner}") or package.table("bin").get(runner, "")
     return [str(host.node), str(folder / script)]
 
 
@@ -146,7 +142,7 @@ def advice(conventions: Conventions, files: Sequence[Path], command: str) -> lis
     if not script:
         return [*setup, f'The project has no `npm test`. Add to "scripts" in package.json: "test": {json.dumps(line)}']
     if runner_in(script) != conventions.runner or not _finds(conventions, files):
-        own = read_manifest(conventions.project)["scripts"]["test"]
+        own = Package(conventions.project).table("scripts")["test"]
         change = f'Change its line in package.json to: "test": {json.dumps(f"{own} && {line}")}'
         return [*setup, f"`npm test` would miss the new tests. {change}"]
     settings = script + _settings(conventions.project, conventions.runner)
@@ -228,11 +224,8 @@ def _glob_pattern(glob: str) -> str:
 def _settings(project: Path, runner: str) -> str:
     """The runner's configuration as text, without comments. It may be code, so it is searched and never run."""
     file = config_file(project, runner)
-    try:
-        text = file.read_text(encoding="utf-8", errors="replace") if file else ""
-    except OSError:
-        text = ""
-    return re.sub(r"(?m)^\s*(//|#).*", "", text) + json.dumps(read_manifest(project).get(runner, ""))
+    text = text_of(file) if file else ""
+    return re.sub(r"(?m)^\s*(//|#).*", "", text) + json.dumps(Package(project).manifest.get(runner, ""))
 
 
 def _sets(project: Path, runner: str, options: str) -> bool:

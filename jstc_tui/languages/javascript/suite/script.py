@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +24,7 @@ from jstc_tui.languages.javascript.analysis.syntax import (
     string,
     text,
 )
+from jstc_tui.languages.naming import unique
 from jstc_tui.languages.splicing import encoded, remarks, tokens
 
 _ROLES = {
@@ -110,12 +110,10 @@ class Script:
     @cached_property
     def tests(self) -> dict[str, Part]:
         found: dict[str, Part] = {}
-        seen: Counter[str] = Counter()
         for part in (part for part in self.parts.values() if part.role == "test"):
             suites = self.suites_around(part.statement)
             name = block_name(suites[0].title if suites else "", part.title)
-            seen[name] += 1
-            found[name if seen[name] == 1 else f"{name} #{seen[name]}"] = part
+            found[unique(name, found, " #{}")] = part
         return found
 
     def block(self, name: str) -> Block:

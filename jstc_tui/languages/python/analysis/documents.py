@@ -4,12 +4,13 @@ import ast
 import re
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 
 from jstc_tui.domain.code import Example
-from jstc_tui.languages.python.analysis.modules import Def, Module, parse, statements
+from jstc_tui.languages.markdown import examples_in
+from jstc_tui.languages.python.analysis.modules import Def, Module, calls_something, parse, statements
 
 _SESSION = re.compile(r"(?:^[ \t]*>>>.*\n(?:[ \t]*(?!```)\S.*\n)*\s*?)+", re.MULTILINE)
-_FENCED = re.compile(r"^[ \t]*```+[ \t]*(\w*).*\n((?:.*\n)*?)[ \t]*```", re.MULTILINE)
 _DIRECTIVE = re.compile(r"^(?:\.\. (?:code|code-block|sourcecode):: *(\w*)|.*::)\n\n((?:[ \t]+.*\n|\n)+)", re.MULTILINE)
 _LANGUAGES = ("python", "py", "python3", "")
 
@@ -25,15 +26,16 @@ def code_blocks(path: str, text: str, first_line: int = 1) -> Iterator[Example]:
     if sessions and path.endswith(".py"):
         sessions = [("\n".join(code for code, _ in sessions), sessions[0][1])]
     yield from (Example(code, path, line(at)) for code, at in sessions)
-    for match in (*_FENCED.finditer(text), *_DIRECTIVE.finditer(text)):
-        code = textwrap.dedent(match[2]).strip()
-        if (match[1] or "") in _LANGUAGES and ">>>" not in code and _calls_something(code):
-            yield Example(code, path, line(match.start(2)))
+    fenced = examples_in(path, text, _LANGUAGES)
+    blocks = [replace(one, line=one.line + first_line - 1) for one in fenced]
+    directives = (match for match in _DIRECTIVE.finditer(text) if (match[1] or "") in _LANGUAGES)
+    blocks += (Example(textwrap.dedent(match[2]).strip(), path, line(match.start(2))) for match in directives)
+    yield from (one for one in blocks if ">>>" not in one.code and _is_script(one.code))
 
 
-def _calls_something(code: str) -> bool:
+def _is_script(code: str) -> bool:
     try:
-        return any(isinstance(node, ast.Call) for node in ast.walk(parse(code)))
+        return calls_something(parse(code))
     except SyntaxError:
         return False
 

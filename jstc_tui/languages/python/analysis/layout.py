@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.languages.tree import project_files
+from jstc_tui.languages.project_files import project_files
 
 _TESTS = re.compile(r"(^|/)(tests?|testing_data)/|(^|/)(test_[^/]*|[^/]*_test|tests?|conftest)\.py$")
 _ASIDE = re.compile(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import hashlib
 import importlib.util
 import threading
 import warnings
@@ -15,8 +14,10 @@ from itertools import islice
 
 from jstc_tui.domain.case import Scalar
 from jstc_tui.domain.limits import NESTING
+from jstc_tui.languages.source_files import sha256
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
+Import = tuple[str, str, str]  # a module, the name taken from it or nothing, and what the file calls that
 
 _PARSING = threading.Lock()  # neither the parser of Python 3.11 nor the filter of warnings is safe on two threads
 
@@ -40,6 +41,18 @@ def _parse(source: str | bytes) -> tuple[ast.Module, list[ast.AST]]:
         if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
             return tree, nodes
     raise SyntaxError(f"it is nested more than {NESTING} levels deep")
+
+
+def calls_something(node: ast.AST) -> bool:
+    return any(isinstance(part, ast.Call) for part in ast.walk(node))
+
+
+def absolute_imports(nodes: Iterable[ast.AST]) -> Iterator[Import]:
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, "", alias.asname or alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield from ((node.module, alias.name, alias.asname or alias.name) for alias in node.names)
 
 
 def dotted(node: ast.AST | None) -> str:
@@ -95,7 +108,7 @@ class Module:
     """Raises SyntaxError. A BOM, CRLF and an encoding cookie are all honoured."""
 
     def __init__(self, path: str, content: bytes) -> None:
-        self.path, self.name, self.digest = path, "", hashlib.sha256(content).hexdigest()
+        self.path, self.name, self.digest = path, "", sha256(content)
         self.tree, nodes = _parse(content)
         self.import_nodes = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
         self.lines = importlib.util.decode_source(content).split("\n")

@@ -1,6 +1,5 @@
 """What importing each module showed (harness/reflect.py)."""
 
-import hashlib
 import json
 from collections import defaultdict
 from typing import Any
@@ -9,6 +8,7 @@ from jstc_tui.domain.case import Export, Value
 from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.languages.python.analysis.modules import Module
 from jstc_tui.languages.python.host import HARNESS, Host
+from jstc_tui.languages.source_files import sha256
 
 _SECONDS = 300
 
@@ -19,7 +19,7 @@ class Reflection:
         installed = [(str(folder), folder.stat().st_mtime_ns) for folder in host.interpreter.path]
         harness = [file.read_bytes() for file in sorted(HARNESS.glob("*.py"))]
         facts = (host.project, host.python, installed, harness, ignored, names, [module.digest for module in modules])
-        key = f"python reflection:{hashlib.sha256(repr(facts).encode()).hexdigest()}"
+        key = f"python reflection:{sha256(repr(facts).encode())}"
         cached = host.cache.get(key, bytes)
         report = cached or _reflect(host, names, stop)
         self._found: dict[str, Any] = dict(zip(names, map(json.loads, report.splitlines()), strict=False))

@@ -1,8 +1,9 @@
-"""Runs tests with the real pytest, and writes one line of JSON for each as it starts and ends."""
+"""Runs tests with the real pytest, and logs what happens to them as languages/trials.py reads it."""
 
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterator
 from typing import Any, TextIO
 
@@ -14,8 +15,10 @@ class _Reporter:
     def __init__(self, out: TextIO, mode: str) -> None:
         self._out, self._mode, self._file = out, mode, ""
 
-    def say(self, **fields: object) -> None:
-        print(json.dumps(fields), file=self._out, flush=True)
+    def log(self, kind: str, detail: object = "", nodeid: str = "") -> None:
+        """A test goes by its file and its name there, with a character between them that neither can hold."""
+        ids = [f"{self._file}\0{nodeid.partition('::')[2]}"] if nodeid else []
+        print(json.dumps([kind, ids, detail]), file=self._out, flush=True)
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         if self._mode == "reversed":
@@ -26,26 +29,26 @@ class _Reporter:
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
-            self.say(file=self._file, test="", error=_last_line(report))
+            self.log("uncollected", [self._file, _last_line(report)])
 
     def pytest_runtest_protocol(self, item: Any) -> None:
         self._file = str(getattr(item, "path", None) or item.fspath)
-        self._judge(item.nodeid, "it does not finish", started=True)
-
-    def _judge(self, nodeid: str, error: str, **more: object) -> None:
-        self.say(file=self._file, test=nodeid.partition("::")[2], error=error, **more)
+        self.log("started", nodeid=item.nodeid)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.failed:
-            self._judge(report.nodeid, _last_line(report))
-        elif report.when == "call" or report.skipped:
-            self._judge(report.nodeid, f"it {guard.faults[0]}" if guard.faults else "", skipped=report.skipped)
+            self.log("failed", _last_line(report), report.nodeid)
+        elif guard.faults and report.when == "call":
+            self.log("unsafe", f"it {guard.faults[0]}", report.nodeid)
+        elif report.passed and report.when == "call":
+            self.log("passed", 1000 * report.duration, report.nodeid)
         guard.faults.clear()
-        if self._mode == "measured" and report.when == "teardown":
+        if report.when == "teardown":
+            self.log("ended", nodeid=report.nodeid)
             self.reached()
 
     def reached(self) -> None:
-        self.say(hits=sorted(set(probes.hits) - {-1}))
+        self.log("reached", sorted(set(probes.hits) - {-1}))
         probes.hits.clear()
 
 
@@ -55,7 +58,7 @@ def _last_line(report: Any) -> str:
     return "".join(lines)[:300] or "it fails"
 
 
-def main(report: str, mode: str, *arguments: str) -> None:
+def main(mode: str, *arguments: str) -> None:
     """`mode` is "ordered" or "reversed" to confirm new tests, and "measured" for saved ones."""
     Project()
     import pytest
@@ -70,9 +73,9 @@ def main(report: str, mode: str, *arguments: str) -> None:
 
     guard.install()
     contacts.own.add(contacts.TEMPORARY)  # pytest makes each test's folder there
-    with open(report, "w", encoding="utf-8") as out:
+    with open(os.environ["JSTC_LOG"], "w", encoding="utf-8") as out:
         reporter = _Reporter(out, mode)
         code = pytest.main(list(arguments), [reporter, Guarding()])
         reporter.reached()
-        reporter.say(ended=int(code))
+        reporter.log("exits", int(code))
     guard.real_exit(0)

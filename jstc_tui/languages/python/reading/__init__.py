@@ -1,4 +1,7 @@
-"""Turns Python code into cases."""
+"""Turns Python that a model, a document or the user wrote into cases, and opens the replies that a model continues.
+
+`statements` and `expressions` lift the code, `scope` resolves its names, and `examples` reads stated results.
+"""
 
 import ast
 import re
@@ -10,7 +13,7 @@ from jstc_tui.domain.case import Call, Case, Export, Ref, Source
 from jstc_tui.domain.code import Example, Function, Index
 from jstc_tui.domain.language import Form, Opening
 from jstc_tui.domain.tests import Feedback, Snippet
-from jstc_tui.languages.python.analysis.modules import Def, parse
+from jstc_tui.languages.python.analysis.modules import Def, calls_something, parse
 from jstc_tui.languages.python.harness import idioms
 from jstc_tui.languages.python.reading.examples import cases_in
 from jstc_tui.languages.python.reading.statements import Lifter
@@ -136,6 +139,6 @@ def _parsed(code: str) -> tuple[list[ast.stmt], tuple[Feedback, ...]]:
                     body = parse("\n".join(lines[:end]) + closing).body
                 except SyntaxError:
                     continue
-                if any(isinstance(part, ast.Call) for node in body for part in ast.walk(node)):
+                if any(map(calls_something, body)):
                     return body, (Feedback("syntax", "The unfinished end was closed or dropped."),)
         raise error

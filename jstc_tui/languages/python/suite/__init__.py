@@ -1,20 +1,23 @@
-"""Writes tests for pytest, and runs them with it."""
+"""Prints, edits and runs files of tests for pytest.
+
+`render` lays out a file and `body` one test, `blocks` and `editing` read and change saved ones, and `trial` runs them.
+"""
 
 import os
 import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
-from math import inf
 from pathlib import Path
 
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.generated import HEADER, check_folder
-from jstc_tui.domain.suite import Baseline, Conditions, Draft, Files, Trial
+from jstc_tui.domain.suite import Baseline, Conditions, Draft, Files, Suite, Trial
 from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.languages.detection import SUFFIXES
+from jstc_tui.languages.project_files import text_of
 from jstc_tui.languages.python.analysis.layout import Layout
 from jstc_tui.languages.python.host import Host, root_of
 from jstc_tui.languages.python.runner import PyRunner
@@ -29,18 +32,16 @@ from jstc_tui.languages.python.suite.trial import run_files, run_pytest, setting
 _COLLECTED = re.compile(r"test.*\.py|.*_test\.py")
 
 
-class PySuite:
+class PySuite(Suite):
     runner_name = "pytest"
     suffixes = SUFFIXES["python"]
-    slow_seconds = inf  # pytest has no timeout
-    can_isolate = False
 
     def __init__(self, host: Host, index: Index, runner: PyRunner, out: Path | None = None) -> None:
         self._host, self.index, self._runner = host, index, runner
         has_own = (host.project / "test").is_dir() and any(test.file.startswith("test/") for test in index.tests)
         self._out = out or host.project / ("test" if has_own else "tests") / "jstc"
         check_folder(self._out)
-        self.editor = PyEditor(host, index)
+        self.editor, self.folders = PyEditor(host, index), (host.project, host.scratch)
         self._names_elsewhere = {path.name for path in self.test_files() if path.parent != self._out}
 
     def show(self, case: Case) -> str:
@@ -77,15 +78,6 @@ class PySuite:
         file = TestFile(self.index, group, taken=taken)
         return Draft(f"# {HEADER}\n{file.text()}", {id: name for name, id in file.ids.items()})
 
-    def polished(self, files: Files, stop: Stop) -> Files:
-        return files
-
-    def companions(self, files: Files, whole: bool = False) -> Files:
-        return {}
-
-    def objections(self, tests: Sequence[Test], stop: Stop) -> dict[str, str]:
-        return {}
-
     def run(self, files: Files, conditions: Conditions, stop: Stop) -> Trial:
         modules = {file.path: file.format for file in self.index.files}
         manifest = self._runner.instrumented if conditions.measured else self._host.manifest(modules)
@@ -94,9 +86,10 @@ class PySuite:
     def baseline(self, generated: Set[Path], stop: Stop) -> Baseline:
         if not (paths := [path for path in self.test_files() if path not in generated]):
             return Baseline()
-        report = run_pytest(self._host, self._runner.instrumented, paths, Conditions(measured=True), stop)
-        errors = [error for test, error in report.errors.items() if test not in report.skipped]
-        return Baseline(errors.count(""), len(errors) - errors.count(""), frozenset(report.hits), report.problem)
+        manifest, measured = self._runner.instrumented, Conditions(measured=True)
+        trial = run_pytest(self._host, manifest, paths, measured, stop, lambda path, name: (path, name))
+        failed = {*trial.failed, *trial.misbehaved, *trial.unloaded}
+        return Baseline(len(trial.passed.keys() - failed), len(failed), frozenset(trial.covered), trial.problem)
 
     def _roots(self, sources: Set[str]) -> list[str]:
         """The folders to import from, besides the project's own."""
@@ -121,7 +114,7 @@ class PySuite:
         if not self._host.interpreter.has_pytest:
             advice.append(f"The tests need pytest: {self._shown(self._host.python)} -m pip install pytest")
         settings = settings_file(self._host.project)
-        if (roots := self._roots(sources)) and not (settings and "pythonpath" in settings.read_text(errors="replace")):
+        if (roots := self._roots(sources)) and not (settings and "pythonpath" in text_of(settings)):
             listed = ", ".join(map(string, roots))
             advice.append(
                 f"Unless the project is installed, plain `pytest` needs pythonpath = [{listed}] under "

@@ -5,25 +5,24 @@ from __future__ import annotations
 import ast
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jstc_tui.domain.code import Index, SourceFile
 from jstc_tui.domain.suite import Block, Use
-from jstc_tui.languages.python.analysis.modules import parse
+from jstc_tui.languages.python.analysis.modules import Import, absolute_imports, parse
 from jstc_tui.languages.python.host import Host, root_of
+from jstc_tui.languages.python.suite.blocks import blocks_in, comments_in, words_of
 from jstc_tui.languages.python.suite.imports import Imports
 from jstc_tui.languages.python.suite.names import file_names, snake, stem_for
-from jstc_tui.languages.python.suite.reading import blocks_in, comments_in, words_of
 from jstc_tui.languages.splicing import encoded
 
 if TYPE_CHECKING:
     import libcst
 
 _FRESH_MODULES = "fresh_modules"
-_Binding = tuple[str, str, str]  # a module, the name taken from it or nothing, and what the file calls that
 
 
 class PyEditor:
@@ -41,7 +40,7 @@ class PyEditor:
             return None
 
     def uses(self, path: Path, text: str) -> list[Use]:
-        bindings = list(_bindings(ast.walk(parse(encoded(text)))))
+        bindings = list(absolute_imports(ast.walk(parse(encoded(text)))))
         packages = {module.partition(".")[0] for module, _, _ in bindings if _is_named_after(path, module)}
         packages = {package for package in packages if not self._is_installed(package)}
         packages |= {module.partition(".")[0] for module in self._files}
@@ -73,7 +72,7 @@ class PyEditor:
         if not has_remarks and all(_name(one) == _FRESH_MODULES or _is_import(one) for one in body):
             return ""
         unused = _words(module) - _words(shorter)
-        needed = [one for one in _bindings(_opening(shorter)) if one[2].rpartition(".")[2] not in unused]
+        needed = [one for one in absolute_imports(_opening(shorter)) if one[2].rpartition(".")[2] not in unused]
         return self._importing(shorter, needed)
 
     def merged(self, path: Path, text: str, addition: str) -> str | None:
@@ -82,21 +81,21 @@ class PyEditor:
         if self.blocks(path, addition) is None:
             return None
         old, new = libcst.parse_module(encoded(text)), libcst.parse_module(encoded(addition))
-        had = list(_bindings(parse(old.bytes).body))
-        missing = [binding for binding in _bindings(_opening(new)) if binding not in had]
+        had = list(absolute_imports(parse(old.bytes).body))
+        missing = [binding for binding in absolute_imports(_opening(new)) if binding not in had]
         defined = {_name(one) for one in old.body}
         if not (defined | {local for _, _, local in had}).isdisjoint(local for _, _, local in missing):
             return None
         added = [one for one in new.body[len(_opening(new)) :] if _name(one) not in defined]
         spaced = [one.with_changes(leading_lines=[libcst.EmptyLine()] * 2) for one in added]
         joined = old.with_changes(body=[*old.body, *spaced], has_trailing_newline=True)
-        return self._importing(joined, [*_bindings(_opening(old)), *missing])
+        return self._importing(joined, [*absolute_imports(_opening(old)), *missing])
 
     def moved(
         self, path: Path, text: str, module: str, source: SourceFile, is_free: Callable[[Path], bool]
     ) -> tuple[Path, str]:
         old, new = re.escape(module), source.format
-        if (module, "", module) in _bindings(ast.walk(parse(encoded(text)))):
+        if (module, "", module) in absolute_imports(ast.walk(parse(encoded(text)))):
             text = re.sub(rf"(?m)(?<![\w.\"']){old}(?=\.\w)|(?<=import ){old}$", new, text)
         text = re.sub(rf"(?m)^([ \t]*from ){old}(?= import)", rf"\g<1>{new}", text)
         if "." in module:  # as monkeypatch names a member
@@ -124,12 +123,12 @@ class PyEditor:
         usable = (path for path in found if path.is_file() or any(path.glob("*.py")))
         return self._files.get(module) or next((str(path.relative_to(self._project)) for path in usable), "")
 
-    def _importing(self, module: libcst.Module, bindings: Sequence[_Binding]) -> str:
+    def _importing(self, module: libcst.Module, bindings: Sequence[Import]) -> str:
         """Its text, with these as the imports that open it. They are laid out again only if they have changed."""
         import libcst
 
         opening = _opening(module)
-        if set(bindings) != set(_bindings(opening)):
+        if set(bindings) != set(absolute_imports(opening)):
             imports = Imports(self._index)
             for name, member, local in bindings:
                 imports.adopt(name, member, local)
@@ -139,14 +138,6 @@ class PyEditor:
                 lines[0] = lines[0].with_changes(leading_lines=module.body[start].leading_lines)
             module = module.with_changes(body=[*module.body[:start], *lines, *module.body[start + len(opening) :]])
         return module.bytes.decode(errors="surrogateescape")
-
-
-def _bindings(nodes: Iterator[ast.AST] | Sequence[ast.AST]) -> Iterator[_Binding]:
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            yield from ((alias.name, "", alias.asname or alias.name) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield from ((node.module, alias.name, alias.asname or alias.name) for alias in node.names)
 
 
 def _opening(module: libcst.Module) -> list[ast.stmt]:

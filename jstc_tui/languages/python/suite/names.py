@@ -3,14 +3,14 @@
 import keyword
 import re
 from collections.abc import Iterator, Set
-from itertools import chain, count
+from itertools import chain
 from pathlib import PurePosixPath
 
 from jstc_tui.domain.callees import function_called
 from jstc_tui.domain.case import Call, Case, Fixture, Let, ListOf, Raw, Record, Ref, class_defined
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.text import words
-from jstc_tui.languages.naming import rounded_off, spelled
+from jstc_tui.languages.naming import numbered, rounded_off, spelled, unique
 from jstc_tui.languages.python.harness.definitions import split
 from jstc_tui.languages.python.suite.imports import RESERVED
 
@@ -33,7 +33,7 @@ def stem_for(source: str, index: Index) -> str:
 
 
 def file_names(stem: str) -> Iterator[str]:
-    return chain([f"test_{stem}.py"], (f"test_{stem}_jstc{n if n > 1 else ''}.py" for n in count(1)))
+    return chain([f"test_{stem}.py"], (f"{name}.py" for name in numbered(f"test_{stem}_jstc")))
 
 
 def is_plain_name(name: object) -> bool:
@@ -43,7 +43,7 @@ def is_plain_name(name: object) -> bool:
 def free(wanted: str, taken: Set[str]) -> str:
     if keyword.iskeyword(wanted) or not wanted.isidentifier() or wanted in ("l", "O", "I"):
         wanted = "value"
-    return next(name for n in range(1, len(taken) + 2) if (name := wanted + f"_{n}" * (n > 1)) not in taken)
+    return unique(wanted, taken, "_{}")
 
 
 def name_of_test(subject: str, title: str) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from jstc_tui.domain.case import Call, Case, Export, ListOf, Lit, Raw, Record, Ref, Value, Wait, walk
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.tests import Test
+from jstc_tui.languages.naming import unique
 from jstc_tui.languages.python.suite.body import Body
 from jstc_tui.languages.python.suite.imports import FIXTURES, RESERVED, Imports
 from jstc_tui.languages.python.suite.layout import INDENT, folded, string
@@ -105,13 +106,10 @@ class TestFile:
             columns.append(free(snake(wanted), {*RESERVED, *self._imports.taken, "request", *columns}))
         name = self._name(first, "results")
         rows: list[str] = []
+        labels: set[str] = set()
         for test in tests:
             title = _worded(test.title).encode("ascii", "replace").decode().replace("\\", "")
-            label = next(
-                one
-                for n in range(1, len(tests) + 1)
-                if f"{name}[{(one := title + f' ({n})' * (n > 1))}]" not in self.ids
-            )
+            labels.add(label := unique(title, labels, " ({})"))
             self.ids[f"{name}[{label}]"] = test.id
             cells = values.listed((*test.case.calls[0].args, test.case.checks[0].expected))
             rows += folded(f"{self._imports.module('pytest')}.param({cells}, id={string(label)}),", 2 * INDENT)

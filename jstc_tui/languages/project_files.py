@@ -1,4 +1,4 @@
-"""Walks a project as Git sees it."""
+"""Walks a project as Git sees it, and reads what its files say."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -21,3 +21,11 @@ def project_files(root: Path, enters: Callable[[str], bool] = lambda _: True) ->
         path = entry.path.removeprefix(top)
         if not ignored and not entry.name.startswith(".") and entry.is_file(follow_symlinks=False):
             yield from [path] * path.isprintable()
+
+
+def text_of(path: Path) -> str:
+    """For searching, with Unix line ends. Empty if there is no such file, or it cannot be read."""
+    try:
+        return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+    except OSError:
+        return ""

@@ -18,7 +18,7 @@ from jstc_tui.suite.files import SavedFile
 from jstc_tui.suite.record import Entry
 
 
-class Tree:
+class WorkingCopy:
     def __init__(self, suites: Sequence[Suite]) -> None:
         self.files: dict[Path, SavedFile] = {}
         self.closed: Set[Path] = set()  # files that take no new tests, since they do not load
@@ -51,7 +51,7 @@ class Tree:
     def _record(self, folder: Path) -> list[Entry]:
         return record.parse(disk.plain(self._read(folder / record.NAME) or ""))
 
-    def copy(self) -> Tree:
+    def copy(self) -> WorkingCopy:
         twin = copy.copy(self)
         twin.files = dict(self.files)
         return twin
@@ -64,6 +64,17 @@ class Tree:
 
     def unedited_ids(self) -> tuple[str, ...]:
         return tuple(entry.id for file in self.files.values() if file.text for entry in file.unedited if entry.id)
+
+    def holds(self, suite: Suite, test: Test) -> bool:
+        """By its syntax, since a test's id changes when its source moves, and files of format 1 have no ids."""
+        files = [file for file in self.of(suite) if any(use.source in test.case.modules for use in file.uses)]
+        printed = files[0].printed([test]).values() if files else ()
+        held = {block.fingerprint for file in files for block in file.blocks.values()}
+        return any(block.fingerprint in held for block in printed)
+
+    def recorded_ids(self, suite: Suite) -> set[str]:
+        """Those of deleted tests too."""
+        return {entry.id for file in self.of(suite) for entry in file.entries if entry.id}
 
     def put(self, file: SavedFile) -> None:
         """One with no text is to be removed."""
