@@ -5,10 +5,13 @@ import sys
 from dataclasses import replace
 
 from jstc_tui import wiring
+from jstc_tui.domain.abilities import Syntax
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.errors import Cancelled
 from jstc_tui.domain.model import Reply
 from jstc_tui.domain.settings import Settings
 from jstc_tui.engine.session import Session
+from jstc_tui.oracle.assertions import Assertions
 
 # The last branch needs an input that no search finds, so only a model or a person can reach it.
 GRADES = """\
@@ -105,3 +108,8 @@ def jstc(*words, **options):
 
 def saved_files(project):
     return {path.name: path.read_text() for path in sorted((project / "test" / "jstc").glob("*js"))}
+
+
+def assertions(outcome):
+    """What the oracle makes of a run. Every file counts as new."""
+    return Assertions(Case(()), outcome.snapshot, Syntax()).all()

@@ -26,7 +26,7 @@ def twin_stems(function: Function) -> Iterator[Words]:
     """Its name without a closing Sync or Async. A module that is a function is also the twin of its own `.sync`."""
     name = name_words(function)
     yield name[:-1] if name and name[-1] in _VARIANTS else name
-    if function.access and function.access.path in ((), ("default",)):
+    if function.access and function.access.is_whole_module:
         yield ()
 
 

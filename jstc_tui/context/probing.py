@@ -5,18 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from jstc_tui.domain.callees import calls_to
-from jstc_tui.domain.case import Call, Case, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
+from jstc_tui.domain.case import Call, Case, Ref, Value, type_of
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.facts import Evidence, Fact
 from jstc_tui.domain.outcome import Outcome, Result
 
 Runs = Sequence[tuple[Case, Outcome]]
 
-_LITERALS = {str: "string", bool: "boolean", int: "number", float: "number", type(None): "null"}
-_FIXTURES = {
-    "temp_file": "string", "temp_folder": "string", "temp_path": "string", "read_file": "string", "server": "string",
-    "spy": "function", "readable": "stream", "writable": "stream",
-}  # fmt: skip
 _ENOUGH = 2  # one failure may be the fault of the value or of another argument
 
 
@@ -81,19 +76,6 @@ def _calls(function: Function, runs: Runs, index: Index) -> Iterator[tuple[list[
 
 
 def _type(value: Value, bound: dict[str, str]) -> str:
-    match value:
-        case Lit():
-            return _LITERALS[type(value.value)]
-        case Raw():
-            return value.type
-        case ListOf():
-            return "array"
-        case Record():
-            return "object"
-        case Func():
-            return "function"
-        case Fixture():
-            return _FIXTURES.get(value.kind, "")
-        case Ref() if not value.path and not value.awaited:
-            return bound.get(value.name, "")
-    return ""
+    if isinstance(value, Ref):
+        return "" if value.path or value.awaited else bound.get(value.name, "")
+    return "string" if type_of(value) in ("path", "url") else type_of(value)

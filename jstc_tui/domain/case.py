@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
+from jstc_tui.domain.fixtures import KINDS, Kind
 from jstc_tui.domain.records import record
 
 Scalar = None | bool | int | float | str
+TOLERANCE = 1e-6  # of a `close` check, relative to the expected number or, for a tiny one, to this
 
 
 @record
@@ -64,48 +66,25 @@ class Export:
     path: tuple[str, ...] = ()
     external: bool = False
 
-
-FixtureKind = Literal[
-    # Inside one temporary folder that the test creates; each gives a path. One name is one file.
-    "temp_file",  # (name, content)
-    "temp_folder",  # (name, Record of relative file name to content)
-    "temp_path",  # (name): nothing is created
-    "path_object",  # (one of those) -> the same path, where a language has a class for paths
-    "read_file",  # (name) -> its text
-    "list_files",  # () -> sorted relative names; folders end in "/"
-    "spy",  # (function) -> the same function, whose member "calls" lists each call's arguments
-    "readable",  # (ListOf chunks) -> a stream
-    "writable",  # () -> a stream, whose member "chunks" lists what it got
-    "watch_events",  # (emitter) -> a growing list of [name, *arguments]
-    "watch_stream",  # (stream) -> a growing list of chunks
-    "inherit",  # (prototype, Record) -> a stand-in receiver
-    "define_class",  # (name, ListOf bases, Record of members): a Func is a method. It stands in a `Let` of its own.
-    "field",  # (type), or (type, default): a member of such a class, which its constructor takes by name
-    "generic",  # (type, argument, ...) -> a type such as "list of that class"; after null, an optional one
-    "server",  # (status, body) -> the URL of a loopback server. Asynchronous.
-    "request",  # (handler, method, path, Record of headers) -> its members req and res, and the reply so far
-    # Controls. They stand first, in a `Let` with no name, and last until the test ends.
-    "fix_clock",  # (ISO time), then clocks by name where a language sets them singly. Once more: time passes.
-    "set_variable",  # (name, text or null)
-    "clear_variables",  # ()
-    "enter_folder",  # (path): it becomes the working folder
-    "fix_arguments",  # (): the command line is empty; or (ListOf words), where Runner.samples says so
-    "fix_random",  # (first value)
-    "stub",  # (dependency, member, Func)
-    "restore_globals",  # (): changes to built-in types and the environment are undone
-    "trap_exit",  # (): exiting the process throws instead
-    "feed_input",  # (ListOf lines): what the user types
-    "capture_output",  # ()
-    "printed",  # () -> the captured output; ends the capture
-]
+    @property
+    def is_whole_module(self) -> bool:
+        return self.path in ((), ("default",))
 
 
 @record
 class Fixture:
-    """A call to one of the test-support functions that each language provides."""
+    """A call to one of the helpers in `fixtures.KINDS`."""
 
-    kind: FixtureKind
+    kind: str
     args: tuple[Value, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:  # it is printed as code, and a session may come from anywhere
+            raise ValueError(f"there is no fixture {self.kind!r:.40}")
+
+    @property
+    def role(self) -> Kind:
+        return KINDS[self.kind]
 
 
 @record
@@ -186,7 +165,7 @@ Basis = Literal["documented", "predicted", "observed", "approved"]
 class Check:
     """An assertion, made once every statement has run. A check of `throws` or `rejects` is made at its call.
 
-    equals: deeply.   close: a number, within rounding.   same: identity.   length: of a collection.
+    equals: deeply.   close: a number, within TOLERANCE.   same: identity.   length: of a collection.
     type: `expected` names a type ("function", "object", "string", "number", ...).   instance: it names the class.
     matches: it holds a regular expression.   ok: truthy.
     throws, rejects: `subject` names the call; `expected` is a Record with any of name, message and code, or
@@ -228,6 +207,10 @@ class Case:
             yield from walk(check.subject)
             yield from walk(check.expected)
 
+    def fixtures(self, *kinds: str) -> list[Fixture]:
+        """Those of these kinds or parts."""
+        return [fixture for value in self.values() if (fixture := fixture_of(value, *kinds))]
+
     @property
     def modules(self) -> list[str]:
         """The project's files that it imports."""
@@ -237,9 +220,26 @@ class Case:
 Node = Value | Statement
 
 
+def type_of(value: Value) -> str:
+    """One of code.TYPES, or a class. Empty where only a run would show it."""
+    match value:
+        case Lit(scalar):
+            return {bool: "boolean", str: "string", type(None): "null"}.get(type(scalar), "number")
+        case Raw():
+            return value.type
+        case Fixture():
+            return value.role.gives
+    return {ListOf: "array", Record: "object", Func: "function"}.get(type(value), "")
+
+
+def fixture_of(node: Node, *kinds: str) -> Fixture | None:
+    """The fixture that a value is, or that a `Let` holds, if it is of one of these kinds or parts."""
+    value = node.value if isinstance(node, Let) else node
+    return value if isinstance(value, Fixture) and (value.kind in kinds or value.role.part in kinds) else None
+
+
 def class_defined(statement: Statement) -> Fixture | None:
-    value = statement.value if isinstance(statement, Let) else None
-    return value if isinstance(value, Fixture) and value.kind == "define_class" else None
+    return fixture_of(statement, "define_class")
 
 
 def children(node: Node) -> tuple[Value, ...]:

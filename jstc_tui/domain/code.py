@@ -16,6 +16,11 @@ TYPES = frozenset({
 ELEMENT = "[]"
 
 
+def is_field(state: str) -> bool:
+    """Whether one of a function's `reads` or `writes` belongs to its receiver, and not to its module."""
+    return "." in state
+
+
 @record
 class Clue:
     """One sign of what a value should be. `path` leads into it through member names and ELEMENT."""
@@ -112,7 +117,7 @@ class Function:
     return_types: tuple[str, ...] = ()  # the same in TYPES and class names; empty if anything goes
     needs: tuple[str, ...] = ()  # the rest of its slice: imports and declarations of its file that it uses
     calls: tuple[CallSite, ...] = ()
-    reads: tuple[str, ...] = ()  # changeable state that it shares: module variables, and "this.field"
+    reads: tuple[str, ...] = ()  # changeable state that it shares: module variables, and fields after their receiver
     writes: tuple[str, ...] = ()
     guards: tuple[tuple[int, str], ...] = ()  # (line, condition under which it throws)
     constants: tuple[Scalar, ...] = ()  # string and number literals in its body, nested functions included

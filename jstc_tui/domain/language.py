@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar, cast
 
-from jstc_tui.domain.case import Case, Value
+from jstc_tui.domain.abilities import Abilities, Syntax
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Example, Function, Index, Library
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.outcome import Goals, Outcome
@@ -25,6 +26,10 @@ def never() -> bool:
 def for_file(tool: T, file: str) -> T:
     """A reader or a runner as the language of `file` has it. Only those of a project in several have `of`."""
     return cast(T, tool.of(file)) if hasattr(tool, "of") else tool
+
+
+def syntax_of(case: Case, runner: Runner) -> Syntax:
+    return for_file(runner, next(iter(case.modules), "")).abilities.syntax
 
 
 class Analyser(Protocol):
@@ -81,20 +86,13 @@ class Runner(Protocol):
         """The sum of every run's `Outcome.cost` so far."""
 
     @property
-    def samples(self) -> dict[str, tuple[Value, ...]]:
-        """Natural values of each of code.TYPES that has no literal, and of the language's own types.
-
-        Keys in brackets are no types. A language whose tests can define classes has "(fields)", one Record of name to
-        ListOf(type, value, value as JSON), and "(generics)", the types for a list of a class and for an optional one.
-        It may list the project's own "(aliases)" of types. One whose tests can have a command line has "(arguments)",
-        and likewise "(variables)" and "(working folder)".
-        """
+    def abilities(self) -> Abilities: ...
 
     def prepare(self, index: Index, stop: Stop = never) -> None:
         """Instrument the sources. Call it first, and again when they change."""
 
     def probe(self, cases: Sequence[Case], stop: Stop = never, describe: bool = False) -> list[Outcome]:
-        """Fast runs for search: coverage, types and hints, but no observed checks.
+        """Fast runs for search: coverage, types and hints, but no snapshot.
 
         With `describe`, modules are loaded afresh and results list their members.
         """

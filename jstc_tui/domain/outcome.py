@@ -7,9 +7,10 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from jstc_tui.domain.case import Check, Place, Scalar
+from jstc_tui.domain.case import Place, Scalar
 from jstc_tui.domain.records import record
 from jstc_tui.domain.safety import Contact
+from jstc_tui.domain.snapshot import Snapshot
 
 
 class Goal(NamedTuple):
@@ -123,12 +124,15 @@ Status = Literal[
     "unsafe",  # it tried something that a saved test must never do, or depends on this machine
 ]
 
+Cause = Literal["import", "network", "resources", "file system", "syntax", "unknown name", "unknown member", ""]
+
 
 @record
 class Outcome:
     status: Status
     error: str = ""  # "TypeError: x is not a function", or what was unsafe
     results: tuple[Result, ...] = ()  # one for each statement that ran
+    cause: Cause = ""  # of that error or of a thrown one, where its wording shows one
     covered: frozenset[int] = frozenset()
     infected: frozenset[int] = frozenset()  # mutants that would have changed a value on the way
     # clock, random, exit, input, output, globals, arguments: each has a control fixture. "clock NAME" says which one.
@@ -137,8 +141,8 @@ class Outcome:
     hints: tuple[Hint, ...] = ()
     cost: int = 0  # rough microseconds, worked out from what ran: unlike time, it repeats
     # Only from `observe`:
-    observed: tuple[Check, ...] = ()  # checks that hold for this run
-    broken: tuple[int, ...] = ()  # positions of the case's own checks that do not
+    snapshot: Snapshot = Snapshot()  # empty in a variation
+    broken: tuple[int, ...] = ()  # positions of the case's checks that do not hold
     output: str = ""
     stateful: bool = False  # it left its modules changed, where the harness can tell
     variations: int = 2  # how many of them a check must pass to be trusted
@@ -147,3 +151,9 @@ class Outcome:
     def raised(self) -> bool:
         """Whether any statement threw or rejected."""
         return any(result.how in ("threw", "rejected") for result in self.results)
+
+    @property
+    def any_error(self) -> str:
+        """The error that ended the run, whether or not it was thrown on purpose."""
+        thrown = (result.text or result.type for result in self.results if result.how in ("threw", "rejected"))
+        return self.error or next(thrown, "")

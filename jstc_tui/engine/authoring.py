@@ -111,7 +111,7 @@ class Authoring(SessionPart):
 
     def export_suspect(self, suspect: str, form: Literal["report", "test"], path: Path | None = None) -> str:
         """A Markdown report, or a file with a skipped test. It is also written to `path`, which must be new."""
-        from jstc_tui.generation.triage import report
+        from jstc_tui.oracle.suspects import report
 
         with self._machine.prepared() as tools:
             found = lookup.suspect(self._state, suspect).suspect

@@ -21,10 +21,10 @@ from jstc_tui.engine.facts import type_facts
 from jstc_tui.engine.models import Models
 from jstc_tui.engine.ports import Ports
 from jstc_tui.generation.gaps import Gaps
-from jstc_tui.generation.keep import Keeper
 from jstc_tui.generation.prompts import DEFAULT_BUDGET, Prompts
 from jstc_tui.generation.search import Search
-from jstc_tui.generation.triage import Triage
+from jstc_tui.oracle import Keeper
+from jstc_tui.oracle.suspects import Triage
 from jstc_tui.session.log import Log
 from jstc_tui.session.state import State
 from jstc_tui.suite import ProjectSuite

@@ -1,3 +1,1 @@
-"""Makes candidates and turns them into tests: scenarios and prompts for the model, `search/` for breadth, `keep/` for
-assertions, `titles/` for names, and `triage/` for suspected bugs. It knows records and protocols, and no language.
-"""
+"""Makes candidates: scenarios and prompts for the model, and `search/` for breadth. It knows no language."""

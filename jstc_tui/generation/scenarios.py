@@ -105,7 +105,7 @@ def _fulfils(test: Test, scenario: Scenario) -> bool:
 
 def _examples(function: Function, index: Index, reader: Reader) -> Iterator[Scenario]:
     """Its own, then those in the project's documents. A main export goes by any name there."""
-    is_main = function.access is not None and function.access.path in ((), ("default",))
+    is_main = function.access is not None and function.access.is_whole_module
     in_documents = (e for e in index.examples if is_main or f"{short_name(function)}(" in e.code)
     seen: set[Case] = set()
     for example in (*function.examples, *islice(in_documents, _EXAMPLE_LIMIT)):

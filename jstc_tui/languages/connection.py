@@ -1,23 +1,19 @@
-"""The line to one warm worker. Every language's harness speaks its wire format: one JSON request a line,
-
-    {op: "probe", cases, describe}    {op: "observe", case, variation, fresh}    {op: "kills", case, mutants}
-
-and one JSON reply a line for each case or mutant.
-"""
+"""The line to one warm worker, which speaks the format in wire.py."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.records import dumps
+from jstc_tui.languages.wire import BOUNDS
 from jstc_tui.sandbox import Worker, WorkerLost
 from jstc_tui.sandbox.scratch import remove
 
 T = TypeVar("T")
-Reply = dict[str, Any]
+Line = dict[str, Any]
 
 # Loops in the project end by a step limit. These are for what that cannot see: dependencies, regular expressions.
 RUN_SECONDS = 2.5
@@ -52,11 +48,11 @@ class Connection:
     def ask(
         self,
         items: Sequence[T],
-        request: Callable[[Sequence[T]], object],
+        request: Callable[[Sequence[T]], Mapping[str, object]],
         cases: Sequence[Case],
         seconds: float,
         stop: Stop,
-    ) -> Iterator[Reply]:
+    ) -> Iterator[Line]:
         """One reply for each item. When the worker is lost, a new one takes the items that are left."""
         needs = [set(case.modules) for case in cases]  # one for each item, or one for all
         done = 0
@@ -64,7 +60,7 @@ class Connection:
             if self._worker is None:
                 self._worker, self._scratch = self._start()
             worker = self._worker
-            worker.send(dumps(request(items[done:])))
+            worker.send(dumps({**request(items[done:]), "bounds": BOUNDS}))
             while done < len(items) and self._worker:
                 modules = needs[done % len(needs)]
                 is_warm = modules and modules <= self._seen_modules
@@ -74,9 +70,9 @@ class Connection:
                 done += 1
                 yield reply
 
-    def _receive(self, worker: Worker, seconds: float, stop: Stop) -> Reply:
+    def _receive(self, worker: Worker, seconds: float, stop: Stop) -> Line:
         try:
-            reply: Reply = json.loads(worker.receive(seconds, stop))
+            reply: Line = json.loads(worker.receive(seconds, stop))
         except WorkerLost as lost:
             status, cause = ("timeout", "it runs too long") if lost.ended == "timeout" else ("crashed", _cause(lost))
             reply = {"status": status, "error": cause, "cost": int(RUN_SECONDS * 1e6), "spoiled": True}

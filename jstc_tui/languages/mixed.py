@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from jstc_tui.domain.case import Case, Value
+from jstc_tui.domain.abilities import Abilities
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Example, Function, Index, Library, Skipped
 from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.domain.language import Form, Language, Opening, Reader, Runner, never
@@ -114,8 +115,8 @@ class _View:
         return self.inner.cost
 
     @property
-    def samples(self) -> dict[str, tuple[Value, ...]]:
-        return self.inner.samples
+    def abilities(self) -> Abilities:
+        return self.inner.abilities
 
     def _shifted(self, ids: Iterable[int]) -> frozenset[int]:
         return frozenset(id + self.offset for id in ids)
@@ -148,8 +149,8 @@ class _Runner:
         return sum(runner.cost for runner in self._runners.values())
 
     @property
-    def samples(self) -> dict[str, tuple[Value, ...]]:
-        return self.of("").samples
+    def abilities(self) -> Abilities:
+        return self.of("").abilities
 
     def of(self, file: str) -> _View:
         return _for_file(self.views, file)

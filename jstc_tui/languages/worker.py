@@ -1,20 +1,26 @@
 """Runs cases in warm workers, and reads their replies."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
+
+import msgspec
 
 from jstc_tui.domain import safety
-from jstc_tui.domain.case import Case, Check, Raw, Value
+from jstc_tui.domain.abilities import Abilities
+from jstc_tui.domain.case import Case, Raw, Value
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import never
 from jstc_tui.domain.outcome import Goals, Hint, Member, Outcome, Result
 from jstc_tui.domain.records import from_data
 from jstc_tui.domain.safety import Contact
-from jstc_tui.languages.connection import RUN_SECONDS, Connection, Reply
+from jstc_tui.domain.snapshot import Snapshot
+from jstc_tui.languages.causes import cause_of
+from jstc_tui.languages.connection import RUN_SECONDS, Connection, Line
 from jstc_tui.languages.rehearsal import Stage, Vocabulary
+from jstc_tui.languages.wire import Ending, Kills, Members, Observe, Probe, Reply
 from jstc_tui.sandbox import Worker
 
 T = TypeVar("T")
@@ -25,17 +31,17 @@ def raws(type: str, *sources: str) -> tuple[Value, ...]:
 
 
 class WorkerClient(ABC):
-    """All of a Runner but `prepare`, which must set `goals`, `samples` and `vocabulary`."""
+    """All of a Runner but `prepare`, which must set `goals`, `abilities` and `vocabulary`."""
 
     run_seconds = RUN_SECONDS
-    samples: dict[str, tuple[Value, ...]]
+    abilities: Abilities
     vocabulary: Vocabulary
 
     def __init__(self) -> None:
         self._here = Connection(lambda: self._start(None))
         self._elsewhere: dict[int, tuple[Connection, Stage]] = {}  # by variation
         self._rehearses = False  # most libraries never give a reason to
-        self._known_members: dict[str, tuple[Member, ...]] = {}
+        self._known_members: dict[Members, tuple[Member, ...]] = {}
         self.goals = Goals()
 
     @abstractmethod
@@ -47,7 +53,7 @@ class WorkerClient(ABC):
         return self._here.cost + sum(connection.cost for connection, _ in self._elsewhere.values())
 
     def probe(self, cases: Sequence[Case], stop: Stop = never, describe: bool = False) -> list[Outcome]:
-        replies = self._ask(cases, lambda rest: {"op": "probe", "cases": rest, "describe": describe}, cases, stop)
+        replies = self._ask(cases, lambda rest: Probe(op="probe", cases=rest, describe=describe), cases, stop)
         return [self._outcome(reply) for reply in replies]
 
     def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
@@ -61,7 +67,7 @@ class WorkerClient(ABC):
         return replace(here, status=there.status, error=there.error, broken=broken)
 
     def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
-        replies = self._ask(mutants, lambda rest: {"op": "kills", "case": case, "mutants": rest}, [case], never)
+        replies = self._ask(mutants, lambda rest: Kills(op="kills", case=case, mutants=rest), [case], never)
         return {
             mutant: frozenset(outcome.broken)
             for mutant, outcome in zip(mutants, map(self._outcome, replies), strict=True)
@@ -75,12 +81,16 @@ class WorkerClient(ABC):
         self._known_members.clear()
 
     def _ask(
-        self, items: Sequence[T], request: Callable[[Sequence[T]], object], cases: Sequence[Case], stop: Stop
-    ) -> Iterator[Reply]:
+        self,
+        items: Sequence[T],
+        request: Callable[[Sequence[T]], Mapping[str, object]],
+        cases: Sequence[Case],
+        stop: Stop,
+    ) -> Iterator[Line]:
         return self._here.ask(items, request, cases, self.run_seconds, stop)
 
-    def _observation(self, connection: Connection, case: Case, variation: int, fresh: bool) -> Reply:
-        request = {"op": "observe", "case": case, "variation": variation, "fresh": fresh}
+    def _observation(self, connection: Connection, case: Case, variation: int, fresh: bool) -> Line:
+        request = Observe(op="observe", case=case, variation=variation, fresh=fresh)
         (reply,) = connection.ask([case], lambda _: request, [case], self.run_seconds, never)
         return reply
 
@@ -101,64 +111,51 @@ class WorkerClient(ABC):
                 return outcome
             connection.close()
 
-    def _member(self, path: list[str], goal: int | None) -> Member:
+    def _member(self, path: tuple[str, ...], goal: int | None) -> Member:
         if goal is None or goal >= len(self.goals.all):
-            return Member(tuple(path))
-        return Member(tuple(path), self.goals[goal].file, self.goals[goal].line)
+            return Member(path)
+        return Member(path, self.goals[goal].file, self.goals[goal].line)
 
-    def _members(self, members: list[Any]) -> tuple[Member, ...]:
-        key = str(members)  # the same few classes come back all the time
-        if key not in self._known_members:
-            self._known_members[key] = tuple(self._member(*member) for member in members)
-        return self._known_members[key]
+    def _members(self, members: Members) -> tuple[Member, ...]:
+        if members not in self._known_members:  # the same few classes come back all the time
+            self._known_members[members] = tuple(self._member(*member) for member in members)
+        return self._known_members[members]
 
-    def _result(self, data: Reply) -> Result:
-        brief = Result(
-            data["how"],
-            data["type"],
-            data["text"],
-            resolved_type=data.get("resolvedType", ""),
-            garbled=data.get("garbled", False),
-        )
-        if "members" not in data:
-            return brief
-        return replace(
-            brief,
-            traits=tuple(data["traits"]),
-            members=self._members(data["members"]),
-            resolved_members=self._members(data["resolvedMembers"]),
-            callee=self._member([], data["callee"]) if "callee" in data else None,
-            spy=tuple(data["spy"]) if "spy" in data else None,
-            busy=data.get("busy", False),
-        )
+    def _result(self, ending: Ending) -> Result:
+        located: Line = {
+            "members": self._members(ending.members),
+            "resolved_members": self._members(ending.resolved_members),
+            "callee": None if ending.callee is None else self._member((), ending.callee),
+        }
+        return Result(**msgspec.structs.asdict(ending) | located)
 
-    def _outcome(self, reply: Reply) -> Outcome:
-        hints = [
-            Hint(
-                one["kind"], tuple(one.get("place", ())), one.get("key", ""), one.get("type", ""), (*one["constants"],)
-            )
-            for one in reply.get("hints", ())
-        ]
-        hints += (
-            Hint("received", tuple(place), str(position), members=self._members(members))
-            for place, position, members in reply.get("received", ())
+    def _outcome(self, line: Line) -> Outcome:
+        try:
+            reply = msgspec.convert(line, Reply)
+            snapshot = from_data(reply.snapshot, Snapshot) if reply.snapshot else Snapshot()
+        except ValueError as error:  # the code under test shares the harness's process
+            return Outcome("crashed", f"it garbles the harness's reply: {error}")
+        received = (
+            Hint("received", place, str(position), members=self._members(members))
+            for place, position, members in reply.received
             if members
         )
-        contacts = tuple(Contact(*contact) for contact in reply.get("contacts", ()))
+        contacts = tuple(Contact(*contact) for contact in reply.contacts)
         self._rehearses = self._rehearses or any(map(safety.needs_rehearsal, contacts))
-        objection = safety.objection(contacts, "(variables)" in self.samples)
-        return Outcome(
-            status="unsafe" if objection else reply["status"],
-            error=objection or reply.get("error", ""),
+        objection = safety.objection(contacts, "set_variable" in self.abilities.fixtures)
+        outcome = Outcome(
+            status="unsafe" if objection else reply.status,
+            error=objection or reply.error,
             contacts=contacts,
-            results=tuple(map(self._result, reply.get("results", ()))),
-            covered=frozenset(reply.get("hits", ())),
-            infected=frozenset(reply.get("infected", ())),
-            uses=tuple(reply.get("uses", ())),
-            hints=tuple(hints),
-            cost=reply["cost"],
-            observed=tuple(from_data(check, Check) for check in reply.get("observed", ())),
-            broken=() if objection else tuple(reply.get("broken") or ()),
-            output=reply.get("output", ""),
-            stateful=reply.get("stateful", False),
+            results=tuple(map(self._result, reply.results)),
+            covered=reply.hits,
+            infected=reply.infected,
+            uses=reply.uses,
+            hints=(*reply.hints, *received),
+            cost=reply.cost,
+            snapshot=snapshot,
+            broken=() if objection else reply.broken,
+            output=reply.output,
+            stateful=reply.stateful,
         )
+        return replace(outcome, cause=cause) if (cause := cause_of(outcome.any_error)) else outcome

@@ -17,7 +17,7 @@ from jstc_tui.domain.facts import Evidence
 from jstc_tui.domain.outcome import Goal, Goals
 from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.domain.text import markdown_code, markdown_text, safe
-from jstc_tui.generation.triage import report
+from jstc_tui.oracle.suspects import report
 from jstc_tui.session import reports
 from jstc_tui.ui.cli.output import event_data, print_json, say, table
 from jstc_tui.ui.views.text import code_rows, line, paragraph

@@ -4,8 +4,9 @@ import pytest
 
 from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Func, ListOf, Lit, Record, Ref
 from jstc_tui.domain.tests import Test
-from jstc_tui.generation.keep import Keeper
 from jstc_tui.generation.search import Search
+from jstc_tui.oracle import Keeper
+from tests.support import assertions
 
 FILE = "src/main/java/zoo/Shapes.java"
 
@@ -30,7 +31,7 @@ def test_each_overload_is_a_function_with_certain_types(zoo):
     assert set(kinds) == {"int", "long", "String", "Reader", "Object"}
     assert [(clue.type, clue.confidence) for clue in kinds["long"].params[0].clues] == [("number", 1.0)]
     assert [condition for _, condition in function(zoo, "size").guards] == ["grams < 0"]
-    assert zoo.runner.samples["Shapes.Size"][0] == Export(FILE, ("Shapes", "Size", "SMALL"))
+    assert zoo.runner.abilities.samples["Shapes.Size"][0] == Export(FILE, ("Shapes", "Size", "SMALL"))
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_each_overload_is_a_function_with_certain_types(zoo):
 )
 def test_the_source_selects_the_overload_that_ran(zoo, value, overload, result, source):
     case = call("kind", value, overload=overload)
-    assert zoo.runner.observe(case).observed == (Check(Ref("v0"), "equals", Lit(result)),)
+    assert assertions(zoo.runner.observe(case)) == (Check(Ref("v0"), "equals", Lit(result)),)
     assert source in zoo.suite.show(case)
 
 
@@ -75,7 +76,7 @@ def test_misbehaviour_costs_one_outcome(zoo, case, status, error):
 
 
 def test_static_state_is_reset(zoo):
-    assert [zoo.runner.observe(call("ticket")).observed[0].expected for _ in range(2)] == [Lit(1), Lit(1)]
+    assert [assertions(zoo.runner.observe(call("ticket")))[0].expected for _ in range(2)] == [Lit(1), Lit(1)]
 
 
 @pytest.mark.parametrize("member", ["ticket", "year"])
@@ -89,7 +90,7 @@ def test_only_an_assertion_kills_a_mutant(zoo):
     outcome = zoo.runner.observe(case)
     (mutant,) = (id for id in outcome.infected if zoo.runner.goals[id].arm == "another operator")
     assert zoo.runner.kills(case, [mutant]) == {}
-    assert zoo.runner.kills(replace(case, checks=outcome.observed), [mutant]) == {mutant: {0}}
+    assert zoo.runner.kills(replace(case, checks=assertions(outcome)), [mutant]) == {mutant: {0}}
 
 
 def test_search_follows_comparisons_to_every_branch(zoo):

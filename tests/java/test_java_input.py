@@ -11,6 +11,7 @@ from jstc_tui.domain.case import Call, Case, Check, Export, Lit, Raw, Ref
 from jstc_tui.domain.limits import NESTING, SOURCE_BYTES
 from jstc_tui.domain.tests import Test
 from tests.saving import Saving
+from tests.support import assertions
 
 ALPHABET = "abu0'\"`|\\\n\r\t\0 */\x7f\x85\u2028\ufeffé\u0301😀"
 ATOMS = (
@@ -57,7 +58,7 @@ def test_any_observed_value_is_asserted_by_code_that_passes(lab):
     cases += [call("both", Lit(number)) for number in wholes]
     tests = []
     for case in cases:
-        observed = lab.runner.observe(case).observed
+        observed = assertions(lab.runner.observe(case))
         assert observed and observed[0].op in ("equals", "close"), case
         tests.append(Test(f"{len(tests)} {case}", lab.function, "is kept", replace(case, checks=observed), "user"))
     assert lab.suite.failures(tests) == {}

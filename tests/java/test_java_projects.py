@@ -8,10 +8,10 @@ import pytest
 from benchmarks.maven import fetch, maven
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
-from jstc_tui.generation.keep import Keeper
 from jstc_tui.languages.java.build import Build, BuildFinder
 from jstc_tui.languages.java.build_tool import Module
 from jstc_tui.languages.java.tools import compile_harness, find_jdk, java_tools, pinned_jars
+from jstc_tui.oracle import Keeper
 from jstc_tui.store.cache import DiskCache
 from tests.saving import Saving
 from tests.support import jstc, write_files

@@ -10,6 +10,7 @@ from jstc_tui.domain.case import Check, Lit, Raw, Ref
 from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.languages.javascript.suite import JsSuite
 from tests.saving import Saving
+from tests.support import assertions
 from tests.warm import call, case, warm_project
 
 ALPHABET = "ab'\"`\\\n\r\t\0 ${}/*\x7f\x85\u2028\u2029\ufeffé\u0301😀\U000e0001"
@@ -60,7 +61,7 @@ def test_any_observed_value_is_asserted_as_a_literal_that_equals_it(project, sui
     lines = []
     for source in (*ATOMS, *(expression(rng, 2) for _ in range(120))):
         made = call(same.access, Raw(f"({source})"))
-        (check,) = project.runner.observe(case(made), fresh=False).observed
+        (check,) = assertions(project.runner.observe(case(made), fresh=False))
         assert check.op == "equals", source
         lines.append(f"{{\n{suite.show(case(made, checks=[check]))}\n}}")
     jail = project.host.jail()

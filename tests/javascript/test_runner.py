@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from jstc_tui.domain.case import Check, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref, Source
+from tests.support import assertions
 from tests.warm import call, case, value, warm_project
 
 SOURCE = """\
@@ -78,7 +79,7 @@ def running(code, *args):
 
 def observed(outcome, subject=RESULT):
     assert outcome.status == "ok", outcome.error
-    return next(check.expected for check in outcome.observed if check.subject == subject)
+    return next(check.expected for check in assertions(outcome) if check.subject == subject)
 
 
 def test_instrumented_code_behaves_as_the_original(project, runner, plain):
@@ -240,12 +241,15 @@ def test_streams_are_fed_and_watched(runner):
 def test_each_use_of_the_world_is_noticed_and_has_a_control(runner, code, use, control, result):
     assert runner.observe(case(*running(code))).uses == (use,)
     controlled = case(Let("", control), *running(code))
-    assert {observed(runner.observe(controlled, variation)) for variation in range(3)} == {value(result)}
+    assert observed(runner.observe(controlled)) == value(result)
+    assert len({runner.observe(controlled, variation).results[-1].text for variation in range(3)}) == 1
 
 
 @pytest.mark.parametrize("code", ["Date.now()", "new Date(0).getTimezoneOffset()", "Math.random()", "process.pid"])
 def test_variations_differ_and_repeat(runner, code):
-    results = [observed(runner.observe(case(*running(f"() => {code}")), variation)) for variation in (0, 1, 2, 0)]
+    results = [
+        runner.observe(case(*running(f"() => {code}")), variation).results[-1].text for variation in (0, 1, 2, 0)
+    ]
     assert len(set(results)) == 3
     assert results[0] == results[3]
 
@@ -274,7 +278,7 @@ def test_what_is_observed_of_a_value_holds_for_it(runner):
     random = Random(1)
     for given in (*LEAVES, *(random_value(random) for _ in range(60))):
         statement = call("same", given)
-        checks = runner.observe(case(statement)).observed
+        checks = assertions(runner.observe(case(statement)))
         assert checks, given
         assert runner.observe(case(statement, checks=checks)).status == "ok", (given, checks)
 
@@ -282,7 +286,7 @@ def test_what_is_observed_of_a_value_holds_for_it(runner):
 @pytest.mark.parametrize("code", ["() => process.env", "() => process.getBuiltinModule('fs').statSync('index.js')"])
 def test_nothing_that_describes_the_machine_is_pinned(runner, code):
     outcome = runner.observe(case(*running(code)))
-    about_result = [check for check in outcome.observed if getattr(check.subject, "name", "") == "result"]
+    about_result = [check for check in assertions(outcome) if getattr(check.subject, "name", "") == "result"]
     assert about_result == [Check(RESULT, "type", Lit("object"))]
 
 

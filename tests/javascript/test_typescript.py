@@ -8,11 +8,11 @@ import pytest
 
 from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Func, Let, Lit, Raw, Record, Ref
 from jstc_tui.domain.tests import Test
-from jstc_tui.generation.keep import Keeper
 from jstc_tui.languages.javascript import JavaScript
 from jstc_tui.languages.javascript.analysis.files import Layout
+from jstc_tui.oracle import Keeper
 from tests.saving import Saving
-from tests.support import write_project
+from tests.support import assertions, write_project
 
 FILES = {
     "package.json": '{"name": "yard", "main": "built/index.js"}',
@@ -159,7 +159,7 @@ def test_goals_are_on_the_lines_of_the_source_and_none_come_from_types(language,
 
 def test_private_and_protected_members_are_neither_offered_nor_asserted_on(language, index):
     outcome = language.runner.observe(Case((Call("v0", export("Crate"), new=True),)))
-    assert {check.subject.path for check in outcome.observed} == {(), ("label",)}
+    assert {check.subject.path for check in assertions(outcome)} == {(), ("label",)}
     assert [member.path for member in outcome.results[0].members] == [("add",)]
 
 

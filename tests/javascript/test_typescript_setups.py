@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from jstc_tui.domain.case import Call, Case, Lit
-from jstc_tui.generation.keep import Keeper
 from jstc_tui.languages.javascript import JavaScript
+from jstc_tui.oracle import Keeper
 from tests.javascript.suite_samples import NODE_MODULES
 from tests.saving import Saving
 from tests.support import write_project

@@ -1,21 +1,30 @@
-"""What every language adapter does. A language joins with one row, and a project that has the same three functions:
+"""What every language adapter does. A language joins with one row, and a project that has the same functions:
 
 sign(n) gives "big" above 100, else "small", and throws "negative" below 0. spin(n) never ends.
-save(path) writes "saved" to a file.
+save(path) writes "saved" to a file. thirds(n) gives the list [n / 3]. repeat(n) gives "ab" n times.
 """
 
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import fields, replace
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 
 from jstc_tui import wiring
-from jstc_tui.domain.case import Call, Case, Check, Fixture, Lit, Ref
+from jstc_tui.domain.case import TOLERANCE, Call, Case, Check, Fixture, Lit, Ref
+from jstc_tui.domain.fixtures import KINDS
 from jstc_tui.domain.language import for_file
+from jstc_tui.domain.outcome import Hint
+from jstc_tui.domain.records import from_data
 from jstc_tui.domain.settings import Settings
-from jstc_tui.generation.keep import Keeper
+from jstc_tui.domain.snapshot import Snapshot
+from jstc_tui.domain.tests import Test
+from jstc_tui.languages.connection import Connection
+from jstc_tui.languages.wire import Reply
+from jstc_tui.oracle import Keeper
 from tests.saving import Saving
+from tests.support import assertions
 
 JAVASCRIPT = {
     "package.json": '{"name": "numbers", "main": "lib.js"}',
@@ -28,6 +37,8 @@ exports.sign = function (n) {
 exports.spin = function (n) {
   while (n > 0) n += 1;
 };
+exports.thirds = (n) => [n / 3];
+exports.repeat = (n) => 'ab'.repeat(n);
 exports.save = function (path) {
   require('fs').writeFileSync(path, 'saved');
 };
@@ -47,6 +58,8 @@ export function sign(n: number): 'big' | 'small' {
 export function spin(n: number): void {
   while (n > 0) n += 1;
 }
+export const thirds = (n: number): number[] => [n / 3];
+export const repeat = (n: number): string => 'ab'.repeat(n);
 export function save(path: string): void {
   writeFileSync(path, 'saved');
 }
@@ -66,6 +79,12 @@ def spin(n):
     while n > 0:
         n += 1
 
+def thirds(n):
+    return [n / 3]
+
+def repeat(n):
+    return "ab" * n
+
 def save(path):
     with open(path, "w") as file:
         file.write("saved")
@@ -84,6 +103,14 @@ public class Lib {
 
     public static void spin(long n) {
         while (n > 0) n += 1;
+    }
+
+    public static double[] thirds(int n) {
+        return new double[] {n / 3.0};
+    }
+
+    public static String repeat(int n) {
+        return "ab".repeat(n);
     }
 
     public static void save(String path) throws java.io.IOException {
@@ -154,15 +181,51 @@ def test_a_comparison_gives_a_hint(lab):
 
 
 def test_a_result_is_observed_and_a_wrong_check_is_named(lab):
-    assert equals("small") in lab.runner.observe(lab.call("sign", Lit(1))).observed
+    assert equals("small") in assertions(lab.runner.observe(lab.call("sign", Lit(1))))
     outcome = lab.runner.observe(lab.call("sign", Lit(1), equals("small"), equals("big")))
     assert (outcome.status, outcome.broken) == ("failed", (1,))
 
 
 def test_an_error_on_purpose_is_behaviour(lab):
     outcome = lab.runner.observe(lab.call("sign", Lit(-1)))
-    (check,) = outcome.observed
+    (check,) = assertions(outcome)
     assert (outcome.status, check.op, dict(check.expected.fields)["message"]) == ("ok", "throws", Lit("negative"))
+
+
+def test_one_tolerance_holds_in_the_harness_and_in_the_saved_test(lab):
+    def near(error):
+        return lab.call("thirds", Lit(1000), Check(Ref("result", (0,)), "close", Lit(1000 / 3 * (1 + error))))
+
+    cases = {"within": near(TOLERANCE / 2), "beyond": near(TOLERANCE * 20)}
+    assert [lab.runner.observe(case).status for case in cases.values()] == ["ok", "failed"]
+    tests = [Test(name, lab.functions["thirds"].id, f"is {name}", case, "user") for name, case in cases.items()]
+    assert list(lab.suite.failures(tests)) == ["beyond"]
+
+
+def test_a_long_text_gets_the_same_assertions_in_every_language(lab):
+    case = lab.call("repeat", Lit(200))
+    checks = assertions(lab.runner.observe(case))
+    assert [(check.op, check.expected) for check in checks] == [("length", Lit(400)), ("matches", Lit("ab" * 30))]
+    assert lab.runner.observe(replace(case, checks=checks)).status == "ok"
+
+
+def test_every_reply_follows_the_schema_and_has_no_other_field(lab, monkeypatch):
+    lines, ask = [], Connection.ask
+    monkeypatch.setattr(Connection, "ask", lambda *args: (lines.append(line) or line for line in ask(*args)))
+    cases = [lab.call("sign", Lit(7)), lab.call("sign", Lit(-1)), lab.call("save", Lit("out.txt"))]
+    cases += [lab.call("thirds", Lit(1)), lab.call("save", Fixture("temp_path", (Lit("out.txt"),)))]
+    lab.runner.probe(cases)
+    lab.runner.probe(cases, describe=True)
+    for case in cases:
+        lab.runner.kills(case, sorted(lab.runner.observe(case).infected))
+    replies = [msgspec.convert(line, Reply) for line in lines]
+    assert len([from_data(reply.snapshot, Snapshot) for reply in replies if reply.snapshot]) >= 4
+    hints = [hint for line in lines for hint in line.get("hints", ())]
+    assert hints and all(hint.keys() <= {field.name for field in fields(Hint)} for hint in hints)
+
+
+def test_an_adapter_declares_only_fixtures_that_exist(lab):
+    assert {"temp_file", "spy"} <= for_file(lab.runner, lab.source).abilities.fixtures <= KINDS.keys()
 
 
 def test_only_a_boundary_value_kills_the_boundary_mutant(lab):
@@ -180,7 +243,7 @@ def test_only_temporary_files_may_be_written(lab):
     assert lab.runner.observe(lab.call("save", Lit("out.txt"))).status == "unsafe"
     assert not (lab.project / "out.txt").exists()
     outcome = lab.runner.observe(lab.call("save", Fixture("temp_path", (Lit("out.txt"),))))
-    assert Check(Fixture("read_file", (Lit("out.txt"),)), "equals", Lit("saved")) in outcome.observed
+    assert Check(Fixture("read_file", (Lit("out.txt"),)), "equals", Lit("saved")) in assertions(outcome)
 
 
 @pytest.mark.parametrize("number", [1, -1])

@@ -8,7 +8,7 @@ import pytest
 from jstc_tui import wiring
 from jstc_tui.domain.case import Call, Case, Fixture, Let
 from jstc_tui.domain.settings import Settings
-from jstc_tui.generation.keep import Keeper
+from jstc_tui.oracle import Keeper
 from tests.languages.behaviours import BEHAVIOURS, HEADERS, Exact, Instead, NoMeans, Refused
 from tests.support import write_files
 

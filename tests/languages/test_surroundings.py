@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from jstc_tui import wiring
+from jstc_tui.cases.surroundings import HOME, variables_set, with_variable
 from jstc_tui.domain.case import Call, Case, Lit
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.tests import Test
-from jstc_tui.generation.keep import Keeper, prune
 from jstc_tui.generation.search import Search
-from jstc_tui.generation.surroundings import HOME, variables_set, with_variable
+from jstc_tui.oracle import Keeper, prune
 from tests.saving import Saving
 from tests.support import write_files
 

@@ -1,6 +1,7 @@
 import pytest
 
 from jstc_tui.domain.case import Export, Lit
+from tests.support import assertions
 
 FILES = {
     "src/shop/__init__.py": "from ._prices import total\n",
@@ -82,7 +83,7 @@ def test_doctests_become_documented_checks(lab):
 @pytest.mark.parametrize(("code", "result"), [("café()", "é"), ("one()", 1)])
 def test_encodings_and_line_ends_are_honoured(lab, code, result):
     outcome = lab.runner.observe(lab.case(code))
-    assert outcome.observed[0].expected == Lit(result) and outcome.covered
+    assert assertions(outcome)[0].expected == Lit(result) and outcome.covered
 
 
 @pytest.mark.parametrize(

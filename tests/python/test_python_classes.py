@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from jstc_tui.generation.keep import Keeper
 from jstc_tui.generation.search import Search
+from jstc_tui.oracle import Keeper
 
 SOURCE = """
     import abc, argparse, dataclasses, functools, inspect, json

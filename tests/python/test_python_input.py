@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from jstc_tui.domain.case import Case, Source
 from jstc_tui.domain.limits import NESTING, SOURCE_BYTES
 from jstc_tui.domain.tests import Suspect
+from tests.support import assertions
 
 QUICK = settings(max_examples=60, derandomize=True, database=None, deadline=None)
 TEXT = st.text(st.characters(), max_size=12) | st.text("\"'\\\n\r#{}[](),: a\u2028\x00", max_size=8)
@@ -41,8 +42,8 @@ def lab(open_lab):
 def test_an_observed_value_is_written_as_code_that_gives_it_back(lab, value):
     case = lab.case(f"result = made({ascii(value)!r})")
     outcome = lab.runner.observe(case)
-    assert outcome.observed
-    code = lab.suite.show(replace(case, checks=outcome.observed))
+    assert assertions(outcome)
+    code = lab.suite.show(replace(case, checks=assertions(outcome)))
     written = Source(f"import datetime, re, pytest\nfrom things import made\n{code}")
     assert lab.runner.observe(Case((written,))).status == "ok", code
 

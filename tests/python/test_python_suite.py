@@ -124,7 +124,7 @@ def test_they_pass_pytest_and_ruff(lab, tests):
 
 def test_no_check_depends_on_the_hash_seed_or_the_date(lab):
     assert [check.op for check in lab.test("x = unordered()\nassert len(x) == 6").case.checks] == ["length"]
-    years = {lab.runner.observe(lab.case("year()"), variation).observed[0].expected for variation in (0, 1, 2)}
+    years = {lab.runner.observe(lab.case("year()"), variation).results[-1].text for variation in (0, 1, 2)}
     assert len(years) == 3
 
 

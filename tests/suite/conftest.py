@@ -9,7 +9,7 @@ import pytest
 from jstc_tui import wiring
 from jstc_tui.domain.case import Call, Case, Lit
 from jstc_tui.domain.settings import Settings
-from jstc_tui.generation.keep import Keeper
+from jstc_tui.oracle import Keeper
 from tests.saving import Saving
 from tests.support import write_files
 

@@ -9,7 +9,7 @@ from jstc_tui.domain.outcome import Outcome
 from jstc_tui.engine.steps.candidates import each
 from jstc_tui.engine.steps.suspects import examine
 from jstc_tui.engine.toolbox import Toolbox
-from jstc_tui.generation.failures import classify, error_of
+from jstc_tui.oracle.failures import classify
 
 
 def execute(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
@@ -26,7 +26,7 @@ def execute(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
         if outcome.status == "ok":
             yield ev.Assessed(candidate.number, "passed", result_text(outcome))
             continue
-        yield ev.Assessed(candidate.number, "failed", error_of(outcome) or outcome.status, classify(outcome))
+        yield ev.Assessed(candidate.number, "failed", outcome.any_error or outcome.status, classify(outcome))
         # The failed assertion stays on record. What the calls really give may still make a test of its own.
         if outcome.status == "failed" and case.checks and not case.opaque and candidate.origin != "relation":
             calls = Case(case.statements)

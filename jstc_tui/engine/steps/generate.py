@@ -14,7 +14,7 @@ from jstc_tui.engine.steps.candidates import new_candidate, proposed
 from jstc_tui.engine.steps.plan import survey
 from jstc_tui.engine.steps.suspects import examine
 from jstc_tui.engine.toolbox import Toolbox
-from jstc_tui.generation.relations import relation_case
+from jstc_tui.oracle.relations import relation_case
 
 _SAMPLES_PER_RELATION = 4
 _LONGEST_CODE = 100  # in a notice

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from jstc_tui.cases.surroundings import mentions, sides_set
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function
@@ -11,8 +12,7 @@ from jstc_tui.engine.steps.candidates import each
 from jstc_tui.engine.steps.plan import survey
 from jstc_tui.engine.steps.suspects import PINS, examine, pins
 from jstc_tui.engine.toolbox import Toolbox
-from jstc_tui.generation.keep.keeper import NO_GAIN
-from jstc_tui.generation.surroundings import mentions, sides_set
+from jstc_tui.oracle import NO_GAIN
 
 
 def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:

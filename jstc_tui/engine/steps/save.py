@@ -11,7 +11,7 @@ from jstc_tui.domain.store import Overtaken
 from jstc_tui.engine.steps.existing import known
 from jstc_tui.engine.steps.suspects import PINS, pins
 from jstc_tui.engine.toolbox import Toolbox
-from jstc_tui.generation.keep import prune
+from jstc_tui.oracle import prune
 from jstc_tui.session.scope import file_of
 from jstc_tui.session.share import Share
 from jstc_tui.session.state import State

@@ -11,7 +11,7 @@ from jstc_tui.domain.facts import Evidence, Scenario
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.tests import Origin, Suspect
 from jstc_tui.engine.toolbox import Toolbox
-from jstc_tui.generation.triage import alarming, vote
+from jstc_tui.oracle.suspects import alarming, vote
 
 PINS = "it would record a suspected bug as expected"
 

@@ -3,6 +3,15 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from jstc_tui.cases.editing import (
+    members_of,
+    refitted,
+    value_at,
+    with_statement,
+    with_value,
+    without,
+)
+from jstc_tui.cases.input_profiles import InputProfile
 from jstc_tui.domain.case import (
     Call,
     Case,
@@ -15,25 +24,16 @@ from jstc_tui.domain.case import (
     Value,
     children,
     class_defined,
-)
-from jstc_tui.domain.code import ELEMENT, Function
-from jstc_tui.domain.literals import as_json, in_json
-from jstc_tui.generation.editing import (
-    control,
-    members_of,
-    refitted,
+    fixture_of,
     type_of,
-    value_at,
-    with_statement,
-    with_value,
-    without,
 )
-from jstc_tui.generation.input_profiles import InputProfile
+from jstc_tui.domain.code import ELEMENT
+from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.generation.search import typical_values
 from jstc_tui.generation.search.classes import class_of
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.guided import GuidedMoves
-from jstc_tui.generation.search.moves import MAX_TEXT, with_field
+from jstc_tui.generation.search.moves import MAX_TEXT
 
 MAX_STATEMENTS = 10
 EVENT_NAMES = ("error", "data", "end", "close")
@@ -102,7 +102,7 @@ class Changes(GuidedMoves):
                 return Record(fields[:at] + fields[at + 1 :])
             case Record():
                 key = choice(profile.keys) if profile.keys and draft.chance(0.8) else draft.string(profile)
-                return with_field(value, key, draft.value(profile.member(key), 1))
+                return self._with_field(value, key, draft.value(profile.member(key), 1))
             case Func("calls"):
                 return choice((replace(value, late=not value.late), replace(value, values=draft.callback_arguments(0))))
         return None
@@ -151,11 +151,11 @@ class Changes(GuidedMoves):
         return draft.finish(refitted(case, position, old, named, data))
 
     def _reads_command_line(self) -> bool:
-        return "arguments" in self.outcome.uses and self._can("arguments")
+        return "arguments" in self.outcome.uses and self.known.can("fix_arguments")
 
     def change_command_line(self) -> Case | None:
         draft, first = self._draft(0), self.case.statements[0]
-        is_given = control(first, "fix_arguments") is not None
+        is_given = fixture_of(first, "fix_arguments") is not None
         words = [word for part in children(value_at(self.case, (0, 0))) for word in children(part)] if is_given else []
         options = [text for text in self.known.words(self.focus)[0] if isinstance(text, str) and text[:1] == "-"]
         added: list[Value] = [Lit(self.random.choice(options))] if options and draft.chance(0.5) else []
@@ -189,10 +189,9 @@ class Changes(GuidedMoves):
         for _ in range(self.random.choice((1, 1, 1, 2, 3))):
             member = self.random.choice(members)
             function = self.known.callees.of_member(member)
-            if not member.path and _handles_requests(function) and draft.chance(0.7):
-                method = self.random.choice(("GET", "GET", "POST", "HEAD"))
-                url = self.random.choice(("/", "/", "/users/1?page=2"))
-                draft.let(Fixture("request", (ref, Lit(method), Lit(url), Record())))
+            drivers = [one for one in self.known.abilities.drivers if function and one.fits(function)]
+            if not member.path and drivers and draft.chance(0.7):
+                draft.let(Fixture(drivers[0].kind, (ref, *self.random.choice(drivers[0].inputs))))
             else:
                 draft.call(replace(ref, path=member.path), function)
         previous = self.case.statements[draft.position - 1]
@@ -240,7 +239,7 @@ class Changes(GuidedMoves):
         position = self.random.randrange(len(self.case.statements))
         statement, draft = self.case.statements[position], self._draft(position + 1)
         if "random" in self.outcome.uses and draft.chance(0.5):
-            rest = (statement for statement in self.case.statements if not control(statement, "fix_random"))
+            rest = (statement for statement in self.case.statements if not fixture_of(statement, "fix_random"))
             return Case((Let("", Fixture("fix_random", (Lit(self.random.choice((0, 0.5, 0.75, 0.99))),))), *rest))
         if not isinstance(statement, Call) or draft.chance(0.25):
             return without(self.case, position)
@@ -253,7 +252,3 @@ class Changes(GuidedMoves):
 
     def follow_any_hint(self) -> Case | None:
         return self.follow(self.random.choice(self.outcome.hints))
-
-
-def _handles_requests(function: Function | None) -> bool:
-    return function is not None and [param.name[:3] for param in function.params[:2]] == ["req", "res"]

@@ -8,6 +8,7 @@ from __future__ import annotations
 from random import Random
 from typing import Protocol, TypeGuard
 
+from jstc_tui.cases.editing import PLAIN, members_of
 from jstc_tui.domain.case import (
     Call,
     Fixture,
@@ -20,18 +21,15 @@ from jstc_tui.domain.case import (
     Statement,
     Value,
     class_defined,
+    type_of,
     walk,
 )
 from jstc_tui.domain.code import Heir
 from jstc_tui.domain.literals import as_json
-from jstc_tui.generation.editing import members_of
 from jstc_tui.generation.search.knowledge import Knowledge
 
 _NAMES = ("Person", "Customer", "Member")
 _INNER_NAMES = ("Profile", "Details")
-_PLAIN: dict[str, Value] = {
-    "string": Lit("hello"), "number": Lit(2), "boolean": Lit(True), "array": ListOf(), "object": Record(),
-}  # fmt: skip
 
 
 class Drafting(Protocol):
@@ -53,13 +51,12 @@ class Drafting(Protocol):
 
 class Classes:
     def __init__(self, draft: Drafting) -> None:
-        self._draft, self._random, self._samples = draft, draft.random, draft.known.samples
-        self._fields = draft.known.fields
+        self._draft, self._random, self._parts = draft, draft.random, draft.known.abilities.classes
 
     def defined(self) -> dict[str, Fixture]:
         """By variable, the latest last. What a call makes of a class is taken for that class, as with a decorator."""
         found: dict[str, Fixture] = {}
-        for statement in self._draft.statements if self._fields else ():
+        for statement in self._draft.statements if self._parts else ():
             if isinstance(statement, Let) and (definition := class_defined(statement)):
                 found[statement.name] = definition
             elif isinstance(statement, Call) and statement.args and isinstance(first := statement.args[0], Ref):
@@ -76,19 +73,21 @@ class Classes:
         return self._draft.let(class_of(name, ListOf((heir.base,) if heir else ()), members))
 
     def field(self, may_nest: bool = True) -> tuple[str, Fixture]:
-        roll, aliases = self._random.random(), self._samples.get("(aliases)")
+        parts, roll = self._parts, self._random.random()
+        assert parts
         if may_nest and roll < 0.15:
-            inner, (many, optional) = self.define(self._mixin(), 1, is_inner=True), self._samples["(generics)"]
-            name, origin = self._random.choice((("profile", None), ("profiles", many), ("backup", optional)))
+            inner = self.define(self._mixin(), 1, is_inner=True)
+            holders = (("profile", None), ("profiles", parts.list_type), ("backup", parts.optional_type))
+            name, origin = self._random.choice(holders)
             return name, Fixture("field", (Fixture("generic", (origin, inner)) if origin else inner,))
-        default: tuple[Value, ...] = ()
-        if aliases and roll > 0.88:
-            return "options", Fixture("field", (self._random.choice(aliases), *[Lit(None)] * self._draft.chance(0.5)))
-        name = self._random.choice(list(self._fields)[: 2 if self._draft.careful else None])
-        type, value, _ = self._fields[name]
-        if self._draft.chance(0.25):
-            default = (ListOf(),) if isinstance(value, ListOf) else (value if isinstance(value, Lit) else Lit(None),)
-        return name, Fixture("field", (type, *default))
+        if parts.aliases and roll > 0.88:
+            default: tuple[Value, ...] = (Lit(None),) * self._draft.chance(0.5)
+            return "options", Fixture("field", (self._random.choice(parts.aliases), *default))
+        name, field = self._random.choice(list(parts.fields.items())[: 2 if self._draft.careful else None])
+        usual = (
+            field.value if isinstance(field.value, Lit) else ListOf() if type_of(field.value) == "array" else Lit(None)
+        )
+        return name, Fixture("field", (field.type, *[usual] * self._draft.chance(0.25)))
 
     def _mixin(self) -> Heir | None:
         mixins = [one.heir for one in self._draft.known.heirs.values() if one.heir and one.heir.is_empty]
@@ -98,7 +97,8 @@ class Classes:
         """With `as_data`, as JSON would hold it."""
         inner = next((value for value in walk(field.args[0]) if isinstance(value, Ref)), None)
         if inner is None or inner.name not in self.defined():
-            return self._fields[name][1 + as_data] if name in self._fields else Record((("a", Lit(1)),))
+            known = self._parts.fields.get(name) if self._parts else None
+            return Record((("a", Lit(1)),)) if known is None else known.data if as_data else known.value
         made = self._data(self.defined()[inner.name]) if as_data else self.instance(inner)
         return ListOf((made,)) if name.endswith("s") else made
 
@@ -149,8 +149,8 @@ def class_of(name: Value, bases: Value, members: dict[str, Value]) -> Fixture:
 
 
 def _required(heir: Heir) -> dict[str, Value]:
-    members = {name: _PLAIN.get(type, Lit(None)) for name, type in heir.properties}
-    return members | {name: Func("returns", (_PLAIN.get(type, Lit(None)),)) for name, type in heir.methods}
+    members = {name: PLAIN.get(type, Lit(None)) for name, type in heir.properties}
+    return members | {name: Func("returns", (PLAIN.get(type, Lit(None)),)) for name, type in heir.methods}
 
 
 def _is_field(member: Value) -> TypeGuard[Fixture]:

@@ -1,7 +1,10 @@
 """Makes new values and calls for one position in a case."""
 
+import json
 from dataclasses import replace
 
+from jstc_tui.cases.editing import free_names, inserted, name_of, renamed
+from jstc_tui.cases.input_profiles import InputProfile
 from jstc_tui.domain.case import (
     Call,
     Case,
@@ -16,12 +19,11 @@ from jstc_tui.domain.case import (
     Scalar,
     Statement,
     Value,
+    type_of,
 )
 from jstc_tui.domain.code import ELEMENT, TYPES, Function
 from jstc_tui.domain.literals import as_json
 from jstc_tui.domain.outcome import Outcome, Result
-from jstc_tui.generation.editing import free_names, inserted, name_of, renamed, type_of
-from jstc_tui.generation.input_profiles import InputProfile
 from jstc_tui.generation.search import typical_values
 from jstc_tui.generation.search.classes import Classes
 from jstc_tui.generation.search.knowledge import Knowledge
@@ -99,7 +101,7 @@ class Draft:
         if access := function.access:
             if recipes and function.strict and len(access.path) > 1 and self.chance(0.3):
                 return self.adopt(self.random.choice(recipes))  # a class method, on a class that inherits it
-            uses_receiver = not function.strict and ("this." in function.source or "= this" in function.source)
+            uses_receiver = self.known.abilities.syntax.borrows_receiver.search(function.source)
             needs_receiver = access.path and uses_receiver and function.kind != "constructor"
             if not needs_receiver or self.chance(0.1 if recipes else 0.3):
                 return access
@@ -162,7 +164,7 @@ class Draft:
             if type in ("", type_of(constant)):
                 return constant
         type = type or self._type(profile, depth)
-        if self.known.fields and depth < 2 and self.chance(0.6) and (fitting := self.classes.value(type)):
+        if self.known.abilities.classes and depth < 2 and self.chance(0.6) and (fitting := self.classes.value(type)):
             return fitting
         if type == "string" and not depth and self._reads_json(profile) and self.chance(0.4):
             return as_json(self._data(0))
@@ -182,7 +184,7 @@ class Draft:
             weights.pop("path", None)
         for type, weight in profile.types.items():
             weights[type] = weights.get(type, 0) + (weight**3 if self.careful else weight)
-        if not profile.types and (suited := typical_values.named(profile.name)):
+        if not profile.types and (suited := self.known.typical(profile.name)):
             weights[type_of(Lit(suited[0]))] += 0.15
         type = self.random.choices(list(weights), list(weights.values()))[0]
         return "string" if depth >= MAX_DEPTH and type in ("object", "array") and not profile.types else type
@@ -214,7 +216,7 @@ class Draft:
     def _literal(self, profile: InputProfile, type: str, depth: int) -> Value:
         choice = self.random.choice
         samples = self.known.samples.get(type)
-        share = {"number": 0.06, "object": 0.06, "function": 0.3 if self.known.fields else 0.06}.get(type)
+        share = {"number": 0.06, "object": 0.06, "function": 0.3 if self.known.abilities.classes else 0.06}.get(type)
         if samples and (share is None or (not self.careful and self.chance(share))):
             return samples[0] if self.careful or self.chance(0.4 if len(samples) < 9 else 0.1) else choice(samples)
         match type:
@@ -230,7 +232,7 @@ class Draft:
                 return self.function(profile, depth)
             case "path":
                 return self.path(profile)
-            case "url" if self.chance(0.5):
+            case "url" if self.known.can("server") and self.chance(0.5):
                 return Fixture("server", (Lit(choice((200, 200, 404, 500, 302))), Lit("hello")))
             case "url":
                 return Lit(choice(typical_values.URLS))
@@ -271,9 +273,9 @@ class Draft:
         constants, patterns = self._source(profile)
         if profile.patterns and self.chance(0.4):
             return matching(self.random.choice(profile.patterns), self.random)
-        if (
-            suited := [value for value in typical_values.named(profile.name) if isinstance(value, str)]
-        ) and self.chance(0.6):
+        if (suited := [value for value in self.known.typical(profile.name) if isinstance(value, str)]) and self.chance(
+            0.6
+        ):
             return self.random.choice(suited)
         if not self.careful:
             if patterns and self.chance(0.2):
@@ -283,7 +285,7 @@ class Draft:
         return self.random.choice(typical_values.STRINGS[: 3 if self.careful else None])
 
     def number(self, profile: InputProfile) -> int | float:
-        suited = [value for value in typical_values.named(profile.name) if isinstance(value, int | float)]
+        suited = [value for value in self.known.typical(profile.name) if isinstance(value, int | float)]
         if suited and self.chance(0.6):
             return self.random.choice(suited)
         numbers = [value for value in self._source(profile)[0] if type(value) in (int, float)]
@@ -299,13 +301,19 @@ class Draft:
         weights = (1, 6, 2) if "dir" in name or "folder" in name else (6, 1, 2) if "file" in name else (4, 3, 3)
         match self.random.choices(("file", "folder", "missing"), weights)[0]:
             case "file":
-                return Fixture(
-                    "temp_file", (Lit(choice(typical_values.FILE_NAMES[:4])), Lit(choice(typical_values.FILE_CONTENTS)))
-                )
+                return Fixture("temp_file", (Lit(choice(typical_values.FILE_NAMES[:4])), Lit(self._content(profile))))
             case "folder":
                 files = tuple((file, Lit(content)) for file, content in choice(typical_values.FOLDERS).items())
                 return Fixture("temp_folder", (Lit(choice(("docs", "docs", "backup"))), Record(files)))
         return Fixture("temp_path", (Lit(choice(typical_values.FILE_NAMES)),))
+
+    def _content(self, profile: InputProfile) -> str:
+        """Now and then a line of JSON, with names from the code as its keys."""
+        names = [word for word in self._source(profile)[0] if isinstance(word, str) and word.isidentifier()]
+        if not (names and self.chance(0.25)):
+            return self.random.choice(typical_values.FILE_CONTENTS)
+        keys = self.random.sample(names, min(len(names), 4))
+        return json.dumps(dict.fromkeys(keys, "a"), separators=(",", ":")) + "\n"
 
     def function(self, profile: InputProfile, depth: int) -> Func:
         choice = self.random.choice

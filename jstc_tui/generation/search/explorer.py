@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from random import Random
 
+from jstc_tui.cases.callees import Callees
+from jstc_tui.cases.editing import is_one_chain, name_of, without
+from jstc_tui.cases.input_profiles import InputProfiles
+from jstc_tui.cases.surroundings import Side, sides_taken
 from jstc_tui.domain.case import Call, Case, Let
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import Stop
@@ -13,14 +17,11 @@ from jstc_tui.domain.facts import Fact
 from jstc_tui.domain.language import Runner, never
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
-from jstc_tui.generation.editing import Callees, is_one_chain, name_of, without
-from jstc_tui.generation.input_profiles import InputProfiles
 from jstc_tui.generation.search.changes import Changes
 from jstc_tui.generation.search.hunting import Hunter
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.memory import Memory
 from jstc_tui.generation.search.typed import draft_for
-from jstc_tui.generation.surroundings import Side, sides_taken
 
 BATCH = 12
 MAX_MENDS = 10  # in a row, for one case
@@ -71,7 +72,7 @@ class Search:
         self._random = Random(seed)
         callees = Callees(index)
         self._known = Knowledge(
-            index, runner.samples, self._random, callees, InputProfiles(index), Memory(callees, self._random)
+            index, runner.abilities, self._random, callees, InputProfiles(index), Memory(callees, self._random)
         )
         self._hunter = Hunter(runner, self._random)
         self._grounds: dict[str, _Ground] = defaultdict(_Ground)

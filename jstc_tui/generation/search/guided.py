@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from jstc_tui.cases.editing import value_at, with_statement, with_value
 from jstc_tui.domain.case import (
     Call,
     Case,
@@ -19,9 +20,8 @@ from jstc_tui.domain.case import (
     transform,
 )
 from jstc_tui.domain.outcome import Hint, Member
-from jstc_tui.generation.editing import value_at, with_statement, with_value
 from jstc_tui.generation.search.drafts import Draft
-from jstc_tui.generation.search.moves import MAX_TEXT, with_field
+from jstc_tui.generation.search.moves import MAX_TEXT
 from jstc_tui.generation.search.patterns import matching
 from jstc_tui.generation.search.surrounding import SurroundingMoves
 
@@ -49,7 +49,7 @@ class GuidedMoves(SurroundingMoves):
             if isinstance(value, Func):
                 changed = Func("returns", (changed,))
             elif isinstance(value, Record) and hint.key:
-                changed = with_field(value, hint.key, changed)
+                changed = self._with_field(value, hint.key, changed)
             elif len(hint.place) > 2 and isinstance(value_at(self.case, hint.place[:-1]), Fixture):
                 return None
         return draft.finish(with_value(self.case, hint.place, changed))
@@ -91,22 +91,20 @@ class GuidedMoves(SurroundingMoves):
                 options.append((place, Lit(value.value.replace(old, str(new), 1)[:MAX_TEXT])))
             elif isinstance(value, Record) and isinstance(new, str) and old in (fields := dict(value.fields)):
                 rest = Record(tuple(field for field in value.fields if field[0] != old))
-                options.append((place, with_field(rest, new, fields[str(old)])))
+                options.append((place, self._with_field(rest, new, fields[str(old)])))
         return with_value(self.case, *self.random.choice(options)) if options else None
 
     def mended(self) -> Case | None:
         """The same case without the cause of its failure, where the outcome shows one."""
         if needed := next((hint for hint in self.outcome.hints if hint.kind == "needed"), None):
             return self.follow(needed)
-        if "input" in self.outcome.uses and self.outcome.error.startswith("EOF"):
-            return self._with_more_input()
         if self.outcome.status == "unsafe":
             texts = [v for _, v in self._changeable() if isinstance(v, Lit) and isinstance(v.value, str)]
             named = [text for text in texts if text.value and str(text.value) in self.outcome.error]
             moved = self.with_own_folder()
             if named and not (moved and self.random.random() < 0.5):
                 culprit, draft = self.random.choice(named), self._draft(0)
-                is_remote = "://" in str(culprit.value)
+                is_remote = "://" in str(culprit.value) and self.known.can("server")
                 safe = (
                     Fixture("server", (Lit(200), Lit("hello")))
                     if is_remote
@@ -114,6 +112,8 @@ class GuidedMoves(SurroundingMoves):
                 )
                 return transform(self.case, lambda value: safe if value is culprit else value)
             return moved or self.stub_dependency()
+        if "input" in self.outcome.uses:
+            return self._with_more_input()
         emitters = [at for at, result in enumerate(self.outcome.results) if "emitter" in result.traits]
         call = self.case.statements[emitters[0]] if emitters else None
         if self.outcome.status == "crashed" and isinstance(call, Call):
@@ -125,7 +125,7 @@ class GuidedMoves(SurroundingMoves):
     def stub_dependency(self) -> Case | None:
         called = (self._callee(position) for position in range(len(self.case.statements)))
         sites = [site for function in called if function for site in self.known.library_calls(function)]
-        if not sites:
+        if not (sites and self.known.can("stub")):
             return None
         site, error = self.random.choice(sites), self.known.samples["error"][:1]
         last = max(len(site.args) - 1, 0)

@@ -7,7 +7,7 @@ from random import Random
 from jstc_tui.domain.case import Case, Lit
 from jstc_tui.domain.language import Runner
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.generation.keep.exposing import exposed
+from jstc_tui.oracle.mutants import fully_checked
 
 MUTANTS_A_CASE = 8
 
@@ -30,17 +30,16 @@ class Hunter:
         return fewest is not None and self._random.random() < 3 / (3 + fewest)
 
     def kills(self, case: Case, outcome: Outcome, done: Set[int]) -> set[int]:
-        case = exposed(case, outcome)
-        seen = self._runner.observe(case)
+        case, seen = fully_checked(self._runner, case, outcome)
         if seen.status != "ok":
             return set()
-        likely = outcome.infected | self._named_in(case)
+        likely = outcome.infected | self._named_in(Case(case.statements))
         alive = sorted(seen.infected - done - self._killed)
         self._random.shuffle(alive)
         alive.sort(key=lambda mutant: (self._tries[mutant] + 1) * (1 if mutant in likely else 4))
         chosen = alive[:MUTANTS_A_CASE]
         self._tries.update({*chosen, *(likely - seen.infected)})
-        killed = self._runner.kills(Case(case.statements, seen.observed), chosen)
+        killed = self._runner.kills(case, chosen)
         self._killed.update(killed)
         return set(killed)
 

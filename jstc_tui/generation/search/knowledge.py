@@ -1,20 +1,24 @@
 """Everything that drafts draw on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
 
-from jstc_tui.domain.case import Record, Scalar, Value, children
+from jstc_tui.cases.callees import Callees
+from jstc_tui.cases.input_profiles import InputProfiles
+from jstc_tui.domain.abilities import Abilities
+from jstc_tui.domain.case import Scalar, Value
 from jstc_tui.domain.code import TYPES, CallSite, Function, Index, SourceFile
-from jstc_tui.generation.editing import Callees
-from jstc_tui.generation.input_profiles import InputProfiles
+from jstc_tui.domain.text import words
+from jstc_tui.generation.search import typical_values
 from jstc_tui.generation.search.memory import Memory
 
 
 @dataclass
 class Knowledge:
     index: Index
-    samples: dict[str, tuple[Value, ...]]
+    abilities: Abilities
     random: Random
     callees: Callees
     profiles: InputProfiles
@@ -39,16 +43,23 @@ class Knowledge:
     def class_names(self) -> set[str]:
         return {function.name for function in self.index.functions if function.kind == "constructor"}
 
-    @cached_property
-    def fields(self) -> dict[str, tuple[Value, ...]]:
-        """For classes that a test defines, by name: a type, a value, and that value as JSON would hold it."""
-        tables = (table for table in self.samples.get("(fields)", ()) if isinstance(table, Record))
-        return {name: children(row) for table in tables for name, row in table.fields}
+    @property
+    def samples(self) -> Mapping[str, tuple[Value, ...]]:
+        return self.abilities.samples
+
+    def can(self, fixture: str) -> bool:
+        return fixture in self.abilities.fixtures
+
+    def typical(self, name: str) -> tuple[Scalar, ...]:
+        """Values that suit a parameter's name."""
+        drivers = self.abilities.drivers
+        framework = (value for driver in drivers for word in words(name)[-1:] for value in driver.named.get(word, ()))
+        return tuple(framework) or typical_values.named(name)
 
     @cached_property
     def own_types(self) -> list[str]:
         """The language's and the project's, such as tuples and enums."""
-        return [type for type in self.samples if type not in TYPES and type[0] != "("]
+        return [type for type in self.samples if type not in TYPES]
 
     def near(self, function: Function) -> list[Function]:
         """A function and the first of those that it calls, directly or not."""

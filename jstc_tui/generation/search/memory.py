@@ -5,10 +5,23 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Generic, TypeVar
 
-from jstc_tui.domain.case import Call, Case, Fixture, Let, ListOf, Record, Ref, Statement, Value, walk
+from jstc_tui.cases.callees import Callees
+from jstc_tui.cases.editing import leading_to
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Let,
+    ListOf,
+    Record,
+    Ref,
+    Statement,
+    Value,
+    fixture_of,
+    type_of,
+    walk,
+)
 from jstc_tui.domain.code import TYPES
 from jstc_tui.domain.outcome import Member, Outcome
-from jstc_tui.generation.editing import Callees, leading_to, type_of
 
 T = TypeVar("T")
 MAX_RECIPE = 5  # statements
@@ -78,7 +91,7 @@ class Memory:
 
     def learn_objects(self, case: Case, outcome: Outcome) -> None:
         for position, (statement, result) in enumerate(zip(case.statements, outcome.results, strict=False)):
-            if not (isinstance(statement, Call) or _is_request(statement)) or result.how == "threw":
+            if not (isinstance(statement, Call) or _is_driven(statement)) or result.how == "threw":
                 continue
             assert isinstance(statement, Call | Let)
             shortest = leading_to(case, position)
@@ -114,8 +127,10 @@ class Memory:
         return [Recipe(r.case, replace(r.ref, path=path)) for shape, path in ways[:4] for r in self._holders.all(shape)]
 
 
-def _is_request(statement: Statement) -> bool:
-    return isinstance(statement, Let) and isinstance(statement.value, Fixture) and statement.value.kind == "request"
+def _is_driven(statement: Statement) -> bool:
+    """By a framework's driver, which passes objects of its own. A watcher takes only what it watches."""
+    driver = fixture_of(statement, "driver")
+    return driver is not None and len(driver.args) > 1
 
 
 def _ends_well(outcome: Outcome) -> bool:

@@ -1,22 +1,28 @@
 """What every move of search starts from: a case that has run."""
 
-from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, ListOf, Place, Record, Value, children, class_defined
+from jstc_tui.cases.editing import inputs, value_at
+from jstc_tui.cases.input_profiles import InputProfile
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Fixture,
+    Func,
+    Let,
+    ListOf,
+    Place,
+    Record,
+    Value,
+    children,
+    class_defined,
+    type_of,
+)
 from jstc_tui.domain.code import ELEMENT, Function
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.generation.editing import inputs, type_of, value_at
-from jstc_tui.generation.input_profiles import InputProfile
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.typed import draft_for
 
 MAX_TEXT = 300
-FIRST_CONTENT = {
-    "spy": 0,
-    "temp_folder": 2,
-    "stub": 2,
-    "fix_arguments": 0,
-    "fix_clock": 99,
-}  # of a fixture's arguments, if not the second
 
 
 class Moves:
@@ -54,7 +60,7 @@ class Moves:
             if isinstance(value, Fixture):
                 fixtures[place] = value
             owner = fixtures.get(place[:-1])
-            is_content = owner is None or place[-1] >= FIRST_CONTENT.get(owner.kind, 1)
+            is_content = owner is None or place[-1] >= owner.role.fixed
             is_whole_let = (
                 len(place) == 2 and isinstance(self.case.statements[place[0]], Let) and type_of(value) != "object"
             )
@@ -68,8 +74,7 @@ class Moves:
                 found.append((place, value))
         return found
 
-
-def with_field(record: Record, key: str, value: Value) -> Record:
-    if key in ("__proto__", "") or key != key.strip():
-        return record
-    return Record(tuple((dict(record.fields) | {key: value}).items()))
+    def _with_field(self, record: Record, key: str, value: Value) -> Record:
+        if not key or key != key.strip() or self.known.abilities.syntax.special.fullmatch(key):
+            return record
+        return Record(tuple((dict(record.fields) | {key: value}).items()))

@@ -1,11 +1,7 @@
 """The moves that change a case's surroundings: its variables, its folders and the time."""
 
-from jstc_tui.domain.case import Call, Case, Fixture, Let, Lit, Record, Value
-from jstc_tui.domain.machines import names_a_path, usual_values
-from jstc_tui.domain.safety import ALL, variables
-from jstc_tui.generation.editing import control, inserted
-from jstc_tui.generation.search.moves import Moves
-from jstc_tui.generation.surroundings import (
+from jstc_tui.cases.editing import inserted
+from jstc_tui.cases.surroundings import (
     HOME,
     LATER,
     clock_at,
@@ -15,15 +11,16 @@ from jstc_tui.generation.surroundings import (
     with_fixed_clock,
     with_variable,
 )
+from jstc_tui.domain.case import Call, Case, Fixture, Let, Lit, Record, Value, fixture_of
+from jstc_tui.domain.machines import names_a_path, usual_values
+from jstc_tui.domain.safety import ALL, variables
+from jstc_tui.generation.search.moves import Moves
 
 
 class SurroundingMoves(Moves):
-    def _can(self, ability: str) -> bool:
-        return f"({ability})" in self.known.samples
-
     def _variables(self) -> list[str]:
         names = (contact.subject for contact in variables(self.outcome.contacts))
-        return [name for name in names if name not in (ALL, "HOME")] if self._can("variables") else []
+        return [name for name in names if name not in (ALL, "HOME")] if self.known.can("set_variable") else []
 
     def variable_weight(self) -> float:
         """Little for those that only a dependency or a distant function reads."""
@@ -51,7 +48,7 @@ class SurroundingMoves(Moves):
     def let_time_pass(self) -> Case | None:
         """Between two calls."""
         calls = [at for at, statement in enumerate(self.case.statements) if isinstance(statement, Call)]
-        if len(calls) < 2 or any(control(one, "fix_clock") for one in self.case.statements[calls[0] :]):
+        if len(calls) < 2 or any(fixture_of(one, "fix_clock") for one in self.case.statements[calls[0] :]):
             return None
         later = Let("", clock_at(self.random.choice(list(LATER)), self.outcome))
         position = calls[-1] if self.random.random() < 0.7 else self.random.choice(calls[1:])
@@ -61,9 +58,13 @@ class SurroundingMoves(Moves):
         """A home or a working folder of its own, for a case that strayed into the user's."""
         places = {one.place for one in self.outcome.contacts if not one.loading and one.subject in self.outcome.error}
         reads_home = any(contact.subject == "HOME" for contact in variables(self.outcome.contacts))
-        if "home" in places and reads_home and self._can("variables") and "HOME" not in variables_set(self.case):
+        if (
+            "home" in places
+            and reads_home
+            and self.known.can("set_variable")
+            and "HOME" not in variables_set(self.case)
+        ):
             return with_variable(self.case, "HOME", HOME)
-        has_moved = any(control(statement, "enter_folder") for statement in self.case.statements)
-        if "project" in places and self._can("working folder") and not has_moved:
+        if "project" in places and self.known.can("enter_folder") and not self.case.fixtures("enter_folder"):
             return with_control(self.case, Fixture("enter_folder", (Fixture("temp_folder", (Lit("work"), Record())),)))
         return None

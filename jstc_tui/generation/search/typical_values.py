@@ -9,12 +9,12 @@ STRINGS = ("hello", "hello world", "abc", "a", "", "Hello, World!", "42", "a,b",
 NUMBERS = (1, 2, 3, 0, -1, 10, 5, 100, 2.5, 1000, -10, 0.5)
 SEPARATORS = ("", "", " ", ",", "\n", "\n    ", ".", "/", "-", "=", ":")
 FILE_NAMES = ("notes.txt", "data.json", "copy.txt", "docs/readme.md", "new/deep/file.txt", "docs", "backup", "docs/sub")
-FILE_CONTENTS = ("hello\n", '{"name":"Ada"}', "", "first\n\nsecond\n", '{"key":"a","val":1}\n', "[1,2]")
+FILE_CONTENTS = ("hello\n", '{"name":"Ada"}', "", "first\n\nsecond\n", "[1,2]")
 FOLDERS: tuple[dict[str, str], ...] = (
     {"readme.md": "hello\n"},
     {},
     {"readme.md": "hello\n", "sub/list.txt": "one\ntwo\n"},
-    {"a.txt": "a", "b.json": "{}", ".hidden": "", "sub/c.txt": "c", "sub/deep/d.js": ""},
+    {"a.txt": "a", "b.json": "{}", ".hidden": "", "sub/c.txt": "c", "sub/deep/d.md": ""},
 )
 URLS = (
     "https://example.com/docs/page.html?lang=en#top",
@@ -40,9 +40,8 @@ _BY_NAME: dict[str, tuple[Scalar, ...]] = {
     r"version": ("1.2.3",),
     r"colou?r|hex": ("#ff8800",),
     r"method|verb": ("GET", "POST"),
-    r"route|pathname": ("/", "/users/:id"),
     r"mime|mimetype": ("text/html", "application/json"),
-    r"flags?|argv|args": ("--verbose", "-p", "-p, --port <number>", "--name=Ada", "--no-color"),
+    r"flags?|argv|args": ("--verbose", "-v", "--name=Ada"),
     r"mode": (0o755, 0o644),
     r"port": (8080, 0, "3000"),
     r"status": (200, 404, 500, 204, 302, 304),

@@ -16,10 +16,10 @@ from jstc_tui.domain.language import never
 from jstc_tui.domain.outcome import Goal, Goals
 from jstc_tui.domain.text import clip
 from jstc_tui.languages.java import layout
+from jstc_tui.languages.java.abilities import abilities
 from jstc_tui.languages.java.analysis import JavaAnalyser
 from jstc_tui.languages.java.compiling import compile_project
 from jstc_tui.languages.java.host import Host, classpath
-from jstc_tui.languages.java.samples import SAMPLES
 from jstc_tui.languages.rehearsal import Stage, Vocabulary
 from jstc_tui.languages.worker import WorkerClient
 from jstc_tui.sandbox import Worker
@@ -44,13 +44,12 @@ class JavaRunner(WorkerClient):
         super().__init__()
         self._host, self._analyser = host, analyser
         self._listings: dict[Case, Listing] = {}
-        self.samples = SAMPLES
         self.manifest = Path()  # once prepared
 
     def prepare(self, index: Index, stop: Stop = never) -> None:
         self.close()
         self._listings.clear()
-        self.samples = SAMPLES | self._analyser.catalogue.constants()
+        self.abilities = abilities(self._analyser.catalogue.constants(), index)
         self.vocabulary = Vocabulary(self._host.project, index)
         classes, host = compile_project(self._host, stop), self._host
         modules = sorted({layout.module_of(file.path) for file in index.files})

@@ -6,37 +6,16 @@ from pathlib import Path
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import never
+from jstc_tui.languages.javascript.abilities import ABILITIES
 from jstc_tui.languages.javascript.host import HARNESS, Host
 from jstc_tui.languages.javascript.instrumenting import COMPILED_LIST, instrument_project
 from jstc_tui.languages.rehearsal import Stage, Vocabulary
-from jstc_tui.languages.worker import WorkerClient, raws
+from jstc_tui.languages.worker import WorkerClient
 from jstc_tui.sandbox import Worker
-
-SAMPLES = {
-    "undefined": raws("undefined", "undefined"),
-    "number": raws("number", "NaN", "Infinity"),
-    "bigint": raws("bigint", "10n"),
-    "error": raws("error", "new Error('boom')", "new TypeError('wrong type')"),
-    "date": raws("date", "new Date('2020-01-15T10:30:00Z')", "new Date(0)"),
-    "regexp": raws("regexp", "/a/", "/\\.txt$/", "/^\\d+$/g", "/./"),
-    "buffer": raws("buffer", "Buffer.from('hello')", "new Uint8Array([1, 2, 3])", "new Uint8Array([1, 2]).buffer"),
-    "promise": raws("promise", "Promise.resolve(1)", "new Promise(() => {})"),
-    "map": raws("map", "new Map([['a', 1]])", "new Map()"),
-    "set": raws("set", "new Set(['a', 'b'])", "new Set()"),
-    "function": raws(
-        "function",
-        "(a, b) => a + b",
-        "(n) => n > 1",
-        "function* () { return yield Promise.resolve(1); }",
-        "class Sample {}",
-    ),
-    "object": raws("object", "Object.create(null)", "Symbol.iterator", "new String('text')", "new Number(1)"),
-    "(variables)": (),
-}
 
 
 class JsRunner(WorkerClient):
-    samples = SAMPLES
+    abilities = ABILITIES
 
     def __init__(self, host: Host) -> None:
         super().__init__()

@@ -12,8 +12,8 @@ from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.domain.language import never
 from jstc_tui.domain.outcome import Goal, Goals, Outcome
+from jstc_tui.languages.python.abilities import Samples, abilities
 from jstc_tui.languages.python.host import Host
-from jstc_tui.languages.python.samples import Samples, samples_for
 from jstc_tui.languages.rehearsal import Stage, Vocabulary
 from jstc_tui.languages.worker import WorkerClient
 from jstc_tui.sandbox import Worker
@@ -34,7 +34,6 @@ class PyRunner(WorkerClient):
         self._host, self._own_samples = host, own_samples
         self.instrumented = Path()  # the manifest, once prepared
         self._with_sets: set[int] = set()  # the goals of entering functions that use one
-        self.samples = {}
 
     def prepare(self, index: Index, stop: Stop = never) -> None:
         self.close()
@@ -50,8 +49,7 @@ class PyRunner(WorkerClient):
         users = (one for one in index.functions if _MAKES_A_SET.search("\n".join((one.source, *one.needs))))
         inside = (goal for one in users for goal in self.goals.within(one.file, one.line, one.end_line))
         self._with_sets = {goal.id for goal in inside if goal.kind == "function"}
-        usual, own = samples_for(self._host.interpreter.version), self._own_samples()
-        self.samples = {type: usual.get(type, ()) + own.get(type, ()) for type in (*usual, *own)}
+        self.abilities = abilities(self._host.interpreter.version, self._own_samples(), index)
 
     def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
         """Every run is fresh, since a fork is cheap. A process fixes its hash seed, so each variation has its own."""

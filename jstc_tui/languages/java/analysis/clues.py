@@ -1,14 +1,12 @@
 """Declared types as clues. The harness (Values.java) turns such values back into the declared type."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from tree_sitter import Node
 
 from jstc_tui.domain.code import ELEMENT, Clue
-from jstc_tui.domain.text import words
+from jstc_tui.languages.java.abilities import SAMPLES
 from jstc_tui.languages.java.analysis.catalogue import Catalogue, Class
-from jstc_tui.languages.java.samples import ROLES, SAMPLES
 from jstc_tui.languages.java.syntax import descendants, field, modifiers, parts, text, type_name
 
 _GROUPS = {
@@ -73,10 +71,8 @@ class DeclaredTypes:
             yield _declared("object", path)  # a library's type, which may be mocked
 
     def of_parameter(self, name: str, type: Node, path: tuple[str, ...], body: Node) -> Iterator[Clue]:
-        """With what its name, and the body's instanceof tests, say of it."""
-        role = next((word for word in words(name) if word in ROLES), "")
-        for clue in self.clues(type, path):
-            yield replace(clue, type=f"{role} character") if role and clue.type == "Character" else clue
+        """With what the body's instanceof tests say of it."""
+        yield from self.clues(type, path)
         for test in descendants(body, "instanceof_expression"):
             found = self._catalogue.find(type_name(test.child_by_field_name("right")), self._owner.unit)
             if found and field(test, "left") == name:

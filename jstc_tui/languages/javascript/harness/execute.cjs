@@ -1,10 +1,10 @@
 'use strict';
 // Runs one case's statements, and says how each ended.
 const assert = require('node:assert');
-const { Observer, readFiles } = require('./checks.cjs');
 const { errorKind, errorText } = require('./errors.cjs');
 const { entryGoal, isObject, membersOf, traitsOf, typeOf } = require('./members.cjs');
 const { state } = require('./probes.cjs');
+const { contents } = require('./snapshot.cjs');
 const { settle, world } = require('./world.cjs');
 
 const LOGS = /^(spy|writable|watch_events|watch_stream)$/;
@@ -23,14 +23,14 @@ const haltFor = (error) =>
   new Halt(errorKind(error) === 'accident' || error instanceof SyntaxError ? 'accident' : 'failed', errorText(error));
 
 class Execution {
-  constructor(scope, testCase, observing) {
+  /** `bounds` is given if a snapshot will follow. */
+  constructor(scope, testCase, bounds) {
     this.scope = scope;
     this.statements = testCase.statements;
     this.checks = testCase.checks;
     this.awaitsFixtures = testCase.awaitsFixtures;
-    this.observing = observing;
+    this.bounds = bounds;
     this.steps = []; // one for each statement that ran
-    this.filesBefore = undefined;
   }
 
   /** Resolves with a Halt, or with nothing if all went well. */
@@ -93,7 +93,7 @@ class Execution {
     if (this.awaitsFixtures) await this.prepare(statement);
     step.value = this.scope.build(statement.value, [position, 0]);
     if (statement.name) this.scope.variables.set(statement.name, step);
-    if (this.observing) step.initially = JSON.stringify(new Observer(this.scope).literal(step.value));
+    if (this.bounds && /^(Record|ListOf)$/.test(statement.value._)) step.initially = contents(step.value, this.bounds);
     if (/^watch_/.test(statement.value.kind)) await this.settleAndNote(step);
   }
 
@@ -105,7 +105,6 @@ class Execution {
       throw new TypeError(`${statement.callee.path.at(-1) ?? 'the value'} is not a function`);
     if (scope.describes) step.callee = entryGoal(callee);
     const args = scope.buildAll(statement.args, [position], 1);
-    if (this.observing && scope.usesFiles) this.filesBefore ??= readFiles();
     scope.variables.set(statement.name, step);
     try {
       step.value = statement.new ? Reflect.construct(callee, args) : Reflect.apply(callee, holder, args);

@@ -1,12 +1,11 @@
 'use strict';
-// The warm worker. It reads one request a line, {op, ...}, and answers with one line for each run:
-//   probe {cases, describe}     observe {case, variation, fresh}     kills {case, mutants}
+// The warm worker. It speaks the format in languages/wire.py.
 const { readSync, writeSync } = require('node:fs');
 const { inspect } = require('node:util');
 
 const { manifest } = require('./sources.cjs'); // first, so that the guard does not see its reads
 const guard = require('./guard.cjs').install({ writable: () => [] });
-const { brokenChecks, fixture, Observer } = require('./checks.cjs');
+const { brokenChecks } = require('./checks.cjs');
 const contacts = require('./contacts.cjs');
 const { blame, errorText } = require('./errors.cjs');
 const { Execution } = require('./execute.cjs');
@@ -15,6 +14,7 @@ const { load, loadedCost, unloadAll } = require('./loader.cjs');
 const { install: watchMachine, machine } = require('./machine.cjs');
 const { forgetRemovedFolders } = require('./places.cjs');
 const { allocate, begin, state } = require('./probes.cjs');
+const { snapshot } = require('./snapshot.cjs');
 const support = require('./support.cjs');
 const { isAsyncFixture, Scope } = require('./values.cjs');
 const {
@@ -48,6 +48,7 @@ let globals = {};
 let loadSteps = 0;
 let spentSinceLoad = 0;
 let runs = 0;
+let bounds;
 
 const reloadCost = () => loadedCost() + loadSteps / 4;
 
@@ -65,15 +66,6 @@ function failureOf(halt, leftover) {
   if (world.lateErrors.length > 0) return ['crashed', errorText(world.lateErrors[0])];
   if (halt) return [halt.status, halt.error];
   return leftover ? ['timeout', `it leaves ${leftover} open`] : ['ok', ''];
-}
-
-function observations(execution) {
-  const observer = new Observer(execution.scope);
-  observer.variables(execution.statements);
-  if (execution.filesBefore) observer.files(execution.filesBefore);
-  const captures = execution.statements.some(({ value }) => value?.kind === 'capture_output');
-  if (captures) observer.describe(fixture('printed'), support.printed());
-  return observer.checks;
 }
 
 /** What a module has set going belongs to its loading. */
@@ -94,7 +86,7 @@ async function importAll(testCase) {
   return modules;
 }
 
-async function run(testCase, { describe = false, observe = false, trace = false, mutant = -1, limit = STEP_LIMIT }) {
+async function run(testCase, { describe, observe, snaps, trace, mutant = -1, limit = STEP_LIMIT }) {
   const costBefore = reloadCost();
   reset();
   contacts.take();
@@ -117,7 +109,7 @@ async function run(testCase, { describe = false, observe = false, trace = false,
   if (trace) state.trace = { scalars: new Set(), texts: [], inputs: new WeakSet(), hints: new Map(), count: 0 };
 
   const scope = new Scope(modules, describe);
-  const execution = new Execution(scope, testCase, observe);
+  const execution = new Execution(scope, testCase, snaps && bounds);
   const halt = await execution.run();
 
   if (trace && halt?.status === 'accident') blame(state.trace, halt.error);
@@ -129,9 +121,9 @@ async function run(testCase, { describe = false, observe = false, trace = false,
   begin(STEP_LIMIT); // what looking at the results runs is not coverage
   try {
     reply.results = execution.results();
-    if (!halt) reply.broken = brokenChecks(testCase.checks, scope);
+    if (!halt) reply.broken = brokenChecks(testCase.checks, scope, bounds.tolerance);
     if (observe) {
-      reply.observed = halt ? [] : observations(execution);
+      if (snaps && !halt) reply.snapshot = snapshot(execution, bounds);
       execution.steps.forEach((step, index) => {
         const shown = step.how === 'resolved' ? step.resolved : step.value;
         reply.results[index].text ||= inspect(shown, { depth: 2, breakLength: Infinity }).slice(0, 300).toWellFormed();
@@ -171,6 +163,8 @@ async function run(testCase, { describe = false, observe = false, trace = false,
 }
 
 function answer(reply) {
+  delete reply.steps;
+  delete reply.loadMutants;
   if (++runs % 64 === 0 && process.memoryUsage.rss() > MEMORY_LIMIT) reply.spoiled = true;
   const bytes = Buffer.from(`${stringify(reply)}\n`);
   guard.unguarded(() => {
@@ -193,7 +187,7 @@ const operations = {
   async observe({ case: testCase, variation, fresh }) {
     vary(variation);
     if (fresh) reload();
-    answer(await run(testCase, { describe: true, observe: true }));
+    answer(await run(testCase, { describe: true, observe: true, snaps: variation === 0 }));
     vary(USUAL_VARIATION);
   },
 
@@ -242,6 +236,7 @@ function survey(testCase) {
 (async () => {
   for (;;) {
     const request = nextRequest();
+    ({ bounds } = request);
     (request.cases ?? [request.case]).forEach(survey);
     await operations[request.op](request);
   }

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from jstc_tui.domain.callees import short_name
-from jstc_tui.domain.case import Fixture, FixtureKind, Func, ListOf, Lit, Raw, Record, Ref, Value
+from jstc_tui.domain.case import Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
 from jstc_tui.domain.code import ELEMENT, Clue, Function, Param
 from jstc_tui.languages.javascript.reading.draft import Draft
 from jstc_tui.languages.javascript.reading.modules import Modules
@@ -125,7 +125,7 @@ def _could_be_path(text: str) -> bool:
     return 0 < len(text) < 200 and not re.search(r"://|[\0\n*<>{}]", text)
 
 
-def temporary(draft: Draft, path: str, kind: FixtureKind, *content: Value) -> Ref:
+def temporary(draft: Draft, path: str, kind: str, *content: Value) -> Ref:
     """The same path in the code is the same file throughout the case."""
     name = re.sub(r"[^\w.-]", "_", posixpath.basename(path.replace("\\", "/").rstrip("/")))
     name = name if name.strip(".") else "folder"

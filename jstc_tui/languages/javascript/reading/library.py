@@ -2,22 +2,16 @@
 
 import posixpath
 import re
-from typing import get_args
 
-from jstc_tui.domain.case import Export, Fixture, FixtureKind, Func, Let, Lit, Raw, Record, Value
+from jstc_tui.domain.case import Export, Fixture, Func, Let, Lit, Raw, Record, Value
+from jstc_tui.languages.javascript.abilities import ABILITIES
 from jstc_tui.languages.javascript.reading.draft import Draft, Unstructured
 from jstc_tui.languages.javascript.reading.guesses import file_name, temporary
 from jstc_tui.languages.javascript.reading.modules import SUPPORT
 
 UNDEFINED = Raw("undefined", "undefined")
-FIXTURES: dict[str, FixtureKind] = {
-    re.sub(r"_(.)", lambda letter: letter[1].upper(), kind): kind for kind in get_args(FixtureKind)
-}
+FIXTURES = {re.sub(r"_(.)", lambda letter: letter[1].upper(), kind): kind for kind in ABILITIES.fixtures}
 SPIES = ("jest.fn", "vi.fn", "sinon.spy", "sinon.stub", "mock.fn")
-_CONTROLS = (
-    *("fix_clock", "fix_random", "restore_globals", "fix_arguments", "stub", "trap_exit", "capture_output"),
-    *("set_variable", "clear_variables"),
-)
 _CLEAN_UP = ("unlink", "rm", "rmdir")
 
 
@@ -43,7 +37,7 @@ def _fixture(draft: Draft, name: str, args: tuple[Value, ...]) -> Value:
     if name not in FIXTURES:
         return UNDEFINED  # `idle` and `cleanUp` happen anyway.
     fixture = Fixture(FIXTURES[name], args or ((Func(),) if name == "spy" else ()))
-    if fixture.kind not in _CONTROLS:
+    if fixture.role.part != "environment":
         return fixture
     draft.statements.append(Let("", fixture))
     return UNDEFINED

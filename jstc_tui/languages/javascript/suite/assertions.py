@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 
-from jstc_tui.domain.case import Check, Lit, Raw, Record, Value
+from jstc_tui.domain.case import TOLERANCE, Check, Lit, Raw, Record, Value
 from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, Style, arrow, call, flat
 
 _PRIMITIVE = re.compile(r"undefined|NaN|-?Infinity|-0|-?\d+n")
@@ -26,7 +26,7 @@ def _says_nothing(expected: Value) -> bool:
 def _decimals(expected: Value) -> int:
     """How many decimal places two numbers that are close share, at the least."""
     size = abs(expected.value) if isinstance(expected, Lit) and isinstance(expected.value, int | float) else 1
-    return 9 - math.ceil(math.log10(size)) if 1 < size < math.inf else 9
+    return math.floor(1e-9 - math.log10(TOLERANCE * max(TOLERANCE, size))) if size < math.inf else 0
 
 
 class Assert:

@@ -66,7 +66,7 @@ class Reflection:
                 if entry.get("instance"):
                     found[entry["kind"]].append(export)
                 elif entry["kind"].endswith("GenericAlias"):
-                    found["(aliases)"].append(export)
+                    found["alias"].append(export)
                 elif type(module.bound[name]).__name__ == "ClassDef" and len(found["type"]) < 15:
                     found["type"].append(export)
         return {type: tuple(values) for type, values in found.items() if values}

@@ -11,7 +11,7 @@ import keyword
 import types
 from typing import Any, NamedTuple
 
-MODULE = "test_case"  # checks.py asserts no text that names it, for a saved test has another name
+MODULE = "test_case"  # no text that names it is asserted, for a saved test has another name
 
 
 class Field(NamedTuple):

@@ -72,7 +72,6 @@ class Execution:
     def __init__(self, scope: Scope, case: Node, observing: bool) -> None:
         self.scope, self._case, self._observing = scope, case, observing
         self.steps: list[Step] = []
-        self.files_before: dict[str, str | None] | None = None
         self._contexts = contextlib.ExitStack()
 
     def run(self) -> Halt | None:
@@ -140,8 +139,6 @@ class Execution:
             raise TypeError(f"{member} takes other arguments")
         else:
             function = step.callee = self.scope.build(callee)
-        if self._observing and self.scope.folder and self.files_before is None:
-            self.files_before = self.scope.files()
         with self._attempt(step):
             step.value = function(*args, **named)
         if step.error is None and not any(other is not step and other.value is step.value for other in self.steps):

@@ -1,4 +1,7 @@
-"""The fork server. It imports the project once and runs cases only in children, so each child starts clean."""
+"""The fork server. It imports the project once and runs cases only in children, so each child starts clean.
+
+It speaks the format in languages/wire.py.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import contacts, guard, inputs, machine, probes, world
-from .checks import Observer, broken_checks
+from .checks import broken_checks
 from .contacts import Guard
 from .definitions import MODULE
 from .errors import error_text
@@ -24,10 +27,12 @@ from .execute import Execution, Halt
 from .guard import Ended
 from .loader import Project
 from .probes import Exhausted, State
+from .snapshot import Camera
 from .values import Node, Scope
 
 Reply = dict[str, Any]
 
+_PRIVATE = {"steps", "last", "moved"}  # the fields of a reply that only the server reads
 STEP_LIMIT = 60_000
 _LOAD_STEP_LIMIT = 20_000_000
 _CPU_SECONDS, _WALL_SECONDS = 0.25, 2.0  # for what the step limit cannot see
@@ -86,6 +91,7 @@ class Server:
         self._shared = memoryview(mmap.mmap(-1, 16)).cast("q")  # children report here: replies sent, and a number
         self._imported = mmap.mmap(-1, 1 << 16)
         self._debt = 0  # cost that the next reply carries
+        self._bounds: Node = {}
 
     def _load(self, case: Node) -> None:
         case["files"] = set(_files_in(case))
@@ -130,10 +136,11 @@ class Server:
                 exhausted = State.exhausted
                 self._measure(reply, scope)
                 probes.begin(STEP_LIMIT)  # what looking at the results runs is not coverage
-                reply["broken"] = [] if halt else broken_checks(case["checks"], execution)
+                reply["broken"] = [] if halt else broken_checks(case["checks"], execution, self._bounds["tolerance"])
                 reply["results"] = execution.results(describe)
+                if observe and not (halt or world.World.variation):
+                    reply["snapshot"] = Camera(execution, self._bounds).snapshot()
                 if observe:
-                    reply["observed"] = [] if halt else Observer(execution).everything()
                     reply["output"] = scope.screen.getvalue()[:2000].encode(errors="replace").decode()
                     reply["hits"] = list({*reply["hits"], *self.project.passed_loading(case["files"])} - {-1})
             finally:
@@ -162,7 +169,7 @@ class Server:
 
     def _send(self, reply: Reply) -> None:
         reply["cost"], self._debt = reply["cost"] + self._debt, 0
-        data = (json.dumps(reply) + "\n").encode()
+        data = (json.dumps({key: reply[key] for key in reply.keys() - _PRIVATE}) + "\n").encode()
         while data:
             data = data[os.write(self._out, data) :]
         self._shared[0] += 1
@@ -243,6 +250,7 @@ class Server:
     def serve(self, requests: Iterator[bytes]) -> None:
         for line in requests:
             request = json.loads(line)
+            self._bounds = request.pop("bounds")
             for case in request.get("cases") or [request["case"]]:
                 self._load(case)
             getattr(self, request.pop("op"))(**request)

@@ -54,10 +54,11 @@ final class Checks {
                 return statement(called("assertSame", other, actual), () -> other.run() == actual.run());
             case "close":
                 double near = ((Number) expected.scalar()).doubleValue();
-                String margin = "1e" + (int) (Math.ceil(Math.log10(Math.max(1, Math.abs(near)))) - 6);
-                if (!type.isPrimitive() && type != Double.class) break;
-                return statement("assertEquals(" + near + ", " + actual.source() + ", " + margin + ");",
-                        () -> Math.abs(((Number) actual.run()).doubleValue() - near) <= Double.parseDouble(margin));
+                double tolerance = Worker.bounds.tolerance();
+                double margin = tolerance * Math.max(tolerance, Math.abs(near));
+                String number = type.isPrimitive() || type == Double.class ? actual.source() : "((Number) " + actual.source() + ").doubleValue()";
+                return statement("assertEquals(" + near + ", " + number + ", 1e" + (int) Math.ceil(Math.log10(margin) - 1e-9) + ");",
+                        () -> Math.abs(((Number) actual.run()).doubleValue() - near) <= margin);
             case "length":
                 return equal(expected, plan.members.inValue(actual, type.isArray() || type == String.class ? "length" : "size"));
             case "instance":
@@ -67,14 +68,13 @@ final class Checks {
                         () -> actual.run().getClass().getSimpleName().equals(name));
             case "matches":
                 String pattern = (String) expected.scalar();
-                if (type != String.class) break;
                 return statement("assertTrue(" + Types.source(Pattern.class) + ".compile(" + Expr.quoted(pattern, '"') + ").matcher("
-                        + actual.source() + ").find());", () -> Pattern.compile(pattern).matcher((String) actual.run()).find());
+                        + actual.source() + (type == String.class ? "" : ".toString()") + ").find());",
+                        () -> Pattern.compile(pattern).matcher(actual.run().toString()).find());
             default:
                 if (Types.boxed(type) == Boolean.class) return equal(Node.lit(true), actual);
                 return statement(called("assertNotNull", actual), () -> actual.run() != null);
         }
-        throw new Misfit("a " + Types.name(type) + " cannot be checked in this way");
     }
 
     private static String called(String assertion, Expr... arguments) {

@@ -55,10 +55,6 @@ public final class Guard {
         return folder != null;
     }
 
-    static boolean isPortable(String text) {
-        return !text.contains(Contacts.TEMPORARY.toString()) && !text.contains(Contacts.PROJECT.toString());
-    }
-
     static void cleanUp() {
         if (folder == null) return;
         try (Stream<Path> paths = Files.walk(folder)) {

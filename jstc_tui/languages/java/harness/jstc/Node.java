@@ -14,10 +14,14 @@ import java.util.function.Consumer;
 record Node(JsonObject json) {
     /** Takes the record's name, then each field's name and value. */
     static Node of(String kind, Object... fields) {
-        JsonObject json = new JsonObject();
-        json.addProperty("_", kind);
-        for (int at = 0; at < fields.length; at += 2) json.add((String) fields[at], element(fields[at + 1]));
-        return new Node(json);
+        Node node = new Node(new JsonObject()).with("_", kind);
+        for (int at = 0; at < fields.length; at += 2) node.with((String) fields[at], fields[at + 1]);
+        return node;
+    }
+
+    Node with(String field, Object value) {
+        json.add(field, element(value));
+        return this;
     }
 
     static Node lit(Object value) {

@@ -4,7 +4,7 @@ import java.lang.reflect.Method;
 import java.util.*;
 import java.util.stream.Stream;
 
-/** Runs one case, and says how it went in the words of domain/outcome.py. */
+/** Runs one case, and says how it went in the words of languages/wire.py. */
 final class Run {
     private static final int MAX_HINTS = 24;
     private static final int RUN_COST = 250; // rough microseconds, the same on every run
@@ -129,7 +129,7 @@ final class Run {
         }
         reply.put("broken", broken);
         if (!broken.isEmpty()) end("failed", "");
-        if (observe) reply.put("observed", new Observer(plan).observe(ran).stream().map(Node::json).toList());
+        if (observe) reply.put("snapshot", new Camera(plan).snapshot(ran).json());
     }
 
     private void noteHints() {
@@ -146,7 +146,7 @@ final class Run {
             }
             boolean isInput = !(constants.get(0) instanceof String part) || scalars.contains(part)
                     || (!part.isEmpty() && scalars.stream().anyMatch(one -> one instanceof String text && text.contains(part)));
-            if (isInput && hints.size() < MAX_HINTS && Observer.isPortable(constants.toString())) {
+            if (isInput && hints.size() < MAX_HINTS && Camera.isPortable(constants.toString())) {
                 hints.add(Map.of("kind", "compared", "constants", constants));
             }
         }

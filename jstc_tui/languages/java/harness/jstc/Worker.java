@@ -16,14 +16,16 @@ import java.util.Map;
 import java.util.TimeZone;
 
 /**
- * The warm JVM. It reads one request a line, {op, ...}, and answers with one line for each run:
- * goals, probe {cases, describe}, observe {case, variation, fresh}, kills {case, mutants}, list {cases},
+ * The warm JVM. It speaks the format in languages/wire.py, and has requests of its own: goals, list {cases},
  * compile {case}, and meet {cases} followed by reorder {cases}.
  */
 public final class Worker {
     /** What the runner writes for the harness. `packages` gives each source file's package, with a dot. */
     record Manifest(String classpath, String release, Map<String, String> packages) {}
 
+    record Bounds(double tolerance, int parts, int depth, int text) {}
+
+    static Bounds bounds;
     static final Gson JSON = new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
     static final long STEP_LIMIT = 1_000_000;
     private static final int RELOAD_COST = 4000;
@@ -64,6 +66,7 @@ public final class Worker {
     }
 
     private void serve(Node request) throws Exception {
+        bounds = JSON.fromJson(request.json().get("bounds"), Bounds.class);
         switch (request.text("op")) {
             case "goals" -> send(Map.of("goals", project.instrumenter.goals, "cost", 0));
             case "list" -> {
@@ -137,7 +140,7 @@ public final class Worker {
             try {
                 Run run = new Run(project, snippets, testCase).run(variation, STEP_LIMIT, true, variation == 0);
                 return variation > 0 && Probes.staticsTouched ? afterOthers(run, testCase, variation) : run;
-            } catch (Observer.Disturbed again) {
+            } catch (Camera.Disturbed again) {
                 owed += RELOAD_COST;
             }
         }

@@ -1,0 +1,43 @@
+"""Which of the project's functions a run showed a statement to call. Before a run, domain/callees.py guesses."""
+
+from jstc_tui.domain.case import Call, Case, Export
+from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.outcome import Member, Outcome
+
+
+class Callees:
+    def __init__(self, index: Index) -> None:
+        self._exported = {function.access: function for function in index.functions if function.access}
+        self._overloads = {(one.access, one.overload): one for one in index.functions if one.typed}
+        self._located: dict[tuple[str, int], list[Function]] = {}
+        for function in sorted(index.functions, key=lambda function: not function.public):
+            self._located.setdefault((function.file, function.line), []).append(function)
+
+    def at(self, member: Member) -> list[Function]:
+        """The public functions that a member may be."""
+        found = [function for function in self._located.get((member.file, member.line), []) if function.public]
+        return found if len(found) < 2 else [one for one in found if member.path and one.name.endswith(member.path[-1])]
+
+    def of_member(self, member: Member | None, name: object = "") -> Function | None:
+        """Where several functions share a line, the member's name decides."""
+        found = self._located.get((member.file, member.line), []) if member else []
+        name = member.path[-1] if member and member.path else name
+        return next((function for function in found if function.member == name), found[0] if found else None)
+
+    def of_statement(self, case: Case, outcome: Outcome | None, position: int) -> Function | None:
+        statement = case.statements[position]
+        if not isinstance(statement, Call):
+            return None
+        if isinstance(statement.callee, Export) and statement.callee in self._exported:
+            return self._overloads.get((statement.callee, statement.overload), self._exported[statement.callee])
+        result = outcome.results[position] if outcome and position < len(outcome.results) else None
+        return (
+            self.of_member(result.callee, statement.callee.path[-1] if statement.callee.path else "")
+            if result
+            else None
+        )
+
+    def public(self, case: Case, outcome: Outcome) -> list[tuple[int, Function]]:
+        """The public functions that the case calls itself, with the positions of the calls."""
+        called = ((at, self.of_statement(case, outcome, at)) for at in range(len(case.statements)))
+        return [(position, function) for position, function in called if function and function.public]

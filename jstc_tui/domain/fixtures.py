@@ -1,0 +1,67 @@
+"""The parts of a scenario, and the helpers that supply them.
+
+    environment, files, doubles        driver                     readings
+    arrange                            act                        assert
+
+The core reads these rows, and proposes only the kinds that an adapter lists in its `Abilities`. So a new double or
+driver is one row here, and an implementation in the one language that has it.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Part = Literal[
+    "environment",  # stands first, in a `Let` with no name, and lasts until the test ends
+    "file",  # a path in the one temporary folder that the test creates. One name is one file
+    "double",  # stands in for a collaborator
+    "driver",  # acts, or listens to the act, in another way than by a call
+    "reading",  # what the act left outside any variable
+]
+_ALL = 99
+
+
+@dataclass(frozen=True)
+class Kind:
+    part: Part
+    gives: str = ""  # one of code.TYPES
+    noun: str = ""  # in a title
+    variable: str = ""  # what a test calls it
+    fixed: int = 1  # so many of its first arguments say what it is, and search and shrinking leave them alone
+    is_recorder: bool = False  # what the code does to it can be asserted
+
+
+KINDS = {
+    "fix_clock": Kind("environment", fixed=_ALL),  # (ISO time, clocks that are set singly). Once more: time passes
+    "fix_random": Kind("environment"),  # (first value)
+    "set_variable": Kind("environment"),  # (name, text or null)
+    "clear_variables": Kind("environment"),
+    "enter_folder": Kind("environment"),  # (path)
+    "fix_arguments": Kind("environment", fixed=0),  # (), or (ListOf words): the command line
+    "feed_input": Kind("environment"),  # (ListOf lines): what the user types
+    "capture_output": Kind("environment"),
+    "trap_exit": Kind("environment"),  # exiting the process throws instead
+    "restore_globals": Kind("environment"),  # changes to built-in types are undone
+    "stub": Kind("environment", fixed=2),  # (dependency, member, Func)
+    #
+    "temp_file": Kind("file", "path", "a file", "file"),  # (name, content)
+    "temp_folder": Kind("file", "path", "a folder", "folder", fixed=2),  # (name, Record of relative name to content)
+    "temp_path": Kind("file", "path", "a path", "target"),  # (name): nothing is created
+    #
+    "spy": Kind("double", "function", "a function", "callback", fixed=0, is_recorder=True),  # (function), with "calls"
+    "writable": Kind("double", "stream", "a stream", "output", is_recorder=True),
+    "readable": Kind("double", "stream", "a stream", "input"),  # (ListOf chunks)
+    "server": Kind("double", "url", "a URL", "url"),  # (status, body), on the loopback
+    "inherit": Kind("double", "object", "an object", "instance"),  # (prototype, Record): a receiver
+    "path_object": Kind("double", "Path"),  # (file): the same path, where a language has a class for paths
+    "define_class": Kind("double", "type"),  # (name, ListOf bases, Record of members), in a `Let`. A Func is a method
+    "field": Kind("double"),  # (type), or (type, default): a member of such a class, which it takes by name
+    "generic": Kind("double", "type"),  # (type, argument, ...), as "list of that class". After null: an optional one
+    #
+    "request": Kind("driver", variable="exchange"),  # (handler, method, path, Record of headers), with its "reply"
+    "watch_events": Kind("driver", variable="events"),  # (emitter): a growing list of [name, *arguments]
+    "watch_stream": Kind("driver", variable="chunks"),  # (stream): a growing list of chunks
+    #
+    "read_file": Kind("reading", "string", variable="content"),  # (name)
+    "list_files": Kind("reading", "array", variable="files"),  # sorted relative names. Folders end in "/"
+    "printed": Kind("reading", "string", variable="output"),  # it ends the capture
+}

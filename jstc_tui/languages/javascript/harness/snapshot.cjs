@@ -1,0 +1,154 @@
+'use strict';
+// Reports what a run left behind, as domain/snapshot.py defines it.
+const { types } = require('node:util');
+const { errorKind, isError } = require('./errors.cjs');
+const { isHidden, isObject, isPublic, isSlot } = require('./members.cjs');
+const support = require('./support.cjs');
+
+const { TMPDIR, HOME, JSTC_TOOLS } = process.env;
+const PATHS = [process.cwd(), TMPDIR, HOME, JSTC_TOOLS, __dirname, process.execPath, process.version].filter(Boolean);
+const NOISE = /127\.0\.0\.1:\d+|\n\s+at .*|\[native code]/.source;
+const INSTRUMENTED = /__j\.|recorder\.calls/;
+// Where each double and driver keeps what happened to it.
+const RECORDS = { spy: ['calls'], writable: ['chunks'], request: ['reply'], watch_events: [], watch_stream: [] };
+// Node's streams, emitters and HTTP messages have public fields that say nothing about the code under test.
+const PLUMBING = /^(allowHalfOpen|domain|socket|client|outputData|outputSize)$/;
+
+const lit = (value) => ({ _: 'Lit', value });
+const ref = (name, path = [], awaited = false) => ({ _: 'Ref', name, path, awaited });
+const fixture = (kind, ...args) => ({ _: 'Fixture', kind, args });
+
+const ids = new WeakMap();
+let lastId = 0;
+
+// The environment, or a file's device and owner.
+const describesMachine = (value) =>
+  [process, process.env, globalThis].includes(value) || (Object.hasOwn(value, 'ino') && Object.hasOwn(value, 'dev'));
+
+const isPlainItem = (item) =>
+  typeof item === 'string' ? /^[\w -]{0,30}$/.test(item) : Number.isFinite(item) && !Object.is(item, -0);
+
+/** [source, type] for a value that JSON cannot hold and an expression can. */
+function expressionFor(value) {
+  if (typeof value === 'bigint') return [`${value}n`, 'bigint'];
+  if (!isObject(value))
+    return typeof value === 'symbol' ? [] : [Object.is(value, -0) ? '-0' : `${value}`, typeof value];
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype === Date.prototype && !Number.isNaN(+value)) return [`new Date('${value.toISOString()}')`, 'date'];
+  if (prototype === RegExp.prototype && value.source.length < 60) return [String(value), 'regexp'];
+  if (prototype === Buffer.prototype && /^[ -&(-[\]-~]{0,60}$/.test(value))
+    return [`Buffer.from('${value}')`, 'buffer'];
+  if (prototype !== Set.prototype && prototype !== Map.prototype) return [];
+  const [items, { name }] = [[...value], value.constructor];
+  return items.length < 8 && items.flat().every(isPlainItem)
+    ? [`new ${name}(${JSON.stringify(items)})`, name.toLowerCase()]
+    : [];
+}
+
+/** A value without its parts. */
+function outline(value, bounds) {
+  const seen = { _: 'Seen', type: isError(value) ? 'error' : typeof value };
+  if (typeof value === 'string') {
+    const size = value.length <= bounds.text ? value.length : null;
+    return { ...seen, literal: lit(value.slice(0, bounds.text)), size, local: INSTRUMENTED.test(value) };
+  }
+  const isJson = value === null || typeof value === 'boolean' || (Number.isFinite(value) && !Object.is(value, -0));
+  const [source, type] = isJson ? [] : expressionFor(value);
+  if (isJson || source) return { ...seen, literal: isJson ? lit(value) : { _: 'Raw', source, type } };
+  if (!isObject(value)) return seen;
+  if (!ids.has(value)) ids.set(value, ++lastId);
+  const name = seen.type === 'object' && Object.getPrototypeOf(value)?.constructor?.name;
+  const isList = Array.isArray(value) || types.isTypedArray(value);
+  if (typeof name === 'string' && !isList && !['Object', 'Promise'].includes(name)) seen.class_name = name;
+  return { ...seen, id: ids.get(value), size: isList ? value.length : null, local: describesMachine(value) };
+}
+
+function shapeOf(value) {
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype === Array.prototype && Array.isArray(value)) return 'list';
+  return prototype === Object.prototype ? 'record' : '';
+}
+
+/** [step, value] for the first of its items, or of its public fields that no getter stands for. */
+function partsOf(value, size, most) {
+  if (isError(value)) {
+    const marks = typeof value.code === 'string' ? ['code'] : value.name === 'Error' ? [] : ['name'];
+    return [...marks, 'message'].filter((key) => typeof value[key] === 'string').map((key) => [key, value[key]]);
+  }
+  const isField = (key) => shapeOf(value) || !(isHidden(value, key) || isSlot(value, key) || PLUMBING.test(key));
+  const names = () => Object.keys(value).filter(isPublic).filter(isField).slice(0, most);
+  const steps = size === null ? names() : [...Array(Math.min(size, most)).keys()];
+  const fields = steps.map((step) => [step, Object.getOwnPropertyDescriptor(value, step) ?? {}]);
+  return fields.filter(([, field]) => 'value' in field).map(([step, field]) => [step, field.value]);
+}
+
+function see(root, bounds) {
+  const top = outline(root, bounds);
+  const queue = [[top, root, 0]];
+  for (const [seen, value, depth] of queue) {
+    if (!seen.id || seen.local || seen.type === 'function') continue;
+    const shape = shapeOf(value);
+    const isPlain = shape || seen.type === 'error';
+    const parts = isPlain || depth < bounds.depth ? partsOf(value, seen.size, bounds.parts) : null;
+    if (!parts || queue.length + parts.length > bounds.values) continue;
+    const isAll = parts.length === (seen.size ?? parts.length) && Object.getOwnPropertySymbols(value).length === 0;
+    if (shape && isAll && parts.length === Object.keys(value).length) seen.shape = shape;
+    seen.parts = parts.map(([step, part]) => {
+      const inner = outline(part, bounds);
+      if (step === 'message' && errorKind(value) === 'platform') inner.local = true;
+      queue.push([inner, part, depth + (isPlain ? 0 : 1)]);
+      return [step, inner];
+    });
+  }
+  return top;
+}
+
+/** Changes when a list or a record does. */
+const contents = (value, bounds) => JSON.stringify(see(value, { ...bounds, depth: 0 }));
+
+/** [subject, how, value] for what a statement's variable holds. */
+function* ofVariable({ name, value: made }, { how, value, resolved, error, initially }, bounds) {
+  const isInput = made && made._ !== 'Ref' && made.kind !== 'inherit';
+  const path = RECORDS[made?.kind];
+  if (how === 'threw' || how === 'rejected') yield [ref(name), how, error];
+  else if (how === 'resolved')
+    yield* [
+      [ref(name), 'given', value],
+      [ref(name, [], true), 'made', resolved],
+    ];
+  else if (!isInput || (initially && initially !== contents(value, bounds))) yield [ref(name), 'made', value];
+  else if (path?.length !== 0) yield [ref(name), 'given', value];
+  if (made?.kind === 'request') yield* ['req', 'res'].map((side) => [ref(name, [side]), 'given', value[side]]);
+  if (path) yield [ref(name, path), 'recorded', path.length > 0 ? value[path[0]] : value];
+}
+
+function* ofFiles(names) {
+  for (const name of names) {
+    try {
+      yield [fixture('read_file', lit(name)), 'made', support.readFile(name)];
+    } catch {
+      // A folder, or a dangling link.
+    }
+  }
+}
+
+function snapshot({ scope, statements }, bounds) {
+  const files = scope.usesFiles ? support.listFiles() : null;
+  const found = [
+    ...statements
+      .filter(({ name }) => name && scope.variables.has(name))
+      .flatMap((one) => [...ofVariable(one, scope.variables.get(one.name), bounds)]),
+    ...ofFiles(files?.slice(0, bounds.parts) ?? []),
+  ];
+  if (statements.some(({ value }) => value?.kind === 'capture_output'))
+    found.push([fixture('printed'), 'recorded', support.printed()]);
+  const observations = found.map(([subject, how, value]) => ({
+    _: 'Observation',
+    subject,
+    how,
+    seen: see(value, how === 'given' ? { ...bounds, depth: 0 } : bounds),
+  }));
+  return { _: 'Snapshot', observations, files, folder: files ? support.tempPath() : '', paths: PATHS, noise: NOISE };
+}
+
+module.exports = { contents, snapshot };

@@ -1,0 +1,167 @@
+"""The oracle: every assertion that a snapshot supports. Other stages decide which of them stay."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from jstc_tui.cases.files import file_name, files_given
+from jstc_tui.domain.abilities import Syntax
+from jstc_tui.domain.case import Case, Check, Export, Fixture, ListOf, Lit, Raw, Record, Ref, Value, fixture_of, walk
+from jstc_tui.domain.snapshot import Observation, Seen, Snapshot
+from jstc_tui.oracle.portability import Portability
+
+# Beyond these, a value is asserted by its parts, and a text by its length and a pattern.
+LARGEST_LITERAL = 36
+LONGEST_TEXT = 240
+LONGEST_MESSAGE = 120
+MAX_ITEMS, MAX_FIELDS, MAX_FILES = 4, 14, 8
+MAX_CHECKS = 40  # of one variable
+_DEPTH = 6
+_STEP = {"list": 1, "record": 2, "": 3}  # how much of that depth it takes to go into each shape
+_ROUGH = re.compile(r"\.\d{7}")  # a number that rounding has had a part in
+_DULL = (Lit(None), Lit(False), Lit(0), Lit(-1), Lit(""), ListOf(), Record())
+
+
+class Assertions:
+    def __init__(self, case: Case, snapshot: Snapshot, syntax: Syntax) -> None:
+        self._case, self._snapshot, self._syntax = case, snapshot, syntax
+        self._portability = Portability(snapshot)
+        self._seen: dict[Value, Seen] = {}
+        self._names: dict[int, Value] = {}  # an object without a literal goes by the first variable that holds it
+        for one in snapshot.observations:
+            if one.seen.id and one.how in ("given", "made") and not self._literal(one.seen):
+                self._names.setdefault(one.seen.id, one.subject)
+
+    def all(self) -> tuple[Check, ...]:
+        """Of the variables, then of what doubles recorded, then of files and output."""
+        observations = sorted(self._snapshot.observations, key=lambda one: one.how == "recorded")
+        variables = [one for one in observations if not isinstance(one.subject, Fixture)]
+        printed = [one for one in observations if fixture_of(one.subject, "printed")]
+        return tuple(check for one in (*variables, *self._changed_files(), *printed) for check in self._of(one))
+
+    def loosened(self, check: Check) -> list[Check]:
+        """What may still hold of a value that varies. Items and a text's length agree by chance too often."""
+        seen = self._seen.get(check.subject)
+        if seen is None or not isinstance(check.subject, Ref) or check.op not in ("equals", "close"):
+            return []
+        if seen.shape == "record":
+            return list(self._of_parts(check.subject, seen, _DEPTH))
+        if isinstance(check.expected, ListOf):
+            return [Check(check.subject, "length", Lit(len(check.expected.items)))]
+        return [Check(check.subject, "type", Lit(seen.type))] if seen.type in ("string", "number") else []
+
+    def _of(self, observation: Observation) -> list[Check]:
+        subject, seen = observation.subject, observation.seen
+        if observation.how == "given":
+            return []
+        if observation.how in ("threw", "rejected"):
+            return [Check(subject, "throws" if observation.how == "threw" else "rejects", self._error(seen))]
+        checks = list(islice(self._of_value(subject, seen, 0 if observation.whole else _DEPTH), MAX_CHECKS))
+        if checks and (seen.declared or seen.type == "error" or any(check.subject == subject for check in checks)):
+            return checks
+        if seen.class_name and not seen.local:
+            return [Check(subject, "instance", Lit(seen.class_name))]
+        return [Check(subject, "type", Lit("object" if seen.type == "error" else seen.type)), *checks]
+
+    def _of_value(self, subject: Value, seen: Seen, depth: int) -> Iterator[Check]:
+        self._seen[subject] = seen
+        if self._names.get(seen.id, subject) != subject:
+            yield Check(subject, "same", self._names[seen.id])
+        elif seen.local:
+            return
+        elif literal := self._literal(seen):
+            is_rough = (
+                isinstance(literal, Lit) and isinstance(literal.value, float) and _ROUGH.search(repr(literal.value))
+            )
+            is_unique = seen.id and isinstance(literal, Export)
+            yield Check(subject, "close" if is_rough else "same" if is_unique else "equals", literal)
+        elif (text := _text(seen)) is not None:
+            if seen.size is not None and self._portability.allows(text):
+                yield Check(subject, "length", Lit(seen.size))
+            if pattern := self._portability.pattern(text):
+                yield Check(subject, "matches", Lit(pattern))
+        else:
+            if seen.size is not None:
+                yield Check(subject, "length", Lit(seen.size))
+            elif seen.class_name and not seen.declared:
+                yield Check(subject, "instance", Lit(seen.class_name))
+            elif seen.type == "function":
+                yield Check(subject, "type", Lit(seen.type))
+            if isinstance(subject, Ref) and depth > 0:
+                yield from self._of_parts(subject, seen, depth)
+
+    def _of_parts(self, subject: Ref, seen: Seen, depth: int) -> Iterator[Check]:
+        """Fields that hold something come first. A function is worth a word only as an item, or as an export."""
+        items = [(step, part) for step, part in seen.parts if isinstance(step, int)]
+        offers_functions = not subject.path and not seen.class_name
+        fields = [
+            (step, part)
+            for step, part in seen.parts
+            if isinstance(step, str)
+            and self._portability.allows(step)
+            and (offers_functions or part.type != "function")
+        ]
+        fields = sorted(fields, key=lambda field: not seen.shape and self._literal(field[1]) in _DULL)
+        parts: list[tuple[str | int, Seen]] = [*items[:MAX_ITEMS], *fields[:MAX_FIELDS]]
+        for step, part in parts:
+            inner = replace(subject, path=(*subject.path, step))
+            yield from self._of_value(inner, part, depth - _STEP["list" if items else seen.shape])
+
+    def _literal(self, seen: Seen) -> Value | None:
+        """The value written down, if that is short and the same on any machine."""
+        whole = self._whole(seen)
+        values = list(walk(whole)) if whole else []
+        return whole if len(values) <= LARGEST_LITERAL and all(map(self._is_writable, values)) else None
+
+    def _whole(self, seen: Seen) -> Value | None:
+        if seen.local:
+            return None
+        if (text := _text(seen)) and (name := self._portability.temporary_name(text)):
+            return Fixture("temp_path", (Lit(name),))
+        if not seen.shape:
+            return seen.literal
+        parts = [value for _, part in seen.parts if (value := self._names.get(part.id) or self._whole(part))]
+        if len(parts) < len(seen.parts):
+            return None
+        keys = seen.keys or [str(step) for step, _ in seen.parts]
+        return ListOf(tuple(parts)) if seen.shape == "list" else Record(tuple(zip(keys, parts, strict=True)))
+
+    def _is_writable(self, value: Value) -> bool:
+        match value:
+            case Lit(str(text)) | Raw(text):
+                return len(text) <= LONGEST_TEXT and self._portability.allows(text)
+            case Record(fields):
+                return all(self._portability.allows(key) for key, _ in fields)
+        return True
+
+    def _error(self, seen: Seen) -> Value:
+        if seen.type != "error":
+            return self._literal(seen) or Record()
+        marks = ((str(key), self._message(part) if key == "message" else part.literal) for key, part in seen.parts)
+        return Record(tuple((key, value) for key, value in marks if value))
+
+    def _message(self, seen: Seen) -> Value | None:
+        """Only the project's own wording: the platform's changes between releases."""
+        if seen.local or not (text := _text(seen)):
+            return None
+        if len(text) <= LONGEST_MESSAGE and self._portability.allows(text):
+            return seen.literal
+        pattern = self._portability.pattern(text)
+        return self._syntax.regexp(pattern) if pattern and self._syntax.regexp else None
+
+    def _changed_files(self) -> Iterator[Observation]:
+        given, names = files_given(self._case), self._snapshot.files
+        if names is not None and set(names) != given.keys():
+            listing = Seen("array", ListOf(tuple(map(Lit, names))), size=len(names))
+            yield Observation(Fixture("list_files"), "made", listing)
+        changed = (
+            one
+            for one in self._snapshot.observations
+            if (file := fixture_of(one.subject, "read_file")) and one.seen.literal != given.get(file_name(file))
+        )
+        yield from islice(changed, MAX_FILES)
+
+
+def _text(seen: Seen) -> str | None:
+    return seen.literal.value if isinstance(seen.literal, Lit) and isinstance(seen.literal.value, str) else None

@@ -1,0 +1,124 @@
+"""Gives names to what a case could assert on, and takes back the names that no check needs."""
+
+from collections import Counter
+from dataclasses import replace
+
+from jstc_tui.cases.editing import free_names
+from jstc_tui.domain.abilities import Syntax
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Fixture,
+    Func,
+    Let,
+    ListOf,
+    Lit,
+    Raw,
+    Record,
+    Ref,
+    Statement,
+    Value,
+    Wait,
+    fixture_of,
+    transform,
+)
+from jstc_tui.domain.outcome import Outcome
+
+CONTROLS = {
+    "random": Fixture("fix_random", (Lit(0.25),)),
+    "globals": Fixture("restore_globals"),
+    "arguments": Fixture("fix_arguments"),
+    "exit": Fixture("trap_exit"),
+    "input": Fixture("feed_input", (ListOf(),)),
+    "output": Fixture("capture_output"),
+}
+
+
+def controlled(case: Case, *uses: str) -> Case:
+    wanted = (CONTROLS[use] for use in sorted(uses) if use in CONTROLS)
+    controls = (Let("", fixture) for fixture in wanted if not case.fixtures(fixture.kind))
+    return Case((*controls, *case.statements), case.checks)
+
+
+def exposed(case: Case, outcome: Outcome, syntax: Syntax) -> Case:
+    """Callbacks become spies, arguments that a call may change get names, and emitters are watched."""
+    names = free_names(case.statements)
+    statements: list[Statement] = []
+    watched = bool(case.fixtures("watch_events"))
+
+    def named(value: Value) -> Ref:
+        statements.append(Let(name := next(names), value))
+        return Ref(name)
+
+    def expose(value: Value, outermost: bool = True) -> Value:
+        is_written = isinstance(value, Raw) and value.type == "function" and syntax.callback.match(value.source)
+        if is_written or isinstance(value, Func):
+            return named(Fixture("spy", (value,)))
+        if isinstance(value, Record):
+            value = Record(tuple((key, expose(field, False)) for key, field in value.fields))
+        is_sink = isinstance(value, Fixture) and value.role.is_recorder
+        return named(value) if is_sink or (outermost and isinstance(value, Record | ListOf)) else value
+
+    for position, statement in enumerate(case.statements):
+        if isinstance(statement, Call):
+            statement = replace(statement, args=tuple(map(expose, statement.args)))
+        elif isinstance(statement, Let) and (stand_in := fixture_of(statement, "inherit")):
+            prototype, members = stand_in.args
+            statement = Let(statement.name, Fixture("inherit", (prototype, expose(members, False))))
+        statements.append(statement)
+        traits = outcome.results[position].traits if position < len(outcome.results) else ()
+        emits = "emitter" in traits and "readable" not in traits
+        if isinstance(statement, Call) and statement.settle and emits and not watched:
+            statements[-1] = replace(statement, settle=False)  # the watch settles instead, and so misses nothing
+            named(Fixture("watch_events", (Ref(statement.name),)))
+            watched = True
+    return Case(tuple(statements), case.checks)
+
+
+def with_waits(case: Case, outcome: Outcome) -> Case:
+    """Spells out the waiting that the worker does by itself."""
+    statements: list[Statement] = []
+    for statement, result in zip(case.statements, outcome.results, strict=False):
+        if isinstance(statement, Wait):
+            continue
+        if result.how == "rejected" and result.members and not any(isinstance(one, Wait) for one in statements):
+            # A promise library may report a rejection on the next tick, which at the start of a test precedes `await`.
+            statements.insert(0, Wait())
+        is_late = isinstance(statement, Call) and "late" in result.traits
+        statements.append(replace(statement, settle=False) if isinstance(statement, Call) and is_late else statement)
+        if isinstance(statement, Call) and "lazy" in result.traits:
+            statements.append(Wait(Ref(statement.name), form=result.type))
+        elif isinstance(statement, Call) and result.how == "resolved" and not is_late:
+            statements.append(Wait(Ref(statement.name)))
+        if result.spy and (result.busy or is_late or result.how not in ("resolved", "rejected")):
+            statements.append(Wait(Ref(result.spy[0]), result.spy[1]))
+        if result.busy:
+            statements.append(Wait())
+    return Case(tuple(statements), case.checks)
+
+
+def tidied(case: Case, original: Case) -> Case:
+    """Undoes `exposed` wherever no check or wait came of it."""
+    own = {statement.name for statement in original.statements if isinstance(statement, Let | Call)}
+    uses = Counter(value.name for value in case.values() if isinstance(value, Ref))
+    unneeded = {
+        statement.name: statement.value
+        for statement in case.statements
+        if isinstance(statement, Let) and statement.name and statement.name not in own
+        if uses[statement.name] <= (0 if fixture_of(statement, "watch_events") else 1)
+    }
+
+    def inline(value: Value) -> Value:
+        if not (isinstance(value, Ref) and value.name in unneeded):
+            return value
+        (let,) = transform(Case((Let("", unneeded[value.name]),)), inline).statements
+        assert isinstance(let, Let)
+        return spy.args[0] if (spy := fixture_of(let, "spy")) else let.value
+
+    kept: list[Statement] = []
+    for statement in case.statements:
+        if not (isinstance(statement, Let) and statement.name in unneeded):
+            kept.append(statement)
+        elif fixture_of(statement, "watch_events") and isinstance(kept[-1], Call):
+            kept[-1] = replace(kept[-1], settle=True)
+    return transform(Case(tuple(kept), case.checks), inline)

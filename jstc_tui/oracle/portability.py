@@ -1,0 +1,32 @@
+"""Which of a run's texts another machine would repeat."""
+
+import re
+
+from jstc_tui.domain.snapshot import Snapshot
+
+_LONGEST_PATTERN = 60
+_HALF_A_CHARACTER = r"[\ud800-\udfff]"
+_FOLDERS = r"\S*[/\\]\S*(?=[/\\])"
+_SPECIAL = re.compile(r"[][.*+?^${}()|\\]")
+
+
+class Portability:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._folder = snapshot.folder
+        paths = sorted(filter(None, (snapshot.folder, *snapshot.paths)), key=len, reverse=True)
+        self._local = "|".join(filter(None, (*map(re.escape, paths), snapshot.noise, _HALF_A_CHARACTER)))
+
+    def allows(self, text: str) -> bool:
+        return not re.search(self._local, text)
+
+    def temporary_name(self, text: str) -> str:
+        """Its name in the test's own folder, if it is a plain path there."""
+        name = text.removeprefix(f"{self._folder}/") if self._folder else text
+        return name if name != text and re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", name) else ""
+
+    def pattern(self, text: str) -> str:
+        """For its longest stretch that any machine would repeat. Empty if there is none to speak of."""
+        marked = re.sub(self._local, "\0", text)
+        stretches = (part.strip() for part in re.split(rf"<[^<>\0]*\0[^<>]*>+|{_FOLDERS}|[\n\0]", marked))
+        best = max(filter(str.isprintable, stretches), key=len, default="")[:_LONGEST_PATTERN]
+        return _SPECIAL.sub(r"\\\g<0>", best) if len(best) > 2 else ""

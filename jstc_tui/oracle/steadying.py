@@ -1,0 +1,109 @@
+"""The stage that asserts: a case gets its surroundings, and every check that holds whenever and wherever it runs."""
+
+from dataclasses import dataclass, replace
+
+from jstc_tui.cases.surroundings import with_fixed_clock, with_variables_read
+from jstc_tui.domain.case import Case, Check, Lit
+from jstc_tui.domain.language import Runner, syntax_of
+from jstc_tui.domain.outcome import Outcome
+from jstc_tui.oracle.assertions import Assertions
+from jstc_tui.oracle.exposing import controlled, exposed
+
+LOOSENINGS = 2  # from a record to its fields, and from a field to its type
+VARIABLE_ROUNDS = 4  # setting one variable may lead the code to read another
+
+
+class Refused(Exception):
+    """Why a case cannot become a test."""
+
+
+@dataclass(frozen=True)
+class Steady:
+    case: Case
+    outcome: Outcome
+    stateful: bool  # it needs fresh modules, or leaves them changed
+    is_whole: bool  # no check had to be given up
+
+
+def passing(outcome: Outcome) -> Outcome:
+    if outcome.status != "ok":
+        raise Refused(outcome.error or "a check fails")
+    return outcome
+
+
+def steadied(runner: Runner, case: Case, probed: Outcome) -> Steady:
+    watched = case if case.opaque else exposed(case, probed, syntax_of(case, runner))
+    full, outcome = _supplied(runner, controlled(watched, *probed.uses))
+    if outcome.status != "ok" or not probed.covered <= outcome.covered:
+        full, outcome = _supplied(runner, controlled(case, *probed.uses))  # the code tells a spy from a function
+    as_it_is = _attempt(runner, full, outcome)
+    attempts = [as_it_is]
+    is_whole = isinstance(as_it_is, Steady) and as_it_is.is_whole
+    if "clock" in probed.uses and not is_whole and (fixed := with_fixed_clock(full, probed)) != full:
+        attempts.insert(0, _attempt(runner, fixed, runner.observe(fixed)))  # it fails if the code waits for the clock
+    best = next((one for one in attempts if isinstance(one, Steady)), as_it_is)
+    if isinstance(best, Refused):
+        raise best
+    return best
+
+
+def _supplied(runner: Runner, case: Case) -> tuple[Case, Outcome]:
+    """The case with every variable set that it reads, and how it then runs."""
+    for _ in range(VARIABLE_ROUNDS):
+        outcome = runner.observe(case)
+        if (supplied := with_variables_read(case, outcome)) == case:
+            return case, outcome
+        case = supplied
+    return case, Outcome("unsafe", "it reads ever more variables")
+
+
+def _attempt(runner: Runner, case: Case, outcome: Outcome) -> Steady | Refused:
+    try:
+        return _stable(runner, case, passing(outcome))
+    except Refused as refusal:
+        return refusal
+
+
+def _stable(runner: Runner, case: Case, outcome: Outcome) -> Steady:
+    """Of an observed value that varies, only the parts and the shape that do not are asserted."""
+    assertions = Assertions(case, outcome.snapshot, syntax_of(case, runner))
+    observed, stated = assertions.all(), {(check.subject, check.expects_error) for check in case.checks}
+    new = () if case.opaque else (check for check in observed if (check.subject, check.expects_error) not in stated)
+    checks = whole = (*(sharpened(check, observed) for check in case.checks), *new)
+    stateful = False
+    for _ in range(LOOSENINGS + 1):
+        broken, stateful = varied(runner, Case(case.statements, checks), stateful)
+        if any(at < len(case.checks) or checks[at].expects_error for at in broken):
+            raise Refused("its result depends on the time, the place or chance")
+        holding = tuple(check for at, check in enumerate(checks) if at not in broken)
+        checks = (*holding, *(loose for at in sorted(broken) for loose in assertions.loosened(checks[at])))
+        if checks == holding:
+            break
+    return Steady(Case(case.statements, holding), outcome, stateful or outcome.stateful, holding == whole)
+
+
+def sharpened(check: Check, observed: tuple[Check, ...]) -> Check:
+    """A whole number that comes out exactly needs no tolerance."""
+    is_whole = check.op == "close" and isinstance(check.expected, Lit) and isinstance(check.expected.value, int)
+    is_exact = is_whole and Check(check.subject, "equals", check.expected) in observed
+    return replace(check, op="equals") if is_exact else check
+
+
+def varied(runner: Runner, checked: Case, stateful: bool) -> tuple[set[int], bool]:
+    """The checks that fail elsewhere and later, and whether the case needs fresh modules."""
+    broken: set[int] = set()
+    variation, wanted = 0, 1
+    while (variation := variation + 1) <= wanted:
+        again = runner.observe(checked, variation, fresh=stateful)
+        # Code that remembers where a variable pointed would, after another test, act on the user's folder.
+        if again.status == "unsafe" and checked.fixtures("set_variable"):
+            raise Refused(again.error)
+        if again.status != "ok" and not stateful:
+            afresh = runner.observe(checked, variation)
+            stateful = (afresh.status, afresh.broken) != (again.status, again.broken)
+            again = afresh
+        if again.status != "ok" and not again.broken:
+            raise Refused(again.error if again.status == "unsafe" else f"it is not stable: {again.error}")
+        broken.update(again.broken)
+        wanted = max(wanted, again.variations)
+    return broken, stateful
