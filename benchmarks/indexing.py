@@ -16,12 +16,13 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
+import tree_sitter_javascript
+from tree_sitter import Language, Parser
 
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.home import Home
 from jstc_tui.languages.javascript.analysis import JsAnalyser
-from jstc_tui.languages.javascript.analysis.syntax import parser_for
 from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.tools import find_node, node_tools
 from jstc_tui.sandbox import Sandbox
@@ -44,9 +45,10 @@ def timed_index(project: Path, work: Path, sandbox: Sandbox) -> tuple[Index, flo
 
 def parse_seconds(project: Path, index: Index) -> float:
     contents = [(project / file.path).read_bytes() for file in index.files]
+    parser = Parser(Language(tree_sitter_javascript.language()))
     start = time.perf_counter()
     for content in contents:
-        parser_for(".js").parse(content)
+        parser.parse(content)
     return time.perf_counter() - start
 
 

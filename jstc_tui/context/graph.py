@@ -11,7 +11,7 @@ from posixpath import dirname
 from typing import TypeVar, get_args
 
 from jstc_tui.context import naming
-from jstc_tui.domain.code import TYPES, CallSite, Function, Index
+from jstc_tui.domain.code import TYPES, CallSite, Function, Index, is_field
 from jstc_tui.domain.facts import Evidence
 from jstc_tui.domain.graph import Link, Relation
 
@@ -236,7 +236,7 @@ def _scope(function: Function) -> str:
 
 def _state(function: Function, name: str) -> tuple[str, str]:
     """A field belongs to its class, and any other variable to its file."""
-    return (function.owner or function.id if "." in name else function.file), name
+    return (function.owner or function.id if is_field(name) else function.file), name
 
 
 def _sharers(function: Function, names: Iterable[str], table: dict[tuple[str, str], list[Function]]) -> Edges:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from jstc_tui.context.graph import Graph
-from jstc_tui.domain.code import Index
+from jstc_tui.domain.code import Index, is_field
 from jstc_tui.domain.facts import Evidence
 from jstc_tui.domain.graph import Relation
 from jstc_tui.domain.text import gist, signature
@@ -55,7 +55,7 @@ def summarise(path: str, index: Index, graph: Graph) -> FileSummary:
         )
         entities.append(Entity(signature(function), function.kind, tuple(filter(None, attributes)), gist(function.doc)))
     state = dict.fromkeys(name for function in functions for name in function.writes)
-    entities += [Entity(name, "field" if "." in name else "variable") for name in state]
+    entities += [Entity(name, "field" if is_field(name) else "variable") for name in state]
     relationships = (
         Relationship(function.id, f"{function.name} {verb} {link.name}", link.evidence)
         for function in functions

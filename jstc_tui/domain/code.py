@@ -78,7 +78,7 @@ class Example:
 
 
 @record
-class Heir:
+class Subclass:
     """The least class that extends an abstract one or a mixin. Each member has a name, and the type that it gives."""
 
     name: str
@@ -127,7 +127,7 @@ class Function:
     strict: bool = False  # a call with more or fewer arguments than `params` allow fails
     overload: str = ""  # tells it from others of the same name
     makes: tuple[str, ...] = ()  # if typed: the class of its result, then that class's supertypes
-    heir: Heir | None = None  # of a constructor whose class is there to be extended
+    subclass: Subclass | None = None  # of a constructor whose class is there to be extended
 
 
 @record

@@ -121,7 +121,7 @@ class Whereabouts:
 
     @cached_property
     def _one_function(self) -> set[str]:
-        return {one.file for one in self._index.public if one.access and one.access.path in ((), ("default",))}
+        return {one.file for one in self._index.public if one.access and one.access.is_whole_module}
 
     def _may_exist(self, module: str, names: Set[str]) -> bool:
         """In a file that cannot be read, in a folder that holds no sources, or outside a sparse checkout."""

@@ -24,7 +24,7 @@ from jstc_tui.domain.case import (
     type_of,
     walk,
 )
-from jstc_tui.domain.code import Heir
+from jstc_tui.domain.code import Subclass
 from jstc_tui.domain.literals import as_json
 from jstc_tui.generation.search.knowledge import Knowledge
 
@@ -63,14 +63,18 @@ class Classes:
                 found |= {statement.name: found[first.name]} if first.name in found and not first.path else {}
         return found
 
-    def define(self, heir: Heir | None = None, fields: int = 0, is_inner: bool = False) -> Ref:
-        members = _required(heir) if heir else {}
+    def define(self, subclass: Subclass | None = None, fields: int = 0, is_inner: bool = False) -> Ref:
+        members = _required(subclass) if subclass else {}
         members |= (self.field(may_nest=not is_inner) for _ in range(fields))
         taken = {definition.args[0] for definition in self.defined().values()}
         taken |= {Lit(name) for name in self._draft.known.class_names}
         names = [Lit(name) for name in (_INNER_NAMES if is_inner else _NAMES)]
-        name = Lit(heir.name) if heir and not fields else next((one for one in names if one not in taken), names[0])
-        return self._draft.let(class_of(name, ListOf((heir.base,) if heir else ()), members))
+        name = (
+            Lit(subclass.name)
+            if subclass and not fields
+            else next((one for one in names if one not in taken), names[0])
+        )
+        return self._draft.let(class_of(name, ListOf((subclass.base,) if subclass else ()), members))
 
     def field(self, may_nest: bool = True) -> tuple[str, Fixture]:
         parts, roll = self._parts, self._random.random()
@@ -89,8 +93,10 @@ class Classes:
         )
         return name, Fixture("field", (field.type, *[usual] * self._draft.chance(0.25)))
 
-    def _mixin(self) -> Heir | None:
-        mixins = [one.heir for one in self._draft.known.heirs.values() if one.heir and one.heir.is_empty]
+    def _mixin(self) -> Subclass | None:
+        mixins = [
+            one.subclass for one in self._draft.known.extendable.values() if one.subclass and one.subclass.is_empty
+        ]
         return self._random.choice(mixins) if mixins and self._draft.chance(0.5) else None
 
     def example(self, name: str, field: Fixture, as_data: bool) -> Value:
@@ -136,10 +142,10 @@ class Classes:
                 return self.instance(Ref(name))
         return None
 
-    def extension(self, heir: Heir) -> Ref:
+    def extension(self, subclass: Subclass) -> Ref:
         """One with no members of its own is a mixin, and needs some to work on."""
-        fields = 0 if not heir.is_empty or self._draft.chance(0.15) else self._random.choice((1, 1, 2))
-        return self.define(heir, fields)
+        fields = 0 if not subclass.is_empty or self._draft.chance(0.15) else self._random.choice((1, 1, 2))
+        return self.define(subclass, fields)
 
 
 def class_of(name: Value, bases: Value, members: dict[str, Value]) -> Fixture:
@@ -148,9 +154,9 @@ def class_of(name: Value, bases: Value, members: dict[str, Value]) -> Fixture:
     return Fixture("define_class", (name, bases, Record(tuple(ordered))))
 
 
-def _required(heir: Heir) -> dict[str, Value]:
-    members = {name: PLAIN.get(type, Lit(None)) for name, type in heir.properties}
-    return members | {name: Func("returns", (PLAIN.get(type, Lit(None)),)) for name, type in heir.methods}
+def _required(subclass: Subclass) -> dict[str, Value]:
+    members = {name: PLAIN.get(type, Lit(None)) for name, type in subclass.properties}
+    return members | {name: Func("returns", (PLAIN.get(type, Lit(None)),)) for name, type in subclass.methods}
 
 
 def _is_field(member: Value) -> TypeGuard[Fixture]:

@@ -96,7 +96,7 @@ class Draft:
     def reach(self, function: Function) -> Export | Ref | None:
         """The function as a callee, with a receiver if it needs one."""
         recipes = self.known.memory.holders(function.id)
-        if extended := self._through_heir(function, is_needed=not recipes):
+        if extended := self._through_subclass(function, is_needed=not recipes):
             return extended
         if access := function.access:
             if recipes and function.strict and len(access.path) > 1 and self.chance(0.3):
@@ -118,15 +118,17 @@ class Draft:
             return replace(self.call(owner.access, owner), path=(function.member,))
         return None
 
-    def _through_heir(self, function: Function, is_needed: bool) -> Ref | None:
+    def _through_subclass(self, function: Function, is_needed: bool) -> Ref | None:
         """As a member of a new subclass, or of an instance of one."""
-        access, heirs = function.access, self.known.heirs
+        access, extendable = function.access, self.known.extendable
         owner = (
-            heirs.get(replace(access, path=access.path[:-1])) if access else self.known.index.by_id.get(function.owner)
+            extendable.get(replace(access, path=access.path[:-1]))
+            if access
+            else self.known.index.by_id.get(function.owner)
         )
-        if not (owner and owner.heir and self.chance(1 if is_needed and not owner.access else 0.3)):
+        if not (owner and owner.subclass and self.chance(1 if is_needed and not owner.access else 0.3)):
             return None
-        cls = self.classes.extension(owner.heir)
+        cls = self.classes.extension(owner.subclass)
         return (
             replace(cls, path=access.path[-1:]) if access else replace(self.call(cls, owner), path=(function.member,))
         )

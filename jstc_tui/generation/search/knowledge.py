@@ -35,9 +35,9 @@ class Knowledge:
         return found
 
     @cached_property
-    def heirs(self) -> dict[Value, Function]:
+    def extendable(self) -> dict[Value, Function]:
         """The constructors of classes that are there to be extended, by how a test names the class."""
-        return {function.heir.base: function for function in self.index.functions if function.heir}
+        return {function.subclass.base: function for function in self.index.functions if function.subclass}
 
     @cached_property
     def class_names(self) -> set[str]:

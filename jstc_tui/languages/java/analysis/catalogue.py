@@ -11,7 +11,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from jstc_tui.domain.case import Export, Value
-from jstc_tui.languages.java.syntax import field, modifiers, names_in, parts, text, type_name
+from jstc_tui.languages.java.syntax import descendants, field, modifiers, names_in, parts, text, type_name
 
 KINDS = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
 
@@ -126,13 +126,23 @@ class Catalogue:
         return found
 
     def constants(self) -> dict[str, tuple[Value, ...]]:
-        """Enum constants and static final fields, by each class that they are an instance of."""
+        """Enum constants and static final fields, by each class that they are an instance of.
+
+        "Class" has the platform's classes that the code names as values.
+        """
         found: dict[str, list[Value]] = defaultdict(list)
+        for unit in dict.fromkeys(owner.unit for owner in self.classes):
+            imported = {name.rpartition(".")[2]: name for name in unit.imports if name.startswith("java.")}
+            imported |= {
+                name: f"java.lang.{name}" for name in ("Object", "Number", "Class", "Long", "Double", "Boolean")
+            }
+            named = (type_name(parts(node)[0]) for node in descendants(unit.root, "class_literal"))
+            found["Class"] += (Export(imported[name], ("class",), external=True) for name in named if name in imported)
         for owner in self.classes:
             for name, type in self._constants_of(owner) if owner.is_visible else ():
                 for supertype in self.lineage(type):
                     found[supertype.name].append(owner.export(name))
-        return {name: tuple(values) for name, values in found.items()}
+        return {name: tuple(dict.fromkeys(values)) for name, values in found.items() if values}
 
     def _constants_of(self, owner: Class) -> Iterator[tuple[str, Class]]:
         yield from ((field(node, "name"), owner) for node in owner.members if node.type == "enum_constant")

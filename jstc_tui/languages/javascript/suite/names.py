@@ -32,11 +32,6 @@ _EMPTY = re.compile(r"(?:result|res|ret|actual|twinResult|converted|restored)\d*
 _NOT_A_FUNCTION = re.compile(r"opt(?:ion)?s?|values?|val|promise|data|obj(?:ect)?|args?|input|items?")
 _ORDINALS = ("second", "third", "fourth", "fifth")
 _PRODUCER = re.compile(r"(?:create|make|build|get|to|parse|find|compute|calculate|generate)([A-Z]\w*?)(?:Sync)?")
-_FIXTURES = {
-    "temp_file": "file", "temp_folder": "folder", "temp_path": "target", "read_file": "content", "list_files": "files",
-    "spy": "callback", "readable": "input", "writable": "output", "watch_events": "events", "watch_stream": "chunks",
-    "inherit": "instance", "server": "url", "request": "exchange", "printed": "output",
-}  # fmt: skip
 
 
 def is_machine_name(name: str) -> bool:
@@ -107,8 +102,8 @@ class Namer:
         records = (held for held in case.values() if isinstance(held, Record))
         yield from (key for held in records for key, item in held.fields if item == Ref(statement.name))
         match value:
-            case Fixture(kind):
-                yield _FIXTURES.get(kind, "value")
+            case Fixture():
+                yield value.role.variable or "value"
                 return
             case Ref(_, (*_, str(member))) | Export(_, (*_, member)):
                 yield camel_case(member)

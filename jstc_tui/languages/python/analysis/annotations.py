@@ -103,8 +103,8 @@ class Annotations:
             members = set(bindings(cls.node.body))
             fitting = [name for name in self._modules.having(members, _MAX_SUBCLASSES) if name != cls.node.name]
             return ["function"] * (members == {"__call__"}) + fitting or [cls.node.name]
-        heirs = self._modules.heirs[cls][:_MAX_SUBCLASSES]
-        return [cls.node.name, *(getattr(one.node, "name", "") for one in heirs)]
+        subclasses = self._modules.subclasses[cls][:_MAX_SUBCLASSES]
+        return [cls.node.name, *(getattr(one.node, "name", "") for one in subclasses)]
 
 
 def _subscripts(node: ast.expr) -> list[ast.expr]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Literal
 
 from jstc_tui.domain.case import Export, Scalar
-from jstc_tui.domain.code import Argument, CallSite, Function, Heir
+from jstc_tui.domain.code import Argument, CallSite, Function, Subclass
 from jstc_tui.languages.python.analysis.documents import docstring_examples
 from jstc_tui.languages.python.analysis.modules import (
     Def,
@@ -116,7 +116,7 @@ class Functions:
             examples=(*docstring_examples(module.path, node), *constructor.examples),
             # A base from elsewhere may take arguments that the source does not show.
             strict=bool(self._parameters.of(cls)) or not node.bases,
-            heir=_heir(access, abstract) if access and (abstract or is_mixin) else None,
+            subclass=_subclass(access, abstract) if access and (abstract or is_mixin) else None,
             returns="",
             return_types=(),
         )
@@ -214,12 +214,12 @@ def _definitions(body: list[ast.stmt]) -> list[Def | ast.ClassDef]:
     return [node for node in statements(body) if isinstance(node, Def | ast.ClassDef)]
 
 
-def _heir(base: Export, abstract: dict[str, Def]) -> Heir:
+def _subclass(base: Export, abstract: dict[str, Def]) -> Subclass:
     members: dict[bool, list[tuple[str, str]]] = {False: [], True: []}
     for name, node in abstract.items():
         members["property" in decorators(node)].append((name, KINDS.get(last_name(node.returns), "")))
     name = base.path[-1].removeprefix("Abstract").removeprefix("Base")
-    return Heir(f"Simple{name}", base, tuple(members[False]), tuple(members[True]))
+    return Subclass(f"Simple{name}", base, tuple(members[False]), tuple(members[True]))
 
 
 def _first_line(node: Def | ast.ClassDef) -> int:
@@ -245,7 +245,7 @@ def _state(module: Module, inside: list[ast.AST]) -> tuple[tuple[str, ...], tupl
     def shared(node: ast.AST) -> str:
         match node:
             case ast.Attribute(ast.Name("self"), field):
-                return f"this.{field}"
+                return f"self.{field}"
             case ast.Name(name) if name in rebound or isinstance(module.bound.get(name), ast.Assign | ast.AnnAssign):
                 return name
         return ""

@@ -215,7 +215,7 @@ class Modules:
         return {cls: {name for one in self.lineage(cls) for name in own.get(one, ())} for cls in self.classes}
 
     @cached_property
-    def heirs(self) -> dict[Definition, list[Definition]]:
+    def subclasses(self) -> dict[Definition, list[Definition]]:
         found: dict[Definition, list[Definition]] = defaultdict(list)
         for cls in self.classes:
             for ancestor in self.lineage(cls)[1:]:

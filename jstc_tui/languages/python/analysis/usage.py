@@ -21,7 +21,6 @@ _MEMBERS = {
     **dict.fromkeys(("__name__", "__mro__", "__origin__", "__args__", "__annotations__", "__bases__"), "type"),
     **dict.fromkeys(("__code__", "__doc__", "__qualname__"), "function"),
     **dict.fromkeys(("__file__", "__all__", "__path__", "__spec__"), "module"),
-    **dict.fromkeys(("f_code", "f_locals", "f_globals", "f_back", "f_lineno"), "frame"),
     "total_seconds": "timedelta",
 }
 _TAKES = {

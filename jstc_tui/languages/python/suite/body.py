@@ -21,6 +21,7 @@ from jstc_tui.domain.case import (
     Value,
     Wait,
     class_defined,
+    fixture_of,
 )
 from jstc_tui.domain.code import Index
 from jstc_tui.languages.python.harness import idioms
@@ -31,10 +32,6 @@ from jstc_tui.languages.python.suite.names import is_plain_name, variable_names
 from jstc_tui.languages.python.suite.values import LISTING_OF_NAMES, Values
 
 _CLASSES = {"string": "str", "number": "(int, float)", "boolean": "bool", "array": "list"}
-_CONTROLS = (
-    *("feed_input", "fix_random", "fix_arguments", "fix_clock"),
-    *("set_variable", "clear_variables", "enter_folder"),
-)
 _BY_NAME = {"__getattr__": "{0}.NAME", "__setattr__": "{0}.NAME = {2}"}
 _DEFINITION = re.compile(r"@|class |(async )?def ")
 _OPERATION = re.compile(r"\{\d\} \S+ \{\d\}|.* == .*|[-+~].*")
@@ -99,7 +96,7 @@ class Body:
             return
         if isinstance(statement, Let):
             code, form = self.values.show(statement.value), "operation" * isinstance(statement.value, Ref)
-            if not is_used and not form and getattr(statement.value, "kind", "") not in _CONTROLS:
+            if not is_used and not form and not fixture_of(statement, "environment"):
                 code = ""
         else:
             code, form = self._call(statement)
