@@ -141,6 +141,7 @@ class SourceFile:
     libraries: tuple[str, ...] = ()  # packages, without built-ins
     exports: tuple[tuple[str, str], ...] = ()  # (name, type) as loading showed them; "" names the module itself
     loads: bool = True
+    settings: tuple[tuple[str, str], ...] = ()  # variables that a test must set before it loads this, with their values
     stays_open: bool = False  # loading it starts a timer or a server
     constants: tuple[Scalar, ...] = ()  # literals outside any function
     patterns: tuple[str, ...] = ()

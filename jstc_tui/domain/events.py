@@ -153,6 +153,8 @@ class Baselined(Lasting):
     failed: int
     covered: frozenset[int]
     generated: OnDisk | None = None  # format 1 has none
+    killed: frozenset[int] = frozenset()
+    survived: frozenset[int] = frozenset()  # mutants that they were tried against in vain
 
 
 @record

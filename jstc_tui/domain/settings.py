@@ -20,6 +20,7 @@ class Settings:
     out: str | None = None  # the folder for tests; None follows the project
     runner: str | None = None
     python: str | None = None  # the interpreter; None is the project's .venv, else the active one
+    env: tuple[str, ...] = ()  # "NAME=VALUE", for variables that modules read as they load
     seed: int = 0
     budget: float | None = None  # seconds
     steps: int | None = None

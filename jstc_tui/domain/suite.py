@@ -150,6 +150,13 @@ class Suite(Protocol):
     def baseline(self, generated: Set[Path], stop: Stop) -> Baseline:
         """Runs the project's tests, but for those files."""
 
+    def kills(self, generated: Files, mutants: Sequence[int], stop: Stop) -> dict[int, bool]:
+        """Whether the tests on disk kill each: the project's own, and these generated files as if they were saved.
+
+        Only tests that pass without a mutant count. It goes in order, and at `stop` returns what it has so far.
+        """
+        return {}
+
     def command(self, files: Files, sources: Set[str]) -> str:
         """Runs these generated files, which import those sources, from the project's folder."""
 

@@ -10,6 +10,7 @@ _ENDING_SECONDS, _ENDING_SECONDS_PER_TEST, _ENDING_SECONDS_PER_FILE = 2.5, 0.035
 _MOST_SLOWNESS = 4.0
 _MOST_FOR_ENDING = 0.5
 _MOST_FOR_EXISTING_TESTS = 0.25
+_MOST_FOR_KILLS, _MOST_SECONDS_FOR_KILLS = 0.2, 60.0
 _LEAST_CONFIRM_SECONDS, _LEAST_CONFIRM_SECONDS_PER_TEST = 20.0, 0.15
 
 
@@ -32,6 +33,10 @@ class Budget:
 
     def for_existing_tests(self) -> "Budget":
         return Budget(min(self.left, _MOST_FOR_EXISTING_TESTS * self.seconds), self.clock(), self.clock)
+
+    def for_kills(self) -> "Budget":
+        """For trying the tests on disk against mutants."""
+        return Budget(min(_MOST_FOR_KILLS * self.left, _MOST_SECONDS_FOR_KILLS), self.clock(), self.clock)
 
     def for_confirming(self, tests: int) -> float:
         """After this no further round starts. Each test that misbehaves costs one, and an overrun beats a loss."""

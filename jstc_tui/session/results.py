@@ -78,8 +78,14 @@ class Results:
 
     @property
     def settled(self) -> Set[int]:
-        """Goals that need no new test. Mutants in code that unknown tests run are left to those."""
+        """Goals that need no new test. A mutant in code that unknown tests run is left to those, unless it survived."""
         return self.reach.done | self._left_to_own_tests if self._left_to_own_tests else self.reach.done
+
+    def unknown_mutants(self, covered: frozenset[int], own_tests: int, on_disk: OnDisk) -> frozenset[int]:
+        """Those in the code that the tests on disk run, unless this session made them all and so knows their kills."""
+        mine = sum(self.tests[id].passing for id in self.tests.keys() & on_disk.unedited)
+        has_unknown = own_tests + on_disk.passed > mine or on_disk.declined
+        return self.reach.mutants_beside(covered) if has_unknown else frozenset()
 
     def enters_held_code(self, test: Test) -> bool:
         held = [self.functions[id] for id in self.on_hold if id in self.functions]
@@ -159,10 +165,8 @@ class Results:
         self.baseline = event
         if found := event.generated:
             self.on_disk, self.saved, self._lagging = found, set(found.unedited), bool(found.followed)
-        # What a test kills is known only if this session made it.
-        mine = sum(self.tests[id].passing for id in self.saved & self.tests.keys())
-        has_unknown = event.passed + event.failed + self.on_disk.passed > mine or self.on_disk.declined
-        self._left_to_own_tests = self.reach.mutants_beside(event.covered) if has_unknown else frozenset()
+        unknown = self.unknown_mutants(event.covered, event.passed + event.failed, self.on_disk)
+        self._left_to_own_tests = unknown - event.survived
         self._recount()
 
     def _fold_suspects(self, event: ev.Event) -> None:
@@ -229,7 +233,7 @@ class Results:
 
     def _recount(self) -> None:
         self.reach.clear()
-        self.reach.add(self.baseline.covered)
+        self.reach.add(self.baseline.covered | self.baseline.killed)
         for entry in self.tests.values():
             if entry.passing:
                 self.reach.add(entry.test.covers | entry.test.kills)

@@ -20,6 +20,7 @@ from jstc_tui.suite.linking import Known, link
 from jstc_tui.suite.moves import follow
 from jstc_tui.suite.record import Entry
 from jstc_tui.suite.routes import route
+from jstc_tui.suite.strength import spread
 from jstc_tui.suite.survey import Survey
 from jstc_tui.suite.working_copy import WorkingCopy
 
@@ -101,6 +102,18 @@ class ProjectSuite:
         self._survey = Survey.take(self._project, self._load(known), self._suites, stop)
         covered = (self._shifted(suite, trial.covered) for suite, trial in self._survey.trials.items())
         return self._survey.on_disk(self._project), frozenset().union(*covered)
+
+    def kills(self, mutants: Set[int], most: int | None, stop: Stop) -> dict[int, bool]:
+        """Whether the tests on disk kill each, for as many as there is time for. Call `survey` first."""
+        found: dict[int, bool] = {}
+        for suite, first in self._first_goal.items():
+            goals = (self._goals[id] for id in sorted(mutants) if self._goals[id].file in suite.index.by_path)
+            own = [id - first for id in spread(goals, suite.index)[:most]]
+            if own and not stop():
+                files = self._survey.working.texts(suite)
+                judged = suite.kills({**files, **suite.companions(files)} if files else {}, own, stop)
+                found |= {id + first: is_killed for id, is_killed in judged.items()}
+        return found
 
     def confirm(self, update: Update, seconds: float, stop: Stop) -> Verdict:
         working, verdict = self._revised(update), Verdict()

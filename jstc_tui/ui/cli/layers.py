@@ -23,13 +23,13 @@ KINDS = {
     **dict.fromkeys(("out", "templates", "use-cases", "lora", "lcov", "junit", "markdown"), "a path"),
     **dict.fromkeys(("budget", "model-timeout", "fail-under"), "a number"),
     **dict.fromkeys(("steps", "seed", "prompt-tokens", "jobs"), "a whole number"),
-    **dict.fromkeys(("only", "without", "judge"), "a list of texts"),
+    **dict.fromkeys(("only", "without", "judge", "env"), "a list of texts"),
     **dict.fromkeys(("review", "offline", "allow-build", "no-sandbox"), "true or false"),
 }
 # A project may come from anyone, so it chooses what is tested and how hard, but never what runs or where data goes.
 OPEN_TO_PROJECTS = (
-    "budget", "fail-under", "form", "jobs", "model", "offline", "only", "out", "prompt-tokens", "review", "runner",
-    "seed", "steps", "templates", "use-cases", "without",
+    "budget", "env", "fail-under", "form", "jobs", "model", "offline", "only", "out", "prompt-tokens", "review",
+    "runner", "seed", "steps", "templates", "use-cases", "without",
 )  # fmt: skip
 _TYPES = {"a number": (int, float), "a whole number": (int,), "true or false": (bool,)}
 
@@ -120,6 +120,10 @@ def _table(file: Path) -> dict[str, Any]:
 
 def _typed(setting: Setting, project: Path) -> Any:
     kind, value = KINDS[setting.key], setting.value
+    if setting.key == "env" and isinstance(value, dict):
+        if not all(isinstance(one, str | int | float) for one in value.values()):
+            raise setting.refusal('must hold lines such as PORT = "8080".')
+        value = [f"{name}={str(one).lower() if isinstance(one, bool) else one}" for name, one in value.items()]
     items = value if kind == "a list of texts" and isinstance(value, list) else [value]
     for item in items:
         if type(item) not in _TYPES.get(kind, (str,)) or "\0" in str(item):

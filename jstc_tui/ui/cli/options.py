@@ -1,6 +1,7 @@
 """The options that commands share, and the settings that they make."""
 
 import math
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,15 @@ class Number(click.FloatRange):
         if not math.isfinite(number):
             self.fail(f"{value} is not a finite number.", param, ctx)
         return number
+
+
+class _Variable(click.ParamType[str]):
+    name = "variable"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if not re.fullmatch(r"[A-Za-z_]\w*=[^\0]*", value, re.ASCII):
+            self.fail(f"{value.partition('=')[0]!r} is not a variable's name followed by = and its value.", param, ctx)
+        return str(value)
 
 
 class _Parts(click.ParamType):  # type: ignore[type-arg]
@@ -103,6 +113,9 @@ limits = _all(
     click.option("--steps", type=click.IntRange(0), metavar="N", help="Stop after this many steps."),
     click.option("--seed", type=int, default=0, metavar="N", help="The same seed and steps give the same tests."),
     click.option("--only", multiple=True, metavar="PATTERN", help="Only functions whose name or file matches."),
+    click.option(
+        "--env", type=_Variable(), multiple=True, metavar="NAME=VALUE", help="A variable that the code needs to load."
+    ),
     runner,
 )
 session = _all(
