@@ -55,9 +55,20 @@ class Driver:
 
 
 @dataclass(frozen=True)
+class Streams:
+    """The names by which a test drives the platform's streams and emitters of events."""
+
+    writers: tuple[str, ...]
+    listen: str
+    emit: str
+    events: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Abilities:
     fixtures: frozenset[str]  # the kinds that its tests can have
     samples: Mapping[str, tuple[Value, ...]]  # natural values of each type that has no literal, the plainest first
     syntax: Syntax = Syntax()
     drivers: tuple[Driver, ...] = ()
     classes: ClassParts | None = None
+    streams: Streams | None = None

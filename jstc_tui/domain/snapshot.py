@@ -43,5 +43,6 @@ class Snapshot:
     observations: tuple[Observation, ...] = ()  # of the variables in their order, then of files and output
     files: tuple[str, ...] | None = None  # what `list_files` gives, if the test has a folder and can list it
     folder: str = ""  # that folder, if a test can name a path in it as text
-    paths: tuple[str, ...] = ()  # of this machine
+    project: str = ""
+    paths: tuple[str, ...] = ()  # others of this machine
     noise: str = ""  # a pattern for text that no other run would repeat, such as an object's address

@@ -74,7 +74,7 @@ def _by_relevance(lines: dict[int, str], target: int, params: set[str]) -> Itera
                 path.append(number)
         yield from path
         yield from numbers[numbers.index(target) + 1 :][:1]
-        names = {name for number in path for name in _NAME.findall(lines[number])} - {"if", "else", "return", "this"}
+        names = {name for number in path for name in _NAME.findall(lines[number])} - {"if", "else", "return"}
         for number in above:
             assigned = re.match(r"\s*(?:\w+\s+)?([\w$.]+)\s*[-+|]?=(?!=)", lines[number])
             if assigned and assigned[1].rpartition(".")[2] in names:

@@ -17,6 +17,7 @@ BOUNDS = {
     "tolerance": TOLERANCE,
     "values": 200,  # for each variable, the outermost first
     "parts": 36,  # of each value, and files
+    "levels": 12,  # of any values, one inside another. It also ends a cycle
     "depth": 2,  # of objects that no literal equals, one inside another
     "text": 5000,
 }

@@ -71,7 +71,7 @@ class WorkerClient(ABC):
         return {
             mutant: frozenset(outcome.broken)
             for mutant, outcome in zip(mutants, map(self._outcome, replies), strict=True)
-            if outcome.status != "ok"
+            if outcome.status not in ("ok", "unsafe")  # outside the sandbox, nothing would stop an unsafe one
         }
 
     def close(self) -> None:
@@ -133,14 +133,14 @@ class WorkerClient(ABC):
         try:
             reply = msgspec.convert(line, Reply)
             snapshot = from_data(reply.snapshot, Snapshot) if reply.snapshot else Snapshot()
-        except ValueError as error:  # the code under test shares the harness's process
+            contacts = tuple(Contact(*contact) for contact in reply.contacts)
+        except (ValueError, TypeError) as error:  # the code under test shares the harness's process
             return Outcome("crashed", f"it garbles the harness's reply: {error}")
         received = (
             Hint("received", place, str(position), members=self._members(members))
             for place, position, members in reply.received
             if members
         )
-        contacts = tuple(Contact(*contact) for contact in reply.contacts)
         self._rehearses = self._rehearses or any(map(safety.needs_rehearsal, contacts))
         objection = safety.objection(contacts, "set_variable" in self.abilities.fixtures)
         outcome = Outcome(

@@ -138,7 +138,9 @@ class Assertions:
     def _error(self, seen: Seen) -> Value:
         if seen.type != "error":
             return self._literal(seen) or Record()
-        marks = ((str(key), self._message(part) if key == "message" else part.literal) for key, part in seen.parts)
+        marks = (
+            (str(key), self._message(part) if key == "message" else self._literal(part)) for key, part in seen.parts
+        )
         return Record(tuple((key, value) for key, value in marks if value))
 
     def _message(self, seen: Seen) -> Value | None:

@@ -1,6 +1,7 @@
 """Which of a run's texts another machine would repeat."""
 
 import re
+from pathlib import PurePosixPath
 
 from jstc_tui.domain.snapshot import Snapshot
 
@@ -13,8 +14,10 @@ _SPECIAL = re.compile(r"[][.*+?^${}()|\\]")
 class Portability:
     def __init__(self, snapshot: Snapshot) -> None:
         self._folder = snapshot.folder
-        paths = sorted(filter(None, (snapshot.folder, *snapshot.paths)), key=len, reverse=True)
-        self._local = "|".join(filter(None, (*map(re.escape, paths), snapshot.noise, _HALF_A_CHARACTER)))
+        above = (str(folder) for folder in PurePosixPath(snapshot.project).parents if len(folder.parts) > 2)
+        paths = sorted({snapshot.folder, snapshot.project, *above, *snapshot.paths} - {"", "/"}, key=len, reverse=True)
+        whole_paths = (rf"{re.escape(path)}(?![\w-])" for path in paths)
+        self._local = "|".join(filter(None, (*whole_paths, snapshot.noise, _HALF_A_CHARACTER)))
 
     def allows(self, text: str) -> bool:
         return not re.search(self._local, text)

@@ -33,12 +33,14 @@ from jstc_tui.domain.case import (
     Ref,
     Value,
     class_defined,
+    fixture_of,
     transform,
     type_of,
     walk,
 )
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.literals import as_json, in_json
+from jstc_tui.domain.machines import usual_values
 from jstc_tui.oracle.fitting import fitted
 
 _PLAIN = PLAIN | {"array": ListOf((Lit(1), Lit(2)))}
@@ -148,6 +150,10 @@ def _reductions(case: Case, signatures: CallSignatures) -> Iterator[Case]:
             for name in (members := members_of(definition)):
                 others = Record(tuple((key, member) for key, member in members.items() if key != name))
                 yield refitted(with_value(case, (position, 0, 2), others), position, name, {}, {})
+        if variable := fixture_of(call, "set_variable"):
+            usual = [Lit(value) for value in usual_values(str(getattr(variable.args[0], "value", "")))]
+            if usual and variable.args[1] not in (*usual, Lit(None)):
+                yield with_value(case, (position, 0, 1), usual[0])
         if isinstance(call, Call):
             uses = [value for value in case.values() if isinstance(value, Ref) and value.name == call.name]
             # A module may stand in for a receiver, but nobody passes one as an argument or an operand.

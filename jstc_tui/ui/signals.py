@@ -57,7 +57,8 @@ def raising_on_signals() -> Iterator[None]:
         """Python discards what is raised in a finaliser, and a signal can land in one."""
         nonlocal raised
         if not isinstance(lost.exc_value, Terminated):
-            usual(lost)
+            if not raised:  # else it is the finaliser of something that the signal left half made
+                usual(lost)
             return
         raised = False
         again = threading.Timer(_REPEAT_SECONDS, os.kill, (os.getpid(), signal.SIGTERM))

@@ -23,7 +23,9 @@ def record(**fields):
 
 
 def oracle(*observations, case=NO_CASE, files=None):
-    return Assertions(case, Snapshot(observations, files, "/tmp/test-1", ("/home/ada",), r"0x[0-9a-f]{6,}"), SYNTAX)
+    return Assertions(
+        case, Snapshot(observations, files, "/tmp/test-1", "/srv/team/shop", ("/home/ada",), r"0x[0-9a-f]{6,}"), SYNTAX
+    )
 
 
 def of(seen, how="made"):
@@ -40,6 +42,8 @@ def of(seen, how="made"):
         (plain("cannot read /home/ada/x (yet)"), "matches", Lit("cannot read")),
         (plain("<Crate at 0x7f00aa11> is (full)"), "matches", Lit(r"is \(full\)")),
         (plain("/home/ada"), "type", Lit("string")),
+        (plain("/srv/team"), "type", Lit("string")),
+        (plain("/home/adam"), "equals", Lit("/home/adam")),
         (plain("\ud800"), "type", Lit("string")),
         (Seen("object", parts=(("PATH", plain("/bin")),), class_name="Env", local=True), "type", Lit("object")),
         (Seen("object", class_name="Crate", declared=True), "instance", Lit("Crate")),

@@ -36,7 +36,6 @@ from jstc_tui.generation.search.guided import GuidedMoves
 from jstc_tui.generation.search.moves import MAX_TEXT
 
 MAX_STATEMENTS = 10
-EVENT_NAMES = ("error", "data", "end", "close")
 
 
 class Changes(GuidedMoves):
@@ -204,19 +203,19 @@ class Changes(GuidedMoves):
         options = [
             (ref, trait) for ref, result in draft.earlier for trait in result.traits if trait not in ("late", "lazy")
         ]
-        if not options:
+        if not (options and (streams := self.known.abilities.streams)):
             return None
         ref, trait = self.random.choice(options)
         anything = self.known.profiles.anything
         if trait == "readable":
             draft.let(Fixture("watch_stream", (ref,)))
         elif trait == "writable":
-            draft.call(replace(ref, path=(self.random.choice(("write", "end")),)), None, (Lit(draft.string(anything)),))
+            draft.call(replace(ref, path=(self.random.choice(streams.writers),)), None, (Lit(draft.string(anything)),))
         else:
-            event = Lit(self.random.choice(EVENT_NAMES) if draft.chance(0.3) else draft.string(anything))
+            event = Lit(self.random.choice(streams.events) if draft.chance(0.3) else draft.string(anything))
             listens = draft.chance(0.7)
             args = (event, Func() if listens else draft.value(anything))
-            draft.call(replace(ref, path=("on" if listens else "emit",)), None, args)
+            draft.call(replace(ref, path=(streams.listen if listens else streams.emit,)), None, args)
         return draft.finish(self.case)
 
     def call_neighbour(self) -> Case | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from jstc_tui.domain.abilities import Abilities, Syntax
+from jstc_tui.domain.abilities import Abilities, Streams, Syntax
 from jstc_tui.domain.case import Raw
 from jstc_tui.languages.javascript.frameworks import DRIVERS
 from jstc_tui.languages.worker import raws
@@ -41,4 +41,7 @@ _SYNTAX = Syntax(
     nouns=((re.compile(r"^(?:new )?([A-Z]\w+)(?:\.from)?\("), ""),),
     regexp=lambda pattern: Raw("/" + pattern.replace("/", "\\/") + "/", "regexp"),
 )
-ABILITIES = Abilities(frozenset([*_FIXTURES.split(), *(one.kind for one in DRIVERS)]), _SAMPLES, _SYNTAX, DRIVERS)
+_STREAMS = Streams(("write", "end"), "on", "emit", ("error", "data", "end", "close"))
+ABILITIES = Abilities(
+    frozenset([*_FIXTURES.split(), *(one.kind for one in DRIVERS)]), _SAMPLES, _SYNTAX, DRIVERS, streams=_STREAMS
+)

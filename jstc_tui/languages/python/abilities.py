@@ -130,7 +130,6 @@ _SAMPLES: Samples = {
     "tuple": raws("tuple", "(1, 2)", '("a", "b")', "()", '("a", 1)', "(1, 2, 3)", '("a",)', "(int, str)"),
     "set": raws("set", "{1, 2}", '{"a"}', "set()", "frozenset({1})"),
     "map": raws("map", '{1: "a", 2: "b"}', "collections.OrderedDict(a=1)"),
-    "promise": raws("tuple", "(1, 2)"),
     "Iterator": raws("Iterator", "iter([1, 2, 3])", 'iter(["a", "b"])', "iter([])"),
     "Decimal": raws("Decimal", 'decimal.Decimal("1.5")', 'decimal.Decimal("0")'),
     "UUID": raws("UUID", f'uuid.UUID("{_UUID}")'),

@@ -144,6 +144,8 @@ def wrong_type(experiments: Experiments, function: Function, case: Case) -> Find
     position, result = found
     call = case.statements[position]
     assert isinstance(call, Call)
-    check = Check(Ref(call.name), "type", Lit(function.return_types[0]), "documented")
+    declared = {"path": "string", "url": "string"}.get(function.return_types[0], function.return_types[0])
+    type = declared if declared in {*PRIMITIVES, "array", "function"} else "object"
+    check = Check(Ref(call.name), "type", Lit(type), "documented")
     reason = f"{function.name} is declared to return {function.returns}, but it returns {result.text or result.type}."
     return Finding(reason, HARD, Case(case.statements[: position + 1], (check,) if call.name else ()))

@@ -120,6 +120,9 @@ def output(focal: FocalCall) -> Iterator[str]:
             case Fixture("printed"), Lit(str(text)) if check.op == "equals" and text:
                 yield f"prints {brief(Lit(text.strip()), 40) or counted(len(text.splitlines()), 'line')}"
                 return
+            case Fixture("printed"), Lit(int(length)) if check.op == "length":
+                yield f"prints {counted(length, 'character')}"
+                return
 
 
 def files(focal: FocalCall) -> Iterator[str]:

@@ -20,7 +20,7 @@ function holds({ subject, op, expected }, scope, tolerance) {
     close: () => Math.abs(actual - wanted) <= tolerance * Math.max(tolerance, Math.abs(wanted)),
     same: () => Object.is(actual, wanted),
     length: () => actual.length === wanted,
-    type: () => typeof actual === wanted,
+    type: () => (wanted === 'array' ? Array.isArray(actual) : typeof actual === wanted),
     instance: () => actual.constructor.name === wanted,
     matches: () => typeof actual === 'string' && new RegExp(wanted).test(actual),
     ok: () => Boolean(actual),

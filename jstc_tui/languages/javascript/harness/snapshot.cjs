@@ -6,7 +6,8 @@ const { isHidden, isObject, isPublic, isSlot } = require('./members.cjs');
 const support = require('./support.cjs');
 
 const { TMPDIR, HOME, JSTC_TOOLS } = process.env;
-const PATHS = [process.cwd(), TMPDIR, HOME, JSTC_TOOLS, __dirname, process.execPath, process.version].filter(Boolean);
+const PROJECT = process.cwd();
+const PATHS = [TMPDIR, HOME, JSTC_TOOLS, __dirname, process.execPath, process.version].filter(Boolean);
 const NOISE = /127\.0\.0\.1:\d+|\n\s+at .*|\[native code]/.source;
 const INSTRUMENTED = /__j\.|recorder\.calls/;
 // Where each double and driver keeps what happened to it.
@@ -84,9 +85,9 @@ function partsOf(value, size, most) {
 
 function see(root, bounds) {
   const top = outline(root, bounds);
-  const queue = [[top, root, 0]];
-  for (const [seen, value, depth] of queue) {
-    if (!seen.id || seen.local || seen.type === 'function') continue;
+  const queue = [[top, root, 0, 0]];
+  for (const [seen, value, depth, level] of queue) {
+    if (!seen.id || seen.local || seen.type === 'function' || level >= bounds.levels) continue;
     const shape = shapeOf(value);
     const isPlain = shape || seen.type === 'error';
     const parts = isPlain || depth < bounds.depth ? partsOf(value, seen.size, bounds.parts) : null;
@@ -96,7 +97,7 @@ function see(root, bounds) {
     seen.parts = parts.map(([step, part]) => {
       const inner = outline(part, bounds);
       if (step === 'message' && errorKind(value) === 'platform') inner.local = true;
-      queue.push([inner, part, depth + (isPlain ? 0 : 1)]);
+      queue.push([inner, part, depth + (isPlain ? 0 : 1), level + 1]);
       return [step, inner];
     });
   }
@@ -148,7 +149,8 @@ function snapshot({ scope, statements }, bounds) {
     how,
     seen: see(value, how === 'given' ? { ...bounds, depth: 0 } : bounds),
   }));
-  return { _: 'Snapshot', observations, files, folder: files ? support.tempPath() : '', paths: PATHS, noise: NOISE };
+  const folder = files ? support.tempPath() : '';
+  return { _: 'Snapshot', observations, files, folder, project: PROJECT, paths: PATHS, noise: NOISE };
 }
 
 module.exports = { contents, snapshot };

@@ -6,22 +6,24 @@ import ast
 import contextlib
 import datetime
 import enum
+import functools
 import http
 import math
+import os
 import sys
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import PurePath
 from typing import Any
 
-from .contacts import machine_paths
+from .contacts import PROJECT, machine_paths
 from .definitions import MODULE
 from .errors import error_kind, message_of
 from .execute import Execution, Step, shown
 from .kinds import kind_of
 from .values import Node, follow
 
-_PATHS = [path for path in machine_paths() if path.count("/") > 1]
-_NOISE = rf"0x[0-9a-f]{{6,}}|<lambda>|<Mock|<case>|{MODULE}\S*|Scope\._\S*"
+_NOISE = rf"at 0x[0-9a-f]{{6,}}|<lambda>|<Mock|<case>|{MODULE}\S*|Scope\._\S*"
 _STANDARD_VALUES = {"Decimal": "decimal.", "Fraction": "fractions.", "UUID": "uuid."}
 _COLLECTIONS = (list, tuple, dict, set, frozenset, bytes)
 _RECORDS = {"spy": "calls", "writable": "getvalue()"}  # where each double keeps what happened to it
@@ -79,7 +81,13 @@ class Camera:
             found.append(self._observed(_node("Fixture", kind="printed"), "recorded", scope.screen.getvalue()))
         names = None if files is None else list(files)
         return _node(
-            "Snapshot", observations=found, files=names, folder=str(scope.folder or ""), paths=_PATHS, noise=_NOISE
+            "Snapshot",
+            observations=found,
+            files=names,
+            folder=str(scope.folder or ""),
+            project=PROJECT,
+            paths=machine_paths(),
+            noise=_NOISE,
         )
 
     def _of_variable(self, step: Step) -> Iterator[Node]:
@@ -95,16 +103,17 @@ class Camera:
             yield {**recorded, "whole": True}
 
     def _observed(self, subject: Node, how: str, root: Any) -> Node:
-        queue = [(self._outline(root), root, 0)]
-        for seen, value, depth in queue:
+        queue = [(self._outline(root), root, 0, 0)]
+        for seen, value, depth, level in queue:
             shape = "list" if type(value) is list else "record" if _is_record(value) else ""
-            if "literal" in seen or not (shape or depth < self._bounds["depth"] * (how != "given")):
+            is_open = shape or depth < self._bounds["depth"] * (how != "given")
+            if "literal" in seen or seen.get("local") or not is_open or level >= self._bounds["levels"]:
                 continue
             parts = list(islice(self._parts(value), self._bounds["parts"]))
             if len(queue) + len(parts) <= self._bounds["values"]:
-                inner = [(self._outline(part), part, depth + (type(value) not in _COLLECTIONS)) for _, part in parts]
-                seen["parts"] = [(step, outline) for (step, _), (outline, _, _) in zip(parts, inner)]
-                queue += inner
+                seen["parts"] = [(step, self._outline(part)) for step, part in parts]
+                below = depth + (type(value) not in _COLLECTIONS), level + 1
+                queue += ((outline, part, *below) for (_, outline), (_, part) in zip(seen["parts"], parts))
                 if shape and len(parts) == len(value):
                     seen.update(shape=shape, keys=list(value) if shape == "record" else [])
         self._alive.append(queue)
@@ -128,13 +137,22 @@ class Camera:
             return {**seen, "literal": _lit(value)}
         if source := _source(value):
             return {**seen, "literal": _node("Raw", source=source, type=kind_of(value))}
-        if export := self._export(value):
+        if self._describes_machine(value):
+            seen["local"] = True
+        elif export := self._export(value):
             seen["literal"] = export
         elif cls in _COLLECTIONS:
             seen["size"] = len(value)
         elif seen["type"] == "object" and cls.__name__[0] != "_":
             seen["class_name"] = cls.__name__
         return seen if seen["type"] == "number" else {**seen, "id": id(value)}
+
+    def _describes_machine(self, value: Any) -> bool:
+        """A file's device and owner, or the name of the project's folder or of one above it."""
+        is_path = isinstance(value, PurePath) and value.is_absolute()
+        return isinstance(value, (os.stat_result, os.statvfs_result)) or (
+            is_path and PurePath(PROJECT).is_relative_to(value)
+        )
 
     def _parts(self, value: Any) -> Iterator[tuple[Any, Any]]:
         steps: list[Any] = []
@@ -159,10 +177,10 @@ class Camera:
         cls, rest = (type(value), [value.name]) if isinstance(value, enum.Enum) else (value, [])
         file = self._scope.project.files.get(cls.__module__) if isinstance(cls, type) else None
         path = [*cls.__qualname__.split("."), *rest] if file else []
-        if not path or not all(str(step).isidentifier() and step[0] != "_" for step in path):
+        if not path or not all(isinstance(step, str) and step.isidentifier() and step[0] != "_" for step in path):
             return None
-        is_there = follow(sys.modules[cls.__module__], path) is value
-        return _node("Export", module=file, path=path, external=False) if is_there else None
+        found = functools.reduce(lambda owner, step: getattr(owner, step, None), path, sys.modules[cls.__module__])
+        return _node("Export", module=file, path=path, external=False) if found is value else None
 
     def _error(self, error: BaseException) -> Node:
         known = (cls for cls in type(error).__mro__ if cls.__module__ == "builtins" or self._export(cls))

@@ -3,6 +3,7 @@
 import builtins
 import re
 from collections import Counter
+from dataclasses import replace
 
 from jstc_tui.domain.callees import function_called
 from jstc_tui.domain.case import (
@@ -61,7 +62,11 @@ class Body:
         self._indent = ""
         if len(self._lines) > 1 and self._checks and self._lines[-1]:
             self._lines.append("")
+        of_output = [check for check in self._checks if check.subject == Fixture("printed")]
         for check in self._checks:
+            if len(of_output) > 1 and check in of_output:  # reading the capture empties it
+                self._emit(f"printed = {self.values.show(check.subject)}" if check is of_output[0] else "")
+                check = replace(check, subject=Ref("printed"))
             self._emit(f"assert {self._condition(check)}")
 
     def lines(self, indent: str = "") -> list[str]:

@@ -19,7 +19,7 @@ final class Camera {
     }
 
     private static final int MAX_ITEMS = 8;
-    private static final Pattern NOISE = Pattern.compile("\\S*(@[0-9a-f]{5,}|\\$Proxy|\\$Lambda)\\S*|Mock for|\\bjstc\\.\\S*");
+    private static final Pattern NOISE = Pattern.compile("\\S*(@[0-9a-f]{5,8}\\b|\\$Proxy|\\$Lambda)\\S*|Mock for|\\bjstc\\.\\S*");
     private static final List<String> PATHS = List.of(Contacts.TEMPORARY.toString(), Contacts.PROJECT.toString());
     private static final Set<String> IMPURE = new HashSet<>(); // getters that turned out to write
     private final Plan plan;
@@ -50,7 +50,7 @@ final class Camera {
     Node snapshot(List<Plan.Step> ran) throws Exception {
         ran.stream().filter(step -> step.expr != null && !step.node.text("name").isEmpty()).forEach(this::variable);
         if (Guard.usesFiles()) files();
-        return Node.of("Snapshot", "observations", observations, "paths", PATHS, "noise", NOISE.pattern());
+        return Node.of("Snapshot", "observations", observations, "project", Contacts.PROJECT.toString(), "paths", PATHS, "noise", NOISE.pattern());
     }
 
     private void observed(Node subject, String how, Node seen) {
