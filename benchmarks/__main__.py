@@ -22,6 +22,7 @@ BENCHMARKS = {
     "decoding": "eight samples decoded together, against eight plain calls",
     "indexing": "indexing a large project, against a bare parse",
     "scaling": "indexing a project ten times the size, in each language",
+    "narrowing": "a run with --only on one file, among 1,000 modules and among 10",
     "interface": "the TUI's first paint and key response",
     "faults": "saved suites against refactorings and planted bugs",
     "kills": "twenty runs killed at random moments, and resumed",

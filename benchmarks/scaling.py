@@ -8,7 +8,6 @@ of one module costs, so that start-up does not flatter the ratio.
 
 import os
 import random
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -218,8 +217,8 @@ LANGUAGES: dict[str, Callable[[list[Module]], Iterator[tuple[str, str]]]] = {
 }  # fmt: skip
 
 
-def write_project(folder: Path, language: str, size: int) -> Path:
-    for name, text in LANGUAGES[language](modules(size)):
+def write_files(folder: Path, files: Iterator[tuple[str, str]]) -> Path:
+    for name, text in files:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     return folder
@@ -232,13 +231,13 @@ def index(project: str) -> None:
         print(len(session.state.targets))
 
 
-def measure(work: Path, language: str, size: int) -> Cost:
-    project, home = write_project(work / "project", language, size), Home(work / "home")
+def cost_of(command: list[str], home: Home) -> tuple[Cost, bytes]:
+    """With what it prints. The home is new, so its cache is empty."""
     home.root.mkdir()
     home.tools.symlink_to(Home.locate().tools)
-    command = [sys.executable, "-c", f"from benchmarks.scaling import index; index({str(project)!r})"]
-    started, peak, seconds = time.monotonic(), 0, {}
-    with psutil.Popen(command, stdout=subprocess.PIPE, env={**os.environ, "JSTC_HOME": str(home.root)}) as root:
+    started, peak, seconds, printed = time.monotonic(), 0, {}, home.root / "printed"
+    environment = {**os.environ, "JSTC_HOME": str(home.root)}
+    with printed.open("wb") as out, psutil.Popen(command, stdout=out, env=environment) as root:
         # Sampled, since the kernel does not add a killed sandbox's time to its parent's.
         while root.poll() is None:
             with suppress(psutil.Error):
@@ -246,10 +245,16 @@ def measure(work: Path, language: str, size: int) -> Cost:
                 seconds.update((process.pid, sum(process.cpu_times()[:2])) for process in family)
                 peak = max(peak, sum(process.memory_info().rss for process in family))
             time.sleep(_SAMPLE_SECONDS)
-        found = int(root.stdout.read() or 0)
-    if found < size * FUNCTIONS_A_MODULE:
+    return Cost(time.monotonic() - started, sum(seconds.values()), peak / (1 << 20)), printed.read_bytes()
+
+
+def measure(work: Path, language: str, size: int) -> Cost:
+    project = write_files(work / "project", LANGUAGES[language](modules(size)))
+    command = [sys.executable, "-c", f"from benchmarks.scaling import index; index({str(project)!r})"]
+    cost, printed = cost_of(command, Home(work / "home"))
+    if (found := int(printed or 0)) < size * FUNCTIONS_A_MODULE:
         raise JstcError(f"Indexing found only {found} functions in {size} {language} modules.")
-    return Cost(time.monotonic() - started, sum(seconds.values()), peak / (1 << 20))
+    return cost
 
 
 def main() -> bool:

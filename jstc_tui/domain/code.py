@@ -166,6 +166,7 @@ class Index:
     examples: tuple[Example, ...] = ()  # code blocks of the README and other documentation
     tests: tuple[Example, ...] = ()  # the project's own tests, one each
     entries: tuple[tuple[str, str], ...] = ()  # (specifier that users import, file), the main one first
+    outside: tuple[str, ...] = ()  # sources that are there, but that a narrowed run has not read
 
     @cached_property
     def by_id(self) -> dict[str, Function]:
@@ -174,6 +175,11 @@ class Index:
     @cached_property
     def by_path(self) -> dict[str, SourceFile]:
         return {file.path: file for file in self.files}
+
+    @cached_property
+    def paths(self) -> tuple[str, ...]:
+        """Of all sources, for what must not depend on how a run is narrowed, such as the name of a file of tests."""
+        return (*self.by_path, *self.outside)
 
     @cached_property
     def public(self) -> tuple[Function, ...]:

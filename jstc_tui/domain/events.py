@@ -143,6 +143,7 @@ class Indexed(Lasting):
     targets: tuple[str, ...]  # the ids of the functions to work on, in order
     skipped: tuple[Skipped, ...] = ()
     unread: tuple[tuple[str, int], ...] = ()  # sources that have no goals since they were skipped, with their lines
+    scope: tuple[str, ...] | None = None  # the sources that a narrowed run answers for
 
 
 @record
@@ -155,6 +156,15 @@ class Baselined(Lasting):
     generated: OnDisk | None = None  # format 1 has none
     killed: frozenset[int] = frozenset()
     survived: frozenset[int] = frozenset()  # mutants that they were tried against in vain
+    left: frozenset[int] = frozenset()  # goals outside the scope, in sources that have tests which were not run
+
+
+@record
+class Shelved(Event):
+    """Tests that an earlier session had set aside as outside its scope, with the goals whose ids they hold."""
+
+    tests: tuple[str, ...]
+    files: tuple[FileGoals, ...]
 
 
 @record

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar, cast
@@ -12,6 +12,7 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Example, Function, Index, Library
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.outcome import Goals, Outcome
+from jstc_tui.domain.sketch import Sketch
 from jstc_tui.domain.suite import Suite
 from jstc_tui.domain.tests import Snippet
 
@@ -33,8 +34,14 @@ def syntax_of(case: Case, runner: Runner) -> Syntax:
 
 
 class Analyser(Protocol):
-    def index(self, stop: Stop = never) -> Index:
-        """Parse, then confirm exports in the sandbox. Only what changed since any earlier call is redone."""
+    def sketch(self) -> Sketch:
+        """Cheap enough for a project of any size."""
+
+    def index(self, stop: Stop = never, within: Set[str] | None = None) -> Index:
+        """Parse, then confirm exports in the sandbox. Only what changed since any earlier call is redone.
+
+        It may leave out the sources and tests that are not `within`.
+        """
 
     def changed(self, index: Index) -> list[str]:
         """Source files edited, added or removed since `index`. Cheap enough to poll."""

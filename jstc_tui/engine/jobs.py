@@ -105,7 +105,8 @@ def work(session: Session, job: Job, send: Callable[[Report], None]) -> None:
     session.record(replace(index, targets=job.functions))
     session.record(baseline)
     state.requests = [step for step in state.requests if step.function in mine]
-    state.unvoted = {id: None for id in state.unvoted if state.suspects[id].suspect.function in mine}
+    own = {id for id, found in state.suspects.items() if found.suspect.function in mine}
+    state.unvoted = {id: None for id in state.unvoted if id in own}
     unsent: list[ev.Event] = []
 
     def hear(event: ev.Event) -> None:

@@ -169,7 +169,7 @@ class Machine:
         if not self.indexed or "sources" in self._state.chores or not self._turn.acquire(blocking=False):
             return []
         try:
-            files = self.tools.language.analyser.changed(self.tools.index)
+            files = self.tools.edited_sources()
             if files:
                 self._log.record(ev.SourcesChanged(tuple(files)))
             return files

@@ -1,7 +1,8 @@
 """Joins the sessions of a project's shards into one."""
 
+import glob
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,8 +44,18 @@ def settings_for(given: Settings, project: Path, parts: Iterable[State]) -> Sett
     theirs = Path(first.settings.out or "")
     out = str(project / theirs.relative_to(first.project)) if theirs.is_relative_to(first.project) else None
     # Shards that ran on some functions get no tests of exports, so neither does their merge.
-    only = ("*",) * any(state.settings.narrowed for state in states)
+    only = _patterns(states) if any(state.settings.narrowed for state in states) else ()
     return replace(given, model="none", runner=given.runner or first.settings.runner, out=given.out or out, only=only)
+
+
+def _patterns(states: Sequence[State]) -> tuple[str, ...]:
+    """For just the sources that the shards answer for, so that the merged figures are those of one narrowed run."""
+    files = set[str]()
+    for state in states:
+        if state.scope is None:
+            return ("*",)
+        files |= {function.file for function in state.functions.values() if function.public}.intersection(state.scope)
+    return tuple(f"{glob.escape(file[:-1])}[{file[-1]}]" for file in sorted(files)) or ("*",)
 
 
 def merge(session: Session, parts: Mapping[str, State]) -> list[str]:
@@ -57,26 +68,32 @@ def merge(session: Session, parts: Mapping[str, State]) -> list[str]:
     session.record(ev.Imported(here.project))
     session.machine.read_sources()
     for name, state in parts.items():
-        if differing := sorted({path for path, _ in _digests(session.state) ^ _digests(state)}):
+        if differing := _differing(session.state, state):
             if absent := session.state.absent_languages:
                 raise JstcError(f"{absent[0].file} files cannot be run here. {absent[0].reason}")
             named = first_few(differing, _MOST_NAMED)
             raise JstcError(f"{name} ran on other sources: {named}. Merge on the commit that it ran on.")
     session.machine.prepare()
     session.authoring.write()
-    entries = (session.state.tests[id] for id in dict.fromkeys(ids))
+    entries = (session.state.tests[id] for id in dict.fromkeys(ids) if id not in session.state.shelf.tests)
     return [f"{entry.test.title}: {entry.reason}" for entry in entries if not entry.wanted]
 
 
 def _unowned(state: State) -> set[str]:
     """The functions that a shard knows of, but that are another's."""
-    share, known = Share(state), {*state.work, *(found.suspect.function for found in state.suspects.values())}
+    share, known = Share(state), {*state.work, *(found.suspect.function for found in state.all_suspects.values())}
     return {function for function in known if not share.holds(function)}
 
 
 def _is_news(event: ev.Event, here: State) -> bool:
-    is_known = isinstance(event, ev.Suspected) and event.suspect.id in here.suspects
+    is_known = isinstance(event, ev.Suspected) and event.suspect.id in here.all_suspects
     return not is_known and not isinstance(event, ev.Written | ev.Revised)
+
+
+def _differing(here: State, shard: State) -> list[str]:
+    """A narrowed shard has read only some of the sources."""
+    differing = _digests(shard) ^ _digests(here) if shard.scope is None else _digests(shard) - _digests(here)
+    return sorted({path for path, _ in differing})
 
 
 def _digests(state: State) -> set[tuple[str, str]]:

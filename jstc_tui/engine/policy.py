@@ -198,7 +198,7 @@ def _prepared(state: State, step: Step) -> Step:
 
 def _vote(state: State, raised_only: bool) -> Step | None:
     """A small model guesses wrong all the time, so weak suspects wait until nothing else is left."""
-    waiting = (state.suspects[id] for id in state.unvoted)
+    waiting = (state.suspects[id] for id in state.unvoted if id in state.suspects)
     found = next((entry.suspect for entry in waiting if entry.raised or not raised_only), None)
     return Step("keep", found.function, task="vote", subject=found.id) if found and state.model else None
 

@@ -19,6 +19,7 @@ from jstc_tui.domain.suite import FileChange
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.facts import type_facts
 from jstc_tui.engine.models import Models
+from jstc_tui.engine.narrowing import stamps
 from jstc_tui.engine.ports import Ports
 from jstc_tui.generation.gaps import Gaps
 from jstc_tui.generation.prompts import DEFAULT_BUDGET, Prompts
@@ -77,8 +78,14 @@ class Toolbox:
         self.prompts = Prompts(index, self.reader, count_tokens, self.settings.prompt_tokens or DEFAULT_BUDGET)
         self.gaps = Gaps(index, self.graph, self.goals)
         self.keeper, self.triage = Keeper(index, self.runner), Triage(index, self.runner)
+        self._outside = stamps(self.ports.project, index.outside)
         self.forget()
         self.ready = True
+
+    def edited_sources(self) -> list[str]:
+        """Since the index, to which those that it has left out would always seem new."""
+        touched = {path for path, _ in stamps(self.ports.project, self.index.outside).items() ^ self._outside.items()}
+        return sorted(touched | set(self.language.analyser.changed(self.index)).difference(self.index.outside))
 
     def forget(self) -> None:
         """Drop what search and the runs have taught."""

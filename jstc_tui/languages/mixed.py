@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -13,6 +14,7 @@ from jstc_tui.domain.code import Example, Function, Index, Library, Skipped
 from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.domain.language import Form, Language, Opening, Reader, Runner, never
 from jstc_tui.domain.outcome import Goals, Outcome
+from jstc_tui.domain.sketch import Sketch
 from jstc_tui.domain.suite import Suite
 from jstc_tui.domain.tests import Snippet
 from jstc_tui.languages.detection import SUFFIXES
@@ -62,11 +64,26 @@ class _Analyser:
         self._absent = tuple(absent)
         self.indexes: dict[str, Index] = {}  # the latest of each language that could be read
 
-    def index(self, stop: Stop = never) -> Index:
+    def sketch(self) -> Sketch:
+        """A language that cannot be read is left out here, and reported by the index."""
+        parts = {}
+        for name, analyser in self._analysers.items():
+            with suppress(JstcError):
+                parts[name] = analyser.sketch()
+        return Sketch(
+            _joined(part.sources for part in parts.values()),
+            _joined(part.tests for part in parts.values()),
+            lambda path: _for_file(parts, path).text(path),
+            lambda path, _: _for_file(parts, path).imports(path),
+            _joined(part.entries for part in parts.values()),
+            lambda path: _for_file(parts, path).packages(path),
+        )
+
+    def index(self, stop: Stop = never, within: Set[str] | None = None) -> Index:
         found, problems = {}, {}
         for name, analyser in self._analysers.items():
             try:
-                found[name] = analyser.index(stop)
+                found[name] = analyser.index(stop, within)
             except JstcError as error:
                 problems[name] = error
         if not found:
@@ -83,6 +100,7 @@ class _Analyser:
             examples=_joined(part.examples for part in parts),
             tests=_joined(part.tests for part in parts),
             entries=_joined(part.entries for part in parts),
+            outside=_joined(part.outside for part in parts),
         )
 
     def changed(self, index: Index) -> list[str]:

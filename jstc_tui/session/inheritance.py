@@ -49,12 +49,16 @@ def inherit(sessions: Sessions, project: Path, new_id: str, renewed: Set[str]) -
 def _handed_on(state: State, renewed: Set[str]) -> Iterator[ev.Event]:
     """Its tests, suspects and advice, as events that follow its index."""
     marks: dict[tuple[ev.TestStatus, str], list[str]] = defaultdict(list)
-    for id, entry in state.tests.items():
+    for id, entry in (state.tests | state.shelf.tests).items():
         if entry.status != "dropped" and entry.test.function not in renewed:
             yield ev.Kept(entry.test, entry.code)
             marks[entry.status, entry.reason].append(id)
     yield from (ev.Marked(tuple(ids), status, reason) for (status, reason), ids in marks.items() if status != "kept")
-    suspects = (found for found in state.suspects.values() if found.suspect.function not in renewed)
+    handed = {id for ids in marks.values() for id in ids}
+    for shelved in state.shelf.events():
+        if ids := [id for id in shelved.tests if id in handed]:
+            yield replace(shelved, tests=tuple(ids))
+    suspects = (found for found in state.all_suspects.values() if found.suspect.function not in renewed)
     yield from (ev.Suspected(found.suspect, found.code, found.alarming) for found in suspects)
     for function, work in state.work.items():
         if function in renewed:
@@ -67,7 +71,7 @@ def _handed_on(state: State, renewed: Set[str]) -> Iterator[ev.Event]:
     for notes in state.notes.values():
         yield from notes
     if state.written:
-        yield replace(state.written, added=None)
+        yield state.ever_written
     if state.revised:
         yield ev.Revised(tuple(sorted(state.revised)))
 
@@ -75,6 +79,7 @@ def _handed_on(state: State, renewed: Set[str]) -> Iterator[ev.Event]:
 def _forget_goals(state: State) -> None:
     """Its tests are to run again: a damaged journal may have lost its index, and an older release had laxer rules."""
     state.index = _NO_INDEX
+    state.shelf.forget_goals()
     for entry in state.tests.values():
         entry.test = replace(entry.test, covers=frozenset(), kills=frozenset())
 
@@ -97,7 +102,7 @@ def joined(parts: Iterable[tuple[State, Set[str]]]) -> Iterator[ev.Event]:
                     pass
                 case ev.Kept() if event.test.id in settled:
                     pass
-                case ev.Marked():
+                case ev.Marked() | ev.Shelved():
                     yield replace(event, tests=tuple(id for id in event.tests if id not in settled))
                 case _:
                     yield event

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from itertools import groupby
 from typing import Literal
 
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.events import FileGoals, Outline
 from jstc_tui.domain.outcome import Coverage, Goal, coverage
+from jstc_tui.domain.sketch import among
 
 _KINDS: dict[str, Literal["statement", "branch", "function", "mutant"]] = {
     "s": "statement", "b": "branch", "f": "function", "m": "mutant",
@@ -18,11 +19,15 @@ _KINDS: dict[str, Literal["statement", "branch", "function", "mutant"]] = {
 
 
 class Reach:
-    def __init__(self, files: Iterable[FileGoals] = (), unread: Iterable[tuple[str, int]] = ()) -> None:
+    def __init__(
+        self, files: Iterable[FileGoals] = (), unread: Iterable[tuple[str, int]] = (), scope: Set[str] | None = None
+    ) -> None:
         self.files = {file.path: file for file in files}
+        self.counted = among(self.files, scope)  # of the others, only some of the tests have run
         self.unread = dict(unread)  # lines of code, by file. Each counts as a statement that has not run
         self.done: set[int] = set()  # covered or killed
-        self._kinds = {id: kind for file in self.files.values() for id, kind in zip(file.ids, file.kinds, strict=True)}
+        counted = (self.files[path] for path in self.counted)
+        self._kinds = {id: kind for file in counted for id, kind in zip(file.ids, file.kinds, strict=True)}
         self._totals = Counter(self._kinds.values())
         self._totals["s"] += sum(self.unread.values())
         self._counts: Counter[str] = Counter()

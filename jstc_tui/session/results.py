@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
+from functools import cache
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.outcome import Coverage
-from jstc_tui.domain.tests import OnDisk, Test
+from jstc_tui.domain.tests import OnDisk, Suspect, Test
 from jstc_tui.session.progress import Attempt, SuspectEntry, TestEntry, Work
 from jstc_tui.session.reach import Reach
+from jstc_tui.session.scope import file_of
+from jstc_tui.session.shelf import Shelf
 
 _NO_BASELINE = ev.Baselined(0, 0, frozenset())
 
@@ -32,16 +35,34 @@ class Results:
         self.decided: set[str] = set()  # tests and suspects that the user has ruled on in this very session
         self.confirmed: ev.Confirmed | None = None  # None while a test has changed since
         self.written: ev.Written | None = None
+        self.ever_written = ev.Written((), (), "")  # the same, with what narrowed writes have passed over
+        self.shelf = Shelf()
         self.on_disk = OnDisk()  # the generated files, as they were last run
         self.saved: set[str] = set()  # ids of the tests that stand in them as they were written
         self.revised: set[str] = set()  # tests that the user has ruled on since the last write
         self.proven = ev.Proven(())
         self._lagging = False  # the files have yet to follow their sources
-        self._foreign = False  # the tests were imported, so what is recorded of them proves nothing here
+        self.foreign = False  # the tests were imported, so what is recorded of them proves nothing here
 
     @property
     def targets(self) -> tuple[str, ...]:
         return self.index.targets if self.index else ()
+
+    @property
+    def scope(self) -> tuple[str, ...] | None:
+        """The sources that a narrowed run answers for, and that its figures are of."""
+        return self.index.scope if self.index else None
+
+    @property
+    def all_suspects(self) -> dict[str, SuspectEntry]:
+        return self.shelf.suspects | self.suspects
+
+    @property
+    def due_revisions(self) -> set[str]:
+        """Those of `revised` that a write carries out. The rest wait for a run that has their files in scope."""
+        if self.scope is None:
+            return self.revised
+        return {id for id in self.revised if id in self.tests or id in self.saved} - self.shelf.tests.keys()
 
     @property
     def skipped(self) -> tuple[Skipped, ...]:
@@ -127,7 +148,7 @@ class Results:
             case ev.Baselined():
                 self._take_baseline(event)
             case ev.Imported():
-                self._foreign, self.confirmed = True, None
+                self.foreign, self.confirmed = True, None
             case ev.Kept():
                 self._keep(event.test, event.code, attempt)
             case ev.Authored():
@@ -158,21 +179,30 @@ class Results:
             case ev.Confirmed():
                 self.confirmed = event
             case ev.Written():
-                self.written, self.saved, self.revised = event, set(event.tests if event.files else ()), set()
-                self._lagging = False
+                self._take_written(event)
+            case ev.Shelved():
+                self.shelf.put([self._let_go(id) for id in event.tests if id in self.tests], Reach(event.files))
+
+    def _take_written(self, event: ev.Written) -> None:
+        self.revised = self.revised - self.due_revisions
+        self.written, self.saved, self._lagging = event, set(event.tests if event.files else ()), False
+        before = event if self.scope is None else self.ever_written
+        files, tests = dict.fromkeys(before.files + event.files), dict.fromkeys(before.tests + event.tests)
+        self.ever_written = replace(event, files=tuple(files), tests=tuple(tests), added=None)
 
     def _take_baseline(self, event: ev.Baselined) -> None:
         self.baseline = event
         if found := event.generated:
             self.on_disk, self.saved, self._lagging = found, set(found.unedited), bool(found.followed)
         unknown = self.unknown_mutants(event.covered, event.passed + event.failed, self.on_disk)
-        self._left_to_own_tests = unknown - event.survived
+        self._left_to_own_tests = unknown - event.survived | event.left
         self._recount()
 
     def _fold_suspects(self, event: ev.Event) -> None:
         match event:
             case ev.Suspected() | ev.Reported():
                 suspect, alarming = event.suspect, isinstance(event, ev.Reported) or event.alarming
+                self.shelf.suspects.pop(suspect.id, None)
                 self.suspects[suspect.id] = SuspectEntry(suspect, event.code, alarming)
                 if not suspect.votes and suspect.verdict == "open":
                     self.unvoted[suspect.id] = None
@@ -197,8 +227,7 @@ class Results:
 
     def _keep(self, test: Test, code: str, attempt: Attempt | None) -> None:
         if test.id not in self.tests:
-            self.tests[test.id] = TestEntry(test, code)
-            self.work[test.function].tests.append(test.id)
+            self._hold(self.shelf.take(test.id)[0] if test.id in self.shelf.tests else TestEntry(test, code))
         entry = self.tests[test.id]
         self.stale.pop(test.id, None)
         if entry.test.case != test.case and test.id in self.proven.tests:
@@ -215,6 +244,15 @@ class Results:
             attempt.tests.append(test.id)
             attempt.reached |= reached
             attempt.killed |= killed
+
+    def _hold(self, entry: TestEntry) -> None:
+        self.tests[entry.test.id] = entry
+        self.work[entry.test.function].tests.append(entry.test.id)
+
+    def _let_go(self, id: str) -> TestEntry:
+        self.stale.pop(id, None)
+        self.work[self.tests[id].test.function].tests.remove(id)
+        return self.tests.pop(id)
 
     def _mark(self, ids: Iterable[str], status: ev.TestStatus, reason: str = "") -> None:
         recount = False
@@ -240,18 +278,55 @@ class Results:
 
     def _take_index(self, index: ev.Indexed) -> bool:
         """Returns whether any source has changed."""
-        old, self.reach = self.reach, Reach(index.files, index.unread)
+        scope = None if index.scope is None else set(index.scope)
+        old, self.reach = self.reach, Reach(index.files, index.unread, scope)
         self.index, self.functions = index, {function.id: function for function in index.functions}
         self.baseline, self._left_to_own_tests, self.proven = _NO_BASELINE, frozenset(), ev.Proven(())
-        self._mark([id for id, entry in self.tests.items() if entry.status == "postponed"], "kept")
+        outside = [id for id, entry in self.tests.items() if not self._is_in(scope, entry.test)]
+        self.shelf.put(map(self._let_go, outside), old)
         if changed := old.files != self.reach.files:
             self._renumber(old)
-        if self._foreign:
-            self._foreign = False
+        self._sort_shelf(scope)
+        self._mark([id for id, entry in self.tests.items() if entry.status == "postponed"], "kept")
+        if self.foreign:
+            self.foreign = False
+            self.shelf.forget_goals()
             for entry in self.tests.values():
                 self._outdate(entry)
         self._recount()
         return changed
+
+    def _is_in(self, scope: Set[str] | None, one: Test | Suspect) -> bool:
+        """One that needs a source which is there but not indexed can be neither run nor shown."""
+        if scope is None:
+            return True
+        needed = (
+            {*one.case.modules, file_of(one.related, self.functions)} if isinstance(one, Suspect) else one.case.modules
+        )
+        is_at_hand = all(path in self.reach.files or path in scope for path in needed if path)
+        return is_at_hand and file_of(one.function, self.functions) in scope
+
+    def _sort_shelf(self, scope: Set[str] | None) -> None:
+        """Takes back the tests that are in scope again, and sorts the suspects."""
+        renumbering = cache(lambda goals: goals.renumbering(self.reach))
+        for id in [id for id, entry in self.shelf.tests.items() if self._is_in(scope, entry.test)]:
+            entry, goals = self.shelf.take(id)
+            self._hold(entry)
+            self._follow_ids(entry, renumbering(goals))
+            self.confirmed = None
+        suspects = self.shelf.suspects | self.suspects
+        self.suspects = {id: found for id, found in suspects.items() if self._is_in(scope, found.suspect)}
+        self.shelf.suspects = {id: found for id, found in suspects.items() if id not in self.suspects}
+
+    def _follow_ids(self, entry: TestEntry, ids: Mapping[int, int]) -> bool:
+        """Returns whether it stands. If it has run a file that has changed, it is stale."""
+        test = entry.test
+        if not (test.covers and all(goal in ids for goal in test.covers | test.kills)):
+            self._outdate(entry)
+            return False
+        covers, kills = (frozenset(ids[goal] for goal in goals) for goals in (test.covers, test.kills))
+        entry.test = replace(test, covers=covers, kills=kills)
+        return True
 
     def _outdate(self, entry: TestEntry) -> None:
         entry.test = replace(entry.test, covers=frozenset(), kills=frozenset())
@@ -263,14 +338,7 @@ class Results:
         ids = old.renumbering(self.reach)
         self.confirmed = None
         touched = {id for id in self.work if id not in self.functions}
-        for entry in self.tests.values():
-            test = entry.test
-            if test.covers and all(goal in ids for goal in test.covers | test.kills):
-                covers, kills = (frozenset(ids[goal] for goal in goals) for goals in (test.covers, test.kills))
-                entry.test = replace(test, covers=covers, kills=kills)
-            else:
-                self._outdate(entry)
-                touched.add(test.function)
+        touched.update(entry.test.function for entry in self.tests.values() if not self._follow_ids(entry, ids))
         edited = {path for path, file in self.reach.files.items() if old.files.get(path, file).digest != file.digest}
         for id, work in self.work.items():
             work.scenarios = {key: scenario for key, scenario in work.scenarios.items() if scenario.kind == "user"}

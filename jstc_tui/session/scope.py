@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
@@ -52,10 +53,28 @@ def ordered(index: Index) -> list[Function]:
 
 
 def matches(function: Function, patterns: Sequence[str]) -> bool:
+    return matches_text((function.name, function.name.rpartition(".")[2], function.file, function.id), patterns)
+
+
+def matches_text(texts: Sequence[str], patterns: Sequence[str]) -> bool:
     """A pattern with wildcards must match a whole name or path. Without, a part of either will do."""
-    texts = (function.name, function.name.rpartition(".")[2], function.file, function.id)
     globs = (p.removeprefix("./") if set(p) & set("*?[") else f"*{p.removeprefix('./')}*" for p in patterns)
     return any(fnmatchcase(text, glob) for glob in globs for text in texts)
+
+
+def may_match(path: str, read: Callable[[str], str], patterns: Sequence[str]) -> bool:
+    """Whether a function of this file could. Its name is made of words that the file holds, or is named with."""
+    for pattern in patterns:
+        file, colon, _ = pattern.partition(":")
+        if matches_text([path], [file]):
+            return True
+        if colon or "/" in pattern or pattern.endswith(path[path.rfind(".") :]):
+            continue
+        squeezed = re.sub(r"\W", "", path).lower()
+        words = re.findall(r"\w+", re.sub(r"\[.*?\]|\.prototype\b", " ", pattern))
+        if all(word.lower() in squeezed or word in read(path) for word in words):
+            return True
+    return False
 
 
 def edited(index: Index, lines: Mapping[str, Sequence[range]]) -> list[Function]:

@@ -18,7 +18,7 @@ class Share:
         return self.shard.holds(file_of(function, self._state.functions))
 
     def files(self) -> list[str]:
-        return [path for path in self._state.reach.files if self.shard.holds(path)]
+        return [path for path in self._state.reach.counted if self.shard.holds(path)]
 
     def entries(self) -> list[TestEntry]:
         return [entry for entry in self._state.tests.values() if self.holds(entry.test.function)]

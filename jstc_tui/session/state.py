@@ -113,7 +113,7 @@ class State(Results):
                 self.agents_off = (self.agents_off - set(self.settings.without)) | set(event.settings.without)
                 self.project, self.settings, self.model = event.project, event.settings, event.model
                 self.last_model, self.focus = event.model, ""
-                self._foreign |= event.format > self.format  # today's rules may refuse what that release kept
+                self.foreign |= event.format > self.format  # today's rules may refuse what that release kept
                 self.format = event.format
                 self.requests = [step for step in self.requests if self._can(step)]
                 if self.steps and self.steps[-1].end is None:
@@ -132,7 +132,7 @@ class State(Results):
                 self._reindex(event)
             case ev.Baselined():
                 self.chores = [chore for chore in self.chores if chore != "existing tests"]
-            case ev.Written() if self.revised and event.added is not None:
+            case ev.Written() if self.due_revisions and event.added is not None:
                 self.chores = self.chores or ["existing tests"]  # what the tests on disk reach may have shrunk
             case ev.ModelChanged():
                 self.model, self.model_misses = event.model, 0
@@ -308,7 +308,8 @@ class State(Results):
         self.touched[function] = next(self._serial)
 
     def _reindex(self, index: ev.Indexed) -> None:
-        if self._take_index(index):
+        scope = self.scope
+        if self._take_index(index) or scope != index.scope:
             self.attempt = None
         self.chores = ["existing tests"]
         self.requests = [step for step in self.requests if step.function in self.functions]

@@ -21,6 +21,7 @@ def summary(session: Log) -> dict[str, Any]:
         "event": "summary",
         "session": session.id,
         "shard": state.settings.shard,
+        "scope": None if state.scope is None else list(state.scope),
         "tests": len(tests),
         "tested": sorted({state.functions[id].name for id in called if id in state.functions}),
         "functions": len(state.targets),

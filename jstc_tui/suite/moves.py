@@ -16,6 +16,7 @@ from jstc_tui.domain.suite import Key, Suite, Trial
 from jstc_tui.domain.tests import Followed
 from jstc_tui.suite.files import SavedFile
 from jstc_tui.suite.measuring import measure
+from jstc_tui.suite.scope import Scope
 from jstc_tui.suite.whereabouts import Stray, Whereabouts
 from jstc_tui.suite.working_copy import WorkingCopy
 
@@ -28,14 +29,18 @@ class Move:
     tests: frozenset[str]
 
 
-def find_moves(project: Path, working: WorkingCopy, suite: Suite, stop: Stop) -> tuple[list[Move], Trial]:
+def find_moves(
+    project: Path, working: WorkingCopy, suite: Suite, stop: Stop, scope: Scope | None
+) -> tuple[list[Move], Trial]:
     """Names say where code went, and a weak guess must be borne out by a test. Also gives what the tests then show."""
     whereabouts, failing = Whereabouts(project, suite, working.of(suite)), set[Key]()
     refuted: set[tuple[str, str]] = set()
     tried: list[Move] | None = None
-    while (moves := _grouped(whereabouts.destinations(failing, refuted))) != tried:
+    while (moves := _within(scope, working, _grouped(whereabouts.destinations(failing, refuted)))) != tried:
         moved, tried = working.copy(), moves
         arrived = follow(moved, moves)
+        if scope:  # the strays that are not taken along would only keep the others from running
+            moved = moved.only(lambda file: all(use.source for use in file.uses) or scope.owns(file))
         trial = measure(moved, suite, stop)
         failing |= {*trial.failed, *((path, name) for path in trial.unloaded for name in moved.files[path].blocks)}
         passing = {(move.module, move.source) for move, keys in arrived.items() if not keys.isdisjoint(trial.passed)}
@@ -74,6 +79,13 @@ def summed(taken: dict[Move, set[Key]]) -> list[Followed]:
     for move, keys in taken.items():
         counts[move.module, move.source.path if move.source else ""] += len(keys)
     return [Followed(module, source, count) for (module, source), count in counts.items() if count]
+
+
+def _within(scope: Scope | None, working: WorkingCopy, moves: list[Move]) -> list[Move]:
+    """A narrowed run removes nothing. It takes tests to a chosen source, and mends the imports of that one's tests."""
+    if scope is None:
+        return moves
+    return [m for m in moves if m.source and (m.source.path in scope.chosen or scope.owns(working.files[m.path]))]
 
 
 def _repointed(working: WorkingCopy, file: SavedFile, module: str, source: SourceFile) -> SavedFile:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from jstc_tui.suite.linking import Known, link
 from jstc_tui.suite.moves import follow
 from jstc_tui.suite.record import Entry
 from jstc_tui.suite.routes import route
+from jstc_tui.suite.scope import Scope
 from jstc_tui.suite.strength import spread
 from jstc_tui.suite.survey import Survey
 from jstc_tui.suite.working_copy import WorkingCopy
@@ -60,6 +61,7 @@ class ProjectSuite:
         self._first_goal = dict(suites)
         self._suites = list(self._first_goal)
         self._survey = Survey()
+        self.scope: Scope | None = None  # of a narrowed run
 
     @property
     def runner_name(self) -> str:
@@ -86,10 +88,13 @@ class ProjectSuite:
             return True
         return self._survey.working.holds(self._for(test.case, test.function), test)
 
+    def generated_files(self) -> Set[Path]:
+        return WorkingCopy(self._suites, self._idle).files.keys()
+
     def baseline(self, stop: Stop) -> Baseline:
         """Of the tests that jstc did not generate."""
-        generated = WorkingCopy(self._suites).files.keys()
-        found = {suite: suite.baseline(generated, stop) for suite in self._suites}
+        passed_over = {*self.generated_files(), *(self._idle or ())}
+        found = {suite: suite.baseline(passed_over, stop) for suite in self._suites}
         return Baseline(
             passed=sum(one.passed for one in found.values()),
             failed=sum(one.failed for one in found.values()),
@@ -99,9 +104,9 @@ class ProjectSuite:
 
     def survey(self, known: Known, stop: Stop) -> tuple[OnDisk, frozenset[int]]:
         """Runs the generated files, as they will be once they have followed their sources. Also gives their goals."""
-        self._survey = Survey.take(self._project, self._load(known), self._suites, stop)
+        self._survey = Survey.take(self._project, self._load(known), self._suites, stop, self.scope)
         covered = (self._shifted(suite, trial.covered) for suite, trial in self._survey.trials.items())
-        return self._survey.on_disk(self._project), frozenset().union(*covered)
+        return self._survey.on_disk(self._project, self._ownership(known)), frozenset().union(*covered)
 
     def kills(self, mutants: Set[int], most: int | None, stop: Stop) -> dict[int, bool]:
         """Whether the tests on disk kill each, for as many as there is time for. Call `survey` first."""
@@ -164,8 +169,16 @@ class ProjectSuite:
     def _shifted(self, suite: Suite, goals: Iterable[int]) -> set[int]:
         return {goal + self._first_goal[suite] for goal in goals}
 
+    @property
+    def _idle(self) -> Set[Path] | None:
+        return self.scope.idle if self.scope else None
+
+    def _ownership(self, known: Known) -> Callable[[SavedFile], bool]:
+        scope, ids = self.scope, {test.id for test in known.tests}
+        return lambda file: scope is None or scope.owns(file, ids)
+
     def _load(self, known: Known) -> WorkingCopy:
-        working = WorkingCopy([] if self._from_nothing else self._suites)
+        working = WorkingCopy([] if self._from_nothing else self._suites, self._idle)
         for suite in self._suites:
             link(working, suite, replace(known, tests=self._share(suite, known.tests)), self._route)
         return working
@@ -178,6 +191,8 @@ class ProjectSuite:
         """The record keeps the entry of a test that the user took out, so that it stays out."""
         working, wanted = self._load(update.known), {test.id for test in update.tests}
         follow(working, self._survey.moves)
+        is_owned, is_moved = self._ownership(update.known), working.is_changed
+        working = working.only(lambda file: is_owned(file) or is_moved(file))
         working.closed = self._survey.unloaded
         for file in list(working.files.values()):
             names = {name for entry, name in file.unedited.items() if entry.id in update.revised}

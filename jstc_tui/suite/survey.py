@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from jstc_tui.domain.suite import Key, Suite, Trial
 from jstc_tui.domain.tests import Failing, Followed, OnDisk
 from jstc_tui.suite.files import SavedFile
 from jstc_tui.suite.moves import Move, find_moves, follow, summed
+from jstc_tui.suite.scope import Scope
 from jstc_tui.suite.working_copy import WorkingCopy
 
 
@@ -24,8 +25,10 @@ class Survey:
     trials: Mapping[Suite, Trial] = field(default_factory=dict)
 
     @classmethod
-    def take(cls, project: Path, working: WorkingCopy, suites: Sequence[Suite], stop: Stop) -> "Survey":
-        found = {suite: find_moves(project, working, suite, stop) for suite in suites}
+    def take(
+        cls, project: Path, working: WorkingCopy, suites: Sequence[Suite], stop: Stop, scope: Scope | None
+    ) -> "Survey":
+        found = {suite: find_moves(project, working, suite, stop, scope) for suite in suites}
         moves = [move for own, _ in found.values() for move in own]
         followed = summed(follow(working, moves))
         return cls(working, moves, followed, {suite: trial for suite, (_, trial) in found.items()})
@@ -38,14 +41,15 @@ class Survey:
     def unloaded(self) -> set[Path]:
         return {path for trial in self.trials.values() for path in trial.unloaded}
 
-    def on_disk(self, project: Path) -> OnDisk:
-        trials = self.trials
-        files = [file for suite in trials for file in self.working.of(suite)]
+    def on_disk(self, project: Path, is_owned: Callable[[SavedFile], bool]) -> OnDisk:
+        """Of files that the run does not answer for, it tells only how many tests pass."""
+        trials, owned = self.trials, self.working.only(is_owned)
+        files = [file for suite in trials for file in owned.of(suite)]
         return OnDisk(
             passed=sum(trial.runs[key] for trial in trials.values() for key in trial.passed),
             failing=tuple(one for file in files for one in _failing(project, file, trials[file.suite])),
             skipped=tuple(function for file in files for function in _skipped(file, trials[file.suite])),
-            unedited=self.working.unedited_ids(),
+            unedited=owned.unedited_ids(),
             recorded=tuple(entry.id for file in files for entry in file.entries if entry.id),
             declined=tuple(f"{one.route} {path}" for file in files for one in file.deleted for path in file.sources),
             followed=tuple(self.followed),

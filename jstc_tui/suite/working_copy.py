@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,26 +19,31 @@ from jstc_tui.suite.record import Entry
 
 
 class WorkingCopy:
-    def __init__(self, suites: Sequence[Suite]) -> None:
+    def __init__(self, suites: Sequence[Suite], left_out: Set[Path] | None = None) -> None:
+        """With `left_out` it is a copy of only some files, and the record keeps all that it says of any other."""
         self.files: dict[Path, SavedFile] = {}
         self.closed: Set[Path] = set()  # files that take no new tests, since they do not load
         self._suites = suites
         self._saved: dict[Path, str | None] = {}  # what was read, as it is on disk
+        self._records: dict[Path, dict[str, list[Entry]]] = {}  # by folder and name of file
+        self._is_partial = left_out is not None
         for suite in suites:
             for path in suite.test_files():
-                self._load(suite, path)
+                if path not in (left_out or ()):
+                    self._load(suite, path)
 
     def _load(self, suite: Suite, path: Path) -> None:
         if path.is_symlink() or (saved := self._read(path)) is None:
             return
-        entries = tuple(entry for entry in self._record(path.parent) if entry.file == path.name)
+        entries = tuple(self._record(path.parent).get(path.name, ()))
         if entries or has_header(disk.plain(saved)):
             file = SavedFile(suite, path, disk.plain(saved), entries)
             self.files[path] = file if entries else file.recording(self._left_behind(file)).with_seal_read()
 
     def _left_behind(self, file: SavedFile) -> list[Entry]:
         """The entries from before someone renamed it."""
-        orphans = [entry for entry in self._record(file.path.parent) if not file.path.with_name(entry.file).exists()]
+        recorded = self._record(file.path.parent)
+        orphans = [entry for name in recorded if not file.path.with_name(name).exists() for entry in recorded[name]]
         held = {(block.name, block.fingerprint) for block in file.blocks.values()}
         old = next((entry.file for entry in orphans if (entry.test, entry.syntax) in held), None)
         return [replace(entry, file=file.path.name) for entry in orphans if entry.file == old]
@@ -48,13 +53,25 @@ class WorkingCopy:
             self._saved[path] = disk.read(path)
         return self._saved[path]
 
-    def _record(self, folder: Path) -> list[Entry]:
-        return record.parse(disk.plain(self._read(folder / record.NAME) or ""))
+    def _record(self, folder: Path) -> dict[str, list[Entry]]:
+        if folder not in self._records:
+            self._records[folder] = {}
+            for entry in record.parse(disk.plain(self._read(folder / record.NAME) or "")):
+                self._records[folder].setdefault(entry.file, []).append(entry)
+        return self._records[folder]
 
     def copy(self) -> WorkingCopy:
         twin = copy.copy(self)
         twin.files = dict(self.files)
         return twin
+
+    def only(self, is_wanted: Callable[[SavedFile], bool]) -> WorkingCopy:
+        twin = copy.copy(self)
+        twin.files = {path: file for path, file in self.files.items() if is_wanted(file)}
+        return twin
+
+    def is_changed(self, file: SavedFile) -> bool:
+        return file.text != disk.plain(self._read(file.path) or "")
 
     def of(self, suite: Suite) -> list[SavedFile]:
         return [file for file in self.files.values() if file.suite is suite and file.text]
@@ -130,11 +147,7 @@ class WorkingCopy:
 
     def changes(self, shared: bool, stop: Stop) -> list[FileChange]:
         """Fixtures come first and records last, so that a kill between two files breaks no test and loses none."""
-        changed = {
-            path: unsealed(file.text)
-            for path, file in sorted(self.files.items())
-            if file.text != disk.plain(self._read(path) or "")
-        }
+        changed = {path: unsealed(file.text) for path, file in sorted(self.files.items()) if self.is_changed(file)}
         companions: dict[Path, str] = {}
         for suite in self._suites:
             needy = {path: text for path, text in self.texts(suite).items() if path in changed}
@@ -149,5 +162,6 @@ class WorkingCopy:
     def _new_record(self, folder: Path) -> str:
         """Entries of files that are gone are dropped: deleting a whole file starts it afresh."""
         own = (file for path, file in self.files.items() if path.parent == folder and file.text)
-        others = (e for e in self._record(folder) if folder / e.file not in self.files and (folder / e.file).is_file())
+        unread = {name: entries for name, entries in self._record(folder).items() if folder / name not in self.files}
+        others = (entry for name in unread if self._is_partial or (folder / name).is_file() for entry in unread[name])
         return record.render([*(entry for file in own for entry in file.entries), *others])

@@ -37,6 +37,18 @@ def test_flags_beat_the_environment_then_the_project_then_the_user(chosen, user_
     assert given.items() >= {**expected, "only": ("cart", "stock"), "review": False, "no_sandbox": True}.items()
 
 
+def test_variables_come_from_a_table_unless_flags_give_them(chosen):
+    table = '[env]\nURL = "a=b, c"\nPORT = 8080\nDEBUG = false\nEMPTY = ""'
+    assert chosen(table)["env"] == ("URL=a=b, c", "PORT=8080", "DEBUG=false", "EMPTY=")
+    assert chosen(table, "--env", "A=1", "--env", "B=x=y")["env"] == ("A=1", "B=x=y")
+
+
+@pytest.mark.parametrize("word", ["PORT", "=1", "1ST=a", "MY PORT=1"])
+def test_a_variable_needs_a_name_and_a_value(call, project, word):
+    code, _, err = call("run", project, "--env", word)
+    assert code == 2 and "--env" in err and "is not a variable's name" in err
+
+
 @pytest.mark.parametrize(
     ("mark", "encoding", "ending"),
     [(b"", "utf-8", "\n"), (codecs.BOM_UTF8, "utf-8", "\r\n"), (b"", "utf-8", "\r")],
@@ -55,6 +67,10 @@ def test_files_as_people_save_them(chosen, project, mark, encoding, ending):
         ("seed = true", "seed must be a whole number"),
         ("only = [1]", "only must be a list of texts"),
         ('out = ""', "out is empty"),
+        ("[env]\nPORTS = [1]", 'env must hold lines such as PORT = "8080"'),
+        ('[env]\n"MY-PORT" = "1"', "env is not valid: 'MY-PORT' is not a variable's name"),
+        ('[env]\n"A=B" = "1"', "env is not valid: 'A=B' is not a variable's name"),
+        ('[env]\nPORT = "\\u0000"', "env must be a list of texts"),
         ("budget = nan", "budget is not valid"),
         ('runner = "tape"', "runner is not valid: 'tape' is not one of"),
         ('without = ["serch"]', "without is not valid: 'serch'"),

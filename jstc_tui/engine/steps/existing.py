@@ -28,12 +28,14 @@ def measure_existing(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     # Where someone has deleted a test, the gap that it leaves is their choice.
     declined = {route.partition(" ")[2] for route in on_disk.declined}
     survived = frozenset(mutant for mutant in kills.keys() - killed if tools.goals[mutant].file not in declined)
-    yield ev.Baselined(own.passed, own.failed, covered, on_disk, killed, survived)
+    elsewhere = tools.suite.scope.tested_elsewhere if tools.suite.scope else ()
+    left = frozenset(goal.id for file in elsewhere for goal in tools.goals.within(file))
+    yield ev.Baselined(own.passed, own.failed, covered, on_disk, killed, survived, left)
     yield from marks
 
 
 def known(state: State) -> Known:
-    written = state.written or ev.Written((), (), "")
+    written = state.ever_written
     tests = [entry.test for entry in state.tests.values() if entry.status != "dropped"]
     released = (id for id, entry in state.tests.items() if entry.status == "released")
     return Known(tests, frozenset((*written.tests, *released)), frozenset(map(Path, written.files)))

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from jstc_tui.context import Graph
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.code import Function, Index
-from jstc_tui.domain.errors import Cancelled, JstcError, NothingToTest
+from jstc_tui.domain.errors import Cancelled, NothingToTest
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.outcome import Goal, Goals, Outcome
 from jstc_tui.domain.shards import Shard
+from jstc_tui.domain.sketch import among
 from jstc_tui.domain.tests import Origin, Suspect
 from jstc_tui.domain.text import is_comment
 from jstc_tui.engine import policy
+from jstc_tui.engine.narrowing import Narrowing
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation.use_cases import match_use_cases, read_use_cases
 from jstc_tui.session import scope
@@ -27,23 +28,24 @@ _GONE = "its function is gone"
 def carry_over(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     renewed: set[str] = set()
     if tools.settings.fresh:  # A run on some functions starts anew on those alone: the others share their files.
-        index = tools.language.analyser.index(tools.stop)
-        renewed.update(_targets(tools, index, Graph(index)))
+        narrowing = _narrowing(tools)
+        renewed.update(_targets(tools, _index(tools, narrowing), narrowing))
     yield from inherit(tools.ports.sessions, tools.ports.project, tools.log.id, renewed)
 
 
 def index_sources(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
-    index = tools.language.analyser.index(tools.stop)
-    if not index.files and not index.skipped:
-        raise NothingToTest(f"{tools.ports.project} holds no source files. Give the folder with the project's code.")
-    tools.ready = False
-    tools.runner.prepare(index, tools.stop)
-    tools.load(index)
-    files = _tables(index, tools.goals)
-    edited = {file.path: file for file in files} != tools.state.reach.files
+    narrowing = _narrowing(tools)
+    _load(tools, _index(tools, narrowing))
+    if narrowing:
+        _narrow_suite(tools, narrowing)
+    index, within = tools.index, tools.suite.scope
+    files, chosen = _tables(index, tools.goals), tuple(sorted(within.chosen)) if within else None
+    edited = ({file.path: file for file in files}, chosen) != (tools.state.reach.files, tools.state.scope)
     outlines = (outline(function) for function in index.functions if function.public or not function.parent)
-    targets = _targets(tools, index, tools.graph)
-    yield ev.Indexed(index.name, tuple(outlines), files, targets, index.skipped, tuple(_unread(tools, index)))
+    unread = tuple((file, lines) for file, lines in _unread(tools, index) if not within or file in within.chosen)
+    yield ev.Indexed(
+        index.name, tuple(outlines), files, _targets(tools, index, narrowing), index.skipped, unread, chosen
+    )
     if edited:
         yield from (ev.Cleared(id) for id, found in list(tools.state.suspects.items()) if _gone(tools, found.suspect))
     if tools.settings.use_cases:
@@ -71,24 +73,37 @@ def _unread(tools: Toolbox, index: Index) -> Iterator[tuple[str, int]]:
                 yield file, sum(bool(line.strip()) and not is_comment(line) for line in lines)
 
 
-def _targets(tools: Toolbox, index: Index, graph: Graph) -> tuple[str, ...]:
-    settings = tools.settings
+def _narrowing(tools: Toolbox) -> Narrowing | None:
+    is_narrowed = tools.settings.changed is not None or tools.settings.only not in ((), ("*",))
+    return Narrowing(tools.ports, tools.settings, tools.stop, tools.state.foreign) if is_narrowed else None
 
-    def callers(functions: list[Function]) -> set[str]:
-        return {route[0] for function in functions for route in graph.routes(function.id)}
 
-    ids = [f.id for f in scope.ordered(index) if f.file not in index.by_path or index.by_path[f.file].loads]
-    if settings.only:
-        matching = [function for function in index.functions if scope.matches(function, settings.only)]
-        chosen = {function.id for function in matching if function.public} or callers(matching)
-        if not chosen:
-            raise JstcError(f"No exported function matches --only {' '.join(settings.only)}. See `jstc functions`.")
-        ids = [id for id in ids if id in chosen]
-    if settings.changed is not None:
-        touched = callers(scope.edited(index, tools.ports.changed_lines(settings.changed)))
-        ids = [id for id in ids if id in touched]
-    shard = Shard.parse(settings.shard)
-    return tuple(id for id in ids if shard.holds(index.by_id[id].file))
+def _index(tools: Toolbox, narrowing: Narrowing | None) -> Index:
+    index = narrowing.index() if narrowing else tools.language.analyser.index(tools.stop)
+    if not index.paths and not index.skipped:
+        raise NothingToTest(f"{tools.ports.project} holds no source files. Give the folder with the project's code.")
+    return index
+
+
+def _load(tools: Toolbox, index: Index) -> None:
+    tools.ready = False
+    tools.runner.prepare(index, tools.stop)
+    tools.load(index)
+
+
+def _narrow_suite(tools: Toolbox, narrowing: Narrowing) -> None:
+    generated = tools.suite.generated_files()
+    within = narrowing.scope(tools.index, generated)
+    if narrowing.needs_whole_index(tools.index, within, generated):
+        _load(tools, tools.language.analyser.index(tools.stop))
+        within = narrowing.scope(tools.index, generated)
+    tools.suite.scope = within
+
+
+def _targets(tools: Toolbox, index: Index, narrowing: Narrowing | None) -> tuple[str, ...]:
+    shard = Shard.parse(tools.settings.shard)
+    loading = (f for f in scope.ordered(index) if f.file not in index.by_path or index.by_path[f.file].loads)
+    return tuple(among((f.id for f in loading if shard.holds(f.file)), narrowing.targets(index) if narrowing else None))
 
 
 def _gone(tools: Toolbox, suspect: Suspect) -> bool:

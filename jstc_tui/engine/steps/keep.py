@@ -84,6 +84,8 @@ def _chosen(tools: Toolbox, function: Function) -> set[str] | None:
 def _objection(tools: Toolbox, test: Test, adds: bool) -> str:
     """A function's first test needs no gain, nor does its first without an error: a reader looks for them."""
     state = tools.state
+    if state.scope is not None and tools.index.by_id[test.function].file not in state.scope:
+        return "it tests a function outside the chosen files"
     known = state.tests.get(test.id)
     if known and known.status == "rejected":
         return "you rejected this test"

@@ -97,7 +97,7 @@ def update(state: State) -> Update:
     share = Share(state)
     tests = [test for test in state.to_write() if share.holds(test.function)]
     isolate = bool(state.confirmed and state.confirmed.isolate)
-    return Update(known(state), tests, frozenset(state.revised), isolate, state.settings.shard is not None)
+    return Update(known(state), tests, frozenset(state.due_revisions), isolate, state.settings.shard is not None)
 
 
 def write(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:

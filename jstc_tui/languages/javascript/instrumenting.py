@@ -51,17 +51,17 @@ def instrument_project(host: Host, index: Index, folder: Path, stop: Stop) -> Go
     hidden = [f"{owner}.{member}" for result in results.values() for owner, member in result.hidden]
     (folder / "manifest.json").write_text(json.dumps({"goals": len(goals), "files": entries, "hidden": hidden}))
     if texts := {file.path: results[file.path].code for file in index.files if file.language in COMPILED_LANGUAGES}:
-        _compile(host, texts, stop).replace(folder / COMPILED_LIST)
+        _compile(host, index, texts, stop).replace(folder / COMPILED_LIST)
     return Goals(goals)
 
 
-def _compile(host: Host, instrumented: dict[str, str], stop: Stop) -> Path:
+def _compile(host: Host, index: Index, instrumented: dict[str, str], stop: Stop) -> Path:
     """Types go only now, so that the goals are those of the source, and none of the compiler's making."""
     from jstc_tui.languages.javascript.analysis.files import Layout
     from jstc_tui.languages.javascript.analysis.sources import Sources
     from jstc_tui.languages.javascript.compiling import compile_sources
 
-    sources = Sources(Layout(host, stop), host.cache, stop)
+    sources = Sources(Layout(host, stop), host.cache, stop, index.by_path.keys())
     texts = {
         path: instrumented[path] or module.content.decode(errors="replace")
         for path, module in sources.modules.items()

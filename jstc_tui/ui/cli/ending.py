@@ -9,6 +9,7 @@ import click
 
 from jstc_tui import wiring
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.outcome import Goals
 from jstc_tui.domain.text import first_few
 from jstc_tui.engine.session import Session
 from jstc_tui.session import reports, shortfall
@@ -16,7 +17,7 @@ from jstc_tui.session.exchange import export_session
 from jstc_tui.session.share import Share
 from jstc_tui.ui.cli import options
 from jstc_tui.ui.cli.output import print_json, say, write_file
-from jstc_tui.ui.cli.results import print_results
+from jstc_tui.ui.cli.results import NARROWED, print_results
 
 _FILES = {
     "lcov": "Write coverage as an LCOV tracefile.",
@@ -92,7 +93,8 @@ def _content(session: Session, kind: str) -> bytes:
         return export_session(wiring.open_sessions(), session.id)
     state, index, goals = session.state, session.index, session.goals
     assert index and goals
-    share = Share(state)
+    share, counted = Share(state), set(state.reach.counted)
+    goals = Goals(goal for goal in goals.all if state.scope is None or goal.file in counted)
     tests, suspects = share.wanted_tests(), [entry.suspect for entry in share.raised_suspects()]
     if kind == "lcov":
         return reports.lcov(index, goals, state.reach.done).encode()
@@ -100,4 +102,5 @@ def _content(session: Session, kind: str) -> bytes:
         failures = {id: entry.reason for id, entry in state.tests.items() if entry.wanted and not entry.passing}
         others = [test for test in state.on_disk.failing if test.id not in failures]
         return reports.junit(index, tests, suspects, failures, others).encode()
-    return reports.markdown(index, goals, state.reach.done, tests, suspects, share.shard).encode()
+    note = f"\n{NARROWED}\n" * (state.scope is not None)
+    return (reports.markdown(index, goals, state.reach.done, tests, suspects, share.shard) + note).encode()

@@ -123,6 +123,8 @@ def _typed(setting: Setting, project: Path) -> Any:
     if setting.key == "env" and isinstance(value, dict):
         if not all(isinstance(one, str | int | float) for one in value.values()):
             raise setting.refusal('must hold lines such as PORT = "8080".')
+        if misnamed := next((name for name in value if "=" in name), None):
+            raise setting.refusal(f"is not valid: {misnamed!r} is not a variable's name.")
         value = [f"{name}={str(one).lower() if isinstance(one, bool) else one}" for name, one in value.items()]
     items = value if kind == "a list of texts" and isinstance(value, list) else [value]
     for item in items:

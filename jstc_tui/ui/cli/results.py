@@ -14,12 +14,15 @@ from jstc_tui.session.state import State
 from jstc_tui.ui.cli.output import say, table
 
 _MOST_FILES = 30
+NARROWED = "These figures are of the files that --only or --changed chose, and not of the whole project."
 
 
 def print_results(state: State, summary: dict[str, Any]) -> None:
     _files(state, summary["tests"])
+    if state.scope is not None:
+        say(NARROWED)
     if summary["shard"]:
-        files = f"{len(Share(state).files())} of {counted(len(state.reach.files), 'file')}"
+        files = f"{len(Share(state).files())} of {counted(len(state.reach.counted), 'file')}"
         say(f"Shard {summary['shard']} holds {files}. `jstc merge` joins the shards.")
     if passed := summary["existing"]["passed"]:
         say(f"Coverage includes {counted(passed, 'test')} that the project had already.")

@@ -77,7 +77,7 @@ def generate(session: Session, budget: Budget, signalled: threading.Event) -> st
         raise NothingToTest(
             f"The budget of {budget.seconds:g} s ran out while building or indexing. Give a larger --budget."
         )
-    if not session.index.public and not session.state.tests:
+    if not session.index.public and not session.state.tests and not session.index.outside:
         skipped = "".join(f"\n  {place(s.file, s.line)}: {s.reason}" for s in session.index.skipped[:10])
         raise NothingToTest(f"{session.state.project} exports no functions that can be tested.{skipped}")
     return ended

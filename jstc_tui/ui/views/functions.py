@@ -52,7 +52,10 @@ def listed(ui: UiState) -> list[Item]:
 @lru_cache(maxsize=1)
 def _listed(ui: UiState, _: _Same, query: str, unexported: bool, guest: str) -> list[Item]:
     state = ui.session.state
-    everyone = [f for f in state.functions.values() if f.public or unexported or f.id == guest]
+    aside = state.reach.files.keys() - state.reach.counted  # a narrowed run does not know how well these are tested
+    everyone = [
+        f for f in state.functions.values() if f.id == guest or (f.file not in aside and (f.public or unexported))
+    ]
     if query:
         ranked = [(rank, len(f.name), f.id) for f in everyone if (rank := _match(query, f)) is not None]
         return [Item("function", id) for *_, id in sorted(ranked)]

@@ -4,6 +4,7 @@
 """
 
 import re
+from collections.abc import Set
 from pathlib import Path
 
 from jstc_tui.domain.code import Example, Index, Library, Skipped, SourceFile
@@ -11,11 +12,13 @@ from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.generated import has_header
 from jstc_tui.domain.language import never
 from jstc_tui.domain.limits import NESTING
+from jstc_tui.domain.sketch import Sketch
 from jstc_tui.languages.ignored import needs
 from jstc_tui.languages.java import layout
 from jstc_tui.languages.java.analysis.catalogue import Catalogue, Unit
 from jstc_tui.languages.java.analysis.functions import Functions, constants_in, patterns_in
 from jstc_tui.languages.java.analysis.libraries import library
+from jstc_tui.languages.java.analysis.sketch import sketch
 from jstc_tui.languages.java.host import Host
 from jstc_tui.languages.java.syntax import dedented, descendants, field, javadoc, line, modifiers, nests_deeper, parse
 from jstc_tui.languages.markdown import examples_in
@@ -28,7 +31,11 @@ class JavaAnalyser:
         self._units: dict[tuple[str, str], Unit] = {}  # by path and digest
         self.catalogue = Catalogue([])  # of the latest index
 
-    def index(self, stop: Stop = never) -> Index:
+    def sketch(self) -> Sketch:
+        return sketch(self._host.project)
+
+    def index(self, stop: Stop = never, within: Set[str] | None = None) -> Index:
+        """Always whole: any class may be the implementation that a parameter needs."""
         project, read, units = self._host.project, self._files.content, {}
         sources, unbuildable = layout.sources(project)
         skipped = [Skipped(path, needs(file)) for path, file in unbuildable.items()]

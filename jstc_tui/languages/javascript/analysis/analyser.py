@@ -1,12 +1,13 @@
 """The Analyser for JavaScript."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import partial
 from pathlib import Path
 
 from jstc_tui.domain.code import Example, Index, Library, Skipped, SourceFile
 from jstc_tui.domain.errors import Cancelled, JstcError, Stop
 from jstc_tui.domain.language import never
+from jstc_tui.domain.sketch import Sketch, among
 from jstc_tui.languages.javascript.analysis.declarations import ProjectTypes
 from jstc_tui.languages.javascript.analysis.documents import code_blocks, single_tests
 from jstc_tui.languages.javascript.analysis.files import Layout
@@ -15,6 +16,7 @@ from jstc_tui.languages.javascript.analysis.linking import browser_functions, li
 from jstc_tui.languages.javascript.analysis.loader import Loaded
 from jstc_tui.languages.javascript.analysis.packages import package_name
 from jstc_tui.languages.javascript.analysis.reflection import Reflection
+from jstc_tui.languages.javascript.analysis.sketch import sketch
 from jstc_tui.languages.javascript.analysis.sources import Module, Sources, read_source
 from jstc_tui.languages.javascript.caching import cached, collector_paused, digest, key_for, stamp
 from jstc_tui.languages.javascript.dialects import is_typescript
@@ -28,10 +30,13 @@ class JsAnalyser:
         self._host = host
         self._digests: dict[str, tuple[tuple[int, ...], str | None]] = {}
 
+    def sketch(self) -> Sketch:
+        return sketch(Layout(self._host))
+
     @collector_paused()
-    def index(self, stop: Stop = never) -> Index:
+    def index(self, stop: Stop = never, within: Set[str] | None = None) -> Index:
         layout = Layout(self._host, stop)
-        sources = Sources(layout, self._host.cache, stop)
+        sources = Sources(layout, self._host.cache, stop, within)
         reflection = Reflection(self._host, sources, stop)
         types = ProjectTypes(self._host, sources, stop)
         broken = [Skipped(each.path("package.json"), each.problem) for each in layout.packages.values() if each.problem]
@@ -46,8 +51,9 @@ class JsAnalyser:
             examples=self._examples(
                 layout, sorted(layout.documents, key=lambda path: path.count("/")), code_blocks, stop
             ),
-            tests=self._examples(layout, layout.tests, single_tests, stop),
+            tests=self._examples(layout, among(layout.tests, within), single_tests, stop),
             entries=tuple(entry for entry in layout.entries if entry[1] in sources.modules),
+            outside=sources.outside,
         )
 
     def changed(self, index: Index) -> list[str]:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.limits import SOURCE_BYTES
+from jstc_tui.domain.sketch import among
 from jstc_tui.domain.store import Cache
 from jstc_tui.languages.javascript.analysis.batch import scan_all
 from jstc_tui.languages.javascript.analysis.files import Layout, copy_kind
@@ -64,17 +66,18 @@ def read_source(layout: Layout, path: str) -> bytes | Skipped:
 
 
 class Sources:
-    def __init__(self, layout: Layout, cache: Cache, stop: Stop) -> None:
+    def __init__(self, layout: Layout, cache: Cache, stop: Stop, within: Set[str] | None = None) -> None:
         self.layout = layout
         self.skipped: list[Skipped] = []
         self._closures: dict[str, frozenset[str]] = {}
         modules: dict[str, Module] = {}
-        pending, seen = layout.sources, set(layout.sources)
+        seen = set(pending := among(layout.sources, within))
         while pending:
             modules |= self._read(pending, cache, stop)
             pending = sorted(filter(layout.holds, {file for each in modules.values() for file in each.files} - seen))
             seen.update(pending)
         self.modules = dict(sorted(modules.items()))
+        self.outside = tuple(path for path in layout.sources if path not in seen)
 
     @cached_property
     def compiled(self) -> frozenset[str]:
@@ -86,6 +89,9 @@ class Sources:
                 neighbours[file].append(path)
         pending = [path for path, module in self.modules.items() if is_compiled(path) or module.parsed.jsx]
         plain = {path for path, module in self.modules.items() if path.endswith(".js") and module.parsed.module_syntax}
+        if self.outside and (any(map(is_compiled, self.outside)) or self.layout.packages[""].declares("react")):
+            # The files that link these with TypeScript or JSX may be among those that were not read.
+            pending += (path for path in plain if self.layout.package_of(path).text("type") != "module")
         for path in pending:
             pending += plain.intersection(neighbours[path])
             plain.difference_update(neighbours[path])

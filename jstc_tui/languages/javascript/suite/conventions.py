@@ -45,7 +45,7 @@ def package_folder(root: Path, index: Index) -> Path:
     """Where tests are saved and run: a repository of several languages may keep its one package in a folder."""
     if (root / "package.json").is_file():
         return root
-    shared = Path(os.path.commonpath([os.path.dirname(file.path) for file in index.files] or [""]))
+    shared = Path(os.path.commonpath([os.path.dirname(path) for path in index.paths] or [""]))
     return next((root / up for up in (shared, *shared.parents) if (root / up / "package.json").is_file()), root)
 
 

@@ -21,7 +21,7 @@ def numbered(folder: Path, stem: str, ending: str) -> Iterator[Path]:
 def stem_for(source: str, index: Index) -> str:
     """The shortest of its name, its folders with its name, and all with the extension that no other source has."""
     own, name = _stems(source), PurePosixPath(source).stem.lower()
-    rivals = [_stems(path) for path in {source, *index.by_path} if _cleaned(name) in _cleaned(path.lower())]
+    rivals = [_stems(path) for path in {source, *index.paths} if _cleaned(name) in _cleaned(path.lower())]
     claims = Counter(stem for stems in rivals for stem in {stem.lower() for stem in stems})
     # A file at the top keeps its plain name, which no longer name can take from it.
     if own[0] == own[1] and [stems[1].lower() for stems in rivals].count(own[0].lower()) == 1:

@@ -3,7 +3,7 @@
 import ast
 import posixpath
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from jstc_tui.domain.case import Value
 from jstc_tui.domain.code import Example, Function, Index, Library, Skipped, SourceFile
 from jstc_tui.domain.errors import Cancelled, Stop
 from jstc_tui.domain.language import never
+from jstc_tui.domain.sketch import Sketch, among
 from jstc_tui.languages.ignored import explained
 from jstc_tui.languages.python.analysis import libraries
 from jstc_tui.languages.python.analysis.documents import code_blocks, docstring_examples, single_tests
@@ -18,6 +19,7 @@ from jstc_tui.languages.python.analysis.functions import Functions, constants_in
 from jstc_tui.languages.python.analysis.layout import Layout
 from jstc_tui.languages.python.analysis.modules import Module, Modules, absolute_imports
 from jstc_tui.languages.python.analysis.reflection import Reflection
+from jstc_tui.languages.python.analysis.sketch import sketch
 from jstc_tui.languages.python.analysis.usage import pattern_of
 from jstc_tui.languages.python.host import Host
 from jstc_tui.languages.source_files import SourceFiles
@@ -34,9 +36,13 @@ class PyAnalyser:
         """Values that the project defines, as of the latest index."""
         return self._samples
 
-    def index(self, stop: Stop = never) -> Index:
+    def sketch(self) -> Sketch:
+        return sketch(self._host.project, Layout(self._host.project))
+
+    def index(self, stop: Stop = never, within: Set[str] | None = None) -> Index:
         layout, skipped, read = Layout(self._host.project), list[Skipped](), self._files.content
-        parsed = self._named(layout, list(self._parse(layout, skipped, stop)), skipped)
+        layout.tests = among(layout.tests, within)
+        parsed = self._named(layout, list(self._parse(layout, within, skipped, stop)), skipped)
         checkout = Checkout(self._host.project)
         modules, reflection = Modules(parsed), Reflection(self._host, parsed, checkout.ignored_files, stop)
         finder = Functions(modules, reflection.accesses())
@@ -63,10 +69,11 @@ class PyAnalyser:
             examples=tuple(examples),
             tests=tuple(one for path in layout.tests if "jstc" not in path for one in single_tests(path, read(path))),
             entries=tuple((module.name, module.path) for module in tops),
+            outside=tuple(path for path in layout.sources if within is not None and path not in within),
         )
 
-    def _parse(self, layout: Layout, skipped: list[Skipped], stop: Stop) -> Iterator[Module]:
-        for path, content in self._files.for_index(layout.sources, skipped, stop):
+    def _parse(self, layout: Layout, within: Set[str] | None, skipped: list[Skipped], stop: Stop) -> Iterator[Module]:
+        for path, content in self._files.for_index(among(layout.sources, within), skipped, stop):
             try:
                 module = Module(path, content)
             except SyntaxError as error:

@@ -27,6 +27,7 @@ def snake(text: str) -> str:
 def stem_for(source: str, index: Index) -> str:
     """For its file of tests: the module's last name, or its whole name if another has the same."""
     lasts = [snake(file.format.rpartition(".")[2]) for file in index.files]
+    lasts += (snake(PurePosixPath(path.removesuffix("/__init__.py")).stem) for path in index.outside)
     module = index.by_path[source].format if source in index.by_path else PurePosixPath(source).stem
     last = snake(module.rpartition(".")[2])
     return (snake(module) if lasts.count(last) > 1 else last) or "module"
