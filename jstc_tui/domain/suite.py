@@ -148,10 +148,10 @@ class Suite(Protocol):
         """In the sandbox, as if the files were saved. However slow the machine, only a hang cuts it short."""
 
     def baseline(self, generated: Set[Path], stop: Stop) -> Baseline:
-        """Runs the project's tests, but for those files."""
+        """Runs the project's tests, but for those files: the generated ones, and any that a narrowed run leaves out."""
 
     def kills(self, generated: Files, mutants: Sequence[int], stop: Stop) -> dict[int, bool]:
-        """Whether the tests on disk kill each: the project's own, and these generated files as if they were saved.
+        """Whether the tests on disk kill each: those that `baseline` ran, and these files as if they were saved.
 
         Only tests that pass without a mutant count. It goes in order, and at `stop` returns what it has so far.
         """

@@ -49,7 +49,7 @@ def inherit(sessions: Sessions, project: Path, new_id: str, renewed: Set[str]) -
 def _handed_on(state: State, renewed: Set[str]) -> Iterator[ev.Event]:
     """Its tests, suspects and advice, as events that follow its index."""
     marks: dict[tuple[ev.TestStatus, str], list[str]] = defaultdict(list)
-    for id, entry in (state.tests | state.shelf.tests).items():
+    for id, entry in state.all_tests.items():
         if entry.status != "dropped" and entry.test.function not in renewed:
             yield ev.Kept(entry.test, entry.code)
             marks[entry.status, entry.reason].append(id)

@@ -107,7 +107,7 @@ class Log:
         from jstc_tui.generation.scenarios import passing
 
         with self.lock:
-            works = [self.state.work[function]] if function else list(self.state.work.values())
+            works = [self.state.work[function]] if function else self.state.work_in_scope()
             planned = [scenario for work in works for scenario in work.scenarios.values()]
             tests = [entry.test for entry in self.state.tests.values() if entry.passing]
         met = passing(planned, tests)

@@ -20,7 +20,7 @@ class _Answer(NamedTuple):
 
 def pairs(states: Sequence[State], reviewed: bool = False) -> list[dict[str, Any]]:
     """`states` go from old to new, and the last word on a test holds. `reviewed` wants that word from a person."""
-    latest = {(state.project, id): entry for state in states for id, entry in state.tests.items()}
+    latest = {(state.project, id): entry for state in states for id, entry in state.all_tests.items()}
     found = {}
     for state in states:
         for id, answer in _kept_answers(state):

@@ -54,6 +54,10 @@ class Results:
         return self.index.scope if self.index else None
 
     @property
+    def all_tests(self) -> dict[str, TestEntry]:
+        return self.tests | self.shelf.tests
+
+    @property
     def all_suspects(self) -> dict[str, SuspectEntry]:
         return self.shelf.suspects | self.suspects
 
@@ -126,6 +130,10 @@ class Results:
             return self.reach.total
         outline = self.functions[function]
         return self.reach.within(outline.file, outline.line, outline.end_line)
+
+    def work_in_scope(self) -> list[Work]:
+        files = None if self.scope is None else set(self.scope)
+        return [work for id, work in self.work.items() if files is None or file_of(id, self.functions) in files]
 
     def tests_of(self, function: str) -> list[TestEntry]:
         return [self.tests[id] for id in self.work[function].tests] if function in self.work else []
@@ -314,7 +322,7 @@ class Results:
             self._hold(entry)
             self._follow_ids(entry, renumbering(goals))
             self.confirmed = None
-        suspects = self.shelf.suspects | self.suspects
+        suspects = self.all_suspects
         self.suspects = {id: found for id, found in suspects.items() if self._is_in(scope, found.suspect)}
         self.shelf.suspects = {id: found for id, found in suspects.items() if id not in self.suspects}
 

@@ -10,6 +10,7 @@ import pytest
 
 from jstc_tui import wiring
 from jstc_tui.domain import events as ev
+from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.settings import Settings
 from jstc_tui.engine.steps.keep import _objection
 from jstc_tui.languages.java.analysis.sketch import sketch as java_sketch
@@ -60,6 +61,7 @@ def test_what_belongs_to_other_files_outlasts_narrowed_runs(tmp_path, home):
         first.steering.add_fact("src/text.js:shout", "It takes a word.")
         first.steering.ask("src/text.js:shout", "examples")
         first.machine.fulfil()
+        first.record(ev.ScenarioAdded(Scenario("loud", "src/text.js:shout", "user", "it shouts")))
         (suspect,) = first.state.suspects
         first.authoring.judge(suspect, "bug")
         statuses = {id: entry.status for id, entry in first.state.tests.items() if entry.status != "dropped"}
@@ -67,11 +69,12 @@ def test_what_belongs_to_other_files_outlasts_narrowed_runs(tmp_path, home):
     (project / "src/old.js").rename(project / "old.txt")
     (project / "src/cart.js").write_text(SHOP["src/cart.js"].replace("total +", "1 + total +"))
 
-    with opened(project, home, only=("src/price.js",), steps=12) as second:
+    with opened(project, home, only=("src/price.js",), fresh=True, steps=12) as second:
         second.machine.run()
         second.authoring.write()
         said = summary(second)
         assert not any(said[field] for field in ("changed", "moved", "removed", "suspects"))
+        assert {scenario["function"] for scenario in said["scenarios"]} == {"shipping"}
         assert said["scope"] == ["src/price.js"] and said["statements"] == 100
         assert {test.function for test in second.state.wanted_tests()} == {"src/price.js:shipping"}
     after = on_disk(project)
@@ -80,7 +83,7 @@ def test_what_belongs_to_other_files_outlasts_narrowed_runs(tmp_path, home):
 
     (project / "old.txt").rename(project / "src/old.js")
     (project / "src/cart.js").write_text(SHOP["src/cart.js"])
-    with opened(project, home, only=("round",), fresh=True) as third:
+    with opened(project, home, True, only=("round",)) as third:
         assert "src/text.js" in third.index.outside and third.machine.notice_edits() == []
         third.authoring.write()
         (project / "src/text.js").touch()
@@ -136,6 +139,17 @@ def test_a_renamed_file_takes_its_tests_along_and_a_new_one_gets_some(tmp_path, 
     assert [one["source"] for one in said["moved"]] == ["src/kept.js"] and not said["removed"] and not said["changed"]
     assert saved_files(clone).keys() ^ saved_files(project).keys() == {"old.test.js", "kept.test.js", "new.test.js"}
     assert (tmp_path / "lcov").read_text().count("SF:") == 2
+
+
+def test_narrowed_shards_with_jobs_merge_to_the_same_files(tmp_path, home, capsys):
+    project, exported = write_project(tmp_path / "shop", SHOP), str(tmp_path / "shard.json")
+    clone = shutil.copytree(project, tmp_path / "clone")
+    flags = ["--model", "none", "--without", "search", "--only", "price.js", "--jobs", "2", "--shard", "1/1"]
+    assert invoke(["run", str(project), *flags, "--export", exported]) == 0
+    assert "A job failed" not in capsys.readouterr().err
+    assert invoke(["merge", str(clone), exported, "--json", "--fail-under", "90"]) == 0
+    assert json.loads(capsys.readouterr().out.splitlines()[-1])["scope"] == ["lib/price.js", "src/price.js"]
+    assert saved_files(clone) == saved_files(project) != {}
 
 
 def test_saved_tests_that_import_a_large_entry_still_hold_their_function(tmp_path, home):
