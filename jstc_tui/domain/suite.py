@@ -111,6 +111,7 @@ class Suite(Protocol):
     folders: tuple[Path, ...]  # the project's, and the one in which its code runs
     timeout_seconds: float = inf  # what the runner allows one test by default
     can_isolate: bool = False  # a draft can load the project's modules afresh for each test
+    fixes_code: bool = False  # `polished` applies a linter's fixes, so tests are confirmed as it leaves them
 
     def show(self, case: Case) -> str:
         """Statements and checks as code, without imports or a title. `Reader.read` accepts it back."""
@@ -133,7 +134,7 @@ class Suite(Protocol):
         """No test in it has a name that is `taken`."""
 
     def polished(self, files: Files, stop: Stop) -> Files:
-        """Drafts and companions as the project's compiler and formatter want them. They behave the same."""
+        """Drafts and companions as the project's compiler and formatter want them, with the tests in order."""
         return files
 
     def companions(self, files: Files, whole: bool = False) -> Files:

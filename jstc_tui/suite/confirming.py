@@ -134,7 +134,7 @@ class Confirmation:
 
     def _round(self, tests: Sequence[Test], isolate: bool) -> _Round:
         working = self._working.copy()
-        keys = working.add(self._suite, tests, isolate, {})
+        keys = working.add(self._suite, tests, isolate, {}, self._stop if self._suite.fixes_code else None)
         with ThreadPoolExecutor(2) as pool:
             laptop, server = pool.map(lambda one: run(working, self._suite, one, self._stop), (_LAPTOP, _BUILD_SERVER))
         laptop = _silenced(laptop)

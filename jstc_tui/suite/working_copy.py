@@ -18,6 +18,12 @@ from jstc_tui.suite.files import SavedFile
 from jstc_tui.suite.record import Entry
 
 
+def _retitled(draft: Draft, plain: SavedFile, fixed: SavedFile) -> Draft:
+    """A linter's fix may change a title."""
+    names = dict(zip(plain.blocks, fixed.blocks, strict=False))
+    return replace(draft, names={id: names.get(name, name) for id, name in draft.names.items()})
+
+
 class WorkingCopy:
     def __init__(self, suites: Sequence[Suite], left_out: Set[Path] | None = None) -> None:
         """With `left_out` it is a copy of only some files, and the record keeps all that it says of any other."""
@@ -116,12 +122,24 @@ class WorkingCopy:
         texts = {path: draft.text for path, draft in drafts}
         texts |= suite.polished(texts, polish) if polish else {}
         keys: dict[str, Key] = {}
+        joined = {path: self.files[path].text for path in texts if not self.is_free(path)}
         for path, draft in drafts:
+            if polish and suite.fixes_code:
+                draft = _retitled(draft, SavedFile(suite, path, draft.text), SavedFile(suite, path, texts[path]))
             file = self._joined(suite, path, texts[path]) or planned.files[path]
             names = {id: name for id, name in draft.names.items() if name in file.blocks}
             self.put(file.recording(file.entry_for(name, id, routes.get(id, "")) for id, name in names.items()))
             keys |= {id: (path, name) for id, name in draft.names.items()}
+        if polish and suite.fixes_code:
+            self._polish_joins(suite, joined, polish)
         return keys
+
+    def _polish_joins(self, suite: Suite, before: Mapping[Path, str], stop: Stop) -> None:
+        """Joining may break a rule, such as an order of imports. Where nothing needed a fix, only what is new does."""
+        clean = [path for path, text in suite.polished(before, stop).items() if text == before[path]]
+        for path, text in suite.polished({path: self.files[path].text for path in clean}, stop).items():
+            if len(SavedFile(suite, path, text).blocks) == len(self.files[path].blocks):
+                self.put(self.files[path].rewritten(path, text))
 
     def _place(self, suite: Suite, group: Sequence[Test], isolate: bool) -> tuple[Path, Draft]:
         for path in suite.places(group):

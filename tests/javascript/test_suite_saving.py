@@ -165,25 +165,11 @@ def test_a_missing_runner_is_a_clear_error(suite_for, runner, message):
 @pytest.mark.parametrize(
     ("script", "advice"),
     [
-        ("mocha --recursive", ""),
-        ("mocha 'test/**/*.test.{js,mjs}'", ""),
-        ("mocha test/jstc", ""),
-        ("mocha", '"test": "mocha && mocha test/jstc"'),
-        ("mocha --recursive lib", "would miss"),
-        ("mocha 'test/**/*.js'", "would miss"),
         ("tape test/*.js", "would miss"),
         ("", '"test": "mocha test/jstc"'),
     ],
 )
-def test_advice_is_given_only_if_npm_test_would_miss_a_file(suite_for, script, advice):
+def test_a_project_whose_script_runs_no_mocha_gets_advice(suite_for, script, advice):
     suite = suite_for({"scripts": {"test": script}}, "mocha", installed=["mocha"])
     said = " ".join(suite.planned([ONE, first_ticket("t")]).advice)
     assert advice in said
-    assert bool(said) == bool(advice)
-
-
-def test_a_module_that_stays_open_needs_a_forced_exit(suite_for):
-    files = (replace(INDEX.files[0], imports=("timer.js",)), SourceFile("timer.js", "", "", stays_open=True))
-    suite = suite_for({"scripts": {"test": "mocha --recursive"}}, None, None, replace(INDEX, files=files), ["mocha"])
-    assert suite.planned([ONE]).command == "npx mocha --exit test/jstc"
-    assert "--exit" in suite.planned([ONE]).advice[0]

@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 
 from jstc_tui.domain.errors import JstcError, Stop
+from jstc_tui.domain.generated import has_header
 from jstc_tui.domain.language import never
 from jstc_tui.domain.limits import SOURCE_BYTES
 from jstc_tui.languages.javascript.analysis.packages import (
@@ -21,6 +22,7 @@ from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.tsconfig import CONFIG_NAMES, TsConfig, read_configs
 from jstc_tui.languages.project_files import project_files
 from jstc_tui.sandbox.checkout import Checkout
+from jstc_tui.sandbox.checkout.products import read
 
 _NEVER = frozenset({"node_modules", "bower_components", "jspm_packages"})
 _TESTS = re.compile(r"(^|/)(tests?|specs?|__tests?__|e2e)/|(^|[/._-])(tests?|spec)\.\w+$|(^|/)test-[^/]+$")
@@ -35,6 +37,11 @@ _ASIDE = re.compile(
 _DOCUMENT = re.compile(r"(^|/)(readme[^/]*|(usage|api|guide)\.md|(docs?|guides?)/.*\.(md|markdown))$", re.IGNORECASE)
 _BUNDLER = re.compile(rb"\[function ?\((require|_dereq_),module,exports\)|__webpack_require__\.[a-z]|var __commonJS =")
 _MINIFIED_LINE = 250
+_HEADER_BYTES = 2000
+
+
+def is_test(path: str) -> bool:
+    return _TESTS.search(path) is not None
 
 
 def copy_kind(content: bytes) -> str:
@@ -269,6 +276,8 @@ class Layout:
             self.declarations += [] if self._is_apart(path) else [path]
         elif not path.endswith(SUFFIXES) and not is_compiled(path):
             self.documents += [path] if _DOCUMENT.search(inside) and not _TESTS.search(inside) else []
+        elif has_header(read(self.root / path, _HEADER_BYTES).decode("utf-8-sig", "replace")):
+            return
         elif _TESTS.search(inside):
             self.tests.append(path)
         elif not _ASIDE.search(inside):

@@ -1,11 +1,12 @@
 'use strict';
 // Fixtures shared by the generated tests in this folder. `cleanUp` undoes them after each test.
-const fs = require('node:fs');
-const http = require('node:http');
-const os = require('node:os');
-const path = require('node:path');
-const { Duplex, Readable, Writable } = require('node:stream');
-const vm = require('node:vm');
+// Jest 26 cannot load a built-in by its `node:` name.
+const fs = require('fs');
+const http = require('http');
+const os = require('os');
+const path = require('path');
+const { Duplex, Readable, Writable } = require('stream');
+const vm = require('vm');
 
 // Taken now, because the code under test may replace them.
 const { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } = fs;
@@ -202,7 +203,7 @@ function fixClock(time) {
   hrtime.bigint = () => BigInt(now) * 1000000n;
   replace(process, 'hrtime', hrtime);
   replace(process, 'uptime', () => now / 1e3);
-  replace(performance, 'now', () => now);
+  if (globalThis.performance) replace(performance, 'now', () => now);
 }
 
 /** Sets an environment variable until the test ends. Null unsets it. */
@@ -294,14 +295,14 @@ function forgetModules(folder) {
 
 let importRound;
 
-/** Imports an ES module, and the files that it imports, afresh for this test. `file` is relative to this file. */
+/** Imports an ES module, and the files that it imports, afresh for this test. `file` is a URL, or relative to this file. */
 function importFresh(file) {
   if (importRound === undefined) {
     const hook = `export function resolve(specifier, context, next) {
       const query = /[?]round=[0-9]+$/.exec(context.parentURL);
       return next(query && specifier.startsWith('.') ? specifier + query[0] : specifier, context);
     }`;
-    require('node:module').register?.(`data:text/javascript,${encodeURIComponent(hook)}`);
+    require('module').register?.(`data:text/javascript,${encodeURIComponent(hook)}`);
     importRound = 0;
   }
   undoings.push(() => importRound++);

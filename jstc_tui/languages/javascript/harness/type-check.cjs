@@ -11,7 +11,7 @@ const { repairer } = require('./type-repairs.cjs');
 
 const MAX_ROUNDS = 12; // the compiler reports one wrong argument of a call at a time
 const DECLARATIONS = /\.d\.[cm]?ts$/;
-const RUNNER_GLOBAL = /^Cannot find name '(describe|it|beforeEach|afterEach|expect|jest)'/;
+const RUNNER_GLOBAL = /^Cannot find name '(describe|it|suite|test|beforeEach|afterEach|setup|teardown|expect|jest|vi)'/;
 const USUAL_OPTIONS = { strict: true, target: 'es2022', module: 'esnext', moduleResolution: 'node', esModuleInterop: true };
 
 const project = createRequire(path.resolve('package.json'));
@@ -43,7 +43,7 @@ if (!installed.includes('node')) ambient.push(path.join(path.dirname(tools.resol
 
 // A `types` list hides the packages that it leaves out, unless a file asks for them.
 const directives = installed.filter((name) => options.types?.includes(name) === false).map((name) => `/// <reference types="${name}" />\n`);
-const withDirectives = (text) => text.replace(/^(\/\/.*\n)*/, `$&${directives.join('')}`);
+const withDirectives = (text) => text.replace(/^(\/\/.*\n)*/, `$&${directives.filter((line) => !text.includes(line)).join('')}`);
 
 const read = (file) => texts.get(file) ?? ts.sys.readFile(file);
 const service = ts.createLanguageService({
@@ -59,7 +59,7 @@ const service = ts.createLanguageService({
   readFile: read,
   realpath: ts.sys.realpath,
   getDirectories: ts.sys.getDirectories,
-  directoryExists: (folder) => `${request.folder}/`.startsWith(`${folder}/`) || ts.sys.directoryExists(folder),
+  directoryExists: (folder) => [...texts.keys()].some((file) => file.startsWith(`${folder}/`)) || ts.sys.directoryExists(folder),
 });
 
 /** The innermost node that holds the whole of an error. */
@@ -87,7 +87,7 @@ function repaired(file, errors) {
 /** The titles of the `describe` and `it` calls around a node, outermost first. */
 function titlesAround(node) {
   if (!node) return [];
-  const titled = ts.isCallExpression(node) && /^(describe|it)$/.test(node.expression.getText());
+  const titled = ts.isCallExpression(node) && /^(describe|it|suite|test)$/.test(node.expression.getText());
   return [...titlesAround(node.parent), ...(titled ? [node.arguments[0]?.text ?? ''] : [])];
 }
 

@@ -21,7 +21,7 @@ from jstc_tui.languages.project_files import text_of
 from jstc_tui.sandbox.checkout import Checkout
 
 RUNNERS = ("mocha", "jest", "vitest", "node")
-_TEST_FOLDERS = ("test", "tests", "__tests__", "spec")
+TEST_FOLDERS = ("test", "tests", "__tests__", "spec")
 _CONFIGS = {"mocha": (".mocharc*",), "jest": ("jest.config.*",), "vitest": ("vitest.config.*", "vite.config.*")}
 _SAMPLED_FILES = 12
 _STRING_OR_COMMENT = re.compile(r"""//.*|/\*[\s\S]*?\*/|`[^`]*`|(["'])(?:\\.|(?!\1).)*\1""")
@@ -53,12 +53,13 @@ def package_folder(root: Path, index: Index) -> Path:
 class Conventions:
     root: Path  # where the index's paths start
     project: Path  # the package, in which the runner starts
-    out: Path
+    out: Path  # for the tests, unless the project's command looks elsewhere
     runner: str  # one of RUNNERS
     style: Style
     compiled: frozenset[str] = frozenset()  # the sources that need a compiler
     import_suffix: str = ".js"  # how TypeScript sources end the names of each other: ".js", ".ts" or ""
     tsconfig: TsConfig = field(default_factory=TsConfig, compare=False)
+    is_out_given: bool = False  # by the user
 
     @classmethod
     def detect(cls, host: Host, index: Index, out: Path | None, runner: str | None) -> "Conventions":
@@ -80,7 +81,7 @@ class Conventions:
         folder = real / folder.relative_to(start) if start else folder.resolve()
         compiled = frozenset(file.path for file in index.files if file.language in COMPILED_LANGUAGES and file.loads)
         style, suffix = _style(root, index), _import_suffix(root, index, runner)
-        return cls(real, project.resolve(), folder, runner, style, compiled, suffix, tsconfig)
+        return cls(real, project.resolve(), folder, runner, style, compiled, suffix, tsconfig, out is not None)
 
     def for_script(self) -> "Conventions":
         """For a file that plain Node runs in the project's folder."""
@@ -89,6 +90,12 @@ class Conventions:
     @cached_property
     def test_script(self) -> str:
         return test_script(self.project)
+
+    @cached_property
+    def knows_node_prefix(self) -> bool:
+        """Whether a test can load a built-in as `node:fs`."""
+        folder = installed(self.project, "jest") if self.runner == "jest" else None
+        return not (folder and re.match(r"2[0-7]\.", Package(folder).text("version")))
 
     @property
     def subfolder(self) -> str:
@@ -124,8 +131,8 @@ class Conventions:
         """Jest and Vitest bring compilers of their own."""
         return self.compiles and self.runner in ("mocha", "node")
 
-    def extension(self, is_module: bool, typed: bool = False) -> str:
-        plain = is_module == in_module_scope(self.out) or (typed and not self.needs_tsx)
+    def extension(self, folder: Path, is_module: bool, typed: bool) -> str:
+        plain = is_module == in_module_scope(folder) or (typed and not self.needs_tsx)
         return ("." if plain else ".m" if is_module else ".c") + ("ts" if typed else "js")
 
     def imported_as(self, file: str) -> str:
@@ -177,7 +184,7 @@ def _tsconfig(host: Host, index: Index) -> TsConfig:
 
 def _test_folder(root: Path, project: Path, index: Index, config: TsConfig) -> str:
     tested = {os.path.relpath(root / test.file, project).partition("/")[0] for test in index.tests}
-    existing = [name for name in _TEST_FOLDERS if (project / name).is_dir()]
+    existing = [name for name in TEST_FOLDERS if (project / name).is_dir()]
     ranked = sorted(existing, key=lambda name: (not (project / name / "jstc").is_dir(), name not in tested))
     folder = ranked[0] if ranked else "test"
     if config.refuses(project / folder) and any(is_typescript(source.path) for source in index.files):

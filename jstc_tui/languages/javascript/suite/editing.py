@@ -16,6 +16,7 @@ from jstc_tui.languages.javascript.analysis.packages import locate_file, locate_
 from jstc_tui.languages.javascript.analysis.syntax import parts, string, text
 from jstc_tui.languages.javascript.suite import places, runners, support
 from jstc_tui.languages.javascript.suite.conventions import installed
+from jstc_tui.languages.javascript.suite.manners import behind_alias
 from jstc_tui.languages.javascript.suite.render import Renderer
 from jstc_tui.languages.javascript.suite.script import Load, Script, syntax_of, words_of
 from jstc_tui.languages.splicing import (
@@ -30,7 +31,10 @@ from jstc_tui.languages.splicing import (
     spliced_within,
 )
 
-_SCAFFOLDING = re.compile(r"""['"]use strict['"]|const require = createRequire|let [\w$, \n]+(:|;?\Z)""")
+_SCAFFOLDING = re.compile(
+    r"""['"]use strict['"]|const require = createRequire|let [\w$, \n]+(:|;?\Z)|suite\((['"]).*\2\);?\Z"""
+    r"|(vi\.hoisted\(\(\) => \{\s*)?Object\.assign\(process\.env,"
+)
 _PRETTIER_WIDTH = 80
 
 
@@ -45,9 +49,16 @@ class JsEditor:
 
     def uses(self, path: Path, text: str) -> list[Use]:
         return [
-            Use(module, frozenset(load.bindings), locate_file(self._root, module) or locate_source(self._root, module))
+            Use(module, frozenset(load.bindings), self._located(module))
             for module, load in self._own_loads(path, Script(path, text))
         ]
+
+    def spellings(self, path: Path, text: str) -> dict[str, str]:
+        """How a file names each source that it imports."""
+        return {self._located(name): string(load.specifier) for name, load in self._own_loads(path, Script(path, text))}
+
+    def _located(self, module: str) -> str:
+        return locate_file(self._root, module) or locate_source(self._root, module)
 
     def without(self, path: Path, text: str, names: Set[str]) -> str:
         before = Script(path, text)
@@ -76,21 +87,31 @@ class JsEditor:
     def moved(
         self, path: Path, text: str, module: str, source: SourceFile, is_free: Callable[[Path], bool]
     ) -> tuple[Path, str]:
-        script, specifier = Script(path, text), self._renderer.specifier(source.path, path.parent)
+        root, script = self._root, Script(path, text)
+        new = next(
+            filter(is_free, places.renamed(path, root / module, root / source.path, root, self._renderer.index)), path
+        )
         old = {string(load.specifier) for name, load in self._own_loads(path, script) if name == module}
-        styles = {
-            node: replace(self._renderer.style, quote=_quote(node)) for node in script.paths if string(node) in old
-        }
-        text = spliced(text, (replacing(node, style.string(specifier)) for node, style in styles.items()))
-        return next(filter(is_free, places.renamed(path, module, source.path, self._renderer.index)), path), text
+        edits = []
+        for node in {*script.paths, *(load.specifier for load in script.loads)}:
+            if string(node) in old:
+                specifier = self._renderer.specifier(source.path, new.parent)
+            elif node in script.paths and new.parent != path.parent:
+                specifier = self._renderer.relative(str(path.parent / string(node)), new.parent)
+            else:
+                continue
+            edits.append(replacing(node, replace(self._renderer.style, quote=_quote(node)).string(specifier)))
+        return new, spliced(text, edits)
 
     def _own_loads(self, path: Path, script: Script) -> Iterator[tuple[str, Load]]:
         """Each with the path that it names, from the project's folder."""
         for load in script.loads:
             specifier = string(load.specifier)
-            if specifier.startswith(("./", "../")) and not support.is_named_by(specifier):
+            if re.match(r"\.\.?(/|$)", specifier) and not support.is_named_by(specifier):
                 spellings = [os.path.relpath(path.parent / one, self._root) for one in (specifier, unquote(specifier))]
                 yield spellings[not os.path.exists(self._root / spellings[0])], load
+            elif not specifier.startswith(".") and (module := behind_alias(self._renderer.conventions, specifier)):
+                yield module, load
 
     def _imports(self, old: Script, new: Script) -> list[Edit] | None:
         """None if a name means one thing in the file and another in the addition."""
@@ -165,7 +186,7 @@ def _joining(old: Script, body: Node, new: Script, added: Node) -> Iterator[Edit
             present = set(map(syntax_of, old.set_up(twin.body)))
             lacking = [node for node in new.set_up(part.body) if syntax_of(node) not in present]
             tests = old.within(twin.body, "suite", "test")
-            if tests and all(text(node).startswith("afterEach") for node in lacking):
+            if tests and all(text(node).startswith(("afterEach", "teardown")) for node in lacking):
                 first = parts(twin.body)[0]
                 gap = f"\n\n{margin(old.source, first)}"
                 yield from (inserting(first.start_byte, source(node) + gap) for node in lacking)

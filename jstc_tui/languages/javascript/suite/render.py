@@ -1,21 +1,24 @@
 """Whole files of tests."""
 
+import copy
 import os
 import re
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from jstc_tui.domain.case import Case, Source
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.tests import Test
+from jstc_tui.languages.javascript.analysis.packages import locate_file, locate_source
 from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.suite import support
 from jstc_tui.languages.javascript.suite.assertions import Assert, Expect
 from jstc_tui.languages.javascript.suite.body import Body, Line, is_set_up
-from jstc_tui.languages.javascript.suite.conventions import Conventions
+from jstc_tui.languages.javascript.suite.conventions import Conventions, in_module_scope
 from jstc_tui.languages.javascript.suite.imports import Import, Imports
 from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, arrow, call, flat
+from jstc_tui.languages.javascript.suite.manners import Manners, alias_of
 from jstc_tui.languages.javascript.suite.names import Namer, words_in
 from jstc_tui.languages.javascript.suite.script import block_name
 from jstc_tui.languages.javascript.suite.steps import Bind, without_aliases
@@ -23,7 +26,6 @@ from jstc_tui.languages.naming import numbered
 
 _FEWEST_SHARING = 3  # tests that make a hook worth its lines
 _ASSERTS = re.compile(r"\b(assert|expect)\b\s*[.(]")
-_PROVIDERS = {"node": "node:test", "vitest": "vitest"}
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,16 @@ class TitledTest:
 
 
 class Renderer:
-    def __init__(self, index: Index, conventions: Conventions) -> None:
+    def __init__(self, index: Index, conventions: Conventions, manners: Manners) -> None:
+        self.manners = manners
         self.index, self.conventions, self.style = index, conventions, conventions.style
         self.namer = Namer(index)
         self.dialect = Expect if conventions.runner in ("jest", "vitest") else Assert
+
+    def having(self, manners: Manners) -> "Renderer":
+        twin = copy.copy(self)
+        twin.manners = manners
+        return twin
 
     def arrange(self, tests: Sequence[Test], taken: Set[str] = frozenset()) -> dict[str, list[TitledTest]]:
         """Each source file's tests, in the order of its functions, with names that are unique and not `taken`."""
@@ -74,14 +82,24 @@ class Renderer:
         return source is not None and source.format == "module" and not self.conventions.is_transpiled(file)
 
     def has_import_syntax(self, file: str) -> bool:
-        """TypeScript is imported as an ES module even where it runs as CommonJS."""
+        """What a compiler turns into CommonJS is still imported as an ES module."""
         source = self.index.by_path.get(file)
-        return self.is_module(file) or (source is not None and source.format == "module" and is_typescript(file))
+        is_compiled = is_typescript(file) or not self.manners.requires
+        return self.is_module(file) or (source is not None and source.format == "module" and is_compiled)
 
-    def needs_import(self, cases: Sequence[Case]) -> bool:
+    def needs_import(self, cases: Sequence[Case], folder: Path) -> bool:
         """Whether a file of these cases must be an ES module, or should be one like those around it."""
         modules = any(self.is_module(module) for case in cases for module in case.modules)
-        return modules or self.conventions.prefers_import
+        return modules or self.conventions.runner == "vitest" or in_module_scope(folder)
+
+    def extension(self, cases: Sequence[Case], folder: Path) -> str:
+        typed = any(is_typescript(module) for case in cases for module in case.modules)
+        return self.conventions.extension(folder, self.needs_import(cases, folder), typed)
+
+    def settings(self, cases: Sequence[Case]) -> dict[str, str]:
+        """The variables that must be set before their modules load."""
+        files = (self.index.by_path.get(module) for case in cases for module in case.modules)
+        return dict(sorted(setting for file in files if file for setting in file.settings))
 
     def show(self, case: Case) -> str:
         """With node:assert, whatever the runner."""
@@ -95,8 +113,25 @@ class Renderer:
 
     def specifier(self, source: str, folder: Path) -> str:
         """By which a file in `folder` imports a source."""
-        path = self.relative(self.conventions.imported_as(source), folder)
+        if source in self.manners.spellings:
+            return self.manners.spellings[source]
+        name = self._shortened(source)
+        if self.manners.uses_aliases and (alias := alias_of(self.conventions, self.conventions.root / name)):
+            return alias
+        path = self.relative(name, folder)
         return as_url(path) if self.is_module(source) and self.conventions.runner in ("mocha", "node") else path
+
+    def _shortened(self, source: str) -> str:
+        """Without the suffix and `/index`, where the project leaves them out and they are not needed."""
+        name, root = self.conventions.imported_as(source), self.conventions.root
+        is_native = self.is_module(source) and self.conventions.runner != "vitest"
+        if not is_typescript(source) and self.manners.omits_suffixes and not is_native:
+            name = re.sub(r"\.jsx?$", "", name)
+        shorter = name.removesuffix("/index")
+        is_package = (root / shorter / "package.json").exists()
+        if not is_package and (locate_file(root, shorter) or locate_source(root, shorter)) == source:
+            return shorter
+        return name if (locate_file(root, name) or source) == source or is_typescript(source) else source
 
     def imports(self, cases: Sequence[Case]) -> Imports:
         return Imports(cases, self.namer, self.style, self.has_import_syntax)
@@ -113,20 +148,27 @@ class TestFile:
         entries: Sequence[TitledTest],
         folder: Path,
         fresh: bool = False,
-        support_name: str = support.NAME,
+        fixtures: Path | None = None,
         shares_set_up: bool = True,
     ) -> None:
         self._renderer, self.entries, self._folder = renderer, entries, folder
         self._style, self._runner = renderer.style, renderer.conventions.runner
-        self._support_name = support_name
+        self._support_file, self._manners = fixtures or folder / support.NAME, renderer.manners
         cases = {entry.test.id: without_aliases(entry.test.case) for entry in entries}
         self._imports = renderer.imports(list(cases.values()))
         self.bodies = {
             id: Body(case, self._imports, renderer.namer, self._style, renderer.dialect) for id, case in cases.items()
         }
         self._fresh = fresh and any(not chosen.module.external for chosen in self._imports.used)
-        self.is_module = renderer.needs_import(list(cases.values()))
+        self._settings = renderer.settings(list(cases.values()))
+        self.is_module = renderer.needs_import(list(cases.values()), folder)
         self.typed = any(is_typescript(module) for case in cases.values() for module in case.modules)
+        self._has_imports = (
+            self.is_module
+            or self.typed
+            or any(renderer.has_import_syntax(module) for case in cases.values() for module in case.modules)
+        )
+        shares_set_up &= not self._manners.is_flat
         self._groups = {
             group: [e for e in entries if e.group == group] for group in dict.fromkeys(e.group for e in entries)
         }
@@ -137,12 +179,20 @@ class TestFile:
 
     def text(self, name: str) -> str:
         """`name` titles the suite around the others, where hooks need one."""
+        if self._manners.is_flat:
+            return self._with_imports(["", self._use("describe", self._style.string(name)), "", *self._flat()])
         suites: list[Code] = []
         for group, entries in self._groups.items():
             suites += ["", self._suite(group, self._group(entries))]
         if self._fresh:
             suites = ["", self._suite(name, [*self._reloading(), *suites])]
         return self._with_imports(suites)
+
+    def _flat(self) -> list[Code]:
+        statements = [*self._reloading(), ""] if self._fresh else self._cleaning(self.entries)
+        for entry in self.entries:
+            statements += [self._test(replace(entry, title=entry.name), self._own_lines(entry)), ""]
+        return statements[:-1]
 
     def show(self, entry: TitledTest) -> str:
         return self._style.statements((self._test(entry, self.bodies[entry.test.id].lines),))
@@ -177,8 +227,10 @@ class TestFile:
         return self._use(name, self._style.string(entry.title), function)
 
     def _use(self, name: str, *args: Code) -> Code:
-        self._from_runner.add(name.partition(".")[0])
-        return call(name, *args)
+        first, dot, member = name.partition(".")
+        first = self._manners.names.get(first, first)
+        self._from_runner.add(first)
+        return call(first + dot + member, *args)
 
     def _suite(self, title: str, statements: Sequence[Code]) -> Code:
         return self._use("describe", self._style.string(title), arrow(Block(tuple(statements))))
@@ -218,21 +270,35 @@ class TestFile:
             shared.append(lines[0])
         return shared
 
+    @property
+    def _sets_in_hook(self) -> bool:
+        """Mocha runs all files in one process, so no setting may outlast a test there."""
+        return self._fresh and self._runner == "mocha"
+
     def _reloading(self) -> list[Code]:
         own = [chosen for chosen in self._imports.used if not chosen.module.external]
         kinds = {self._renderer.is_module(chosen.module.module) for chosen in own}
-        statements: list[Code] = []
+        statements: list[Code] = [
+            call(self._imports.fixture("setVariable"), *map(self._style.string, setting))
+            for setting in self._settings.items()
+            if self._sets_in_hook
+        ]
         if self._runner == "jest" or (self._runner == "vitest" and True in kinds):
             statements.append(self._use("jest.resetModules" if self._runner == "jest" else "vi.resetModules"))
         if self._runner != "jest":
-            root = self._style.string(self._renderer.relative("", self._folder))
+            way = self._renderer.relative("", self._folder)
+            here = "import.meta.dirname" if self.is_module else "__dirname"
+            root = self._style.string(way) if self._support_file.parent == self._folder else f"`${{{here}}}/{way}`"
             statements += [call(self._imports.fixture("forgetModules"), root)] if False in kinds else []
         for chosen in own:
             loader = "require"
+            specifier: Code = self._specifier(chosen)
             if self._renderer.is_module(chosen.module.module):
                 native = self._runner in ("mocha", "node")
                 loader = f"await {self._imports.fixture('importFresh') if native else 'import'}"
-            assignment = (chosen.pattern(), " = ", call(loader, self._specifier(chosen)))
+                if native and self._support_file.parent != self._folder:
+                    specifier = call("new URL", specifier, "import.meta.url")
+            assignment = (chosen.pattern(), " = ", call(loader, specifier))
             statements.append(assignment if chosen.name else ("(", assignment, ")"))
         hooks = [self._use("beforeEach", arrow(Block(tuple(statements)), awaits=True in kinds))]
         if self._imports.support.used:
@@ -242,59 +308,74 @@ class TestFile:
     def _specifier(self, chosen: Import) -> str:
         module = chosen.module
         if chosen is self._imports.support:
-            return self._style.string(f"./{self._support_name}")
+            return self._style.string(self._renderer.relative(str(self._support_file), self._folder))
         if module.external:
-            return self._style.string(module.module)
+            return self._external(module.module)
         return self._style.string(self._renderer.specifier(module.module, self._folder))
 
+    def _external(self, name: str) -> str:
+        return self._style.string(name if self._renderer.conventions.knows_node_prefix else name.removeprefix("node:"))
+
     def _with_imports(self, statements: Sequence[Code]) -> str:
-        quoted = self._style.string
         mentioned = set().union(*(_opaque_words(entry.test.case) for entry in self.entries))
         imported: list[Code] = []
         required: list[Code] = []
+        late: list[Code] = []  # what loads once the settings hold
 
         def load(pattern: Code, specifier: str) -> None:
-            if self.is_module or self.typed:
+            if self._has_imports:
                 imported.append(("import ", pattern, f" from {specifier}"))
             else:
                 required.append(("const ", pattern, f" = require({specifier})"))
 
+        setting = self._setting()
         code = flat(tuple(statements))
         if "assert" in mentioned or (self._renderer.dialect is Assert and _ASSERTS.search(code)):
-            load("assert", quoted("node:assert"))
-        names = self._from_runner | ({"expect"} if self._runner == "vitest" else set())
-        if self._from_runner and self._runner in _PROVIDERS:
-            load(Group("{", tuple(sorted(names)), "}"), quoted(_PROVIDERS[self._runner]))
+            load("assert", self._external("node:assert"))
+        names = self._from_runner | ({"expect"} if self._renderer.dialect is Expect else set())
+        if self._from_runner and self._manners.provider:
+            load(Group("{", tuple(sorted(names)), "}"), self._style.string(self._manners.provider))
         elif self.is_module and "jest" in names:
-            load("{ jest }", quoted("@jest/globals"))
+            load("{ jest }", self._style.string("@jest/globals"))
         requires = "require" in mentioned
         for chosen in sorted(self._imports.used, key=lambda chosen: not chosen.module.external):
-            module = chosen.module
+            module, specifier = chosen.module, self._specifier(chosen)
             native = not module.external and self._renderer.has_import_syntax(module.module)
             requires |= not native and not module.module.startswith("node:")
             if self._fresh and not module.external:
                 continue
-            if native:
-                load(_import_pattern(chosen), self._specifier(chosen))
-            elif module.module.startswith("node:"):
-                load(chosen.name, self._specifier(chosen))
+            if module.module.startswith("node:"):
+                load(chosen.name, specifier)
+            elif not native:
+                (late if setting else required).append(("const ", chosen.pattern(), f" = require({specifier})"))
+            elif not setting or self._runner == "vitest":
+                load(_import_pattern(chosen), specifier)
+            elif self.is_module:
+                late.append(("const ", chosen.pattern(), f" = await import({specifier})"))
             else:
-                required.append(("const ", chosen.pattern(), f" = require({self._specifier(chosen)})"))
+                typed = f" as typeof import({specifier})" * self.typed
+                late.append(("const ", chosen.pattern(), f" = require({specifier}){typed}"))
         if self._imports.support.used:
-            load(
-                self._imports.support.pattern(" as " if self.is_module or self.typed else ": "),
-                self._specifier(self._imports.support),
-            )
+            fixtures = self._imports.support
+            load(fixtures.pattern(" as " if self._has_imports else ": "), self._specifier(fixtures))
         if self.is_module and requires:
-            imported.insert(0, f"import {{ createRequire }} from {quoted('node:module')}")
+            imported.insert(0, f"import {{ createRequire }} from {self._external('node:module')}")
             required[:0] = ["", "const require = createRequire(import.meta.url)"]
-        return self._style.statements((*imported, *required, *statements)).lstrip("\n") + "\n"
+        return self._style.statements((*imported, *required, *setting, *late, *statements)).lstrip("\n") + "\n"
+
+    def _setting(self) -> list[Code]:
+        """Sets what the modules need, whatever the user's values are. Vitest moves this above the imports."""
+        if not self._settings or self._sets_in_hook:
+            return []
+        values = tuple(f"{self._style.key(name)}: {self._style.string(text)}" for name, text in self._settings.items())
+        code = call("Object.assign", "process.env", Group("{", values, "}"))
+        return ["", self._use("vi.hoisted", arrow(Block((code,)))) if self._runner == "vitest" else code]
 
     @property
     def suffix(self) -> str:
         """For a script. Node 20 with tsx cannot run a .cts file."""
         if self.typed:
-            return self._renderer.conventions.extension(self.is_module, typed=True)
+            return self._renderer.conventions.extension(self._folder, self.is_module, typed=True)
         return ".mjs" if self.is_module else ".cjs"
 
     @property

@@ -1,7 +1,6 @@
 """Command lines of the four test runners: those run in the sandbox, and those shown to the user."""
 
 import json
-import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -16,7 +15,6 @@ from jstc_tui.languages.project_files import text_of
 
 # node:test has no limit of its own.
 TIMEOUT_SECONDS = {"mocha": 2.0, "jest": 5.0, "vitest": 5.0, "node": 5.0}
-_PLAIN = (".js", ".ts")  # what Jest finds unasked
 
 
 def program(host: Host, runner: str) -> list[str]:
@@ -30,9 +28,11 @@ def written_for(text: str, conventions: Conventions) -> str:
     """The runner of a file of tests, which need not be today's. `node --test` also runs any plain script."""
     if re.search(r"""['"]vitest['"]""", text):
         return "vitest"
-    if "node:test" in text or not re.search(r"\b(describe|it)\(", text):
+    if "node:test" in text or not re.search(r"\b(describe|it|suite)\(", text):
         return "node"
     expects = "expect(" in text and "chai" not in text
+    if expects and conventions.runner == "vitest":
+        return "vitest"
     return "jest" if conventions.runner == "jest" or (expects and installed(conventions.project, "jest")) else "mocha"
 
 
@@ -104,121 +104,24 @@ def last_words(*outputs: str) -> str:
     return (errors or lines or ["the test runner ended without a word"])[0][:300]
 
 
-def for_user(conventions: Conventions, files: Sequence[Path], modules: bool, stays_open: bool) -> str:
-    """Runs the files in the output folder. `modules`: some are ES modules."""
-    project, runner = conventions.project, conventions.runner
-    folder = shlex.quote(shown(conventions))
-    loader = "--import tsx " * conventions.needs_tsx
-    env = "".join(f"{name}={shlex.quote(value)} " for name, value in conventions.tsx_settings.items() if loader)
-    if runner == "mocha":
-        chosen = f"{folder}/{_pattern(files)}" if loader else folder
-        return f"{env}npx mocha {loader}{'--exit ' * stays_open}{chosen}"
-    if runner == "node":
-        return f"{env}node {loader}--test {'--test-force-exit ' * stays_open}{folder}/{_pattern(files)}"
-    if runner == "vitest":
-        return f"npx vitest run {'' if conventions.out.is_relative_to(project) else '--dir '}{folder}"
-    plain = all(file.suffix in _PLAIN for file in files) and not _sets(project, "jest", "testMatch|testRegex|roots")
-    found = plain and conventions.out.is_relative_to(project)
-    where = folder if found else f"--roots {folder} {shlex.join(jest_match(project, files))}"
-    return f"{'NODE_OPTIONS=--experimental-vm-modules ' * modules}npx jest {'--forceExit ' * stays_open}{where}"
-
-
-def _pattern(files: Sequence[Path]) -> str:
-    suffixes = {file.suffix for file in files} or {".js"}
-    if suffixes in ({".js"}, {".ts"}):
-        return f"*.test{suffixes.pop()}"
-    endings = {suffix[-2:] for suffix in suffixes}
-    return f"*.test.*{endings.pop() if len(endings) == 1 else 's'}"
-
-
-def advice(conventions: Conventions, files: Sequence[Path], command: str) -> list[str]:
-    script = conventions.test_script
-    line = command.replace("npx ", "")
-    setup = []
-    if conventions.runner == "mocha" and not installed(conventions.project, "mocha"):
-        setup = ["Mocha is not installed in the project. Add it with `npm install --save-dev mocha`."]
-    if conventions.needs_tsx and not installed(conventions.project, "tsx"):
-        setup.append("The tests run the sources through tsx. Add it with `npm install --save-dev tsx`.")
-    if not script:
-        return [*setup, f'The project has no `npm test`. Add to "scripts" in package.json: "test": {json.dumps(line)}']
-    if runner_in(script) != conventions.runner or not _finds(conventions, files):
-        own = Package(conventions.project).table("scripts")["test"]
-        change = f'Change its line in package.json to: "test": {json.dumps(f"{own} && {line}")}'
-        return [*setup, f"`npm test` would miss the new tests. {change}"]
-    settings = script + _settings(conventions.project, conventions.runner)
-    flags = re.findall(r"--(exit|test-force-exit|forceExit|experimental-vm-modules)\b", command)
-    return setup + [
-        f"The new tests need --{flag}. Add it to `npm test`, as in: {line}" for flag in flags if flag not in settings
-    ]
-
-
-def shown(conventions: Conventions) -> str:
-    """The output folder, as seen from the project."""
-    out, project = conventions.out, conventions.project
-    return str(out.relative_to(project) if out.is_relative_to(project) else out)
+def own_arguments(script: str, runner: str) -> str:
+    """What the script gives its runner, as the shell gets it."""
+    part = next((part for part in re.split(r"&&|\|\||;|\s\|\s", script) if runner_in(part) == runner), "")
+    found = re.search(rf"(?:^|[\s/])_?{runner}(?:\.js)?(?:\s|$)", part)
+    return part[found.end() :] if found else ""
 
 
 def own_words(script: str, runner: str) -> list[str]:
-    """The arguments that the script gives its runner."""
-    part = next((part for part in re.split(r"&&|\|\||;|\s\|\s", script) if runner_in(part) == runner), "")
     try:
-        words = shlex.split(part)
+        return [word for word in shlex.split(own_arguments(script, runner)) if word != "--"]
     except ValueError:
         return []
-    start = next((at for at, word in enumerate(words) if re.search(rf"(^|/)_?{runner}(\.js)?$", word)), len(words))
-    return [word for word in words[start + 1 :] if word != "--"]
-
-
-def _finds(conventions: Conventions, files: Sequence[Path]) -> bool:
-    """Whether the project's script, which runs the right runner, certainly reaches all the files."""
-    project, runner = conventions.project, conventions.runner
-    if not conventions.out.is_relative_to(project):
-        return False
-    if conventions.needs_tsx and not loads_typescript(conventions):
-        return False
-    words = own_words(conventions.test_script, runner)
-    settings = _settings(project, runner)
-    if runner == "mocha":
-        words += [
-            word for spec in re.findall(r"\bspec\W+(\[.*?\]|.*)", settings) for word in re.findall(r"[\w./*{}-]+", spec)
-        ]
-    values = {
-        word
-        for flag, word in zip(words, words[1:], strict=False)
-        if re.fullmatch(r"-r|--require|-c|--config|--import", flag)
-    }
-    paths = [
-        os.path.normpath(w)
-        for w in words
-        if w not in values and w[:1] != "-" and ("*" in w or "/" in w or os.path.exists(project / w))
-    ]
-    recursive = runner != "mocha" or "recursive" in " ".join(words) + settings
-
-    def reaches(path: str, file: Path) -> bool:
-        if "*" in path:
-            return re.fullmatch(_glob_pattern(path), str(file.relative_to(project))) is not None
-        return file.is_relative_to(project / path) if recursive else file.parent == project / path
-
-    if runner == "jest" and (
-        _sets(project, runner, "testMatch|testRegex|roots") or any(f.suffix not in _PLAIN for f in files)
-    ):
-        return "jstc" in settings
-    if runner == "vitest" and _sets(project, runner, "include|dir"):
-        return "jstc" in settings
-    return all(any(reaches(path, file) for path in paths or ["test" if runner == "mocha" else "."]) for file in files)
 
 
 def loads_typescript(conventions: Conventions) -> bool:
     """Whether the project's script or its Mocha settings name a loader."""
     settings = conventions.test_script + _settings(conventions.project, "mocha")
     return re.search(r"\b(tsx|ts-node|ts-mocha|[\w-]+[/-]register)\b(?![,}])", settings) is not None
-
-
-def _glob_pattern(glob: str) -> str:
-    meanings = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": ".", "{": "(", "}": ")", ",": "|"}
-    if glob.count("{") != glob.count("}") or glob.find("}") < glob.find("{"):
-        return re.escape(glob)
-    return re.sub(r"\*\*/?|.", lambda found: meanings.get(found[0]) or re.escape(found[0]), glob)
 
 
 def _settings(project: Path, runner: str) -> str:

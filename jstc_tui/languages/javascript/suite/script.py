@@ -30,7 +30,7 @@ from jstc_tui.languages.splicing import encoded, remarks, tokens
 _ROLES = {
     "suite": re.compile(r"[xf]?describe|context|suite"),
     "test": re.compile(r"[xf]?(it|test)|specify"),
-    "hook": re.compile(r"(before|after)(Each|All)?"),
+    "hook": re.compile(r"(before|after)(Each|All)?|setup|teardown|suite(Setup|Teardown)"),
 }
 _LOADER = re.compile(r"require|import|importFresh\w*")
 _TAKES_A_PATH = re.compile(r"require(\.resolve)?|import|(importFresh|forgetModules)\w*|(jest|vi)\.\w+|URL")
@@ -145,7 +145,9 @@ class Script:
             if given and string(given[0]) and _LOADER.fullmatch(text(callee(call))):
                 around = list(self.tree.ancestors(call))
                 statement = next(node for node in around if node.type.endswith(("statement", "declaration")))
-                holder = next((node for node in around if node.type != "await_expression"), statement)
+                holder = next(
+                    (node for node in around if node.type not in ("await_expression", "as_expression")), statement
+                )
                 target = holder.child_by_field_name("name") or holder.child_by_field_name("left")
                 found.append(_load(statement, given[0], [target] if target else []))
         return found

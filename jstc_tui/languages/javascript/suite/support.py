@@ -4,14 +4,25 @@ import re
 import textwrap
 from collections.abc import Set
 from functools import cache
+from pathlib import Path
 
 from jstc_tui.domain.case import Case, Fixture, Wait
 from jstc_tui.languages.javascript.host import HARNESS
 from jstc_tui.languages.javascript.suite.names import camel_case, words_in
+from jstc_tui.languages.project_files import text_of
 
 NAME = "support.cjs"
 DECLARATIONS = ".d.cts"  # in place of its suffix, for tests in TypeScript
-FOR_FILES = frozenset({"cleanUp", "forgetModules", "importFresh"})
+FOR_FILES = frozenset({"cleanUp", "forgetModules", "importFresh", "setVariable"})
+PURPOSE = "// Fixtures for the tests that jstc generated"
+# Linters object to a test that passes `any` around, or drops what may be a promise.
+_RESULTS = {
+    **dict.fromkeys(("printed", "readFile", "tempFile", "tempFolder", "tempPath"), "string"),
+    "idle": "Promise<void>",
+    "listFiles": "string[]",
+    "server": "Promise<string>",
+    "spy": "((...args: any[]) => any) & { calls: any[][]; called(count?: number): Promise<void> }",
+}
 
 # A top-level declaration starts at the margin, after its comment. What it holds is indented, or closes it.
 _DECLARATION = re.compile(r"^(?:(?://|/\*\*| \*).*\n)*\w.*\n(?:\n*[ })\]].*\n)*\n*", re.MULTILINE)
@@ -20,7 +31,15 @@ _COMMENT = re.compile(r"^\s*(//|/\*\*| \*).*", re.MULTILINE)
 
 
 def is_named_by(specifier: str) -> bool:
-    return re.fullmatch(r"\./support(\.\d+)?\.cjs", specifier) is not None
+    return re.fullmatch(r"(\.|\.\.?(/.+)?/jstc)/support(\.\d+)?\.cjs|\.\./support(\.\d+)?\.cjs", specifier) is not None
+
+
+def is_file(path: Path) -> bool:
+    return re.fullmatch(r"support(\.\d+)?\.(cjs|d\.cts)", path.name) is not None
+
+
+def is_in(folder: Path) -> bool:
+    return PURPOSE in text_of(folder / NAME)
 
 
 def needed_by(case: Case) -> set[str]:
@@ -41,8 +60,8 @@ def among(words: Set[str]) -> set[str]:
     return exported() & words
 
 
-def source(wanted: Set[str]) -> str:
-    """A module of these fixtures, and only what they need."""
+def source(wanted: Set[str], prefixed: bool = True) -> str:
+    """A module of these fixtures, and only what they need. `prefixed`: built-ins have their `node:` names."""
     needed = _closure(frozenset(wanted))
 
     def trimmed(names: re.Match[str]) -> str:
@@ -54,22 +73,23 @@ def source(wanted: Set[str]) -> str:
             kept += re.sub(r"^const \{(.*?)\}", trimmed, text, flags=re.MULTILINE)
         elif text.endswith("\n\n") and not kept.endswith("\n\n"):
             kept += "\n"
+    kept = re.sub(r"require\('(?=\w+')", "require('node:", kept) if prefixed else kept
     exports = "".join(f"  {name},\n" for name in sorted(wanted))
     return f"'use strict';\n\n{kept.strip()}\n\nmodule.exports = {{\n{exports}}};\n"
 
 
 def declarations(wanted: Set[str]) -> str:
-    return "".join(f"export function {name}(...args: any[]): any;\n" for name in sorted(wanted))
+    return "".join(f"export function {name}(...args: any[]): {_RESULTS.get(name, 'any')};\n" for name in sorted(wanted))
 
 
-def embedded(file: str, wanted: Set[str], is_module: bool = True) -> str:
+def embedded(file: str, wanted: Set[str], is_module: bool, prefixed: bool = True) -> str:
     """`file` with its fixtures at the end instead of imported, so that it can stand alone."""
     loads = re.search(
         rf"^(const|import) (\w+|\{{[^}}]*\}}) (?:from |= require\()['\"]\./{NAME}['\"].*", file, re.MULTILINE
     )
     if loads is None:
         return file
-    body = source(wanted).removeprefix("'use strict';\n\n").replace("module.exports =", "return")
+    body = source(wanted, prefixed).removeprefix("'use strict';\n\n").replace("module.exports =", "return")
     names = loads[2].replace(" as ", ": ")
     line = f"const {names} = fixtures();"
     is_module = is_module and loads[1] == "import"

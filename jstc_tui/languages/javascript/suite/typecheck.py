@@ -1,25 +1,20 @@
 """Makes TypeScript tests pass the project's compiler, through harness/type-check.cjs."""
 
-import json
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.suite import Draft
 from jstc_tui.languages.javascript.dialects import is_typescript
-from jstc_tui.languages.javascript.host import HARNESS, Host
+from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.suite import support
 from jstc_tui.languages.javascript.suite.conventions import installed
 from jstc_tui.languages.javascript.suite.render import Renderer
+from jstc_tui.languages.javascript.suite.resident import Resident
 from jstc_tui.languages.javascript.suite.runners import last_words
 from jstc_tui.languages.javascript.suite.script import block_name
-from jstc_tui.sandbox import Worker, WorkerLost
-
-_SECONDS = 180
+from jstc_tui.sandbox import WorkerLost
 
 
 @dataclass(frozen=True)
@@ -29,7 +24,7 @@ class _Error:
 
     def is_in(self, test: str) -> bool:
         *outer, innermost = ("", *self.titles)
-        return test == block_name(outer[-1], innermost) or test.startswith(block_name(innermost, ""))
+        return test in (block_name(outer[-1], innermost), innermost) or test.startswith(block_name(innermost, ""))
 
 
 @dataclass(frozen=True)
@@ -46,27 +41,21 @@ class TypeCheck:
         self._checked: dict[tuple[Path, str], _Checked] = {}
         self._latest: dict[Path, _Checked] = {}
         runner = renderer.conventions.runner
-        self._types = ["node", *([runner] if runner in ("mocha", "jest") else [])]
-        self._compiler: Worker | None = None
-        self._lock = threading.RLock()  # a view may ask for changes while a step confirms
+        has_globals = runner == "mocha" or (runner == "jest" and not renderer.manners.provider)
+        self._types = ["node", *[runner] * has_globals]
+        self._compiler = Resident(host, "type-check.cjs", self._settings)
 
-    def start(self) -> Worker:
+    def start(self) -> None:
         """Returns at once. The compiler reads the sources meanwhile, so that saving need not wait for it."""
-        with self._lock:
-            if self._compiler is None:
-                conventions, jail = self._renderer.conventions, self._host.jail()
-                sources = [str(conventions.root / path) for path in self._renderer.index.by_path if is_typescript(path)]
-                request = jail.scratch / "types.json"
-                request.write_text(
-                    json.dumps({"folder": str(conventions.out), "types": self._types, "sources": sources})
-                )
-                self._compiler = self._host.sandbox.start([self._host.node, HARNESS / "type-check.cjs", request], jail)
-            return self._compiler
+        self._compiler.start()
 
     def close(self) -> None:
-        compiler, self._compiler = self._compiler, None
-        if compiler:
-            compiler.close()
+        self._compiler.close()
+
+    def _settings(self) -> dict[str, object]:
+        conventions = self._renderer.conventions
+        sources = [conventions.root / path for path in self._renderer.index.by_path if is_typescript(path)]
+        return {"folder": conventions.out, "types": self._types, "sources": sources}
 
     def repaired(self, files: dict[Path, str], stop: Stop) -> dict[Path, str]:
         return files | {path: checked.text for path, checked in self._check(files, stop).items()}
@@ -92,7 +81,7 @@ class TypeCheck:
         return [*install, *(f"{path.name} does not type-check: {error.message}" for path, error in general)][:3]
 
     def _check(self, files: dict[Path, str], stop: Stop) -> dict[Path, _Checked]:
-        tests = {path: text for path, text in files.items() if is_typescript(path.name) and ".test." in path.name}
+        tests = {path: text for path, text in files.items() if is_typescript(path.name) and not support.is_file(path)}
         if fresh := {path: text for path, text in tests.items() if (path, text) not in self._checked}:
             declarations = {path: text for path, text in files.items() if path.name.endswith(support.DECLARATIONS)}
             self._checked |= {(path, fresh[path]): each for path, each in self._run(fresh, declarations, stop).items()}
@@ -101,16 +90,10 @@ class TypeCheck:
         return found
 
     def _run(self, files: dict[Path, str], declarations: dict[Path, str], stop: Stop) -> dict[Path, _Checked]:
-        request = json.dumps({str(path): text for path, text in (files | declarations).items()})
-        with self._lock:
-            compiler = self.start()
-            self._compiler = None  # it is closed if it is lost or stopped
-            try:
-                compiler.send(request.encode())
-                reply = compiler.receive(_SECONDS, stop)
-            except WorkerLost as lost:
-                failure = _Error((), f"the compiler failed ({lost.ended}): {last_words(lost.output_tail)}")
-                return {path: _Checked(text, (failure,)) for path, text in files.items()}
-            self._compiler = compiler
-        results = msgspec.convert(json.loads(reply), dict[str, _Checked])
+        request = {str(path): text for path, text in (files | declarations).items()}
+        try:
+            results = self._compiler.ask(request, dict[str, _Checked], stop)
+        except WorkerLost as lost:
+            failure = _Error((), f"the compiler failed ({lost.ended}): {last_words(lost.output_tail)}")
+            return {path: _Checked(text, (failure,)) for path, text in files.items()}
         return {path: results[str(path)] for path in files}
