@@ -77,7 +77,7 @@ def renamed(path: Path, old: Path, source: Path, root: Path, index: Index) -> It
 
 def _stems(file: str) -> list[str]:
     path = PurePosixPath(file)
-    return [_cleaned(name) or "module" for name in (path.stem, str(path.with_suffix("")), file.replace(".", "-"))]
+    return [_cleaned(name) or "module" for name in (path.stem, file.removesuffix(path.suffix), file.replace(".", "-"))]
 
 
 def _cleaned(name: str) -> str:
