@@ -27,5 +27,10 @@ class Finding:
         """A run fetches its tools by itself, unless it is offline."""
         return cls(subject, "problem" if offline else "warning", "not downloaded", "Run `jstc setup` while connected.")
 
+    @property
+    def allows_a_run(self) -> bool:
+        """Here and now, with no download and no build that the user has yet to allow."""
+        return self.state == "ok" or (self.state == "warning" and self.subject.endswith("packages"))
+
     def softened(self) -> Self:
         return replace(self, state="warning") if self.state == "problem" else self

@@ -167,6 +167,7 @@ class Index:
     tests: tuple[Example, ...] = ()  # the project's own tests, one each
     entries: tuple[tuple[str, str], ...] = ()  # (specifier that users import, file), the main one first
     outside: tuple[str, ...] = ()  # sources that are there, but that a narrowed run has not read
+    left_out: tuple[str, ...] = ()  # files that others need, and that get no tests: generated code and the like
 
     @cached_property
     def by_id(self) -> dict[str, Function]:

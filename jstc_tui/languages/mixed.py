@@ -100,6 +100,7 @@ class _Analyser:
             examples=_joined(part.examples for part in parts),
             tests=_joined(part.tests for part in parts),
             entries=_joined(part.entries for part in parts),
+            left_out=_joined(part.left_out for part in parts),
             outside=_joined(part.outside for part in parts),
         )
 

@@ -12,6 +12,7 @@ from jstc_tui.domain.shards import WHOLE, Shard
 from jstc_tui.domain.tests import Failing, Suspect, Test
 from jstc_tui.domain.text import markdown_text, safe
 from jstc_tui.session.scope import file_of
+from jstc_tui.session.shortfall import skipped_by_cause
 
 
 def lcov(index: Index, goals: Goals, reached: Set[int]) -> str:
@@ -81,7 +82,7 @@ def markdown(
         ]
     if index.skipped:
         lines += ["", "## Skipped files", ""]
-        lines += [f"- {markdown_text(skipped.file)}: {markdown_text(skipped.reason)}" for skipped in index.skipped]
+        lines += [f"- {markdown_text(line)}" for line in skipped_by_cause(index.skipped)]
     return "\n".join(lines) + "\n"
 
 

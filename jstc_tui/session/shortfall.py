@@ -1,13 +1,21 @@
 """Why a run has added no test, and what became of those that it kept for a while."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from jstc_tui.domain import events as ev
-from jstc_tui.domain.text import clip, counted, first_few
+from jstc_tui.domain.code import Skipped
+from jstc_tui.domain.text import clip, counted, first_few, place
 from jstc_tui.session.state import State
 
 _LONGEST_CAUSE = 300
+_NAMED_FILES = 3
+# What differs between the files of one cause: the way by which it reached them, and who asked for what is missing.
+_PARTICULARS = re.compile(
+    r"^imports .+?, which (?:at line \d+ )?|^[\w$.]+ (?=needs )| (?:imported from \S+|from '[^']+'$)"
+)
 _BY_HAND = "`jstc sessions show {id} --steps` tells what was tried, and `try` in `jstc repl` runs a call of your own."
 
 
@@ -20,6 +28,25 @@ class Why:
 def dropped(state: State) -> dict[str, int]:
     """By reason, commonest first, without the details that follow a colon."""
     return dict(Counter(reason.partition(": ")[0] for reason in _reasons(state)).most_common())
+
+
+def skipped_by_cause(skipped: Iterable[Skipped]) -> list[str]:
+    """A line for each cause. The file in which it lies comes before those that import that."""
+    causes: dict[str, list[Skipped]] = {}
+    for one in sorted(skipped, key=lambda one: one.reason.startswith("imports ")):
+        causes.setdefault(_PARTICULARS.sub("", one.reason), []).append(one)
+    lines = []
+    for cause, group in causes.items():
+        places = list({one.file: place(one.file, one.line) for one in reversed(group)}.values())[::-1]
+        if len(places) == 1:
+            lines += (f"{place(one.file, one.line)}: {one.reason}" for one in group)
+        else:
+            lines.append(f"{files_counted(places)}: {cause}")
+    return lines
+
+
+def files_counted(names: list[str]) -> str:
+    return f"{counted(len(names), 'file')} ({first_few(names, _NAMED_FILES)})"
 
 
 def has_tests(state: State) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from jstc_tui.domain import key
-from tests.support import PASSWORD, saved_files, write_project
+from tests.support import PASSWORD, saved_files, write_files, write_project
 
 # Exported by release 0.1.0, from a run on tests.support.GRADES. Every later release must open it as it is.
 FORMAT_1 = Path(__file__).parent / "session-format-1.json"
@@ -123,3 +123,14 @@ def test_no_command_passes_the_api_key_on(call, project, monkeypatch):
     monkeypatch.setattr(key, "_key", "")
     monkeypatch.setenv("JSTC_API_KEY", "secret")
     assert call("functions", project)[0] == 0 and "JSTC_API_KEY" not in os.environ
+
+
+def test_one_cause_is_reported_once_and_generated_code_is_not_listed(call, tmp_path):
+    files = {f"lib/user{n}.js": "require('./broken.js');\nexports.f = () => 1;\n" for n in range(5)}
+    files |= {"lib/broken.js": "require('absent');\n", "lib/made.js": "// @generated\nexports.made = () => 1;\n"}
+    files |= {"lib/own.js": "require('./made.js');\nexports.own = () => 1;\n"}
+    _, output, errors = call("functions", write_files(tmp_path / "causes", files))
+    assert (
+        errors.count("absent") == 1 and "6 files (lib/broken.js:1, lib/user0.js:1, lib/user1.js:1 and 3 more)" in errors
+    )
+    assert "own" in output and "made" not in output

@@ -3,9 +3,12 @@
 import json
 import sys
 
-from jstc_tui.doctor import java, javascript, machine, models, python
+import pytest
+
+from jstc_tui.doctor import java, javascript, machine, models, python, runners
 from jstc_tui.domain.settings import Settings
 from jstc_tui.home import Home
+from tests.javascript.suite_samples import NODE_MODULES
 from tests.support import write_files
 
 
@@ -80,3 +83,24 @@ def test_a_folder_without_source_files_is_a_problem(call, tmp_path):
     folder = write_files(tmp_path / "notes", {"README.md": "", "node_modules/a/index.js": ""})
     code, output, _ = call("doctor", folder, "--model", "none", "--embedder", "none")
     assert code == 1 and f"{folder} holds none" in output
+
+
+@pytest.mark.parametrize(
+    ("files", "runner"),
+    [
+        ({"a.js": "exports.one = () => 1;\n"}, "node"),
+        ({"a.py": "def one():\n    return 1\n"}, "pytest"),
+        ({"A.java": "public class A { public static int one() { return 1; } }\n"}, "JUnit"),
+    ],
+)
+def test_a_trivial_test_proves_the_set_up(home, tmp_path, files, runner):
+    (finding,) = runners.examine(write_files(tmp_path, files), Settings(python=sys.executable), home)
+    assert finding.state == "ok" and finding.detail.startswith(runner), finding
+    assert [path.name for path in tmp_path.iterdir()] == list(files)
+
+
+def test_a_broken_set_up_is_named(home, tmp_path):
+    files = {"package.json": '{"jest": {"setupFiles": ["./gone.js"]}}', "a.js": "exports.one = () => 1;\n"}
+    (write_files(tmp_path, files) / "node_modules").symlink_to(NODE_MODULES)
+    (finding,) = runners.examine(tmp_path, Settings(), home)
+    assert finding.state == "problem" and "Validation Error" in finding.detail, finding

@@ -103,7 +103,8 @@ def _narrow_suite(tools: Toolbox, narrowing: Narrowing) -> None:
 def _targets(tools: Toolbox, index: Index, narrowing: Narrowing | None) -> tuple[str, ...]:
     shard = Shard.parse(tools.settings.shard)
     loading = (f for f in scope.ordered(index) if f.file not in index.by_path or index.by_path[f.file].loads)
-    return tuple(among((f.id for f in loading if shard.holds(f.file)), narrowing.targets(index) if narrowing else None))
+    wanted = (f.id for f in loading if shard.holds(f.file) and f.file not in index.left_out)
+    return tuple(among(wanted, narrowing.targets(index) if narrowing else None))
 
 
 def _gone(tools: Toolbox, suspect: Suspect) -> bool:

@@ -31,6 +31,7 @@ def test_exports(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
         if (
             not file.loads
             or file.path in held
+            or file.path in index.left_out
             or not goals
             or not shard.holds(file.path)
             or not state.reach.done.isdisjoint(goals)

@@ -32,7 +32,7 @@ def doctor(context: click.Context, /, path: Path, as_json: bool, **flags: Any) -
     named = context.get_parameter_source("path") is click.core.ParameterSource.COMMANDLINE
     project = project_folder(path) if named or any(any(path.glob(mark)) for mark in _MARKS) else None
     sources: dict[str, list[str]] = {}
-    findings, jobs = [], 1
+    findings, of_a_run = [], dict[str, Any](jobs=1)
     for setting in configured(path).values():
         try:
             value = setting.used(click.Context(run))
@@ -40,9 +40,9 @@ def doctor(context: click.Context, /, path: Path, as_json: bool, **flags: Any) -
             findings.append(Finding.from_error("settings", error, "Correct it, or remove it."))
             continue
         sources.setdefault(setting.source, []).append(setting.key)
-        jobs = value if setting.key == "jobs" else jobs
+        of_a_run |= {setting.key: value} if setting.key in ("jobs", "runner") else {}
     findings += [Finding("settings", "ok", f"{', '.join(keys)} from {source}") for source, keys in sources.items()]
-    findings += examine(project, options.settings_from({**flags, "jobs": jobs}), Home.locate())
+    findings += examine(project, options.settings_from(flags | of_a_run), Home.locate())
     if as_json:
         print_json([asdict(finding) for finding in findings], indent=2)
     else:

@@ -13,6 +13,7 @@ from jstc_tui import wiring
 from jstc_tui.domain.errors import NothingToTest
 from jstc_tui.domain.text import place
 from jstc_tui.home import Home
+from jstc_tui.session.shortfall import skipped_by_cause
 from jstc_tui.ui.cli import options
 from jstc_tui.ui.cli.output import print_json, say, table
 
@@ -25,9 +26,10 @@ def functions(path: Path, as_json: bool, **flags: Any) -> None:
     """List the functions that a test can call."""
     with closing(wiring.open_ports(path, options.settings_from(flags), Home.locate(), options.announce)) as ports:
         index = ports.language().analyser.index()
-    for skipped in index.skipped:
-        say(f"Skipped {place(skipped.file, skipped.line)}: {skipped.reason}", err=True)
-    found = sorted(index.public, key=lambda function: (function.file, function.line))
+    for line in skipped_by_cause(index.skipped):
+        say(f"Skipped {line}", err=True)
+    wanted = (function for function in index.public if function.file not in index.left_out)
+    found = sorted(wanted, key=lambda function: (function.file, function.line))
     listed: list[dict[str, Any]] = [
         {name: getattr(function, name) for name in ("name", "file", "line", "end_line", "id", "kind", "style")}
         | {"params": [param.name for param in function.params]}

@@ -1,6 +1,7 @@
 """What `jstc run` shows while it works. It goes to standard error."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,13 +11,14 @@ from rich.text import Text
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.outcome import percent
-from jstc_tui.domain.text import counted, safe
+from jstc_tui.domain.text import clip, counted, safe
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.session import Session
 from jstc_tui.session.share import Share
 from jstc_tui.ui.cli.output import event_data, print_json
 
 _SECONDS_BETWEEN_LINES = 10  # in a log, where nothing can be redrawn
+_LONGEST_REMINDER = 80
 
 
 @contextmanager
@@ -30,6 +32,7 @@ def showing_events(session: Session) -> Iterator[None]:
 def showing_progress(session: Session, budget: Budget | None = None) -> Iterator[None]:
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
     active, last_line = True, time.monotonic()
+    causes: Counter[str] = Counter()
 
     def status() -> Text:
         return _status(session, max(0.0, budget.left) if budget else session.machine.seconds_left)
@@ -37,7 +40,10 @@ def showing_progress(session: Session, budget: Budget | None = None) -> Iterator
     def hear(event: ev.Event) -> None:
         nonlocal last_line
         if active and isinstance(event, ev.Notice):
-            console.print(Text(safe(event.text), "yellow" if event.level == "warning" else ""), soft_wrap=True)
+            cause = event.text.partition(") failed: ")[2] or event.text  # without the step that met it
+            causes[cause] += 1
+            if causes[cause] == 1:
+                console.print(Text(safe(event.text), "yellow" if event.level == "warning" else ""), soft_wrap=True)
         due = not console.is_terminal and time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES
         if active and due and isinstance(event, ev.StepStarted):
             last_line = time.monotonic()
@@ -52,6 +58,9 @@ def showing_progress(session: Session, budget: Budget | None = None) -> Iterator
             yield
     finally:
         active = False
+        for cause, count in causes.items():
+            if count > 1:
+                console.print(f"{count} times in all: {clip(safe(cause), _LONGEST_REMINDER)}", soft_wrap=True)
 
 
 def _status(session: Session, left: float | None) -> Text:

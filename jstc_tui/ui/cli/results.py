@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
 from textwrap import indent
 from typing import Any
 
@@ -10,6 +9,7 @@ from jstc_tui.domain.outcome import Coverage, percent
 from jstc_tui.domain.text import counted, place
 from jstc_tui.session.scope import file_of
 from jstc_tui.session.share import Share
+from jstc_tui.session.shortfall import files_counted, skipped_by_cause
 from jstc_tui.session.state import State
 from jstc_tui.ui.cli.output import say, table
 
@@ -30,7 +30,7 @@ def print_results(state: State, summary: dict[str, Any]) -> None:
         tokens = f"{model['prompt_tokens']} tokens read, {model['completion_tokens']} written"
         say(f"Model {model['name']}: {counted(model['requests'], 'request')}, {tokens}.")
     _scenarios(summary["scenarios"])
-    _section("Skipped files", [f"{place(s['file'], s['line'])}: {s['reason']}" for s in summary["skipped"]])
+    _section("Skipped files", skipped_by_cause(state.skipped))
     _section("Suspected bugs, not saved as expected behaviour", [_suspect(s) for s in summary["suspects"]])
     _section("Tests that fail, and are left as they are", list(_changed(state, summary["changed"])))
     moved = [
@@ -51,11 +51,14 @@ def print_results(state: State, summary: dict[str, Any]) -> None:
 
 
 def _changed(state: State, tests: list[dict[str, str]]) -> Iterator[str]:
-    """Those of one file that fail for one reason, as when it does not load, take one entry."""
-    for (file, reason), group in groupby(tests, lambda test: (test["file"], test["reason"])):
-        first, *rest = group
+    """Those that fail for one reason, as when a module does not load, take one entry."""
+    by_reason: dict[str, list[dict[str, str]]] = {}
+    for test in tests:
+        by_reason.setdefault(test["reason"], []).append(test)
+    for reason, (first, *rest) in by_reason.items():
+        files = list(dict.fromkeys(test["file"] or test["function"] for test in (first, *rest)))
         more = f", and {len(rest)} more" if rest else ""
-        yield f"{file or first['function']}: {first['test']}{more}\n  {reason}"
+        yield f"{files_counted(files) if files[1:] else files[0]}: {first['test']}{more}\n  {reason}"
     if tests:
         can_accept = any(entry.status == "changed" for entry in state.tests.values())
         accepting = " To accept the new behaviour, use the TUI or `jstc repl`, with --resume." * can_accept

@@ -12,10 +12,10 @@ from jstc_tui.domain import limits
 from jstc_tui.domain.errors import Cancelled, JstcError, NothingToTest
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.shards import Shard
-from jstc_tui.domain.text import place
 from jstc_tui.engine import jobs
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.session import Session
+from jstc_tui.session.shortfall import skipped_by_cause
 from jstc_tui.session.summary import summary
 from jstc_tui.ui.cli import ending, options
 from jstc_tui.ui.cli.output import print_json, say
@@ -78,7 +78,7 @@ def generate(session: Session, budget: Budget, signalled: threading.Event) -> st
             f"The budget of {budget.seconds:g} s ran out while building or indexing. Give a larger --budget."
         )
     if not session.index.public and not session.state.tests and not session.index.outside:
-        skipped = "".join(f"\n  {place(s.file, s.line)}: {s.reason}" for s in session.index.skipped[:10])
+        skipped = "".join(f"\n  {line}" for line in skipped_by_cause(session.index.skipped)[:10])
         raise NothingToTest(f"{session.state.project} exports no functions that can be tested.{skipped}")
     return ended
 

@@ -10,6 +10,7 @@ from jstc_tui.domain.events import Candidate
 from jstc_tui.domain.suite import FileChange
 from jstc_tui.domain.text import counted, place
 from jstc_tui.session.progress import SuspectEntry, TestEntry
+from jstc_tui.session.shortfall import skipped_by_cause
 from jstc_tui.ui.state import Item, Level, UiState
 from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_rows, line, note, paragraph, row
 
@@ -173,5 +174,5 @@ def output(ui: UiState, _: int) -> list[Row]:
     for one in state.on_disk.followed:
         fate = f"is now {one.source}, and takes along" if one.source else "is gone, and writing removes"
         rows.append(row(f"· {one.module} {fate} {counted(one.tests, 'test')}."))
-    rows += [row((f"! Skipped {place(one.file, one.line)}: {one.reason}", WARN)) for one in state.skipped]
+    rows += [row((f"! Skipped {line}", WARN)) for line in skipped_by_cause(state.skipped)]
     return rows or note("No messages.")

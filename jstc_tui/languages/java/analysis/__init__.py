@@ -21,6 +21,7 @@ from jstc_tui.languages.java.analysis.libraries import library
 from jstc_tui.languages.java.analysis.sketch import sketch
 from jstc_tui.languages.java.host import Host
 from jstc_tui.languages.java.syntax import dedented, descendants, field, javadoc, line, modifiers, nests_deeper, parse
+from jstc_tui.languages.left_out import left_out
 from jstc_tui.languages.markdown import examples_in
 from jstc_tui.languages.source_files import SourceFiles, sha256
 
@@ -54,6 +55,7 @@ class JavaAnalyser:
             files=tuple(self._file(unit, digest) for (_, digest), unit in units.items()),
             functions=tuple({one.id: one for one in Functions(self.catalogue).all()}.values()),
             skipped=tuple(skipped),
+            left_out=tuple(sorted(left_out(project, sources))),
             examples=tuple(one for path in documents for one in examples_in(path, read(path).decode(), ["java"])),
             tests=tuple(test for path, source in tests.items() for test in _tests(path, source)),
         )

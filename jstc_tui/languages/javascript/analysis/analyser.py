@@ -53,6 +53,7 @@ class JsAnalyser:
             ),
             tests=self._examples(layout, among(layout.tests, within), single_tests, stop),
             entries=tuple(entry for entry in layout.entries if entry[1] in sources.modules),
+            left_out=tuple(sorted(layout.left_out & sources.modules.keys())),
             outside=sources.outside,
         )
 

@@ -20,6 +20,7 @@ from jstc_tui.languages.javascript.analysis.packages import (
 from jstc_tui.languages.javascript.dialects import is_compiled, is_typescript
 from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.tsconfig import CONFIG_NAMES, TsConfig, read_configs
+from jstc_tui.languages.left_out import left_out
 from jstc_tui.languages.project_files import project_files
 from jstc_tui.sandbox.checkout import Checkout
 from jstc_tui.sandbox.checkout.products import read
@@ -30,7 +31,7 @@ _SUPPORT = re.compile(r"(^|/)(_*fixtures?_*|__mocks__|__snapshots__|jstc)/")
 _ASIDE = re.compile(
     r"(^|/)(examples?|samples?|demos?|bench|benchmarks?|perf|docs?|coverage|vendor|third[_-]party)/"
     r"|^(scripts|website)/|^(examples?|demo|bench|benchmarks?)\.\w+$"
-    r"|[.-](min|bundle|umd|bench|stories)\.\w+$"
+    r"|[.-](min|bundle|umd|bench)\.\w+$"
     r"|^([^/]+\.conf(ig)?(\.\w+)?|(gulp|grunt|jake|make)file(\.\w+)?)\.\w+$",
     re.IGNORECASE,
 )
@@ -93,8 +94,13 @@ class Layout:
     def sources(self) -> list[str]:
         """Whatever these import from the project is source too."""
         kept = [path for path in self._candidates if not (self._is_built(path) and self._has_source(path))]
-        kept = [path for path in kept if not self._is_second_build(path)]
+        kept = [path for path in kept if not self._is_second_build(path) and path not in self.left_out]
         return sorted({*kept, *(file for _, file in self.entries)})
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        """They get no tests even where a source imports them. What the package offers always does."""
+        return left_out(self.root, self._candidates) - {file for _, file in self.entries}
 
     @cached_property
     def entries(self) -> list[tuple[str, str]]:

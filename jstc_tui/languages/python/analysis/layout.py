@@ -3,14 +3,16 @@
 import keyword
 import posixpath
 import re
+from functools import cached_property
 from pathlib import Path
 
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.languages.left_out import left_out
 from jstc_tui.languages.project_files import project_files
 
 _TESTS = re.compile(r"(^|/)(tests?|testing_data)/|(^|/)(test_[^/]*|[^/]*_test|tests?|conftest)\.py$")
 _ASIDE = re.compile(
-    r"(^|/)(_?vendor(ed)?|third_party|migrations|jstc|[^/]*\.egg-info)/"
+    r"(^|/)(_?vendor(ed)?|third_party|jstc|[^/]*\.egg-info)/"
     r"|^(examples?|samples?|demos?|bench|benchmarks?|docs?|scripts|build|dist)/"
     r"|(^|/)(setup|noxfile|fabfile|manage|versioneer)\.py$|_pb2(_grpc)?\.py$"
 )
@@ -32,9 +34,13 @@ class Layout:
             self._packages
         )
         self.tests = [path for path in code if _TESTS.search(path)]
-        self.sources = sorted(path for path in code if not _TESTS.search(path) and not _ASIDE.search(path))
+        self._root, self._own = root, {path for path in code if not _TESTS.search(path) and not _ASIDE.search(path)}
         self.documents = [path for path in files if _DOCUMENT.search(path) and not _TESTS.search(path)]
         self.stubs = {path[:-1] for path in files if path.endswith(".pyi")}
+
+    @cached_property
+    def sources(self) -> list[str]:
+        return sorted(self._own - left_out(self._root, self._own))
 
     def module_name(self, path: str, imports_sibling: bool = False) -> str:
         """Empty if no import statement can name it.
