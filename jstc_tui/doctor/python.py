@@ -18,7 +18,8 @@ from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.text import first_few
 from jstc_tui.home import Home
-from jstc_tui.languages.python.host import Host, Interpreter, find_python
+from jstc_tui.languages.python.environments import find_python
+from jstc_tui.languages.python.host import Host, Interpreter
 from jstc_tui.sandbox import Sandbox
 from jstc_tui.store.cache import DiskCache
 

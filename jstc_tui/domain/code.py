@@ -142,6 +142,7 @@ class SourceFile:
     exports: tuple[tuple[str, str], ...] = ()  # (name, type) as loading showed them; "" names the module itself
     loads: bool = True
     settings: tuple[tuple[str, str], ...] = ()  # variables that a test must set before it loads this, with their values
+    writes: bool = False  # loading it makes folders or log files, which a test must keep it from doing
     stays_open: bool = False  # loading it starts a timer or a server
     constants: tuple[Scalar, ...] = ()  # literals outside any function
     patterns: tuple[str, ...] = ()

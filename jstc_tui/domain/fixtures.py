@@ -39,6 +39,7 @@ KINDS = {
     "fix_arguments": Kind("environment", fixed=0),  # (), or (ListOf words): the command line
     "feed_input": Kind("environment"),  # (ListOf lines): what the user types
     "capture_output": Kind("environment"),
+    "expect_warning": Kind("environment", fixed=_ALL),  # (class, words): one that the runner would make an error
     "trap_exit": Kind("environment"),  # exiting the process throws instead
     "restore_globals": Kind("environment"),  # changes to built-in types are undone
     "stub": Kind("environment", fixed=2),  # (dependency, member, Func)

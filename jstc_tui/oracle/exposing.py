@@ -35,7 +35,9 @@ CONTROLS = {
 
 
 def controlled(case: Case, *uses: str) -> Case:
-    wanted = (CONTROLS[use] for use in sorted(uses) if use in CONTROLS)
+    wanted = [CONTROLS[use] for use in sorted(uses) if use in CONTROLS]
+    warnings = (use.split(" ", 2)[1:] for use in sorted(uses) if use.startswith("warning "))
+    wanted += (Fixture("expect_warning", tuple(map(Lit, warning))) for warning in warnings)
     controls = (Let("", fixture) for fixture in wanted if not case.fixtures(fixture.kind))
     return Case((*controls, *case.statements), case.checks)
 

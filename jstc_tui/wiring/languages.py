@@ -31,9 +31,10 @@ def open_language(
 
     def python(folder: Path) -> Language:
         from jstc_tui.languages.python import Python
-        from jstc_tui.languages.python.host import Host, find_python
+        from jstc_tui.languages.python.environments import find_python
+        from jstc_tui.languages.python.host import Host
 
-        return Python(Host(project, find_python(project, settings.python), sandbox, store, folder), out)
+        return Python(Host(project, find_python(project, settings.python), sandbox, store, folder, out), settings.env)
 
     def java(folder: Path) -> Language:
         from jstc_tui.languages.java import Java

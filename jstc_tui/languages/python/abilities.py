@@ -14,7 +14,7 @@ Samples = dict[str, tuple[Value, ...]]
 _FIXTURES = """
     fix_clock fix_random set_variable clear_variables enter_folder fix_arguments feed_input capture_output
     temp_file temp_folder temp_path spy writable readable path_object define_class field generic
-    read_file list_files printed
+    expect_warning read_file list_files printed
 """
 _ENDS_THE_SOURCE = r" (\w+).*:\n(?=[^\0]*^ .*\Z)"
 _SYNTAX = Syntax(
@@ -146,6 +146,18 @@ _SAMPLES: Samples = {
         *raws("type", "list[int]", "dict[str, int]", "typing.Any"),
     ),
 }
+_ARRAYS = {
+    "ndarray": (
+        "[1.0, 2.0, 4.0]",
+        "[[1.0, 2.0], [3.0, 5.0]]",
+        "[3.0, -1.0, 0.0, 2.0, 2.0]",
+        "[2.0]",
+        "[]",
+        "[[1.0, 2.0, 3.0]]",
+    ),
+    "int ndarray": ("[1, 2, 4]", "[[1, 2], [3, 5]]", "[0, 1, 1, 0]", "[3, -1, 0]"),
+    "bool ndarray": ("[True, False, True]", "[[True, False], [False, False]]", "[False, False, False]"),
+}
 
 
 def abilities(version: tuple[int, ...], own: Samples, index: Index) -> Abilities:
@@ -153,6 +165,8 @@ def abilities(version: tuple[int, ...], own: Samples, index: Index) -> Abilities
     writes_bars = version >= (3, 10)
     unions = ("int | None", "int | str") if writes_bars else ("typing.Optional[int]", "typing.Union[int, str]")
     usual = _SAMPLES | {"type": (*_SAMPLES["type"], *raws("type", *unions))}
+    if any("numpy" in file.libraries for file in index.files):
+        usual |= {type: raws(type, *(f"np.array({one})" for one in items)) for type, items in _ARRAYS.items()}
     samples = {type: usual.get(type, ()) + own.get(type, ()) for type in (*usual, *own)}
     source = "\n".join(function.source for function in index.functions)
     return Abilities(frozenset(_FIXTURES.split()), samples, _SYNTAX, classes=class_parts(samples, source, writes_bars))

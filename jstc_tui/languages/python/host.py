@@ -3,18 +3,19 @@
 import importlib.util
 import json
 import os
-import shutil
-import subprocess
-import sys
 import tempfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from jstc_tui.domain.code import SourceFile
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.store import Cache
+from jstc_tui.languages.python.pytest_settings import PytestSettings
 from jstc_tui.sandbox import Jail, Sandbox
+
+Needs = Mapping[str, tuple[Mapping[str, str], bool]]  # by file: its settings, and whether loading it writes
 
 HARNESS = Path(__file__).parent / "harness"
 _OLDEST = (3, 9)
@@ -23,31 +24,6 @@ _DESCRIBE = (
     "import importlib.util, json, sys; "
     "print(json.dumps([sys.version_info[:2], sys.path, bool(importlib.util.find_spec('pytest'))]))"
 )
-
-
-def find_python(project: Path, choice: str | None = None) -> Path:
-    """Links are not followed: a virtual environment is known by where its interpreter seems to be."""
-    if choice:
-        found = shutil.which(Path(choice, "bin", "python") if os.path.isdir(choice) else choice)
-        if found is None:
-            raise JstcError(f"--python {choice} is not a program. Give an interpreter or a virtual environment.")
-        return _behind_shim(Path(found).absolute())
-    active = (os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX"))
-    for folder in (project / ".venv", project / "venv", *map(Path, filter(None, active))):
-        if shutil.which(python := folder / "bin" / "python"):
-            return python
-    return _behind_shim(Path(shutil.which("python3") or sys.executable).absolute())
-
-
-def _behind_shim(python: Path) -> Path:
-    """A version manager's shim is a script, which cannot work in the sandbox. It is the user's, so it is asked."""
-    if python.parent.name != "shims":
-        return python
-    command = [str(python), "-I", "-S", "-c", "import sys; print(sys.executable)"]
-    answer = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False)
-    if answer.returncode:
-        raise JstcError(f"{python} does not run: {answer.stderr.strip()[:200]}. Choose an interpreter with --python.")
-    return Path(answer.stdout.strip())
 
 
 def root_of(file: str, module: str) -> str:
@@ -70,25 +46,60 @@ class Host:
     sandbox: Sandbox
     cache: Cache
     scratch: Path  # removed when the language closes
+    out: Path | None = None  # where the user wants the tests
+    start_settings: dict[str, str] = field(default_factory=dict)  # without which a conftest.py does not load
+
+    @cached_property
+    def pytest(self) -> PytestSettings:
+        return PytestSettings(self.project, self.out)
 
     def jail(self, *readable: Path, env: Mapping[str, str] | None = None) -> Jail:
         settings = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "TZ": "UTC", **(env or {})}
-        shown = (HARNESS, *self.spare_pytest.iterdir(), self.spare_pytest, *readable)
+        shown = (HARNESS, *self.spare_pytest.iterdir(), self.spare_pytest, *self.pytest.above, *readable)
         return Jail(self.project, Path(tempfile.mkdtemp(dir=self.scratch)), shown, settings)
 
     def command(self, role: str, *arguments: object) -> list[str]:
         """Runs `main` of a module of the harness."""
         return [str(word) for word in (self.python, HARNESS / "launch.py", role, *arguments)]
 
-    def manifest(self, modules: Mapping[str, str], code: Path | None = None) -> Path:
-        """What harness/loader.py reads, in a folder of its own or that of `code`."""
+    def manifest_of(self, files: Sequence[SourceFile], code: Path | None = None) -> Path:
+        needs = {file.path: (dict(file.settings), file.writes) for file in files}
+        return self.manifest({file.path: file.format for file in files}, needs, code)
+
+    def manifest(self, modules: Mapping[str, str], needs: Needs, code: Path | None = None) -> Path:
+        """What harness/loader.py reads, in a folder of its own or that of the instrumented `code`."""
         path = (code.parent if code else Path(tempfile.mkdtemp(dir=self.scratch))) / "manifest.json"
         roots = dict.fromkeys([*sorted(root_of(file, name) for file, name in modules.items()), "."])
         extra = [] if self.interpreter.has_pytest else [str(self.spare_pytest)]
         tops = sorted({file.stem for root in roots for file in (self.project / root).glob("*.py")})
         places = {"modules": modules, "top_modules": tops, "roots": [*roots], "extra": extra}
-        path.write_text(json.dumps({**places, "code": code and str(code)}))
+        hosting = {"needs": needs, "start_settings": self.start_settings, "pytest": self._hosting(path.parent)}
+        path.write_text(json.dumps({**places, **hosting, "code": code and str(code)}))
         return path
+
+    def _hosting(self, folder: Path) -> dict[str, object]:
+        """The plan for a pytest that hosts cases: two empty tests where the saved ones will be."""
+        if not self.pytest.apply:
+            return {}
+        names = (self.pytest.function_pattern.replace("*", word) for word in ("case", "next"))
+        (copy := folder / "test_jstc.py").write_text("".join(f"def {name}(): pass\n" for name in names))
+        path = self.pytest.out / self.pytest.file_pattern.replace("*", "jstc")
+        options = ["--assert=plain", "--capture=no", "--override-ini=tmp_path_retention_policy=none"]
+        return self.pytest_plan({copy: path}, options)
+
+    def pytest_plan(self, files: Mapping[Path, Path], options: Sequence[str]) -> dict[str, object]:
+        """For harness/pytest_session.py. `files` has, for each that is to run, the path that it stands for."""
+        settings, paths = self.pytest, dict[Path, None]()
+        drafts: dict[str, dict[str, str]] = {}  # by the conftest.py that they will be under
+        for file, path in files.items():
+            if file != path and (conftests := settings.conftests(path.parent)):
+                drafts.setdefault(str(conftests[0]), {})[str(path.relative_to(settings.root))] = str(file)
+                file = conftests[0]
+            paths[file] = None
+        # Or pytest lists every folder above, which Landlock forbids.
+        top = settings.root if any(path.is_relative_to(settings.root) for path in paths) else next(iter(paths)).parent
+        places = [f"-c{settings.file or os.devnull}", f"--rootdir={settings.root}", f"--confcutdir={top}"]
+        return {"options": [*places, *options], "paths": list(map(str, paths)), "drafts": drafts}
 
     @cached_property
     def interpreter(self) -> Interpreter:

@@ -12,6 +12,7 @@ from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.domain.language import never
 from jstc_tui.domain.outcome import Goal, Goals, Outcome
+from jstc_tui.languages.connection import Connection, Line
 from jstc_tui.languages.python.abilities import Samples, abilities
 from jstc_tui.languages.python.host import Host
 from jstc_tui.languages.rehearsal import Stage, Vocabulary
@@ -34,6 +35,7 @@ class PyRunner(WorkerClient):
         self._host, self._own_samples = host, own_samples
         self.instrumented = Path()  # the manifest, once prepared
         self._with_sets: set[int] = set()  # the goals of entering functions that use one
+        self._with_own_copies = False
 
     def prepare(self, index: Index, stop: Stop = never) -> None:
         self.close()
@@ -44,7 +46,7 @@ class PyRunner(WorkerClient):
         if finished.code:
             raise JstcError(f"Cannot instrument the sources: {finished.stderr.strip()[-300:] or finished.ended}")
         self.goals = Goals(Goal(id, *row) for id, row in enumerate(json.loads((folder / "goals.json").read_bytes())))
-        self.instrumented = self._host.manifest({file.path: file.format for file in index.files}, folder / "code")
+        self.instrumented = self._host.manifest_of(index.files, folder / "code")
         self.vocabulary = Vocabulary(self._host.project, index)
         users = (one for one in index.functions if _MAKES_A_SET.search("\n".join((one.source, *one.needs))))
         inside = (goal for one in users for goal in self.goals.within(one.file, one.line, one.end_line))
@@ -61,6 +63,18 @@ class PyRunner(WorkerClient):
         if (outcome.broken and not is_explained) or is_given_a_set or not self._with_sets.isdisjoint(outcome.covered):
             return replace(outcome, variations=_HASH_SEEDS)
         return outcome
+
+    def objection_to_own_copies(self, case: Case) -> str:
+        """What a fixture has patched is as it was in a test's own copies of the modules, and may be unsafe there."""
+        self._with_own_copies = True
+        try:
+            outcomes = (self.observe(case, variation) for variation in range(len(ZONES)))
+            return next((one.error or "a check fails" for one in outcomes if one.status != "ok"), "")
+        finally:
+            self._with_own_copies = False
+
+    def _observation(self, connection: Connection, case: Case, variation: int, fresh: bool) -> Line:
+        return super()._observation(connection, case, variation, self._with_own_copies)
 
     def _start(self, stage: Stage | None) -> tuple[Worker, Path]:
         variation = stage.variation if stage else 0

@@ -5,6 +5,7 @@ import posixpath
 import sys
 from collections.abc import Iterator, Set
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from jstc_tui.domain.case import Value
@@ -13,11 +14,13 @@ from jstc_tui.domain.errors import Cancelled, Stop
 from jstc_tui.domain.language import never
 from jstc_tui.domain.sketch import Sketch, among
 from jstc_tui.languages.ignored import explained
+from jstc_tui.languages.load_settings import LoadSettings
 from jstc_tui.languages.python.analysis import libraries
 from jstc_tui.languages.python.analysis.documents import code_blocks, docstring_examples, single_tests
 from jstc_tui.languages.python.analysis.functions import Functions, constants_in, library_of
 from jstc_tui.languages.python.analysis.layout import Layout
 from jstc_tui.languages.python.analysis.modules import Module, Modules, absolute_imports
+from jstc_tui.languages.python.analysis.newer_syntax import parser_of
 from jstc_tui.languages.python.analysis.reflection import Reflection
 from jstc_tui.languages.python.analysis.sketch import sketch
 from jstc_tui.languages.python.analysis.usage import pattern_of
@@ -25,10 +28,16 @@ from jstc_tui.languages.python.host import Host
 from jstc_tui.languages.source_files import SourceFiles
 from jstc_tui.sandbox.checkout import Checkout
 
+_NO_RUNNER = (
+    "The project's pytest cannot run a test in the sandbox: {}. Mend that, or choose a folder with --out that no "
+    "conftest.py applies to."
+)
+
 
 class PyAnalyser:
-    def __init__(self, host: Host) -> None:
-        self._host = host
+    def __init__(self, host: Host, settings: LoadSettings) -> None:
+        self._host, self._settings, self._parser = host, settings, parser_of(host)
+        self._tests_in = partial(single_tests, self._parser)
         self._files = SourceFiles(host.project)
         self._samples: dict[str, tuple[Value, ...]] = {}
 
@@ -44,7 +53,10 @@ class PyAnalyser:
         layout.tests = among(layout.tests, within)
         parsed = self._named(layout, list(self._parse(layout, within, skipped, stop)), skipped)
         checkout = Checkout(self._host.project)
-        modules, reflection = Modules(parsed), Reflection(self._host, parsed, checkout.ignored_files, stop)
+        modules = Modules(parsed)
+        reflection = Reflection(self._host, parsed, checkout.ignored_files, self._settings, stop)
+        if reflection.runner_problem:
+            skipped.append(Skipped("*.py", _NO_RUNNER.format(reflection.runner_problem), is_language=True))
         finder = Functions(modules, reflection.accesses())
         self._samples = reflection.samples(parsed)
         functions: list[Function] = []
@@ -52,7 +64,9 @@ class PyAnalyser:
             if stop():
                 raise Cancelled
             problem, line = reflection.problem(module.path)
-            skipped += [explained(Skipped(module.path, problem, line), checkout)] if problem else []
+            skipped += [explained(Skipped(module.path, problem, line), checkout)] * bool(
+                problem and not reflection.runner_problem
+            )
             try:
                 functions += list(finder.of(module))
             except RecursionError:
@@ -67,7 +81,7 @@ class PyAnalyser:
             functions=tuple(functions),
             skipped=tuple(skipped),
             examples=tuple(examples),
-            tests=tuple(one for path in layout.tests if "jstc" not in path for one in single_tests(path, read(path))),
+            tests=tuple(one for path in layout.tests if "jstc" not in path for one in self._tests_in(path, read(path))),
             entries=tuple((module.name, module.path) for module in tops),
             outside=tuple(path for path in layout.sources if within is not None and path not in within),
         )
@@ -75,16 +89,14 @@ class PyAnalyser:
     def _parse(self, layout: Layout, within: Set[str] | None, skipped: list[Skipped], stop: Stop) -> Iterator[Module]:
         for path, content in self._files.for_index(among(layout.sources, within), skipped, stop):
             try:
-                module = Module(path, content)
+                module = Module(path, content, self._parser)
             except SyntaxError as error:
-                is_newer = self._host.interpreter.version > sys.version_info[:2] and bool(error.lineno)
-                advice = ". If that is newer syntax, install jstc with the project's version of Python" * is_newer
                 kind = "syntax error: " * bool(error.lineno)
-                skipped.append(Skipped(path, f"{kind}{error.msg}{advice}", error.lineno or 0))
+                skipped.append(Skipped(path, f"{kind}{error.msg}", error.lineno or 0))
                 continue
             if path in layout.stubs:
                 with suppress(SyntaxError):
-                    module.stub = Module(path, self._files.content(path + "i"))
+                    module.stub = Module(path, self._files.content(path + "i"), self._parser)
             yield module
 
     @staticmethod
@@ -118,11 +130,12 @@ class PyAnalyser:
         key = f"python library:{name}:{version}:{self._host.python}"
         library = self._host.cache.get(key, Library) if version else None
         if library is None:
-            self._host.cache.put(key, library := libraries.read_library(name, version, path, self._host.project))
+            library = libraries.read_library(name, version, path, self._host.project, self._parser)
+            self._host.cache.put(key, library)
         return library
 
     def tests_in(self, path: Path) -> list[Example]:
-        return self._files.tests_in(path, ".py", single_tests)
+        return self._files.tests_in(path, ".py", self._tests_in)
 
 
 def _has_guard(module: Module) -> bool:
@@ -150,6 +163,8 @@ def _source_file(module: Module, modules: Modules, reflection: Reflection) -> So
         libraries=tuple(dict.fromkeys(filter(None, (library_of(modules, origin) for origin in origins)))),
         exports=tuple((entry["name"], entry["kind"]) for entry in exports),
         loads=not reflection.problem(module.path)[0],
+        settings=reflection.settings(module.path),
+        writes=reflection.writes(module.path),
         constants=constants_in(inside),
         patterns=tuple(filter(None, patterns)),
     )

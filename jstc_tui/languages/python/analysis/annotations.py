@@ -19,7 +19,14 @@ from jstc_tui.languages.python.harness.kinds import KINDS
 
 _TRANSPARENT = ("Annotated", "Final", "ClassVar", "InitVar", "Required", "NotRequired")
 _ANYTHING = ("Any", "object", "Hashable", "Self", "")
-_PROSE = {"string": "str", "integer": "int", "boolean": "bool", "callable": "Callable", "iterable": "list"}
+_PROSE = {
+    "string": "str",
+    "integer": "int",
+    "boolean": "bool",
+    "callable": "Callable",
+    "iterable": "list",
+    "array_like": "ndarray",
+}
 _MAX_SUBCLASSES = 24
 
 
@@ -36,8 +43,10 @@ class Annotations:
 
     def result_types(self, module: Module, node: ast.expr) -> tuple[str, ...]:
         """Empty unless every option is a plain type, for only then is another result surely wrong."""
-        types = [type for type, path, _, _ in self._types(module, node, (), 6) if not path]
-        is_abstract = re.search(r"Sequence|Iterable|Collection|Mapping|Sized|Callable|AnyStr|Set\b", ast.unparse(node))
+        types = [type.rpartition(" ")[2] for type, path, _, _ in self._types(module, node, (), 6) if not path]
+        is_abstract = re.search(
+            r"Sequence|Iterable|Collection|Mapping|Sized|Callable|AnyStr|ArrayLike|Set\b", ast.unparse(node)
+        )
         if "" in types or is_abstract:
             return ()
         return tuple(dict.fromkeys(types + ["boolean"] * ("number" in types)))
@@ -92,6 +101,8 @@ class Annotations:
             yield from ((one, path, (), len(fitting) ** -0.4) for one in fitting)
         else:
             kind = "" if name in _ANYTHING else KINDS.get(name, name)
+            if kind == "ndarray" and options and (items := re.search(r"int|bool", ast.unparse(options[-1]))):
+                kind = f"{items[0]} ndarray"
             yield "Iterator" if kind == "Generator" else kind, path, (), 1
             for option in options[-1:] if kind in ("array", "object") else ():
                 yield from (one for one in self._types(module, option, (*path, ELEMENT), depth - 1) if one[0])

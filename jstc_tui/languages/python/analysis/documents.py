@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from jstc_tui.domain.code import Example
 from jstc_tui.languages.markdown import examples_in
-from jstc_tui.languages.python.analysis.modules import Def, Module, calls_something, parse, statements
+from jstc_tui.languages.python.analysis.modules import Def, Module, Parser, calls_something, parse, statements
 
 _SESSION = re.compile(r"(?:^[ \t]*>>>.*\n(?:[ \t]*(?!```)\S.*\n)*\s*?)+", re.MULTILINE)
 _DIRECTIVE = re.compile(r"^(?:\.\. (?:code|code-block|sourcecode):: *(\w*)|.*::)\n\n((?:[ \t]+.*\n|\n)+)", re.MULTILINE)
@@ -45,9 +45,9 @@ def docstring_examples(path: str, node: Def | ast.ClassDef | ast.Module) -> list
     return list(code_blocks(path, doc, node.body[0].lineno)) if ">>>" in doc or "```" in doc or "::" in doc else []
 
 
-def single_tests(path: str, content: bytes) -> list[Example]:
+def single_tests(parser: Parser, path: str, content: bytes) -> list[Example]:
     try:
-        module = Module(path, content)
+        module = Module(path, content, parser)
     except SyntaxError:
         return []
     scopes = [module.tree.body, *(node.body for node in module.tree.body if isinstance(node, ast.ClassDef))]

@@ -8,7 +8,7 @@ from typing import Literal
 
 from jstc_tui.domain.code import Library, Signature
 from jstc_tui.languages.python.analysis.documents import docstring_examples
-from jstc_tui.languages.python.analysis.modules import Def, Definition, Module, Modules, bindings
+from jstc_tui.languages.python.analysis.modules import Def, Definition, Module, Modules, Parser, bindings
 from jstc_tui.languages.python.analysis.parameters import decorators
 from jstc_tui.sandbox.checkout import Checkout
 
@@ -32,7 +32,7 @@ def version_of(name: str, path: Sequence[Path]) -> str:
     return ""
 
 
-def read_library(name: str, version: str, path: Sequence[Path], project: Path) -> Library:
+def read_library(name: str, version: str, path: Sequence[Path], project: Path, parser: Parser) -> Library:
     loaded: dict[str, Module] = {}
     pending = [name]
     own = Checkout(project)  # an editable install puts the project on the path
@@ -40,7 +40,9 @@ def read_library(name: str, version: str, path: Sequence[Path], project: Path) -
         if len(loaded) == _MAX_MODULES or not (file := locate(wanted, path)) or own.hides(file):
             continue
         try:
-            module = Module(str(file.relative_to(project) if file.is_relative_to(project) else file), file.read_bytes())
+            module = Module(
+                str(file.relative_to(project) if file.is_relative_to(project) else file), file.read_bytes(), parser
+            )
         except (OSError, SyntaxError):
             continue
         module.name, loaded[wanted] = wanted, module

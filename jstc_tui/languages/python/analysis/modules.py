@@ -7,7 +7,7 @@ import importlib.util
 import threading
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -18,28 +18,34 @@ from jstc_tui.languages.source_files import sha256
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 Import = tuple[str, str, str]  # a module, the name taken from it or nothing, and what the file calls that
+Parser = Callable[[bytes], ast.Module]  # raises SyntaxError
 
 _PARSING = threading.Lock()  # neither the parser of Python 3.11 nor the filter of warnings is safe on two threads
 
 
-def parse(source: str | bytes) -> ast.Module:
-    """Raises SyntaxError for anything that cannot be parsed, or is past the limit on nesting."""
-    return _parse(source)[0]
-
-
-def _parse(source: str | bytes) -> tuple[ast.Module, list[ast.AST]]:
-    """The tree, and all of its nodes."""
+def parse_here(source: str | bytes) -> ast.Module:
+    """With the Python that jstc runs on."""
     try:
         with _PARSING, warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
+            return ast.parse(source)
     except (ValueError, RecursionError, MemoryError) as error:
         raise SyntaxError(str(error) or "it is nested too deeply") from error
+
+
+def parse(source: str | bytes, parser: Parser = parse_here) -> ast.Module:
+    """Raises SyntaxError for anything that cannot be parsed, or is past the limit on nesting."""
+    tree = parser(source) if isinstance(source, bytes) else parse_here(source)
+    _nodes(tree)
+    return tree
+
+
+def _nodes(tree: ast.Module) -> list[ast.AST]:
     nodes: list[ast.AST] = []
     level: list[ast.AST] = [tree]
     for _ in range(NESTING):
         nodes += level
         if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
-            return tree, nodes
+            return nodes
     raise SyntaxError(f"it is nested more than {NESTING} levels deep")
 
 
@@ -107,10 +113,10 @@ def bindings(body: Iterable[ast.stmt]) -> dict[str, ast.stmt]:
 class Module:
     """Raises SyntaxError. A BOM, CRLF and an encoding cookie are all honoured."""
 
-    def __init__(self, path: str, content: bytes) -> None:
+    def __init__(self, path: str, content: bytes, parser: Parser = parse_here) -> None:
         self.path, self.name, self.digest = path, "", sha256(content)
-        self.tree, nodes = _parse(content)
-        self.import_nodes = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+        self.tree = parser(content)
+        self.import_nodes = [node for node in _nodes(self.tree) if isinstance(node, ast.Import | ast.ImportFrom)]
         self.lines = importlib.util.decode_source(content).split("\n")
         self.bound = bindings(self.tree.body)
         self.stub: Module | None = None

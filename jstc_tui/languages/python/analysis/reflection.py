@@ -1,32 +1,46 @@
-"""What importing each module showed (harness/reflect.py)."""
+"""What importing each module showed."""
 
 import json
 from collections import defaultdict
 from typing import Any
 
 from jstc_tui.domain.case import Export, Value
-from jstc_tui.domain.errors import JstcError, Stop
+from jstc_tui.domain.errors import Stop
+from jstc_tui.languages.load_settings import FILES, LoadSettings
+from jstc_tui.languages.project_files import text_of
+from jstc_tui.languages.python.analysis.discovery import RUNNER, Discovery
 from jstc_tui.languages.python.analysis.modules import Module
 from jstc_tui.languages.python.host import HARNESS, Host
 from jstc_tui.languages.source_files import sha256
 
-_SECONDS = 300
-
 
 class Reflection:
-    def __init__(self, host: Host, modules: list[Module], ignored: list[str], stop: Stop) -> None:
+    def __init__(
+        self, host: Host, modules: list[Module], ignored: list[str], settings: LoadSettings, stop: Stop
+    ) -> None:
         names = {module.path: module.name for module in modules}
         installed = [(str(folder), folder.stat().st_mtime_ns) for folder in host.interpreter.path]
         harness = [file.read_bytes() for file in sorted(HARNESS.glob("*.py"))]
-        facts = (host.project, host.python, installed, harness, ignored, names, [module.digest for module in modules])
+        set_up = [*host.pytest.conftests(host.pytest.out), *filter(None, [host.pytest.file])]
+        values = settings.given, [(file, text_of(file)) for file in (*set_up, *map(host.project.joinpath, FILES))]
+        facts = (host.project, host.python, installed, harness, ignored, names, [one.digest for one in modules], values)
         key = f"python reflection:{sha256(repr(facts).encode())}"
-        cached = host.cache.get(key, bytes)
-        report = cached or _reflect(host, names, stop)
-        self._found: dict[str, Any] = dict(zip(names, map(json.loads, report.splitlines()), strict=False))
-        for path in names.keys() - self._found.keys():
-            self._found[path] = {"problem": "does not finish"}
-        if not cached and not any("problem" in found for found in self._found.values()):
-            host.cache.put(key, report)
+        self._found: dict[str, Any]
+        if cached := host.cache.get(key, bytes):
+            self._found, start_settings = json.loads(cached)
+            host.start_settings.clear()
+            host.start_settings.update(start_settings)
+        else:
+            self._found = Discovery(host, names, settings, stop).found()
+            if not any("problem" in found for found in self._found.values()):
+                host.cache.put(key, json.dumps([self._found, host.start_settings]).encode())
+        self.runner_problem: str = self._found.pop(RUNNER).get("problem", "")
+
+    def settings(self, path: str) -> tuple[tuple[str, str], ...]:
+        return tuple(self._found[path].get("settings", {}).items())
+
+    def writes(self, path: str) -> bool:
+        return bool(self._found[path].get("writes"))
 
     def problem(self, path: str) -> tuple[str, int]:
         """Why it cannot be imported, and the line at fault."""
@@ -70,13 +84,3 @@ class Reflection:
                 elif type(module.bound[name]).__name__ == "ClassDef" and len(found["type"]) < 15:
                     found["type"].append(export)
         return {type: tuple(values) for type, values in found.items() if values}
-
-
-def _reflect(host: Host, names: dict[str, str], stop: Stop) -> bytes:
-    manifest = host.manifest(names)
-    jail = host.jail(manifest.parent, env={"JSTC_MANIFEST": str(manifest)})
-    report = jail.scratch / "report"
-    finished = host.sandbox.run(host.command("reflect", report), jail, _SECONDS, stop)
-    if not report.exists():
-        raise JstcError(f"Cannot run {host.python}: {finished.stderr.strip()[-300:] or finished.ended}")
-    return report.read_bytes()

@@ -21,6 +21,7 @@ _MEMBERS = {
     **dict.fromkeys(("__name__", "__mro__", "__origin__", "__args__", "__annotations__", "__bases__"), "type"),
     **dict.fromkeys(("__code__", "__doc__", "__qualname__"), "function"),
     **dict.fromkeys(("__file__", "__all__", "__path__", "__spec__"), "module"),
+    **dict.fromkeys(("shape", "ndim", "dtype", "astype", "reshape", "ravel", "tolist", "mean", "T"), "ndarray"),
     "total_seconds": "timedelta",
 }
 _TAKES = {
@@ -45,6 +46,7 @@ _NAMES = {
     "string": r"(.*_)?(s|text|string|name|line|word|prefix|suffix|sep|source|doc|message|msg)",
     "number": r"(.*_)?(n|count|size|length|width|index|amount|total|limit|number|num)",
 }
+_MAKES_AN_ARRAY = ("zeros", "ones", "empty", "full", "eye", "identity", "arange", "linspace", "seed", "default_rng")
 _MATCHERS = ("match", "search", "fullmatch", "findall", "finditer", "sub", "split", "compile")
 _KEEPS_TEXT = ("strip", "lstrip", "rstrip", "lower", "upper", "casefold", "copy")
 _DISPLAYS = {ast.List: "array", ast.Dict: "object", ast.Tuple: "tuple", ast.Set: "set", ast.JoinedStr: "string"}
@@ -202,6 +204,9 @@ class Usage:
             self._compared(node.func.value, first, node)
         elif name in _MATCHERS and isinstance(node.func, ast.Attribute):
             self._pattern(node, node.func.value)
+        library = self._module.imports.get(dotted(node.func).partition(".")[0], ("",))[0]
+        if first and library.partition(".")[0] == "numpy" and name not in _MAKES_AN_ARRAY:
+            self._add(first, "passed", "ndarray", 0.75, node)
         if first and name in _TAKES:
             for kind in _TAKES[name]:
                 self._add(first, "passed", kind, 0.7 / len(_TAKES[name]) ** 0.3, node)

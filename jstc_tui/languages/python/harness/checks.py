@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from . import arrays
 from .errors import message_of
 from .execute import Execution, Step
 from .values import Node, Scope
@@ -35,6 +36,8 @@ def _holds(check: Node, execution: Execution, tolerance: float) -> bool:
     actual, wanted = scope.build(check["subject"]), scope.build(check["expected"])
     if op == "same" or (op == "equals" and (wanted is None or isinstance(wanted, bool))):
         return actual is wanted
+    if op == "equals" and check["expected"]["_"] == "Raw" and arrays.is_array(wanted):
+        return arrays.agree(actual, wanted, check["expected"]["source"])
     if op == "type":
         return callable(actual) if wanted == "function" else _is_of_type(actual, wanted)
     tests = {

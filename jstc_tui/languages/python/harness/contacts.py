@@ -18,12 +18,13 @@ _MAX_CONTACTS = 200
 # Modules that look at files and variables for ends of their own, whatever the code under test does.
 _BYSTANDERS = {"asyncio", "gettext", "inspect", "linecache", "logging", "sysconfig", "tempfile", "warnings", "zoneinfo"}
 _FOR_THE_CODE = ("execute.py", "probes.py")  # the parts of the harness that act for it
-_WATCHERS = ("contacts.py", "guard.py", "inputs.py", "machine.py")
+_WATCHERS = ("contacts.py", "guard.py", "inputs.py", "machine.py", "needs.py")
 
 
 class Guard:
     active = False
     loading = False  # modules are being imported, and a dependency may do as it likes meanwhile
+    lenient = False  # a conftest.py or a fixture imports them, as it does under the user's own command
 
 
 contacts: dict[Contact, None] = {}

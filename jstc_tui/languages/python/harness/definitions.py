@@ -12,6 +12,7 @@ import types
 from typing import Any, NamedTuple
 
 MODULE = "test_case"  # no text that names it is asserted, for a saved test has another name
+LIBRARIES = {"np": "numpy"}  # that raw source may use, by their usual names
 
 
 class Field(NamedTuple):
@@ -61,7 +62,7 @@ class Namespace:
         definitions, value, needed = _compiled(source)
         for name in needed - self._names.keys():
             if not hasattr(builtins, name):
-                self._names[name] = importlib.import_module(name)
+                self._names[name] = importlib.import_module(LIBRARIES.get(name, name))
         for name, code in definitions.items():
             if name not in self._names:
                 exec(code, self._names)

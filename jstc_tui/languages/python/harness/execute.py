@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from . import idioms, probes, world
+from . import idioms, probes, warned, world
 from .errors import error_kind, error_text
 from .guard import Ended
 from .kinds import kind_of
@@ -75,18 +75,21 @@ class Execution:
         self._contexts = contextlib.ExitStack()
 
     def run(self) -> Halt | None:
+        controls = (statement.get("value", {}) for statement in self._case["statements"])
+        expected = [[arg["value"] for arg in one["args"]] for one in controls if one.get("kind") == "expect_warning"]
         try:
-            try:
-                self._statements()
-            finally:
-                self._contexts.close()
+            with warned.recorded(expected) as warnings:
+                try:
+                    self._statements()
+                finally:
+                    self._contexts.close()
         except Halt as halt:
             return halt
         except (Exhausted, Ended):
             return Halt("timeout", "it runs too long")
         except BaseException as error:
             return Halt("accident", error_text(error))
-        return None
+        return Halt("failed", "it does not warn") if expected and warned.lacks(warnings, expected) else None
 
     def _statements(self) -> None:
         checks = self._case["checks"]

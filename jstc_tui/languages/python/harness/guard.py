@@ -49,6 +49,8 @@ _fstat, _readlink = os.fstat, os.readlink
 
 
 def refuse(act: str, subject: str, place: str = "", error: type[BaseException] = PermissionError) -> None:
+    if Guard.lenient and error is PermissionError:
+        return
     note(act, subject, place)
     faults.append(f"{act} {subject}")
     raise error(f"jstc: it {act} {subject}")
@@ -124,7 +126,7 @@ def unwatched(action: Callable[..., Any], *args: Any) -> Any:
 
 
 def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if event in _WATCHED and Guard.active:
+    if event in _WATCHED and (Guard.active or event in _MADE):  # a fixture's folder is its test's own too
         unwatched(_check, event, args)
 
 

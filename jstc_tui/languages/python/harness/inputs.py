@@ -91,7 +91,8 @@ def _watch_variables() -> None:
             data = variables._data.get(variables.encodekey(name))
             value = None if data is None else os.fsdecode(data)
             place = place_of(unwatched(os.path.realpath, value)) if value and os.path.isabs(value) else ""
-            note("reads", os.fsdecode(name), place, value)
+            is_set_up = place == "own" and Guard.loading  # by the runner, since no test has begun
+            note("reads", os.fsdecode(name), "temporary" if is_set_up else place, value)
             if value is None and (tempting := tempting_value(os.fsdecode(name))):
                 return variables.decodevalue(os.fsencode(tempting))
         return get(variables, name)

@@ -20,6 +20,7 @@ _WATCHED = frozenset({
     "match", "search", "fullmatch", "sub", "findall", "finditer", "split", "startswith", "endswith", "get",
     "now", "today", "utcnow",
 })  # fmt: skip
+_TIDYING = ("lower", "upper", "casefold", "strip")
 _EXCLUDED = re.compile(r"#\s*pragma[:\s]?\s*no\s*cover|^\s*if (typing\.)?TYPE_CHECKING:", re.IGNORECASE)
 _STUB = re.compile(r"^\s*(((async )?def .*?)?\)(\s*->.*?)?:\s*)?\.\.\.\s*(#|$)")
 
@@ -187,7 +188,17 @@ class _Instrumenter(ast.NodeTransformer):
             mutant = self._mutant(node, self._text(node), f"not ({self._text(node)})")
             return ast.copy_location(_probe("test", self.generic_visit(node), mutant), node)
         signs = _COMPARISONS.get(type(node.ops[0]).__name__) if len(node.ops) == 1 else None
-        return self._operation("compare", node, node.left, node.comparators[0], signs)
+        left, compared = node.left, self._operation("compare", node, node.left, node.comparators[0], signs)
+        if isinstance(compared, ast.Call) and isinstance(left, ast.Call) and not (left.args or left.keywords):
+            self._untidied(compared, left)
+        return compared
+
+    def _untidied(self, comparison: ast.Call, left: ast.Call) -> None:
+        """What tidies a text before it is compared can be left out."""
+        if isinstance(left.func, ast.Attribute) and left.func.attr in _TIDYING:
+            text = self._text(left)
+            mutant = self._mutant(left, text, text.rpartition(".")[0])
+            comparison.args[0] = ast.copy_location(_probe("tidy", left.func.value, left.func.attr, mutant), left)
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         signs = None if _is_text(node.left) or _is_text(node.right) else _ARITHMETIC.get(type(node.op).__name__)

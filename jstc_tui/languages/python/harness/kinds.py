@@ -17,12 +17,18 @@ KINDS = {
     **dict.fromkeys(("IO", "TextIO", "StringIO", "TextIOBase", "TextIOWrapper", "IOBase"), "stream"),
     **dict.fromkeys(("Path", "PurePath", "PosixPath", "PathLike"), "Path"),
     **dict.fromkeys(("None", "NoneType"), "null"),
-    "bool": "boolean", "Tuple": "tuple", "Type": "type", "ModuleType": "module", "Pattern": "regexp", "date": "date",
+    **dict.fromkeys(("NDArray", "ArrayLike"), "ndarray"),
+    **dict.fromkeys((f"{kind}{bits}" for kind in ("float", "int", "uint") for bits in (8, 16, 32, 64, "_")), "number"),
+    **dict.fromkeys(("floating", "integer", "intp"), "number"),
+    **dict.fromkeys(("bool", "bool_"), "boolean"),
+    "Tuple": "tuple", "Type": "type", "ModuleType": "module", "Pattern": "regexp", "date": "date",
 }  # fmt: skip
 
 
 def class_kind(cls: type) -> str:
-    is_standard = re.match(r"(builtins|typing|collections|numbers|pathlib|_?io|os|re|datetime)\b", str(cls.__module__))
+    is_standard = re.match(
+        r"(builtins|typing|collections|numbers|pathlib|_?io|os|re|datetime|numpy)\b", str(cls.__module__)
+    )
     return KINDS.get(cls.__name__, cls.__name__) if is_standard else cls.__name__
 
 

@@ -1,6 +1,7 @@
 """`python launch.py ROLE ARGUMENT...` runs `main` of one harness module, under a package name that no project has."""
 
 import importlib
+import json
 import os
 import sys
 import types
@@ -30,6 +31,9 @@ if __name__ == "__main__":
     package = sys.modules["_jstc"] = types.ModuleType("_jstc")
     package.__path__ = [folder]
     _pass_over_hidden_modules()
+    if "JSTC_MANIFEST" in os.environ:
+        with open(os.environ["JSTC_MANIFEST"], encoding="utf-8") as manifest:
+            sys.path += json.load(manifest)["extra"]
     role, *arguments = sys.argv[1:]
     sys.argv[:] = ["program"]
     importlib.import_module(f"_jstc.{role}").main(*arguments)

@@ -81,13 +81,15 @@ def _pretend_in_sys() -> None:
 
     def constant(name: str, pretended: object) -> property:
         def get(module: ModuleType) -> object:
-            if is_project_file(sys._getframe(1).f_code.co_filename):
+            if name not in vars(module):  # every module that is imported later has the class of `sys`
+                raise AttributeError(name)
+            if module is sys and is_project_file(sys._getframe(1).f_code.co_filename):
                 note("asks for", name)
                 if _pretends(name):
                     return pretended
             return vars(module)[name]
 
-        return property(get, lambda module, value: vars(module).update({name: value}))
+        return property(get, lambda module, value: vars(module).update({name: value}), lambda one: vars(one).pop(name))
 
     values = {"platform": MACHINE["platform"], "version": f"{_release()} (main)", "version_info": _version()}
     sys.__class__ = type("module", (ModuleType,), {name: constant(name, value) for name, value in values.items()})

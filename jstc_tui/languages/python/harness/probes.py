@@ -84,6 +84,12 @@ class State:
     looks = 0  # how many more operations are worth a look for hints
     traced_from: int | None = None  # the position in `hits` at which the project began a trace of its own
     trace = Trace()
+    tidied: tuple[Any, Any, str, int] = (
+        None,
+        None,
+        "",
+        -1,
+    )  # the latest: what became of which text, how, and its mutant
     moved: Callable[[datetime.date], datetime.date] | None = None  # what becomes of the present moment
 
 
@@ -120,10 +126,29 @@ def _calculate(left: Any, right: Any, sign: str, other: str, mutant: int) -> Any
     return _OPERATORS[other if State.mutant == mutant else sign](left, right)
 
 
+def _tidy(text: Any, method: str, mutant: int) -> Any:
+    tidy = text if State.mutant == mutant else getattr(text, method)()
+    State.tidied = tidy, text, method, mutant
+    return tidy
+
+
+def _compare_untidied(right: Any, sign: str, result: object) -> None:
+    """Only a text that matches once it is tidy shows that the tidying matters."""
+    (_, text, method, mutant), State.tidied = State.tidied, (None, None, "", -1)
+    if type(right) in (str, *_COLLECTIONS) and _OPERATORS[sign](text, right) != result:
+        infected.add(mutant)
+    elif State.looks > 0 and type(right) in (str, *_COLLECTIONS):
+        wanted = [right] if type(right) is str else sorted(one for one in islice(right, 50) if type(one) is str)
+        for one in wanted[:1]:
+            State.trace.compared(text, f" {one} " if method == "strip" else one.swapcase())
+
+
 def _compare(left: Any, right: Any, sign: str, other: str, mutant: int) -> Any:
     result = _OPERATORS[other if State.mutant == mutant else sign](left, right)
     if sign[0] not in "<>" or type(left) not in _SCALARS or type(right) not in _SCALARS or left == right:
         infected.add(mutant)
+    if left is State.tidied[0] and type(left) is str:
+        _compare_untidied(right, sign, result)
     if State.looks > 0:
         State.looks -= 1
         if sign[-1] == "n":
@@ -208,6 +233,6 @@ def _settrace(function: Any, settrace: Callable[[Any], None] = sys.settrace) -> 
 
 def install() -> None:
     sys.settrace = _settrace
-    for probe in (_step, _active, _test, _calculate, _compare, _isinstance, _getattr, _method):
+    for probe in (_step, _active, _test, _calculate, _tidy, _compare, _isinstance, _getattr, _method):
         setattr(builtins, f"__jstc{probe.__name__}__", probe)
     setattr(builtins, "__jstc_hit__", hits.append)  # noqa: B010

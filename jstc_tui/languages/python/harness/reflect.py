@@ -6,14 +6,14 @@ import enum
 import json
 import os
 import signal
+import sys
 import threading
-import warnings
 from types import ModuleType
 from typing import Any
 
-from . import guard, world
+from . import guard, hosts, needs, world
 from .contacts import Guard, is_project_file
-from .errors import error_text
+from .errors import error_text, message_of
 from .kinds import kind_of
 from .loader import Project
 from .probes import Exhausted
@@ -72,8 +72,25 @@ def _exports(module: ModuleType, project: Project) -> list[dict[str, Any]]:
     return found
 
 
-def _examine(file: str, project: Project) -> dict[str, Any]:
+def _lacks(error: BaseException | None) -> dict[str, Any]:
+    """What languages/load_settings.py needs to know of a failure."""
+    return {"unset": list(needs.unset), "error": message_of(error)[:5000] if error else ""}
+
+
+def _needs(file: str, project: Project, preloaded: set[str]) -> dict[str, Any]:
+    """`preloaded` are the modules that a conftest.py imports: only a test with settings loads those again."""
+    modules = project.imported_by({file}) & project.files.keys()
+    needed = {name: needs.by_module.get(name, set()) for name in modules}
+    offered = {**project.needs[file][0], **project.start_settings}
+    read = offered.keys() & set().union(*needed.values())
+    settings = {name: offered[name] for name in sorted(read) if os.environ.get(name, offered[name]) == offered[name]}
+    writes = any(needs.WRITES in needed[name] for name in modules if settings or name not in preloaded)
+    return {"settings": settings, "writes": writes}
+
+
+def _examine(file: str, project: Project, preloaded: set[str]) -> dict[str, Any]:
     guard.faults.clear()
+    needs.unset.clear()
     world.reset()
     world.World.may_sleep = _OWN_SECONDS
     signal.signal(signal.SIGALRM, _Patience())
@@ -83,7 +100,7 @@ def _examine(file: str, project: Project) -> dict[str, Any]:
         module = project.load(file)
     except BaseException as error:
         problem, line = _cause(error, project)
-        return {"problem": problem, "line": line if file in problem else 0}
+        return {"problem": problem, "line": line if file in problem else 0, **({} if guard.faults else _lacks(error))}
     finally:
         Guard.active = False
         signal.setitimer(signal.ITIMER_REAL, 0)
@@ -93,29 +110,43 @@ def _examine(file: str, project: Project) -> dict[str, Any]:
         return {"problem": "leaves a thread running, which would keep pytest from ending"}
     listed = getattr(module, "__all__", None)
     names = [name for name in listed if isinstance(name, str)] if isinstance(listed, (list, tuple)) else []
-    return {"exports": _exports(module, project), "all": names}
+    return {"exports": _exports(module, project), "all": names, **_needs(file, project, preloaded)}
 
 
-def main(report: str) -> None:
-    """One line of the report for each module. A child goes on until one spoils or ends it."""
-    warnings.simplefilter("ignore")
-    project = Project()
-    files = list(project.names)
-    guard.install()
-    world.install()
-    with open(report, "a+", buffering=1, encoding="utf-8") as out:
+def _report(path: str, project: Project, host: hosts.Host) -> None:
+    """One line for the host, then one for each module. A child goes on until one spoils or ends it."""
+    files, preloaded = list(project.needs), set(sys.modules)
+    with open(path, "a+", buffering=1, encoding="utf-8") as out:
 
         def done() -> int:
             out.seek(0)
             return len(out.readlines())
 
-        while (start := done()) < len(files):
+        while (start := done()) <= len(files):
             if child := os.fork():
                 if os.waitpid(child, 0)[1]:
                     print(json.dumps({"problem": "crashes the interpreter"}), file=out)
                 continue
-            for file in files[start:]:
-                print(json.dumps(found := _examine(file, project)), file=out)
+            if not start:
+                host.get_ready()
+                print(json.dumps({"problem": host.problem, **_lacks(host.error)} if host.problem else {}), file=out)
+                for _ in files if host.problem else ():
+                    print(json.dumps({"problem": host.problem}), file=out)
+            for file in files[start - 1 :] if start else ():
+                with host.loading():
+                    print(json.dumps(found := _examine(file, project, preloaded)), file=out)
                 if "problem" in found and "ModuleNotFoundError" not in found["problem"]:
                     break
             guard.real_exit(0)
+
+
+def main(report: str) -> None:
+    """Examines the modules that the manifest lists with their `needs`."""
+    project = Project()
+    guard.install()
+    needs.watch_variables()
+    if not project.pytest:
+        needs.withhold_files()
+    host = hosts.opened(project)
+    world.install()
+    host(lambda started: _report(report, project, started))

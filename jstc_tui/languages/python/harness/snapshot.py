@@ -16,6 +16,7 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
+from . import arrays
 from .contacts import PROJECT, machine_paths
 from .definitions import MODULE
 from .errors import error_kind, message_of
@@ -40,6 +41,8 @@ def _lit(value: object) -> Node:
 def _source(value: Any) -> str:
     """An expression for a value of the standard library that JSON cannot hold."""
     cls = type(value)
+    if arrays.is_array(value):
+        return arrays.source_of(value)
     if cls is float:
         return "" if math.isnan(value) else f'float("{value}")'
     if cls in (set, frozenset) and value and len(value) < 12:
@@ -114,13 +117,18 @@ class Camera:
                 seen["parts"] = [(step, self._outline(part)) for step, part in parts]
                 below = depth + (type(value) not in _COLLECTIONS), level + 1
                 queue += ((outline, part, *below) for (_, outline), (_, part) in zip(seen["parts"], parts))
-                if shape and len(parts) == len(value):
+                # Comparing a collection would compare an array in it item by item.
+                if shape and len(parts) == len(value) and not any(arrays.is_array(part) for _, part in parts):
                     seen.update(shape=shape, keys=list(value) if shape == "record" else [])
         self._alive.append(queue)
         return _node("Observation", subject=subject, how=how, seen=queue[0][0])
 
     def _outline(self, value: Any) -> Node:
         """A value without its parts."""
+        if arrays.is_scalar(value) and value.dtype.kind in "iuf":
+            value = value.item()
+        elif arrays.is_scalar(value) and value.dtype.kind == "b":  # it is not `True`, but its item is
+            return _node("Seen", type="object", declared=True)
         cls, longest = type(value), self._bounds["text"]
         if isinstance(value, str) and not isinstance(value, enum.Enum) and value == (text := str.__str__(value)):
             return _node(
@@ -162,6 +170,10 @@ class Camera:
             steps += (
                 f"[{key!r}]" for key in islice(dict.keys(value), self._bounds["parts"]) if type(key) in (str, int)
             )
+        elif arrays.is_array(value):  # too large to write out
+            steps += ("shape", "sum()", "tolist()") if value.ndim else ("item()",)
+        elif arrays.is_scalar(value) and value.dtype.kind == "b":
+            steps.append("item()")
         elif member := {"stream": "getvalue()", "Path": "name"}.get(kind_of(value)):
             steps.append(member)
         if type(value).__module__ in self._scope.project.files or type(value).__module__ == MODULE:

@@ -7,8 +7,12 @@ import os
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from . import contacts, guard, probes
+import pytest
+
+from . import contacts, guard, probes, pytest_session
+from .errors import error_text
 from .loader import Project
+from .pytest_session import file_of, last_line
 
 
 class _Reporter:
@@ -20,24 +24,33 @@ class _Reporter:
         ids = [f"{self._file}\0{nodeid.partition('::')[2]}"] if nodeid else []
         print(json.dumps([kind, ids, detail]), file=self._out, flush=True)
 
+    @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         if self._mode == "reversed":
             items.reverse()
 
     def pytest_collectstart(self, collector: Any) -> None:
-        self._file = str(getattr(collector, "path", None) or collector.fspath)
+        self._file = file_of(collector)
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
-            self.log("uncollected", [self._file, _last_line(report)])
+            self.log("uncollected", [self._file, last_line(report)])
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> None:
-        self._file = str(getattr(item, "path", None) or item.fspath)
+        self._file = file_of(item)
         self.log("started", nodeid=item.nodeid)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_call(self) -> Iterator[None]:
+        # Reads were judged when the test was made, and pytest has many of its own.
+        contacts.Guard.active = contacts.Guard.loading = self._mode != "measured"
+        yield
+        contacts.Guard.active = False
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.failed:
-            self.log("failed", _last_line(report), report.nodeid)
+            self.log("failed", last_line(report), report.nodeid)
         elif guard.faults and report.when == "call":
             self.log("unsafe", f"it {guard.faults[0]}", report.nodeid)
         elif report.passed and report.when == "call":
@@ -52,30 +65,16 @@ class _Reporter:
         probes.hits.clear()
 
 
-def _last_line(report: Any) -> str:
-    crash = getattr(report.longrepr, "reprcrash", None)
-    lines = str(crash.message).splitlines()[:1] if crash else report.longreprtext.strip().splitlines()[-1:]
-    return "".join(lines)[:300] or "it fails"
-
-
-def main(mode: str, *arguments: str) -> None:
+def main(mode: str, plan: str) -> None:
     """`mode` is "ordered" or "reversed" to confirm new tests, and "measured" for saved ones."""
-    Project()
-    import pytest
-
-    class Guarding:
-        @pytest.hookimpl(hookwrapper=True)
-        def pytest_runtest_call(self) -> Iterator[None]:
-            # Reads were judged when the test was made, and pytest has many of its own.
-            contacts.Guard.active = contacts.Guard.loading = mode != "measured"
-            yield
-            contacts.Guard.active = False
-
+    project = Project()
     guard.install()
     contacts.own.add(contacts.TEMPORARY)  # pytest makes each test's folder there
-    with open(os.environ["JSTC_LOG"], "w", encoding="utf-8") as out:
+    with open(os.environ["JSTC_LOG"], "w", encoding="utf-8") as out, open(plan, encoding="utf-8") as file:
         reporter = _Reporter(out, mode)
-        code = pytest.main(list(arguments), [reporter, Guarding()])
+        code, error = pytest_session.run(project, json.load(file), [reporter])
         reporter.reached()
-        reporter.log("exits", int(code))
+        if error:
+            reporter.log("unstarted", error_text(error))
+        reporter.log("exits", code)
     guard.real_exit(0)

@@ -215,6 +215,9 @@ class Scope:
     def _capture_output(self) -> None:
         """Output is always captured."""
 
+    def _expect_warning(self, category: str, words: str) -> None:
+        """That lasts only as long as the statements, so execute.py sees to it."""
+
     def _printed(self) -> str:
         return self.screen.getvalue()
 

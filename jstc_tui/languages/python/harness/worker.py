@@ -14,11 +14,10 @@ import resource
 import signal
 import sys
 import types
-import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import contacts, guard, inputs, machine, probes, world
+from . import contacts, guard, hosts, inputs, machine, needs, probes, world
 from .checks import broken_checks
 from .contacts import Guard
 from .definitions import MODULE
@@ -77,14 +76,19 @@ def _loading() -> Iterator[None]:
         gc.freeze()  # or each child would copy the pages that the collector looks at
 
 
+def _cannot_load(cause: str, touched: list[contacts.Contact]) -> Reply:
+    failure = {"status": "accident", "error": f"cannot load: {cause}", "unloadable": True}
+    return {**failure, "contacts": touched, "cost": _RUN_COST}
+
+
 def _alarms(on: bool) -> None:
     signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS * on, 0.05)
     signal.setitimer(signal.ITIMER_REAL, _WALL_SECONDS * on, 0.05)
 
 
 class Server:
-    def __init__(self) -> None:
-        self.project = Project()
+    def __init__(self, project: Project, host: hosts.Host) -> None:
+        self.project, self._host = project, host
         self._out = int(os.environ["JSTC_OUT"])
         self._unloadable: dict[str, Reply] = {}
         self._loaded: set[str] = set()
@@ -97,12 +101,15 @@ class Server:
         case["files"] = set(_files_in(case))
         for file in sorted(case["files"] - self._loaded):
             self._loaded.add(file)
-            try:
-                with _loading():
-                    self.project.load(file)
-            except BaseException as error:
-                failure = {"status": "accident", "error": f"cannot load: {error_text(error)}", "unloadable": True}
-                self._unloadable[file] = {**failure, "contacts": contacts.take()}
+            with self._host.loading():
+                self._import(file)
+
+    def _import(self, file: str) -> None:
+        try:
+            with _loading():
+                self.project.load(file)
+        except BaseException as error:
+            self._unloadable[file] = _cannot_load(error_text(error), contacts.take())
 
     def _note_imports(self, known: int) -> None:
         """Tells the server which libraries this child had to import, so that no other has to."""
@@ -119,9 +126,21 @@ class Server:
                     __import__(name)
             self._imported[0] = 0
 
+    def _test(self, run: Callable[[], Reply]) -> Reply:
+        """Between the set-up and the tear-down that a saved test has."""
+        if self._host.problem:
+            return _cannot_load(self._host.problem, self.project.touched_by_set_up)
+        replies: list[Reply] = []
+        problem = self._host.run(lambda: replies.append(run()))
+        reply: Reply = replies[0] if replies else {"status": "ok", "cost": _RUN_COST}
+        reply["cost"] += self._host.cost
+        if problem and reply["status"] == "ok":
+            reply.update(status="accident", error=f"a fixture fails: {problem}", last=True)
+        return reply
+
     def _run(self, case: Node, describe: bool = False, observe: bool = False, limit: int = STEP_LIMIT) -> Reply:
         if failure := next(filter(None, map(self._unloadable.get, case["files"])), None):
-            return {**failure, "cost": _RUN_COST}
+            return dict(failure)
         scope = Scope(self.project, world.reset())
         execution, shared = Execution(scope, case, observe), world.shared()
         contacts.take()
@@ -176,6 +195,7 @@ class Server:
 
     def _fork(self, work: Callable[[], object]) -> int:
         self._repeat_imports()
+        self._host.get_ready()
         self._debt += _FORK_COST
         known = len(sys.modules)
         if child := os.fork():
@@ -190,6 +210,7 @@ class Server:
         try:
             work()
             self._note_imports(known)
+            self._host.leave()
         finally:
             guard.real_exit(0)
 
@@ -213,10 +234,16 @@ class Server:
                 self._send({"status": "crashed", "error": f"it ended the process with {cause}", "cost": 20_000})
 
     def probe(self, cases: list[Node], describe: bool) -> None:
-        self._answer(cases, lambda case: self._run(case, describe), together=not describe)
+        self._answer(cases, lambda case: self._test(lambda: self._run(case, describe)), together=not describe)
 
     def observe(self, case: Node, variation: int, fresh: bool) -> None:
-        def run(_: Node) -> Reply:
+        """`fresh`: the test imports its own copies of the modules, which no fixture has patched."""
+
+        def run() -> Reply:
+            if fresh:
+                self.project.forget()
+                for file in sorted(case["files"]):
+                    self._import(file)
             if variation:
                 reply = self._run(case, True, True)
                 if reply.get("moved"):  # a second run shows whether the code remembers the first one's folder
@@ -227,18 +254,23 @@ class Server:
             reply = self._run(case, True, True)
             return {**reply, "stateful": world.fingerprint(modules) != before}
 
-        self._answer([case], run, together=False)
+        self._answer([run], self._test, together=False)
 
     def kills(self, case: Node, mutants: list[int]) -> None:
         def rehearse() -> None:
             # Unless a second run goes the same way, state that one leaves would seem to kill the next mutant.
-            first, second = self._run(case), self._run(case)
+            first, second = (self._test(lambda: self._run(case)) for _ in range(2))
             repeats = second["status"] == "ok" and first.get("steps") == second.get("steps")
             self._shared[1] = 2 * first.get("steps", 0) + repeats
 
         def run(mutant: int) -> Reply:
-            State.mutant = mutant
-            reply = self._run(case, limit=20 * steps + 2000)
+            def mutated() -> Reply:
+                State.mutant = mutant
+                reply = self._run(case, limit=20 * steps + 2000)
+                State.mutant = -1
+                return reply
+
+            reply = self._test(mutated)
             return {key: reply[key] for key in ("status", "broken", "cost", "contacts", "last") if key in reply}
 
         self._shared[1] = 0
@@ -247,24 +279,25 @@ class Server:
         self._debt += _FORK_COST
         self._answer(mutants, run, together=bool(repeats))
 
-    def serve(self, requests: Iterator[bytes]) -> None:
-        for line in requests:
-            request = json.loads(line)
-            self._bounds = request.pop("bounds")
-            for case in request.get("cases") or [request["case"]]:
-                self._load(case)
-            getattr(self, request.pop("op"))(**request)
+    def serve(self) -> None:
+        with open(int(os.environ["JSTC_IN"]), "rb") as requests:
+            for request in map(json.loads, requests):
+                self._bounds = request.pop("bounds")
+                for case in request.get("cases") or [request["case"]]:
+                    self._load(case)
+                getattr(self, request.pop("op"))(**request)
 
 
 def main(variation: str) -> None:
-    warnings.simplefilter("ignore")
     signal.signal(signal.SIGPROF, _interrupt)
     signal.signal(signal.SIGALRM, _interrupt)
     sys.modules[MODULE] = types.ModuleType(MODULE)
-    server = Server()
+    project = Project()
     guard.install()
-    inputs.install(server.project.top_modules)
+    inputs.install(project.top_modules)
     machine.install()
+    if not project.pytest and any(writes for _, writes in project.needs.values()):
+        needs.withhold_files()
+    host = hosts.opened(project)
     world.install(int(variation))
-    with open(int(os.environ["JSTC_IN"]), "rb") as requests:
-        server.serve(requests)
+    host(lambda started: Server(project, started).serve())

@@ -12,6 +12,7 @@ from jstc_tui.domain.code import Index
 from jstc_tui.languages.python.analysis.modules import dotted, last_name
 from jstc_tui.languages.python.analysis.usage import kind_of_literal
 from jstc_tui.languages.python.harness import idioms
+from jstc_tui.languages.python.harness.arrays import ARRAY
 from jstc_tui.languages.python.harness.definitions import free_names
 from jstc_tui.languages.python.reading.scope import Scope, Unreadable
 
@@ -96,7 +97,7 @@ class Expressions:
         if isinstance(node, ast.Name) and source == f"{self.definitions.get(node.id)}\n{node.id}":
             source = self.definitions[node.id]
             return Raw(source, "type" if isinstance(ast.parse(source).body[-1], ast.ClassDef) else "function")
-        return Raw(source, kind_of_literal(node)) if source else None
+        return Raw(source, ARRAY if source.startswith("np.array(") else kind_of_literal(node)) if source else None
 
     def _reached(self, node: ast.expr) -> Export | Ref:
         name = dotted(node)

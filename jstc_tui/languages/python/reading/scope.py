@@ -7,6 +7,7 @@ import sys
 from jstc_tui.domain.case import Export
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.tests import Feedback
+from jstc_tui.languages.python.harness.definitions import LIBRARIES
 
 
 class Unreadable(Exception):
@@ -30,9 +31,11 @@ class Scope:
                 self._imported[alias.asname or top] = alias.name if alias.asname else top
 
     def standard(self, name: str) -> str:
-        """Its full name if it is a built-in or comes from the standard library."""
-        origin = self._imported.get(name, name)
+        """Its full name if it is a built-in or comes from the standard library or LIBRARIES."""
+        origin = self._imported.get(name, LIBRARIES.get(name, name))
         top = origin.partition(".")[0]
+        if (alias := next((one for one in LIBRARIES if LIBRARIES[one] == top), "")) and top not in self._files:
+            return (alias + origin.removeprefix(top)) * (name not in self.variables)
         is_standard = top in sys.stdlib_module_names or (name not in self._imported and hasattr(builtins, name))
         is_own = top in self._files or (name not in self._imported and self._defining(name))
         return origin if is_standard and not is_own and name not in self.variables else ""
@@ -58,7 +61,8 @@ class Scope:
 
     def import_of(self, name: str) -> str:
         """A statement that binds the name, for code that stays opaque. Empty for a built-in or an unknown name."""
-        origin = self.standard(name)
+        first, dot, rest = self.standard(name).partition(".")
+        origin = LIBRARIES.get(first, first) + dot + rest
         if not origin and (export := self.export(name)):
             origin = ".".join((self.module_of(export), *export.path))
         origin = origin or self._imported.get(name, "pytest" * (name == "pytest"))

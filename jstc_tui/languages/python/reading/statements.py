@@ -136,6 +136,13 @@ class Lifter(Expressions):
                 self.assertion(
                     ast.parse(_UNITTEST[method].format(*(f"({ast.unparse(a)})" for a in args)), mode="eval").body
                 )
+            case ast.Expr(ast.Call(ast.Attribute(_, "assert_allclose" | "assert_array_equal"), [actual, wanted])):
+                array = ast.Call(ast.Attribute(ast.Name("np", ast.Load()), "array"), [wanted], [])
+                self.assertion(ast.Compare(actual, [ast.Eq()], [array if isinstance(wanted, ast.List) else wanted]))
+            case ast.With(items, body) if all(last_name(item.context_expr) == "warns" for item in items):
+                self.statements[:0] = (Let("", self._warning(item.context_expr)) for item in items)
+                for inner in body:
+                    self._lift(inner)
             case ast.Expr(ast.Call(ast.Name("print"), args)):
                 for arg in args:
                     self.value(arg)
@@ -170,6 +177,15 @@ class Lifter(Expressions):
             raise Unreadable
         for decorator in reversed(outer):
             self._bind(node.name, self.value(ast.Call(decorator, [ast.Name(node.name, ast.Load())], [])))
+
+    def _warning(self, expectation: ast.expr) -> Fixture:
+        match expectation:
+            case ast.Call(_, [ast.Name(category)], words) if category.endswith("Warning") and hasattr(
+                builtins, category
+            ):
+                said = next((self._text(word.value) for word in words if word.arg == "match"), "")
+                return Fixture("expect_warning", (Lit(category), Lit(said)))
+        raise Unreadable
 
     def _text(self, node: ast.expr) -> str:
         if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):

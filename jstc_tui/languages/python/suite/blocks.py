@@ -4,29 +4,44 @@ import ast
 import io
 import re
 import tokenize
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from jstc_tui.domain.generated import fingerprint
 from jstc_tui.domain.suite import Block
-from jstc_tui.languages.python.analysis.modules import parse
+from jstc_tui.languages.python.analysis.modules import Parser, parse
 from jstc_tui.languages.splicing import encoded
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
-def blocks_in(text: str) -> list[Block]:
+def blocks_in(text: str, parser: Parser, is_test: Callable[[str], bool]) -> list[Block]:
     """Of two definitions with one name, the later counts. Raises SyntaxError."""
-    tree, comments = parse(encoded(text)), comments_in(text)
+    tree, comments = parse(encoded(text), parser), comments_in(text)
     aliases = {alias.asname: alias.name for alias in ast.walk(tree) if isinstance(alias, ast.alias) and alias.asname}
     tests = {node.name: node for node in tree.body if isinstance(node, _Definition)}
-    found = (test for name, test in tests.items() if name.lower().startswith("test"))
+    found = (test for name, test in tests.items() if is_test(name))
     return [block for test in found for block in _blocks(test, _remarks(test, comments), aliases)]
 
 
 def comments_in(text: str) -> dict[int, str]:
     """By line."""
-    tokens = tokenize.generate_tokens(io.StringIO(text).readline)
-    return {token.start[0]: token.string for token in tokens if token.type == tokenize.COMMENT}
+    comments: dict[int, str] = {}
+    with suppress(tokenize.TokenError, SyntaxError):  # at a string that only a newer Python can read
+        tokens = tokenize.generate_tokens(io.StringIO(text).readline)
+        comments.update((token.start[0], token.string) for token in tokens if token.type == tokenize.COMMENT)
+    return comments
+
+
+def spans_in(text: str, parser: Parser) -> dict[str, range]:
+    """The lines of each function, and before it of each labelled row of its table."""
+    spans = {}
+    for test in (node for node in parse(encoded(text), parser).body if isinstance(node, _Definition)):
+        rows = {f"{test.name}[{label}]": row for label, row in _rows(test).items()}
+        for name, node in (rows | {test.name: test}).items():
+            first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+            spans[name] = range(first, (node.end_lineno or first) + 1)
+    return spans
 
 
 def _remarks(test: _Definition, comments: dict[int, str]) -> list[str]:

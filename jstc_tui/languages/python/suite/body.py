@@ -26,6 +26,7 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import Index
 from jstc_tui.languages.python.harness import idioms
+from jstc_tui.languages.python.harness.arrays import ARRAY, NEARLY_ZERO, is_exact
 from jstc_tui.languages.python.suite.classes import class_lines
 from jstc_tui.languages.python.suite.imports import FIXTURES, Imports
 from jstc_tui.languages.python.suite.layout import INDENT, folded, pattern, string
@@ -36,6 +37,10 @@ _CLASSES = {"string": "str", "number": "(int, float)", "boolean": "bool", "array
 _BY_NAME = {"__getattr__": "{0}.NAME", "__setattr__": "{0}.NAME = {2}"}
 _DEFINITION = re.compile(r"@|class |(async )?def ")
 _OPERATION = re.compile(r"\{\d\} \S+ \{\d\}|.* == .*|[-+~].*")
+
+
+def is_array(value: Value) -> bool:
+    return isinstance(value, Raw) and value.type.endswith(ARRAY)
 
 
 class Body:
@@ -55,7 +60,10 @@ class Body:
         self._lines: list[str] = []
         self._indent = ""
         self._open = False  # the last line starts a block
+        first_call = next((statement for statement in steps if isinstance(statement, Call)), None)
         for statement in steps:
+            if statement is first_call:
+                self._expect_warnings()
             self._statement(statement, is_last=statement is steps[-1])
         if self._open:
             self._emit("pass")
@@ -67,7 +75,7 @@ class Body:
             if len(of_output) > 1 and check in of_output:  # reading the capture empties it
                 self._emit(f"printed = {self.values.show(check.subject)}" if check is of_output[0] else "")
                 check = replace(check, subject=Ref("printed"))
-            self._emit(f"assert {self._condition(check)}")
+            self._emit(self._array_check(check) if is_array(check.expected) else f"assert {self._condition(check)}")
 
     def lines(self, indent: str = "") -> list[str]:
         def laid_out(line: str) -> list[str]:
@@ -85,6 +93,23 @@ class Body:
                 self._lines.append("")
             self._lines.append(one and self._indent + one)
         self.values.set_up, self._open = [], False
+
+    def _expect_warnings(self) -> None:
+        def expecting(warning: Fixture) -> str:
+            category, words = (str(getattr(arg, "value", "")) for arg in warning.args)
+            return f"{self._imports.module('pytest')}.warns({category}{f', match={string(words)}' * bool(words)})"
+
+        if warnings := self._case.fixtures("expect_warning"):
+            self._emit(f"with {', '.join(map(expecting, warnings))}:")
+            self._indent, self._open = self._indent + INDENT, True
+
+    def _array_check(self, check: Check) -> str:
+        """As harness/arrays.py compares them."""
+        actual, wanted = self.values.show(check.subject), self.values.show(check.expected)
+        items = re.sub(r"^np\.array\((\[.*\])\)$", r"\1", wanted)
+        if is_exact(wanted):
+            return f"np.testing.assert_array_equal({actual}, {items})"
+        return f"np.testing.assert_allclose({actual}, {items}, atol={NEARLY_ZERO})"
 
     def _statement(self, statement: Let | Call | Source, is_last: bool) -> None:
         if isinstance(statement, Source):

@@ -4,34 +4,40 @@ import ast
 import builtins
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 
 from jstc_tui.domain.case import Export
 from jstc_tui.domain.code import Index
-from jstc_tui.languages.python.harness.definitions import free_names
+from jstc_tui.languages.python.harness.definitions import LIBRARIES, free_names
 from jstc_tui.languages.python.suite.layout import INDENT, WIDTH
 
-FIXTURES = ("fresh_modules", "tmp_path", "monkeypatch", "capsys")
+FRESH_MODULES, WITH_SETTINGS = "fresh_modules", "with_settings"
+FIXTURES = (FRESH_MODULES, WITH_SETTINGS, "tmp_path", "monkeypatch", "capsys")
 _STANDARD = {
     "abc", "asyncio", "collections", "dataclasses", "datetime", "decimal", "enum", "fractions", "http", "inspect", "io",
     "itertools", "json", "operator", "os", "pathlib", "random", "re", "string", "textwrap", "types", "typing", "uuid",
 }  # fmt: skip
-RESERVED = frozenset({*dir(builtins), *FIXTURES, *_STANDARD, "pytest", "Mock", "AsyncMock", "call", "sys", "raised"})
+RESERVED = frozenset(
+    {*dir(builtins), *FIXTURES, *_STANDARD, *LIBRARIES, "pytest", "Mock", "AsyncMock", "call", "sys", "raised"}
+)
 _COLLECTED = ("test", "Test", "setup", "teardown", "pytest")  # pytest would take such a name for its own
 
 
 class Imports:
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    """`is_test` knows the names that the project's pytest collects, besides the usual ones."""
+
+    def __init__(self, index: Index, is_test: Callable[[str], bool] = lambda _: False) -> None:
+        self._index, self._is_test = index, is_test
         self._tops = {file.format.partition(".")[0] for file in index.files}
-        self._modules: set[str] = set()
+        self._modules: set[str] = set()  # each as it stands after `import`
         self._names: dict[tuple[str, str], str] = {}  # (module, name) -> what the file calls it
 
     @property
     def taken(self) -> set[str]:
-        return {*self._names.values(), *(name.partition(".")[0] for name in self._modules)}
+        return {*self._names.values(), *(name.split()[-1].partition(".")[0] for name in self._modules)}
 
     def module(self, name: str) -> str:
-        self._modules.add(name)
+        self._modules.add(f"{LIBRARIES[name]} as {name}" if name in LIBRARIES else name)
         return name
 
     def standard(self, module: str, name: str) -> str:
@@ -42,11 +48,12 @@ class Imports:
         if name:
             self._names[module, name] = alias
         else:
-            self._modules.add(module)
+            self._modules.add(module if alias == module else f"{module} as {alias}")
 
     def raw(self, source: str) -> str:
-        """A raw expression names modules of the standard library freely."""
-        self._modules |= free_names(ast.parse(source)) & sys.stdlib_module_names
+        """A raw expression names modules of the standard library and LIBRARIES freely."""
+        for name in free_names(ast.parse(source)) & (sys.stdlib_module_names | LIBRARIES.keys()):
+            self.module(name)
         return source
 
     def export(self, export: Export) -> str:
@@ -56,13 +63,17 @@ class Imports:
             return ".".join((self.module(module), *export.path))
         name, *rest = export.path
         if (module, name) not in self._names:
-            is_free = name not in RESERVED and name not in self.taken and not name.startswith(_COLLECTED)
+            is_free = name not in RESERVED and name not in self.taken and not self._is_collected(name)
             alias = f"{module.rpartition('.')[2]}_{name}"
-            alias = f"the_{alias}" if alias.startswith(_COLLECTED) else alias
+            alias = f"the_{alias}" if self._is_collected(alias) else alias
+            alias += "_" * self._is_collected(alias)
             self._names[module, name] = (
                 name if is_free else alias if alias not in self.taken else f"{alias}_{len(self._names)}"
             )
         return ".".join((self._names[module, name], *rest))
+
+    def _is_collected(self, name: str) -> bool:
+        return name.startswith(_COLLECTED) or self._is_test(name)
 
     def include(self, other: "Imports") -> None:
         """Takes over all that is not the project's."""
@@ -76,7 +87,7 @@ class Imports:
         for (module, name), alias in sorted(self._names.items(), key=lambda item: _order(item[0][1])):
             names[module].append(name if alias == name else f"{name} as {alias}")
         sections: list[list[str]] = [[], [], []]
-        statements = [(module, f"import {module}") for module in sorted(self._modules)]
+        statements = [(module.split()[0], f"import {module}") for module in sorted(self._modules)]
         statements += (one for module, listed in sorted(names.items()) for one in _from(module, listed))
         for module, statement in statements:
             top = module.partition(".")[0]

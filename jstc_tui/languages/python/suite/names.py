@@ -17,7 +17,7 @@ from jstc_tui.languages.python.suite.imports import RESERVED
 _MADE_UP = re.compile(r"v\d+|_\d+")
 _VERBS = frozenset({"get", "make", "create", "build", "to", "from", "new", "load", "read", "as", "parse"})
 _FIXTURES = {"spy": "callback", "writable": "stream", "readable": "stream"}
-_LONGEST = 72
+LONGEST = 72
 
 
 def snake(text: str) -> str:
@@ -33,8 +33,8 @@ def stem_for(source: str, index: Index) -> str:
     return (snake(module) if lasts.count(last) > 1 else last) or "module"
 
 
-def file_names(stem: str) -> Iterator[str]:
-    return chain([f"test_{stem}.py"], (f"{name}.py" for name in numbered(f"test_{stem}_jstc")))
+def file_names(stem: str, pattern: str) -> Iterator[str]:
+    return (pattern.replace("*", name) for name in chain([stem], numbered(f"{stem}_jstc")))
 
 
 def is_plain_name(name: object) -> bool:
@@ -47,12 +47,12 @@ def free(wanted: str, taken: Set[str]) -> str:
     return unique(wanted, taken, "_{}")
 
 
-def name_of_test(subject: str, title: str) -> str:
+def name_of_test(subject: str, title: str, longest: int = LONGEST) -> str:
     name = "_".join(filter(None, ["test", snake(subject), *spelled(title)]))
-    if len(name) <= _LONGEST:
+    if len(name) <= longest:
         return name
     # Cut before a circumstance rather than within one.
-    cut = name[: _LONGEST + 1].rpartition("_")[0]
+    cut = name[: longest + 1].rpartition("_")[0]
     clause = re.fullmatch(r"(.{30,})_(?:and|for|when|with|given)(?:_.*)?", cut)
     return "_".join(rounded_off((clause[1] if clause else cut).split("_")))
 
