@@ -50,12 +50,14 @@ def test_sample(text, size):
 class PySuite(Suite):
     runner_name = "pytest"
     suffixes = SUFFIXES["python"]
+    fixes_code = True
 
     def __init__(self, host: Host, index: Index, runner: PyRunner) -> None:
         self._host, self.index, self._runner = host, index, runner
         self._pytest, self._out, self._tools = host.pytest, host.pytest.out, Tools(host)
         check_folder(self._out)
         self._editor = self.editor = PyEditor(host, index, self._tools)
+        self._own_files: dict[Path, Path] = {}  # that the baseline ran
         self.folders = host.project, host.scratch
         self._names_elsewhere = {path.name for path in self.test_files() if path.parent != self._out}
 
@@ -171,7 +173,8 @@ class PySuite(Suite):
         return trial.run_pytest(self._host, manifest, placed, conditions, stop, key_of)
 
     def baseline(self, generated: Set[Path], stop: Stop) -> Baseline:
-        if not (files := {path: path for path in self._pytest.test_files() if path not in generated}):
+        files = self._own_files = {path: path for path in self._pytest.test_files() if path not in generated}
+        if not files:
             return Baseline()
         manifest, measured = self._runner.instrumented, Conditions(measured=True)
         run = trial.run_pytest(self._host, manifest, files, measured, stop, lambda path, name: (path, name))
@@ -179,8 +182,7 @@ class PySuite(Suite):
         return Baseline(len(run.passed.keys() - failed), len(failed), frozenset(run.covered), run.problem)
 
     def kills(self, generated: Files, mutants: Sequence[int], stop: Stop) -> dict[int, bool]:
-        own = {path: path for path in self._pytest.test_files() if not (path in generated or has_header(text_of(path)))}
-        files = own | trial.placed(self._host, _without_companions(generated))
+        files = self._own_files | trial.placed(self._host, _without_companions(generated))
         return trial.kills(self._host, self._runner.instrumented, files, mutants, stop) if files else {}
 
     def _roots(self, sources: Set[str]) -> list[str]:
