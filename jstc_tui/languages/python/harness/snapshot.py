@@ -191,7 +191,8 @@ class Camera:
         path = [*cls.__qualname__.split("."), *rest] if file else []
         if not path or not all(isinstance(step, str) and step.isidentifier() and step[0] != "_" for step in path):
             return None
-        found = functools.reduce(lambda owner, step: getattr(owner, step, None), path, sys.modules[cls.__module__])
+        module: Any = sys.modules[cls.__module__]
+        found = functools.reduce(lambda owner, step: getattr(owner, step, None), path, module)
         return _node("Export", module=file, path=path, external=False) if found is value else None
 
     def _error(self, error: BaseException) -> Node:
