@@ -1,7 +1,8 @@
 """Wall time. It only ever ends work: no other decision reads the clock."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from jstc_tui.session.state import State
@@ -14,7 +15,7 @@ _MOST_FOR_KILLS, _MOST_SECONDS_FOR_KILLS = 0.2, 60.0
 _LEAST_CONFIRM_SECONDS, _LEAST_CONFIRM_SECONDS_PER_TEST = 20.0, 0.15
 
 
-@dataclass(frozen=True)
+@dataclass
 class Budget:
     seconds: float
     started: float  # on `clock`
@@ -23,6 +24,14 @@ class Budget:
     @property
     def left(self) -> float:
         return self.seconds - (self.clock() - self.started)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        began = self.clock()
+        try:
+            yield
+        finally:
+            self.started += self.clock() - began
 
     def reserve(self, state: State, files: int | None = None) -> float:
         """What the ending needs: tests of exports for so many files, pruning, confirming and saving."""

@@ -129,6 +129,8 @@ class Machine:
         budget = budget or Budget(self.settings.budget or LONGEST_RUN, time.monotonic())
         with self.working(budget):
             self.models.withdraw()
+            with budget.paused():  # for downloads, and for the project's own build
+                self.ports().language()
             try:
                 return self._run(until, budget, confirms)
             finally:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -215,3 +216,15 @@ def test_use_cases_are_asked_for_reviewed_and_reported(start, tmp_path):
     first = session.state.work[UNLOCK].attempts[0]
     assert [(c.status, c.failure) for c in first.candidates] == [("invalid", "review"), ("kept", "")]
     assert [s["tests"] for s in summary(session)["scenarios"] if s["kind"] == "user"] == [1]
+
+
+def test_the_time_of_the_projects_build_is_not_taken_from_the_budget(start):
+    now, machine = [0.0], start(steps=1).machine
+    ports = machine.ports()
+
+    def built():
+        now[0] = 500.0
+        return ports.language()
+
+    machine._ports = replace(ports, language=built)
+    assert machine.run(budget=Budget(30, 0, lambda: now[0])) == "steps"

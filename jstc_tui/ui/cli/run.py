@@ -1,6 +1,7 @@
 """`jstc run`: generate and save, with no questions."""
 
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,7 @@ def run(started: float, /, path: Path, resume: bool, session_id: str | None, **f
                 cause, _, remedy = str(error).partition(". ")
                 print_json({**summary(session), "why": {"cause": cause, "remedy": remedy}, "ended": "nothing to test"})
             raise
-        seconds = round(budget.seconds - budget.left, 1)
+        seconds = round(time.monotonic() - started, 1)
         return end.conclude(session, {**summary(session), "ended": ended, "seconds": seconds})
 
 
@@ -74,9 +75,7 @@ def generate(session: Session, budget: Budget, signalled: threading.Event) -> st
     if signalled.is_set():
         raise Cancelled
     if session.index is None:
-        raise NothingToTest(
-            f"The budget of {budget.seconds:g} s ran out while building or indexing. Give a larger --budget."
-        )
+        raise NothingToTest(f"The budget of {budget.seconds:g} s ran out while indexing. Give a larger --budget.")
     if not session.index.public and not session.state.tests and not session.index.outside:
         skipped = "".join(f"\n  {line}" for line in skipped_by_cause(session.index.skipped)[:10])
         raise NothingToTest(f"{session.state.project} exports no functions that can be tested.{skipped}")
