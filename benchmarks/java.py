@@ -2,7 +2,7 @@
 
     python -m benchmarks java [--budget SECONDS] [--only NAME] [--no-pit] [--keep FOLDER] [-- JSTC FLAGS]
 
-The budget covers all of jstc's run, asking Maven for the classpath included. Generated tests run only in the sandbox.
+The budget covers all of jstc's run but for Maven's build. Generated tests run only in the sandbox.
 """
 
 import io
@@ -25,7 +25,7 @@ LIBRARIES = {
     ),
 }
 LEAST_LINES, LEAST_BRANCHES = 75, 60
-TESTING = ("org.junit.jupiter:junit-jupiter:5.11.4:test", "org.mockito:mockito-core:5.14.2:test")
+TESTING = ("org.junit.jupiter:junit-jupiter:5.11.4:test", "org.mockito:mockito-core:5.25.0:test")
 POM = Path(__file__).with_name("java-pom.xml")
 
 

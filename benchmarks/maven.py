@@ -12,12 +12,12 @@ from pathlib import Path
 from benchmarks.command import work_folder
 from benchmarks.generating import percentage
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.languages.java.tools import find_jdk
+from jstc_tui.home import Home
+from jstc_tui.languages.java.tools import find_jdk, pinned_jars
 from jstc_tui.sandbox import Jail, Sandbox
 
 REPOSITORY = Path.home() / ".m2/repository"
 _PIT = "org.pitest:pitest-maven:mutationCoverage"
-_AGENT = REPOSITORY / "net/bytebuddy/byte-buddy-agent/1.15.4/byte-buddy-agent-1.15.4.jar"
 _QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
 _SECONDS = 1800
 # Makes Maven fetch its JUnit provider and PIT's plugin. It touches nothing of the library.
@@ -60,10 +60,11 @@ def maven(project: Path, scratch: Path, *goals: str, test_jdk: Path | None = Non
     copy = scratch / "project"
     shutil.copytree(project, copy, dirs_exist_ok=True)
     # Mockito cannot attach its agent from inside the sandbox, so every JVM starts with it.
-    options = f"{_QUICK_START} -Xmx1g -Djava.io.tmpdir={scratch}/tmp -javaagent:{_AGENT}"
+    agent = pinned_jars(Home.locate().tools)["byte-buddy-agent"].resolve()
+    options = f"{_QUICK_START} -Xmx1g -Djava.io.tmpdir={scratch}/tmp -javaagent:{agent}"
     environment = {"JAVA_HOME": str(find_jdk()), "JAVA_TOOL_OPTIONS": options}
     installation = Path(shutil.which("mvn") or "mvn").resolve().parent.parent
-    visible = (REPOSITORY, Path("/etc/maven"), installation, find_jdk(), *filter(None, [test_jdk]))
+    visible = (REPOSITORY, agent, Path("/etc/maven"), installation, find_jdk(), *filter(None, [test_jdk]))
     jail = Jail(project, scratch, visible, environment, 8192)
     goals += (f"-Djvm={test_jdk}/bin/java",) if test_jdk else ()
     command = ["sh", "-c", 'cd "$0" && exec "$@"', str(copy), shutil.which("mvn") or "mvn"]

@@ -18,7 +18,7 @@
     <dependency>
       <groupId>org.mockito</groupId>
       <artifactId>mockito-core</artifactId>
-      <version>5.14.2</version>
+      <version>5.25.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -127,6 +127,7 @@ class Function:
     strict: bool = False  # a call with more or fewer arguments than `params` allow fails
     overload: str = ""  # tells it from others of the same name
     makes: tuple[str, ...] = ()  # if typed: the class of its result, then that class's supertypes
+    generated: bool = False  # by a tool: it makes objects for tests, and gets none itself
     subclass: Subclass | None = None  # of a constructor whose class is there to be extended
 
 

@@ -122,7 +122,7 @@ def test_every_kind_of_value_compiles_and_passes_under_junit(zoo):
     wrong = replace(tests[0], id="wrong", case=replace(cases[0], checks=(Check(Ref("v0"), "equals", Lit(4)),)))
     assert list(zoo.suite.failures([*tests, wrong])) == ["wrong"]
     (change,) = zoo.suite.changes(tests)
-    assert change.path == zoo.project / "src/test/java/zoo/ShapesJstcTest.java"
+    assert change.path == zoo.project / "src/test/java/zoo/ShapesTest.java"
     for expected in ("assertThrows(IllegalArgumentException.class", "@TempDir", "when(scale.weigh(any()))", '"hi!"'):
         assert expected in change.after
 

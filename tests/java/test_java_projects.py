@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -22,6 +23,34 @@ COMPILER = (
     "<properties><maven.compiler.release>11</maven.compiler.release></properties><build><plugins><plugin>"
     "<artifactId>maven-compiler-plugin</artifactId><version>3.13.0</version></plugin></plugins></build>"
 )
+QUICK = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+LOMBOK = "<groupId>org.projectlombok</groupId><artifactId>lombok</artifactId><version>1.18.48</version>"
+STYLED = {
+    "pom.xml": POM.format(f"""<artifactId>styled</artifactId>
+<properties><maven.compiler.release>17</maven.compiler.release></properties>
+<dependencies><dependency>{LOMBOK}</dependency><dependency><groupId>org.junit.jupiter</groupId>
+  <artifactId>junit-jupiter-api</artifactId><version>6.0.1</version></dependency></dependencies>
+<build><plugins>
+  <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.13.0</version><configuration>
+    <annotationProcessorPaths><path>{LOMBOK}</path></annotationProcessorPaths></configuration></plugin>
+  <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.5.2</version></plugin>
+  <plugin><groupId>com.diffplug.spotless</groupId><artifactId>spotless-maven-plugin</artifactId>
+    <version>2.46.1</version><configuration><java><googleJavaFormat/>
+    <licenseHeader><content>/* Ours. */</content></licenseHeader></java></configuration></plugin>
+</plugins></build>"""),
+    "src/main/java/inn/Stay.java": """/* Ours. */
+package inn;
+
+@lombok.Value
+class Stay {
+  int nights;
+
+  boolean isLong() {
+    return nights >= 7;
+  }
+}
+""",
+}
 
 
 def test_the_example_gets_mockito_tests_that_pass_under_maven(home, tmp_path):
@@ -32,11 +61,11 @@ def test_the_example_gets_mockito_tests_that_pass_under_maven(home, tmp_path):
     done = jstc("run", project, "--model", "none", "--allow-build", "--steps", 120, "--only", "LendingService*")
     assert done.returncode == 0, done.stderr
     assert all(path.is_relative_to(project / "src/test") for path in set(project.rglob("*")) - before)
-    saved = (project / "src/test/java/com/example/lending/LendingServiceJstcTest.java").read_text()
+    saved = (project / "src/test/java/com/example/lending/LendingServiceTest.java").read_text()
     assert "mock(BookRepository.class)" in saved and "verify(bookRepository)" in saved
     fetch(project, pit=False)
     output = maven(project, tmp_path / "maven", "test")
-    assert "BUILD SUCCESS" in output and "LendingServiceJstcTest" in output, output
+    assert "BUILD SUCCESS" in output and "LendingServiceTest" in output, output
 
 
 def test_modules_share_one_classpath_and_missing_libraries_are_named(open_java, tmp_path):
@@ -69,7 +98,7 @@ def test_modules_share_one_classpath_and_missing_libraries_are_named(open_java, 
         (snippet,) = java.reader(index).read('assertEquals("01", App.id());', None)
         test = Keeper(index, java.runner).keep(snippet.case, "", "user", frozenset())
         suite = Saving.of(java, index, project)
-        assert [change.path for change in suite.changes([test])] == [project / "app/src/test/java/app/AppJstcTest.java"]
+        assert [change.path for change in suite.changes([test])] == [project / "app/src/test/java/app/AppTest.java"]
         assert "<artifactId>junit-jupiter</artifactId>" in suite.planned([test]).advice[0]
         signatures = java.analyser.library("org.apache.commons.codec.binary", "").signatures
     assert ("Hex.encodeHexString", ("byte[]",), "String") in [(s.name, s.params, s.returns) for s in signatures]
@@ -97,7 +126,7 @@ def test_gradle_gives_the_classpath_of_each_module_and_leaves_the_tree_alone(hom
     done = jstc("run", project, "--model", "none", "--allow-build", "--offline", "--steps", 12)
     assert done.returncode == 0 and "testImplementation" in done.stdout, done.stderr
     assert all("src/test" in path.as_posix() for path in set(project.rglob("*")) - before)
-    assert 'assertEquals("int"' in (project / "app/src/test/java/app/AppJstcTest.java").read_text()
+    assert 'assertEquals("int"' in (project / "app/src/test/java/app/AppTest.java").read_text()
     with closing(DiskCache(home.cache / "results")) as cache:
         build = BuildFinder(project, cache, tmp_path).known(None)
     assert (build.release, build.encoding_of("core/A.java"), build.encoding_of("app/A.java")) == (
@@ -195,8 +224,8 @@ def test_no_jdk_says_how_to_get_one(monkeypatch, tmp_path):
 
 
 def test_offline_refuses_a_jar_that_does_not_match_its_checksum(tmp_path):
-    write_files(tmp_path, {"java/asm-9.8.jar": "damaged"})
-    with pytest.raises(JstcError, match="asm-9.8.jar.*--offline"):
+    write_files(tmp_path, {"java/asm-9.11.1.jar": "damaged"})
+    with pytest.raises(JstcError, match="asm-9.11.1.jar.*--offline"):
         java_tools(tmp_path, offline=True)
 
 
@@ -204,3 +233,19 @@ def test_the_harness_compiles_without_a_warning(home, tmp_path):
     # Gson's classes name annotations that it does not ship, which is all that `classfile` reports.
     compile_harness(find_jdk(), list(pinned_jars(home.tools).values()), tmp_path, "-Xlint:all,-classfile", "-Werror")
     assert (tmp_path / "jstc/Worker.class").is_file()
+
+
+def test_new_tests_pass_the_projects_formatter_with_its_junit_6_and_its_processor_path(home, tmp_path):
+    project = write_files(tmp_path / "styled", STYLED)
+    fetched = subprocess.run(
+        ["mvn", "-B", "-q", "spotless:check"], cwd=project, env=QUICK | os.environ, text=True, capture_output=True
+    )
+    assert fetched.returncode == 0, fetched.stdout
+    done = jstc("run", project, "--model", "none", "--allow-build", "--steps", 12)
+    assert done.returncode == 0, done.stderr
+    saved = (project / "src/test/java/inn/StayTest.java").read_text()
+    assert saved.startswith("/* Ours. */") and "// Generated by jstc" in saved and "new Stay(" in saved
+    ran = subprocess.run(
+        ["mvn", "-B", "spotless:check", "test"], cwd=project, env=QUICK | os.environ, text=True, capture_output=True
+    )
+    assert ran.returncode == 0 and "inn.StayTest" in ran.stdout, ran.stdout

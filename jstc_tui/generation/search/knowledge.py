@@ -27,9 +27,9 @@ class Knowledge:
 
     @cached_property
     def makers(self) -> dict[str, list[Function]]:
-        """The public functions that are declared to return each class."""
+        """The public and the generated functions that are declared to return each class."""
         found: dict[str, list[Function]] = {}
-        for function in self.index.public:
+        for function in (one for one in self.index.functions if one.public or one.generated):
             for type in function.makes:
                 found.setdefault(type, []).append(function)
         return found

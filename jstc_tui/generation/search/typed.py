@@ -39,7 +39,7 @@ class TypedDraft(Draft):
         return replace(receiver, path=(function.member,)) if isinstance(receiver, Ref) else None
 
     def arguments(self, function: Function | None) -> tuple[Value, ...]:
-        params = function.params if function else ()
+        params = [param for param in function.params if not param.named] if function else []
         extra = self.random.choice((-1, 0, 0, 1, 1, 2)) if params and params[-1].rest else 0
         return tuple(self.value(self.known.profiles.param(function, at)) for at in range(len(params) + extra))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from jstc_tui.languages.java import junit
 from jstc_tui.languages.java.build import Build
 from jstc_tui.languages.java.source import normalised
 from jstc_tui.languages.java.tools import Tools
@@ -13,6 +14,8 @@ from jstc_tui.sandbox import Jail, Sandbox
 
 # A quick start matters more than peak speed.
 JVM_OPTIONS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx768m")
+CONSOLE = "junit-platform-console-standalone"  # which holds JUnit 4 and 5
+_MOCKITO = ("mockito-core", "byte-buddy", "byte-buddy-agent", "objenesis")
 
 
 def classpath(entries: Iterable[Path | str]) -> str:
@@ -38,13 +41,36 @@ class Host:
         return normalised(content, stated or "UTF-8", relative)
 
     def jail(self, *readable: Path) -> Jail:
-        shown = (self.tools.jdk, self.tools.harness.parent, *map(Path, (*self.build.classpath, *self.build.generated)))
+        build = self.build
+        libraries = map(Path, (*build.classpath, *build.processors, *build.generated, *build.processed))
+        shown = (self.tools.jdk, self.tools.harness.parent, *libraries)
         return Jail(self.project, Path(tempfile.mkdtemp(dir=self.scratch)), (*shown, *readable))
 
-    def java(self, jail: Jail, main: str, *options: str, without: str = "") -> list[str]:
-        """The command that runs a class of the harness, with all of its jars but the artifact `without`."""
-        jars = [jar for artifact, jar in self.tools.jars.items() if artifact != without]
+    @property
+    def lent_mockito(self) -> list[Path]:
+        """jstc's jars of it, unless the project has its own."""
+        has_own = any(Path(entry).name.startswith("mockito-") for entry in self.build.classpath)
+        return [] if has_own else [self.tools.jars[artifact] for artifact in _MOCKITO]
+
+    @property
+    def agent(self) -> str:
+        """Mockito would otherwise attach it through a socket, which the sandbox and newer JDKs object to."""
+        return f"-javaagent:{self.tools.jars['byte-buddy-agent']}"
+
+    def for_tests(self, entries: str) -> str:
+        """The project's classpath with its own JUnit, or with jstc's where that is not whole."""
+        classes, _, libraries = entries.partition(os.pathsep)
+        console, is_whole = self.tools.jars[CONSOLE], not junit.missing_to_run(self.build.classpath)
+        has_jupiter = junit.has_jupiter(Path(entry).name for entry in self.build.classpath)
+        before, after = [console] * (has_jupiter and not is_whole), [console] * (not has_jupiter)
+        return classpath(filter(None, [classes, *before, libraries, *after, *self.lent_mockito]))
+
+    def java(self, jail: Jail, main: str, *options: str, runs_tests: bool = False) -> list[str]:
+        """The command that runs a class of the harness. One that `runs_tests` loads JUnit and Mockito by itself."""
+        apart = (CONSOLE, *_MOCKITO, "mockito-subclass") if runs_tests else ()
+        jars = [jar for artifact, jar in self.tools.jars.items() if artifact not in apart]
         settings = ["-ea", "-Dfile.encoding=UTF-8", "-Djava.awt.headless=true", f"-Djava.io.tmpdir={jail.scratch}/tmp"]
-        settings.append("-Dnet.bytebuddy.experimental=true")  # or Mockito refuses a JDK newer than itself
+        # Or Mockito refuses a JDK newer than itself. Tests go without, as they will under the project's command.
+        settings += ["-Dnet.bytebuddy.experimental=true"] * (not runs_tests)
         java = str(self.tools.program("java"))
         return [java, *JVM_OPTIONS, *settings, *options, "-cp", classpath([self.tools.harness, *jars]), f"jstc.{main}"]

@@ -69,8 +69,13 @@ def module_of(source: str) -> str:
 
 def source_folder(file: SourceFile) -> str:
     """The one above its packages, with a slash, or nothing for the project itself."""
-    return file.path.removesuffix(f"{file.format.replace('.', '/')}/{Path(file.path).name}".lstrip("/"))
+    return root_of(file.path, file.format)
+
+
+def root_of(path: str, package: str) -> str:
+    return path.removesuffix(f"{package.replace('.', '/')}/{Path(path).name}".lstrip("/"))
 
 
 def test_folder(source: str) -> str:
-    return f"{module_of(source)}src/test/java" if _MAIN in source else "test"
+    """Nothing outside the standard layout."""
+    return f"{module_of(source)}src/test/java" if _MAIN in source else ""

@@ -1,8 +1,6 @@
 """Runs cases in the warm JVM (harness/jstc/Worker.java)."""
 
-import json
 import re
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -15,11 +13,11 @@ from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.domain.language import never
 from jstc_tui.domain.outcome import Goal, Goals
 from jstc_tui.domain.text import clip
-from jstc_tui.languages.java import layout
 from jstc_tui.languages.java.abilities import abilities
 from jstc_tui.languages.java.analysis import JavaAnalyser
-from jstc_tui.languages.java.compiling import compile_project
-from jstc_tui.languages.java.host import Host, classpath
+from jstc_tui.languages.java.compiling import Compiler, write_manifest
+from jstc_tui.languages.java.host import Host
+from jstc_tui.languages.java.junit import Dialect
 from jstc_tui.languages.rehearsal import Stage, Vocabulary
 from jstc_tui.languages.worker import WorkerClient
 from jstc_tui.sandbox import Worker
@@ -40,10 +38,10 @@ class Listing:
 class JavaRunner(WorkerClient):
     run_seconds = 8.0  # the first use of javac or of Mockito takes a while
 
-    def __init__(self, host: Host, analyser: JavaAnalyser) -> None:
+    def __init__(self, host: Host, analyser: JavaAnalyser, compiler: Compiler) -> None:
         super().__init__()
-        self._host, self._analyser = host, analyser
-        self._listings: dict[Case, Listing] = {}
+        self._host, self._analyser, self._compiler = host, analyser, compiler
+        self._listings: dict[tuple[Case, Dialect], Listing] = {}
         self.manifest = Path()  # once prepared
 
     def prepare(self, index: Index, stop: Stop = never) -> None:
@@ -51,30 +49,29 @@ class JavaRunner(WorkerClient):
         self._listings.clear()
         self.abilities = abilities(self._analyser.catalogue.constants(), index)
         self.vocabulary = Vocabulary(self._host.project, index)
-        classes, host = compile_project(self._host, stop), self._host
-        modules = sorted({layout.module_of(file.path) for file in index.files})
-        resources = [host.project / module / f"src/{kind}/resources" for module in modules for kind in ("main", "test")]
-        manifest = {
-            "classpath": classpath([classes, *filter(Path.is_dir, resources), *host.build.classpath]),
-            "release": host.build.release,
-            "packages": {file.path: file.format + "." * bool(file.format) for file in index.files},
-        }
-        if self.manifest.name:
-            shutil.rmtree(self.manifest.parent, ignore_errors=True)
-        self.manifest = classes.with_name("manifest.json")
-        self.manifest.write_text(json.dumps(manifest))
+        classes = self._compiler.classes(stop)
+        self.manifest = write_manifest(
+            self._host,
+            classes,
+            classes.parent,
+            packages={file.path: file.format + "." * bool(file.format) for file in index.files},
+            written=self._analyser.written,
+            ambiguous=[one.binary_name for one in self._analyser.catalogue.ambiguous],
+            mocks=any(map(self._host.build.may_mock, index.by_path)),
+        )
         (reply,) = self._ask([None], lambda _: {"op": "goals"}, [Case(())], stop)
         if "goals" not in reply:
             raise JstcError(f"The JVM could not load the project's classes: {reply['error']}")
         self.goals = Goals(self._located(reply["goals"], index))
 
-    def listing(self, case: Case) -> Listing:
-        if case not in self._listings:
-            (reply,) = self._ask([case], lambda rest: {"op": "list", "cases": rest}, [Case(())], never)
+    def listing(self, case: Case, dialect: Dialect = Dialect.JUPITER) -> Listing:
+        if (case, dialect) not in self._listings:
+            request = {"op": "list", "cases": [case], "dialect": dialect.name}
+            (reply,) = self._ask([case], lambda _: request, [Case(())], never)
             if "listing" not in reply:
                 return Listing(problem=reply["error"])
-            self._listings[case] = Listing(**reply["listing"] | {"lines": tuple(reply["listing"]["lines"])})
-        return self._listings[case]
+            self._listings[case, dialect] = Listing(**reply["listing"] | {"lines": tuple(reply["listing"]["lines"])})
+        return self._listings[case, dialect]
 
     def diagnose(self, case: Case) -> str:
         """What the compiler has against opaque code, if anything."""

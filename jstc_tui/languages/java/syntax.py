@@ -75,7 +75,18 @@ def javadoc(node: Node) -> str:
 
 def type_name(node: Node | None) -> str:
     """Without its arguments and its package: `Map.Entry`."""
-    return re.sub(r"^([a-z_]\w*\.)+", "", re.sub(r"<.*>|@\w+|\s", "", text(node), flags=re.DOTALL))
+    return split_name(written_type(node))[1]
+
+
+def written_type(node: Node | None) -> str:
+    """Without its arguments, but with its package if that is written."""
+    return re.sub(r"<.*>|@\w+|\s", "", text(node), flags=re.DOTALL)
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """A class's package, if the name has one, and the rest."""
+    rest = re.sub(r"^([a-z_]\w*\.)+", "", name)
+    return name.removesuffix(rest)[:-1], rest
 
 
 def literal(node: Node) -> Lit | None:

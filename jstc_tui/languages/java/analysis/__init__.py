@@ -1,6 +1,7 @@
-"""Builds the index of a Java project with tree-sitter. Nothing of the project is compiled or run for it.
+"""Builds the index of a Java project with tree-sitter. It is compiled for that only if it has annotation processors.
 
-`catalogue` resolves the names of classes, `functions` and `clues` describe their members, and `libraries` reads jars.
+`catalogue` resolves the names of classes, `functions` and `clues` describe their members, `generated` adds those
+of processors, and `libraries` reads jars.
 """
 
 import re
@@ -17,8 +18,10 @@ from jstc_tui.languages.ignored import needs
 from jstc_tui.languages.java import layout
 from jstc_tui.languages.java.analysis.catalogue import Catalogue, Unit
 from jstc_tui.languages.java.analysis.functions import Functions, constants_in, patterns_in
+from jstc_tui.languages.java.analysis.generated import Generated, generated_members
 from jstc_tui.languages.java.analysis.libraries import library
 from jstc_tui.languages.java.analysis.sketch import sketch
+from jstc_tui.languages.java.compiling import Compiler
 from jstc_tui.languages.java.host import Host
 from jstc_tui.languages.java.syntax import dedented, descendants, field, javadoc, line, modifiers, nests_deeper, parse
 from jstc_tui.languages.left_out import left_out
@@ -27,10 +30,12 @@ from jstc_tui.languages.source_files import SourceFiles, sha256
 
 
 class JavaAnalyser:
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, compiler: Compiler) -> None:
+        self._compiler = compiler
         self._host, self._files = host, SourceFiles(host.project, host.read, _digest)
         self._units: dict[tuple[str, str], Unit] = {}  # by path and digest
         self.catalogue = Catalogue([])  # of the latest index
+        self.written: dict[str, list[str]] = {}  # its classes' members, if processors add others
 
     def sketch(self) -> Sketch:
         return sketch(self._host.project)
@@ -50,10 +55,14 @@ class JavaAnalyser:
             else:
                 units[key] = unit
         self._units, self.catalogue = units, Catalogue(list(units.values()))
+        functions, generated = Functions(self.catalogue), Generated()
+        if self._host.build.processors:
+            self.written = functions.written()
+            generated = generated_members(self._host, self._compiler, self.written, stop)
         return Index(
             name=project.name,
             files=tuple(self._file(unit, digest) for (_, digest), unit in units.items()),
-            functions=tuple({one.id: one for one in Functions(self.catalogue).all()}.values()),
+            functions=tuple({one.id: one for one in functions.all(generated)}.values()),
             skipped=tuple(skipped),
             left_out=tuple(sorted(left_out(project, sources))),
             examples=tuple(one for path in documents for one in examples_in(path, read(path).decode(), ["java"])),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +11,18 @@ from functools import cached_property
 from tree_sitter import Node
 
 from jstc_tui.domain.case import Export, Value
-from jstc_tui.languages.java.syntax import descendants, field, modifiers, names_in, parts, text, type_name
+from jstc_tui.languages.java.abilities import SAMPLES
+from jstc_tui.languages.java.syntax import (
+    descendants,
+    field,
+    modifiers,
+    names_in,
+    parts,
+    split_name,
+    text,
+    type_name,
+    written_type,
+)
 
 KINDS = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
 
@@ -47,6 +58,10 @@ class Class:
     @property
     def name(self) -> str:
         return ".".join(self.path)
+
+    @property
+    def binary_name(self) -> str:
+        return f"{self.unit.package}.{'$'.join(self.path)}".lstrip(".")
 
     @property
     def kind(self) -> str:
@@ -86,7 +101,7 @@ class Class:
     def parents(self) -> list[str]:
         clauses = (n for n in parts(self.node) if n.type in ("superclass", "super_interfaces", "extends_interfaces"))
         listed = (node for clause in clauses for node in parts(clause))
-        return [type_name(one) for node in listed for one in (parts(node) if node.type == "type_list" else [node])]
+        return [written_type(one) for node in listed for one in (parts(node) if node.type == "type_list" else [node])]
 
     def export(self, *members: str) -> Export:
         return Export(self.unit.path, (*self.path, *members))
@@ -106,15 +121,39 @@ class Catalogue:
         sources = (text(unit.root) for unit in self.units.values())
         return {name for source in sources for name in re.findall(r"\binstanceof\s+(?:final\s+)?(\w+)", source)}
 
+    @cached_property
+    def ambiguous(self) -> set[Class]:
+        """Those that share their name with another, or with a type that search has samples of."""
+        counts = Counter([*(one.name for one in self.classes), *SAMPLES])
+        return {one for one in self.classes if counts[one.name] > 1}
+
+    def key(self, found: Class) -> str:
+        """The name by which search knows it as a type."""
+        return f"{found.unit.package}.{found.name}".lstrip(".") if found in self.ambiguous else found.name
+
+    def declared(self, type: Node | None, unit: Unit) -> Class | None:
+        """As the compiler sees it: a top-level class of another package must be imported, or written in full."""
+        found = self.find(name := written_type(type), unit)
+        if found is None or found.outer or split_name(name)[0] or found.unit.package == unit.package:
+            return found
+        return found if {f"{found.unit.package}.{last}" for last in (name, "*")} & {*unit.imports} else None
+
     def find(self, name: str, unit: Unit | None) -> Class | None:
         """The nearest class of that name: in the file, imported, in the package, or anywhere."""
-        path = tuple(name.split("."))
-        imported = next((one for one in unit.imports if one.endswith(f".{path[0]}")), "") if unit else ""
+        package, rest = split_name(name)
+        path = tuple(rest.split("."))
+        imports = [f"{package}.{path[0]}"] if package else unit.imports if unit else []
+        imported = next((one for one in imports if one.endswith(f".{path[0]}")), "")
         found = [one for one in self._named.get(path[-1], ()) if one.path[-len(path) :] == path]
         found = [one for one in found if not imported or f"{one.unit.package}.{one.name}.".startswith(f"{imported}.")]
         return min(
             found,
-            key=lambda one: (one.unit is not unit, not unit or one.unit.package != unit.package, len(one.path)),
+            key=lambda one: (
+                one.unit is not unit,
+                not unit or one.unit.package != unit.package,
+                f"{one.unit.package}.*" not in imports,
+                len(one.path),
+            ),
             default=None,
         )
 
@@ -141,7 +180,7 @@ class Catalogue:
         for owner in self.classes:
             for name, type in self._constants_of(owner) if owner.is_visible else ():
                 for supertype in self.lineage(type):
-                    found[supertype.name].append(owner.export(name))
+                    found[self.key(supertype)].append(owner.export(name))
         return {name: tuple(dict.fromkeys(values)) for name, values in found.items() if values}
 
     def _constants_of(self, owner: Class) -> Iterator[tuple[str, Class]]:
@@ -149,7 +188,7 @@ class Catalogue:
         for name, node in owner.fields.items():
             words = modifiers(node)
             is_constant = owner.kind == "interface" or ({"static", "final"} <= words and "private" not in words)
-            if is_constant and (type := self.find(type_name(node.child_by_field_name("type")), owner.unit)):
+            if is_constant and (type := self.declared(node.child_by_field_name("type"), owner.unit)):
                 yield name, type
 
     def used_by(self, unit: Unit) -> list[str]:

@@ -48,7 +48,7 @@ class DeclaredTypes:
         arguments = parts(parts(node)[-1]) if node.type == "generic_type" else []
         if name[0].isupper() or name.endswith("]"):
             yield _declared("null", path, 0.6 if name == "Optional" else _NULL)
-        if found := self._catalogue.find(name, self._owner.unit):
+        if found := self._catalogue.declared(node, self._owner.unit):
             yield from self._of_class(found, path)
         elif name == "Optional" and arguments:
             yield from self.clues(arguments[0], path)
@@ -74,9 +74,9 @@ class DeclaredTypes:
         """With what the body's instanceof tests say of it."""
         yield from self.clues(type, path)
         for test in descendants(body, "instanceof_expression"):
-            found = self._catalogue.find(type_name(test.child_by_field_name("right")), self._owner.unit)
+            found = self._catalogue.declared(test.child_by_field_name("right"), self._owner.unit)
             if found and field(test, "left") == name:
-                yield _declared(found.name, path, 0.8)
+                yield _declared(self._catalogue.key(found), path, 0.8)
 
     def _or_text(self, arguments: list[Node], path: tuple[str, ...]) -> Iterator[Clue]:
         return self.clues(arguments[0], path) if arguments else iter([_declared("string", path)])
@@ -90,7 +90,7 @@ class DeclaredTypes:
         return False
 
     def _of_class(self, found: Class, path: tuple[str, ...]) -> Iterator[Clue]:
-        yield _declared(found.name, path)
+        yield _declared(self._catalogue.key(found), path)
         if not found.is_abstract or "()" in path:
             return
         yield _declared("object", path)

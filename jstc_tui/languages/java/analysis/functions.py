@@ -9,11 +9,12 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from jstc_tui.domain.case import Scalar
+from jstc_tui.domain.case import Export, Scalar
 from jstc_tui.domain.code import ELEMENT, Argument, CallSite, Clue, Example, Function, Param
 from jstc_tui.domain.text import clip
 from jstc_tui.languages.java.analysis.catalogue import Catalogue, Class
 from jstc_tui.languages.java.analysis.clues import DeclaredTypes
+from jstc_tui.languages.java.analysis.generated import Generated, Maker
 from jstc_tui.languages.java.syntax import (
     descendants,
     field,
@@ -21,6 +22,7 @@ from jstc_tui.languages.java.syntax import (
     line,
     literal,
     modifiers,
+    parse,
     parts,
     text,
     type_name,
@@ -91,14 +93,48 @@ class Functions:
         self._catalogue = catalogue
         self._declared = {owner: _declarations(owner) for owner in catalogue.classes}
 
-    def all(self) -> Iterator[Function]:
+    def written(self) -> dict[str, list[str]]:
+        """Each class's members, as the harness tells them from generated ones."""
+        return {
+            owner.binary_name: [f"{one.member or '<init>'}/{len(one.parameters)}" for one in declarations]
+            for owner, declarations in self._declared.items()
+        }
+
+    def all(self, generated: Generated) -> Iterator[Function]:
+        owners = {owner.binary_name: owner for owner in self._declared}
+        yield from (self._maker(maker, owners[maker.owner]) for maker in generated.makers)
         for owner, declarations in self._declared.items():
             constructors = [self._function(one, "") for one in declarations if one.constructs]
+            if owner.binary_name in generated.displaced and declarations[0].node == owner.node:
+                constructors = [replace(constructors[0], public=False, access=None)]
             simplest = min(constructors, key=lambda one: (not one.public, len(one.params)))
             yield from constructors
             for one in declarations:
                 if not one.constructs and one.node.child_by_field_name("body"):
                     yield self._function(one, simplest.id if owner.is_visible else "")
+
+    def _maker(self, maker: Maker, owner: Class) -> Function:
+        source = f"static {owner.path[-1]} {maker.member or 'make'}({maker.parameters}) {{}}"
+        declared = Declaration(owner, next(descendants(parse(source.encode()), "method_declaration")))
+        path, overload = (*maker.type.split("."), *filter(None, [maker.member])), maker.style or declared.overload
+        return Function(
+            id=f"{owner.unit.path}:{'.'.join(path)}({overload})",
+            name=".".join(path),
+            file=owner.unit.path,
+            line=line(owner.node),
+            end_line=line(owner.node),
+            source=source,
+            kind="function" if maker.member else "constructor",
+            params=tuple(replace(param, named=bool(maker.style)) for param in self._params(declared)),
+            access=Export(owner.unit.path, path),
+            typed=True,
+            overload=overload,
+            makes=self._makes(owner),
+            generated=True,
+        )
+
+    def _makes(self, made: Class | None) -> tuple[str, ...]:
+        return tuple(map(self._catalogue.key, self._catalogue.lineage(made))) if made else ()
 
     def _function(self, declared: Declaration, constructor: str) -> Function:
         owner, node = declared.owner, declared.node
@@ -108,7 +144,7 @@ class Functions:
         is_holder = is_implicit and owner.kind == "class" and all("static" in modifiers(one) for one in owner.methods)
         is_holder = is_holder and all("static" in modifiers(one) for one in owner.fields.values()) and not owner.parents
         public = owner.is_visible and "private" not in words and can_run and not is_holder
-        made = owner if declared.constructs else self._class(node.child_by_field_name("type"), owner)
+        made = owner if declared.constructs else self._catalogue.declared(node.child_by_field_name("type"), owner.unit)
         function = Function(
             id=declared.id,
             name=declared.name,
@@ -127,12 +163,9 @@ class Functions:
             examples=tuple(Example(code, owner.unit.path, line(node)) for code in _examples(doc)),
             typed=True,
             overload=declared.overload,
-            makes=tuple(one.name for one in self._catalogue.lineage(made)) if made else (),
+            makes=self._makes(made),
         )
         return function if is_implicit else self._with_body(function, declared)
-
-    def _class(self, type: Node | None, owner: Class) -> Class | None:
-        return self._catalogue.find(type_name(type), owner.unit)
 
     def _params(self, declared: Declaration) -> Iterator[Param]:
         types = DeclaredTypes(self._catalogue, declared.owner)
@@ -144,7 +177,7 @@ class Functions:
             if modifiers(node) & _NEVER_NULL:
                 clues = [clue for clue in clues if clue.path or clue.type != "null"]
             if declared.member == "equals" and text(type) == "Object":
-                clues.append(Clue("declared", declared.owner.name, confidence=1.0))
+                clues.append(Clue("declared", self._catalogue.key(declared.owner), confidence=1.0))
             clues += _comparisons(name, declared.node)
             annotations = [text(one) for one in descendants(node, "annotation", "marker_annotation")]
             written = " ".join([*annotations, text(type) + "..." * rest + field(node, "dimensions")])

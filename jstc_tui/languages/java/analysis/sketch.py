@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from jstc_tui.domain.generated import has_header
 from jstc_tui.domain.sketch import GONE, Sketch
 from jstc_tui.languages.java import layout
 from jstc_tui.languages.project_files import text_of
@@ -30,7 +31,8 @@ def sketch(project: Path) -> Sketch:
         yield from subtypes.get(own, ())  # a call to it may end up in any of them
         if _FINDS_CLASSES.search(text):
             yield from sources
-        if (tested := re.fullmatch(r"(.+?)_?\d*JstcTest", own)) and not by_name.keys() & {tested[1], own[:-8]}:
+        tested = has_header(text) and re.fullmatch(r"((.+?)_?\d*)(?:Jstc)?Tests?", own)
+        if tested and not by_name.keys() & set(tested.groups()):
             yield GONE
 
     return Sketch(sources, tests, lambda path: text_of(project / path), imports)

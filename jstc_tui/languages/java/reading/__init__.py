@@ -124,7 +124,7 @@ def _title(test: Node) -> str:
 
 def _shared(root: Node, methods: list[Node]) -> list[Node]:
     """A test class's fields and set-up, which become the first statements of each test."""
-    set_up = (node for node in methods if "@BeforeEach" in modifiers(node))
+    set_up = (node for node in methods if {"@BeforeEach", "@Before"} & modifiers(node))
     fields = [node for node in descendants(root, "field_declaration") if "@TempDir" not in modifiers(node)]
     return [*fields, *(statement for node in set_up for statement in parts(node.child_by_field_name("body")))]
 

@@ -21,7 +21,7 @@ from jstc_tui.domain.case import (
     Value,
 )
 from jstc_tui.languages.java.analysis.catalogue import Catalogue, Unit
-from jstc_tui.languages.java.syntax import field, literal, parts, text, type_name
+from jstc_tui.languages.java.syntax import field, literal, parts, split_name, text, type_name, written_type
 
 _PACKAGES = {
     "java.lang": "String Integer Long Double Boolean Character Math Object StringBuilder Exception RuntimeException "
@@ -146,7 +146,7 @@ class Statements:
         if body.type != "block":
             self._value(body)
         own = self._catalogue.find(error, self._unit)
-        full = f"{own.unit.package}.{'$'.join(own.path)}".lstrip(".") if own else platform_class(error, self._imports)
+        full = own.binary_name if own else platform_class(error, self._imports)
         if not full or len(self._statements) == count or not isinstance(last := self._statements[-1], Call):
             raise Unreadable
         return Check(Ref(last.name), "throws", Record((("name", Lit(error)), ("class", Lit(full)))))
@@ -158,7 +158,7 @@ class Statements:
             case "identifier" if text(node) in self._variables:
                 return self._variables[text(node)]
             case "identifier" | "type_identifier" | "scoped_type_identifier" | "generic_type":
-                return self._class(type_name(node))
+                return self._class(written_type(node))
             case "parenthesized_expression" | "cast_expression" | "array_creation_expression" if text(node)[-1] != "]":
                 return self._value(parts(node)[-1])
             case "array_initializer":
@@ -176,7 +176,9 @@ class Statements:
     def _class(self, name: str) -> Export:
         if own := self._catalogue.find(name, self._unit):
             return own.export()
-        if (full := platform_class(name, self._imports)) and not full.startswith(("org.mockito", "org.junit")):
+        if (full := platform_class(split_name(name)[1], self._imports)) and not full.startswith(
+            ("org.mockito", "org.junit")
+        ):
             return Export(full, external=True)
         raise Unreadable
 
@@ -193,7 +195,7 @@ class Statements:
         target = node.child_by_field_name("object")
         if not type and target is None:
             raise Unreadable
-        holder = self._value(target) if target else self._class(type)
+        holder = self._value(target) if target else self._class(written_type(node.child_by_field_name("type")))
         if isinstance(holder, Export) and holder.path and holder.path[-1].isupper() and not type:
             self._statements.append(Let(constant := self._name(), holder))
             holder = Ref(constant)

@@ -1,7 +1,7 @@
 """Reads a saved test class, adds tests to it, takes some out, and points it at a source that has moved."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -11,6 +11,7 @@ from jstc_tui.domain.code import Index, SourceFile
 from jstc_tui.domain.generated import fingerprint
 from jstc_tui.domain.suite import Block, Use
 from jstc_tui.languages.java import layout
+from jstc_tui.languages.java.suite.places import Places, is_named_after
 from jstc_tui.languages.java.syntax import NAMES, descendants, field, line, modifiers, names_in, parse, parts, text
 from jstc_tui.languages.splicing import (
     Edit,
@@ -26,7 +27,6 @@ from jstc_tui.languages.splicing import (
     tokens,
 )
 
-SUFFIX = "JstcTest"
 _MARKS_A_TEST = re.compile(r"@(\w*Test\w*|Nested)")
 
 
@@ -45,6 +45,12 @@ class ParsedClass:
     def tests(self) -> dict[str, Node]:
         members = (node for node in parts(self.body) if any(map(_MARKS_A_TEST.fullmatch, modifiers(node))))
         return {field(node, "name"): node for node in members}
+
+    @cached_property
+    def rules(self) -> dict[str, Node]:
+        """JUnit 4's fixtures."""
+        fields = (node for node in parts(self.body) if node.type == "field_declaration" and "@Rule" in modifiers(node))
+        return {field(parts(node)[-1], "name"): node for node in fields}
 
     @cached_property
     def words(self) -> set[str]:
@@ -66,13 +72,10 @@ class ParsedClass:
 
 
 class JavaEditor:
-    """`paths` gives the files for tests of a source in a package, best first."""
-
-    def __init__(self, project: Path, index: Index, paths: Callable[[str, str], Iterator[Path]]) -> None:
-        self._paths = paths
+    def __init__(self, project: Path, index: Index, places: Places) -> None:
+        self._places = places
         self._sources = {_class_in(file): file.path for file in index.files}
         self._project, self._roots = project, {layout.source_folder(file) for file in index.files}
-        self._anywhere = next(iter(index.by_path), "")
 
     def blocks(self, path: Path, text: str) -> list[Block] | None:
         parsed = ParsedClass(text)
@@ -86,8 +89,7 @@ class JavaEditor:
         for name in sorted(word for word in parsed.words if word[0].isupper()):
             qualified = parsed.qualified(name)
             file = self._sources.get(qualified) or self._unindexed(qualified)
-            first = next(self._paths(self._anywhere, qualified.rpartition(".")[0]))
-            if file or _is_named_after(path, name) or first.with_name(f"{name}{SUFFIX}.java").is_file():
+            if file or is_named_after(path, name) or self._places.has_tests_of(qualified.rpartition(".")[0], name):
                 found.append(Use(qualified, frozenset({name}), file))
         return found
 
@@ -98,9 +100,14 @@ class JavaEditor:
     def without(self, path: Path, text: str, names: Set[str]) -> str:
         before = ParsedClass(text)
         after = ParsedClass(cut(text, (before.tests[name] for name in names)))
+        needed = {word for name in names for word in names_in(before.tests[name])}
+        needed -= {word for node in parts(after.body) if node not in after.rules.values() for word in names_in(node)}
+        after = ParsedClass(cut(after.code, (node for name, node in after.rules.items() if name in needed)))
         unused = before.words - after.words
         idle = (node for one, node in after.imports.items() if one.rpartition(".")[2] in unused)
-        return cut(after.code, idle) if after.body and after.body.named_children else ""
+        code = cut(after.code, idle) if after.body and after.body.named_children else ""
+        # Some formatters want a blank line before the last brace.
+        return re.sub(r"\n+(?=\}\s*\Z)", "\n\n", code) if re.search(r"\n\n\}\s*\Z", text) else code
 
     def merged(self, path: Path, text: str, addition: str) -> str | None:
         old, new = ParsedClass(text), ParsedClass(addition)
@@ -111,7 +118,10 @@ class JavaEditor:
         last = old.body.children[-2]
         methods = "".join(f"\n\n{margin(addition, node)}{source(node)}" for node in new.tests.values())
         at = end_of_line(text, last) if last.type != "line_comment" else last.end_byte
-        return _importing(spliced(text, [inserting(at, methods)]), new.imports)
+        lacking = (node for name, node in new.rules.items() if name not in old.rules)
+        rules = "".join(f"\n{margin(addition, node)}{source(node)}\n" for node in lacking)
+        edits = [inserting(end_of_line(text, old.body.children[0]), rules), inserting(at, methods)]
+        return _importing(spliced(text, edits), new.imports)
 
     def moved(
         self, path: Path, text: str, module: str, source: SourceFile, is_free: Callable[[Path], bool]
@@ -119,9 +129,9 @@ class JavaEditor:
         """A class's own tests move to its package, and so go on seeing what only that package may."""
         old, name, new_name = ParsedClass(text), module.rpartition(".")[2], PurePosixPath(source.path).stem
         renamed, package = {name: new_name}, old.package
-        if _is_named_after(path, name):
+        if is_named_after(path, name):
             package = source.format
-            target = next(one for one in self._paths(source.path, package) if one == path or is_free(one))
+            target = next(one for one in self._places.paths(source.path, package) if one == path or is_free(one))
             renamed[path.stem], path = target.stem, target
         edits = _renaming(old.type or old.root, renamed)
         heading = f"package {package};" * bool(package)
@@ -158,10 +168,6 @@ def _renaming(node: Node, names: Mapping[str, str]) -> list[Edit]:
 
 def _class_in(file: SourceFile) -> str:
     return f"{file.format}.{PurePosixPath(file.path).stem}".lstrip(".")
-
-
-def _is_named_after(path: Path, name: str) -> bool:
-    return re.fullmatch(rf"{re.escape(name)}\d*{SUFFIX}", path.stem) is not None
 
 
 def _syntax(member: Node) -> str:

@@ -14,6 +14,7 @@ _REWORDINGS = (
     (r"an empty object", "defaults"),
     (r"leaves \w+\.(\w+)\.calls as .*?\](?= [a-z]|$)", r"calls \1"),
     (r"\b(with|and|leaves) get(?=[A-Z])", r"\1 "),
+    (r"\bbuilder\(", "("),
     (r", after\b", " with"),
 )
 

@@ -1,13 +1,14 @@
-"""Lays tests out as JUnit 5 classes."""
+"""Lays tests out as JUnit classes."""
 
 import re
 import textwrap
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.tests import Test
+from jstc_tui.languages.java.junit import Dialect
 from jstc_tui.languages.java.names import QUOTED, Imports
 from jstc_tui.languages.java.runner import JavaRunner
 from jstc_tui.languages.java.suite.naming import method_name
@@ -15,6 +16,8 @@ from jstc_tui.languages.java.suite.naming import method_name
 _WIDTH = 112  # of a statement, without its indentation
 _THROWN = re.compile(r'^([^"]*assertThrows\([\w$.]+,) ')
 _JUPITER = "org.junit.jupiter.api"
+_FOLDER = "`org.junit.rules|TemporaryFolder`"
+_FOLDER_RULE = f"@`org.junit|Rule`\npublic {_FOLDER} temporaryFolder = new {_FOLDER}();"
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,23 @@ class Method:
     name: str
     body: str  # with classes still marked
     thrown: str
+    dialect: Dialect
+
+    @property
+    def uses_files(self) -> bool:
+        return bool(re.search(r"\btempDir\b", QUOTED.sub("", self.body)))
 
     def text(self, imports: Imports, annotation: str = "") -> str:
-        uses_files = bool(re.search(r"\btempDir\b", QUOTED.sub("", self.body)))
-        folder = f"@`{_JUPITER}.io|TempDir` `java.nio.file|Path` tempDir" * uses_files
-        throws = f" throws {self.thrown}" * bool(self.thrown)
-        head = imports.resolved(f"{annotation}@`{_JUPITER}|Test`\nvoid {self.name}({folder}){throws} {{")
-        return f"{head}\n{textwrap.indent(_wrapped(imports.resolved(self.body)), '    ')}\n}}"
+        folder, body = "`java.nio.file|Path` tempDir", self.body
+        if self.dialect is Dialect.JUPITER:
+            parameter = f"@`{_JUPITER}.io|TempDir` {folder}" * self.uses_files
+            signature = f"@`{_JUPITER}|Test`\nvoid {self.name}({parameter})"
+        else:
+            signature = f"@`org.junit|Test`\npublic void {self.name}()"
+            body = f"{folder} = temporaryFolder.getRoot().toPath();\n" * self.uses_files + body
+        throws = f" throws `java.lang|{self.thrown}`" * bool(self.thrown)
+        head = imports.resolved(f"{annotation}{signature}{throws} {{")
+        return f"{head}\n{textwrap.indent(_wrapped(imports.resolved(body)), '    ')}\n}}"
 
 
 @dataclass
@@ -39,6 +52,7 @@ class TestClass:
     source: str  # the file under test
     package: str
     neighbours: list[str]  # the classes of its package
+    dialect: Dialect
     methods: list[Method] = field(default_factory=list)
 
     @property
@@ -46,26 +60,41 @@ class TestClass:
         return PurePosixPath(self.source).stem
 
     def text(self, name: str, annotation: str = "") -> str:
-        imports = Imports(self.package, self.neighbours)
-        methods = textwrap.indent("\n\n".join(method.text(imports, annotation) for method in self.methods), "    ")
+        imports, is_old = Imports(self.package, self.neighbours, self.dialect), self.dialect is not Dialect.JUPITER
+        members = [imports.resolved(_FOLDER_RULE)] if is_old and any(one.uses_files for one in self.methods) else []
+        members += (method.text(imports, annotation) for method in self.methods)
+        body = textwrap.indent("\n\n".join(members), "    ")
         package = f"package {self.package};\n\n" * bool(self.package)
-        return f"{package}{imports.text()}\n\nclass {name} {{\n{methods}\n}}\n"
+        return f"{package}{imports.text()}\n\n{'public ' * is_old}class {name} {{\n{body}\n}}\n"
+
+    def remark(self, reason: str, skips: bool) -> str:
+        """An annotation that gives the reason for a test, or for passing over it."""
+        if self.dialect is Dialect.JUPITER:
+            return f"@`{_JUPITER}|{'Disabled' if skips else 'DisplayName'}`({quoted(reason)})\n"
+        return f"@`org.junit|Ignore`({quoted(reason)})\n" if skips else f"// {quoted(reason)}\n"
 
 
-def arranged(tests: Sequence[Test], index: Index, runner: JavaRunner, taken: Set[str] = frozenset()) -> list[TestClass]:
+def arranged(
+    tests: Sequence[Test],
+    index: Index,
+    runner: JavaRunner,
+    dialect_of: Callable[[str], Dialect],
+    taken: Set[str] = frozenset(),
+) -> list[TestClass]:
     """One class for each file under test, with its tests in the order of the source."""
     classes: dict[tuple[str, str], TestClass] = {}
     for test in sorted(tests, key=lambda test: getattr(index.by_id.get(test.function), "line", 0)):
-        listing, source = runner.listing(test.case), test.function.partition(":")[0]
+        source = test.function.partition(":")[0]
         source = source if source in index.by_path else next(iter(test.case.modules), index.files[0].path)
+        listing = runner.listing(test.case, dialect := dialect_of(source))
         package = index.by_path[source].format if listing.home is None else listing.home
         if (source, package) not in classes:
             neighbours = [PurePosixPath(file.path).stem for file in index.files if file.format == package]
-            classes[source, package] = TestClass(source, package, neighbours)
+            classes[source, package] = TestClass(source, package, neighbours, dialect)
         methods = classes[source, package].methods
         body = "\n".join(listing.lines) or f"fail({quoted(listing.problem)});"
         name = method_name(test.title, index.by_id.get(test.function), {*taken, *(one.name for one in methods)})
-        methods.append(Method(test, name, body, listing.thrown))
+        methods.append(Method(test, name, body, listing.thrown, dialect))
     return [classes[key] for key in sorted(classes)]
 
 

@@ -39,7 +39,8 @@ final class Checks {
         if (wrapsCall(check)) {
             Plan.Step step = plan.step(subject.text("name"));
             if (op.equals("throws")) return thrown(step, expected.is("Record") ? expected.fields() : Map.of());
-            return statement("assertDoesNotThrow(() -> " + step.expr.source() + ");", () -> step.error == null);
+            String call = step.expr.source();
+            return statement(plan.dialect == Plan.Dialect.JUPITER ? "assertDoesNotThrow(() -> " + call + ");" : call + ";", () -> step.error == null);
         }
         if (subject.is("Ref") && subject.path().size() == 2 && plan.step(subject.text("name")).mock != null) {
             return verified(plan.step(subject.text("name")), subject.path().get(0).toString(), expected);
@@ -56,7 +57,7 @@ final class Checks {
                 double near = ((Number) expected.scalar()).doubleValue();
                 double tolerance = Worker.bounds.tolerance();
                 double margin = tolerance * Math.max(tolerance, Math.abs(near));
-                String number = type.isPrimitive() || type == Double.class ? actual.source() : "((Number) " + actual.source() + ").doubleValue()";
+                String number = type.isPrimitive() || type == Double.class ? actual.source() : "((" + Types.source(Number.class) + ") " + actual.source() + ").doubleValue()";
                 return statement("assertEquals(" + near + ", " + number + ", 1e" + (int) Math.ceil(Math.log10(margin) - 1e-9) + ");",
                         () -> Math.abs(((Number) actual.run()).doubleValue() - near) <= margin);
             case "length":
@@ -89,20 +90,44 @@ final class Checks {
         }
         Expr wanted = plan.values.fit(expected, expected.kind().matches("Ref|Export") ? Object.class : actual.type(), List.of());
         boolean isArray = type.isArray() && Types.raw(wanted.type()).isArray();
-        String source = called(isArray ? "assertArrayEquals" : "assertEquals", wanted, actual)
+        String source = called(isArray ? "assertArrayEquals" : "assertEquals", compared(wanted, actual))
                 .replaceFirst("^assertEquals\\(new `java.util\\|ArrayList`<>\\((`java.util\\|Arrays`.*)\\), (?=" + Pattern.quote(actual.source()) + "\\);$)", "assertEquals($1, ");
         return statement(source, () -> isArray ? Objects.deepEquals(wanted.run(), actual.run()) : Objects.equals(wanted.run(), actual.run()));
+    }
+
+    /** JUnit 4 compares reals only with a margin, and has no overload for a number beside a boxed one. */
+    private Expr[] compared(Expr wanted, Expr actual) {
+        if (plan.dialect == Plan.Dialect.JUPITER) return new Expr[] {wanted, actual};
+        Class<?> type = Types.raw(actual.type());
+        Class<?> given = Types.raw(wanted.type());
+        if (List.of(double.class, float.class, double[].class, float[].class).contains(type)) {
+            return new Expr[] {wanted, actual, new Expr(int.class, "0", null)};
+        }
+        boolean isMixed = type != given && Types.boxed(type) == Types.boxed(given);
+        return isMixed ? new Expr[] {boxed(wanted), boxed(actual)} : new Expr[] {wanted, actual};
+    }
+
+    private static Expr boxed(Expr value) {
+        Class<?> box = Types.boxed(Types.raw(value.type()));
+        return box == Types.raw(value.type()) ? value : new Expr(box, Types.source(box) + ".valueOf(" + value.source() + ")", value.action());
     }
 
     /** The field `class` names the exception in full. */
     private Expr thrown(Plan.Step step, Map<String, Node> fields) {
         Class<?> type = fields.containsKey("class") ? plan.project.load((String) fields.get("class").scalar()) : Exception.class;
+        boolean hasMessage = fields.containsKey("message") && fields.get("message").is("Lit");
+        String message = hasMessage ? String.valueOf(fields.get("message").scalar()) : "";
+        Expr.Action holds = () -> type.isInstance(step.error) && (!hasMessage || message.equals(step.error.getMessage()));
+        String variable = plan.fresh(hasMessage ? "error" : "expected");
+        String caught = plan.naming(type) + " " + variable;
+        String reading = "assertEquals(" + Expr.quoted(message, '"') + ", " + variable + ".getMessage());";
+        if (plan.dialect == Plan.Dialect.OLD_JUNIT_4) {
+            if (type.isAssignableFrom(AssertionError.class)) throw new Misfit("catching it would catch the test's own failure");
+            return statement("try {\n    " + step.expr.source() + ";\n    fail(\"Expected " + type.getSimpleName() + "\");\n} catch ("
+                    + caught + ") {\n" + (hasMessage ? "    " + reading + "\n" : "") + "}", holds);
+        }
         String assertion = "assertThrows(" + plan.naming(type) + ".class, () -> " + step.expr.source() + ");";
-        if (!fields.containsKey("message") || !fields.get("message").is("Lit")) return statement(assertion, () -> type.isInstance(step.error));
-        String message = String.valueOf(fields.get("message").scalar());
-        String variable = plan.fresh("error");
-        return statement(Types.source(type) + " " + variable + " = " + assertion + "\nassertEquals(" + Expr.quoted(message, '"') + ", "
-                + variable + ".getMessage());", () -> type.isInstance(step.error) && message.equals(step.error.getMessage()));
+        return statement(hasMessage ? caught + " = " + assertion + "\n" + reading : assertion, holds);
     }
 
     /** `expected` is the number of calls, or the arguments of each. */

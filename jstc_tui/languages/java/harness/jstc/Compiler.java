@@ -2,6 +2,7 @@ package jstc;
 
 import java.io.ByteArrayOutputStream;
 import java.io.File;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -20,11 +21,13 @@ final class Compiler {
 
     private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
     private final StandardJavaFileManager files = javac.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
-    private final List<String> options = new ArrayList<>(List.of("-proc:none", "-nowarn", "-Xmaxerrs", "1000", "-cp"));
+    private final List<String> options = new ArrayList<>(List.of("-nowarn", "-Xmaxerrs", "1000"));
 
-    /** `release` is the project's version of Java, or empty. */
-    Compiler(String classpath, String release) {
-        options.add(System.getProperty("java.class.path") + File.pathSeparator + classpath);
+    /** `release` is the project's version of Java, or empty. Without options for `processing`, no processor runs. */
+    Compiler(String classpath, String release, List<String> processing) {
+        String temporary = System.getProperty("java.io.tmpdir");
+        options.addAll(List.of("-cp", classpath, "-d", temporary, "-s", temporary));
+        options.addAll(processing.isEmpty() ? List.of("-proc:none") : processing);
         if (!release.isEmpty()) options.addAll(List.of("--release", release));
     }
 
@@ -34,8 +37,9 @@ final class Compiler {
         sources.forEach((name, text) -> units.put(source(name, text), name));
         JavaFileManager memory = new ForwardingJavaFileManager<>(files) {
             @Override
-            public JavaFileObject getJavaFileForOutput(Location at, String name, JavaFileObject.Kind kind, FileObject from) {
-                return output(name, classes);
+            public JavaFileObject getJavaFileForOutput(Location at, String name, JavaFileObject.Kind kind, FileObject from)
+                    throws IOException {
+                return kind == JavaFileObject.Kind.CLASS ? output(name, classes) : super.getJavaFileForOutput(at, name, kind, from);
             }
         };
         DiagnosticCollector<JavaFileObject> said = new DiagnosticCollector<>();

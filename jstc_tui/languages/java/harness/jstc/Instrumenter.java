@@ -29,13 +29,15 @@ final class Instrumenter {
             "java/lang/String", "java/lang/Class", "java/lang/Character", "java/lang/Integer", "java/lang/Boolean",
             "java/util/regex/Pattern", "java/math/BigDecimal", "java/nio/charset/Charset"));
     private final Set<String> project = new HashSet<>();
+    private final Map<String, List<String>> written; // as the manifest has it
     private String file;
     private int line;
     private InsnList code;
     private Counted counted;
     private int next; // the id of the next goal, which is an old one for a copied instruction
 
-    Instrumenter(List<ClassNode> classes) {
+    Instrumenter(List<ClassNode> classes, Map<String, List<String>> written) {
+        this.written = written;
         for (ClassNode type : classes) {
             project.add(type.name);
             if (type.fields.stream().allMatch(this::isUnchanging)) unchanging.add(type.name);
@@ -63,8 +65,18 @@ final class Instrumenter {
             boolean isHidden = (method.access & (ACC_SYNTHETIC | ACC_PRIVATE)) != 0 && Stream.of(code.toArray()).noneMatch(counted::has);
             boolean ofEnum = (type.access & ACC_ENUM) != 0 && method.name.matches("values|valueOf|<init>");
             if (method.name.equals("<clinit>")) initialiser();
-            else if (code.size() > 0 && !isHidden && !ofEnum && !isRecordBoilerplate()) method(type, method);
+            else if (code.size() > 0 && !isHidden && !ofEnum && !isRecordBoilerplate() && !isGenerated(type, method)) method(type, method);
         }
+    }
+
+    /** By an annotation processor. Local classes and lambdas are in no list of members, and inner classes' constructors take more. */
+    private boolean isGenerated(ClassNode type, MethodNode method) {
+        if (written.isEmpty() || type.name.matches(".*\\$\\d.*")) return false;
+        List<String> members = written.get(type.name.replace('/', '.'));
+        if (members == null) return true;
+        boolean isInner = type.innerClasses.stream().anyMatch(one -> one.name.equals(type.name) && (one.access & ACC_STATIC) == 0);
+        int count = Type.getArgumentCount(method.desc) - (isInner && method.name.equals("<init>") ? 1 : 0);
+        return (method.access & ACC_SYNTHETIC) == 0 && !members.contains(method.name + "/" + count);
     }
 
     private boolean isRecordBoilerplate() {

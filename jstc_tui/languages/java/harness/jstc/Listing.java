@@ -38,6 +38,7 @@ record Listing(List<String> lines, String home, String thrown) {
             else if (around != null) lines.add(checks.assertion(around).source());
             else if (step.node.is("Call") && !isNeeded(plan, step)) lines.add(source + ";");
             else lines.add(plan.naming(step.expr.type()) + " " + step.variable + " = " + source + ";");
+            if (around == null) step.followUps.forEach(call -> lines.add(step.variable + call + ";"));
         }
         plan.current = new Plan.Step(null, plan.steps.size());
         List<String> assertions = plan.checks.stream().filter(check -> !Checks.wrapsCall(check))
@@ -50,7 +51,7 @@ record Listing(List<String> lines, String home, String thrown) {
 
     private static boolean isNeeded(Plan plan, Plan.Step step) {
         boolean feedsCode = plan.steps.get(plan.steps.size() - 1).node.is("Source");
-        return step.expr.type() != void.class && (feedsCode || plan.uses.containsKey(step.node.text("name")));
+        return step.expr.type() != void.class && (feedsCode || !step.followUps.isEmpty() || plan.uses.containsKey(step.node.text("name")));
     }
 
     private static Node around(Plan plan, Plan.Step step) {
@@ -64,7 +65,7 @@ record Listing(List<String> lines, String home, String thrown) {
         boolean isConstant = step.node.is("Let") && step.node.node("value").is("Export");
         if (step.position + (isConstant ? 1 : 2) >= plan.steps.size() || !(isConstant || step.node.is("Call"))) return false;
         Plan.Step next = plan.steps.get(step.position + 1);
-        return next.receiver != null && next.receiver.source().equals(step.variable) && next.setUp.isEmpty()
+        return next.receiver != null && next.receiver.source().equals(step.variable) && next.setUp.isEmpty() && step.followUps.isEmpty()
                 && plan.uses.getOrDefault(step.node.text("name"), 0) == 1 && around(plan, next) == null
                 && step.expr.type() instanceof Class && (source + next.expr.source()).replaceAll("`[\\w.]*\\|", "").length() < LONGEST_CHAIN;
     }

@@ -119,7 +119,7 @@ final class Members {
         Match match = best(meant.isEmpty() ? callable : meant, step, receiver);
         step.target = match.target();
         step.receiver = holder.value();
-        return invocation(match, holder, overloads);
+        return Setters.applied(plan, step, invocation(match, holder, overloads));
     }
 
     static List<Constructor<?>> constructors(Class<?> type) {
@@ -134,7 +134,8 @@ final class Members {
     }
 
     private Match best(List<? extends Executable> overloads, Plan.Step step, Type receiver) {
-        List<Node> args = step.node.nodes("args");
+        List<Node> given = step.node.nodes("args");
+        List<Node> args = given.subList(0, given.size() - step.node.scalars("keywords").size());
         Match best = null;
         Misfit problem = null;
         plan.trying = true;

@@ -118,7 +118,7 @@ final class Mocks {
 
     Expr mock(Node record, Type wanted, List<Integer> place) {
         Class<?> type = Types.raw(wanted);
-        if (!isMockable(type)) return null;
+        if (!plan.project.manifest.mocks() || !isMockable(type)) return null;
         Mock mock = new Mock(wanted, place);
         Map<Method, Reply> replies = new LinkedHashMap<>();
         record.fields().forEach((name, field) -> {

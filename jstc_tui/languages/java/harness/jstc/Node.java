@@ -72,9 +72,13 @@ record Node(JsonObject json) {
     }
 
     List<Object> path() {
-        List<Object> path = new ArrayList<>();
-        for (JsonElement step : json.getAsJsonArray("path")) path.add(scalar(step));
-        return path;
+        return scalars("path");
+    }
+
+    List<Object> scalars(String field) {
+        List<Object> scalars = new ArrayList<>();
+        if (json.has(field)) json.getAsJsonArray(field).forEach(item -> scalars.add(scalar(item)));
+        return scalars;
     }
 
     /** A Lit's value: null, Boolean, String, Long or Double. */

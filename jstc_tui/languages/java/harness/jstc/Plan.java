@@ -15,6 +15,7 @@ final class Plan {
         final Node node;
         final int position;
         final List<String> setUp = new ArrayList<>(); // declarations that its values need
+        final List<String> followUps = new ArrayList<>(); // calls on its result, such as `.setName("Ada")`
         Expr expr;
         String variable;
         Executable target;
@@ -29,6 +30,9 @@ final class Plan {
         }
     }
 
+    /** JUnit 4 has had assertThrows since 4.13. */
+    enum Dialect { JUPITER, JUNIT_4, OLD_JUNIT_4 }
+
     final Project project;
     final Snippets snippets;
     final List<Step> steps = new ArrayList<>();
@@ -38,6 +42,7 @@ final class Plan {
     final Mocks mocks = new Mocks(this);
     final Map<String, Integer> uses = new HashMap<>();
     final Set<Integer> unnamed = new HashSet<>(); // the positions of steps that are links of a chain
+    Dialect dialect = Dialect.JUPITER;
     Step current;
     boolean trying; // an overload is being tried, which must leave no trace
     String home; // the package that the test must be in
@@ -53,6 +58,11 @@ final class Plan {
             if (node.is("Ref")) uses.merge(node.text("name"), 1, Integer::sum);
         });
         for (Node statement : testCase.nodes("statements")) steps.add(new Step(statement, steps.size()));
+    }
+
+    Plan in(Dialect chosen) {
+        dialect = chosen;
+        return this;
     }
 
     Plan make() {
@@ -110,11 +120,11 @@ final class Plan {
     }
 
     private static String noun(Type type, Executable maker) {
-        String word = Types.word(type);
+        String word = Types.word(type).replaceAll(".*\\.", "");
         String getter = maker == null ? "" : maker.getName();
         if (getter.matches("get[A-Z]\\w*")) word = getter.substring(3);
         else if (Character.isLowerCase(word.charAt(0)) || word.matches("Object|Character")) return maker != null ? "result" : word.equals("array") ? "items" : "value";
-        return decapitalised(word.substring(word.lastIndexOf('.') + 1));
+        return decapitalised(word);
     }
 
     static String decapitalised(String word) {

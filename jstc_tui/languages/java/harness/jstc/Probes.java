@@ -32,7 +32,7 @@ public final class Probes {
     static BitSet hits = new BitSet();
     static BitSet infected = new BitSet();
     static long steps;
-    static long limit = Long.MAX_VALUE;
+    static volatile long limit = Long.MAX_VALUE;
     static long writes;
     static long staticWrites;
     static int mutant = -1;

@@ -27,19 +27,20 @@ import org.objectweb.asm.tree.MethodNode;
 /** The project's instrumented classes, and the loaders that serve them. A new loader resets static state. */
 final class Project {
     final Instrumenter instrumenter;
-    final String classpath;
+    final Worker.Manifest manifest;
     private final Map<String, byte[]> classes = new HashMap<>();
     private final Map<String, String> packages; // source file -> its package and a dot
     private final Libraries libraries;
     private Loader loader;
 
     /** The first entry of the classpath is the folder of the project's own classes. */
-    Project(String classpath, Map<String, String> packages, boolean guarded) throws IOException {
-        this.classpath = classpath;
-        this.packages = packages;
+    Project(Worker.Manifest manifest, String classpath, boolean guarded) throws IOException {
+        this.manifest = manifest;
+        packages = manifest.packages();
         List<URL> urls = new ArrayList<>();
         String[] entries = classpath.split(File.pathSeparator);
         for (String entry : entries) urls.add(Path.of(entry).toUri().toURL());
+        if (!guarded) urls.add(Project.class.getProtectionDomain().getCodeSource().getLocation());
         libraries = new Libraries(urls.toArray(URL[]::new), guarded);
         List<ClassNode> nodes = new ArrayList<>();
         try (Stream<Path> paths = Files.walk(Path.of(entries[0]))) {
@@ -47,7 +48,7 @@ final class Project {
                 nodes.add(parse(Files.readAllBytes(path)));
             }
         }
-        instrumenter = new Instrumenter(nodes);
+        instrumenter = new Instrumenter(nodes, manifest.written());
         Set<String> indexed = new HashSet<>();
         packages.forEach((file, prefix) -> indexed.add(prefix.replace('.', '/') + file.substring(file.lastIndexOf('/') + 1)));
         for (ClassNode node : nodes) {
@@ -87,6 +88,10 @@ final class Project {
         } catch (ClassNotFoundException missing) {
             throw new Misfit("there is no class " + name);
         }
+    }
+
+    boolean has(String name) {
+        return libraries.findResource(name.replace('.', '/') + ".class") != null;
     }
 
     String qualified(String file, String name) {
@@ -147,7 +152,7 @@ final class Project {
         }
     }
 
-    /** The project's own versions of libraries come before the harness's, but for those that run tests. */
+    /** The project's own versions of libraries come before the harness's. Guarded code shares the harness's JUnit and Mockito. */
     private static final class Libraries extends URLClassLoader {
         private final boolean guarded;
 
@@ -160,12 +165,12 @@ final class Project {
         protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
             Class<?> loaded = findLoadedClass(name);
             if (loaded != null) return loaded;
-            boolean isShared = Stream.of("java.", "jstc.", "org.junit.", "org.opentest4j.", "org.mockito.")
-                    .anyMatch(name::startsWith);
+            boolean isShared = name.matches("java\\..*|jstc\\.[\\w$]+") || (guarded && name.matches("org\\.(junit|opentest4j|mockito)\\..*"));
             URL found = isShared ? null : findResource(name.replace('.', '/') + ".class");
             if (found == null) return super.loadClass(name, resolve);
+            if (!guarded) return findClass(name);
             try (InputStream stream = found.openStream()) {
-                byte[] code = guarded ? guarded(stream.readAllBytes()) : stream.readAllBytes();
+                byte[] code = guarded(stream.readAllBytes());
                 return defineClass(name, code, 0, code.length);
             } catch (IOException error) {
                 throw new ClassNotFoundException(name, error);

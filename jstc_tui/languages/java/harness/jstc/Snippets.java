@@ -1,9 +1,11 @@
 package jstc;
 
+import java.io.File;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -12,14 +14,12 @@ final class Snippets {
     private static final String ASSERTIONS =
             "import static org.junit.jupiter.api.Assertions.*; import static org.mockito.Mockito.*;\n";
     private final Project project;
-    private final String release;
     private final Map<String, String> names = new HashMap<>(); // source -> the class that it became
     private final Map<String, String> problems = new HashMap<>();
     private Compiler compiler;
 
-    Snippets(Project project, String release) {
+    Snippets(Project project) {
         this.project = project;
-        this.release = release;
     }
 
     int compilations() {
@@ -58,8 +58,9 @@ final class Snippets {
         if (!names.containsKey(key)) {
             String name = "Candidate" + names.size();
             String source = head + ASSERTIONS + "public class " + name
-                    + " { public static Object run(java.nio.file.Path tempDir) throws Exception {" + body + "} }";
-            if (compiler == null) compiler = new Compiler(project.classpath, release);
+                    + " { public static java.lang.Object run(java.nio.file.Path tempDir) throws java.lang.Exception {" + body + "} }";
+            String visible = System.getProperty("java.class.path") + File.pathSeparator + project.manifest.classpath();
+            if (compiler == null) compiler = new Compiler(visible, project.manifest.release(), List.of());
             Compiler.Compiled result = compiler.compile(Map.of(name + ".java", source));
             project.add(result.classes(), true);
             names.put(key, result.classes().keySet().stream().filter(one -> one.endsWith(name)).findFirst().orElse(""));

@@ -30,6 +30,8 @@ final class Types {
         }
     };
 
+    static Set<String> ambiguous = Set.of(); // the project's classes that search knows by their full names
+
     private Types() {}
 
     /** The methods that a test could call, overriding ones first, in a fixed order. */
@@ -169,7 +171,7 @@ final class Types {
         if (raw == String.class || raw == CharSequence.class) return "string";
         if (raw == Boolean.class) return "boolean";
         if (raw == Path.class || raw == File.class) return "path";
-        if (!isPlatform(raw) && !raw.isArray()) return name(raw);
+        if (!isPlatform(raw) && !raw.isArray()) return ambiguous.contains(raw.getName()) ? raw.getCanonicalName() : name(raw);
         if (Number.class.isAssignableFrom(raw)) return "number";
         if (raw.isArray() || Iterable.class.isAssignableFrom(raw)) return "array";
         return Map.class.isAssignableFrom(raw) ? "object" : name(raw);

@@ -13,15 +13,20 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TimeZone;
 
 /**
- * The warm JVM. It speaks the format in languages/wire.py, and has requests of its own: goals, list {cases},
+ * The warm JVM. It speaks the format in languages/wire.py, and has requests of its own: goals, list {cases, dialect},
  * compile {case}, and meet {cases} followed by reorder {cases}.
  */
 public final class Worker {
-    /** What the runner writes for the harness. `packages` gives each source file's package, with a dot. */
-    record Manifest(String classpath, String release, Map<String, String> packages) {}
+    /**
+     * What the runner writes for the harness. `packages` gives each source file's package, with a dot. Where processors
+     * add members, `written` gives those that each class has in its source, as `name/number of parameters`.
+     */
+    record Manifest(String classpath, String release, Map<String, String> packages, Map<String, List<String>> written,
+            Set<String> ambiguous, boolean mocks) {}
 
     record Bounds(double tolerance, int parts, int depth, int text) {}
 
@@ -39,8 +44,9 @@ public final class Worker {
     private long spentSinceLoad;
 
     private Worker(Manifest manifest) throws IOException {
-        project = new Project(manifest.classpath(), manifest.packages(), true);
-        snippets = new Snippets(project, manifest.release());
+        project = new Project(manifest, manifest.classpath(), true);
+        snippets = new Snippets(project);
+        Types.ambiguous = manifest.ambiguous();
     }
 
     public static void main(String[] args) throws Exception {
@@ -70,7 +76,7 @@ public final class Worker {
         switch (request.text("op")) {
             case "goals" -> send(Map.of("goals", project.instrumenter.goals, "cost", 0));
             case "list" -> {
-                for (Node testCase : request.nodes("cases")) send(listing(testCase));
+                for (Node testCase : request.nodes("cases")) send(listing(testCase, Plan.Dialect.valueOf(request.text("dialect"))));
             }
             case "compile" -> send(Map.of("error", problem(request.node("case")), "cost", 0));
             case "probe" -> {
@@ -117,9 +123,9 @@ public final class Worker {
         owed += RELOAD_COST;
     }
 
-    private Map<String, Object> listing(Node testCase) {
+    private Map<String, Object> listing(Node testCase, Plan.Dialect dialect) {
         try {
-            return Map.of("listing", Listing.of(() -> new Plan(project, snippets, testCase)), "cost", 0);
+            return Map.of("listing", Listing.of(() -> new Plan(project, snippets, testCase).in(dialect)), "cost", 0);
         } catch (RuntimeException | LinkageError misfit) {
             return Map.of("error", String.valueOf(misfit.getMessage()), "cost", 0);
         }
