@@ -18,7 +18,7 @@ from benchmarks.generating import provision
 from jstc_tui.domain.errors import JstcError
 
 BENCHMARKS = {
-    "execution": "candidates a second in the warm worker, against spawning c8 and Mocha for each",
+    "execution": "candidates a second in the warm worker, against starting Mocha, Jest or Vitest for each",
     "decoding": "eight samples decoded together, against eight plain calls",
     "indexing": "indexing a large project, against a bare parse",
     "scaling": "indexing a project ten times the size, in each language",

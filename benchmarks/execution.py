@@ -1,9 +1,11 @@
-"""Candidates a second in the warm worker, against spawning `c8 mocha` for each. Both run in the sandbox.
+"""Candidates a second in the warm worker, against starting the test runner for each. Both run in the sandbox.
 
-The candidates are all that a short search tries on the example project, failing ones included. The worker runs them
-all again, in search's own batches, and `c8 mocha` runs an even sample. The exit status is 1 if the target is missed.
+The candidates are all that a short search tries on an example project, failing ones included. The worker runs them all
+again, in search's own batches, and the runner an even sample. The worker is bare beside `c8 mocha`, and inside Jest and
+Vitest beside those, which count no coverage. The exit status is 1 if the target is missed.
 """
 
+import re
 import shutil
 import time
 from collections.abc import Sequence
@@ -18,12 +20,15 @@ from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.domain.language import never
 from jstc_tui.domain.outcome import Goals, Outcome
+from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.suite import Suite
 from jstc_tui.domain.tests import Test
+from jstc_tui.domain.text import safe
 from jstc_tui.generation.search import Search
 from jstc_tui.home import Home
 from jstc_tui.languages.javascript.analysis import JsAnalyser
 from jstc_tui.languages.javascript.host import Host
+from jstc_tui.languages.javascript.launching import Launcher, Plan
 from jstc_tui.languages.javascript.runner import JsRunner
 from jstc_tui.languages.javascript.suite import JsSuite
 from jstc_tui.languages.javascript.tools import find_node, node_tools
@@ -31,7 +36,9 @@ from jstc_tui.sandbox import Sandbox
 from jstc_tui.store import DiskCache
 from jstc_tui.suite import Known, ProjectSuite, Update
 
-EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "shop"
+ROOT = Path(__file__).resolve().parent.parent
+RUNNERS = ROOT / "tests" / "node" / "node_modules"
+EXAMPLES = {"mocha": "shop", "jest": "shop", "vitest": "timetable"}
 TARGET = 100
 EFFORT = 150  # of search, for each function
 Batch = tuple[str, Sequence[Case]]  # a function's id, and candidates for it
@@ -64,44 +71,61 @@ def worker_seconds(runner: JsRunner, batches: Sequence[Batch]) -> float:
     return time.perf_counter() - started
 
 
-def spawn_seconds(project: Path, index: Index, suite: Suite, function: str, case: Case) -> float:
+def spawn_seconds(host: Host, index: Index, suite: Suite, function: str, case: Case) -> float:
+    project = host.project
     shutil.rmtree(project / TESTS, ignore_errors=True)
     update = Update(Known(), [Test("candidate", function, "candidate", case, "search")])
     ProjectSuite(project, index, Goals(), [(suite, 0)]).write(update, never)
-    sources, tests = [project / file.path for file in index.files], saved_tests(project)
     started = time.perf_counter()
-    results, coverage = with_c8(project, sources, tests)
-    seconds = time.perf_counter() - started
-    if not coverage.statements:
-        raise JstcError(f"A candidate for {function} did not run under c8: {results.failures}")
-    return seconds
+    if suite.runner_name == "mocha":
+        results, coverage = with_c8(project, [project / file.path for file in index.files], saved_tests(project))
+        problem = "" if coverage.statements else str(results.failures)
+    else:
+        finished = host.sandbox.run(*Launcher(host, suite.runner_name).launch(host.jail(), Plan(own=True)), LONGEST_RUN)
+        said = safe(finished.stdout + finished.stderr)
+        problem = "" if re.search(r"Tests:? +1 (passed|failed)", said) else said[-500:]
+    if problem:
+        raise JstcError(f"A candidate for {function} did not run under {suite.runner_name}: {problem}")
+    return time.perf_counter() - started
 
 
-def main() -> bool:
-    parser = parser_for(__doc__)
-    parser.add_argument("--spawns", type=int, default=12, help="how many candidates `c8 mocha` runs (12)")
-    rounds = parser.parse_args().spawns
-    if rounds < 1:
-        parser.error("--spawns must be at least 1")
-    measuring_tools()
+def compare(name: str, rounds: int) -> bool:
     with work_folder() as work, closing(DiskCache(work / "cache")) as cache:
-        project = Path(shutil.copytree(EXAMPLE, work / EXAMPLE.name, ignore=shutil.ignore_patterns("test")))
-        host = Host(project, find_node(), node_tools(Home.locate().tools), Sandbox.detect(), cache, work)
+        example, left_out = ROOT / "examples" / EXAMPLES[name], shutil.ignore_patterns("test", "node_modules")
+        project = Path(shutil.copytree(example, work / example.name, ignore=left_out))
+        if name != "mocha":
+            (project / "node_modules").symlink_to(RUNNERS)
+        host = Host(project, find_node(), node_tools(Home.locate().tools), Sandbox.detect(), cache, work, name)
         index = JsAnalyser(host).index()
+        if index.skipped:
+            raise JstcError(f"Under {name}, {index.skipped[0].file} {index.skipped[0].reason}")
         with closing(RecordingRunner(host)) as runner:
             runner.prepare(index)
             batches = searched(index, runner)
             candidates = [(function, case) for function, cases in batches for case in cases]
-            suite = JsSuite(host, index, runner, project / TESTS, "mocha")
+            suite = JsSuite(host, index, runner, project / TESTS, name)
             warm = spawned = 0.0
             for turn in range(rounds):  # Alternating, so that other load on the machine falls on both.
                 warm += worker_seconds(runner, batches[turn::rounds])
-                spawned += spawn_seconds(project, index, suite, *candidates[len(candidates) * turn // rounds])
+                spawned += spawn_seconds(host, index, suite, *candidates[len(candidates) * turn // rounds])
+            suite.close()
     fast, slow = len(candidates) / warm, rounds / spawned
-    print(f"warm worker {fast:8.1f} candidates/s  ({len(candidates)} for {len(index.public)} functions)")
-    print(f"c8 mocha    {slow:8.1f} candidates/s  ({rounds} of them)")
-    print(f"{fast / slow:.0f} times as fast (target {TARGET})")
+    print(f"{name:7}{fast:8.1f} candidates/s warm ({len(candidates)} for {len(index.public)} functions)", end=", ")
+    print(f"{slow:.2f} started anew ({rounds} of them): {fast / slow:.0f} times as fast (target {TARGET})")
     return fast / slow >= TARGET
+
+
+def main() -> bool:
+    parser = parser_for(__doc__)
+    parser.add_argument("--spawns", type=int, default=12, help="how many candidates each runner is started for (12)")
+    rounds = parser.parse_args().spawns
+    if rounds < 1:
+        parser.error("--spawns must be at least 1")
+    if not RUNNERS.is_dir():
+        raise JstcError(f"Jest and Vitest are not installed. Run `npm ci` in {RUNNERS.parent}.")
+    measuring_tools()
+    met = [compare(name, rounds) for name in EXAMPLES]
+    return all(met)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.text import first_few
 from jstc_tui.home import Home
 from jstc_tui.languages.javascript.analysis.packages import Package
-from jstc_tui.languages.javascript.suite.conventions import installed
+from jstc_tui.languages.javascript.own_runner import installed
 from jstc_tui.languages.javascript.tools import find_node, node_tools
 from jstc_tui.languages.project_files import project_files
 

@@ -144,6 +144,7 @@ class SourceFile:
     loads: bool = True
     settings: tuple[tuple[str, str], ...] = ()  # variables that a test must set before it loads this, with their values
     writes: bool = False  # loading it makes folders or log files, which a test must keep it from doing
+    logs: tuple[str, ...] = ()  # folders that loading it makes and files that it appends to, which a test must discard
     stays_open: bool = False  # loading it starts a timer or a server
     constants: tuple[Scalar, ...] = ()  # literals outside any function
     patterns: tuple[str, ...] = ()

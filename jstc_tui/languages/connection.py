@@ -28,10 +28,13 @@ _LIMITS = {
 
 
 class Connection:
-    """The worker starts at the first request, and again when lost. `start` also gives its scratch folder."""
+    """The worker starts at the first request, and again when lost. `start` also gives its scratch folder.
 
-    def __init__(self, start: Callable[[], tuple[Worker, Path]]) -> None:
-        self._start = start
+    A worker may end with the reason why another should try `again`. That one does if `can_mend` the reason.
+    """
+
+    def __init__(self, start: Callable[[], tuple[Worker, Path]], can_mend: Callable[[str], bool] | None = None) -> None:
+        self._start, self._can_mend = start, can_mend
         self._worker: Worker | None = None
         self._scratch: Path | None = None
         self._seen_modules: set[str] = set()
@@ -67,6 +70,8 @@ class Connection:
                 self._seen_modules |= modules  # forgotten again if the worker is lost
                 reply = self._receive(worker, seconds if is_warm else FIRST_LOAD_SECONDS, stop)
                 self.cost += reply["cost"] + WIRE_COST
+                if "again" in reply and self._can_mend and self._can_mend(reply["again"]):
+                    break
                 done += 1
                 yield reply
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
@@ -38,8 +39,8 @@ class WorkerClient(ABC):
     vocabulary: Vocabulary
 
     def __init__(self) -> None:
-        self._here = Connection(lambda: self._start(None))
-        self._elsewhere: dict[int, tuple[Connection, Stage]] = {}  # by variation
+        self._connections: dict[tuple[int, int], Connection] = {}  # by lane and variation, which is 0 for this machine
+        self._stages: dict[int, Stage] = {}
         self._rehearses = False  # most libraries never give a reason to
         self._known_members: dict[Members, tuple[Member, ...]] = {}
         self.goals = Goals()
@@ -48,16 +49,30 @@ class WorkerClient(ABC):
     def _start(self, stage: Stage | None) -> tuple[Worker, Path]:
         """A new worker, and the scratch folder to remove when it ends."""
 
+    def _lane(self, case: Case) -> int:
+        """Cases of different lanes need workers of their own."""
+        return 0
+
+    def _start_in(self, lane: int, stage: Stage | None) -> tuple[Worker, Path]:
+        return self._start(stage)
+
+    def _can_mend(self, reason: str) -> bool:
+        """Whether the next worker will not fail for the reason that this one did."""
+        return False
+
     @property
     def cost(self) -> int:
-        return self._here.cost + sum(connection.cost for connection, _ in self._elsewhere.values())
+        return sum(connection.cost for connection in self._connections.values())
 
     def probe(self, cases: Sequence[Case], stop: Stop = never, describe: bool = False) -> list[Outcome]:
-        replies = self._ask(cases, lambda rest: Probe(op="probe", cases=rest, describe=describe), cases, stop)
-        return [self._outcome(reply) for reply in replies]
+        outcomes: list[Outcome] = []
+        for batch in (list(group) for _, group in groupby(cases, self._lane)):
+            replies = self._ask(batch, lambda rest: Probe(op="probe", cases=rest, describe=describe), batch, stop)
+            outcomes += map(self._outcome, replies)
+        return outcomes
 
     def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
-        here = self._outcome(self._observation(self._here, case, variation, fresh))
+        here = self._outcome(self._observation(self._connection(case), case, variation, fresh))
         if not (variation and self._rehearses and (here.status == "ok" or here.broken)):
             return here
         there = self._rehearse(case, variation)
@@ -75,10 +90,18 @@ class WorkerClient(ABC):
         }
 
     def close(self) -> None:
-        self._here.close()
-        for connection, _ in self._elsewhere.values():
+        for connection in self._connections.values():
             connection.close()
         self._known_members.clear()
+
+    def _connection(self, case: Case, variation: int = 0) -> Connection:
+        lane, stage = self._lane(case), self._stages.get(variation)
+        if (lane, variation) not in self._connections:
+            self._connections[lane, variation] = Connection(lambda: self._start_in(lane, stage), self._can_mend)
+        return self._connections[lane, variation]
+
+    def _note(self, contacts: Sequence[Contact]) -> None:
+        self._rehearses = self._rehearses or any(map(safety.needs_rehearsal, contacts))
 
     def _ask(
         self,
@@ -87,7 +110,7 @@ class WorkerClient(ABC):
         cases: Sequence[Case],
         stop: Stop,
     ) -> Iterator[Line]:
-        return self._here.ask(items, request, cases, self.run_seconds, stop)
+        return self._connection(cases[0]).ask(items, request, cases, self.run_seconds, stop)
 
     def _observation(self, connection: Connection, case: Case, variation: int, fresh: bool) -> Line:
         request = Observe(op="observe", case=case, variation=variation, fresh=fresh)
@@ -96,10 +119,8 @@ class WorkerClient(ABC):
 
     def _rehearse(self, case: Case, variation: int) -> Outcome:
         """Observes it as on another machine."""
-        if variation not in self._elsewhere:
-            new = Stage(variation)
-            self._elsewhere[variation] = Connection(lambda: self._start(new)), new
-        connection, stage = self._elsewhere[variation]
+        stage = self._stages.setdefault(variation, Stage(variation))
+        connection = self._connection(case, variation)
         while True:
             reply = self._observation(connection, case, variation, True)
             outcome = self._outcome(reply)
@@ -141,7 +162,7 @@ class WorkerClient(ABC):
             for place, position, members in reply.received
             if members
         )
-        self._rehearses = self._rehearses or any(map(safety.needs_rehearsal, contacts))
+        self._note(contacts)
         objection = safety.objection(contacts, "set_variable" in self.abilities.fixtures)
         outcome = Outcome(
             status="unsafe" if objection else reply.status,

@@ -26,8 +26,8 @@ def open_language(
         from jstc_tui.languages.javascript.host import Host
         from jstc_tui.languages.javascript.tools import find_node, node_tools
 
-        host = Host(project, find_node(), node_tools(home.tools, settings.offline, announce), sandbox, store, folder)
-        return JavaScript(host, out, settings.runner)
+        node, tools = find_node(), node_tools(home.tools, settings.offline, announce)
+        return JavaScript(Host(project, node, tools, sandbox, store, folder, given=settings.env), out, settings.runner)
 
     def python(folder: Path) -> Language:
         from jstc_tui.languages.python import Python

@@ -8,8 +8,8 @@ import pytest
 
 from jstc_tui.domain.case import Export, Source
 from jstc_tui.domain.errors import Cancelled
+from jstc_tui.languages.javascript.own_runner import program
 from jstc_tui.languages.javascript.suite import JsSuite
-from jstc_tui.languages.javascript.suite.runners import program
 from jstc_tui.sandbox import Jail
 from tests.javascript.suite_samples import (
     EVERY_KIND,

@@ -17,8 +17,9 @@ STRICT = {"strict": True, "target": "es2022", "skipLibCheck": True, "types": ["n
 TWICE = "export const twice = (n: number): number => n * 2;\n"
 ALIASED = {"src/index.ts": "export { twice } from '@/twice';\n", "src/twice.ts": TWICE}
 BUNDLED = STRICT | {"module": "esnext", "moduleResolution": "bundler", "paths": {"@/*": ["./src/*"]}}
-JEST_TRANSFORM = """exports.process = (text, file) =>
-  require('typescript').transpileModule(text, { fileName: file, compilerOptions: { module: 'commonjs' } }).outputText;
+JEST_TRANSFORM = """const compilerOptions = { module: 'commonjs', jsx: 'react' };
+exports.process = (text, file) =>
+  require('typescript').transpileModule(text, { fileName: file, compilerOptions }).outputText;
 const { process: compile } = exports;
 exports.process = (...args) => ({ code: compile(...args) });
 """
@@ -141,7 +142,8 @@ def test_a_package_extends_settings_that_are_above_it(opened, tmp_path):
 
 
 def test_plain_functions_beside_jsx_in_a_js_file_are_indexed(opened):
-    _, language = opened({"package.json": {"devDependencies": {"jest": "29"}}, **JSX_IN_JS})
+    manifest = {"devDependencies": {"jest": "29"}, "jest": {"transform": {r"src/.*\.js$": "./jest.config.compile.cjs"}}}
+    _, language = opened({"package.json": manifest, "jest.config.compile.cjs": JEST_TRANSFORM, **JSX_IN_JS})
     index = language.analyser.index()
     assert [function.name for function in index.public] == ["twice"]
     assert [(one.file, one.line, one.reason) for one in index.skipped] == [

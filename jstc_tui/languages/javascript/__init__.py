@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from jstc_tui.domain.code import Index
@@ -17,7 +18,8 @@ class JavaScript:
     def __init__(self, host: Host, out: Path | None = None, runner: str | None = None) -> None:
         from jstc_tui.languages.javascript.analysis import JsAnalyser
 
-        self._host, self._out, self._runner_name = host, out, runner
+        host = replace(host, runner=runner)
+        self._host, self._out = host, out
         self.analyser: Analyser = JsAnalyser(host)
         self.runner = JsRunner(host)
         self._latest_suite = ExitStack()
@@ -31,7 +33,7 @@ class JavaScript:
         from jstc_tui.languages.javascript.suite import JsSuite
 
         self._latest_suite.close()
-        suite = JsSuite(self._host, index, self.runner, self._out, self._runner_name)
+        suite = JsSuite(self._host, index, self.runner, self._out, self._host.runner)
         self._latest_suite.callback(suite.close)
         return [(suite, 0)]
 

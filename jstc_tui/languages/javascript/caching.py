@@ -32,7 +32,7 @@ def stamp(path: Path | str) -> tuple[int, ...]:
 
 @cache
 def _version() -> str:
-    code = [*HARNESS.parent.glob("analysis/*.py"), *HARNESS.glob("*.*")]
+    code = [*HARNESS.parent.glob("analysis/*.py"), *HARNESS.rglob("*.*")]
     return digest(b"".join(file.read_bytes() for file in sorted(code)))
 
 

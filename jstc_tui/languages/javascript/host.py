@@ -26,6 +26,8 @@ class Host:
     sandbox: Sandbox
     cache: Cache
     scratch: Path  # removed when the language closes
+    runner: str | None = None  # if the user has chosen one
+    given: tuple[str, ...] = ()  # "NAME=VALUE", for modules that read it as they load
     # Files outside the project that its tsconfig.json extends. Reading it finds them, and every tool then needs them.
     settings: set[Path] = field(default_factory=set, compare=False)
 

@@ -12,8 +12,6 @@ from jstc_tui.languages.javascript.caching import cached_each, key_for
 from jstc_tui.languages.javascript.dialects import COMPILED_LANGUAGES
 from jstc_tui.languages.javascript.host import Host
 
-COMPILED_LIST = "compiled.json"  # beside the manifest, in a project with TypeScript or JSX
-
 
 @dataclass(frozen=True)
 class Instrumented:
@@ -49,22 +47,31 @@ def instrument_project(host: Host, index: Index, folder: Path, stop: Stop) -> Go
         entries[str(host.project / file.path)] = {"code": str(code), "base": base, "module": file.format == "module"}
         goals += (Goal(id, goal[0], file.path, *goal[1:]) for id, goal in enumerate(result.goals, base))
     hidden = [f"{owner}.{member}" for result in results.values() for owner, member in result.hidden]
-    (folder / "manifest.json").write_text(json.dumps({"goals": len(goals), "files": entries, "hidden": hidden}))
-    if texts := {file.path: results[file.path].code for file in index.files if file.language in COMPILED_LANGUAGES}:
-        _compile(host, index, texts, stop).replace(folder / COMPILED_LIST)
+    needy = (file for file in index.files if file.settings or file.logs)
+    needs = {file.path: {"settings": dict(file.settings), "logs": file.logs} for file in needy}
+    manifest = {"root": str(host.project.resolve()), "goals": len(goals), "files": entries, "hidden": hidden}
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"needs": needs, "kept": []}))
     return Goals(goals)
 
 
-def _compile(host: Host, index: Index, instrumented: dict[str, str], stop: Stop) -> Path:
-    """Types go only now, so that the goals are those of the source, and none of the compiler's making."""
+def compile_project(host: Host, index: Index, folder: Path, stop: Stop) -> dict[str, str]:
+    """Compiles the instrumented TypeScript and JSX into `folder`, and gives the bare worker's variables for them.
+
+    Types go only now, so that the goals are those of the source, and none of the compiler's making.
+    """
+    typed = [file.path for file in index.files if file.language in COMPILED_LANGUAGES]
+    if not typed:
+        return {}
     from jstc_tui.languages.javascript.analysis.files import Layout
     from jstc_tui.languages.javascript.analysis.sources import Sources
     from jstc_tui.languages.javascript.compiling import compile_sources
 
+    results = _instrumented(host, index, stop)
+    instrumented = {path: results[path].code for path in typed}
     sources = Sources(Layout(host, stop), host.cache, stop, index.by_path.keys())
     texts = {
         path: instrumented[path] or module.content.decode(errors="replace")
         for path, module in sources.modules.items()
         if path in instrumented
     }
-    return compile_sources(host, sources, texts, stop)
+    return {"JSTC_COMPILED": str(compile_sources(host, sources, texts, stop).replace(folder / "compiled.json"))}

@@ -10,7 +10,9 @@ from jstc_tui.sandbox.checkout.copies import copies
 from jstc_tui.sandbox.checkout.products import Builds, is_generated_test, is_vendored
 from jstc_tui.sandbox.checkout.walking import Entry, below, entries_in, is_folder, is_installed, walk
 
-_CREDENTIALS = re.compile(r"\.env(rc)?|\.env[._-](?!example$|sample$|template$).*|.+\.env|\.npmrc|\.netrc|\.pypirc")
+_CREDENTIALS = re.compile(
+    r"\.env(rc)?|\.env[._-](?!(example|sample|template|test)$).*|.+\.env|\.npmrc|\.netrc|\.pypirc"
+)
 _UNIGNORED_OUTPUT = re.compile(r"/__pycache__/|^(?!.*/src/).*/(dist|target|build/(classes|resources|lib))/")
 _SEARCHED = 200  # entries of an ignored folder, which may hold a data set
 

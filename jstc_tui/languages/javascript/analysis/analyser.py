@@ -105,6 +105,8 @@ def _file(module: Module, sources: Sources, result: Loaded) -> SourceFile:
         libraries=tuple(dict.fromkeys(filter(None, libraries))),
         exports=result.exports,
         loads=not result.problem,
+        settings=result.needs.settings,
+        logs=result.needs.logs,
         stays_open=result.stays_open,
         constants=parsed.constants,
         patterns=parsed.patterns,

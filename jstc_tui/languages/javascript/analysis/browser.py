@@ -22,13 +22,13 @@ def browser_needs(tree: Tree, scopes: Scopes) -> dict[Node, str]:
 
 def _uses(tree: Tree, scopes: Scopes) -> Iterator[tuple[Node, str]]:
     yield from ((node, "renders JSX") for node in tree.find(*JSX))
-    for node in tree.find("member_expression"):
-        root = field(node, "object")
-        if root.type == "identifier" and (name := text(root)) in _GLOBALS and not scopes.get(root):
-            # Code that asks whether it is in a browser also runs outside one.
-            yield from [] if f"typeof {name}".encode() in tree.content else [(node, f"uses {name}")]
     for node in tree.find("call_expression"):
         target = callee(node)
         binding = scopes.get(target)
         if binding and binding.module in ("react", "preact/hooks") and dotted(target)[0].startswith("use"):
             yield node, "calls a React hook"
+    for node in tree.find("member_expression"):
+        root = field(node, "object")
+        if root.type == "identifier" and (name := text(root)) in _GLOBALS and not scopes.get(root):
+            # Code that asks whether it is in a browser also runs outside one.
+            yield from [] if f"typeof {name}".encode() in tree.content else [(node, f"uses {name}")]

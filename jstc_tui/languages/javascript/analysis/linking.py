@@ -28,7 +28,7 @@ def link_functions(sources: Sources, loaded: dict[str, Loaded], types: ProjectTy
     typed = {id: types.of_source(item.function) for id, item in written.items()}
     exports = Exports(sources, loaded, typed)
     listed = {id: (id, function) for id, function in typed.items()}
-    public = [(origin, function) for origin, function in exports.public() if _is_testable(written[origin])]
+    public = [(origin, function) for origin, function in exports.public() if _is_testable(written[origin], loaded)]
     listed |= {function.id: (origin, function) for origin, function in _with_owners(public)}
     linker = _Linker(sources, exports, types)
     functions = {id: linker.complete(function, written[origin]) for id, (origin, function) in listed.items()}
@@ -53,12 +53,17 @@ def browser_functions(sources: Sources, loaded: dict[str, Loaded]) -> list[Skipp
         Skipped(module.path, f"{item.function.name} needs a browser: it {item.browser}", item.function.line)
         for module in sources.modules.values()
         for item in module.parsed.functions
-        if item.browser and item.function.id in exported
+        if _lacks_browser(item, loaded) and item.function.id in exported
     ]
 
 
-def _is_testable(parsed: ParsedFunction) -> bool:
-    return not parsed.hidden and not parsed.browser
+def _lacks_browser(parsed: ParsedFunction, loaded: dict[str, Loaded]) -> bool:
+    """A runner's page serves a function that only uses its globals. A component also needs to be rendered."""
+    return bool(parsed.browser) and not (parsed.browser.startswith("uses") and loaded[parsed.function.file].has_page)
+
+
+def _is_testable(parsed: ParsedFunction, loaded: dict[str, Loaded]) -> bool:
+    return not parsed.hidden and not _lacks_browser(parsed, loaded)
 
 
 def _with_owners(public: list[tuple[str, Function]]) -> list[tuple[str, Function]]:

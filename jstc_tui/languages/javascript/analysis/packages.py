@@ -1,6 +1,5 @@
 """package.json files: what a package offers, and which file a specifier means."""
 
-import json
 import os
 import posixpath
 import re
@@ -9,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from jstc_tui.languages.javascript.analysis.syntax import decode, without_bom
 from jstc_tui.languages.javascript.dialects import source_names
+from jstc_tui.languages.javascript.manifest import Manifest
 
 SUFFIXES = (".js", ".cjs", ".mjs")
 BUILT = ("dist", "build", "out")
@@ -42,26 +41,13 @@ def locate_source(root: Path, path: str) -> str:
     return next((name for name in source_names(posixpath.normpath(path)) if os.path.isfile(f"{root}/{name}")), "")
 
 
-class Package:
+class Package(Manifest):
     """The package in `folder`, which like every path here is relative to `root`. It need not have a package.json."""
 
     def __init__(self, root: Path, folder: str = "") -> None:
+        super().__init__(root / folder)
         self._root = root
         self.folder = folder
-        self.problem = ""
-        self.manifest: dict[str, Any] = {}
-        try:
-            self.manifest = dict(json.loads(decode(without_bom((root / folder / "package.json").read_bytes()))))
-        except FileNotFoundError:
-            pass
-        except (OSError, ValueError, TypeError, RecursionError) as error:
-            self.problem = f"is not a valid package.json: {error}"
-
-    def text(self, key: str) -> str:
-        return value if isinstance(value := self.manifest.get(key), str) else ""
-
-    def table(self, key: str) -> dict[str, Any]:
-        return value if isinstance(value := self.manifest.get(key), dict) else {}
 
     def path(self, inside: str) -> str:
         return posixpath.normpath(posixpath.join(self.folder, inside))

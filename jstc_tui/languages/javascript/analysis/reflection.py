@@ -1,14 +1,17 @@
 """What each module of a project exports when it is loaded. Only what an edit can affect is loaded again."""
 
+import re
 from contextlib import closing
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, partial, reduce
+from operator import or_
 from pathlib import Path
 
 from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.safety import ALL
 from jstc_tui.languages.ignored import explained
-from jstc_tui.languages.javascript.analysis.loader import Loaded, Loader
+from jstc_tui.languages.javascript.analysis.loader import Loaded, Loader, Needs
 from jstc_tui.languages.javascript.analysis.packages import package_name
 from jstc_tui.languages.javascript.analysis.sources import Sources
 from jstc_tui.languages.javascript.analysis.syntax import decode
@@ -16,7 +19,14 @@ from jstc_tui.languages.javascript.caching import key_for, stamp
 from jstc_tui.languages.javascript.compiling import compile_sources
 from jstc_tui.languages.javascript.dialects import is_compiled
 from jstc_tui.languages.javascript.host import Host
+from jstc_tui.languages.javascript.hosting import Hosting
+from jstc_tui.languages.load_settings import FILES, LoadSettings
+from jstc_tui.languages.project_files import project_files
 
+_MAY_SET_UP = re.compile(r"\.([cm]?[jt]sx?|jsonc?|ya?ml)$|rc$|(^|/)\.env")
+_IS_A_TEST = re.compile(r"\.(test|spec)\.\w+$|(^|/)jstc[/-]")
+_MAY_LACK_SETTINGS = ("throws while loading", "exits the process")
+_MOST_IN_VAIN = 6  # tries with more variables that end in the same error
 _SCRIPT = "is a command-line script, so it is not loaded"
 _JSX = "has JSX in a .js file, which a test can load only through Jest or Vitest: add one, or name the file .jsx"
 
@@ -39,18 +49,30 @@ class Reflection:
         installed = [folder.stat().st_mtime_ns for folder in modules if folder.is_dir()]
         texts = {path: decode(module.content) for path, module in sources.modules.items() if path in sources.compiled}
         options = [sources.layout.config_of(path).options for path in texts]
-        self._setting = key_for(str(self._root), str(host.node), manifests, installed, options)
+        hosting = Hosting.of(host, [*sources.modules, *sources.outside], bool(texts), stop)
+        self._load_settings = LoadSettings(hosting.host.project if hosting else host.project, host.given)
+        supplies = host.given, [stamp(self._root / name) for name in FILES], hosting and self._set_up(hosting)
+        self._setting = key_for(str(self._root), str(host.node), manifests, installed, options, supplies)
         self._busy = set(host.cache.get(self._setting, list[str]) or ())
         self.modules: dict[str, Loaded] = {}
         compiled = cache(partial(compile_sources, host, sources, texts, stop)) if texts else None
-        with closing(Loader(host, stop, compiled=compiled)) as loader:
+        with closing(Loader(host, stop, compiled=compiled, hosting=hosting)) as loader:
             fresh = self._load_all(loader)
-        self._remember(fresh, loader)
+        self._not_hosted = loader.not_hosted
+        if not loader.not_hosted:
+            self._remember(fresh, loader)
 
     @property
     def skipped(self) -> list[Skipped]:
         failed = (path for path, loaded in self.modules.items() if loaded.problem)
-        return [explained(self._explain(path), self._sources.layout.checkout) for path in failed]
+        runner = [Skipped("package.json", self._not_hosted)] if self._not_hosted else []
+        return runner + [explained(self._explain(path), self._sources.layout.checkout) for path in failed]
+
+    def _set_up(self, hosting: Hosting) -> object:
+        """Changes with any file, other than a test, that the runner's settings may be in or lead to."""
+        others = (path for path in project_files(self._root) if path not in self._sources.modules)
+        likely = [path for path in others if _MAY_SET_UP.search(path) and not _IS_A_TEST.search(path)]
+        return hosting.runner, [(path, stamp(self._root / path)) for path in likely]
 
     def _load_all(self, loader: Loader) -> list[str]:
         fresh = []
@@ -63,6 +85,9 @@ class Reflection:
             imported = [self.modules[file] for _, file in self._sources.eager_imports(path)]
             if path not in fresh and not self.modules[path].problem and any(other.problem for other in imported):
                 self.modules[path] = self._load(path, loader)
+        for path in self._sources.imports_first:  # an entry is loaded before its imports
+            if (needs := self._inherited(path) | self.modules[path].needs) != self.modules[path].needs:
+                self.modules[path] = replace(self.modules[path], needs=needs)
         return fresh
 
     def _refusal(self, path: str) -> Loaded | None:
@@ -73,8 +98,8 @@ class Reflection:
             return Loaded(problem=_JSX)
         if self._sources.layout.is_script(path) and path not in self._entries:
             return Loaded(problem=_SCRIPT)
-        imported = [self.modules.get(file, Loaded()) for _, file in self._sources.eager_imports(path)]
-        return next((other for other in imported if other.problem.startswith(("never finishes", _JSX))), None)
+        hopeless = (other for other in self._imported(path) if other.problem.startswith(("never finishes", _JSX)))
+        return next(hopeless, None)
 
     def _has_own_compiler(self, path: str) -> bool:
         packages = (self._sources.layout.package_of(path), self._sources.layout.packages[""])
@@ -82,15 +107,47 @@ class Reflection:
 
     def _load(self, path: str, loader: Loader) -> Loaded:
         modules = self._sources.modules
-        is_module = modules[path].format == "module" and path not in self._sources.compiled
-        loaded = loader.load(self._root / path, is_module, fresh=path in self._entries)
+        loaded = self._load_with_needs(path, loader)
         found = []
         for item in loaded.found:
             file = self._relative(item.file)
-            function = modules[file].function_at(item.line, item.column) if file in modules else ""
+            function = modules[file].function_at(item.line, item.column, item.name) if file in modules else ""
             if function or not item.inherited:
                 found.append(replace(item, file=file if function else "", function=function))
         return replace(loaded, found=tuple(found), file=self._relative(loaded.file))
+
+    def _imported(self, path: str) -> list[Loaded]:
+        return [self.modules.get(file, Loaded()) for _, file in self._sources.eager_imports(path)]
+
+    def _inherited(self, path: str) -> Needs:
+        return reduce(or_, (other.needs for other in self._imported(path)), Needs())
+
+    def _load_with_needs(self, path: str, loader: Loader) -> Loaded:
+        """Supplies more until it loads. Of the user's variables, it needs those that it reads."""
+        load = partial(
+            loader.load,
+            self._root / path,
+            self._sources.modules[path].format == "module",
+            fresh=path in self._entries,
+            project=loader.hosting.project_of(path) if loader.hosting else 0,
+        )
+        needs, given = self._inherited(path), Needs(tuple(self._load_settings.given.items()))
+        tries = [loaded := load(needs=needs | given)]
+        is_own_fault = loaded.problem and not any(other.problem for other in self._imported(path))
+        while is_own_fault and loaded.problem and sum(one.said == loaded.said for one in tries) <= _MOST_IN_VAIN:
+            if needs == (needs := needs | self._lacking(loaded, needs | given)):
+                break
+            tries.append(loaded := load(needs=needs | given))
+        if loaded.problem:
+            return tries[0] if loaded.problem.startswith(_MAY_LACK_SETTINGS) else loaded
+        read = tuple(one for one in given.settings if {one[0], ALL} & {*loaded.read})
+        return replace(loaded, read=(), needs=needs | Needs(read))
+
+    def _lacking(self, failed: Loaded, supplied: Needs) -> Needs:
+        if failed.written:
+            return Needs(logs=(failed.written,))
+        unset = failed.unset if failed.problem.startswith(_MAY_LACK_SETTINGS) else ()
+        return Needs(tuple(self._load_settings.more(unset, failed.said, dict(supplied.settings)).items()))
 
     def _remember(self, fresh: list[str], loader: Loader) -> None:
         if not fresh:

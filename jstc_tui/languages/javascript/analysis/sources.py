@@ -41,8 +41,14 @@ class Module:
         """Where each specifier that names a file of the project leads."""
         return {item.specifier: str(root / file) for item, file in self.imports if file}
 
-    def function_at(self, line: int, column: int) -> str:
-        """The id of the function that V8 places there. The nearest will do: a BOM shifts the first line."""
+    def function_at(self, line: int, column: int, name: str = "") -> str:
+        """The id of the only function of that name, or else of the one that V8 places there.
+
+        The nearest will do: a BOM shifts the first line.
+        """
+        functions = (parsed.function for parsed in self.parsed.functions) if name else ()
+        if len(named := [one.id for one in functions if one.name.rpartition(".")[2] == name]) == 1:
+            return named[0]
         return min(self._anchors.get(line, [(0, "")]), key=lambda anchor: abs(anchor[0] - column))[1]
 
     @cached_property

@@ -11,7 +11,7 @@ const net = require('node:net');
 const os = require('node:os');
 const { dirname, normalize } = require('node:path');
 const { promisify } = require('node:util');
-const { callerOf, note, refuse, take, unguarded, watch } = require('./contacts.cjs');
+const { callerOf, isInput, isRunner, note, refuse, take, unguarded, watch } = require('./contacts.cjs');
 const { decoyFor } = require('./machine.cjs');
 const { foundAt, locate, ownFolders, pathOf, placeOf, TEMPORARY, within } = require('./places.cjs');
 
@@ -26,7 +26,6 @@ const WRITE_FLAGS = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC | O_APPEND;
 const LOOPBACK = /^(localhost|(::ffff:)?127\.0\.0\.1|0\.0\.0\.0|\[?::1?\]?)$/i;
 // The module loader, and Node's own steps within a call that has been checked already.
 const NODE_AT_WORK = /^node:(fs$|internal\/(modules|source_map|fs\/cp)\/)/;
-const INPUTS = new Set(['probes', 'lists', 'reads', 'asks for']); // the acts that are let through
 
 const descriptors = new Map(); // those that the candidate opened, to their real paths
 const listeners = new Set();
@@ -122,7 +121,9 @@ function writesTo(value) {
 function probes(args, wrapper, { act = 'probes', follow = true, wantsContent = false, asksToWrite = false } = {}) {
   usesDescriptor(args[0]);
   const path = pathOf(args[0]);
-  if (path === null || NODE_AT_WORK.test(callerOf(wrapper))) return;
+  if (path === null) return;
+  const caller = callerOf(wrapper);
+  if (NODE_AT_WORK.test(caller) || isRunner(caller)) return;
   const real = locate(path, follow);
   if (isWritable(real) || real === os.devNull) return;
   const place = placeOf(real);
@@ -283,7 +284,7 @@ function install(options) {
   if (first) {
     unguarded(() => [guardFiles, guardProcesses, guardNetwork, syncBuiltinESMExports].forEach((step) => step()));
   }
-  const refusals = () => take().filter(([act]) => !INPUTS.has(act));
+  const refusals = () => take().filter(([act]) => !isInput(act));
   return { drain: () => refusals().map(([act, subject]) => `${act} ${subject}`), unguarded };
 }
 

@@ -5,6 +5,12 @@ import sources from './sources.cjs';
 const entryOf = (url) => (url.startsWith('file:') ? sources.manifest.files[fileURLToPath(url)] : undefined);
 
 let misses = 0;
+let kept;
+
+/** `files` load only once. */
+export function initialize(files = []) {
+  kept = files;
+}
 
 /** A module that tells inputs.cjs of a file that the project looked for in vain, and then fails as the import would. */
 function missing(error, specifier, { parentURL }) {
@@ -17,11 +23,12 @@ function missing(error, specifier, { parentURL }) {
 export async function resolve(specifier, context, nextResolve) {
   const resolved = await nextResolve(specifier, context).catch((error) => missing(error, specifier, context));
   const generation = /\?fresh=\d+$/.exec(context.parentURL ?? '');
-  const inherits = generation && !resolved.url.includes('?') && entryOf(resolved.url);
+  const inherits = generation && !resolved.url.includes('?') && entryOf(resolved.url) && !kept.includes(fileURLToPath(resolved.url));
   return inherits ? { ...resolved, url: resolved.url + generation[0] } : resolved;
 }
 
 export function load(url, context, nextLoad) {
-  if (!entryOf(url)?.module) return nextLoad(url, context);
+  // TypeScript and JSX are for a compiler, which reads them through reading.cjs.
+  if (!entryOf(url)?.module || !/\.m?js(\?|$)/.test(url)) return nextLoad(url, context);
   return { format: 'module', source: sources.instrumentedCode(fileURLToPath(url)), shortCircuit: true };
 }

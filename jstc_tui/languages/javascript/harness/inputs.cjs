@@ -8,6 +8,9 @@ const { decoyFor, isBystander, machine, temptingValue } = require('./machine.cjs
 const { locate, placeOf } = require('./places.cjs');
 
 const environment = process.env;
+// What the engine looks for on any object, and what Vitest asks as it loads a module.
+const NO_INPUT = /^(then|toJSON|VITEST_\w+|VITE_NODE_\w+|)$/;
+let watched = environment;
 
 function read(name) {
   const value = environment[name] ?? null;
@@ -16,8 +19,9 @@ function read(name) {
 }
 
 function watchVariables() {
+  if (process.env !== watched) Object.assign(environment, process.env);
   const counts = (trap) => !watch.suspended && !isBystander(callerOf(trap));
-  const isVariable = (name) => typeof name === 'string' && !(name in Object.prototype) && !/^(then|toJSON|)$/.test(name);
+  const isVariable = (name) => typeof name === 'string' && !(name in Object.prototype) && !NO_INPUT.test(name);
   const traps = {
     get: (_, name) => (isVariable(name) && counts(traps.get) ? read(name) : environment[name]),
     has: (_, name) => (isVariable(name) && counts(traps.has) ? read(name) !== undefined : name in environment),
@@ -31,7 +35,7 @@ function watchVariables() {
     },
     set: (_, name, value) => Reflect.set(environment, name, value),
   };
-  process.env = new Proxy(environment, traps);
+  process.env = watched = new Proxy(environment, traps);
   os.homedir = function homedir() {
     const home = counts(homedir) ? read('HOME') : environment.HOME;
     return home ?? `/home/${machine?.user}`;
@@ -43,6 +47,14 @@ function standInFor(path) {
   const place = placeOf(path);
   note('probes', path, place);
   return decoyFor(path, place, null, true) && `${machine.folder}/file.json`;
+}
+
+/** The file to load in place of one that `importer` did not find. If there is none, it throws the `error`. */
+function missing(specifier, importer, error) {
+  const path = /^\.{0,2}\//.test(specifier) && resolve(dirname(importer), specifier);
+  const standIn = path && !watch.suspended && placeOf(path) !== 'installed' && standInFor(path);
+  if (!standIn) throw error;
+  return standIn;
 }
 
 function watchModules() {
@@ -61,10 +73,7 @@ function watchModules() {
     try {
       return unguarded(() => find.call(this, specifier, parent, ...rest));
     } catch (error) {
-      const path = /^\.{0,2}\//.test(specifier) && resolve(dirname(parent?.filename ?? '.'), specifier);
-      const standIn = path && placeOf(path) !== 'installed' && standInFor(path);
-      if (standIn) return standIn;
-      throw error;
+      return missing(specifier, parent?.filename ?? '.', error);
     }
   };
   // hooks.mjs answers a failed `import` with a module that calls this.
@@ -83,4 +92,4 @@ function install() {
   Module.syncBuiltinESMExports();
 }
 
-module.exports = { environment, install };
+module.exports = { environment, install, missing, watchVariables };

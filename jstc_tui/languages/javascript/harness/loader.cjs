@@ -1,11 +1,10 @@
 'use strict';
-// Loads the project's modules instrumented, and loads them again cheaply by keeping their compiled code.
+// Loads the project's modules instrumented where no runner does, and loads them again cheaply by keeping their compiled code.
 const Module = require('node:module');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const vm = require('node:vm');
 const { awaitTopLevels, compiledCode, isCompiled, serveCompiled } = require('./compiled.cjs');
-const { PROJECT } = require('./places.cjs');
 const { instrumentedCode, manifest } = require('./sources.cjs');
 
 const WRAPPER = ['exports', 'require', 'module', '__filename', '__dirname'];
@@ -17,6 +16,7 @@ const compiled = new Map();
 const namespaces = new Map();
 const loaded = new Set();
 const requireFromProject = Module.createRequire(path.resolve('index.js'));
+const kept = new Set(manifest.kept);
 let generation = 0;
 
 function compile(file) {
@@ -27,7 +27,7 @@ function compile(file) {
 
 function evaluate(module, file) {
   if (!compiled.has(file)) compiled.set(file, compile(file));
-  loaded.add(file);
+  if (!kept.has(file)) loaded.add(file);
   const { run, require } = compiled.get(file);
   return run.call(module.exports, module.exports, require, module, file, path.dirname(file));
 }
@@ -40,15 +40,15 @@ serveCompiled(evaluate);
 const isNativeModule = (file) => manifest.files[file]?.module && !isCompiled(file);
 
 if (Object.keys(manifest.files).some(isNativeModule)) {
-  Module.register('./hooks.mjs', pathToFileURL(__filename));
+  Module.register('./hooks.mjs', pathToFileURL(__filename), { data: [...kept] });
 }
 
 /** What importing gives: a CommonJS module's exports, or an ES module's namespace. */
-async function load({ module: name, external }) {
-  const file = external ? name : path.resolve(PROJECT, name);
+async function load(file) {
   if (isCompiled(file)) await awaitTopLevels(file, requireFromProject);
   if (!isNativeModule(file)) return { exports: requireFromProject(file) };
-  if (!namespaces.has(file)) namespaces.set(file, await import(`${pathToFileURL(file)}?fresh=${generation}`));
+  const query = kept.has(file) ? '' : `?fresh=${generation}`;
+  if (!namespaces.has(file)) namespaces.set(file, await import(`${pathToFileURL(file)}${query}`));
   return { exports: namespaces.get(file) };
 }
 
@@ -65,4 +65,4 @@ function unloadAll() {
 
 const loadedCost = () => loaded.size * COMMONJS_COST + namespaces.size * ES_MODULE_COST;
 
-module.exports = { load, loadedCost, unloadAll };
+module.exports = { load, loadedCost, require: requireFromProject, unloadAll };

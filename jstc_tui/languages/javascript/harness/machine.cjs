@@ -4,7 +4,7 @@ const { existsSync, readFileSync } = require('node:fs');
 const os = require('node:os');
 const { extname } = require('node:path');
 const tty = require('node:tty');
-const { callerOf, note, watch } = require('./contacts.cjs');
+const { callerOf, isRunner, note, watch } = require('./contacts.cjs');
 
 const machine = process.env.JSTC_MACHINE ? JSON.parse(readFileSync(process.env.JSTC_MACHINE, 'utf8')) : null;
 // Node itself, and the harness but for the parts that act for the code under test.
@@ -73,7 +73,7 @@ function watched(subject, real, pretend) {
     const answer = real(...args);
     if (watch.suspended || (choosesCode && watch.loading === 'dependency')) return answer;
     const caller = callerOf(ask);
-    if (isBystander(caller) && !ASKS_FOR_OTHERS.test(caller)) return answer;
+    if (isRunner(caller) || (isBystander(caller) && !ASKS_FOR_OTHERS.test(caller))) return answer;
     note('asks for', subject);
     return pretends(subject) ? pretend(answer) : answer;
   };

@@ -2,8 +2,11 @@
 // Walks a module's exports, and asks the inspector where each function was written.
 
 const { Session } = require('node:inspector');
+const { SourceMap } = require('node:module');
 const { fileURLToPath } = require('node:url');
-const { isModuleNamespaceObject, isProxy } = require('node:util').types;
+const { isProxy } = require('node:util').types;
+const vm = require('node:vm');
+const { runner } = require('./host.cjs');
 
 const { getOwnPropertyDescriptor, getOwnPropertyNames, getPrototypeOf } = Object;
 const { toString: sourceOf } = Function.prototype;
@@ -17,6 +20,7 @@ const PROBE = '__jstcProbe';
 
 const session = new Session();
 const scripts = new Map();
+const INLINE_MAP = /^data:.*?base64,/;
 const locations = new WeakMap();
 const probe = {};
 
@@ -29,17 +33,26 @@ function ask(method, params) {
   return answer;
 }
 
-const fileOf = (url) => (url.startsWith('file:') ? fileURLToPath(url) : url);
+const fileOf = (url) => (url.startsWith('file:') ? fileURLToPath(url) : url.replace(/\?.*/, ''));
 
 session.connect();
-session.on('Debugger.scriptParsed', ({ params }) => scripts.set(params.scriptId, params.url));
+session.on('Debugger.scriptParsed', ({ params }) => scripts.set(params.scriptId, params));
 ask('Debugger.enable');
 ask('Debugger.setSkipAllPauses', { skip: true });
 ask('Profiler.enable');
 ask('Profiler.startPreciseCoverage', { callCount: false, detailed: false });
-Object.defineProperty(globalThis, PROBE, { value: probe, configurable: true });
+const mainRealm = vm.runInThisContext('globalThis');
+Object.defineProperty(mainRealm, PROBE, { value: probe, configurable: true });
 const probeId = ask('Runtime.evaluate', { expression: PROBE }).result.objectId;
-delete globalThis[PROBE];
+delete mainRealm[PROBE];
+
+/** Where a place was written, if the project's runner has compiled the script. Lines count from 0. */
+function written(script, line, column) {
+  if (!runner || !INLINE_MAP.test(script.sourceMapURL) || script.url.includes('/node_modules/')) return [line, column];
+  script.map ??= new SourceMap(JSON.parse(Buffer.from(script.sourceMapURL.replace(INLINE_MAP, ''), 'base64')));
+  const { originalLine = -1, originalColumn = 0 } = script.map.findEntry(line, column);
+  return [originalLine, originalColumn];
+}
 
 function locateRemote(objectId) {
   const { internalProperties = [] } = ask('Runtime.getProperties', { objectId, ownProperties: true });
@@ -47,8 +60,9 @@ function locateRemote(objectId) {
   const wrapped = internal('[[TargetFunction]]') ?? internal('[[Target]]');
   if (wrapped?.objectId) return locateRemote(wrapped.objectId);
   const place = internal('[[FunctionLocation]]')?.value;
-  const file = fileOf(scripts.get(place?.scriptId) ?? '');
-  return { file, line: place ? place.lineNumber + 1 : 0, column: place?.columnNumber ?? 0 };
+  const script = scripts.get(place?.scriptId);
+  const [line, column] = script ? written(script, place.lineNumber, place.columnNumber) : [-1, 0];
+  return { file: fileOf(script?.url ?? ''), line: line + 1, column };
 }
 
 function locate(fn) {
@@ -117,7 +131,8 @@ function describe(root, isOwn) {
 
   function note(fn, path, details) {
     if (!identities.has(fn)) identities.set(fn, identities.size + 1);
-    found.push({ path, identity: identities.get(fn), ...locate(fn), ...details });
+    const name = runner ? attempt(() => `${getOwnPropertyDescriptor(fn, 'name').value}`.toWellFormed()) : undefined;
+    found.push({ path, name, identity: identities.get(fn), ...locate(fn), ...details });
   }
 
   function meet(value, path, inherited) {
@@ -139,7 +154,7 @@ function describe(root, isOwn) {
   }
 
   meet(root, [], false);
-  const exported = isModuleNamespaceObject(root) ? [] : [['', typeOf(root)]];
+  const exported = attempt(() => root[Symbol.toStringTag]) === 'Module' ? [] : [['', typeOf(root)]];
   for (const { value: holder, path } of queue) {
     if (!isObject(holder) || isList(holder)) continue;
     for (const [name, descriptor, inherited] of membersOf(holder)) {

@@ -6,7 +6,8 @@ const { sep } = require('node:path');
 const { setImmediate: nextTurn, setTimeout: sleep } = require('node:timers/promises');
 const { fileURLToPath, pathToFileURL } = require('node:url');
 const { awaitTopLevels, compiledCode, isCompiled, serveCompiled, sourcePlace } = require('./compiled.cjs');
-const { install, unguarded } = require('./guard.cjs');
+const { isInput, take, unguarded, watch } = require('./contacts.cjs');
+const host = require('./host.cjs');
 const { describe, scriptsThatCalled } = require('./reflect-values.cjs');
 
 // Taken now, because the modules may replace them.
@@ -16,7 +17,6 @@ const { exit, getActiveResourcesInfo } = process;
 
 const PROJECT = process.cwd() + sep;
 const SHORT_TIMER_MS = 60;
-const guard = install({ writable: () => [] });
 let interrupt = () => {};
 let unread = Buffer.alloc(0);
 
@@ -43,7 +43,17 @@ function send(reply) {
 
 class Unloadable extends Error {}
 
-serveCompiled((module, file) => module._compile(compiledCode(file), file, 'commonjs'));
+if (!host.runner) {
+  serveCompiled((module, file) => module._compile(compiledCode(file), file, 'commonjs'));
+  host.loaded = () => Object.keys(require.cache);
+  host.unload = (files) => files.forEach((file) => delete require.cache[file]);
+  host.load = async (file, isModule) => {
+    if (isCompiled(file)) await awaitTopLevels(file, require);
+    return { exports: isModule && !isCompiled(file) ? await import(pathToFileURL(file)) : require(file) };
+  };
+}
+require('./watching.cjs');
+const { supply } = require('./needs.cjs');
 
 /** The innermost place in the project that the error's stack names. */
 function placeOf(error) {
@@ -58,24 +68,24 @@ function placeOf(error) {
 function causeOf(error) {
   if (error instanceof Unloadable || error?.unloadable) return error.message;
   const message = String(error?.message ?? stringify(error)).split('\n')[0].slice(0, 240).replaceAll(PROJECT, '');
-  const missing = /^Cannot find (?:package|module(?=[^']*'[^./]\S*'$)) '(.+?)'/.exec(message);
+  const missing = /^Cannot find (?:package|module(?= '[^./])) '(.+?)'/.exec(message);
   if (missing) return `needs '${missing[1]}', which is not installed`;
   const page = /^(window|document|navigator|localStorage|HTMLElement|customElements) is not defined/.exec(message);
-  if (page && isCompiled(placeOf(error).file)) return `needs a browser: it uses ${page[1]} while loading`;
+  if (page && (host.runner || isCompiled(placeOf(error).file))) return `needs a browser: it uses ${page[1]} while loading`;
   // JSON.parse throws a SyntaxError too, but only the compiler's stack starts with the source line or in the loader.
   const compiled = !/^SyntaxError.*\n\s+at (?!.*node:internal)/.test(error?.stack) && !/JSON|export/.test(message);
   if (error?.name === 'SyntaxError' && compiled) return `does not parse: ${message}`;
   return `throws while loading: ${error instanceof Error ? `${error.name}: ` : ''}${message}`;
 }
 
-async function load({ file, module: isModule, fresh }) {
-  if (fresh || file in require.cache) {
-    for (const loaded of Object.keys(require.cache).filter(isOwn)) delete require.cache[loaded];
-  }
+async function load({ file, module: isModule, fresh, settings, logs }) {
+  const loaded = host.loaded();
+  if (fresh || (!host.runner && loaded.includes(file))) host.unload(loaded.filter((one) => isOwn(one) && !host.kept.has(one)));
+  supply(settings, logs);
   const before = openHandles();
-  if (isCompiled(file)) await awaitTopLevels(file, require);
+  watch.loading = 'project';
   // In a box, since an export named `then` would make a promise wait for it.
-  const box = { value: isModule ? await import(pathToFileURL(file)) : require(file) };
+  const box = await host.load(file, isModule);
   await nextTurn();
   if (openHandles() > before) await sleep(SHORT_TIMER_MS);
   return { ...box, open: openHandles() > before };
@@ -90,19 +100,26 @@ async function reflect(request) {
     });
     loaded = await Promise.race([interrupted, load(request)]);
   } catch (error) {
-    failure = { problem: causeOf(error), ...placeOf(error) };
+    failure = unguarded(() => ({ problem: causeOf(error), said: String(error?.message).slice(0, 4000).toWellFormed(), ...placeOf(error) }));
   }
-  const [refused] = guard.drain();
-  if (refused) return { ...failure, problem: `is unsafe to load: it ${refused}` };
-  if (failure) return failure;
-  const description = describe(loaded.value, request.home ? (file) => file.startsWith(request.home) : isOwn);
-  guard.drain();
+  watch.loading = '';
+  const contacts = take();
+  const variables = contacts.filter(([act]) => act === 'reads');
+  const [read, unset] = [variables, variables.filter((one) => one[3] === null)].map((some) => some.map((one) => one[1]));
+  const refused = contacts.find(([act]) => !isInput(act));
+  const written = refused?.[0] === 'writes' && isOwn(refused[1]) ? refused[1].slice(PROJECT.length) : '';
+  if (refused) return { ...failure, problem: `is unsafe to load: it ${refused[0]} ${refused[1]}`, written };
+  if (failure) return { ...failure, unset };
+  const description = describe(loaded.exports, request.home ? (file) => file.startsWith(request.home) : isOwn);
+  take();
   const found = description.found.map((item) => ({ ...item, ...sourcePlace(item) }));
-  const wasModule = isCompiled(request.file) && loaded.value?.__esModule;
-  return { found, exports: description.exports.slice(wasModule ? 1 : 0), stays_open: loaded.open };
+  const wasModule = (isCompiled(request.file) || request.module) && loaded.exports?.__esModule;
+  const exports = description.exports.filter(([name]) => name || !wasModule);
+  return { found, exports, read, stays_open: loaded.open, has_page: Boolean(host.runner && globalThis.document) };
 }
 
 async function serve() {
+  await null; // until the runner has handed over
   Error.stackTraceLimit = 50;
   process.exit = (code) => {
     const error = new Unloadable(`exits the process while loading, with status ${code ?? 0}`);
@@ -110,6 +127,7 @@ async function serve() {
     throw error;
   };
   process.on('uncaughtException', (error) => interrupt(error));
+  if (host.runner) process.on('unhandledRejection', (error) => interrupt(error));
   process.on('beforeExit', () => {
     interrupt(new Unloadable('never finishes loading: it awaits something that never settles'));
     nextTurn();
@@ -119,7 +137,7 @@ async function serve() {
     const globals = new Set(Object.getOwnPropertyNames(globalThis));
     send(request.file ? await reflect(request) : scriptsThatCalled().filter(isOwn));
     // The next module must load without this one's globals.
-    for (const name of Object.getOwnPropertyNames(globalThis)) {
+    for (const name of host.runner ? [] : Object.getOwnPropertyNames(globalThis)) {
       if (!globals.has(name)) Reflect.deleteProperty(globalThis, name);
     }
   }

@@ -1,5 +1,5 @@
 'use strict';
-// The instrumented sources named in the manifest: {goals, files: {absolute path: {code: file, base, module}}}.
+// The instrumented sources named in the manifest: {root, goals, hidden, kept, needs, files: {absolute path: {code: file, base, module}}}.
 const { readFileSync } = require('node:fs');
 
 const manifest = JSON.parse(readFileSync(process.env.JSTC_MANIFEST, 'utf8'));
@@ -9,4 +9,7 @@ function instrumentedCode(file, code = readFileSync(manifest.files[file].code, '
   return code.replace(/__jid(\d+)/g, (_, local) => manifest.files[file].base + Number(local));
 }
 
-module.exports = { instrumentedCode, manifest };
+const lastFirst = Object.entries(manifest.files).reverse();
+const fileOfGoal = (id) => lastFirst.find(([, { base }]) => base <= id)[0];
+
+module.exports = { fileOfGoal, instrumentedCode, manifest };

@@ -277,6 +277,38 @@ function printed() {
   return capture.text;
 }
 
+/** Folders at or below these paths are not made, and what is appended there is lost, until the result is called. */
+function discardLogs(...names) {
+  const isLog = (file) =>
+    typeof file === 'string' &&
+    !file.startsWith(tempRoot) &&
+    names.some((name) => `${path.resolve(file)}/`.includes(`/${name}/`));
+  const appends = (options) => /^a/.test(typeof options === 'string' ? options : options?.flags);
+  const nowhere = (file, ...rest) => [isLog(file) ? os.devNull : file, ...rest];
+  const existing = (file, ...rest) => {
+    const callbacks = rest.filter((one) => typeof one === 'function');
+    return isLog(file) ? [path.dirname(os.tmpdir()), { recursive: true }, ...callbacks] : [file, ...rest];
+  };
+  const opening = (...args) => (appends(args[1]) ? nowhere(...args) : args);
+  const changes = { mkdir: existing, appendFile: nowhere, open: opening, createWriteStream: opening };
+  const restores = Object.entries(changes).flatMap(([name, change]) =>
+    [[fs, name], [fs, `${name}Sync`], [fs.promises, name]].map(([owner, key]) => {
+      const original = owner[key];
+      if (original) owner[key] = (...args) => original(...change(...args));
+      return () => original && Object.assign(owner, { [key]: original });
+    }),
+  );
+  require('module').syncBuiltinESMExports();
+  return () => {
+    for (const restore of restores) restore();
+    require('module').syncBuiltinESMExports();
+  };
+}
+
+function discardLogsInTest(...names) {
+  undoings.push(discardLogs(...names));
+}
+
 /** Until the test ends, `require` loads the project's files afresh. `folder` is relative to this file. */
 function forgetModules(folder) {
   const root = path.resolve(__dirname, folder) + path.sep;
@@ -313,6 +345,8 @@ module.exports = {
   captureOutput,
   cleanUp,
   clearVariables,
+  discardLogs,
+  discardLogsInTest,
   fixArguments,
   fixClock,
   fixRandom,

@@ -1,19 +1,25 @@
 'use strict';
 // The warm worker. It speaks the format in languages/wire.py.
 const { readSync, writeSync } = require('node:fs');
+const { syncBuiltinESMExports } = require('node:module');
+const path = require('node:path');
 const { inspect } = require('node:util');
 
 const { manifest } = require('./sources.cjs'); // first, so that the guard does not see its reads
-const guard = require('./guard.cjs').install({ writable: () => [] });
+const host = require('./host.cjs');
+const loader = require(host.runner ? './hosted-loader.cjs' : './loader.cjs');
+const guard = require('./watching.cjs');
 const { brokenChecks } = require('./checks.cjs');
 const contacts = require('./contacts.cjs');
 const { blame, errorText } = require('./errors.cjs');
 const { Execution } = require('./execute.cjs');
 const inputs = require('./inputs.cjs');
-const { load, loadedCost, unloadAll } = require('./loader.cjs');
-const { install: watchMachine, machine } = require('./machine.cjs');
+const { machine } = require('./machine.cjs');
+const { supply } = require('./needs.cjs');
 const { forgetRemovedFolders } = require('./places.cjs');
 const { allocate, begin, state } = require('./probes.cjs');
+const { allContacts, noteLoaded, whyNotAgain } = require('./reloading.cjs');
+const { learnHooks, runHooks } = require('./set-up-hooks.cjs');
 const { snapshot } = require('./snapshot.cjs');
 const support = require('./support.cjs');
 const { isAsyncFixture, Scope } = require('./values.cjs');
@@ -25,6 +31,7 @@ const {
   rememberGlobals,
   reset,
   settle,
+  spareOpen,
   vary,
   world,
 } = require('./world.cjs');
@@ -35,13 +42,14 @@ const MEMORY_LIMIT = 700 * 2 ** 20; // reloaded ES modules are never freed
 const RUN_COST = 250;
 const FILES_COST = 1500;
 const TURN_COST = 500;
+const HOOK_COST = 50;
 
 allocate(manifest.goals);
 const USUAL_VARIATION = machine?.variation ?? 0;
 install();
 vary(USUAL_VARIATION);
-watchMachine();
-inputs.install();
+syncBuiltinESMExports();
+if (host.runner) spareOpen();
 const unwrapGlobals = rememberGlobals();
 const { stringify, parse } = JSON;
 let globals = {};
@@ -50,10 +58,11 @@ let spentSinceLoad = 0;
 let runs = 0;
 let bounds;
 
-const reloadCost = () => loadedCost() + loadSteps / 4;
+const reloadCost = () => loader.loadedCost() + loadSteps / 4;
 
 function reload() {
-  unloadAll();
+  loader.unloadAll();
+  supply({}, []);
   unwrapGlobals();
   loadSteps = spentSinceLoad = 0;
 }
@@ -76,9 +85,13 @@ async function rehearseLoading() {
 
 async function importAll(testCase) {
   const modules = new Map();
+  const needs = testCase.imports.flatMap(({ module }) => manifest.needs[module] ?? []);
+  supply(Object.assign({}, ...needs.map(({ settings }) => settings)), [...new Set(needs.flatMap(({ logs }) => logs))]);
   contacts.watch.loading = 'project';
   try {
-    for (const name of testCase.imports) modules.set(name.module, (await load(name)).exports);
+    for (const { module, external } of testCase.imports) {
+      modules.set(module, external ? loader.require(module) : (await loader.load(path.resolve(manifest.root, module))).exports);
+    }
     if (machine) await rehearseLoading();
   } finally {
     contacts.watch.loading = '';
@@ -97,12 +110,16 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
     modules = await importAll(testCase);
   } catch (error) {
     const failure = { status: 'accident', error: `cannot load: ${errorText(error)}`, unloadable: true };
-    return { ...failure, contacts: contacts.take(), cost: RUN_COST };
+    const again = mutant < 0 && whyNotAgain(error);
+    if (again) Object.assign(failure, { again, spoiled: true });
+    return { ...failure, contacts: allContacts(), cost: RUN_COST };
   }
   const atLoad = { hits: state.hits, infected: state.infected };
+  noteLoaded(state.hits);
   loadSteps += state.steps;
   const loading = reloadCost() - costBefore;
   closeLeftovers();
+  const unprepared = await runHooks(host.hooks.before);
   reset();
   if (globals.print !== fingerprint()) globals = { print: fingerprint(), restore: guard.unguarded(support.restoreGlobals) };
   begin(limit);
@@ -110,7 +127,7 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
 
   const scope = new Scope(modules, describe);
   const execution = new Execution(scope, testCase, snaps && bounds);
-  const halt = await execution.run();
+  let halt = unprepared ?? (await execution.run());
 
   if (trace && halt?.status === 'accident') blame(state.trace, halt.error);
   const { hits, infected, steps, exhausted } = state;
@@ -147,15 +164,18 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
     guard.unguarded(globals.restore);
   }
   const leftover = closeLeftovers();
+  const { turns } = world;
+  const unfinished = await runHooks(host.hooks.after);
+  halt ??= unfinished;
   process.exitCode = undefined;
   state.exhausted = exhausted;
-  reply.contacts = contacts.take();
+  reply.contacts = allContacts();
   [reply.status, reply.error] = failureOf(halt, leftover);
   // Work that a failed run left behind must not be blamed on the next one.
   begin(reply.status === 'ok' ? STEP_LIMIT : 0);
   if (hasPendingWork() && !(await settle(() => false))) reply.spoiled = true;
   if (reply.status === 'ok' && reply.broken.length > 0) reply.status = 'failed';
-  const cost = RUN_COST + steps / 20 + world.turns * TURN_COST + scope.usesFiles * FILES_COST;
+  const cost = RUN_COST + steps / 20 + turns * TURN_COST + scope.usesFiles * FILES_COST + host.hooks.before.length * HOOK_COST;
   spentSinceLoad += cost;
   reply.cost = Math.round(cost + loading);
   reply.loadMutants = new Set(atLoad.infected);
@@ -193,7 +213,9 @@ const operations = {
 
   async kills({ case: testCase, mutants }) {
     reload();
-    const { steps, loadMutants = new Set(), cost } = await run(testCase, {});
+    const first = await run(testCase, {});
+    if (first.again) answer(first);
+    const { steps, loadMutants = new Set(), cost } = first;
     // Without a reload, a case that changes its modules would seem to kill every mutant.
     const repeatable = reloadCost() > 2 * RUN_COST && (await run(testCase, {})).status === 'ok';
     let clean = repeatable;
@@ -234,6 +256,8 @@ function survey(testCase) {
 }
 
 (async () => {
+  await null; // until the runner has handed over
+  await learnHooks();
   for (;;) {
     const request = nextRequest();
     ({ bounds } = request);

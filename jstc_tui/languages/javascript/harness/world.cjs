@@ -5,11 +5,12 @@ const path = require('node:path');
 const timersModule = require('node:timers');
 const promisedTimers = require('node:timers/promises');
 const { promisify } = require('node:util');
-const { note, unguarded, watch } = require('./contacts.cjs');
+const { callerOf, isRunner, note, unguarded, watch } = require('./contacts.cjs');
+const host = require('./host.cjs');
 const { machine, pretends } = require('./machine.cjs');
 const { own } = require('./probes.cjs');
 
-const { setImmediate, setTimeout, setInterval, clearTimeout } = globalThis;
+const { setImmediate, setTimeout, setInterval, clearInterval, clearTimeout } = timersModule;
 const NEVER = 2 ** 31 - 1;
 const LONGEST_WAIT_MS = 120; // timers fire at once here, but a saved test really waits for them
 const MAX_TURNS = 3000;
@@ -27,6 +28,7 @@ let variation;
 let draws = 0;
 let readings = 0;
 let timers = [];
+const sparedHandles = new WeakSet();
 
 function vary(number) {
   const next = VARIATIONS[number % VARIATIONS.length];
@@ -44,10 +46,18 @@ function reset() {
   Object.assign(world, { uses: new Set(), output: '', lateErrors: [], turns: 0, elapsed: 0 });
 }
 
+const isProjects = (file) => !file.startsWith(__dirname) && !file.startsWith('node:');
+
+/** Notes a reading of the clock or of chance, unless it is the runner's own. */
+function asks(subject, use) {
+  if (host.runner && (watch.suspended || ((watch.loading || host.importing) && isRunner(callerOf(asks, 8, isProjects))))) return;
+  if (watch.loading) note('asks for', subject);
+  world.uses.add(use);
+}
+
 /** Milliseconds since the run began. */
 function elapsed() {
-  if (watch.loading) note('asks for', 'the time');
-  world.uses.add('clock');
+  asks('the time', 'clock');
   return world.elapsed + (variation.tick ?? 0) * readings++;
 }
 
@@ -60,7 +70,7 @@ function installClocks() {
     construct: (real, args, target) => Reflect.construct(real, args.length > 0 ? args : [now()], target),
     get: (real, key) => (key === 'now' ? now : real[key]),
   });
-  performance.now = uptime;
+  if (globalThis.performance) performance.now = uptime;
   process.uptime = () => uptime() / 1000;
   process.hrtime = ([seconds, nanoseconds] = [0, 0]) => {
     const passed = uptime() * 1e6 - seconds * 1e9 - nanoseconds;
@@ -96,12 +106,12 @@ function install() {
   installClocks();
   installTerminal();
   Math.random = () => {
-    if (watch.loading) note('asks for', 'chance');
-    world.uses.add('random');
+    asks('chance', 'random');
     return (variation.random + 0.618033988749895 * draws++) % 1;
   };
   globalThis.setTimeout = timersModule.setTimeout = virtual(setTimeout, false);
   globalThis.setInterval = timersModule.setInterval = virtual(setInterval, true);
+  Object.assign(globalThis, { clearInterval, clearTimeout }); // a page has its own, which know only its own timers
   promisedTimers.setTimeout = globalThis.setTimeout[promisify.custom];
   Object.defineProperty(process, 'pid', { get: () => variation.pid });
   process.exit = (code = 0) => {
@@ -157,7 +167,7 @@ async function settle(givenUp) {
   for (let turn = 0, quiet = 0; turn < MAX_TURNS && !givenUp(); turn++) {
     await new Promise((resolve) => setImmediate(resolve));
     const resources = process.getActiveResourcesInfo();
-    const waitsForDisk = resources.some((kind) => kind.includes('Req'));
+    const waitsForDisk = host.importing > 0 || resources.some((kind) => kind.includes('Req'));
     if (waitsForDisk || resources.includes('Immediate')) {
       if (turn === 0) world.turns += 1; // how many more it takes depends on the disk
       if (waitsForDisk) Atomics.wait(nap, 0, 0, turn < 200 ? 0.02 : 0.2); // the thread pool may need this core
@@ -184,7 +194,13 @@ async function rehearseBackgroundTimers() {
 }
 
 const openHandles = () =>
-  process._getActiveHandles().filter((handle) => ![1, 2].includes(handle.fd) && handle.hasRef?.() !== false);
+  process._getActiveHandles().filter((handle) => ![1, 2].includes(handle.fd) && handle.hasRef?.() !== false && !sparedHandles.has(handle));
+
+/** What is open or scheduled now belongs to the runner, or to the project's set-up. */
+function spareOpen() {
+  for (const handle of openHandles()) sparedHandles.add(handle);
+  for (const { timer } of timers) timer.unref();
+}
 
 /** Closes what would keep a test run alive, and names the first such thing. */
 function closeLeftovers() {
@@ -221,6 +237,7 @@ module.exports = {
   rememberGlobals,
   reset,
   settle,
+  spareOpen,
   vary,
   world,
 };

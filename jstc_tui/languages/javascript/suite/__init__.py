@@ -30,6 +30,7 @@ from jstc_tui.languages.javascript.suite.baseline import OwnTests
 from jstc_tui.languages.javascript.suite.conventions import Conventions, in_module_scope
 from jstc_tui.languages.javascript.suite.editing import JsEditor
 from jstc_tui.languages.javascript.suite.habits import own_tests
+from jstc_tui.languages.javascript.suite.kills import Kills
 from jstc_tui.languages.javascript.suite.listing import Listing
 from jstc_tui.languages.javascript.suite.manners import Manners
 from jstc_tui.languages.javascript.suite.placing import Placing
@@ -115,7 +116,8 @@ class JsSuite(Suite):
         renderer = self._renderer.having(self._manners_in(path))
         ((source, entries),) = renderer.arrange(group, taken).items()
         # Under Mocha, another file may have loaded a module already, with the user's own settings.
-        is_shared = self.runner_name == "mocha" and bool(renderer.settings([test.case for test in group]))
+        cases = [test.case for test in group]
+        is_shared = self.runner_name == "mocha" and bool(renderer.settings(cases) or renderer.logs(cases))
         fresh = isolate or is_shared or any(test.stateful for test in group)
 
         def printed(fixtures: Path | None) -> tuple[str, set[str]]:
@@ -155,8 +157,12 @@ class JsSuite(Suite):
     def baseline(self, generated: Set[Path], stop: Stop) -> Baseline:
         if any(map(is_typescript, self.index.by_path)):
             self._types.start()
-        ours = [path for path in generated if path.name.endswith(self.suffixes)]
-        return OwnTests(self._host, self.index, self._conventions, self._runner.instrumented, ours).measure(stop)
+        return self._own_tests(generated).measure(stop)
+
+    def kills(self, generated: Files, mutants: Sequence[int], stop: Stop) -> dict[int, bool]:
+        on_disk = {*generated, *(path for path in self.test_files() if has_header(text_of(path)))}
+        kills = Kills(self._host, self._conventions, self._runner.instrumented, self._own_tests(on_disk))
+        return kills.judge(generated, mutants, stop)
 
     def command(self, files: Files, sources: Set[str]) -> str:
         folder, files = self._conventions.subfolder, self._to_run(files)
@@ -172,6 +178,10 @@ class JsSuite(Suite):
     def close(self) -> None:
         self._types.close()
         self._styling.close()
+
+    def _own_tests(self, generated: Set[Path]) -> OwnTests:
+        ours = [path for path in generated if path.name.endswith(self.suffixes)]
+        return OwnTests(self._host, self.index, self._conventions, self._runner.instrumented, ours)
 
     def _commands(self, files: Files, sources: Set[str]) -> commands.Commands:
         # Outside a module package, imports are compiled away.

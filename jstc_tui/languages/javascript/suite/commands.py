@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jstc_tui.languages.javascript.analysis.packages import Package
+from jstc_tui.languages.javascript.own_runner import config_file, installed, last_words, runner_in
 from jstc_tui.languages.javascript.suite import runners
-from jstc_tui.languages.javascript.suite.conventions import Conventions, config_file, installed, runner_in
+from jstc_tui.languages.javascript.suite.conventions import Conventions
 from jstc_tui.languages.javascript.suite.listing import Answer
 from jstc_tui.languages.project_files import text_of
 
@@ -42,7 +43,7 @@ class Commands:
             wanted = json.dumps(line)
             return [*setup, f'The project has no `npm test`. Add to "scripts" in package.json: "test": {wanted}']
         if self.answer.problem and "No test files found" not in self.answer.problem:
-            why = runners.last_words(self.answer.problem)
+            why = last_words(self.answer.problem)
             return [*setup, f"Check that `npm test` runs the new tests. Asked for its files, {runner} said: {why}"]
         if runner_in(script) != runner or not self.are_found:
             own = Package(project).table("scripts")["test"]

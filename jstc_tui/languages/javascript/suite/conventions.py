@@ -15,38 +15,22 @@ from jstc_tui.domain.language import never
 from jstc_tui.languages.javascript.analysis.packages import Package
 from jstc_tui.languages.javascript.dialects import COMPILED_LANGUAGES, emitted_name, is_typescript
 from jstc_tui.languages.javascript.host import Host
+from jstc_tui.languages.javascript.own_runner import RUNNERS, installed, own_runner, package_folder, test_script
 from jstc_tui.languages.javascript.suite.layout import Style
 from jstc_tui.languages.javascript.tsconfig import CONFIG_NAMES, TsConfig, read_configs
 from jstc_tui.languages.project_files import text_of
-from jstc_tui.sandbox.checkout import Checkout
 
-RUNNERS = ("mocha", "jest", "vitest", "node")
 TEST_FOLDERS = ("test", "tests", "__tests__", "spec")
-_CONFIGS = {"mocha": (".mocharc*",), "jest": ("jest.config.*",), "vitest": ("vitest.config.*", "vite.config.*")}
 _SAMPLED_FILES = 12
 _STRING_OR_COMMENT = re.compile(r"""//.*|/\*[\s\S]*?\*/|`[^`]*`|(["'])(?:\\.|(?!\1).)*\1""")
 _RELATIVE_IMPORT = re.compile(r"""from ['"]\.[^'"]*?(\.[jt]s)?x?['"]""")
 _SIMPLE_STATEMENT = re.compile(r"^\s*(?:const|let|var|return|import|throw)\b.*[\w)\]](;?)[ \t]*$", re.MULTILINE)
 
 
-def installed(project: Path, package: str) -> Path | None:
-    """The package's folder, as the project resolves it."""
-    folders = (folder / "node_modules" / package for folder in (project, *project.parents))
-    return next((folder for folder in folders if os.path.isfile(folder / "package.json")), None)
-
-
 def in_module_scope(folder: Path) -> bool:
     """Whether a .js file there is an ES module."""
     scope = next((above for above in (folder, *folder.parents) if os.path.isfile(above / "package.json")), None)
     return scope is not None and Package(scope).text("type") == "module"
-
-
-def package_folder(root: Path, index: Index) -> Path:
-    """Where tests are saved and run: a repository of several languages may keep its one package in a folder."""
-    if (root / "package.json").is_file():
-        return root
-    shared = Path(os.path.commonpath([os.path.dirname(path) for path in index.paths] or [""]))
-    return next((root / up for up in (shared, *shared.parents) if (root / up / "package.json").is_file()), root)
 
 
 @dataclass(frozen=True)
@@ -64,7 +48,7 @@ class Conventions:
     @classmethod
     def detect(cls, host: Host, index: Index, out: Path | None, runner: str | None) -> "Conventions":
         root = host.project
-        project = package_folder(root, index)
+        project = package_folder(root, index.paths)
         tsconfig = _tsconfig(replace(host, project=project), index)
         real = root.resolve()
         folder = Path(os.path.abspath(out or project / _test_folder(root, project, index, tsconfig) / "jstc"))
@@ -142,38 +126,10 @@ class Conventions:
         return emitted_name(file).removesuffix("" if self.import_suffix else ".js")
 
 
-def test_script(project: Path) -> str:
-    """What `npm test` runs, with the scripts that it calls."""
-    scripts = {name: str(script) for name, script in Package(project).table("scripts").items()}
-    script = scripts.get("test", "")
-    if "no test specified" in script:
-        return ""
-    return re.sub(r"\b(?:npm run(?:-script)?|yarn|pnpm(?: run)?) ([\w:-]+)", lambda m: scripts.get(m[1], m[0]), script)
-
-
-def runner_in(script: str) -> str | None:
-    found = re.search(r"(?<![\w.-])_?(mocha|jest|vitest)(?![\w-])|\b(node)\b[^&|;]* --test\b", script)
-    return (found[1] or found[2]) if found else None
-
-
-def own_runner(project: Path) -> str | None:
-    """The installed runner that the project runs, configures or depends on."""
-    package, wanted = Package(project), [runner_in(test_script(project))]
-    listed = {*package.table("devDependencies"), *package.table("dependencies"), *package.manifest}
-    wanted += (runner for runner in RUNNERS[:-1] if runner in listed or any(project.glob(_CONFIGS[runner][0])))
-    return next((runner for runner in wanted if runner == "node" or (runner and installed(project, runner))), None)
-
-
 def _runner_so_far(out: Path) -> str:
     """For a project without one: tests that were generated for Mocha, which needs no import, go on that way."""
     first = next(filter(has_header, map(text_of, sorted(out.glob("*.test.*")))), "")
     return "mocha" if "node:assert" in first and "node:test" not in first else "node"
-
-
-def config_file(project: Path, runner: str) -> Path | None:
-    """Not one that Git ignores, which the runner cannot see in the sandbox."""
-    files = (file for pattern in _CONFIGS.get(runner, ()) for file in sorted(project.glob(pattern)))
-    return next((file for file in files if not Checkout(project).hides(file)), None)
 
 
 def _tsconfig(host: Host, index: Index) -> TsConfig:

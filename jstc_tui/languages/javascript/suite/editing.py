@@ -14,8 +14,8 @@ from jstc_tui.domain.code import SourceFile
 from jstc_tui.domain.suite import Block, Use
 from jstc_tui.languages.javascript.analysis.packages import locate_file, locate_source
 from jstc_tui.languages.javascript.analysis.syntax import parts, string, text
+from jstc_tui.languages.javascript.own_runner import installed
 from jstc_tui.languages.javascript.suite import places, runners, support
-from jstc_tui.languages.javascript.suite.conventions import installed
 from jstc_tui.languages.javascript.suite.manners import behind_alias
 from jstc_tui.languages.javascript.suite.render import Renderer
 from jstc_tui.languages.javascript.suite.script import Load, Script, syntax_of, words_of

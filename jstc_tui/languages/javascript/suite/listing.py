@@ -7,8 +7,8 @@ from pathlib import Path
 
 from jstc_tui.domain.language import never
 from jstc_tui.languages.javascript.host import Host
-from jstc_tui.languages.javascript.suite import runners
-from jstc_tui.languages.javascript.suite.conventions import Conventions, installed, own_runner, runner_in
+from jstc_tui.languages.javascript.own_runner import installed, own_arguments, own_runner, program, runner_in
+from jstc_tui.languages.javascript.suite.conventions import Conventions
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Listing:
         request = {
             "runner": runner,
             "folder": "" if runner == "node" else installed(self._host.project, runner),
-            "program": "" if runner == "node" else runners.program(self._host, runner)[1],
-            "words": runners.own_arguments(script, runner),
+            "program": "" if runner == "node" else program(self._host, runner)[1],
+            "words": own_arguments(script, runner),
             "env": {"NODE_ENV": "test", **dict(re.findall(r"(?:^|\s)([A-Z_]+)=([\w./:-]+)(?=\s)", script))},
             "files": sorted(paths),
         }

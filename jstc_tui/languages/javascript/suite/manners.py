@@ -11,7 +11,8 @@ from pathlib import Path
 
 from jstc_tui.domain.code import Index
 from jstc_tui.languages.javascript.analysis.packages import locate_file, locate_source
-from jstc_tui.languages.javascript.suite.conventions import Conventions, installed
+from jstc_tui.languages.javascript.own_runner import installed
+from jstc_tui.languages.javascript.suite.conventions import Conventions
 from jstc_tui.languages.project_files import text_of
 
 _PROVIDERS = {"node": "node:test", "vitest": "vitest", "jest": "@jest/globals", "mocha": "mocha"}

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from jstc_tui.domain.code import Index
 from jstc_tui.languages.javascript.dialects import is_typescript
+from jstc_tui.languages.javascript.own_runner import config_file
 from jstc_tui.languages.javascript.suite import places, support
-from jstc_tui.languages.javascript.suite.conventions import TEST_FOLDERS, Conventions, config_file
+from jstc_tui.languages.javascript.suite.conventions import TEST_FOLDERS, Conventions
 from jstc_tui.languages.javascript.suite.habits import Arrangement, Naming, habits
 from jstc_tui.languages.javascript.suite.listing import Listing
 from jstc_tui.languages.project_files import text_of

@@ -101,6 +101,11 @@ class Renderer:
         files = (self.index.by_path.get(module) for case in cases for module in case.modules)
         return dict(sorted(setting for file in files if file for setting in file.settings))
 
+    def logs(self, cases: Sequence[Case]) -> list[str]:
+        """The paths that must be discarded before their modules load."""
+        files = (self.index.by_path.get(module) for case in cases for module in case.modules)
+        return sorted({path for file in files if file for path in file.logs})
+
     def show(self, case: Case) -> str:
         """With node:assert, whatever the runner."""
         case = without_aliases(case)
@@ -161,6 +166,7 @@ class TestFile:
         }
         self._fresh = fresh and any(not chosen.module.external for chosen in self._imports.used)
         self._settings = renderer.settings(list(cases.values()))
+        self._logs = list(map(self._style.string, renderer.logs(list(cases.values()))))
         self.is_module = renderer.needs_import(list(cases.values()), folder)
         self.typed = any(is_typescript(module) for case in cases.values() for module in case.modules)
         self._has_imports = (
@@ -283,6 +289,8 @@ class TestFile:
             for setting in self._settings.items()
             if self._sets_in_hook
         ]
+        if self._logs and self._sets_in_hook:
+            statements.append(call(self._imports.fixture("discardLogsInTest"), *self._logs))
         if self._runner == "jest" or (self._runner == "vitest" and True in kinds):
             statements.append(self._use("jest.resetModules" if self._runner == "jest" else "vi.resetModules"))
         if self._runner != "jest":
@@ -328,7 +336,7 @@ class TestFile:
             else:
                 required.append(("const ", pattern, f" = require({specifier})"))
 
-        setting = self._setting()
+        setting = [*self._setting(), *self._discarding()]
         code = flat(tuple(statements))
         if "assert" in mentioned or (self._renderer.dialect is Assert and _ASSERTS.search(code)):
             load("assert", self._external("node:assert"))
@@ -348,7 +356,7 @@ class TestFile:
                 load(chosen.name, specifier)
             elif not native:
                 (late if setting else required).append(("const ", chosen.pattern(), f" = require({specifier})"))
-            elif not setting or self._runner == "vitest":
+            elif not setting or (self._runner == "vitest" and not self._logs):
                 load(_import_pattern(chosen), specifier)
             elif self.is_module:
                 late.append(("const ", chosen.pattern(), f" = await import({specifier})"))
@@ -370,6 +378,13 @@ class TestFile:
         values = tuple(f"{self._style.key(name)}: {self._style.string(text)}" for name, text in self._settings.items())
         code = call("Object.assign", "process.env", Group("{", values, "}"))
         return ["", self._use("vi.hoisted", arrow(Block((code,)))) if self._runner == "vitest" else code]
+
+    def _discarding(self) -> list[Code]:
+        if not self._logs or self._sets_in_hook:
+            return []
+        code = call(self._imports.fixture("discardLogs"), *self._logs)
+        hook = "afterAll" if self._runner in ("jest", "vitest") else "after"
+        return ["", self._use(hook, code) if self._from_runner else code]
 
     @property
     def suffix(self) -> str:

@@ -24,7 +24,7 @@ def staged(
     edits = [*_relocating(script, path.parent, copy.parent, moved, runner), *_watching(script, ids, runner)]
     body = _reversed(script, script.root, script.root, edits) if in_reverse else spliced(script.source, edits)
     is_module = copy.suffix in (".mjs", ".mts") or (copy.suffix == ".ts" and conventions.prefers_import)
-    opening = "import $os from 'node:os';" if is_module else "const $os = require('node:os');"
+    opening = "import $os from 'os';" if is_module else "const $os = require('os');"
     # Types are checked apart, on the files as they are saved.
     opening = "// @ts-nocheck\n" * is_typescript(path.name) + opening
     ending = f";describe('after its tests', () => it('settles', $jstc.settle));\n$jstc.loaded('{copy.name}');\n"
@@ -33,7 +33,17 @@ def staged(
         required = f"const {names.replace(' as ', ': ')} = require('{module}');"
         opening += f"import {names} from '{module}';" if is_module else required
         ending = ending.replace("describe(", "$describe(").replace(" it(", " $it(")
+    elif runner == "mocha":  # whichever interface its settings choose
+        ending = ending.replace("describe(", "(globalThis.describe || suite)(").replace(
+            " it(", " (globalThis.it || test)("
+        )
     return f"{opening}\nconst $jstc = $os.jstcWatch(globalThis);\n{body}\n{ending}"
+
+
+def relocated(script: Script, path: Path, copy: Path, moved: Mapping[Path, Path], conventions: Conventions) -> str:
+    """The same without the watch."""
+    edits = list(_relocating(script, path.parent, copy.parent, moved, conventions.runner))
+    return "// @ts-nocheck\n" * is_typescript(path.name) + spliced(script.source, edits)
 
 
 def _relocating(script: Script, home: Path, folder: Path, moved: Mapping[Path, Path], runner: str) -> Iterator[Edit]:

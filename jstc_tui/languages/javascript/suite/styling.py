@@ -12,10 +12,9 @@ from jstc_tui.domain.suite import Draft, Files
 from jstc_tui.languages.javascript.analysis.packages import Package
 from jstc_tui.languages.javascript.analysis.syntax import string
 from jstc_tui.languages.javascript.host import Host
+from jstc_tui.languages.javascript.own_runner import installed, last_words
 from jstc_tui.languages.javascript.suite import support
-from jstc_tui.languages.javascript.suite.conventions import installed
 from jstc_tui.languages.javascript.suite.resident import Resident
-from jstc_tui.languages.javascript.suite.runners import last_words
 from jstc_tui.languages.javascript.suite.script import Script
 from jstc_tui.sandbox import WorkerLost
 from jstc_tui.sandbox.checkout import Checkout

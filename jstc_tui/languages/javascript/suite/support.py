@@ -13,11 +13,12 @@ from jstc_tui.languages.project_files import text_of
 
 NAME = "support.cjs"
 DECLARATIONS = ".d.cts"  # in place of its suffix, for tests in TypeScript
-FOR_FILES = frozenset({"cleanUp", "forgetModules", "importFresh", "setVariable"})
+FOR_FILES = frozenset({"cleanUp", "discardLogs", "discardLogsInTest", "forgetModules", "importFresh", "setVariable"})
 PURPOSE = "// Fixtures for the tests that jstc generated"
 # Linters object to a test that passes `any` around, or drops what may be a promise.
 _RESULTS = {
     **dict.fromkeys(("printed", "readFile", "tempFile", "tempFolder", "tempPath"), "string"),
+    "discardLogs": "() => void",
     "idle": "Promise<void>",
     "listFiles": "string[]",
     "server": "Promise<string>",

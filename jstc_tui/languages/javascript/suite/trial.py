@@ -8,11 +8,13 @@ from pathlib import Path
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.suite import Conditions, Files, Trial
 from jstc_tui.languages.javascript.host import Host
+from jstc_tui.languages.javascript.launching import Launcher, Plan
+from jstc_tui.languages.javascript.own_runner import installed, last_words
 from jstc_tui.languages.javascript.suite import runners
-from jstc_tui.languages.javascript.suite.conventions import Conventions, in_module_scope, installed
+from jstc_tui.languages.javascript.suite.conventions import Conventions, in_module_scope
 from jstc_tui.languages.javascript.suite.places import TEST_FILE
 from jstc_tui.languages.javascript.suite.script import Script
-from jstc_tui.languages.javascript.suite.staging import staged
+from jstc_tui.languages.javascript.suite.staging import relocated, staged
 from jstc_tui.languages.splicing import encoded
 from jstc_tui.languages.trials import LoggedRun, run_logged, under
 
@@ -34,18 +36,8 @@ class Trials:
 
     def run(self, files: Files, conditions: Conditions, manifest: Path | None, stop: Stop) -> Trial:
         """Each file runs under the runner that it was written for. With a manifest, its goals are counted."""
-        whole = Trial()
-        tests = {path: text for path, text in files.items() if TEST_FILE.fullmatch(path.name)}
-        companions = {path: text for path, text in files.items() if path not in tests}
-        by_runner: dict[str, dict[Path, Script]] = {}
-        for path, text in tests.items():
-            runner = runners.written_for(text, self.conventions)
-            if runner in ("jest", "vitest") and not installed(self.host.project, runner):
-                whole.unloaded[path] = f"it needs {runner}, which is not installed"
-            elif script := Script.parsed(path, text):
-                by_runner.setdefault(runner, {})[path] = script
-            else:
-                whole.unloaded[path] = "it has a syntax error"
+        by_runner, companions, unloaded = sorted_by_runner(self.conventions, files)
+        whole = Trial(unloaded=unloaded)
         for runner, scripts in by_runner.items():
             self._run(replace(self.conventions, runner=runner), scripts, companions, conditions, manifest, stop, whole)
         return whole
@@ -63,11 +55,9 @@ class Trials:
         host, runner = self.host, conventions.runner
         jail = host.jail(*{path.parent for path in scripts}, *([manifest.parent] if manifest else []))
         scratch = jail.scratch.resolve()
-        copies = _stage(conventions, scripts, companions, conditions.elsewhere, scratch / "suite")
+        copies = stage(conventions, scripts, companions, scratch / "suite", conditions.elsewhere)
         timeout = _MEASURED_SECONDS if conditions.measured else runners.TIMEOUT_SECONDS[runner]
-        counter = [runners.counter(conventions)] if manifest else []
         env = {
-            **runners.preloading(host, [*counter, "confirm.cjs"], conventions.needs_tsx),
             **conventions.tsx_settings,
             **(runners.counting(manifest, scratch) if manifest else {}),
             "JSTC_RUNNER_CACHE": str(scratch / "cache"),
@@ -76,8 +66,12 @@ class Trials:
         }
         if conditions.elsewhere:
             env |= _ELSEWHERE | {"JSTC_FOLDER": str(_mirror(host.project, scratch / "elsewhere"))}
-        command = runners.confirming(host, runner, scratch, list(copies.values()), timeout)
-        run = run_logged(runner, host.sandbox, command, under(conditions, jail, env), stop, timeout + _STALL_SECONDS)
+        plan = Plan({copy: path for path, copy in copies.items()}, timeout=int(1000 * timeout))
+        preloads = ["collect.cjs", "confirm.cjs"] if manifest else ["confirm.cjs"]
+        command, jail = Launcher(host, runner, conventions.compiles).launch(
+            under(conditions, jail, env), plan, preloads
+        )
+        run = run_logged(runner, host.sandbox, command, jail, stop, timeout + _STALL_SECONDS)
         keys = {
             f"{copies[path].name} {position}": (path, name)
             for path, script in scripts.items()
@@ -89,8 +83,31 @@ class Trials:
         self.lingers |= bool(run.details("lingers"))
 
 
-def _stage(
-    conventions: Conventions, scripts: Mapping[Path, Script], companions: Files, in_reverse: bool, folder: Path
+def sorted_by_runner(
+    conventions: Conventions, files: Files
+) -> tuple[dict[str, dict[Path, Script]], Files, dict[Path, str]]:
+    """The tests that can run, their companions, and why the others cannot."""
+    tests = {path: text for path, text in files.items() if TEST_FILE.fullmatch(path.name)}
+    by_runner: dict[str, dict[Path, Script]] = {}
+    unloaded = {}
+    for path, text in tests.items():
+        runner = runners.written_for(text, conventions)
+        if runner in ("jest", "vitest") and not installed(conventions.project, runner):
+            unloaded[path] = f"it needs {runner}, which is not installed"
+        elif script := Script.parsed(path, text):
+            by_runner.setdefault(runner, {})[path] = script
+        else:
+            unloaded[path] = "it has a syntax error"
+    return by_runner, {path: text for path, text in files.items() if path not in tests}, unloaded
+
+
+def stage(
+    conventions: Conventions,
+    scripts: Mapping[Path, Script],
+    companions: Files,
+    folder: Path,
+    in_reverse: bool = False,
+    watched: bool = True,
 ) -> dict[Path, Path]:
     """Gives the copy of each file of tests, in the order in which they are to run."""
     folder.mkdir()
@@ -113,7 +130,8 @@ def _stage(
         elif suffix == ".js" and not scripts[path].tree.find("import_statement"):  # else Jest has to compile it
             suffix = ".cjs"
         copies[path] = copy = folder / f"{number:04}.test{suffix}"
-        copy.write_bytes(encoded(staged(scripts[path], path, copy, moved, conventions, in_reverse)))
+        where = scripts[path], path, copy, moved, conventions
+        copy.write_bytes(encoded(staged(*where, in_reverse) if watched else relocated(*where)))
     return copies
 
 
@@ -132,7 +150,7 @@ def _note_ending(trial: Trial, run: LoggedRun, copies: Mapping[Path, Path]) -> N
     if run.interruption:
         trial.problem = run.interruption
     elif finished and (finished.code or unloaded):
-        trial.problem = runners.last_words(finished.stderr, finished.stdout)
+        trial.problem = last_words(finished.stderr, finished.stdout)
     if run.is_overdue:
         return
     if run.runner in ("mocha", "node"):  # They load every file first, and give up at the first that fails.

@@ -8,11 +8,10 @@ from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.suite import Draft
 from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.host import Host
+from jstc_tui.languages.javascript.own_runner import installed, last_words
 from jstc_tui.languages.javascript.suite import support
-from jstc_tui.languages.javascript.suite.conventions import installed
 from jstc_tui.languages.javascript.suite.render import Renderer
 from jstc_tui.languages.javascript.suite.resident import Resident
-from jstc_tui.languages.javascript.suite.runners import last_words
 from jstc_tui.languages.javascript.suite.script import block_name
 from jstc_tui.sandbox import WorkerLost
 

@@ -1,0 +1,126 @@
+"""The project's own test runner: which it is, and what its script and its settings say."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from jstc_tui.domain.text import safe
+from jstc_tui.languages.javascript.host import Host
+from jstc_tui.languages.javascript.manifest import Manifest
+from jstc_tui.languages.project_files import text_of
+from jstc_tui.sandbox.checkout import Checkout
+
+RUNNERS = ("mocha", "jest", "vitest", "node")
+_CONFIGS = {"mocha": (".mocharc*",), "jest": ("jest.config.*",), "vitest": ("vitest.config.*", "vite.config.*")}
+
+
+def installed(project: Path, package: str) -> Path | None:
+    """The package's folder, as the project resolves it."""
+    folders = (folder / "node_modules" / package for folder in (project, *project.parents))
+    return next((folder for folder in folders if os.path.isfile(folder / "package.json")), None)
+
+
+def package_folder(root: Path, sources: Sequence[str]) -> Path:
+    """Where tests are saved and run: a repository of several languages may keep its one package in a folder."""
+    if (root / "package.json").is_file():
+        return root
+    shared = Path(os.path.commonpath([os.path.dirname(path) for path in sources] or [""]))
+    return next((root / up for up in (shared, *shared.parents) if (root / up / "package.json").is_file()), root)
+
+
+def test_script(project: Path) -> str:
+    """What `npm test` runs, with the scripts that it calls."""
+    scripts = {name: str(script) for name, script in Manifest(project).table("scripts").items()}
+    script = scripts.get("test", "")
+    if "no test specified" in script:
+        return ""
+    return re.sub(r"\b(?:npm run(?:-script)?|yarn|pnpm(?: run)?) ([\w:-]+)", lambda m: scripts.get(m[1], m[0]), script)
+
+
+def runner_in(script: str) -> str | None:
+    found = re.search(r"(?<![\w.-])_?(mocha|jest|vitest)(?![\w-])|\b(node)\b[^&|;]* --test\b", script)
+    return (found[1] or found[2]) if found else None
+
+
+def own_runner(project: Path) -> str | None:
+    """The installed runner that the project runs, configures or depends on."""
+    package, wanted = Manifest(project), [runner_in(test_script(project))]
+    listed = {*package.table("devDependencies"), *package.table("dependencies"), *package.manifest}
+    wanted += (runner for runner in RUNNERS[:-1] if runner in listed or any(project.glob(_CONFIGS[runner][0])))
+    return next((runner for runner in wanted if runner == "node" or (runner and installed(project, runner))), None)
+
+
+def config_file(project: Path, runner: str) -> Path | None:
+    """Not one that Git ignores, which the runner cannot see in the sandbox."""
+    files = (file for pattern in _CONFIGS.get(runner, ()) for file in sorted(project.glob(pattern)))
+    return next((file for file in files if not Checkout(project).hides(file)), None)
+
+
+def program(host: Host, runner: str) -> list[str]:
+    folder = installed(host.project, runner) or host.tools / "node_modules" / runner
+    package = Manifest(folder)
+    script = package.text("bin") or package.table("bin").get(f"_{runner}") or package.table("bin").get(runner, "")
+    return [str(host.node), str(folder / script)]
+
+
+def _part_for(script: str, runner: str) -> str:
+    return next((part for part in re.split(r"&&|\|\||;|\s\|\s", script) if runner_in(part) == runner), "")
+
+
+def _words_before(script: str, runner: str) -> list[str]:
+    """Those of the script up to its runner's arguments."""
+    part = _part_for(script, runner)
+    try:
+        return shlex.split(script[: script.index(part) + len(part) - len(own_arguments(script, runner))])
+    except ValueError:
+        return []
+
+
+def own_variables(script: str, runner: str) -> dict[str, str]:
+    """Those that the script sets for its runner, but for any that only a shell could work out."""
+    found = (re.fullmatch(r"([A-Z_][A-Z\d_]*)=([^$`]*?);?", word) for word in _words_before(script, runner))
+    return {one[1]: one[2] for one in found if one and one[1] not in ("PATH", "HOME", "TMPDIR")}
+
+
+def own_node_options(script: str, runner: str) -> list[str]:
+    """Those that the script gives to Node, where it starts its runner by its path."""
+    words = _words_before(_part_for(script, runner), runner)
+    options = words[words.index("node") + 1 : -1] if "node" in words else []
+    return [word for word in options if not word.startswith(("--inspect", "--watch", "--env-file"))]
+
+
+def own_arguments(script: str, runner: str) -> str:
+    """What the script gives its runner, as the shell gets it."""
+    part = _part_for(script, runner)
+    found = re.search(rf"(?:^|[\s/])_?{runner}(?:\.js)?(?:\s|$)", part)
+    return part[found.end() :] if found else ""
+
+
+def own_words(script: str, runner: str) -> list[str]:
+    try:
+        return [word for word in shlex.split(own_arguments(script, runner)) if word != "--"]
+    except ValueError:
+        return []
+
+
+def loads_typescript(project: Path) -> bool:
+    """Whether the project's script or its Mocha settings name a loader."""
+    settings = test_script(project) + settings_of(project, "mocha")
+    return re.search(r"\b(tsx|ts-node|ts-mocha|[\w-]+[/-]register)\b(?![,}])", settings) is not None
+
+
+def settings_of(project: Path, runner: str) -> str:
+    """The runner's configuration as text, without comments. It may be code, so it is searched and never run."""
+    file = config_file(project, runner)
+    text = text_of(file) if file else ""
+    return re.sub(r"(?m)^\s*(//|#).*", "", text) + json.dumps(Manifest(project).manifest.get(runner, ""))
+
+
+def last_words(*outputs: str) -> str:
+    """The line of a runner's output that best says why it gave up."""
+    lines = [line.strip() for line in safe("\n".join(outputs)).splitlines() if line.strip()]
+    errors = [line for line in lines if re.search(r"Error\b.*:|^Cannot find", line) and not line.startswith("at ")]
+    return (errors or lines or ["the test runner ended without a word"])[0][:300]
