@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from jstc_tui.domain.code import SourceFile
@@ -90,11 +91,13 @@ class Host:
     def pytest_plan(self, files: Mapping[Path, Path], options: Sequence[str]) -> dict[str, object]:
         """For harness/pytest_session.py. `files` has, for each that is to run, the path that it stands for."""
         settings, paths = self.pytest, dict[Path, None]()
-        drafts: dict[str, dict[str, str]] = {}  # by the conftest.py that they will be under
+        drafts: dict[str, dict[str, str]] = {}  # by a file of the project that has the same conftest files as they will
+        saved = (file for file, path in files.items() if file == path and file.is_relative_to(settings.root))
+        plain = [*islice((file for file in saved if not settings.conftests(file.parent)), 1)]
         for file, path in files.items():
-            if file != path and (conftests := settings.conftests(path.parent)):
-                drafts.setdefault(str(conftests[0]), {})[str(path.relative_to(settings.root))] = str(file)
-                file = conftests[0]
+            if file != path and (beside := settings.conftests(path.parent) or plain):
+                drafts.setdefault(str(beside[0]), {})[os.path.relpath(path, settings.root)] = str(file)
+                file = beside[0]
             paths[file] = None
         # Or pytest lists every folder above, which Landlock forbids.
         top = settings.root if any(path.is_relative_to(settings.root) for path in paths) else next(iter(paths)).parent

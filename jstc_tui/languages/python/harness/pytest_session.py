@@ -39,7 +39,7 @@ def file_of(node: Any) -> str:
 
 
 class _Draft(pytest.Module):
-    """A file of tests that pytest takes to be beside a conftest.py, while its text is in `copy`."""
+    """A file of tests that pytest takes to be beside a file of the project, while its text is in `copy`."""
 
     copy = ""
 
@@ -48,7 +48,7 @@ class _Draft(pytest.Module):
 
 
 class _Drafts(pytest.File):
-    """Stands in for that conftest.py, which pytest was told to collect."""
+    """Is collected along with that file, or in the place of a conftest.py."""
 
     copies: dict[str, str]  # by the name that each will have
 
@@ -90,7 +90,8 @@ class _Adapter:
             if file in self._drafts:
                 holder = _Drafts.from_parent(parent, **_at(parent, file))
                 holder.copies = self._drafts[file]
-                outcome.force_result([holder])
+                outcome.force_result([holder] if file.endswith("/conftest.py") else [*outcome.get_result(), holder])
+                break
 
 
 class Stepping:

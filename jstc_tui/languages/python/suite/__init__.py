@@ -93,7 +93,9 @@ class PySuite(Suite):
         if skipped_test:
             return TestFile(self.index, self._style, [test], f"@pytest.mark.skip(reason={string(reason)})").text()
         command = self._command({*test.case.modules, source_of(test)})
-        usage = f"Save as test_repro.py in the project's folder, and run: {command} test_repro.py"
+        conftests = self._pytest.conftests(self._out)  # its fixtures may be what keeps the call harmless
+        path = self._shown(conftests[0].with_name("test_repro.py")) if conftests else "test_repro.py"
+        usage = f"Save as {path} in the project's folder, and run: {command} {path}"
         return f"# {reason}\n# {usage}\n{TestFile(self.index, self._style, [test]).text()}"
 
     def test_files(self) -> list[Path]:
