@@ -96,6 +96,7 @@ def test_the_projects_command_finds_and_passes_the_saved_tests(lab):
     text = (lab.project / "checks/jstc/check_prices.py").read_text()
     assert 'pytest.warns(DeprecationWarning, match="old is deprecated")' in text and "gross(200) == 220" in text
     assert lab.case(lab.suite.show(tests[1].case)).fixtures("expect_warning")
+    assert "checks/check_own.py" not in lab.index.by_path
     assert (lab.suite.own().passed, lab.suite.on_disk().passed) == (1, 3)
     assert "4 passed" in lab.passes("pytest", "-o", "addopts=")
 

@@ -10,6 +10,9 @@ FILES = {
         lint.select = ["E", "F", "I", "PT", "B", "ANN", "PLC0415"]
         lint.isort.force-single-line = true
         lint.isort.required-imports = ["from __future__ import annotations"]
+
+        [tool.mypy]
+        disallow_untyped_defs = true
     """,
     ".env.example": "ORIGIN=https://shop.example.com\nUNUSED=1\n",
     "gate/__init__.py": "",
@@ -32,7 +35,7 @@ FILES = {
             return origin.lower() == ORIGIN
     """,
     "gate/broken.py": "import os\nos.environ.get('HARMLESS')\n1 / 0",
-    "gate/words.py": "def shout(text): return text.upper()\ndef whisper(text): return text.lower()",
+    "gate/words.py": "def shout(text: str) -> str: return str(text).upper()\ndef whisper(text): return text.lower()",
     "tests/test_own.py": """
         from __future__ import annotations
 
@@ -71,9 +74,10 @@ def test_only_a_text_that_matches_once_tidied_kills_the_mutant_without_the_tidyi
 
 def test_saved_tests_are_clean_leave_nothing_and_share_no_value_with_the_user(lab):
     tests = [lab.test(code) for code in ("is_allowed('https://shop.example.com')", "mode()", "shout('a')")]
-    too_long = lab.test(f"shout('{'word ' * 20}')")
-    failures = lab.suite.failures([*tests, too_long])
-    assert list(failures) == [too_long.id] and "E501" in failures[too_long.id], failures
+    too_long, mistyped = lab.test(f"shout('{'word ' * 20}')"), lab.test("shout(1)")
+    failures = lab.suite.failures([*tests, too_long, mistyped])
+    assert failures.keys() == {too_long.id, mistyped.id}, failures
+    assert "E501" in failures[too_long.id] and "arg-type" in failures[mistyped.id]
     lab.suite.save(tests)
     words = lab.project / "tests/jstc/test_words.py"
     words.write_text(words.read_text() + "\n\nMINE = [1,2]  # fmt: skip\n")

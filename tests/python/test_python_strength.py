@@ -30,6 +30,6 @@ def test_only_the_weakly_tested_function_gets_the_test_that_it_lacks(home, tmp_p
     (tmp_path / "tests").mkdir()
     for name, text in {"pyproject.toml": "", "rules.py": SOURCE, "tests/test_own.py": TESTS}.items():
         (tmp_path / name).write_text(text)
-    summary_of(tmp_path, "--steps", "30", "--python", sys.executable)
+    summary_of(tmp_path, "--steps", "25", "--python", sys.executable)
     saved = (tmp_path / "tests/jstc/test_rules.py").read_text()
     assert "is_adult(18) is True" in saved and "countdown" not in saved

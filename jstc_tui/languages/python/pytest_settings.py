@@ -89,6 +89,12 @@ class PytestSettings:
         """By its name and its place, when pytest is given no arguments."""
         return self._is_named_as_tests(path) and any(map(path.is_relative_to, self._searched))
 
+    def marks_as_test(self, file: str) -> bool:
+        """Whether `python_files` shows that it is no source. Some projects have pytest look into every file."""
+        if not self.words("python_files") or not self.collects(self._project / file):
+            return False
+        return "*.py" not in self._file_patterns or _FOR_TESTS.search(os.path.dirname(file)) is not None
+
     def test_files(self) -> list[Path]:
         """All that it collects."""
         files = (self._project / path for path in project_files(self._project) if path.endswith(".py"))

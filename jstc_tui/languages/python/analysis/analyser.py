@@ -46,10 +46,10 @@ class PyAnalyser:
         return self._samples
 
     def sketch(self) -> Sketch:
-        return sketch(self._host.project, Layout(self._host.project))
+        return sketch(self._host.project, self._layout())
 
     def index(self, stop: Stop = never, within: Set[str] | None = None) -> Index:
-        layout, skipped, read = Layout(self._host.project), list[Skipped](), self._files.content
+        layout, skipped, read = self._layout(), list[Skipped](), self._files.content
         layout.tests = among(layout.tests, within)
         parsed = self._named(layout, list(self._parse(layout, within, skipped, stop)), skipped)
         checkout = Checkout(self._host.project)
@@ -85,6 +85,9 @@ class PyAnalyser:
             entries=tuple((module.name, module.path) for module in tops),
             outside=tuple(path for path in layout.sources if within is not None and path not in within),
         )
+
+    def _layout(self) -> Layout:
+        return Layout(self._host.project, self._host.pytest.marks_as_test)
 
     def _parse(self, layout: Layout, within: Set[str] | None, skipped: list[Skipped], stop: Stop) -> Iterator[Module]:
         for path, content in self._files.for_index(among(layout.sources, within), skipped, stop):
@@ -122,7 +125,7 @@ class PyAnalyser:
         return list(named.values())
 
     def changed(self, index: Index) -> list[str]:
-        return self._files.changed(index, Layout(self._host.project).sources)
+        return self._files.changed(index, self._layout().sources)
 
     def library(self, name: str, importer: str) -> Library:
         path = self._host.interpreter.path

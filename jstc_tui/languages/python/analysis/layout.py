@@ -3,6 +3,7 @@
 import keyword
 import posixpath
 import re
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -21,9 +22,9 @@ _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
 class Layout:
-    """The project as it is on disk now. Paths are relative to it."""
+    """The project as it is on disk now. Paths are relative to it. `is_test` knows those under other names."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, is_test: Callable[[str], bool] = lambda _: False) -> None:
         if not root.is_dir():
             raise JstcError(f"{root} is not a folder." if root.exists() else f"{root} does not exist.")
         files = list(project_files(root))
@@ -33,8 +34,8 @@ class Layout:
         self._roots = (projects | {posixpath.join(top, name) for top in projects for name in ("src", "lib")}) - (
             self._packages
         )
-        self.tests = [path for path in code if _TESTS.search(path)]
-        self._root, self._own = root, {path for path in code if not _TESTS.search(path) and not _ASIDE.search(path)}
+        self.tests = [path for path in code if _TESTS.search(path) or is_test(path)]
+        self._root, self._own = root, {path for path in code if not _ASIDE.search(path)} - {*self.tests}
         self.documents = [path for path in files if _DOCUMENT.search(path) and not _TESTS.search(path)]
         self.stubs = {path[:-1] for path in files if path.endswith(".pyi")}
 

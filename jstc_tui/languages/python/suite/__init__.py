@@ -140,26 +140,27 @@ class PySuite(Suite):
             if own_copies.fixture_for(test, self.index) and (why := self._runner.objection_to_own_copies(test.case)):
                 found[test.id] = f"with its own copies of the modules, which no fixture has patched, {why}"
         # What is left of a table may be written another way.
-        while unclean := self._unclean([test for test in tests if test.id not in found], stop):
+        while unclean := self._unclean([test for test in tests if test.id not in found], False, stop):
             found |= unclean
+        if self._style.annotated:  # mypy passes over functions that are not
+            found |= self._unclean([test for test in tests if test.id not in found], True, stop)
         return found
 
-    def _unclean(self, tests: Sequence[Test], stop: Stop) -> dict[str, str]:
+    def _unclean(self, tests: Sequence[Test], by_types: bool, stop: Stop) -> dict[str, str]:
         places = ((group, next(self.places(group))) for group in self.groups(tests))
         drafts = {path: self.draft(group, path, set(), False) for group, path in places}
+        results = self._tools.polished({path: draft.text for path, draft in drafts.items()}, stop)
+        texts = {path: text for path, (text, _) in results.items()}
+        said = self._tools.type_errors(texts, stop) if by_types else {path: results[path][1] for path in texts}
         found: dict[str, str] = {}
-        for path, (text, complaints) in self._tools.polished({p: one.text for p, one in drafts.items()}, stop).items():
-            names, spans = drafts[path].names, spans_in(text, self._editor.parser) if complaints else {}
+        for path, complaints in said.items():
+            names, spans = drafts[path].names, spans_in(texts[path], self._editor.parser) if complaints else {}
             for line, code, message in complaints:
                 at = next((name for name, span in spans.items() if line in span), "")
                 within = [id for id, name in names.items() if at in (name, name.partition("[")[0])]
-                if not (code == "INP001" and self.companions({path: text})):
-                    found = (
-                        dict.fromkeys(
-                            within or names, f"the project's linter or formatter objects: {f'{code} {message}'.strip()}"
-                        )
-                        | found
-                    )
+                why = f"the project's checks object: {f'{code} {message}'.strip()}"
+                if not (code == "INP001" and self.companions({path: ""})):
+                    found = dict.fromkeys(within or names, why) | found
         return found
 
     def run(self, files: Files, conditions: Conditions, stop: Stop) -> Trial:

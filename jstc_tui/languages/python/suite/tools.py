@@ -1,6 +1,7 @@
-"""The project's own Ruff and Black, run in the sandbox with its settings (harness/polish.py)."""
+"""The project's own Ruff, Black (harness/polish.py) and mypy, run in the sandbox with its settings."""
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
@@ -14,6 +15,7 @@ from jstc_tui.domain.suite import Files
 from jstc_tui.languages.project_files import text_of
 from jstc_tui.languages.python.host import Host
 from jstc_tui.languages.python.pytest_settings import folders_up, is_plain_file
+from jstc_tui.languages.splicing import encoded
 
 _SECONDS = 300
 _OF_RUFF = ("ruff.toml", ".ruff.toml")
@@ -24,6 +26,8 @@ _NAMING_TOOLS = (
     "requirements/*",
     "tox.ini",
     "Makefile",
+    "mypy.ini",
+    "setup.cfg",
 )
 # A test that needs its own copies of the modules has to import them itself, after a fixture that it never mentions.
 _BY_DESIGN = {"PLC0415": r"^\s+(from|import) ", "ARG001": r"fresh_modules|with_settings"}
@@ -76,6 +80,25 @@ class Tools:
         return results | self._run(
             {path: text for path, text in excused.items() if text != results[path][0]}, False, stop
         )
+
+    def type_errors(self, files: Files, stop: Stop) -> dict[Path, list[Complaint]]:
+        """mypy sees copies, so where it cannot find an import, that says nothing about a test."""
+        if not (files and self._tool("mypy")):
+            return {}
+        host, jail = self._host, self._host.jail()
+        copies = {jail.scratch / f"test_jstc_{number}.py": path for number, path in enumerate(files)}
+        for copy, path in copies.items():
+            copy.write_bytes(encoded(files[path]))
+        options = [f"--cache-dir={os.devnull}", "--follow-imports=silent", "--no-pretty", "--no-color-output"]
+        said = host.sandbox.run([host.python, "-I", "-m", "mypy", *options, *copies], jail, _SECONDS, stop).stdout
+        return {
+            path: [
+                Complaint(int(line), "mypy:", message)
+                for line, message in re.findall(rf"{copy.name}:(\d+):[\d:]* error: (.*)", said)
+                if "[import" not in message
+            ]
+            for copy, path in copies.items()
+        }
 
     def imports(self, path: Path, text: str) -> str:
         """A block of imports, sorted and formatted by itself."""
