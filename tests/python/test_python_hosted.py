@@ -3,6 +3,8 @@
 import pytest
 
 from jstc_tui.domain.language import never
+from jstc_tui.domain.suite import Conditions
+from jstc_tui.sandbox import Sandbox
 
 FILES = {
     "pytest.ini": """
@@ -37,6 +39,7 @@ FILES = {
             cleared.append(1)
             if os.path.exists(settings.CACHE):
                 shutil.rmtree(settings.CACHE)
+        def release(): return getattr(settings, "version", "unknown")
         def litter(): open("notes.txt", "w").close()
         def spin():
             while True: pass
@@ -84,6 +87,10 @@ def test_what_a_conftest_imports_is_still_rehearsed(lab):
     assert [lab.runner.observe(case, 2).status for case in cases] == ["ok", "failed"]
 
 
+def test_only_sys_has_another_version_in_a_rehearsal(lab):
+    assert lab.runner.observe(lab.case("assert release() == 'unknown'"), 2).status == "ok"
+
+
 def test_a_test_is_not_saved_if_its_own_copies_escape_a_fixture(lab):
     test = lab.test("clear()")
     assert test.stateful and "own copies" in lab.adapter.objections([test], never)[test.id]
@@ -105,3 +112,11 @@ def test_a_conftest_that_fails_is_reported_once(open_lab):
     lab = open_lab({"a.py": "def f(): pass", "b.py": "def g(): pass", "conftest.py": "import not_installed"})
     (skipped,) = lab.index.skipped
     assert "No module named 'not_installed'" in skipped.reason and not any(file.loads for file in lab.index.files)
+
+
+def test_new_files_run_beside_saved_ones_under_landlock(open_lab, monkeypatch):
+    monkeypatch.setattr(Sandbox, "detect", lambda allow_none: Sandbox("landlock"))
+    text = "def test_it(): pass\n"
+    lab = open_lab({"a.py": "def f(): pass", "tests/jstc/test_saved.py": text})
+    files = {lab.project / "tests/jstc" / name: text for name in ("test_saved.py", "test_new.py")}
+    assert lab.adapter.run(files, Conditions(), never).passed.keys() == {(path, "test_it") for path in files}
