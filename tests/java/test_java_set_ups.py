@@ -14,7 +14,7 @@ from jstc_tui.domain.tests import Test
 from jstc_tui.generation.search import Search
 from jstc_tui.languages.java.build import Build
 from jstc_tui.languages.java.build_tool import Module
-from jstc_tui.languages.java.junit import Dialect, dialect_of, missing_to_run
+from jstc_tui.languages.java.junit import Dialect, can_launch, dialect_of, missing_to_run
 from jstc_tui.languages.java.suite.building import advice
 from jstc_tui.languages.java.tools import download
 from jstc_tui.oracle import Keeper
@@ -199,6 +199,7 @@ def test_the_launcher_has_the_version_of_the_projects_platform():
     jars = ["junit-jupiter-api-5.9.0", "junit-jupiter-engine-5.9.0", "junit-platform-commons-1.9.0"]
     jars.append("junit-platform-engine-1.9.0")
     assert missing_to_run(f"/m/{jar}.jar" for jar in jars) == ["org.junit.platform:junit-platform-launcher:1.9.0"]
+    assert can_launch([*jars, "junit-platform-launcher.jar"]) and not can_launch(["junit-jupiter-api.jar"])
 
 
 def test_advice_for_junit_5_files_keeps_junit_4_tests_running():

@@ -60,9 +60,9 @@ class Host:
     def for_tests(self, entries: str) -> str:
         """The project's classpath with its own JUnit, or with jstc's where that is not whole."""
         classes, _, libraries = entries.partition(os.pathsep)
-        console, is_whole = self.tools.jars[CONSOLE], not junit.missing_to_run(self.build.classpath)
-        has_jupiter = junit.has_jupiter(Path(entry).name for entry in self.build.classpath)
-        before, after = [console] * (has_jupiter and not is_whole), [console] * (not has_jupiter)
+        console, jars = self.tools.jars[CONSOLE], [Path(entry).name for entry in self.build.classpath]
+        has_jupiter = junit.has_jupiter(jars)
+        before, after = [console] * (has_jupiter and not junit.can_launch(jars)), [console] * (not has_jupiter)
         return classpath(filter(None, [classes, *before, libraries, *after, *self.lent_mockito]))
 
     def java(self, jail: Jail, main: str, *options: str, runs_tests: bool = False) -> list[str]:

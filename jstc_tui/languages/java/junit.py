@@ -9,6 +9,7 @@ _JUNIT_4 = re.compile(r"junit(?:-dep)?(?:-([34])\.(\d+).*)?\.jar")
 _MOCKITO = re.compile(r"mockito-core(?!-1\.)")  # the first version lacks the matchers that tests use
 _PLATFORM = re.compile(r"junit-platform-commons-(\d.*)\.jar")
 _JUPITER = re.compile(r"junit-jupiter-api-(\d.*)\.jar")
+_RUNNERS = ("junit-platform-launcher", "junit-platform-engine", "junit-jupiter-engine")
 _IMPORTS_JUNIT_4 = re.compile(r"^import (static )?(org\.junit\.[A-Z*]|junit\.framework\.)", re.MULTILINE)
 
 
@@ -51,6 +52,11 @@ def has_mockito(jars: Iterable[str]) -> bool:
 
 def jupiter_version(jars: Iterable[str]) -> str:
     return next((found[1] for found in map(_JUPITER.fullmatch, jars) if found), "")
+
+
+def can_launch(jars: Sequence[str]) -> bool:
+    """Whether they have all that runs JUnit 5 or 6."""
+    return all(any(name.startswith(artifact) for name in jars) for artifact in _RUNNERS)
 
 
 def missing_to_run(classpath: Iterable[str]) -> list[str]:
