@@ -215,7 +215,7 @@ def test_an_unbuilt_module_package_is_confirmed_under_mocha(host_for, case_proje
         suite = Saving.of(language, language.analyser.index(), None)
         test = Test("a", "src/index.ts:toMinutes", "adds", case_of("toMinutes", Lit("1:05"), returns=Lit(65)), "search")
         assert not suite.failures([replace(test, stateful=True)])
-        assert suite.planned([test]).command == "npx mocha --import tsx test/jstc/*.test.ts"
+        assert suite.planned([test]).command == "npx mocha --import=tsx test/jstc/*.test.ts"
         assert any("--save-dev tsx" in line for line in suite.planned([test]).advice)
 
 

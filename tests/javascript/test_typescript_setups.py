@@ -149,3 +149,16 @@ def test_plain_functions_beside_jsx_in_a_js_file_are_indexed(opened):
     assert [(one.file, one.line, one.reason) for one in index.skipped] == [
         ("src/index.js", 3, "Rule needs a browser: it renders JSX")
     ]
+
+
+def test_mocha_loads_typescript_through_the_options_that_its_script_gives_to_node(opened):
+    host, language = opened({
+        "package.json": {"type": "module", "scripts": {"test": "mocha --import=tsx 'test/**/*.test.ts'"}},
+        "tsconfig.json": {"compilerOptions": STRICT | {"module": "nodenext"}},
+        "src/index.ts": TWICE,
+    })  # fmt: skip
+    index = language.analyser.index()
+    language.runner.prepare(index)
+    (function,) = index.public
+    (outcome,) = language.runner.probe([Case((Call("v0", function.access, (Lit(4),)),))])
+    assert outcome.status == "ok" and outcome.covered and not index.skipped

@@ -49,7 +49,7 @@ class Hosting:
     def __init__(self, root: Path, launcher: Launcher, sources: Sequence[str], stop: Stop) -> None:
         self._root, self._launcher, self._sources, self._stop = root, launcher, sources, stop
         self.host, self.runner = launcher.host, launcher.runner
-        self._cache: Path | None = None  # what the latest worker has compiled
+        self.cache: Path | None = None  # where the first worker keeps what it compiles, for the others to copy
 
     @classmethod
     def of(cls, host: Host, sources: Sequence[str], compiles: bool, stop: Stop) -> "Hosting | None":
@@ -70,9 +70,9 @@ class Hosting:
 
     def start(self, script: str, jail: Jail, project: int) -> tuple[Worker, list[Contact]]:
         """`jail` is one of `self.host`. Also gives what the sources that set-up files loaded have touched."""
-        if self._cache and self._cache.is_dir():
+        if self.cache and self.cache.is_dir():
             with suppress(OSError):  # its worker may still be writing to it
-                shutil.copytree(self._cache, jail.scratch / "cache", symlinks=True)
+                shutil.copytree(self.cache, jail.scratch / "cache", symlinks=True)
         worker = self.host.sandbox.start(*self._launcher.launch(jail, Plan(serves=script, project=project)))
         greeting = _Greeting()
         try:
@@ -81,8 +81,8 @@ class Hosting:
         except WorkerLost as lost:
             cause = last_words(lost.output_tail) if lost.ended == "exited" else f"it reached the {lost.ended} limit"
             raise NotHosted(cause, _inputs(greeting)) from None
-        if self._cache is None:
-            self._cache = jail.scratch / "cache"
+        if self.cache is None:
+            self.cache = jail.scratch / "cache"
         return worker, _inputs(greeting)
 
     @cached_property

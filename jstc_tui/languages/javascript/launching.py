@@ -108,7 +108,7 @@ class Launcher:
         files = [] if plan.own else list(map(str, plan.files))
         if self.runner == "node":
             return [str(self.host.node), str(HARNESS / "in-order.cjs"), *files]
-        node, path = program(self.host, self.runner)
+        node, path = program(self.host, self.runner, in_one_process=False)
         start, words = [node, *own_node_options(script, self.runner)], self._kept(own_words(script, self.runner))
         if self.runner == "jest":
             ours = "--runInBand --ci --forceExit --coverage=false --watchman=false --bail=0 --reporters=default"
@@ -118,7 +118,7 @@ class Launcher:
         if self.runner == "vitest":
             ours = "--no-file-parallelism --no-cache --coverage.enabled=false --reporter=dot"
             return [*start, path, "run", *words, *ours.split(), f"--reporter={HARNESS / 'runners/vitest-files.mjs'}"]
-        ours = "--exit --no-parallel --no-watch --no-bail --no-check-leaks --retries 0 --reporter dot"
+        ours = "--exit --no-parallel --watch=false --no-bail --no-check-leaks --retries 0 --reporter dot"
         timeout = ["--timeout", str(plan.timeout)] if plan.timeout else []
         return [*start, path, *files, *words, *ours.split(), *timeout]
 

@@ -59,10 +59,12 @@ def config_file(project: Path, runner: str) -> Path | None:
     return next((file for file in files if not Checkout(project).hides(file)), None)
 
 
-def program(host: Host, runner: str) -> list[str]:
+def program(host: Host, runner: str, in_one_process: bool = True) -> list[str]:
+    """Mocha heeds options for Node only if it may start a second process."""
     folder = installed(host.project, runner) or host.tools / "node_modules" / runner
     package = Manifest(folder)
-    script = package.text("bin") or package.table("bin").get(f"_{runner}") or package.table("bin").get(runner, "")
+    scripts = package.table("bin")
+    script = package.text("bin") or scripts.get(f"_{runner}" * in_one_process) or scripts.get(runner, "")
     return [str(host.node), str(folder / script)]
 
 

@@ -62,7 +62,8 @@ class JsRunner(WorkerClient):
                     break
             else:
                 self._note(inputs)
-                return worker, jail.scratch / "tmp"  # the next one can use what it has compiled
+                has_cache = self._hosting.cache == jail.scratch / "cache"
+                return worker, jail.scratch / "tmp" if has_cache else jail.scratch
         if self._compiled is None:
             self._compiled = compile_project(self._host, self._index, self.instrumented.parent, never)
         jail = self._jail(self._host, stage, self._compiled)

@@ -75,7 +75,8 @@ class Commands:
         project, runner = conventions.project, conventions.runner
         listed = " ".join(map(self._shown, sorted(self.files)))
         matching = f"{folder}/{pattern}" if folder and (pattern := _pattern(self.files)) else listed
-        loader = "--import tsx " * conventions.needs_tsx
+        # Mocha passes an option on to Node only as one word.
+        loader = ("--import=tsx " if runner == "mocha" else "--import tsx ") * conventions.needs_tsx
         env = "".join(f"{name}={shlex.quote(value)} " for name, value in conventions.tsx_settings.items() if loader)
         if runner == "mocha":
             flags = f"{loader}{'--exit ' * self.stays_open}{'--no-config --no-package ' * (not self.is_writable)}"
