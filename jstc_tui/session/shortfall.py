@@ -35,7 +35,7 @@ def skipped_by_cause(skipped: Iterable[Skipped]) -> list[str]:
     causes: dict[str, list[Skipped]] = {}
     for one in sorted(skipped, key=lambda one: one.reason.startswith("imports ")):
         causes.setdefault(_PARTICULARS.sub("", one.reason), []).append(one)
-    lines = []
+    lines: list[str] = []
     for cause, group in causes.items():
         places = list({one.file: place(one.file, one.line) for one in reversed(group)}.values())[::-1]
         if len(places) == 1:

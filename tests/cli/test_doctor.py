@@ -103,4 +103,4 @@ def test_a_broken_set_up_is_named(home, tmp_path):
     files = {"package.json": '{"jest": {"setupFiles": ["./gone.js"]}}', "a.js": "exports.one = () => 1;\n"}
     (write_files(tmp_path, files) / "node_modules").symlink_to(NODE_MODULES)
     (finding,) = runners.examine(tmp_path, Settings(), home)
-    assert finding.state == "problem" and "Validation Error" in finding.detail, finding
+    assert finding.state == "problem" and "gone.js" in finding.detail, finding

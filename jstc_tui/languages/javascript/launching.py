@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -117,7 +118,10 @@ class Launcher:
             return [*start, "--experimental-vm-modules", path, *words, *timeout]
         if self.runner == "vitest":
             ours = "--no-file-parallelism --no-cache --coverage.enabled=false --reporter=dot"
-            return [*start, path, "run", *words, *ours.split(), f"--reporter={HARNESS / 'runners/vitest-files.mjs'}"]
+            # Newer Vite reads no file outside the project, but leaves those in a node_modules to Node.
+            (packages := scratch / "reporter/node_modules").mkdir(parents=True)
+            reporter = shutil.copy(HARNESS / "runners/vitest-files.mjs", packages)
+            return [*start, path, "run", *words, *ours.split(), f"--reporter={reporter}"]
         ours = "--exit --no-parallel --watch=false --no-bail --no-check-leaks --retries 0 --reporter dot"
         timeout = ["--timeout", str(plan.timeout)] if plan.timeout else []
         return [*start, path, *files, *words, *ours.split(), *timeout]

@@ -123,6 +123,7 @@ def settings_of(project: Path, runner: str) -> str:
 
 def last_words(*outputs: str) -> str:
     """The line of a runner's output that best says why it gave up."""
-    lines = [line.strip() for line in safe("\n".join(outputs)).splitlines() if line.strip()]
+    said = re.sub(r"(?<=Error:)\s*\n\s*", " ", safe("\n".join(outputs)))  # Jest's words follow a heading
+    lines = [line.strip() for line in said.splitlines() if line.strip()]
     errors = [line for line in lines if re.search(r"Error\b.*:|^Cannot find", line) and not line.startswith("at ")]
     return (errors or lines or ["the test runner ended without a word"])[0][:300]

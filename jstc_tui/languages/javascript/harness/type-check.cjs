@@ -12,6 +12,7 @@ const { repairer } = require('./type-repairs.cjs');
 const MAX_ROUNDS = 12; // the compiler reports one wrong argument of a call at a time
 const DECLARATIONS = /\.d\.[cm]?ts$/;
 const RUNNER_GLOBAL = /^Cannot find name '(describe|it|suite|test|beforeEach|afterEach|setup|teardown|expect|jest|vi)'/;
+const USES_NODE = /node:|\b(assert|require|process|Buffer|URL|set(Immediate|Timeout)|__dirname|import\.meta)\b/;
 const USUAL_OPTIONS = { strict: true, target: 'es2022', module: 'esnext', moduleResolution: 'node', esModuleInterop: true };
 
 const project = createRequire(path.resolve('package.json'));
@@ -42,8 +43,11 @@ const installed = request.types.filter((name) => attempt(() => project.resolve(`
 if (!installed.includes('node')) ambient.push(path.join(path.dirname(tools.resolve('@types/node/package.json')), 'index.d.ts'));
 
 // A `types` list hides the packages that it leaves out, unless a file asks for them.
-const directives = installed.filter((name) => options.types?.includes(name) === false).map((name) => `/// <reference types="${name}" />\n`);
-const withDirectives = (text) => text.replace(/^(\/\/.*\n)*/, `$&${directives.filter((line) => !text.includes(line)).join('')}`);
+const hidden = installed.filter((name) => options.types?.includes(name) === false);
+function withDirectives(text) {
+  const wanted = hidden.filter((name) => name !== 'node' || USES_NODE.test(text)).map((name) => `/// <reference types="${name}" />\n`);
+  return text.replace(/^(\/\/.*\n)*/, `$&${wanted.filter((line) => !text.includes(line)).join('')}`);
+}
 
 const read = (file) => texts.get(file) ?? ts.sys.readFile(file);
 const service = ts.createLanguageService({

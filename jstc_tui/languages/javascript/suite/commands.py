@@ -10,7 +10,6 @@ from pathlib import Path
 
 from jstc_tui.languages.javascript.analysis.packages import Package
 from jstc_tui.languages.javascript.own_runner import config_file, installed, last_words, runner_in
-from jstc_tui.languages.javascript.suite import runners
 from jstc_tui.languages.javascript.suite.conventions import Conventions
 from jstc_tui.languages.javascript.suite.listing import Answer
 from jstc_tui.languages.project_files import text_of
@@ -89,7 +88,9 @@ class Commands:
         where = folder or listed
         if not self.are_found:
             roots = " ".join(sorted({self._shown(file.parent) for file in self.files}))
-            where = f"--roots {roots} {shlex.join(runners.jest_match(project, self.files))}"
+            patterns = [pattern] if (pattern := _pattern(self.files)) else sorted({file.name for file in self.files})
+            # Without a value, the first option clears the project's own, which Jest refuses beside the second.
+            where = f"--roots {roots} --testRegex --testMatch {shlex.join(f'**/{one}' for one in patterns)}"
         options = "NODE_OPTIONS=--experimental-vm-modules " * self.has_modules
         return f"{options}npx jest {'--forceExit ' * self.stays_open}{where}"
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from jstc_tui.domain.code import Index
@@ -22,8 +22,9 @@ from jstc_tui.languages.project_files import text_of
 
 TEST_FOLDERS = ("test", "tests", "__tests__", "spec")
 _SAMPLED_FILES = 12
+_SAMPLED_IMPORTS = 30
 _STRING_OR_COMMENT = re.compile(r"""//.*|/\*[\s\S]*?\*/|`[^`]*`|(["'])(?:\\.|(?!\1).)*\1""")
-_RELATIVE_IMPORT = re.compile(r"""from ['"]\.[^'"]*?(\.[jt]s)?x?['"]""")
+_IMPORT = re.compile(r"""from ['"]([^'"]*?)(\.[jt]s)?x?['"]""")
 _SIMPLE_STATEMENT = re.compile(r"^\s*(?:const|let|var|return|import|throw)\b.*[\w)\]](;?)[ \t]*$", re.MULTILINE)
 
 
@@ -64,7 +65,7 @@ class Conventions:
         start = next((above for above in reversed((folder, *folder.parents)) if above.resolve() == real), None)
         folder = real / folder.relative_to(start) if start else folder.resolve()
         compiled = frozenset(file.path for file in index.files if file.language in COMPILED_LANGUAGES and file.loads)
-        style, suffix = _style(root, index), _import_suffix(root, index, runner)
+        style, suffix = _style(root, index), _import_suffix(root, index, runner, tsconfig)
         return cls(real, project.resolve(), folder, runner, style, compiled, suffix, tsconfig, out is not None)
 
     def for_script(self) -> "Conventions":
@@ -148,10 +149,13 @@ def _test_folder(root: Path, project: Path, index: Index, config: TsConfig) -> s
     return folder
 
 
-def _import_suffix(project: Path, index: Index, runner: str) -> str:
+def _import_suffix(project: Path, index: Index, runner: str, config: TsConfig) -> str:
     suffixes: Counter[str] = Counter({"" if runner == "jest" else ".js": 0})
-    for file in [file for file in index.files if is_typescript(file.path) and file.imports][:_SAMPLED_FILES]:
-        suffixes.update(_RELATIVE_IMPORT.findall(text_of(project / file.path)))
+    own = (".", *filter(None, (alias.partition("*")[0] for alias in config.options.get("paths", ()) if "*" in alias)))
+    imports = (
+        found for path in filter(is_typescript, index.paths) for found in _IMPORT.findall(text_of(project / path))
+    )
+    suffixes.update(islice((suffix for name, suffix in imports if name.startswith(own)), _SAMPLED_IMPORTS))
     return suffixes.most_common(1)[0][0]
 
 

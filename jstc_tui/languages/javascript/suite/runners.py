@@ -2,11 +2,10 @@
 
 import json
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from jstc_tui.languages.javascript.own_runner import installed, settings_of
+from jstc_tui.languages.javascript.own_runner import installed
 from jstc_tui.languages.javascript.suite.conventions import Conventions
 
 # node:test has no limit of its own.
@@ -36,17 +35,3 @@ def counted(scratch: Path) -> set[int]:
         with suppress(ValueError, TypeError):
             covered.update(json.loads(file.read_bytes()))
     return covered
-
-
-def _sets(project: Path, runner: str, options: str) -> bool:
-    return re.search(rf"\b({options})[\"']?\s*:", settings_of(project, runner)) is not None
-
-
-def jest_match(project: Path, files: Sequence[Path]) -> list[str]:
-    ending = "[jt]s" if any(file.suffix == ".ts" for file in files) else "js"
-    # Jest refuses to have both options.
-    return (
-        ["--testRegex", rf"\.test\.[cm]?{ending}$"]
-        if _sets(project, "jest", "testRegex")
-        else ["--testMatch", f"**/*.test.*{ending}"]
-    )

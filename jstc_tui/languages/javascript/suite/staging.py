@@ -10,6 +10,7 @@ from tree_sitter import Node
 from jstc_tui.languages.javascript.analysis.syntax import callee, parameters, string, text
 from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.suite.conventions import Conventions
+from jstc_tui.languages.javascript.suite.manners import behind_alias
 from jstc_tui.languages.javascript.suite.render import as_url
 from jstc_tui.languages.javascript.suite.script import Part, Script
 from jstc_tui.languages.splicing import Edit, inserting, replacing, spliced, spliced_within
@@ -21,7 +22,7 @@ def staged(
     """A test reports as "`copy.name` position". `moved` has the other files that run from a copy."""
     runner = conventions.runner
     ids = {part.statement: f"{copy.name} {position}" for position, part in enumerate(script.tests.values())}
-    edits = [*_relocating(script, path.parent, copy.parent, moved, runner), *_watching(script, ids, runner)]
+    edits = [*_relocating(script, path.parent, copy.parent, moved, conventions), *_watching(script, ids, runner)]
     body = _reversed(script, script.root, script.root, edits) if in_reverse else spliced(script.source, edits)
     is_module = copy.suffix in (".mjs", ".mts") or (copy.suffix == ".ts" and conventions.prefers_import)
     opening = "import $os from 'os';" if is_module else "const $os = require('os');"
@@ -42,11 +43,18 @@ def staged(
 
 def relocated(script: Script, path: Path, copy: Path, moved: Mapping[Path, Path], conventions: Conventions) -> str:
     """The same without the watch."""
-    edits = list(_relocating(script, path.parent, copy.parent, moved, conventions.runner))
+    edits = list(_relocating(script, path.parent, copy.parent, moved, conventions))
     return "// @ts-nocheck\n" * is_typescript(path.name) + spliced(script.source, edits)
 
 
-def _relocating(script: Script, home: Path, folder: Path, moved: Mapping[Path, Path], runner: str) -> Iterator[Edit]:
+def _relocating(
+    script: Script, home: Path, folder: Path, moved: Mapping[Path, Path], conventions: Conventions
+) -> Iterator[Edit]:
+    runner = conventions.runner
+    # A plug-in may apply the compiler's aliases only to files in the project.
+    for node in {load.specifier for load in script.loads} - script.paths.keys() if runner == "vitest" else ():
+        if module := behind_alias(conventions, string(node)):
+            yield replacing(node, json.dumps(os.path.relpath(conventions.root / module, folder)))
     for node, is_url in script.paths.items():
         specifier, way = string(node), os.path.relpath(home, folder)
         way = as_url(way) if is_url and runner in ("mocha", "node") else way

@@ -54,7 +54,7 @@ function choose(vitest) {
     Object.assign(config, { fileParallelism: false, maxWorkers: 1, minWorkers: 1, testNamePattern: undefined });
     Object.assign(config.sequence, { shuffle: false, concurrent: false });
     // For a page, Vite serves no file from outside the project unless it is allowed to.
-    (project.vite ?? project.server).config.server.fs.allow.push(path.join(process.env.JSTC_PLAN, '../..'));
+    (project.vite ?? project.server).config.server.fs.allow.push(path.join(process.env.JSTC_PLAN, '../..'), path.dirname(__dirname));
     if (plan.timeout) config.testTimeout = plan.timeout;
     if (plan.mutants) config.setupFiles = [...config.setupFiles, plan.setUp];
     project.globTestFiles = async (filters) => {
