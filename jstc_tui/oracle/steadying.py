@@ -1,9 +1,10 @@
 """The stage that asserts: a case gets its surroundings, and every check that holds whenever and wherever it runs."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from jstc_tui.cases.surroundings import with_fixed_clock, with_variables_read
-from jstc_tui.domain.case import Case, Check, Lit
+from jstc_tui.domain.case import Call, Case, Check, Let, Lit, Ref, fixture_of, walk
 from jstc_tui.domain.language import Runner, syntax_of
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.oracle.assertions import Assertions
@@ -32,6 +33,8 @@ def passing(outcome: Outcome) -> Outcome:
 
 
 def steadied(runner: Runner, case: Case, probed: Outcome) -> Steady:
+    if races(case):
+        raise Refused("its calls race for a file")
     watched = case if case.opaque else exposed(case, probed, syntax_of(case, runner))
     full, outcome = _supplied(runner, controlled(watched, *probed.uses))
     if outcome.status != "ok" or not probed.covered <= outcome.covered:
@@ -45,6 +48,18 @@ def steadied(runner: Runner, case: Case, probed: Outcome) -> Steady:
     if isinstance(best, Refused):
         raise best
     return best
+
+
+def races(case: Case) -> bool:
+    """Whether a call's work on a file is still going on when one on another object starts. Only load would show it."""
+    files = {Ref(let.name) for let in case.statements if isinstance(let, Let) and fixture_of(let, "file")}
+    for call, following in pairwise(case.statements):
+        if isinstance(call, Call) and not call.settle and isinstance(following, Call):
+            has_file = any(value in files or fixture_of(value, "file") for value in walk(call))
+            objects = {call.name, getattr(call.callee, "name", call.name)}
+            if has_file and getattr(following.callee, "name", None) not in objects:
+                return True
+    return False
 
 
 def _supplied(runner: Runner, case: Case) -> tuple[Case, Outcome]:
