@@ -1,9 +1,11 @@
 """A project whose interpreter is newer than the one that runs jstc."""
 
-import sys
-from pathlib import Path
+import os
+import shutil
 
 import pytest
+
+from tests.conftest import CHECKOUT
 
 SOURCE = """
     type Names = list[str]
@@ -18,9 +20,9 @@ SOURCE = """
 
 @pytest.fixture(scope="module")
 def lab(open_lab):
-    beside = (*Path(sys.base_prefix).parent.glob("*/bin/python3.1[2-9]"), *Path("/usr/bin").glob("python3.1[2-9]"))
-    assert beside, "this test needs Python 3.12 or later, in /usr/bin or installed beside the one that runs it"
-    return open_lab({"modern.py": SOURCE, "broken.py": "type A = int\ndef f(:"}, python=str(max(beside)))
+    newer = shutil.which("python3.13", path=f"{CHECKOUT.tools / 'python3.13/bin'}{os.pathsep}{os.environ['PATH']}")
+    assert newer, "this test needs Python 3.13: run `make test`"
+    return open_lab({"modern.py": SOURCE, "broken.py": "type A = int\ndef f(:"}, python=newer)
 
 
 def test_its_sources_are_read_and_its_errors_are_its_own(lab):
