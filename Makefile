@@ -19,7 +19,7 @@ setup: $(ENVIRONMENT)
 
 test: test-setup
 	-@tests/install-programs
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(ENVIRONMENT) $(NODE_PACKAGES)
 	$(BIN)/ruff check .

@@ -24,7 +24,7 @@ def ended(call, project, *words):
 
 
 def test_a_run_that_finds_all_done_says_so_and_succeeds(call, tmp_path):
-    project = write_project(tmp_path, {"index.js": SIGN})
+    project = write_project(tmp_path, {"index.js": "exports.amount = (n) => (n ? 'some' : 'none');\n"})
     _, first = ended(call, project)
     code, second = ended(call, project, "--fresh", "--seed", 7, "--fail-under", 100)
     assert (first["added"], first["why"]) == (first["tests"], None)

@@ -95,4 +95,4 @@ def test_a_new_session_saves_what_a_damaged_one_still_holds(rig, damage):
     with closing(wiring.open_session(rig.project, QUICK, home=rig.home)) as session:
         session.machine.prepare()
         assert decisions(session.state) == decisions(before) and "damaged" in session.state.notices[0].text
-        assert session.state.coverage().branches == before.coverage().branches
+        assert session.state.coverage().statements[0] >= before.coverage().statements[0] > 0

@@ -95,10 +95,10 @@ def files_for(runner):
 
 @pytest.fixture(scope="module", params=["jest", "vitest", "mocha"])
 def language(request, host_for, tmp_path_factory):
-    host = host_for(write_project(tmp_path_factory.mktemp("shop"), files_for(request.param)))
+    host = host_for(write_project(tmp_path_factory.mktemp("above") / "shop", files_for(request.param)))
     modules = host.tools / "node_modules" if request.param == "mocha" else NODE_MODULES
     (host.project / "node_modules" / request.param).symlink_to(modules / request.param)
-    (host.project.parent / "node_modules").exists() or (host.project.parent / "node_modules").symlink_to(NODE_MODULES)
+    (host.project.parent / "node_modules").symlink_to(NODE_MODULES)
     with closing(JavaScript(host)) as opened:
         yield host, opened
 

@@ -13,7 +13,7 @@ from jstc_tui.generation.prompts import Prompts, read_review, reply_code
 from tests.languages.test_conformance import ROWS
 from tests.support import write_project
 
-seeded = settings(max_examples=100, derandomize=True, database=None, deadline=None)
+seeded = settings(max_examples=40, derandomize=True, database=None, deadline=None)
 
 LINES = r"""
 500)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.limits import SOURCE_BYTES
 from jstc_tui.domain.suite import Draft, Files
 from jstc_tui.languages.javascript.analysis.packages import Package
 from jstc_tui.languages.javascript.analysis.syntax import string
@@ -18,6 +19,7 @@ from jstc_tui.languages.javascript.suite.resident import Resident
 from jstc_tui.languages.javascript.suite.script import Script
 from jstc_tui.sandbox import WorkerLost
 from jstc_tui.sandbox.checkout import Checkout
+from jstc_tui.sandbox.checkout.products import read
 
 _PACKAGES = {"prettier": "prettier", "eslint": "eslint", "biome": "@biomejs/biome"}
 _SETTINGS = (".editorconfig", ".prettierrc*", "prettier.config.*", ".eslintrc*", "eslint.config.*", "biome.json*")
@@ -54,6 +56,8 @@ class Styling:
         folders = {tool: folder for tool, package in _PACKAGES.items() if (folder := installed(project, package))}
         if not any(file.match("biome.json*") for file in (*project.glob("biome.json*"), *above)):
             folders.pop("biome", None)
+        if "prettier" in folders and not _uses_prettier(project, folders["prettier"], above):
+            del folders["prettier"]
         self._tools = {tool: {"folder": folder, "words": _words(project, tool)} for tool, folder in folders.items()}
         if "eslint" in folders and "ESLINT_USE_FLAT_CONFIG=false" in str(Package(project).table("scripts")):
             self._tools["eslint"]["useFlatConfig"] = False
@@ -162,6 +166,13 @@ def _words(project: Path, tool: str) -> list[str]:
             with suppress(ValueError):
                 return shlex.split(found[1] or "")
     return []
+
+
+def _uses_prettier(project: Path, folder: Path, above: Sequence[Path]) -> bool:
+    """Another package may have brought it along, and its defaults are then nobody's style."""
+    manifests = (read(owner / "package.json", SOURCE_BYTES) for owner in (project, folder.parents[1]))
+    settings = (*project.glob("*prettier*"), *above)
+    return any(b"prettier" in text for text in manifests) or any("prettier" in file.name for file in settings)
 
 
 def _settings_above(project: Path) -> Iterator[Path]:

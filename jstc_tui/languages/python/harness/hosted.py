@@ -13,8 +13,8 @@ from typing import Any
 import pytest
 
 from . import guard, probes, pytest_session, world
+from .bare_host import Host
 from .errors import error_text
-from .hosts import Host
 from .loader import Project
 
 _STEP_LIMIT, _SECONDS = 20_000_000, 30.0  # of the project's own set-up

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from . import guard, hosts, needs, world
+from .bare_host import Host
 from .contacts import Guard, is_project_file
 from .errors import error_text, message_of
 from .kinds import kind_of
@@ -113,7 +114,7 @@ def _examine(file: str, project: Project, preloaded: set[str]) -> dict[str, Any]
     return {"exports": _exports(module, project), "all": names, **_needs(file, project, preloaded)}
 
 
-def _report(path: str, project: Project, host: hosts.Host) -> None:
+def _report(path: str, project: Project, host: Host) -> None:
     """One line for the host, then one for each module. A child goes on until one spoils or ends it."""
     files, preloaded = list(project.needs), set(sys.modules)
     with open(path, "a+", buffering=1, encoding="utf-8") as out:

@@ -18,6 +18,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import contacts, guard, hosts, inputs, machine, needs, probes, world
+from .bare_host import Host
 from .checks import broken_checks
 from .contacts import Guard
 from .definitions import MODULE
@@ -87,7 +88,7 @@ def _alarms(on: bool) -> None:
 
 
 class Server:
-    def __init__(self, project: Project, host: hosts.Host) -> None:
+    def __init__(self, project: Project, host: Host) -> None:
         self.project, self._host = project, host
         self._out = int(os.environ["JSTC_OUT"])
         self._unloadable: dict[str, Reply] = {}
