@@ -26,6 +26,7 @@ class Settings:
     steps: int | None = None
     only: tuple[str, ...] = ()  # patterns for function names and files
     changed: str | None = None  # a git revision: work only on functions that differ from it
+    measures_all: bool = False  # even with those two, the whole project is indexed and all its tests run
     shard: str | None = None  # "I/N": work only on that share of the files
     jobs: int = 1
     without: tuple[str, ...] = ()

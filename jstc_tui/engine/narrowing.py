@@ -21,7 +21,8 @@ class Narrowing:
     """The sketch only says what to index. What is chosen is always read from the index."""
 
     def __init__(self, ports: Ports, settings: Settings, stop: Stop, has_imported: bool) -> None:
-        self._needs_all = has_imported or bool(settings.use_cases)  # such tests and use cases may name any source
+        # Imported tests and use cases may name any source.
+        self._needs_all = has_imported or bool(settings.use_cases) or settings.measures_all
         self._project, self._analyser, self._settings = ports.project, ports.language().analyser, settings
         self._lines = None if settings.changed is None else ports.changed_lines(settings.changed)
         self._sketch, self._stop = self._analyser.sketch(), stop

@@ -130,11 +130,13 @@ def test_a_renamed_file_takes_its_tests_along_and_a_new_one_gets_some(tmp_path, 
         code = invoke(["run", str(clone), *flags, *words, "--changed"])
         return code, json.loads(capsys.readouterr().out.splitlines()[-1])
 
-    code, said = run("--fail-under", "90")
+    code, said = run()
     assert (code, said["scope"], said["added"]) == (0, [], 0)
+    code, said = run("--fail-under", "90")
+    assert (code, said["scope"], said["added"]) == (1, None, 0) and 0 < said["statements"] < 90
     git(clone, "mv", "src/old.js", "src/kept.js"), git(clone, "rm", "lib/price.js")
     (clone / "src/new.js").write_text("exports.fresh = () => 3;\n")
-    code, said = run("--fail-under", "90", "--lcov", str(tmp_path / "lcov"))
+    code, said = run("--lcov", str(tmp_path / "lcov"))
     assert (code, said["scope"], said["tested"]) == (0, ["src/kept.js", "src/new.js"], ["fresh"])
     assert [one["source"] for one in said["moved"]] == ["src/kept.js"] and not said["removed"] and not said["changed"]
     assert saved_files(clone).keys() ^ saved_files(project).keys() == {"old.test.js", "kept.test.js", "new.test.js"}
@@ -147,7 +149,7 @@ def test_narrowed_shards_with_jobs_merge_to_the_same_files(tmp_path, home, capsy
     flags = ["--model", "none", "--without", "search", "--only", "price.js", "--jobs", "2", "--shard", "1/1"]
     assert invoke(["run", str(project), *flags, "--export", exported]) == 0
     assert "A job failed" not in capsys.readouterr().err
-    assert invoke(["merge", str(clone), exported, "--json", "--fail-under", "90"]) == 0
+    assert invoke(["merge", str(clone), exported, "--json"]) == 0
     assert json.loads(capsys.readouterr().out.splitlines()[-1])["scope"] == ["lib/price.js", "src/price.js"]
     assert saved_files(clone) == saved_files(project) != {}
 

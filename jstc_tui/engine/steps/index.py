@@ -36,7 +36,7 @@ def carry_over(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
 def index_sources(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     narrowing = _narrowing(tools)
     _load(tools, _index(tools, narrowing))
-    if narrowing:
+    if narrowing and not tools.settings.measures_all:
         _narrow_suite(tools, narrowing)
     index, within = tools.index, tools.suite.scope
     files, chosen = _tables(index, tools.goals), tuple(sorted(within.chosen)) if within else None

@@ -40,9 +40,10 @@ def flags(command: Callable[..., Any]) -> Callable[..., Any]:
 
 class Ending:
     def __init__(self, given: dict[str, Any]) -> None:
-        """Takes its own flags out of `given`."""
+        """Takes its own flags out of `given`, and leaves the setting that they imply."""
         self.as_json: bool = given.pop("as_json")
         self._fail_under: float | None = given.pop("fail_under")
+        given["measures_all"] = self._fail_under is not None
         self._files: dict[str, Path] = {kind: file for kind in _FILES if (file := given.pop(kind))}
         for kind, file in self._files.items():  # now, rather than after the work
             folder = next(parent for parent in file.absolute().parents if os.path.exists(parent))
