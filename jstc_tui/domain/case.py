@@ -10,7 +10,9 @@ from jstc_tui.domain.fixtures import KINDS, Kind
 from jstc_tui.domain.records import record
 
 Scalar = None | bool | int | float | str
-TOLERANCE = 1e-6  # of a `close` check, relative to the expected number or, for a tiny one, to this
+# Of a `close` check, relative to the expected number or, for a tiny one, to this. Tests leave pytest's to its default,
+# which is the same, and the conformance suite holds them together.
+TOLERANCE = 1e-6
 
 
 @record
