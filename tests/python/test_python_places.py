@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import subprocess
 
 import pytest
 
@@ -63,3 +64,11 @@ def test_poetrys_own_folder_is_searched(tmp_path, monkeypatch):
     make(tmp_path, {f"envs/{folder}/bin/python": "" for folder in folders})
     monkeypatch.setenv("POETRY_VIRTUALENVS_PATH", str(tmp_path / "envs"))
     assert find_python(tmp_path / "shop") == tmp_path / "envs" / folders[0] / "bin/python"
+
+
+def test_settings_and_conftests_that_git_ignores_are_passed_over_above_the_project_too(tmp_path):
+    files = {".gitignore": "pytest.ini\nconftest.py\n", "pytest.ini": "[pytest]\nenv = KEY=real\n", "conftest.py": ""}
+    make(tmp_path, files | {"tox.ini": "[pytest]\n", "shop/tests/conftest.py": "", "shop/cart.py": ""})
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    settings = PytestSettings(tmp_path / "shop")
+    assert settings.above == [tmp_path / "tox.ini"] and not settings.conftests(tmp_path / "shop/tests")

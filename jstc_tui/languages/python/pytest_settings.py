@@ -8,11 +8,12 @@ import shlex
 import tomllib
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatch
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.languages.project_files import project_files, text_of
+from jstc_tui.sandbox.checkout import Checkout
 
 # In pytest's order, each with its section.
 _FILES = {
@@ -45,16 +46,27 @@ def folders_up(project: Path) -> Iterator[Path]:
         yield folder
 
 
-def is_plain_file(path: Path) -> bool:
-    """A link could bring any file into the sandbox's view."""
-    return path.is_file() and not path.is_symlink()
+class Shown:
+    """Which files of settings, in a project or above it, confined code may see."""
+
+    def __init__(self, project: Path) -> None:
+        self._project, self._checkout = project, cache(Checkout)
+
+    def __call__(self, path: Path) -> bool:
+        """Not one that Git ignores, nor a link, which could bring any file into view."""
+        if not path.is_file() or path.is_symlink():
+            return False
+        if path.is_relative_to(self._project):
+            return not self._checkout(self._project).hides(path)
+        top = next((folder for folder in path.parents if (folder / ".git").exists()), path.parent)
+        return not self._checkout(top).hides(path)
 
 
 class PytestSettings:
     def __init__(self, project: Path, out: Path | None = None) -> None:
-        self._project, self._out = project, out
+        self._project, self._out, self._is_shown = project, out, Shown(project)
         files = (folder / name for folder in folders_up(project) for name in _FILES)
-        found = ((file, values) for file in filter(is_plain_file, files) if (values := _read(file)) is not None)
+        found = ((file, values) for file in filter(self._is_shown, files) if (values := _read(file)) is not None)
         first = next(found, None)
         self.file = first[0] if first else None
         self._values = first[1] if first else {}
@@ -70,14 +82,18 @@ class PytestSettings:
     def conftests(self, folder: Path) -> list[Path]:
         """Those that apply to tests in it, the nearest first."""
         files = (one / "conftest.py" for one in (folder, *folder.parents))
-        return [file for file in files if file in self.above or (file.is_relative_to(self._project) and file.is_file())]
+        return [
+            file
+            for file in files
+            if file in self.above or (file.is_relative_to(self._project) and self._is_shown(file.resolve()))
+        ]
 
     @cached_property
     def above(self) -> list[Path]:
         """The files outside the project that pytest reads."""
         folders = (folder for folder in self._project.parents if folder.is_relative_to(self.root))
         files = (*(folder / "conftest.py" for folder in folders), *filter(None, [self.file]))
-        return [file for file in files if is_plain_file(file) and not file.is_relative_to(self._project)]
+        return [file for file in files if not file.is_relative_to(self._project) and self._is_shown(file)]
 
     @property
     def apply(self) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from jstc_tui.domain.errors import Stop
@@ -11,6 +12,7 @@ from jstc_tui.domain.generated import HEADER, has_header
 from jstc_tui.domain.suite import Files
 from jstc_tui.languages.java.build import left_out
 from jstc_tui.languages.java.host import JVM_OPTIONS, Host
+from jstc_tui.sandbox.checkout import Checkout
 
 _GOALS = {
     "spring-javaformat": "io.spring.javaformat:spring-javaformat-maven-plugin:apply",
@@ -56,7 +58,8 @@ class Formatter:
         jail = replace(host.jail(home, repository, Path("/etc/maven")), env=environment)
         mirror = jail.scratch / "project"
         try:
-            shutil.copytree(host.project, mirror, symlinks=True, ignore=_not_settings, copy_function=os.symlink)
+            ignore = partial(_not_settings, Checkout(host.project).hidden)
+            shutil.copytree(host.project, mirror, symlinks=True, ignore=ignore, copy_function=os.symlink)
             if (host.project / ".git").is_dir():  # Spotless may compare with a branch
                 (mirror / ".git").symlink_to(host.project / ".git")
             copies = {
@@ -69,15 +72,17 @@ class Formatter:
             maven = [str(home / "bin/mvn"), "-B", "-q", "-o", "-f", str(mirror), f"-Dmaven.repo.local={repository}"]
             done = host.sandbox.run([*maven, *_OPTIONS, *goals], jail, _SECONDS, stop)
             return {path: copy.read_text("utf-8") for path, copy in copies.items()} if done.code == 0 else {}
+        except OSError:
+            return {}
         finally:
             shutil.rmtree(jail.scratch, ignore_errors=True)
 
 
-def _not_settings(folder: str, names: list[str]) -> list[str]:
+def _not_settings(hidden: frozenset[Path], folder: str, names: list[str]) -> list[str]:
     """Nor any link, through which a copy could be written outside the mirror."""
     linked = (name for name in names if os.path.islink(os.path.join(folder, name)))
     return [
-        *left_out(frozenset(), folder, names),
+        *left_out(hidden, folder, names),
         *linked,
         *(name for name in names if name.endswith((".java", ".git"))),
     ]

@@ -47,6 +47,8 @@ class Places:
         tests = {
             (_package(text), PurePosixPath(path).stem) for path, text in self._tests.items() if not has_header(text)
         }
+        others = (path for path in layout.files_of(self._host.project) if path.endswith((".kt", ".groovy", ".scala")))
+        tests |= {(_package(text_of(self._host.project / path)), PurePosixPath(path).stem) for path in others}
         return tests | {(file.format, PurePosixPath(file.path).stem) for file in self._index.files}
 
     @cached_property

@@ -18,7 +18,7 @@ function supply(settings, logs) {
   discarded = String(logs);
   unguarded(() => {
     keepLogs();
-    keepLogs = logs.length > 0 ? require('./support.cjs').discardLogs(...logs) : () => {};
+    keepLogs = logs.length > 0 ? require('./support.cjs').divertLogs(...logs) : () => {};
   });
 }
 

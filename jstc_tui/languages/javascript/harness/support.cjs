@@ -278,11 +278,13 @@ function printed() {
 }
 
 /** Folders at or below these paths are not made, and what is appended there is lost, until the result is called. */
-function discardLogs(...names) {
+function divertLogs(...names) {
+  // A folder above the project may have such a name too.
+  const below = (file) => [process.cwd(), __dirname].map((start) => `/${path.relative(start, file)}/`);
   const isLog = (file) =>
     typeof file === 'string' &&
     !file.startsWith(tempRoot) &&
-    names.some((name) => `${path.resolve(file)}/`.includes(`/${name}/`));
+    names.some((name) => below(file).every((way) => way.includes(`/${name}/`)));
   const appends = (options) => /^a/.test(typeof options === 'string' ? options : options?.flags);
   const nowhere = (file, ...rest) => [isLog(file) ? os.devNull : file, ...rest];
   const existing = (file, ...rest) => {
@@ -305,8 +307,21 @@ function discardLogs(...names) {
   };
 }
 
+/** The same for a whole file of tests. Jest's files share `fs`, and it runs no hook in one whose tests are filtered out. */
+function discardLogs(...names) {
+  let restore = divertLogs(...names);
+  if (globalThis.beforeAll && process.env.JEST_WORKER_ID) {
+    const loaded = new Promise((resolve) => require('timers').setImmediate(resolve)).then(restore);
+    globalThis.beforeAll(async () => {
+      await loaded;
+      restore = divertLogs(...names);
+    });
+  }
+  return () => restore();
+}
+
 function discardLogsInTest(...names) {
-  undoings.push(discardLogs(...names));
+  undoings.push(divertLogs(...names));
 }
 
 /** Until the test ends, `require` loads the project's files afresh. `folder` is relative to this file. */
@@ -347,6 +362,7 @@ module.exports = {
   clearVariables,
   discardLogs,
   discardLogsInTest,
+  divertLogs,
   fixArguments,
   fixClock,
   fixRandom,

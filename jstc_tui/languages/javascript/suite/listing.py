@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.language import never
 from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.own_runner import installed, own_arguments, own_runner, program, runner_in
@@ -50,4 +51,7 @@ class Listing:
             "env": {"NODE_ENV": "test", **dict(re.findall(r"(?:^|\s)([A-Z_]+)=([\w./:-]+)(?=\s)", script))},
             "files": sorted(paths),
         }
-        return self._host.ask("list-tests.cjs", request, Answer, f"ask {runner} which files it runs", never)
+        try:
+            return self._host.ask("list-tests.cjs", request, Answer, f"ask {runner} which files it runs", never)
+        except JstcError as error:  # the copy of a very large project reaches the sandbox's limits
+            return Answer(problem=str(error))

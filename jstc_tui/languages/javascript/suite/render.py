@@ -375,9 +375,13 @@ class TestFile:
         """Sets what the modules need, whatever the user's values are. Vitest moves this above the imports."""
         if not self._settings or self._sets_in_hook:
             return []
+        if self._runner == "vitest":  # its files may share variables and modules
+            stubs = (self._use("vi.stubEnv", *map(self._style.string, one)) for one in self._settings.items())
+            forget, unstub = self._use("vi.resetModules"), self._use("vi.unstubAllEnvs")
+            before, after = arrow(Block((*stubs, forget))), arrow(Block((unstub, forget)))
+            return ["", self._use("vi.hoisted", before), self._use("afterAll", after)]
         values = tuple(f"{self._style.key(name)}: {self._style.string(text)}" for name, text in self._settings.items())
-        code = call("Object.assign", "process.env", Group("{", values, "}"))
-        return ["", self._use("vi.hoisted", arrow(Block((code,)))) if self._runner == "vitest" else code]
+        return ["", call("Object.assign", "process.env", Group("{", values, "}"))]
 
     def _discarding(self) -> list[Code]:
         if not self._logs or self._sets_in_hook:

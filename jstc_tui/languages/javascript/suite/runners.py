@@ -1,4 +1,4 @@
-"""Command lines of the four test runners: those run in the sandbox, and those shown to the user."""
+"""Which runner a file of tests was written for, and how a run counts what it covers."""
 
 import json
 import re

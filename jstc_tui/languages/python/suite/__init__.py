@@ -208,6 +208,8 @@ class PySuite(Suite):
 
     def advice(self, files: Files, sources: Set[str]) -> list[str]:
         advice = []
+        if self._tools.failure:
+            advice.append(f"The new tests were not checked by Ruff or Black, which failed: {self._tools.failure}")
         if not self._host.interpreter.has_pytest:
             advice.append(f"The tests need pytest: {self._shown(self._host.python)} -m pip install pytest")
         inside = (path for path in files if path.is_relative_to(self._host.project))

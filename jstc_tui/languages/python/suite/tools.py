@@ -14,7 +14,7 @@ from jstc_tui.domain.language import never
 from jstc_tui.domain.suite import Files
 from jstc_tui.languages.project_files import text_of
 from jstc_tui.languages.python.host import Host
-from jstc_tui.languages.python.pytest_settings import folders_up, is_plain_file
+from jstc_tui.languages.python.pytest_settings import Shown, folders_up
 from jstc_tui.languages.splicing import encoded
 
 _SECONDS = 300
@@ -48,11 +48,12 @@ class Tools:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._known: dict[tuple[Path, str, bool], _Result] = {}
+        self.failure = ""  # why they did not run. The tests then stand unchecked
 
     @cached_property
     def _settings(self) -> list[Path]:
         files = (folder / name for folder in folders_up(self._host.project) for name in (*_OF_RUFF, "pyproject.toml"))
-        return list(filter(is_plain_file, files))
+        return list(filter(Shown(self._host.project), files))
 
     @cached_property
     def _named(self) -> str:
@@ -125,8 +126,8 @@ class Tools:
         (job := jail.scratch / "job.json").write_text(json.dumps({"files": files, "steps": steps, "check": check}))
         finished = host.sandbox.run(host.command("polish", job), jail, _SECONDS, stop)
         if finished.code:
-            cause = " ".join(finished.stderr.split())[-300:] or finished.ended
-            return {path: (text, [Complaint(0, "", f"it does not run: {cause}")]) for path, text in files.items()}
+            self.failure = " ".join(finished.stderr.split())[-300:] or finished.ended
+            return {path: (text, []) for path, text in files.items()}
         return {
             path: (text, [Complaint(one["location"]["row"], one["code"] or "", one["message"]) for one in found])
             for path, (text, found) in json.loads(finished.stdout).items()
