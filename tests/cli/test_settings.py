@@ -119,7 +119,12 @@ def test_the_user_may_forbid_downloads_everywhere(call, user_file):
 
 def test_every_lasting_choice_is_a_setting():
     parameters = {layers.Setting(key, None, "").parameter for key in layers.KINDS}
-    assert {field.name for field in fields(Settings)} - parameters == {"fresh", "from_nothing", "changed"}
+    assert {field.name for field in fields(Settings)} - parameters == {
+        "fresh",
+        "from_nothing",
+        "changed",
+        "measures_all",
+    }
 
 
 @pytest.mark.parametrize(

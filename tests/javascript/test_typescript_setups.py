@@ -92,7 +92,7 @@ def test_a_package_in_a_folder_keeps_its_tests_and_its_vitest(opened):
     assert path == host.project / "web/test/jstc/twice.test.ts"
     assert command == "(cd web && npx vitest run test/jstc)"
     assert str(path) in type_check(host, "web")
-    assert 'from "../../src"' in path.read_text()  # with no suffix, like the import by its alias
+    assert "from '../../src'" in path.read_text()  # with no suffix, like the import by its alias
 
 
 def test_jest_compiles_with_the_projects_own_transform(opened):
