@@ -76,3 +76,10 @@ def test_ctrl_c_also_ends_work_that_never_asks_whether_to_stop():
     with pytest.raises(KeyboardInterrupt), stopping_on_signals(session):
         signal.raise_signal(signal.SIGINT)
         threading.Event().wait(60)
+
+
+def test_tests_are_saved_although_mocha_and_what_its_settings_load_are_not_installed(call, tmp_path):
+    manifest = {"scripts": {"test": "mocha -r some-compiler/register"}, "mocha": {"require": "test/absent.js"}}
+    project = write_project(tmp_path, {"index.js": SIGN, "package.json": json.dumps(manifest)})
+    code, summary = ended(call, project, "--steps", 6)
+    assert code == 0 and summary["added"] > 0

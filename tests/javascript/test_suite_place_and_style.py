@@ -158,7 +158,7 @@ def test_jest_with_babel_a_root_folder_and_settings(project_of):
     project.index = replace(project.index, files=(replace(pay, settings=KEY), plain))
     files = project.save(with_fixture("src/pay/index.js"), doubles("src/a.js"))
     assert "require('..')" in files["src/pay/__tests__/index.spec.js"]
-    assert 'import { twice } from "../a";' in files["src/__tests__/a.spec.js"]
+    assert "import { twice } from '../a';" in files["src/__tests__/a.spec.js"]
     assert "3 passed, 3 total" in project.run("jest -i", API_KEY="the real one")
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from jstc_tui.languages.javascript.host import HARNESS, Host
 from jstc_tui.languages.javascript.own_runner import (
+    can_use_mochas_settings,
     installed,
     loads_typescript,
     own_node_options,
@@ -76,6 +77,8 @@ class Launcher:
         """The command, and the jail with its variables. `preloads` are scripts of the harness."""
         folder, script = jail.scratch.resolve() / "plan", test_script(self.host.project)
         folder.mkdir()
+        is_bare = self.runner == "mocha" and not plan.own and not can_use_mochas_settings(self.host.project)
+        script = "mocha --no-config --no-package" if is_bare else script
         if modules := installed(self.host.project, self.runner):
             (folder / "node_modules").symlink_to(modules.parent)
         if plan.serves or plan.sources:
@@ -102,8 +105,10 @@ class Launcher:
     @property
     def _needs_tsx(self) -> bool:
         """Jest and Vitest bring compilers of their own."""
-        has_own = self.runner in ("jest", "vitest") or (self.runner == "mocha" and loads_typescript(self.host.project))
-        return self.compiles and not has_own
+        if self.runner == "mocha":
+            project = self.host.project
+            return self.compiles and not (can_use_mochas_settings(project) and loads_typescript(project))
+        return self.compiles and self.runner == "node"
 
     def _command(self, script: str, plan: Plan, scratch: Path) -> list[str]:
         files = [] if plan.own else list(map(str, plan.files))

@@ -127,3 +127,14 @@ def last_words(*outputs: str) -> str:
     lines = [line.strip() for line in said.splitlines() if line.strip()]
     errors = [line for line in lines if re.search(r"Error\b.*:|^Cannot find", line) and not line.startswith("at ")]
     return (errors or lines or ["the test runner ended without a word"])[0][:300]
+
+
+def can_use_mochas_settings(project: Path) -> bool:
+    """They are written for its own Mocha and development packages, which a checkout may lack."""
+    script = test_script(project)
+    words = (*own_words(script, "mocha"), *own_node_options(script, "mocha"), *own_variables(script, "mocha").values())
+    said = " ".join((*words, settings_of(project, "mocha")))
+    missing = (name for name in Manifest(project).table("devDependencies") if not installed(project, name))
+    if any(re.search(rf"(?<![\w./@-]){re.escape(name)}(?![\w.-])", said) for name in missing if name != "mocha"):
+        return False
+    return bool(installed(project, "mocha") or re.search(r"\b(tdd|qunit)\b", said))  # tests follow the interface
