@@ -204,7 +204,7 @@ def test_the_projects_prettier_has_the_last_word(host_for, tmp_path):
 def test_an_export_named_like_a_fixture_or_a_global_shadows_neither(host):
     exports = (("spy", "function"), ("Promise", "function"))
     suite = JsSuite(host, replace(INDEX, files=(SourceFile("index.cjs", "", "", exports=exports),)), None, None, None)
-    assert "new spy(spyFixture())" in suite.show(case(call("", "spy", Fixture("spy"), new=True)))
+    assert "new sampleLib.spy(spy())" in suite.show(case(call("", "spy", Fixture("spy"), new=True)))
     assert suite.show(case(call("", "Promise", new=True))) == "new sampleLib.Promise();"
 
 

@@ -22,6 +22,7 @@ from jstc_tui.domain.case import (
     Wait,
     walk,
 )
+from jstc_tui.languages.javascript.suite import foreign
 from jstc_tui.languages.javascript.suite.assertions import Assert
 from jstc_tui.languages.javascript.suite.imports import Imports
 from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, Style, Verbatim, arrow, call, flat
@@ -167,7 +168,7 @@ class Body:
             case Lit(scalar):
                 return self._style.literal(scalar)
             case Raw(source):
-                return source
+                return foreign.expression(source)
             case ListOf(items):
                 return Group("[", tuple(map(self._code, items)), "]")
             case Record(fields):

@@ -42,6 +42,7 @@ class Imports:
         self.names: set[str] = set()
         self._fixed = _fixed_names(cases)
         self.fixtures: set[str] = set()
+        self._needed = {name for case in cases for name in support.needed_by(case)}
         self._modules: dict[Export, Import] = {}
         exports = {value for case in cases for value in case.values() if isinstance(value, Export)}
         called = {call.callee for case in cases for call in case.calls if not call.new}
@@ -50,8 +51,7 @@ class Imports:
             self._modules[module] = chosen = self._choose(module, uses, {use for use in uses if use in called})
             self.names |= {chosen.name, *chosen.members.values()} - {""}
         self.support = Import(Export(support.NAME))
-        wanted = {name for case in cases for name in support.needed_by(case)} | support.FOR_FILES
-        for name in sorted(wanted):
+        for name in sorted(self._needed | support.FOR_FILES):
             self.support.members[name] = free_name([name, f"{name}Fixture"], {*self.names, *self._fixed})
             self.names.add(self.support.members[name])
 
@@ -77,7 +77,8 @@ class Imports:
 
     def _choose(self, module: Export, uses: list[Export], called: set[Export]) -> Import:
         firsts = sorted({export.path[0] for export in uses if export.path})
-        named = not module.external and len(firsts) <= _MOST_NAMED
+        # `jsonfile.readFile` leaves the fixture of that name its own.
+        named = not module.external and len(firsts) <= _MOST_NAMED and self._needed.isdisjoint(firsts)
         if named and all(self._stands_alone(export, export in called) for export in uses):
             members = {key: key for key in firsts if key != "default"}
             if "default" in firsts:

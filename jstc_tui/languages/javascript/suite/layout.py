@@ -35,7 +35,14 @@ class Verbatim:
     text: str
 
 
-Code = str | Group | Block | Verbatim | tuple["Code", ...]
+@dataclass(frozen=True)
+class Lines:
+    """An expression that is broken already. Each line has its depth below the first."""
+
+    lines: tuple[tuple[int, str], ...]
+
+
+Code = str | Group | Block | Verbatim | Lines | tuple["Code", ...]
 
 
 def call(callee: Code, *args: Code) -> Code:
@@ -58,6 +65,8 @@ def flat(code: Code) -> str:
             return code
         case Verbatim():
             return code.text
+        case Lines():
+            return "\n".join(text for _, text in code.lines)
         case Block():
             return "{\n" + "\n".join(map(flat, code.statements)) + "\n}"
         case Group():
@@ -70,6 +79,8 @@ def _head(code: Code) -> tuple[str, bool]:
     """The text before the first place where a line may break, and whether there is such a place."""
     if isinstance(code, Block):
         return "{", True
+    if isinstance(code, Lines):
+        return code.lines[0][1], True
     if isinstance(code, Group) and code.items:
         return code.opening, True
     if not isinstance(code, tuple):
@@ -87,7 +98,7 @@ def _hugs(code: Code) -> bool:
     """Whether a last argument can open on its call's line."""
     if isinstance(code, tuple) and len(code) == 2:
         return isinstance(code[1], Block)
-    return isinstance(code, Group) and bool(code.items)
+    return isinstance(code, Lines) or (isinstance(code, Group) and bool(code.items))
 
 
 @dataclass(frozen=True)
@@ -152,6 +163,8 @@ class Style:
     def _print(self, code: Code, depth: int, column: int, following: int) -> str:
         if isinstance(code, Block):
             return f"{{\n{self.statements(code.statements, depth + 1)}\n{self.indent * depth}}}"
+        if isinstance(code, Lines):
+            return "\n".join(text and self.indent * (depth + own) + text for own, text in code.lines).lstrip()
         text = flat(code)
         if isinstance(code, str | Verbatim) or ("\n" not in text and column + len(text) + following <= self.width):
             return text

@@ -119,10 +119,8 @@ class PySuite(Suite):
 
     def draft(self, group: Sequence[Test], path: Path, taken: Set[str], isolate: bool) -> Draft:
         file = TestFile(self.index, self._style, group, taken=taken)
-        is_narrow = 0 < self._style.width < len(f"# {HEADER}")
-        header = HEADER.replace(", ", ",\n# ") if is_narrow else HEADER
         docstring = f'"""{DOCSTRING}{Path(source_of(group[0])).name}."""\n\n' * self._style.documented
-        return Draft(f"# {header}\n{docstring}{file.text()}", {id: name for name, id in file.ids.items()})
+        return Draft(f"# {HEADER}\n{docstring}{file.text()}", {id: name for name, id in file.ids.items()})
 
     def polished(self, files: Files, stop: Stop) -> Files:
         return {path: text for path, (text, _) in self._tools.polished(files, stop).items()}

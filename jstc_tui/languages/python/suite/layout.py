@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 WIDTH = 88
 INDENT = "    "
-_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\blambda\b|\bfor\b|[][(){},:]""")
+_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\blambda\b|\bfor\b| == | is |[][(){},:]""")
 
 
 def string(text: str) -> str:
@@ -19,12 +19,34 @@ def pattern(text: str) -> str:
 
 
 def folded(line: str, indent: str = "") -> Iterator[str]:
-    """Opens the longest outermost bracket, with one item a line unless all fit on one."""
+    """Opens the last outermost bracket that is within the width, with one item a line unless all fit on one."""
     groups = [cuts for cuts in _groups(line) if cuts[-1] - cuts[0] > 1]
-    if len(indent + line) <= WIDTH or not groups:
+    if len(indent + line) <= WIDTH:
         yield indent + line
-        return
-    cuts = max(groups, key=lambda cuts: cuts[-1] - cuts[0])
+    elif (sides := _sides(line)) and not (groups and groups[-1][-1] == len(line) - 1):
+        whole = " ".join(sides)
+        yield f"{indent}assert ("
+        for part in [whole] if len(indent + INDENT + whole) <= WIDTH else sides:
+            yield from folded(part, indent + INDENT)
+        yield f"{indent})"
+    elif groups:
+        within = [cuts for cuts in groups if len(indent) + cuts[0] < WIDTH]
+        yield from _opened(line, (within or groups)[-1], indent)
+    else:
+        yield indent + line
+
+
+def _sides(line: str) -> list[str]:
+    """Of the comparison that it asserts, the second with its sign."""
+    depth = 0
+    for token in _TOKEN.finditer(line) if line.startswith("assert ") else ():
+        depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+        if depth == 0 and token[0] in (" == ", " is "):
+            return [line[len("assert ") : token.start()], line[token.start() + 1 :]]
+    return []
+
+
+def _opened(line: str, cuts: list[int], indent: str) -> Iterator[str]:
     opening, inside, closing = line[: cuts[0] + 1], line[cuts[0] + 1 : cuts[-1]], line[cuts[-1] :]
     is_applied = re.search(r"[\w)\]]$", opening[:-1]) is not None
     items = [item for start, end in zip(cuts, cuts[1:], strict=False) if (item := line[start + 1 : end].strip())]
