@@ -14,6 +14,7 @@ TYPES = frozenset({
     "buffer", "error", "promise", "stream", "map", "set", "path", "url",
 })  # fmt: skip
 ELEMENT = "[]"
+RESULT = "()"  # of calling it. Where one clue says "promise", the others there describe what that resolves to
 
 
 def is_field(state: str) -> bool:
@@ -23,7 +24,7 @@ def is_field(state: str) -> bool:
 
 @record
 class Clue:
-    """One sign of what a value should be. `path` leads into it through member names and ELEMENT."""
+    """One sign of what a value should be. `path` leads into it through member names, ELEMENT and RESULT."""
 
     kind: Literal["declared", "default", "guard", "coercion", "member", "compared", "pattern", "passed", "name"]
     type: str = ""

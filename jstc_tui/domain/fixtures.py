@@ -42,13 +42,22 @@ KINDS = {
     "expect_warning": Kind("environment", fixed=_ALL),  # (class, words): one that the runner would make an error
     "trap_exit": Kind("environment"),  # exiting the process throws instead
     "restore_globals": Kind("environment"),  # changes to built-in types are undone
-    "stub": Kind("environment", fixed=2),  # (dependency, member, Func)
+    "stub": Kind("environment", fixed=2),  # (dependency, member, Func). Only in stored sessions: see "replace"
     #
     "temp_file": Kind("file", "path", "a file", "file"),  # (name, content)
     "temp_folder": Kind("file", "path", "a folder", "folder", fixed=2),  # (name, Record of relative name to content)
     "temp_path": Kind("file", "path", "a path", "target"),  # (name): nothing is created
     #
-    "spy": Kind("double", "function", "a function", "callback", fixed=0, is_recorder=True),  # (function), with "calls"
+    "spy": Kind(
+        "double", "function", "a function", "callback", fixed=0, is_recorder=True
+    ),  # (reply, ...), with "calls"
+    "double": Kind("double", "object", "an object", "collaborator", is_recorder=True),  # (class or null, Record)
+    "replace": Kind("double", fixed=2),  # (owner, member, reply, ...), in a named `Let`, with "calls"
+    "replace_import": Kind("double", fixed=2),  # the same, for code that takes its own copy as it loads
+    "response": Kind("double", "", "a response", "response"),  # (HTTP client, status, body)
+    "process": Kind("double", "", "a process", "child"),  # (what starts it, exit code, output)
+    "instance": Kind("double", "", "an object", "instance"),  # (class, Record): a real model, with those fields
+    "error_with": Kind("double", "error", "an error", "error"),  # (error, Record of more members)
     "writable": Kind("double", "stream", "a stream", "output", is_recorder=True),
     "readable": Kind("double", "stream", "a stream", "input"),  # (ListOf chunks)
     "server": Kind("double", "url", "a URL", "url"),  # (status, body), on the loopback

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from jstc_tui.domain.case import Place, Scalar
+from jstc_tui.domain.case import Export, Func, Place, Ref, Scalar
 from jstc_tui.domain.records import record
 from jstc_tui.domain.safety import Contact
 from jstc_tui.domain.snapshot import Snapshot
@@ -101,18 +101,35 @@ class Hint:
     """Something that the code wanted from an input.
 
     missing: it read member `key`, absent from the Record at `place`; `type` or `constants` say what it expected.
-        An empty `key` means the value at `place` itself or, for a Func, its result.
+        An empty `key` means the value at `place` itself or, for a Func, its result. Of a list, the key is ELEMENT.
     needed: the same, and that is what caused the accident. With no `place`, `key` names a parameter.
     compared: it compared `constants[0]` with `constants[1]`.   matched: it tested `constants[0]` against pattern `key`.
     received: the function at `place` got, as argument `key`, a function or an object with `members`.
+    repeated: the double whose last reply is at `place` was called again after giving it.
     """
 
-    kind: Literal["missing", "needed", "compared", "matched", "received"]
+    kind: Literal["missing", "needed", "compared", "matched", "received", "repeated"]
     place: Place = ()
     key: str = ""
     type: str = ""
     constants: tuple[Scalar, ...] = ()
     members: tuple[Member, ...] = ()
+
+
+@record
+class Seam:
+    """A call that was under way when a run tried to leave the process, and that a test could replace.
+
+    injected: on an object of class `owner` that the case passed at `place`.   project: of its own, or of its models.
+    library: the one that the project made into a dependency or the platform.
+    """
+
+    level: Literal["injected", "project", "library"]
+    owner: Export | Ref
+    member: str
+    replies: tuple[Func, ...] = ()  # the usual success, then empty and failing ones, as far as the harness knows them
+    place: Place = ()
+    kind: str = "replace"  # of the fixture that replaces it
 
 
 Status = Literal[
@@ -139,6 +156,7 @@ class Outcome:
     uses: tuple[str, ...] = ()
     contacts: tuple[Contact, ...] = ()
     hints: tuple[Hint, ...] = ()
+    seams: tuple[Seam, ...] = ()  # outermost first
     cost: int = 0  # rough microseconds, worked out from what ran: unlike time, it repeats
     # Only from `observe`:
     snapshot: Snapshot = Snapshot()  # empty in a variation

@@ -77,6 +77,7 @@ class Reply(Struct, forbid_unknown_fields=True):
     uses: tuple[str, ...] = ()
     hints: tuple[Hint, ...] = ()
     received: tuple[tuple[tuple[int, ...], int, Members], ...] = ()  # a callback's place, and what an argument offers
+    seams: tuple[dict[str, Any], ...] = ()  # tagged records
     output: str = ""
     stateful: bool = False
     snapshot: dict[str, Any] | None = None  # from `observe` with no variation

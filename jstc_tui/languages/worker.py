@@ -14,7 +14,7 @@ from jstc_tui.domain.abilities import Abilities
 from jstc_tui.domain.case import Case, Raw, Value
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import never
-from jstc_tui.domain.outcome import Goals, Hint, Member, Outcome, Result
+from jstc_tui.domain.outcome import Goals, Hint, Member, Outcome, Result, Seam
 from jstc_tui.domain.records import from_data
 from jstc_tui.domain.safety import Contact
 from jstc_tui.domain.snapshot import Snapshot
@@ -155,6 +155,7 @@ class WorkerClient(ABC):
             reply = msgspec.convert(line, Reply)
             snapshot = from_data(reply.snapshot, Snapshot) if reply.snapshot else Snapshot()
             contacts = tuple(Contact(*contact) for contact in reply.contacts)
+            seams = tuple(from_data(seam, Seam) for seam in reply.seams)
         except (ValueError, TypeError) as error:  # the code under test shares the harness's process
             return Outcome("crashed", f"it garbles the harness's reply: {error}")
         received = (
@@ -173,6 +174,7 @@ class WorkerClient(ABC):
             infected=reply.infected,
             uses=reply.uses,
             hints=(*reply.hints, *received),
+            seams=seams,
             cost=reply.cost,
             snapshot=snapshot,
             broken=() if objection else reply.broken,
