@@ -1,7 +1,8 @@
 """Which of the project's functions a run showed a statement to call. Before a run, domain/callees.py guesses."""
 
-from jstc_tui.domain.case import Call, Case, Export
+from jstc_tui.domain.case import Call, Case, Export, Fixture
 from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.entries import driver_of, label_of
 from jstc_tui.domain.outcome import Member, Outcome
 
 
@@ -9,6 +10,10 @@ class Callees:
     def __init__(self, index: Index) -> None:
         self._exported = {function.access: function for function in index.functions if function.access}
         self._overloads = {(one.access, one.overload): one for one in index.functions if one.typed}
+        self._entries: dict[str, list[Function]] = {}
+        for function in index.public:
+            if function.entry:
+                self._entries.setdefault(function.entry.label, []).append(function)
         self._located: dict[tuple[str, int], list[Function]] = {}
         for function in sorted(index.functions, key=lambda function: not function.public):
             self._located.setdefault((function.file, function.line), []).append(function)
@@ -16,6 +21,7 @@ class Callees:
     def at(self, member: Member) -> list[Function]:
         """The public functions that a member may be."""
         found = [function for function in self._located.get((member.file, member.line), []) if function.public]
+        found = [function for function in found if not function.entry]
         return found if len(found) < 2 else [one for one in found if member.path and one.name.endswith(member.path[-1])]
 
     def of_member(self, member: Member | None, name: object = "") -> Function | None:
@@ -31,11 +37,20 @@ class Callees:
         if isinstance(statement.callee, Export) and statement.callee in self._exported:
             return self._overloads.get((statement.callee, statement.overload), self._exported[statement.callee])
         result = outcome.results[position] if outcome and position < len(outcome.results) else None
+        if driver := driver_of(statement, case.statements):
+            return self._entry(driver, label_of(statement), result.callee if result else None)
         return (
             self.of_member(result.callee, statement.callee.path[-1] if statement.callee.path else "")
             if result
             else None
         )
+
+    def _entry(self, driver: Fixture, label: str, entered: Member | None) -> Function | None:
+        """Where several share a label, the driver's target decides, and then what the run entered."""
+        found = [one for one in self._entries.get(label, ()) if one.entry and one.entry.driver == driver.kind]
+        found = [one for one in found if one.entry and one.entry.target in driver.args] or found
+        located = (one for one in found if entered and (one.file, one.line) == (entered.file, entered.line))
+        return next(located, found[0] if found else None)
 
     def public(self, case: Case, outcome: Outcome) -> list[tuple[int, Function]]:
         """The public functions that the case calls itself, with the positions of the calls."""

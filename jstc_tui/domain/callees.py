@@ -18,7 +18,7 @@ def function_called(callee: Export | Ref, earlier: Sequence[Statement], index: I
         return None if callee.external else _exported(callee, index)
     if not callee.path:
         return None
-    methods = [function for function in index.public if function.owner and function.member == callee.path[-1]]
+    methods = [function for function in index.public if not function.access and function.member == callee.path[-1]]
     return _own_method(callee, earlier, index) or next(iter(methods), None)
 
 
@@ -36,7 +36,7 @@ def _exported(export: Export, index: Index) -> Function | None:
     exact = next((function for function in index.public if function.access == export), None)
     if exact or not export.path:
         return exact
-    named = [f for f in index.public if not f.owner and short_name(f) == export.path[-1]]
+    named = [f for f in index.public if not (f.owner or f.entry) and short_name(f) == export.path[-1]]
     return next((f for f in named if f.file == export.module), named[0] if len(named) == 1 else None)
 
 

@@ -218,6 +218,12 @@ class Case:
         """The project's files that it imports."""
         return sorted({value.module for value in self.values() if isinstance(value, Export) and not value.external})
 
+    @property
+    def file(self) -> str:
+        """One that shows its language."""
+        named = (one.args[1] for one in self.fixtures("project_fixture"))
+        return next(iter(self.modules), "") or next((str(one.value) for one in named if isinstance(one, Lit)), "")
+
 
 Node = Value | Statement
 

@@ -93,10 +93,23 @@ class Subclass:
 
 
 @record
+class Entry:
+    """How a test reaches a function that a framework calls. entries.py says what such a call looks like."""
+
+    driver: str  # the kind of the fixture
+    framework: str  # its first argument, which only the adapter reads
+    label: str  # the driver's method: "GET /orders/:id"
+    target: Export | None = None  # its second argument, such as the application
+    fixture: str = ""  # or else the name of the project's fixture that gives that
+    maker: str = ""  # or else the id of the function that makes it
+    through: tuple[str, ...] = ()  # the ids of what may run on the way, such as middleware
+
+
+@record
 class Function:
     """Any function in the source, nested and unexported ones too. Lines count from 1.
 
-    A test reaches a public one through `access`, or as `member` of an instance of `owner`.
+    A test reaches a public one through `access`, or as `member` of an instance of `owner` or of its `entry`'s driver.
     """
 
     id: str  # "file:qualified name"; unchanged when lines move
@@ -130,6 +143,13 @@ class Function:
     makes: tuple[str, ...] = ()  # if typed: the class of its result, then that class's supertypes
     generated: bool = False  # by a tool: it makes objects for tests, and gets none itself
     subclass: Subclass | None = None  # of a constructor whose class is there to be extended
+    entry: Entry | None = None
+    set_up: tuple[str, ...] = ()  # the names of the project's fixtures that a call may need
+
+    @property
+    def shown(self) -> str:
+        """A route or a command goes by what its users type."""
+        return self.entry.label if self.entry and self.entry.driver in ("http_client", "command_runner") else self.name
 
 
 @record

@@ -14,6 +14,7 @@ Part = Literal[
     "environment",  # stands first, in a `Let` with no name, and lasts until the test ends
     "file",  # a path in the one temporary folder that the test creates. One name is one file
     "double",  # stands in for a collaborator
+    "set-up",  # what the project's own tests are given
     "driver",  # acts, or listens to the act, in another way than by a call
     "reading",  # what the act left outside any variable
 ]
@@ -28,6 +29,7 @@ class Kind:
     variable: str = ""  # what a test calls it
     fixed: int = 1  # so many of its first arguments say what it is, and search and shrinking leave them alone
     is_recorder: bool = False  # what the code does to it can be asserted
+    has_entries: bool = False  # a test calls the project's entry points as its methods
 
 
 KINDS = {
@@ -67,6 +69,10 @@ KINDS = {
     "field": Kind("double"),  # (type), or (type, default): a member of such a class, which it takes by name
     "generic": Kind("double", "type"),  # (type, argument, ...), as "list of that class". After null: an optional one
     #
+    "project_fixture": Kind("set-up", fixed=_ALL),  # (name, a file in its language)
+    #
+    "http_client": Kind("driver", variable="client", fixed=_ALL, has_entries=True),  # (framework, application)
+    "command_runner": Kind("driver", variable="runner", fixed=_ALL, has_entries=True),  # (framework, program)
     "request": Kind("driver", variable="exchange"),  # (handler, method, path, Record of headers), with its "reply"
     "watch_events": Kind("driver", variable="events"),  # (emitter): a growing list of [name, *arguments]
     "watch_stream": Kind("driver", variable="chunks"),  # (stream): a growing list of chunks

@@ -30,7 +30,7 @@ def for_file(tool: T, file: str) -> T:
 
 
 def syntax_of(case: Case, runner: Runner) -> Syntax:
-    return for_file(runner, next(iter(case.modules), "")).abilities.syntax
+    return for_file(runner, case.file).abilities.syntax
 
 
 class Analyser(Protocol):

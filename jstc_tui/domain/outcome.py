@@ -94,6 +94,12 @@ class Result:
     spy: tuple[str, int] | None = None  # the named spy that was called last after the call returned, and its count
     garbled: bool = False  # the value is, or spells out, what a wrong input decays to, such as NaN
     busy: bool = False  # work went on after the promise settled or that spy was called
+    status: int = 0  # of a driver's "reply" or "exit"
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether it is a reply or an exit that reports an error."""
+        return self.status >= (400 if self.type == "reply" else 1)
 
 
 @record

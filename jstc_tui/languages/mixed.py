@@ -28,7 +28,7 @@ def _for_file(parts: dict[str, T], file: str) -> T:
 
 
 def _for_case(parts: dict[str, T], case: Case) -> T:
-    return _for_file(parts, next(iter(case.modules), ""))
+    return _for_file(parts, case.file)
 
 
 def _joined(groups: Iterable[Iterable[T]]) -> tuple[T, ...]:

@@ -53,6 +53,7 @@ class Ending(Struct, forbid_unknown_fields=True, rename="camel"):
     text: str
     resolved_type: str = ""
     garbled: bool = False
+    status: int = 0
     traits: tuple[str, ...] = ()
     members: Members = ()
     resolved_members: Members = ()

@@ -225,7 +225,7 @@ class Changes(GuidedMoves):
         nearby = [function for function in public if function.file == self.focus.file and function.access]
         function = self.random.choice(nearby if nearby and draft.chance(0.5) else public)
         function = self.focus if draft.chance(0.2) else function
-        callee = draft.reach(function)
+        callee = None if function.entry else draft.reach(function)
         if callee is None:
             return None
         args = list(draft.arguments(function))

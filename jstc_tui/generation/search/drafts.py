@@ -19,9 +19,11 @@ from jstc_tui.domain.case import (
     Scalar,
     Statement,
     Value,
+    fixture_of,
     type_of,
 )
 from jstc_tui.domain.code import ELEMENT, TYPES, Function
+from jstc_tui.domain.entries import project_fixture
 from jstc_tui.domain.literals import as_json
 from jstc_tui.domain.outcome import Outcome, Result
 from jstc_tui.generation.search import typical_values
@@ -90,8 +92,26 @@ class Draft:
         return Ref(name)
 
     def call_public(self, function: Function) -> Ref | None:
-        callee = self.reach(function)
+        given = [fixture.args[0] for one in self.statements if (fixture := fixture_of(one, "project_fixture"))]
+        self.added += (Let("", project_fixture(name, function)) for name in function.set_up if Lit(name) not in given)
+        callee = self.driven(function) if function.entry else self.reach(function)
         return self.call(callee, function) if callee else None
+
+    def driven(self, function: Function) -> Ref | None:
+        """An entry point as a callee, on the driver that the case has for it or on a new one."""
+        entry = function.entry
+        assert entry
+        for earlier in self.statements:
+            if (driver := fixture_of(earlier, entry.driver)) and entry.target in (None, *driver.args):
+                return Ref(name_of(earlier), (entry.label,))
+        given = entry.target or (project_fixture(entry.fixture, function) if entry.fixture else None)
+        target = given or self._made_by(self.known.index.by_id[entry.maker])
+        if target is None:
+            return None
+        return replace(self.let(Fixture(entry.driver, (Lit(entry.framework), target))), path=(entry.label,))
+
+    def _made_by(self, maker: Function) -> Value | None:
+        return self.call_public(maker)
 
     def reach(self, function: Function) -> Export | Ref | None:
         """The function as a callee, with a receiver if it needs one."""

@@ -130,7 +130,7 @@ class Memory:
 def _is_driven(statement: Statement) -> bool:
     """By a framework's driver, which passes objects of its own. A watcher takes only what it watches."""
     driver = fixture_of(statement, "driver")
-    return driver is not None and len(driver.args) > 1
+    return driver is not None and len(driver.args) > 1 and not driver.role.has_entries
 
 
 def _ends_well(outcome: Outcome) -> bool:

@@ -38,6 +38,9 @@ class TypedDraft(Draft):
             receiver = self.let(receiver)
         return replace(receiver, path=(function.member,)) if isinstance(receiver, Ref) else None
 
+    def _made_by(self, maker: Function) -> Value | None:
+        return self._instance(maker.makes[0]) if maker.makes else super()._made_by(maker)
+
     def arguments(self, function: Function | None) -> tuple[Value, ...]:
         params = [param for param in function.params if not param.named] if function else []
         extra = self.random.choice((-1, 0, 0, 1, 1, 2)) if params and params[-1].rest else 0

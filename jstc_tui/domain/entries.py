@@ -1,0 +1,103 @@
+"""Functions that a framework calls. Each is a method of its driver, so a request or a command line is a `Call`.
+
+    client = http_client(app)
+    reply = client["GET /orders/:id"](17, query={"page": 2})
+
+A route takes its placeholders in order, and then the GROUPS by name. A command takes its arguments, and then its
+options by their flags. What comes back is a record of REPLY_PARTS, in any language.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from urllib.parse import quote, urlencode
+
+from jstc_tui.domain.case import Call, Fixture, Let, ListOf, Lit, Record, Ref, Scalar, Statement, Value
+from jstc_tui.domain.code import Entry, Function, Param, Skipped
+from jstc_tui.domain.text import counted, first_few
+
+GROUPS = ("query", "headers", "cookies", "form", "body")
+REPLY_PARTS = ("status", "location", "view", "body", "text", "model")  # the most telling first
+PLACEHOLDER = re.compile(r":(\w+)")
+_NAMED_FUNCTIONS = 3
+
+
+def as_entry(function: Function, entry: Entry, params: Iterable[Param]) -> Function:
+    """The function as a test sees it through its driver."""
+    return replace(
+        function, public=True, access=None, member=entry.label, params=tuple(params), strict=True, entry=entry
+    )
+
+
+def project_fixture(name: str, function: Function) -> Fixture:
+    return Fixture("project_fixture", (Lit(name), Lit(function.file)))
+
+
+def lacking(manifest: str, package: str, noun: str, functions: Sequence[Function]) -> Skipped:
+    """Says which entry points have no tests for want of a package."""
+    names = first_few([function.shown for function in functions], _NAMED_FUNCTIONS)
+    return Skipped(manifest, f"lacks {package}, which would unlock tests of {counted(len(functions), noun)} ({names})")
+
+
+def driver_of(statement: Statement, statements: Sequence[Statement]) -> Fixture | None:
+    """The driver whose method a statement calls, if it is such a call."""
+    if isinstance(statement, Call) and isinstance(statement.callee, Ref):
+        for one in statements:
+            if isinstance(one, Let) and one.name == statement.callee.name and isinstance(one.value, Fixture):
+                return one.value if one.value.role.has_entries else None
+    return None
+
+
+def label_of(call: Call) -> str:
+    return str(call.callee.path[0]) if call.callee.path else ""
+
+
+def as_text(scalar: Scalar) -> str:
+    """As a URL, a header or a command line holds it."""
+    return str(scalar).lower() if isinstance(scalar, bool) else "" if scalar is None else str(scalar)
+
+
+@dataclass(frozen=True)
+class Request:
+    """A call of a route, taken apart."""
+
+    method: str
+    path: tuple[str | Value, ...]  # encoded text, and the values that only a run shows
+    groups: dict[str, Value]
+
+    @classmethod
+    def of(cls, call: Call) -> Request:
+        method, _, template = label_of(call).partition(" ")
+        first, *rest = PLACEHOLDER.split(template)[::2]
+        path: list[str | Value] = [first]
+        for value, text in zip(call.positional, rest, strict=False):
+            if isinstance(value, Lit):
+                path[-1] = f"{path[-1]}{quote(as_text(value.value), safe='@')}{text}"
+            else:
+                path += [value, text]
+        return cls(method, tuple(path), {name: value for name, value in call.named.items() if name in GROUPS})
+
+    @property
+    def url(self) -> str:
+        """With the query. Empty if the path is not literal."""
+        query = self.groups.get("query")
+        fields = query.fields if isinstance(query, Record) else ()
+        pairs = [(key, as_text(one.value)) for key, value in fields for one in _each(value) if isinstance(one, Lit)]
+        return f"{self.path[0]}{'?' * bool(pairs)}{urlencode(pairs)}" if len(self.path) == 1 else ""
+
+
+def command_words(call: Call) -> list[Value]:
+    """What follows the program's name. A word that is not a literal text is a file of the test's."""
+    words: list[Value] = [*map(Lit, label_of(call).split()[1:])]
+    for flag, given in call.named.items():
+        for value in _each(given):
+            if value not in (Lit(False), Lit(None)):
+                words += [Lit(flag)] if value == Lit(True) else [Lit(flag), value]
+    words += (value for given in call.positional for value in _each(given))
+    return [Lit(as_text(word.value)) if isinstance(word, Lit) else word for word in words]
+
+
+def _each(value: Value) -> tuple[Value, ...]:
+    return value.items if isinstance(value, ListOf) else (value,)
