@@ -12,8 +12,8 @@ from jstc_tui.domain.records import record
 class Seen:
     """One value. A harness states only what a test in its language could assert.
 
-    A thrown error has the type "error". Its parts are what tells it from others, such as "name" or "code", and its
-    "message".
+    A thrown error has the type "error". Its parts are what tells it from others, such as "name" or "code", its
+    "message", and its own fields. Where a test names its class in code, that is the part "class".
     """
 
     type: str  # as a `type` check names it

@@ -1,10 +1,12 @@
-"""Names that are not taken, and titles in words alone for languages in which a test's title is an identifier."""
+"""Names for results, names that are not taken, and titles in words alone where they become identifiers."""
 
 import re
 import unicodedata
 from collections.abc import Container, Iterator
 from itertools import count
 
+from jstc_tui.domain.case import Call, Case, Check, Lit, Ref
+from jstc_tui.domain.code import TYPES, Function
 from jstc_tui.domain.text import words
 
 _SIGNS = {"==": "is", "!=": "is not", "<=": "at most", ">=": "at least", "<": "below", ">": "above", "!": "not"}
@@ -14,6 +16,59 @@ _MARKS = {
     "(": "parenthesis", ")": "parentheses", "_": "underscore",
 }  # fmt: skip
 _LINKS = frozenset({"a", "an", "and", "as", "after", "for", "given", "of", "the", "to", "when", "with"})
+_MAKERS = frozenset(
+    [
+        "build",
+        "calculate",
+        "compile",
+        "compute",
+        "create",
+        "fetch",
+        "find",
+        "generate",
+        "get",
+        "load",
+        "make",
+        "new",
+        "open",
+        "parse",
+        "read",
+        "resolve",
+        "to",
+        "as",
+    ]
+)
+_PARTICIPLES = {
+    "clone": "clone", "copy": "copy", "compile": "compiled", "convert": "converted", "decode": "decoded",
+    "encode": "encoded", "escape": "escaped", "filter": "filtered", "flatten": "flattened", "format": "formatted",
+    "load": "loaded", "map": "mapped", "merge": "merged", "normalize": "normalized", "parse": "parsed",
+    "render": "rendered", "serialize": "serialized", "sort": "sorted", "wrap": "wrapped",
+}  # fmt: skip
+_RETURN = re.compile(r"\breturn\b *(?:(?:async )?function +([A-Za-z]\w*)|([a-z]\w*);? *$)?", re.MULTILINE)
+_SAYS_NOTHING = re.compile(
+    r".{0,3}|result|value|self|this|output|object|retval|true|false|null|undefined|inner|wrapper|func|temp|promise|\w+\d"
+)
+ORDINALS = ("second", "third", "fourth", "fifth")
+
+
+def result_names(call: Call, case: Case, function: Function | None, label: str) -> Iterator[str]:
+    """What a call gives, as words with spaces between: by its class, by the source's word for it, or by the callee."""
+    for check in case.checks:
+        match check:
+            case Check(Ref(call.name, ()), "instance", Lit(str(name))) if name[:1].isupper():
+                yield " ".join(words(name))
+    if function:
+        classes = [name for name in function.return_types if name not in TYPES and name[:1].isupper()]
+        yield from (" ".join(words(name.rpartition(".")[2])) for name in classes if len(classes) == 1)
+        returned = {inner or name for inner, name in _RETURN.findall(function.source)}
+        if len(returned) == 1 and not _SAYS_NOTHING.fullmatch(name := returned.pop()):
+            yield " ".join(words(name))
+    verb, *rest = [word for word in words(label) if word not in ("sync", "async")] or [""]
+    noun = re.sub(r"(^| )(by|from|for|with|in|of|at|or|all)( .*|$)", "", " ".join(rest))
+    if verb in _MAKERS and noun:
+        yield "content" if (verb, noun) == ("read", "file") else noun
+    elif verb in _PARTICIPLES:
+        yield _PARTICIPLES[verb]
 
 
 def numbered(name: str, mark: str = "{}") -> Iterator[str]:

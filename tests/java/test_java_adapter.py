@@ -105,6 +105,7 @@ def test_search_follows_comparisons_to_every_branch(zoo):
 def test_every_kind_of_value_compiles_and_passes_under_junit(zoo):
     cases = [
         call("sum", 1, 2),
+        call("stock"),
         call("size", -1),
         call("size", 900),
         call("kind", "a", overload="Reader"),
@@ -125,6 +126,7 @@ def test_every_kind_of_value_compiles_and_passes_under_junit(zoo):
     assert change.path == zoo.project / "src/test/java/zoo/ShapesTest.java"
     for expected in ("assertThrows(IllegalArgumentException.class", "@TempDir", "when(scale.weigh(any()))", '"hi!"'):
         assert expected in change.after
+    assert '.get("jam"))' in change.after
 
 
 def test_an_unfinished_reply_becomes_a_case_with_predicted_checks(zoo):

@@ -88,7 +88,7 @@ SHOWN = {
     ),
     "only the call that throws is inside the assertion": (
         [call("v0", "nextId"), call("v1", "mean", Ref("v0")), check("v1", "throws", {})],
-        "const nextIdResult = nextId();\nassert.throws(() => mean(nextIdResult));",
+        "const id = nextId();\nassert.throws(() => mean(id));",
     ),
     "a changed argument has its parameter's name": (
         [Let("v0", value([3])), call("v1", "mean", Ref("v0")), check("v0", "equals", [3])],

@@ -26,6 +26,13 @@ exports.block = () => { for (;;); };
 exports.die = () => process.abort();
 let count = 0;
 exports.next = () => ++count;
+exports.deny = () => { throw Object.assign(new Error('denied'), { status: 403, at: Date.now() }); };
+exports.box = () => new (class Box {
+  #size = 2;
+  _hidden = 1;
+  get size() { return this.#size; }
+  get saved() { return require('fs').existsSync('box.json'); }
+})();
 """
 FILES = {
     "index.js": SOURCE,
@@ -281,6 +288,32 @@ def test_what_is_observed_of_a_value_holds_for_it(runner):
         checks = assertions(runner.observe(case(statement)))
         assert checks, given
         assert runner.observe(case(statement, checks=checks)).status == "ok", (given, checks)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "new Map([['a', { b: [1n, new Date('2024-01-02T00:00:00.000Z')] }]])",
+        'new Set(["it\'s", null])',
+        "{ __proto__: null, a: 1, 'b c': new Set() }",
+        "new Uint8Array([1, 255])",
+        "Buffer.from('27ff', 'hex')",
+        "Buffer.from('é\\n')",
+    ],
+)
+def test_contents_that_json_cannot_hold_are_written_out(runner, source):
+    (check,) = assertions(runner.observe(case(call("same", Raw(source)))))
+    assert (check.op, check.expected.source) == ("equals", source)
+
+
+def test_getters_and_errors_show_what_they_hold(runner):
+    def held(name, *args):
+        checks = assertions(runner.observe(case(call(name, *args))))
+        return {check.subject.path: check.expected for check in checks if check.op in ("equals", "throws")}
+
+    assert held("box") == {("size",): Lit(2)}
+    assert held("deny") == {(): value({"message": "denied", "status": 403})}
+    assert held("same", ListOf((Raw("new Error('late')"),))) == {(): ListOf((Raw("new Error('late')", "error"),))}
 
 
 @pytest.mark.parametrize("code", ["() => process.env", "() => process.getBuiltinModule('fs').statSync('index.js')"])

@@ -1,8 +1,10 @@
 'use strict';
 // Reports what a run left behind, as domain/snapshot.py defines it.
 const { types } = require('node:util');
+const contacts = require('./contacts.cjs');
 const { errorKind, isError } = require('./errors.cjs');
-const { isHidden, isObject, isPublic, isSlot } = require('./members.cjs');
+const { expressionFor } = require('./expressions.cjs');
+const { entryGoal, isHidden, isObject, isPublic, isSlot } = require('./members.cjs');
 const support = require('./support.cjs');
 
 const { TMPDIR, HOME, JSTC_TOOLS } = process.env;
@@ -14,6 +16,7 @@ const INSTRUMENTED = /__j\.|recorder\.calls/;
 const RECORDS = { spy: ['calls'], writable: ['chunks'], request: ['reply'], watch_events: [], watch_stream: [] };
 // Node's streams, emitters and HTTP messages have public fields that say nothing about the code under test.
 const PLUMBING = /^(allowHalfOpen|domain|socket|client|outputData|outputSize)$/;
+const ERROR_FIELDS = 3;
 
 const lit = (value) => ({ _: 'Lit', value });
 const ref = (name, path = [], awaited = false) => ({ _: 'Ref', name, path, awaited });
@@ -26,26 +29,6 @@ let lastId = 0;
 const describesMachine = (value) =>
   [process, process.env, globalThis].includes(value) || (Object.hasOwn(value, 'ino') && Object.hasOwn(value, 'dev'));
 
-const isPlainItem = (item) =>
-  typeof item === 'string' ? /^[\w -]{0,30}$/.test(item) : Number.isFinite(item) && !Object.is(item, -0);
-
-/** [source, type] for a value that JSON cannot hold and an expression can. */
-function expressionFor(value) {
-  if (typeof value === 'bigint') return [`${value}n`, 'bigint'];
-  if (!isObject(value))
-    return typeof value === 'symbol' ? [] : [Object.is(value, -0) ? '-0' : `${value}`, typeof value];
-  const prototype = Object.getPrototypeOf(value);
-  if (prototype === Date.prototype && !Number.isNaN(+value)) return [`new Date('${value.toISOString()}')`, 'date'];
-  if (prototype === RegExp.prototype && value.source.length < 60) return [String(value), 'regexp'];
-  if (prototype === Buffer.prototype && /^[ -&(-[\]-~]{0,60}$/.test(value))
-    return [`Buffer.from('${value}')`, 'buffer'];
-  if (prototype !== Set.prototype && prototype !== Map.prototype) return [];
-  const [items, { name }] = [[...value], value.constructor];
-  return items.length < 8 && items.flat().every(isPlainItem)
-    ? [`new ${name}(${JSON.stringify(items)})`, name.toLowerCase()]
-    : [];
-}
-
 /** A value without its parts. */
 function outline(value, bounds) {
   const seen = { _: 'Seen', type: isError(value) ? 'error' : typeof value };
@@ -54,8 +37,8 @@ function outline(value, bounds) {
     return { ...seen, literal: lit(value.slice(0, bounds.text)), size, local: INSTRUMENTED.test(value) };
   }
   const isJson = value === null || typeof value === 'boolean' || (Number.isFinite(value) && !Object.is(value, -0));
-  const [source, type] = isJson ? [] : expressionFor(value);
-  if (isJson || source) return { ...seen, literal: isJson ? lit(value) : { _: 'Raw', source, type } };
+  const literal = isJson ? lit(value) : expressionFor(value);
+  if (literal && seen.type !== 'error') return { ...seen, literal };
   if (!isObject(value)) return seen;
   if (!ids.has(value)) ids.set(value, ++lastId);
   const name = seen.type === 'object' && Object.getPrototypeOf(value)?.constructor?.name;
@@ -70,17 +53,53 @@ function shapeOf(value) {
   return prototype === Object.prototype ? 'record' : '';
 }
 
-/** [step, value] for the first of its items, or of its public fields that no getter stands for. */
-function partsOf(value, size, most) {
-  if (isError(value)) {
-    const marks = typeof value.code === 'string' ? ['code'] : value.name === 'Error' ? [] : ['name'];
-    return [...marks, 'message'].filter((key) => typeof value[key] === 'string').map((key) => [key, value[key]]);
+/** Whether it is short, and looks like no time or random id: an error that varies would cost the whole test. */
+const isSteady = (field) =>
+  ['string', 'number', 'boolean'].includes(typeof field) && /^(?!.*(\d{4}|[\da-f]{8}))[\w .-]{1,30}$/.test(field);
+
+function marksOf(error) {
+  const marks = typeof error.code === 'string' ? ['code'] : error.name === 'Error' ? [] : ['name'];
+  const own = errorKind(error) === 'written' ? Object.keys(error).filter(isPublic) : [];
+  const fields = own.filter((key) => key !== 'name' && isSteady(error[key])).slice(0, ERROR_FIELDS);
+  const keys = [...[...marks, 'message'].filter((key) => typeof error[key] === 'string'), ...fields];
+  return [...new Set(keys)].map((key) => [key, error[key]]);
+}
+
+/** The names of the getters that the project's classes give it, and of the platform's that show what it holds. */
+function* gettersOf(value) {
+  if (types.isMap(value) || types.isSet(value)) yield 'size';
+  if (value instanceof URL) yield 'href';
+  for (let owner = Object.getPrototypeOf(value); owner; owner = Object.getPrototypeOf(owner)) {
+    const isOwn = (name) => entryGoal(Object.getOwnPropertyDescriptor(owner, name).get) !== undefined;
+    yield* Object.getOwnPropertyNames(owner).filter(isOwn);
   }
+}
+
+/** [[name, value]], or nothing if the getter throws or touches anything, since no test will then read it. */
+function got(value, name) {
+  const earlier = contacts.take();
+  try {
+    const part = value[name];
+    if (types.isPromise(part)) part.catch(() => {});
+    return types.isPromise(part) || contacts.take().length > 0 ? [] : [[name, part]];
+  } catch {
+    return [];
+  } finally {
+    contacts.take();
+    contacts.putBack(earlier);
+  }
+}
+
+/** [step, value] for the first of its items, or of its public fields and getters. */
+function partsOf(value, size, most) {
+  if (isError(value)) return marksOf(value);
   const isField = (key) => shapeOf(value) || !(isHidden(value, key) || isSlot(value, key) || PLUMBING.test(key));
-  const names = () => Object.keys(value).filter(isPublic).filter(isField).slice(0, most);
-  const steps = size === null ? names() : [...Array(Math.min(size, most)).keys()];
+  const shown = (keys) => [...new Set(keys)].filter(isPublic).filter(isField).slice(0, most);
+  const steps = size === null ? shown(Object.keys(value)) : [...Array(Math.min(size, most)).keys()];
   const fields = steps.map((step) => [step, Object.getOwnPropertyDescriptor(value, step) ?? {}]);
-  return fields.filter(([, field]) => 'value' in field).map(([step, field]) => [step, field.value]);
+  const stored = fields.filter(([, field]) => 'value' in field).map(([step, field]) => [step, field.value]);
+  const getters = size === null && !shapeOf(value) ? shown(gettersOf(value)) : [];
+  return [...stored, ...getters.flatMap((name) => got(value, name))];
 }
 
 function see(root, bounds) {
@@ -89,7 +108,7 @@ function see(root, bounds) {
   for (const [seen, value, depth, level] of queue) {
     if (!seen.id || seen.local || seen.type === 'function' || level >= bounds.levels) continue;
     const shape = shapeOf(value);
-    const isPlain = shape || seen.type === 'error';
+    const isPlain = shape || seen.type === 'error' || Object.getPrototypeOf(value) === null;
     const parts = isPlain || depth < bounds.depth ? partsOf(value, seen.size, bounds.parts) : null;
     if (!parts || queue.length + parts.length > bounds.values) continue;
     const isAll = parts.length === (seen.size ?? parts.length) && Object.getOwnPropertySymbols(value).length === 0;
@@ -97,9 +116,12 @@ function see(root, bounds) {
     seen.parts = parts.map(([step, part]) => {
       const inner = outline(part, bounds);
       if (step === 'message' && errorKind(value) === 'platform') inner.local = true;
+      if (inner.type === 'error' && shape) inner.literal = expressionFor(part) ?? null;
       queue.push([inner, part, depth + (isPlain ? 0 : 1), level + 1]);
       return [step, inner];
     });
+    // Of the arguments that bring an error, only the error is worth a line.
+    if (level > 0 && seen.parts.some(([, part]) => part.type === 'error')) seen.size = null;
   }
   return top;
 }

@@ -8,6 +8,7 @@ from jstc_tui.domain.case import TOLERANCE, Check, Lit, Raw, Record, Value
 from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, Style, arrow, call, flat
 
 _PRIMITIVE = re.compile(r"undefined|NaN|-?Infinity|-0|-?\d+n")
+_NO_PROTOTYPE = "{ __proto__: null, "  # node:assert compares prototypes, and `toEqual` does not
 _CLASS = re.compile(r"(\w*Error|Map|Set|Date|RegExp|Buffer|URL)")
 
 
@@ -125,6 +126,8 @@ class Expect(Assert):
         return self._expect(subject, "toBe", expected)
 
     def equal(self, subject: Code, expected: Code) -> Code:
+        if isinstance(expected, str) and expected.startswith(_NO_PROTOTYPE):
+            expected = expected.replace(_NO_PROTOTYPE, "{ ", 1)
         return self._expect(subject, "toEqual", expected)
 
     def close(self, subject: Code, expected: Code, decimals: int) -> Code:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Set
 from itertools import chain
 
-from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref
+from jstc_tui.domain.case import Call, Case, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref
 from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.text import words
 from jstc_tui.languages.javascript.suite.layout import is_identifier
-from jstc_tui.languages.naming import numbered
+from jstc_tui.languages.naming import ORDINALS, numbered, result_names
 
 _KEYWORDS = """
 arguments await break case catch class const continue debugger default delete do else enum eval export extends false
@@ -30,8 +31,6 @@ _MACHINE = re.compile(r"_*v\d+")
 # What documented examples and relations call a value for want of a better name.
 _EMPTY = re.compile(r"(?:result|res|ret|actual|twinResult|converted|restored)\d*")
 _NOT_A_FUNCTION = re.compile(r"opt(?:ion)?s?|values?|val|promise|data|obj(?:ect)?|args?|input|items?")
-_ORDINALS = ("second", "third", "fourth", "fifth")
-_PRODUCER = re.compile(r"(?:create|make|build|get|to|parse|find|compute|calculate|generate)([A-Z]\w*?)(?:Sync)?")
 
 
 def is_machine_name(name: str) -> bool:
@@ -46,7 +45,7 @@ def is_empty_name(name: str) -> bool:
 def with_ordinals(wishes: list[str]) -> list[str]:
     """`secondFile` says more than `file2`."""
     first = next((wish for wish in wishes if is_identifier(wish) and wish not in RESERVED), "value")
-    return [*wishes, *(camel_case(f"{ordinal} {first}") for ordinal in _ORDINALS)]
+    return [*wishes, *(camel_case(f"{ordinal} {first}") for ordinal in ORDINALS)]
 
 
 def words_in(code: str) -> set[str]:
@@ -119,21 +118,13 @@ class Namer:
             yield camel_case(label) or "instance"
             yield camel_case(f"other {label}")
             return
-        for check in case.checks:
-            match check:
-                case Check(Ref(call.name, ()), "instance", Lit(str(name))):
-                    yield camel_case(name)
         yield from self._as_receiver(call.name, case)
-        if produced := _PRODUCER.fullmatch(label):
-            yield camel_case(produced[1])
-        if any(other.callee == Ref(call.name) for other in case.calls):
-            yield "fn"
-        passed = any(Ref(call.name) in other.args for other in case.calls)
-        is_receiver = any(isinstance(other.callee, Ref) and other.callee.name == call.name for other in case.calls)
-        if not (label and (passed or is_receiver)):
-            yield "result"
-        if label:
-            yield f"{camel_case(label)}Result"
+        yield from (name for name in self._as_argument(call.name, case) if not _NOT_A_FUNCTION.fullmatch(name))
+        yield from map(camel_case, result_names(call, case, function, label))
+        is_called = any(other.callee == Ref(call.name) for other in case.calls)
+        if is_called or any(Ref(call.name) in other.args for other in case.calls):
+            yield from filter(None, (camel_case(label), *words(label)[1:][-1:]))
+        yield "returned" if is_called else "result"
 
     def _callee(self, call: Call) -> Function | None:
         if isinstance(call.callee, Export):

@@ -178,7 +178,8 @@ def _with_errors(case: Case) -> Iterator[Step]:
         else:
             yield Bind(statement, error=error)
     yield from postponed.values()
-    yield from checks
+    last = Ref(case.calls[-1].name) if case.calls and case.calls[-1] is case.statements[-1] else None
+    yield from sorted(checks, key=lambda check: check.subject != last)  # so that the last call can stand in its check
 
 
 def _awaited(steps: list[Step]) -> Iterator[Step]:

@@ -20,7 +20,8 @@ def _raised(step: Step | None, expected: Node, scope: Scope) -> bool:
     fields = dict(expected.get("fields", ()))
     if "name" in fields and fields["name"]["value"] not in [cls.__name__ for cls in type(error).__mro__]:
         return False
-    if "code" in fields and getattr(error, "code", None) != scope.build(fields["code"]):
+    own = fields.keys() - {"name", "class", "message"}
+    if any(getattr(error, key, None) != scope.build(fields[key]) for key in own):
         return False
     if "message" not in fields:
         return True

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-import ast
+import argparse
+import collections
 import contextlib
+import dataclasses
 import datetime
 import enum
 import functools
 import http
 import math
 import os
+import re
 import sys
-from collections.abc import Iterator
+import types
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
-from . import arrays
+from . import arrays, contacts, idioms
 from .contacts import PROJECT, machine_paths
 from .definitions import MODULE
 from .errors import error_kind, message_of
@@ -28,6 +32,18 @@ _NOISE = rf"at 0x[0-9a-f]{{6,}}|<lambda>|<Mock|<case>|{MODULE}\S*|Scope\._\S*"
 _STANDARD_VALUES = {"Decimal": "decimal.", "Fraction": "fractions.", "UUID": "uuid."}
 _COLLECTIONS = (list, tuple, dict, set, frozenset, bytes)
 _RECORDS = {"spy": "calls", "writable": "getvalue()"}  # where each double keeps what happened to it
+_BRACKETS: dict[type, str] = {
+    list: "[{}]",
+    tuple: "({})",
+    set: "{{{}}}",
+    frozenset: "{{{}}}",
+    collections.deque: "collections.deque([{}])",
+}
+_CONTENTS = {"stream": "getvalue()", "regexp": "pattern", "Match": "group()"}  # the step that shows what each holds
+_MOST_ITEMS, _MOST_LEVELS, _LONGEST = 24, 4, 200  # of a value that is written out
+_ERROR_FIELDS = 3
+# Short, and like no time or random id: an error that varies would cost the whole test.
+_STEADY = re.compile(r"(?!.*(\d{4}|[\da-f]{8}))[\w .-]{1,30}")
 
 
 def _node(tag: str, **fields: object) -> Node:
@@ -38,34 +54,72 @@ def _lit(value: object) -> Node:
     return _node("Lit", value=value)
 
 
-def _source(value: Any) -> str:
-    """An expression for a value of the standard library that JSON cannot hold."""
+def _source(value: Any, level: int = 0) -> str:
+    """An expression that equals a value of the standard library. Empty if there is none."""
     cls = type(value)
     if arrays.is_array(value):
-        return arrays.source_of(value)
-    if cls is float:
+        return "" if level else arrays.source_of(value)
+    if cls is float and not math.isfinite(value):
         return "" if math.isnan(value) else f'float("{value}")'
-    if cls in (set, frozenset) and value and len(value) < 12:
-        text = "{" + ", ".join(sorted(map(repr, value))) + "}"
-    elif cls in (tuple, bytes, set) or (cls is dict and not _is_record(value)):
-        text = shown(value, 200)
-    elif cls in (datetime.date, datetime.time, datetime.datetime, datetime.timedelta):
+    if value is None or cls in (bool, int, float, str, bytes, range):
+        return shown(value, _LONGEST + 1) if cls is not int or abs(value) < 10**40 else ""
+    if cls is bytearray:
+        return _source(bytes(value))
+    if cls in _BRACKETS or _equals_dict(value):
+        return _collection(value, level) if len(value) <= _MOST_ITEMS and level < _MOST_LEVELS else ""
+    if cls in (datetime.date, datetime.time, datetime.datetime, datetime.timedelta):
         is_plain = getattr(value, "tzinfo", None) in (None, datetime.timezone.utc)
         return repr(value) if is_plain and "tz" not in repr(value).replace("tzinfo=datetime.", "") else ""
-    elif cls is http.HTTPStatus:
+    if cls is http.HTTPStatus:
         return f"http.HTTPStatus.{value.name}"
-    else:
-        module = _STANDARD_VALUES.get(cls.__name__, "?")
-        return module + repr(value) if module[:-1] == cls.__module__ and value == value else ""
-    try:
-        return text if ast.literal_eval(text) == value else ""
-    except (ValueError, SyntaxError, TypeError):
-        return ""
+    module = _STANDARD_VALUES.get(cls.__name__, "?")
+    return module + repr(value) if module[:-1] == cls.__module__ and value == value else ""
+
+
+def _collection(value: Any, level: int) -> str:
+    items = [_source(item, level + 1) for item in value]
+    if isinstance(value, Mapping):
+        entries = [_source(entry, level + 1) for entry in value.values()]
+        return "{" + ", ".join(map("{}: {}".format, items, entries)) + "}" if all(items) and all(entries) else ""
+    if isinstance(value, (set, frozenset)):
+        items.sort()
+        if level or not items:  # only a frozen one can be a member of another
+            inside = f"{{{', '.join(items)}}}" * bool(items)
+            return (inside if items and type(value) is set else f"{type(value).__name__}({inside})") * all(items)
+    comma = "," * (type(value) is tuple and len(items) == 1)
+    return _BRACKETS[type(value)].format(", ".join(items) + comma) * all(items)
+
+
+def _equals_dict(value: Any) -> bool:
+    """Whether it is a mapping that a dict can stand for. An empty one of another class says more by its fields."""
+    cls = type(value)
+    if not issubclass(cls, Mapping) or value is os.environ:
+        return False
+    is_standard = cls.__module__ in ("builtins", "collections")
+    with contextlib.suppress(Exception):
+        return is_standard or (cls.__eq__ in (dict.__eq__, Mapping.__eq__) and len(value) > 0 and value == dict(value))
+    return False
 
 
 def _is_record(value: Any) -> bool:
-    is_standard = isinstance(value, dict) and type(value).__module__ in ("builtins", "collections")
-    return is_standard and all(type(key) is str for key in value)
+    return _equals_dict(value) and all(type(key) is str for key in value)
+
+
+def _is_public(name: object) -> bool:
+    return isinstance(name, str) and name.isidentifier() and name[0] != "_"
+
+
+def _read(value: Any, step: Any) -> list[tuple[Any, Any]]:
+    """Nothing if reading it raises or touches anything, as a property may, since no test will then read it."""
+    earlier = contacts.take()
+    try:
+        part = follow(value, [step])
+        return [] if contacts.contacts else [(step, part)]
+    except Exception:
+        return []
+    finally:
+        contacts.take()
+        contacts.contacts.update(dict.fromkeys(earlier))
 
 
 class Camera:
@@ -98,6 +152,9 @@ class Camera:
         subject = _node("Ref", name=step.name, path=[], awaited=step.how == "resolved")
         if step.error is not None:
             yield _node("Observation", subject=subject, how=step.how, seen=self._error(step.error))
+            return
+        path = step.statement.get("callee", {}).get("path")
+        if path and idioms.is_statement(str(path[-1])):  # an assignment has no value: its object shows what it did
             return
         is_new = made["_"] == "Ref" or (step.initially and step.initially != shown(step.value, 10_000))
         yield self._observed(subject, "made" if is_new else "given", step.value)
@@ -143,7 +200,7 @@ class Camera:
             or (cls is int and abs(value) < 10**40)
         ):
             return {**seen, "literal": _lit(value)}
-        if source := _source(value):
+        if cls is not list and not _is_record(value) and 0 < len(source := _source(value)) <= _LONGEST:
             return {**seen, "literal": _node("Raw", source=source, type=kind_of(value))}
         if self._describes_machine(value):
             seen["local"] = True
@@ -164,42 +221,84 @@ class Camera:
 
     def _parts(self, value: Any) -> Iterator[tuple[Any, Any]]:
         steps: list[Any] = []
-        if isinstance(value, (list, tuple)):
-            steps += getattr(value, "_fields", None) or range(min(len(value), self._bounds["parts"]))
-        elif isinstance(value, dict):
-            steps += (
-                f"[{key!r}]" for key in islice(dict.keys(value), self._bounds["parts"]) if type(key) in (str, int)
-            )
+        with contextlib.suppress(Exception):  # a mapping of the project's may fail to list its keys
+            steps += self._contents(value)
+        if not _is_record(value):
+            steps += filter(_is_public, self._attributes(value))
+        for step in dict.fromkeys(steps):
+            yield from _read(value, step)
+
+    def _contents(self, value: Any) -> Iterator[Any]:
+        most = self._bounds["parts"]
+        if isinstance(value, (list, tuple, collections.deque)):
+            yield from getattr(value, "_fields", None) or range(min(len(value), most))
+        elif isinstance(value, Mapping) and value is not os.environ:
+            yield from (f"[{key!r}]" for key in islice(value, most) if type(key) in (str, int))
         elif arrays.is_array(value):  # too large to write out
-            steps += ("shape", "sum()", "tolist()") if value.ndim else ("item()",)
+            yield from ("shape", "sum()", "tolist()") if value.ndim else ("item()",)
         elif arrays.is_scalar(value) and value.dtype.kind == "b":
-            steps.append("item()")
-        elif member := {"stream": "getvalue()", "Path": "name"}.get(kind_of(value)):
-            steps.append(member)
-        if type(value).__module__ in self._scope.project.files or type(value).__module__ == MODULE:
-            slots = (slot for cls in type(value).__mro__ for slot in vars(cls).get("__slots__", ()))
-            names = [*getattr(value, "__dict__", ()), *slots]
-            steps += (name for name in names if isinstance(name, str) and name.isidentifier() and name[0] != "_")
-        for step in steps:
-            with contextlib.suppress(Exception):
-                yield step, follow(value, [step])
+            yield "item()"
+        elif isinstance(value, enum.Enum):
+            yield "value"
+        elif isinstance(value, PurePath):
+            yield "name" if value.is_absolute() else "as_posix()"
+        elif member := _CONTENTS.get(kind_of(value)):
+            yield member
+
+    def _attributes(self, value: Any) -> Iterator[object]:
+        """What an object of the project or a plain record stores, and then the project's properties."""
+        modules = (MODULE, *self._scope.project.files)
+        own = [cls for cls in type(value).__mro__ if cls.__module__ in modules]
+        is_plain = isinstance(value, (types.SimpleNamespace, argparse.Namespace)) or dataclasses.is_dataclass(
+            type(value)
+        )
+        if is_plain or type(value) in own:
+            yield from list(getattr(value, "__dict__", ()))
+            yield from (slot for cls in type(value).__mro__ for slot in vars(cls).get("__slots__", ()))
+        for cls in own:
+            members = list(vars(cls).items())
+            yield from (name for name, member in members if isinstance(member, (property, functools.cached_property)))
 
     def _export(self, value: Any) -> Node | None:
         """An enum member, or a class of the project."""
         cls, rest = (type(value), [value.name]) if isinstance(value, enum.Enum) else (value, [])
         file = self._scope.project.files.get(cls.__module__) if isinstance(cls, type) else None
         path = [*cls.__qualname__.split("."), *rest] if file else []
-        if not path or not all(isinstance(step, str) and step.isidentifier() and step[0] != "_" for step in path):
+        if not path or not all(map(_is_public, path)):
             return None
         module: Any = sys.modules[cls.__module__]
         found = functools.reduce(lambda owner, step: getattr(owner, step, None), path, module)
         return _node("Export", module=file, path=path, external=False) if found is value else None
 
+    def _error_class(self, cls: type) -> Node | None:
+        """Of the project, or of a library under the shortest name that imports it."""
+        if cls.__module__ in self._scope.project.files:
+            return self._export(cls)
+        path = cls.__module__.lstrip("_").split(".")
+        for module in (".".join(path[:end]) for end in range(1, len(path) + 1) if all(map(_is_public, path[:end]))):
+            if _is_public(cls.__name__) and getattr(sys.modules.get(module), cls.__name__, None) is cls:
+                return _node("Export", module=module, path=[cls.__name__], external=True)
+        return None
+
     def _error(self, error: BaseException) -> Node:
-        known = (cls for cls in type(error).__mro__ if cls.__module__ == "builtins" or self._export(cls))
-        parts = {"name": self._outline(next(known).__name__)}
+        classes = (cls for cls in type(error).__mro__ if cls.__module__ != MODULE)
+        cls = next(cls for cls in classes if cls.__module__ == "builtins" or self._error_class(cls))
+        parts = {"name": self._outline(cls.__name__)}
+        if cls.__module__ != "builtins":
+            parts["class"] = _node("Seen", type="function", literal=self._error_class(cls))
+        is_own = error_kind(error) == "deliberate"
         if not isinstance(error, SystemExit) or isinstance(error.code, str):
-            parts["message"] = {**self._outline(message_of(error)), "local": error_kind(error) != "deliberate"}
+            # `Exception` alone would fit any failure, so it needs its words, whoever wrote them.
+            parts["message"] = {**self._outline(message_of(error)), "local": not is_own and cls is not Exception}
         elif error.code is None or isinstance(error.code, int):
             parts["code"] = self._outline(error.code)
+        if cls is Exception and not error.args:
+            parts["args"] = self._outline(())
+        fields = [
+            (name, field)
+            for name, field in vars(error).items()
+            if is_own and _is_public(name) and name not in parts and type(field) in (str, int, bool)
+            if _STEADY.fullmatch(str(field)) and str(field) != message_of(error)
+        ]
+        parts.update((name, self._outline(field)) for name, field in fields[:_ERROR_FIELDS])
         return _node("Seen", type="error", parts=list(parts.items()))

@@ -29,7 +29,7 @@ from jstc_tui.languages.python.harness import idioms
 from jstc_tui.languages.python.harness.arrays import ARRAY, NEARLY_ZERO, is_exact
 from jstc_tui.languages.python.suite.classes import class_lines
 from jstc_tui.languages.python.suite.imports import FIXTURES, Imports
-from jstc_tui.languages.python.suite.layout import INDENT, folded, pattern, string
+from jstc_tui.languages.python.suite.layout import INDENT, WIDTH, folded, pattern, string
 from jstc_tui.languages.python.suite.names import is_plain_name, variable_names
 from jstc_tui.languages.python.suite.values import LISTING_OF_NAMES, Values
 
@@ -37,6 +37,8 @@ _CLASSES = {"string": "str", "number": "(int, float)", "boolean": "bool", "array
 _BY_NAME = {"__getattr__": "{0}.NAME", "__setattr__": "{0}.NAME = {2}"}
 _DEFINITION = re.compile(r"@|class |(async )?def ")
 _OPERATION = re.compile(r"\{\d\} \S+ \{\d\}|.* == .*|[-+~].*")
+_COMPARISON = re.compile(r"\S+ (==|!=|<=?|>=?|in) \S+")
+_OPPOSITES = {" == ": " != ", " != ": " == ", " in ": " not in "}
 
 
 def is_array(value: Value) -> bool:
@@ -52,6 +54,9 @@ class Body:
         self._failures = {c.subject.name: c for c in case.checks if c.expects_error and isinstance(c.subject, Ref)}
         self._checks = [check for check in case.checks if not check.expects_error]
         steps = tuple(statement for statement in case.statements if not isinstance(statement, Wait))
+        last = Ref(getattr(steps[-1], "name", "")) if steps else None
+        self._checks.sort(key=lambda check: check.subject != last)  # so that the last call can stand in its check
+        self._comparisons: dict[str, tuple[str, str]] = {}  # by variable: the code, and its opposite
         self._uses = Counter(v.name for v in Case(steps, tuple(self._checks)).values() if isinstance(v, Ref))
         for value in case.values():  # imports first, so that no variable hides one
             if isinstance(value, Export):
@@ -137,15 +142,10 @@ class Body:
             self._indent, self._open = self._indent + INDENT, True
         elif form == "statement":
             self._emit(code)
-            self._checks = [
-                c for c in self._checks if not (isinstance(c.subject, Ref) and c.subject.name == statement.name)
-            ] or self._checks
-            if any(
-                isinstance(v, Ref) and v.name == statement.name
-                for v in Case(self._case.statements, tuple(self._checks)).values()
-            ):
-                self._emit(f"{name} = None")
-        elif is_last and self._fits_first_check(statement):
+            self._checks = [check for check in self._checks if check.subject != Ref(statement.name)]
+            if any(Ref(statement.name) in call.args for call in self._case.calls):
+                self.values.names[statement.name] = "None"
+        elif is_last and self._fits_first_check(statement, code):
             self.values.names[statement.name] = f"({code})" if form == "operation" and " " in code else code
         elif is_used and code.startswith("lambda "):
             parameters, _, result = code.removeprefix("lambda ").partition(": ")
@@ -154,11 +154,15 @@ class Body:
         else:
             self._emit(f"{name} = {code}" if is_used else f"_ = {code}" if form == "operation" else code)
 
-    def _fits_first_check(self, statement: Let | Call) -> bool:
+    def _fits_first_check(self, statement: Let | Call, code: str) -> bool:
         subject = self._checks[0].subject if self._checks else None
         is_subject = isinstance(subject, Ref) and subject.name == statement.name and self._checks[0].op != "same"
         is_made = isinstance(statement, Call) or isinstance(statement.value, Ref)
-        return is_subject and is_made and self._uses[statement.name] == 1 and not self._indent
+        if not (is_subject and is_made and self._uses[statement.name] == 1) or self._indent:
+            return False
+        # A long text has no bracket to fold at, so the call would be folded instead.
+        text = getattr(self._checks[0].expected, "value", None)
+        return not isinstance(text, str) or len(f"{INDENT}assert {code} == {string(text)}") <= WIDTH
 
     def _call(self, call: Call) -> tuple[str, str]:
         """The code, and whether it is an operation, a statement or a context."""
@@ -186,6 +190,9 @@ class Body:
             if member in _BY_NAME and is_plain_name(name := getattr(call.args[0], "value", None)):
                 template = _BY_NAME[member].replace("NAME", str(name))
             code = template.format(receiver, *bare)
+            if _COMPARISON.fullmatch(template):
+                signs = (template.replace(sign, other) for sign, other in _OPPOSITES.items() if sign in template)
+                self._comparisons[call.name] = code, next(signs, f"not {template}").format(receiver, *bare)
             is_statement = idioms.is_statement(member) or " = " in template
             form = "statement" if is_statement else "operation" * (not code.endswith(")") or is_operation)
         else:
@@ -222,17 +229,19 @@ class Body:
     def _raising(self, code: str, form: str, check: Check) -> None:
         fields = dict(check.expected.fields) if isinstance(check.expected, Record) else {}
         name = str(getattr(fields.get("name"), "value", "Exception"))
-        arguments = self._class(name) or (name if hasattr(builtins, name) else "Exception")
+        named = self.values.show(fields["class"]) if "class" in fields else self._class(name)
+        arguments = named or (name if hasattr(builtins, name) else "Exception")
+        own = {key: value for key, value in fields.items() if key not in ("name", "class", "message")}
         match fields.get("message"):
             case Lit(str(message)):
                 arguments += ", match=" + pattern(re.sub(r"([][.*+?^${}()|\\])", r"\\\1", message))
             case Raw(source):
                 arguments += f", match={source.removeprefix('re.compile(').removesuffix(')')}"
-        opening = f"with {self._imports.module('pytest')}.raises({arguments}){' as raised' * ('code' in fields)}"
+        opening = f"with {self._imports.module('pytest')}.raises({arguments}){' as raised' * bool(own)}"
         self._emit(f"{opening}, {code}:" if form == "context" else f"{opening}:")
         self._emit(INDENT + ("pass" if form == "context" else f"_ = {code}" if form == "operation" else code))
-        if "code" in fields:
-            self._emit(f"assert {self._equality('raised.value.code', fields['code'])}")
+        for key, value in own.items():
+            self._emit(f"assert {self._equality(f'raised.value.{key}', value)}")
 
     def _class(self, name: str) -> str:
         """How the test can name a class of the project. Empty if it has none, or several elsewhere."""
@@ -251,7 +260,10 @@ class Body:
         if isinstance(subject, Ref) and subject.path == ("calls",) and self._is_spy(subject.name):
             return self._calls(self.values.show(Ref(subject.name)), check)
         actual, wanted = self.values.show(subject), str(getattr(expected, "value", ""))
+        holds, fails = self._comparisons.get(getattr(subject, "name", ""), ("", ""))
         match check.op:
+            case "equals" if actual == f"({holds})" and expected in (Lit(True), Lit(False)):
+                return holds if expected == Lit(True) else fails
             case "equals" if subject == Fixture("list_files") and "/" not in self.values.show(expected):
                 return self._equality(LISTING_OF_NAMES, expected)
             case "equals":

@@ -7,15 +7,14 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from jstc_tui.domain.callees import function_called
-from jstc_tui.domain.case import Call, Case, Fixture, Let, ListOf, Raw, Record, Ref, class_defined
+from jstc_tui.domain.case import Call, Case, Fixture, Let, ListOf, Raw, Record, Ref, children, class_defined
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.text import words
-from jstc_tui.languages.naming import numbered, rounded_off, spelled, unique
+from jstc_tui.languages.naming import ORDINALS, numbered, result_names, rounded_off, spelled, unique
 from jstc_tui.languages.python.harness.definitions import split
 from jstc_tui.languages.python.suite.imports import RESERVED
 
 _MADE_UP = re.compile(r"v\d+|_\d+")
-_VERBS = frozenset({"get", "make", "create", "build", "to", "from", "new", "load", "read", "as", "parse"})
 _FIXTURES = {"spy": "callback", "writable": "stream", "readable": "stream"}
 LONGEST = 72
 
@@ -69,35 +68,39 @@ def variable_names(case: Case, index: Index, taken: Set[str]) -> dict[str, str]:
             if case.opaque:
                 names[statement.name] = statement.name
                 continue
-            wanted = _wanted(statement, case, index) if _MADE_UP.fullmatch(statement.name) else snake(statement.name)
-            if wanted in taken or wanted in RESERVED:
-                is_named_after_callee = isinstance(statement, Call) and statement.callee.path[-1:] == (wanted,)
-                wanted = f"{wanted}_result" if is_named_after_callee else f"my_{wanted}"
+            is_made_up = _MADE_UP.fullmatch(statement.name)
+            wishes = [snake(one) for one in (_wishes(statement, case, index) if is_made_up else [statement.name])]
+            usable = [one for one in wishes if is_plain_name(one) and one not in taken and one not in RESERVED]
+            wanted = usable[0] if usable else f"my_{wishes[0]}"
+            others = (wanted, *(f"{ordinal}_{wanted}" for ordinal in ORDINALS))
+            wanted = next((one for one in others if one not in names.values()), wanted)
             names[statement.name] = free(wanted, {*taken, *names.values()})
     return names
 
 
-def _wanted(statement: Let | Call, case: Case, index: Index) -> str:
-    if isinstance(statement, Call):
-        label = str(statement.callee.path[-1]) if statement.callee.path else ""
-        for one in case.statements if isinstance(statement.callee, Ref) and not label else ():
-            if (definition := class_defined(one)) and isinstance(one, Let) and Ref(one.name) == statement.callee:
-                label = str(getattr(definition.args[0], "value", ""))
-        if label[:1].isupper():
-            return snake(label)
-        if statement is case.calls[-1]:
-            return "result"
+def _wishes(statement: Let | Call, case: Case, index: Index) -> Iterator[str]:
+    """The best first."""
+    label = str(statement.callee.path[-1]) if isinstance(statement, Call) and statement.callee.path else ""
+    for one in case.statements if isinstance(statement, Call) and not label else ():
+        if (definition := class_defined(one)) and isinstance(one, Let) and Ref(one.name) in children(statement)[:1]:
+            label = str(getattr(definition.args[0], "value", ""))
+    if label[:1].isupper():
+        yield label
     for call in case.calls:
         if Ref(statement.name) in call.args and (function := function_called(call.callee, case.statements, index)):
             parameters = [param.name for param in function.params]
             at = call.position_of(call.args.index(Ref(statement.name)), parameters)
             if at < len(parameters) and len(parameters[at]) > 1:
-                return parameters[at].strip("_")
+                yield parameters[at]
     match statement:
-        case Call():
-            return "_".join(word for word in words(label) if word not in _VERBS) * (label[:1] != "_") or "value"
+        case Call() if label[:1].isupper():
+            yield "instance"
+        case Call(callee=callee):
+            yield from result_names(statement, case, function_called(callee, case.statements, index), label)
+            yield "returned" if any(call.callee == Ref(statement.name) for call in case.calls) else "result"
         case Let(_, Ref(_, (*_, str(member)))):
-            return snake(member)
+            yield member
         case Let(_, Fixture(kind)):
-            return _FIXTURES.get(kind, "path")
-    return {ListOf: "items", Record: "data"}.get(type(statement.value), "value")
+            yield _FIXTURES.get(kind, "path")
+        case _:
+            yield {ListOf: "items", Record: "data"}.get(type(statement.value), "value")

@@ -2,6 +2,7 @@ package jstc;
 
 import java.io.ByteArrayOutputStream;
 import java.lang.reflect.Array;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
@@ -9,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.*;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reports what a run left behind, as domain/snapshot.py defines it. It states only what the static types let a test assert. */
@@ -18,7 +20,8 @@ final class Camera {
         private static final long serialVersionUID = 1;
     }
 
-    private static final int MAX_ITEMS = 8;
+    private static final int MAX_ITEMS = 12;
+    private static final int MAX_PARTS = 4; // of a collection that is not written out
     private static final Pattern NOISE = Pattern.compile("\\S*(@[0-9a-f]{5,8}\\b|\\$Proxy|\\$Lambda)\\S*|Mock for|\\bjstc\\.\\S*");
     private static final List<String> PATHS = List.of(Contacts.TEMPORARY.toString(), Contacts.PROJECT.toString());
     private static final Set<String> IMPURE = new HashSet<>(); // getters that turned out to write
@@ -182,21 +185,32 @@ final class Camera {
         return seen.with("parts", parts);
     }
 
-    /** Indexes, and the names of getters. Those run the project's code, so few are asked. */
+    /** Indexes, keys, and the names of public fields and getters. Those run the project's code, so few are asked. */
     private static List<?> steps(Node subject, Object value, int depth) {
         List<Object> items = items(value);
-        if (items != null) return Stream.of(0, 1).limit(depth < Worker.bounds.depth() ? items.size() : 0).toList();
-        if (value instanceof Map<?, ?> map && Types.isPlatform(map.getClass())) return map.size() == 1 ? List.of("toString") : List.of();
+        int most = depth < Worker.bounds.depth() ? MAX_PARTS : 0;
+        if (items != null) return IntStream.range(0, Math.min(most, items.size())).boxed().toList();
+        if (value instanceof Map<?, ?> map && Types.isPlatform(map.getClass())) {
+            return map.keySet().stream().map(Camera::key).filter(Objects::nonNull).sorted().limit(most).toList();
+        }
         if (value instanceof Optional<?> optional) return List.of(optional.isPresent() ? "get" : "isPresent");
         if (value instanceof CharSequence || value instanceof java.io.StringWriter || value instanceof ByteArrayOutputStream
-                || value instanceof Character || value instanceof Number || value instanceof java.time.temporal.Temporal || value instanceof java.time.Duration) {
+                || value instanceof Character || value instanceof Number || value instanceof java.time.temporal.Temporal || value instanceof java.time.temporal.TemporalAmount
+                || value instanceof UUID || value instanceof java.net.URI) {
             return List.of("toString");
         }
-        boolean isContent = depth == 0 || subject.path().get(depth - 1) instanceof Long || subject.path().contains("get");
+        boolean isContent = depth == 0 || subject.path().get(depth - 1).toString().matches("\\d+|\\[.*") || subject.path().contains("get");
         if (depth >= Worker.bounds.depth() || !isContent) return List.of();
         Stream<String> getters = Types.methods(value.getClass()).stream().filter(Camera::isGetter).map(Method::getName);
-        return Stream.concat(Stream.of("getMessage").filter(message -> value instanceof Throwable), getters).distinct()
-                .sorted(Comparator.comparing("toString"::equals)).limit(Worker.bounds.parts()).toList();
+        Stream<String> fields = Stream.of(value.getClass().getFields())
+                .filter(field -> !Types.isStatic(field) && Project.owns(field.getDeclaringClass())).map(Field::getName);
+        return Stream.of(Stream.of("getMessage").filter(message -> value instanceof Throwable), fields, getters)
+                .flatMap(names -> names).distinct().limit(Worker.bounds.parts()).toList();
+    }
+
+    private static String key(Object key) {
+        if (key instanceof Integer) return "[" + key + "]";
+        return key instanceof String text && text.matches("[\\w .,:/=@+-]{0,40}") ? "[\"" + text + "\"]" : null;
     }
 
     private static boolean isGetter(Method method) {
@@ -204,7 +218,7 @@ final class Camera {
         boolean isComponent = owner.isRecord() && Stream.of(owner.getRecordComponents()).anyMatch(part -> part.getAccessor().equals(method));
         boolean isPlain = Modifier.isPublic(method.getModifiers()) && !Types.isStatic(method) && method.getParameterCount() == 0;
         boolean isFluent = method.getReturnType() == void.class || method.getReturnType() == owner;
-        return (isComponent || method.getName().matches("(get|is|has)[A-Z].*|size|length|count|toString"))
+        return (isComponent || method.getName().matches("(get|is|has)[A-Z].*|size|length|count"))
                 && isPlain && !isFluent && Project.owns(owner) && !method.isAnnotationPresent(Deprecated.class);
     }
 

@@ -71,7 +71,7 @@ final class Members {
         return null;
     }
 
-    /** A step is an index, a map's key, a method that takes nothing, or a field. */
+    /** A step is an index, a map's key in brackets, a method that takes nothing, or a field. */
     Expr inValue(Expr value, Object step) {
         Class<?> type = Types.raw(value.type());
         if (step instanceof Long number) {
@@ -86,6 +86,11 @@ final class Members {
         String name = step.toString();
         if (type.isArray() && name.equals("length")) {
             return new Expr(int.class, value.source() + ".length", () -> Array.getLength(value.run()));
+        }
+        if (name.startsWith("[") && Map.class.isAssignableFrom(type)) {
+            String written = name.substring(1, name.length() - 1);
+            Object key = written.startsWith("\"") ? written.substring(1, written.length() - 1) : (Object) Integer.valueOf(written);
+            return new Expr(Types.argument(value.type(), 1), value.source() + ".get(" + written + ")", () -> ((Map<?, ?>) value.run()).get(key));
         }
         for (Method method : type.isPrimitive() ? List.<Method>of() : Types.methods(type)) {
             if (method.getName().equals(name) && method.getParameterCount() == 0) {

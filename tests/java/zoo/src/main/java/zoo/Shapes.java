@@ -43,6 +43,8 @@ public final class Shapes {
         return total;
     }
 
+    public static Map<String, Integer> stock() { return new java.util.TreeMap<>(Map.of("tea", 2, "jam", 5)); }
+
     public static List<String> keep(List<String> words, Predicate<String> test) {
         List<String> kept = new ArrayList<>(words);
         kept.removeIf(test.negate());
