@@ -10,7 +10,7 @@ from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
 from jstc_tui.domain.model import Request
 from jstc_tui.home import Home
-from jstc_tui.llm.catalogue import FALLBACK
+from jstc_tui.llm.catalogue import SMALLEST
 from jstc_tui.llm.folder import ModelFolder
 from jstc_tui.llm.local import GgufModel
 from jstc_tui.llm.native.context import thread_count
@@ -49,7 +49,7 @@ def tokens_a_second(write: Callable[[], int]) -> float:
 
 def main() -> bool:
     """Prints both speeds and their ratio. True if it meets the target."""
-    path = ModelFolder(Home.locate().models).locate(FALLBACK.name)
+    path = ModelFolder(Home.locate().models).locate(SMALLEST.name)
     threads = thread_count()
     with (
         closing(GgufModel(path)) as model,

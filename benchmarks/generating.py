@@ -19,10 +19,10 @@ from benchmarks.corpus import TESTS
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.home import Home
 from jstc_tui.languages.javascript.tools import node_tools
-from jstc_tui.llm.catalogue import FALLBACK
+from jstc_tui.llm.catalogue import SMALLEST
 
 JSTC = (sys.executable, "-m", "jstc_tui")
-MODEL = FALLBACK.name
+MODEL = SMALLEST.name
 EMBEDDER = "all-minilm-l6-v2"
 SAMPLE_SECONDS = 0.5
 

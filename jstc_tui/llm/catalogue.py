@@ -29,8 +29,9 @@ LARGER = Entry(
     4680,
     "the larger choice",
 )
-FALLBACK = Entry("smollm2-360m", "HuggingFaceTB/SmolLM2-360M-Instruct", _SAFETENSORS, 730, "the small fallback")
+FALLBACK = Entry("smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", _SAFETENSORS, 3420, "the fallback")
+SMALLEST = Entry("smollm2-360m", "HuggingFaceTB/SmolLM2-360M-Instruct", _SAFETENSORS, 730, "for a small machine")
 EMBEDDER = Entry("all-minilm-l6-v2", "sentence-transformers/all-MiniLM-L6-v2", _SAFETENSORS, 90, "the embedder")
 
 # In order of preference, for a user who has not chosen.
-MODELS = {entry.name: entry for entry in (DEFAULT, LARGER, FALLBACK)}
+MODELS = {entry.name: entry for entry in (DEFAULT, LARGER, FALLBACK, SMALLEST)}

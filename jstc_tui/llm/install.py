@@ -3,15 +3,17 @@
 import re
 import shutil
 from collections.abc import Callable
+from itertools import zip_longest
 from pathlib import Path
 
+import psutil
 from filelock import FileLock
 from huggingface_hub import constants, hf_hub_download
 from tqdm import tqdm
 
 from jstc_tui.domain.addresses import shown
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.llm.catalogue import DEFAULT, EMBEDDER, FALLBACK, MODELS, Entry
+from jstc_tui.llm.catalogue import DEFAULT, EMBEDDER, FALLBACK, MODELS, SMALLEST, Entry
 from jstc_tui.llm.convert import convert
 from jstc_tui.llm.folder import ModelFolder, staged
 from jstc_tui.llm.header import is_whole, read_header, read_writer_header
@@ -55,7 +57,7 @@ def pull(folder: ModelFolder, name: str, offline: bool, announce: Announce) -> b
 
 
 def pull_default(folder: ModelFolder, offline: bool, announce: Announce) -> None:
-    """Puts the default model in use, or the fallback where the default cannot be had. Respects an earlier choice."""
+    """Puts the default model in use, or else the best that fits the machine. Respects an earlier choice."""
     if chosen := folder.chosen():
         if chosen in MODELS:
             pull(folder, chosen, offline, announce)
@@ -63,15 +65,23 @@ def pull_default(folder: ModelFolder, offline: bool, announce: Announce) -> None
         return
     if offline and folder.names():
         return
-    try:
-        pull(folder, DEFAULT.name, offline, announce)
-        folder.use(DEFAULT.name)
-    except DownloadError as error:
-        if offline:
-            raise
-        announce(f"{error} Falling back to {FALLBACK.name}; try `jstc models pull {DEFAULT.name}` later.")
-        pull(folder, FALLBACK.name, offline, announce)
-        folder.use(FALLBACK.name)
+    entries = [DEFAULT, *([FALLBACK] if _fits(FALLBACK, folder) else []), SMALLEST]
+    for entry, following in zip_longest(entries, entries[1:]):
+        try:
+            pull(folder, entry.name, offline, announce)
+            folder.use(entry.name)
+            return
+        except DownloadError as error:
+            if offline or following is None:
+                raise
+            announce(f"{error} Falling back to {following.name}; try `jstc models pull {entry.name}` later.")
+
+
+def _fits(entry: Entry, folder: ModelFolder) -> bool:
+    """It is converted in memory, and its download stays on disk until that is done."""
+    disk = shutil.disk_usage(next(path for path in (folder.root, *folder.root.parents) if path.exists()))
+    has_room = is_whole(folder.path(entry.name)) or disk.free >= 2e6 * entry.megabytes
+    return has_room and psutil.virtual_memory().total >= 2e6 * entry.megabytes
 
 
 def add(folder: ModelFolder, source: Path, name: str | None, announce: Announce) -> str:

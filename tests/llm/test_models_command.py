@@ -6,6 +6,7 @@ import os
 import threading
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -13,7 +14,7 @@ from huggingface_hub import hf_hub_download
 
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.llm import install, installed_models, open_model
-from jstc_tui.llm.catalogue import DEFAULT, FALLBACK
+from jstc_tui.llm.catalogue import DEFAULT, FALLBACK, SMALLEST
 from jstc_tui.ui.cli.models import models
 from jstc_tui.ui.cli.setup import setup
 from tests.support import jstc
@@ -86,10 +87,18 @@ def test_a_download_tells_the_hub_nothing_else(folder, hub, tiny_file, tmp_path)
     assert [part.partition("/")[0] for part in agent.split("; ")] == ["unknown", "hf_hub", "python"]
 
 
-def test_setup_falls_back_when_the_hub_refuses_and_does_not_ask_again(folder, hub, tiny_folder):
-    hub.files |= {(FALLBACK.repository, file.name): file.read_bytes() for file in tiny_folder.iterdir()}
-    assert f"the hub refused it (HTTP 403). Falling back to {FALLBACK.name}" in run(setup)
-    assert states()[FALLBACK.name] == "in use"
+@pytest.mark.parametrize(
+    ("gigabytes", "served", "expected"),
+    [(16, (FALLBACK, SMALLEST), FALLBACK), (4, (FALLBACK, SMALLEST), SMALLEST), (16, (SMALLEST,), SMALLEST)],
+)
+def test_setup_falls_back_to_the_best_model_that_fits_and_does_not_ask_again(
+    folder, hub, tiny_folder, monkeypatch, gigabytes, served, expected
+):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=gigabytes * 10**9))
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=10**11))
+    hub.files |= {(one.repository, file.name): file.read_bytes() for one in served for file in tiny_folder.iterdir()}
+    assert f"the hub refused it (HTTP 403). Falling back to {expected.name}" in run(setup)
+    assert states()[expected.name] == "in use"
     assert not list(folder.rglob("*.safetensors"))
     assert DEFAULT.name not in run(setup)
 
