@@ -52,6 +52,14 @@ class Callees:
         located = (one for one in found if entered and (one.file, one.line) == (entered.file, entered.line))
         return next(located, found[0] if found else None)
 
+    def by_result(self, case: Case, outcome: Outcome) -> dict[str, Function]:
+        """The function of each call, by the name of its result."""
+        return {
+            call.name: function
+            for position, call in enumerate(case.statements)
+            if isinstance(call, Call) and (function := self.of_statement(case, outcome, position))
+        }
+
     def public(self, case: Case, outcome: Outcome) -> list[tuple[int, Function]]:
         """The public functions that the case calls itself, with the positions of the calls."""
         called = ((at, self.of_statement(case, outcome, at)) for at in range(len(case.statements)))

@@ -6,6 +6,8 @@ from jstc_tui.domain.code import Function
 from jstc_tui.domain.store import Vectors
 from jstc_tui.domain.text import gist, words
 
+_PHRASES, _ALIKE = 12, 0.6  # how many are embedded for one query; the least similarity
+
 
 def nearest(vectors: Vectors, texts: Sequence[str], query: str, k: int, limit: int) -> list[tuple[int, float]]:
     """Up to `k` (position, similarity), best first. Of over `limit` texts, those sharing most words are searched."""
@@ -15,6 +17,11 @@ def nearest(vectors: Vectors, texts: Sequence[str], query: str, k: int, limit: i
         places = sorted(sorted(places, key=lambda place: -len(asked.intersection(words(texts[place]))))[:limit])
     hits = vectors.index([texts[place] for place in places]).nearest(query, k) if places else []
     return [(places[hit], round(score, 3)) for hit, score in hits]
+
+
+def most_alike(vectors: Vectors, texts: Sequence[str], query: str) -> list[int]:
+    """The positions of the few short phrases that mean much the same."""
+    return [place for place, score in nearest(vectors, texts, query, 2, _PHRASES) if score >= _ALIKE]
 
 
 def in_words(name: str, params: Sequence[str], doc: str) -> str:

@@ -79,6 +79,15 @@ class Example:
 
 
 @record
+class Document:
+    """A sample of the data that a project reads."""
+
+    title: str
+    format: str  # as a file's extension has it
+    text: str
+
+
+@record
 class Subclass:
     """The least class that extends an abstract one or a mixin. Each member has a name, and the type that it gives."""
 

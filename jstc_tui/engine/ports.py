@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from jstc_tui.domain.code import Document
 from jstc_tui.domain.language import Language
 from jstc_tui.domain.model import Model
 from jstc_tui.domain.store import Sessions, Vectors
@@ -20,3 +21,4 @@ class Ports:
     changed_lines: Callable[[str], dict[str, list[range]]]  # by file, since a revision
     close: Callable[[], None] = lambda: None
     warnings: Callable[[], list[str]] = list  # from adapters, since it was last called
+    documents: Callable[[], list[Document]] = list

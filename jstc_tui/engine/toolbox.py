@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.context import Agents, Graph
+from jstc_tui.context.retrieval import most_alike
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import Stop
@@ -77,7 +80,8 @@ class Toolbox:
         self.agents = Agents(index, self.graph, analyser, self.reader, self.vectors, count_tokens, templates)
         self.prompts = Prompts(index, self.reader, count_tokens, self.settings.prompt_tokens or DEFAULT_BUDGET)
         self.gaps = Gaps(index, self.graph, self.goals)
-        self.keeper, self.triage = Keeper(index, self.runner), Triage(index, self.runner)
+        self.vocabulary = Vocabulary(index, self.ports.documents(), partial(most_alike, self.vectors))
+        self.keeper, self.triage = Keeper(index, self.runner, self.vocabulary), Triage(index, self.runner)
         self._outside = stamps(self.ports.project, index.outside)
         self.forget()
         self.ready = True
@@ -118,7 +122,7 @@ class Toolbox:
             files = {path: file for path, file in self.index.by_path.items() if for_file(self.runner, path) is runner}
             functions = tuple(one for one in self.index.functions if for_file(self.runner, one.file) is runner)
             index = replace(self.index, files=tuple(files.values()), functions=functions)
-            self._searches[runner] = Search(index, runner, self.settings.seed)
+            self._searches[runner] = Search(index, runner, self.settings.seed, self.vocabulary)
         return self._searches[runner]
 
     def offer(self, case: Case, function: str) -> None:

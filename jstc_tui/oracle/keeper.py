@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Set
 from dataclasses import replace
+from functools import partial
 
 from jstc_tui.cases.callees import Callees
 from jstc_tui.cases.editing import is_one_chain, renumbered
 from jstc_tui.cases.input_profiles import InputProfiles
 from jstc_tui.cases.surroundings import Side, sides_set, sides_taken, with_variables_read
+from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.case import Call, Case, Wait
 from jstc_tui.domain.code import Function, Index, is_field
 from jstc_tui.domain.errors import Stop
@@ -21,6 +23,7 @@ from jstc_tui.oracle.choosing import chosen_checks
 from jstc_tui.oracle.exports import exports_case, exports_title
 from jstc_tui.oracle.exposing import tidied, with_waits
 from jstc_tui.oracle.mutants import FEWEST, Mutants, fully_checked
+from jstc_tui.oracle.naturals import Naturals
 from jstc_tui.oracle.reductions import CallSignatures
 from jstc_tui.oracle.shrinking import shrunk
 from jstc_tui.oracle.steadying import Refused, passing, steadied
@@ -30,9 +33,10 @@ NO_GAIN = "it adds nothing to the tests so far"
 
 
 class Keeper:
-    def __init__(self, index: Index, runner: Runner) -> None:
+    def __init__(self, index: Index, runner: Runner, vocabulary: Vocabulary | None = None) -> None:
         self._index, self._runner = index, runner
         self._callees, self._profiles, self._mutants = Callees(index), InputProfiles(index), Mutants(runner)
+        self._naturals = Naturals(index, self._profiles, vocabulary)
         self.expect = self._mutants.expect
         self._tested: set[str] = set()
         self._returning: set[str] = set()  # those with a test that expects no error
@@ -107,7 +111,8 @@ class Keeper:
 
     def _shrunk(self, case: Case, aim: Aim, stop: Stop) -> tuple[Case, Outcome]:
         signatures = CallSignatures(self._functions(case, aim.original), self._profiles, syntax_of(case, self._runner))
-        smaller = shrunk(case, signatures.reductions, lambda one: aim.is_met(one, self._runner, self._new_sides, stop))
+        is_met = partial(aim.is_met, runner=self._runner, sides_of=self._new_sides, stop=stop)
+        smaller = self._naturals.natural(shrunk(case, signatures.reductions, is_met), signatures.functions, is_met)
         if (smaller := renumbered(smaller)) != case:
             (fresh,) = self._runner.probe([smaller], stop, describe=True)
             if fresh.status == "ok" and aim.goals <= fresh.covered:

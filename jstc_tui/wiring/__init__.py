@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
 
+from jstc_tui.domain.code import Document
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.language import Language
 from jstc_tui.domain.settings import Settings
@@ -99,9 +100,14 @@ def open_ports(project: Path, settings: Settings, home: Home, announce: Callable
 
         return changed_lines(project, revision)
 
+    def documents() -> list[Document]:
+        from jstc_tui.languages.documents import documents_of
+
+        return documents_of(project)
+
     model = partial(open_model, settings=settings, home=home, store=store)
     sessions = DiskSessions(home.sessions, warnings.add)
-    return Ports(project, sessions, language, vectors, model, models, changed, held.close, warnings.take)
+    return Ports(project, sessions, language, vectors, model, models, changed, held.close, warnings.take, documents)
 
 
 def project_folder(project: Path) -> Path:

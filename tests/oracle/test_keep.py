@@ -185,7 +185,7 @@ def test_search_cases_lose_what_plays_no_part(project, keep):
     done = {goal.id for goal in project.runner.goals.all} - loud
     noisy = call("greet", 'VCg#U.h)\x0b"', {"a": [1, 2], "loud": True, "b": None}, Raw("new Map()", "map"))
     test = keep(call("add", 1, 2, name="sum"), noisy, origin="search", done=done)
-    assert test.case.statements == (call("greet", "hello", {"loud": True}),)
+    assert test.case.statements == (call("greet", "Ada", {"loud": True}),)
     assert loud <= test.covers
 
 
@@ -286,7 +286,7 @@ def test_a_removed_file_is_asserted_to_be_gone(keep):
 
 def test_a_forgotten_argument_is_filled_in(keep):
     test = keep(call("greet"), origin="search")
-    assert expectations(test) == [("equals", Lit("hello hello"))]
+    assert expectations(test) == [("equals", Lit("hello Ada"))]
 
 
 def test_finds_that_differ_only_in_made_up_names_are_one_test(project, keep):

@@ -21,6 +21,8 @@ def execute(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
         outcome = tools.runner.observe(case)
         scenario = tools.state.work[function.id].scenarios.get(candidate.scenario)
         yield from examine(tools, function, case, outcome, candidate.origin, scenario)
+        if candidate.origin in ("documented", "user"):
+            tools.vocabulary.learn(case, outcome)
         if candidate.origin not in ("search", "relation") and outcome.status != "timeout":
             tools.offer(case, function.id)
         if outcome.status == "ok":

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from jstc_tui.cases import typical_values
 from jstc_tui.cases.editing import (
     members_of,
     refitted,
@@ -29,7 +30,6 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import ELEMENT
 from jstc_tui.domain.literals import as_json, in_json
-from jstc_tui.generation.search import typical_values
 from jstc_tui.generation.search.classes import class_of
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.guided import GuidedMoves

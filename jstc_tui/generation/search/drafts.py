@@ -2,7 +2,9 @@
 
 import json
 from dataclasses import replace
+from typing import TypeVar
 
+from jstc_tui.cases import typical_values
 from jstc_tui.cases.editing import free_names, inserted, name_of, renamed
 from jstc_tui.cases.input_profiles import InputProfile
 from jstc_tui.domain.case import (
@@ -26,12 +28,12 @@ from jstc_tui.domain.code import ELEMENT, TYPES, Function
 from jstc_tui.domain.entries import project_fixture
 from jstc_tui.domain.literals import as_json
 from jstc_tui.domain.outcome import Outcome, Result
-from jstc_tui.generation.search import typical_values
 from jstc_tui.generation.search.classes import Classes
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.memory import Recipe
 from jstc_tui.generation.search.patterns import matching
 
+T = TypeVar("T")
 MAX_DEPTH = 3
 # The weight of each type where clues say nothing, which is also how often clues are disregarded.
 ANY_TYPE = {
@@ -206,7 +208,7 @@ class Draft:
             weights.pop("path", None)
         for type, weight in profile.types.items():
             weights[type] = weights.get(type, 0) + (weight**3 if self.careful else weight)
-        if not profile.types and (suited := self.known.typical(profile.name)):
+        if not profile.types and (suited := self.known.typical(profile)):
             weights[type_of(Lit(suited[0]))] += 0.15
         type = self.random.choices(list(weights), list(weights.values()))[0]
         return "string" if depth >= MAX_DEPTH and type in ("object", "array") and not profile.types else type
@@ -263,9 +265,10 @@ class Draft:
         share = 0.9 if self.careful else choice((0.15, 0.5, 0.9)) * min(1, 6 / (len(profile.keys) or 1))
         keys = [key for key in profile.keys if self.chance(share)][:6] if depth < MAX_DEPTH else []
         if not profile.keys and depth < 2 and profile.member(ELEMENT).types and self.chance(0.8):
-            return Record(tuple((key, self.value(profile.member(ELEMENT), depth + 1)) for key in choice(("a", "ab"))))
+            names = typical_values.KEYS[: choice((1, 2))]
+            return Record(tuple((key, self.value(profile.member(ELEMENT), depth + 1)) for key in names))
         if not profile.keys and depth < 2 and self.chance(0.5):
-            return Record((("a", self.value(self.known.profiles.anything, MAX_DEPTH - 1)),))
+            return Record((("name", self.value(self.known.profiles.anything, MAX_DEPTH - 1)),))
         return Record(tuple((key, self.value(profile.member(key), depth + 1)) for key in keys))
 
     def _array(self, element: InputProfile, depth: int) -> Value:
@@ -283,7 +286,7 @@ class Draft:
         kinds = ("object", "object", "object", "array", "array", "string", "number", "boolean", "null")
         match kind := self.random.choice(kinds[(0, 3, 5)[min(depth, 2)] :]):
             case "object":
-                return Record(tuple((key, self._data(depth + 1)) for key in ("name", "size")[:count]))
+                return Record(tuple((key, self._data(depth + 1)) for key in typical_values.KEYS[:count]))
             case "array":
                 return ListOf(tuple(self._data(depth + 1) for _ in range(count)))
         return self._literal(anything, kind, depth)
@@ -295,10 +298,8 @@ class Draft:
         constants, patterns = self._source(profile)
         if profile.patterns and self.chance(0.4):
             return matching(self.random.choice(profile.patterns), self.random)
-        if (suited := [value for value in self.known.typical(profile.name) if isinstance(value, str)]) and self.chance(
-            0.6
-        ):
-            return self.random.choice(suited)
+        if (suited := [value for value in self.known.typical(profile) if isinstance(value, str)]) and self._is_usual():
+            return self._one_of(suited)
         if not self.careful:
             if patterns and self.chance(0.2):
                 return matching(self.random.choice(patterns), self.random)
@@ -307,15 +308,22 @@ class Draft:
         return self.random.choice(typical_values.STRINGS[: 3 if self.careful else None])
 
     def number(self, profile: InputProfile) -> int | float:
-        suited = [value for value in self.known.typical(profile.name) if isinstance(value, int | float)]
-        if suited and self.chance(0.6):
-            return self.random.choice(suited)
+        suited = [value for value in self.known.typical(profile) if isinstance(value, int | float)]
+        if suited and self._is_usual():
+            return self._one_of(suited)
         numbers = [value for value in self._source(profile)[0] if type(value) in (int, float)]
         if numbers and not self.careful and self.chance(0.3):
             number = self.random.choice(numbers)
             assert isinstance(number, int | float)
             return number + self.random.choice((0, 0, 1, -1))
         return self.random.choice(typical_values.NUMBERS[: 3 if self.careful else None])
+
+    def _is_usual(self) -> bool:
+        """Search starts from natural values, but needs odd ones to go on."""
+        return self.chance(0.9 if self.careful else 0.45)
+
+    def _one_of(self, best_first: list[T]) -> T:
+        return self.random.choice(best_first[: 3 if self.careful else None])
 
     def path(self, profile: InputProfile) -> Fixture:
         choice = self.random.choice
@@ -330,12 +338,15 @@ class Draft:
         return Fixture("temp_path", (Lit(choice(typical_values.FILE_NAMES)),))
 
     def _content(self, profile: InputProfile) -> str:
-        """Now and then a line of JSON, with names from the code as its keys."""
+        """One of the project's own documents, or now and then a line of JSON with names from the code as its keys."""
+        vocabulary = self.known.vocabulary
+        if (documents := vocabulary.documents(profile) or vocabulary.all_documents) and self.chance(0.45):
+            return self._one_of(documents)
         names = [word for word in self._source(profile)[0] if isinstance(word, str) and word.isidentifier()]
         if not (names and self.chance(0.25)):
             return self.random.choice(typical_values.FILE_CONTENTS)
         keys = self.random.sample(names, min(len(names), 4))
-        return json.dumps(dict.fromkeys(keys, "a"), separators=(",", ":")) + "\n"
+        return json.dumps(dict.fromkeys(keys, "hello"), separators=(",", ":")) + "\n"
 
     def function(self, profile: InputProfile, depth: int) -> Func:
         choice = self.random.choice

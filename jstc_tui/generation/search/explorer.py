@@ -10,6 +10,7 @@ from jstc_tui.cases.callees import Callees
 from jstc_tui.cases.editing import is_one_chain, name_of, without
 from jstc_tui.cases.input_profiles import InputProfiles
 from jstc_tui.cases.surroundings import Side, sides_taken
+from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.case import Call, Case, Let
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import Stop
@@ -67,13 +68,12 @@ class _Ground:
 class Search:
     """The same seed and the same calls give the same cases."""
 
-    def __init__(self, index: Index, runner: Runner, seed: int) -> None:
+    def __init__(self, index: Index, runner: Runner, seed: int, vocabulary: Vocabulary | None = None) -> None:
         self._index, self._runner = index, runner
         self._random = Random(seed)
         callees = Callees(index)
-        self._known = Knowledge(
-            index, runner.abilities, self._random, callees, InputProfiles(index), Memory(callees, self._random)
-        )
+        memory, words = Memory(callees, self._random), vocabulary or Vocabulary(index)
+        self._known = Knowledge(index, runner.abilities, self._random, callees, InputProfiles(index), memory, words)
         self._hunter = Hunter(runner, self._random)
         self._grounds: dict[str, _Ground] = defaultdict(_Ground)
         self._tried: set[int] = set()

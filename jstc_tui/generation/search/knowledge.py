@@ -6,12 +6,12 @@ from functools import cached_property
 from random import Random
 
 from jstc_tui.cases.callees import Callees
-from jstc_tui.cases.input_profiles import InputProfiles
+from jstc_tui.cases.input_profiles import InputProfile, InputProfiles
+from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.abilities import Abilities
 from jstc_tui.domain.case import Scalar, Value
 from jstc_tui.domain.code import TYPES, CallSite, Function, Index, SourceFile
 from jstc_tui.domain.text import words
-from jstc_tui.generation.search import typical_values
 from jstc_tui.generation.search.memory import Memory
 
 
@@ -23,6 +23,7 @@ class Knowledge:
     callees: Callees
     profiles: InputProfiles
     memory: Memory
+    vocabulary: Vocabulary
     _words: dict[str, tuple[list[Scalar], list[str]]] = field(default_factory=dict)
 
     @cached_property
@@ -50,11 +51,11 @@ class Knowledge:
     def can(self, fixture: str) -> bool:
         return fixture in self.abilities.fixtures
 
-    def typical(self, name: str) -> tuple[Scalar, ...]:
-        """Values that suit a parameter's name."""
-        drivers = self.abilities.drivers
+    def typical(self, profile: InputProfile) -> tuple[Scalar, ...]:
+        """Values that a person would give a parameter."""
+        drivers, name = self.abilities.drivers, profile.name
         framework = (value for driver in drivers for word in words(name)[-1:] for value in driver.named.get(word, ()))
-        return tuple(framework) or typical_values.named(name)
+        return tuple(framework) or tuple(self.vocabulary.suited(profile))
 
     @cached_property
     def own_types(self) -> list[str]:

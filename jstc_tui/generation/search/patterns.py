@@ -9,6 +9,8 @@ from random import Random
 from re import _parser as parser  # type: ignore[attr-defined]  # the standard library has no public parser
 from typing import Any
 
+from jstc_tui.cases.typical_values import PLAIN_WORDS
+
 # In order of preference, so that a match reads like something a person would type.
 _CHARACTERS = "abcexyz123079ABCZ -_.,/:" + string.ascii_letters + string.digits + string.punctuation + "\n\t\r"
 _CATEGORIES = {"DIGIT": string.digits, "SPACE": string.whitespace, "WORD": string.ascii_letters + string.digits + "_"}
@@ -46,6 +48,21 @@ def _from_class(items: list[tuple[Any, Any]], random: Random) -> str:
     return random.choice(_fitting(tuple(items[1:]) if negated else (random.choice(items),), negated))
 
 
+def _words_for(body: Any, least: int, most: int) -> list[str]:
+    """Those that one repeated class of characters accepts."""
+    if len(body) != 1 or str(body[0][0]) not in ("ANY", "NOT_LITERAL", "IN"):
+        return []
+    code, argument = str(body[0][0]), body[0][1]
+
+    def accepts(char: str) -> bool:
+        if code != "IN":
+            return bool(ord(char) != argument)
+        negated = str(argument[0][0]) == "NEGATE"
+        return any(_accepts(item, char) for item in argument[negated:]) != negated
+
+    return [word for word in PLAIN_WORDS[:3] if least <= len(word) <= most and all(map(accepts, word))]
+
+
 def _generate(tree: Any, random: Random, groups: dict[int, str]) -> str:
     text = ""
     for code, argument in tree:
@@ -67,6 +84,9 @@ def _generate(tree: Any, random: Random, groups: dict[int, str]) -> str:
                 least, most, body = argument
                 extra = random.choice((0, 1, 1, 2)) if len(text) < _MAX_REPEATS else 0
                 count = min(most, least + extra, _MAX_REPEATS)
+                if count and (fitting := _words_for(body, least, most)) and random.random() < 0.7:
+                    text += random.choice(fitting)
+                    continue
                 text += "".join(_generate(body, random, groups) for _ in range(count))
     return text
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from jstc_tui.cases import typical_values
 from jstc_tui.cases.input_profiles import InputProfile
 from jstc_tui.domain.case import Call, Case, Export, Func, Lit, Record, Ref, Value, type_of
 from jstc_tui.domain.code import ELEMENT, TYPES, Function
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.generation.search import typical_values
 from jstc_tui.generation.search.drafts import MAX_DEPTH, Draft
 from jstc_tui.generation.search.knowledge import Knowledge
 

@@ -1,0 +1,82 @@
+"""Tells words from gibberish, by the words that the project itself uses."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from jstc_tui.cases import typical_values
+from jstc_tui.domain.code import Function, Index, SourceFile
+from jstc_tui.domain.text import words
+
+_SHORT_WORDS = frozenset({
+    "a", "an", "as", "at", "be", "by", "do", "go", "id", "if", "in", "is", "it", "me", "my", "no", "of", "ok", "on",
+    "or", "so", "to", "up", "us", "we",
+})  # fmt: skip
+_FILLERS = frozenset({"abc", "xyz"})  # a project may use them, but they are no words
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f]")
+_HEAP_OF_MARKS = re.compile(r"""[^\w\s"'()\[\]{}<>]{3,}""")
+
+
+class Lexicon:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._sources: list[Function | SourceFile] = [*index.functions, *index.files]
+
+    def is_word(self, letters: str) -> bool:
+        """Or several, as in `maxAge`. Other alphabets pass, since search does not make them up."""
+        return all(self._knows(word) or not word.isascii() or word.isdigit() for word in words(letters))
+
+    def is_constant(self, value: object) -> bool:
+        """Whether the code itself spells it out."""
+        return value in self._constants
+
+    def is_gibberish(self, text: str) -> bool:
+        """Lenient: a letter or two may be a unit or a flag, and what a pattern spells out is needed."""
+        if self.is_constant(text):
+            return False
+        unknown = (word for word in words(text) if len(word) > 2 and not self.is_word(word))
+        heaps = (heap for heap in _HEAP_OF_MARKS.findall(text) if len(set(heap)) > 1)
+        return bool(_CONTROL.search(text)) or any(part not in self._spelt_out for part in (*unknown, *heaps))
+
+    def within(self, letters: str) -> list[str]:
+        """The words that are run together in these letters, the longest first."""
+        parts = (letters[start:end] for start in range(len(letters)) for end in range(start + 3, len(letters) + 1))
+        return sorted(dict.fromkeys(filter(self._knows, parts)), key=len, reverse=True)
+
+    def ending(self, letters: str) -> Iterator[str]:
+        """Longer words that end so, the most used first."""
+        return (word for word in self._words if word.endswith(letters) and len(word) > len(letters) + 1)
+
+    def starting(self, letters: str) -> Iterator[str]:
+        return (word for word in self._words if word.startswith(letters) and len(word) > len(letters) + 1)
+
+    def _knows(self, word: str) -> bool:
+        return word in _SHORT_WORDS or word in self._words or word.removesuffix("s") in self._words
+
+    @cached_property
+    def _words(self) -> dict[str, int]:
+        counts = Counter(word for text in self._texts() for word in words(text) if len(word) > 2 and word.isalpha())
+        return {word: count for word, count in counts.most_common() if word not in _FILLERS}
+
+    def _texts(self) -> Iterable[str]:
+        index = self._index
+        yield from typical_values.all_texts()
+        yield from (constant for constant in self._constants if isinstance(constant, str))
+        yield from (file.doc for file in index.files)
+        yield from (example.code for example in (*index.examples, *index.tests))
+        for function in index.functions:
+            source = function.source
+            for pattern in function.patterns:  # which hold parts of words
+                source = source.replace(pattern, "")
+            yield from (function.name, function.doc, source)
+
+    @cached_property
+    def _constants(self) -> dict[object, None]:
+        return dict.fromkeys(constant for source in self._sources for constant in source.constants)
+
+    @cached_property
+    def _spelt_out(self) -> str:
+        patterns = (pattern for source in self._sources for pattern in source.patterns)
+        texts = (*patterns, *map(str, self._constants), *typical_values.all_texts())
+        return "\n".join(texts).replace("\\", "").lower()

@@ -1,0 +1,119 @@
+"""The values that a person would try first, by type and by what a parameter is called."""
+
+import re
+from functools import cache
+
+from jstc_tui.cases.quotations import Quotable
+from jstc_tui.domain.text import words
+
+# To explore with. The first three are the plainest.
+STRINGS = ("hello", "hello world", "abc", "a", "", "Hello, World!", "42", "a,b", " padded ", "one\ntwo", "key=value")
+NUMBERS = (1, 2, 3, 0, -1, 10, 5, 100, 2.5, 1000, -10, 0.5)
+SEPARATORS = ("", "", " ", ",", "\n", "\n    ", ".", "/", "-", "=", ":")
+# To save, where nothing says what a value stands for.
+PLAIN_WORDS = ("hello", "world", "apple", "orange", "lemon", "cherry")
+PLAIN_NUMBERS = (2, 3, 5, 10, 20, 100)
+KEYS = ("name", "size")
+
+FILE_NAMES = ("notes.txt", "data.json", "copy.txt", "docs/readme.md", "new/deep/file.txt", "docs", "backup", "docs/sub")
+FILE_CONTENTS = ("hello\n", '{"name":"Ada"}', "", "first\n\nsecond\n", "[1,2]")
+FOLDERS: tuple[dict[str, str], ...] = (
+    {"readme.md": "hello\n"},
+    {},
+    {"readme.md": "hello\n", "sub/list.txt": "one\ntwo\n"},
+    {"notes.txt": "hello\n", "data.json": "{}", ".hidden": "", "sub/list.txt": "one\n", "sub/deep/readme.md": ""},
+)
+URLS = (
+    "https://example.com/docs/page.html?lang=en#top",
+    "http://www.example.com/",
+    "https://blog.example.org/2020/post",
+    "/docs/page",
+    "../index.html",
+    "//example.com",
+    "example.com",
+    "mailto:ada@example.com",
+)
+
+# A few of each kind, so that a suite reads consistently. The first has the type that the name suggests.
+_BY_NAME: dict[str, tuple[Quotable, ...]] = {
+    r"\w*url|uri|href|link|origin|endpoint": URLS,
+    r"host|hostname|domain": ("example.com", "localhost:8080", "api.example.org"),
+    r"ip|ipaddress": ("192.0.2.1", "198.51.100.7", "2001:db8::1"),
+    r"email|mail|emailaddress|recipient|sender": ("ada@example.com", "grace@example.org"),
+    r"user|username|login|author|owner|nickname": ("ada", "grace", "alan"),
+    r"password|passphrase|secret": ("correct-horse", "battery-staple"),
+    r"token|apikey": ("test-token", "other-token"),
+    r"encoding|charset|enc": ("utf8", "base64", "hex"),
+    r"name": ("Ada", "report", "total"),
+    r"title|label|heading|subject|caption": ("Summary", "Getting started", "Notes"),
+    r"description|desc|summary|comment|note|doc|docstring": ("A short summary.", "Adds two numbers."),
+    r"message|msg|reason": ("Something went wrong", "Saved", "Try again later"),
+    r"text|sentence|content|body|line": ("hello world", "The quick brown fox", "Good morning"),
+    r"word|noun|term|query|keyword|item": ("apple", "book", "city"),
+    r"key|prop|property|field|attr|attribute|column": ("name", "color", "size"),
+    r"id|identifier": ("order-17", "order-42", 17, 42, 108),
+    r"uuid|guid": ("3f2b8c1e-7a4d-4e9b-9c55-0d6f1a2b3c4d",),
+    r"sku": ("TEA-001", "MUG-002"),
+    r"slug": ("getting-started", "release-notes"),
+    r"tag|category|group|topic|channel": ("news", "sport", "travel"),
+    r"event|eventname": ("change", "ready", "close"),
+    r"role": ("admin", "editor", "guest"),
+    r"prefix|namespace": ("app", "test"),
+    r"sep|separator|delimiter|delim": (",", "-", ";"),
+    r"filename|basename": ("notes.txt", "data.json", "photo.png"),
+    r"ext|extension": (".txt", ".json", "md"),
+    r"route|pathname": ("/users", "/users/42", "/"),
+    r"html|markup": ('<p><a href="/docs">Docs</a> <a href="https://example.org/">Home</a></p>',),
+    r"xml": ('<book id="1"><title>Emma</title></book>',),
+    r"markdown": ("# Notes\n\nSome *plain* text.\n",),
+    r"csv": ("name,age\nAda,36\nGrace,45\n",),
+    r"ya?ml": ("name: Ada\nage: 36\n",),
+    r"json": ('{"name":"Ada"}', "[1,2]"),
+    r"date|time|timestamp|datetime": ("2020-01-15", "2020-01-15T10:30:00Z", "10:30"),
+    r"timezone|tz": ("UTC", "Europe/Paris"),
+    r"locale|lang|language": ("en", "en-US", "fr"),
+    r"currency": ("USD", "EUR", "GBP"),
+    r"version": ("1.2.3", "2.0.0"),
+    r"colou?r|hex": ("#ff8800", "red", "#336699"),
+    r"method|verb": ("GET", "POST"),
+    r"header|headername": ("Content-Type", "Accept"),
+    r"mime|mimetype|contenttype": ("text/html", "application/json"),
+    r"flag|argv|args": ("--verbose", "-v", "--name=Ada"),
+    r"mode": (0o755, 0o644),
+    r"port": (8080, 0, "3000"),
+    r"status|statuscode": (200, 404, 500, 204, 302, 304),
+    r"ms|delay|timeout|interval|wait": (10, 1, 0),
+    r"lat|latitude": (51.5, 48.85, -33.87, 40.71),
+    r"lon|lng|longitude": (-0.15, 2.35, 151.21, -74.01),
+    r"price|amount|cost|total|subtotal|balance": (20, 50, 100, 19.99),
+    r"cents": (1999, 500, 4900),
+    r"quantity|qty|count|times|retries|attempts": (3, 2, 5, 1),
+    r"percent|percentage|discount": (10, 25, 50),
+    r"rate|ratio|factor|opacity|alpha|probability": (0.5, 0.25, 0.2),
+    r"width|height|distance|radius": (80, 40, 100),
+    r"limit|size|length|len|capacity|max|maximum": (10, 5, 20, 3),
+    r"index|idx|offset|position|start|min|minimum": (1, 2, 3),
+    r"angle|bearing|degrees|deg": (90, 45, 180),
+    r"age": (36, 18, 65),
+    r"year": (2020, 1999),
+    r"month|day|hour|minute|second": (6, 10, 3),
+}
+
+
+@cache
+def named(name: str) -> tuple[Quotable, ...]:
+    """Values that suit the last telling word of a name such as `baseUrl`, `max_delay` or `tags`."""
+    parts = words(name)
+    for end in range(len(parts), 0, -1):
+        word = parts[end - 1]
+        for spelling in ("".join(parts[max(end - 2, 0) : end]), word, word.removesuffix("s")):
+            for pattern, values in _BY_NAME.items():
+                if re.fullmatch(pattern, spelling):
+                    return values
+    return ()
+
+
+def all_texts() -> list[str]:
+    """Those that are fit to be saved."""
+    values = (*PLAIN_WORDS, *FILE_NAMES, *FILE_CONTENTS, *(value for kind in _BY_NAME.values() for value in kind))
+    return [value for value in values if isinstance(value, str)]

@@ -1,0 +1,151 @@
+"""The values that a person would give each parameter of a project. Search starts from them, and tests end with them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+from jstc_tui.cases import typical_values
+from jstc_tui.cases.callees import Callees
+from jstc_tui.cases.input_profiles import InputProfile, InputProfiles
+from jstc_tui.cases.quotations import Quotable, quotations
+from jstc_tui.cases.slots import slots
+from jstc_tui.domain.callees import short_name
+from jstc_tui.domain.case import Case, Lit, Record
+from jstc_tui.domain.code import Document, Example, Function, Index
+from jstc_tui.domain.literals import as_json, in_json
+from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.text import words
+
+# Of texts and a query, the positions of the texts that mean much the same, best first.
+Retrieve = Callable[[Sequence[str], str], Iterable[int]]
+
+_MOST_VALUES = 8  # from one source, for one name
+_LONGEST_TEXT = 600
+# Such a name says too little for its values to suit another function.
+_VAGUE = frozenset({
+    "", "a", "b", "x", "y", "n", "s", "v", "arg", "args", "data", "input", "obj", "object", "other", "source", "src",
+    "str", "string", "text", "val", "value", "values", "content", "file", "path",
+})  # fmt: skip
+
+
+class Vocabulary:
+    def __init__(self, index: Index, documents: Iterable[Document] = (), retrieve: Retrieve = lambda *_: ()) -> None:
+        self._index, self._retrieve = index, retrieve
+        self._profiles, self._callees = InputProfiles(index), Callees(index)
+        self._documents = {document.text: document for document in documents}
+        self._suggested = _Pool()
+        self._similar: dict[tuple[str, str], list[Quotable]] = {}
+
+    def learn(self, case: Case, outcome: Outcome) -> None:
+        """From a case that the documentation or the user wrote. What it passes as a record, a file may hold as JSON."""
+        functions = self._callees.by_result(case, outcome)
+        for slot in slots(case, functions, self._profiles):
+            if not slot.is_content:
+                self._written.add(slot.profile.function, slot.profile.name, slot.value)
+            self._written.all[slot.value] = None
+        for call in case.calls:
+            params = functions[call.name].params if call.name in functions else ()
+            for param, argument in zip(params, call.positional, strict=False):
+                if isinstance(argument, Record) and argument.fields and in_json(spelt := as_json(argument)) == argument:
+                    self._documents.setdefault(str(spelt.value), Document(param.name, "json", str(spelt.value)))
+
+    def suggest(self, function: Function, name: str, values: Iterable[Quotable]) -> None:
+        """What the model would pass."""
+        for value in values:
+            self._suggested.add(function, name, value)
+
+    def is_known(self, value: Quotable) -> bool:
+        """Whether a person gave it to anything."""
+        return value in self._written.all or value in self._documents
+
+    def own(self, profile: InputProfile) -> list[Quotable]:
+        """What a person, or else the model, gave this very parameter or member."""
+        return [*self._written.of(profile.function, profile.name), *self._suggested.of(profile.function, profile.name)]
+
+    def suited(self, profile: InputProfile) -> list[Quotable]:
+        """The best first: its own, those of its namesakes, and those that its name or its function's name suggests."""
+        name, function = profile.name, profile.function
+        is_vague = _VAGUE.issuperset(words(name))
+        namesakes = () if is_vague else (*self._written.of(None, name), *self._suggested.of(None, name))
+        is_subject = is_vague and function and function.params and function.params[0].name == name
+        # `isEmail(text)` takes an email, but `count(text)` takes no count.
+        subject = typical_values.named(short_name(function)) if function and is_subject else ()
+        by_function = [value for value in subject if isinstance(value, str)]
+        documents = self.documents(profile) if is_subject else ()
+        values = (*self.own(profile), *namesakes, *documents, *by_function, *typical_values.named(name))
+        return list(dict.fromkeys(values))
+
+    def documents(self, profile: InputProfile) -> list[str]:
+        """Those whose title or format the parameter or its function names, the closest first."""
+        function = profile.function
+        named = set(words(f"{profile.name} {function.name} {self._index.name}" if function else profile.name)) - _VAGUE
+        shared = {text: len(named & {*words(one.title), one.format}) for text, one in self._documents.items()}
+        return sorted((text for text in shared if shared[text]), key=lambda text: -shared[text])[:_MOST_VALUES]
+
+    @property
+    def all_documents(self) -> list[str]:
+        return list(self._documents)
+
+    def format_of(self, content: str) -> str:
+        """As a file's extension has it."""
+        if document := self._documents.get(content):
+            return document.format
+        first = content.partition("\n")[0]
+        if in_json(Lit(content)) or in_json(Lit(first)):
+            return "json"
+        return "csv" if re.fullmatch(r"\w+(,\w+)+", first) else "txt"
+
+    def similar(self, profile: InputProfile) -> list[Quotable]:
+        """What people gave the parameters that are most like this one. Dear, for it may load the embedder."""
+        function = profile.function
+        if function is None:
+            return []
+        if (key := (function.id, profile.name)) not in self._similar:
+            others = [(id, name) for id, name in self._written.given if id and (id, name) != key]
+            texts = [_in_words(self._index.by_id[id], name) for id, name in others]
+            hits = self._retrieve(texts, _in_words(function, profile.name)) if texts else ()
+            self._similar[key] = [value for hit in hits for value in self._written.given[others[hit]]]
+        return self._similar[key]
+
+    @cached_property
+    def _written(self) -> "_Pool":
+        """The documentation comes before the tests, which also pass what is wrong on purpose."""
+        pool, index, by_name = _Pool(), self._index, defaultdict[str, list[Function]](list)
+        for function in index.public:
+            by_name[short_name(function)].append(function)
+        own: Iterable[Example] = (example for function in index.functions for example in function.examples)
+        for example in dict.fromkeys((*own, *index.examples, *index.tests)):
+            for value, callee, label in quotations(example.code):
+                if len(str(value)) > _LONGEST_TEXT:
+                    continue
+                pool.all[value] = None
+                if isinstance(label, str):
+                    pool.add(None, label, value)
+                for function in by_name.get(callee, ()):
+                    pool.add(function, label if isinstance(label, str) else _parameter(function, label), value)
+        return pool
+
+
+class _Pool:
+    def __init__(self) -> None:
+        self.given: dict[tuple[str, str], list[Quotable]] = {}  # by a function's id, or "" for any, and a name
+        self.all: dict[Quotable, None] = {}
+
+    def add(self, function: Function | None, name: str, value: Quotable) -> None:
+        for id in ("", function.id if function else "") if name else ():
+            values = self.given.setdefault((id, name), [])
+            if value not in values and (id or len(values) < _MOST_VALUES):
+                values.append(value)
+
+    def of(self, function: Function | None, name: str) -> list[Quotable]:
+        return self.given.get((function.id if function else "", name), [])
+
+
+def _parameter(function: Function, position: int) -> str:
+    params = function.params
+    return params[position].name if position < len(params) else params[-1].name if params and params[-1].rest else ""
+
+
+def _in_words(function: Function, name: str) -> str:
+    return f"{' '.join(words(name))} of {' '.join(words(function.name))}"

@@ -1,0 +1,178 @@
+"""Gives a test the values that a person would have chosen. Each replacement is verified by running it."""
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+
+from jstc_tui.cases import typical_values
+from jstc_tui.cases.editing import inputs, swapped, value_at, with_value
+from jstc_tui.cases.input_profiles import InputProfiles
+from jstc_tui.cases.lexicon import Lexicon
+from jstc_tui.cases.quotations import Quotable
+from jstc_tui.cases.slots import Slot, slots
+from jstc_tui.cases.vocabulary import Vocabulary
+from jstc_tui.domain.case import Call, Case, Lit, Record, Value, transform
+from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.text import words
+from jstc_tui.oracle.rewording import Rewording
+
+Functions = Mapping[str, Function]  # by the name of each call's result
+
+_BOUNDARIES = ("", 0, -1)
+_ABOUT_FILES = frozenset({"file", "files", "filename", "filepath", "name", "path", "pathname", "paths"})
+_WHOLE_TRIES = 4  # for one literal
+_MOST_RUNS = 60  # for one case
+
+
+class Naturals:
+    def __init__(self, index: Index, profiles: InputProfiles, vocabulary: Vocabulary | None = None) -> None:
+        self.profiles, self.vocabulary, self.lexicon = profiles, vocabulary or Vocabulary(index), Lexicon(index)
+
+    def natural(self, case: Case, functions: Functions, still_works: Callable[[Case], bool]) -> Case:
+        return _Revision(self, case, functions, still_works).finished()
+
+    def oddities(self, case: Case) -> int:
+        """How many of its texts and keys are gibberish."""
+        texts = {slot.value for slot in slots(case, {}, self.profiles)} | set(_keys(case))
+        return sum(self.is_gibberish(text) for text in texts)
+
+    def is_gibberish(self, value: Quotable) -> bool:
+        return isinstance(value, str) and not self.vocabulary.is_known(value) and self.lexicon.is_gibberish(value)
+
+
+class _Revision:
+    """Of one case, literal by literal. Places stay as they are throughout."""
+
+    def __init__(self, naturals: Naturals, case: Case, functions: Functions, works: Callable[[Case], bool]) -> None:
+        self._naturals, self._vocabulary, self._lexicon = naturals, naturals.vocabulary, naturals.lexicon
+        self._case, self._functions, self._works = case, functions, works
+        self._tried = {case}
+        self._settled: set[tuple[int, ...]] = set()
+
+    def finished(self) -> Case:
+        while slot := next((one for one in self._slots() if one.place not in self._settled), None):
+            group = self._group(slot)
+            self._settled.update(one.place for one in group)
+            if not all(map(self._is_natural, group)) or self._has_double(slot):
+                self._revise(slot, group)
+        for key in filter(self._naturals.is_gibberish, _keys(self._case)):
+            self._rename_key(key)
+        self._name_files()
+        return self._case
+
+    def _slots(self) -> list[Slot]:
+        return list(slots(self._case, self._functions, self._naturals.profiles))
+
+    def _take(self, case: Case) -> bool:
+        if case in self._tried or len(self._tried) > _MOST_RUNS:
+            return False
+        self._tried.add(case)
+        if works := self._works(case):
+            self._case = case
+        return works
+
+    def _group(self, slot: Slot) -> list[Slot]:
+        """The places that are meant to hold the same, such as a key that is set and then got."""
+
+        def belongs(other: Slot) -> bool:
+            if other.place[0] == slot.place[0]:
+                return other.place == slot.place
+            is_namesake, is_repeat = other.profile.name == slot.profile.name, self._callee(other) == self._callee(slot)
+            if isinstance(slot.value, str):
+                return is_namesake or not is_repeat
+            # Numbers are often equal by chance.
+            are_unlike = not is_namesake and all(self._vocabulary.suited(one.profile) for one in (slot, other))
+            return not (is_repeat or are_unlike)
+
+        return [other for other in self._slots() if other.value == slot.value and belongs(other)]
+
+    def _callee(self, slot: Slot) -> object:
+        statement = self._case.statements[slot.place[0]]
+        return statement.callee.path[-1:] if isinstance(statement, Call) else None
+
+    def _has_double(self, slot: Slot) -> bool:
+        """An earlier argument of the same call is equal, so the test would not notice if the code swapped them."""
+        earlier = (one for one in self._slots() if one.place[0] == slot.place[0] and one.place < slot.place)
+        is_given = slot.value in _BOUNDARIES or slot.value in self._vocabulary.own(slot.profile)
+        return not is_given and any(one.value == slot.value for one in earlier)
+
+    def _is_natural(self, slot: Slot) -> bool:
+        value, profile = slot.value, slot.profile
+        if value in _BOUNDARIES or value in profile.constants:
+            return True
+        if slot.is_content:
+            return self._vocabulary.is_known(value) or value in self._models([slot])[:1]
+        if isinstance(value, str) and value in _keys(self._case):  # it looks that member up
+            return True
+        if best := self._of_its_type(slot, self._vocabulary.own(profile) or self._vocabulary.suited(profile)):
+            return value in best
+        if not isinstance(value, str):
+            return value == 1 or value in typical_values.PLAIN_NUMBERS or self._vocabulary.is_known(value)
+        return value not in typical_values.STRINGS and self._vocabulary.is_known(value)
+
+    def _revise(self, slot: Slot, group: list[Slot]) -> None:
+        old, models = slot.value, self._models(group)
+        taken = {one.value for one in self._slots()}
+        everywhere = [one for one in self._slots() if one.value == old]
+        if old in models and not self._has_double(slot):  # only better ones will do
+            models = models[: models.index(old)]
+        # A boundary in the place of a real value would leave the test with nothing to show.
+        options = [new for new in models if new not in taken and new not in _BOUNDARIES][:_WHOLE_TRIES]
+        if any(self._take(self._with(group, new)) for new in options):
+            return
+        if any(self._take(self._with(everywhere, new)) for new in options[:2]):
+            self._settled.update(one.place for one in everywhere)
+        elif isinstance(old, str) and self._needs_rewording(old):
+            texts = [model for model in self._models(group) if isinstance(model, str)]
+            Rewording(self._lexicon, texts, lambda new: self._take(self._with(everywhere, new))).of(old)
+            self._settled.update(one.place for one in everywhere)
+
+    def _needs_rewording(self, text: str) -> bool:
+        is_typical = text in typical_values.STRINGS or text in typical_values.all_texts()
+        return not (is_typical or self._vocabulary.is_known(text) or self._lexicon.is_constant(text))
+
+    def _models(self, group: list[Slot]) -> list[Quotable]:
+        """What may stand in these places, the best first."""
+        slot, vocabulary = group[0], self._vocabulary
+        if slot.is_content:
+            format = vocabulary.format_of(str(slot.value))
+            plain = (one for one in typical_values.FILE_CONTENTS if vocabulary.format_of(one) == format)
+            return [*vocabulary.documents(slot.profile), *plain]
+        found = self._of_its_type(slot, [value for one in group for value in vocabulary.suited(one.profile)])
+        if not isinstance(slot.value, str):
+            return found or [*typical_values.PLAIN_NUMBERS]
+        return found or [*self._of_its_type(slot, vocabulary.similar(slot.profile))[:2], *typical_values.PLAIN_WORDS]
+
+    @staticmethod
+    def _of_its_type(slot: Slot, values: list[Quotable]) -> list[Quotable]:
+        return [value for value in dict.fromkeys(values) if isinstance(value, str) == isinstance(slot.value, str)]
+
+    def _with(self, group: list[Slot], new: Quotable) -> Case:
+        return reduce(lambda case, slot: with_value(case, slot.place, Lit(new)), group, self._case)
+
+    def _rename_key(self, old: str) -> None:
+        free = (key for key in (*typical_values.KEYS, *typical_values.PLAIN_WORDS) if key not in _keys(self._case))
+        if (new := next(free, None)) is None:
+            return
+
+        def rename(value: Value) -> Value:
+            if isinstance(value, Record):
+                return Record(tuple((new if key == old else key, field) for key, field in value.fields))
+            return Lit(new) if value == Lit(old) else value
+
+        self._take(transform(self._case, rename))
+
+    def _name_files(self) -> None:
+        """After their content and their parameter, where search picked the name."""
+        for slot in (one for one in self._slots() if one.is_content):
+            old = value_at(self._case, (*slot.place[:-1], 0))
+            if getattr(old, "value", "") not in typical_values.FILE_NAMES:
+                continue
+            format = self._vocabulary.format_of(str(slot.value))
+            telling = [word for word in words(slot.profile.name) if len(word) > 3 and word not in _ABOUT_FILES]
+            new = Lit(f"{telling[0] if telling else 'notes' if format == 'txt' else 'data'}.{format}")
+            if new not in self._case.values():
+                self._take(swapped(self._case, old, new))
+
+
+def _keys(case: Case) -> list[str]:
+    return list(dict.fromkeys(key for _, value in inputs(case) if isinstance(value, Record) for key, _ in value.fields))
