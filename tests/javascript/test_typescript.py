@@ -171,7 +171,7 @@ def test_the_worker_loads_modules_afresh(language, index):
 def test_an_argument_from_search_is_fitted_to_its_type(language, index):
     case = Case((Call("v0", export("fee"), (Record((("size", Lit(2)),)),)),))
     test = Keeper(index, language.runner).keep(case, "src/crate.ts:fee", "search", frozenset())
-    assert dict(test.case.calls[0].args[0].fields) == {"name": Lit("Ada"), "size": Lit(10)}
+    assert dict(test.case.calls[0].args[0].fields) == {"name": Lit("Ada"), "size": Lit(2)}
 
 
 def test_the_projects_own_tests_count(language, index):
