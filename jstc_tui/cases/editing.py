@@ -62,6 +62,22 @@ def with_value(case: Case, place: Place, value: Value) -> Case:
     return with_statement(case, place[0], statement)
 
 
+def without_argument(call: Call, argument: int) -> Call:
+    keywords = ("",) * len(call.positional) + call.keywords
+    args = call.args[:argument] + call.args[argument + 1 :]
+    return replace(call, args=args, keywords=tuple(filter(None, keywords[:argument] + keywords[argument + 1 :])))
+
+
+def with_argument(case: Case, place: Place, value: Value | None) -> Case:
+    """As `with_value`, but it also adds the next argument of a call, and None takes one away."""
+    call = case.statements[place[0]]
+    if isinstance(call, Call) and value is None:
+        return with_statement(case, place[0], without_argument(call, place[1] - 1))
+    if isinstance(call, Call) and value and place[1] > len(call.args):
+        return with_statement(case, place[0], call.passing((*call.positional, value), call.named))
+    return with_value(case, place, value) if value else case
+
+
 def swapped(case: Case, old: Value, new: Value) -> Case:
     """Everywhere, so that twins keep getting the same input."""
     return transform(case, lambda value: new if value == old else value)

@@ -6,12 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 from jstc_tui.domain.case import Scalar
 from jstc_tui.domain.code import ELEMENT, Clue, Function, Index
 from jstc_tui.domain.facts import Fact
 
+EMPTY = frozenset({"null", "undefined"})
 FOLLOWED_CALLS = 3
+SURE = 0.5  # the confidence from which a clue of usage counts as the contract
 FOREIGN_WEIGHT = 0.35  # of clues about a member of the same name on some other object
 
 
@@ -31,6 +34,48 @@ class InputProfile:
                 self.types[clue.type] = max(self.types[clue.type], clue.confidence**2)
         if self.keys and not self.types:
             self.types["object"] = 0.4
+        self._own = own
+
+    @cached_property
+    def declared(self) -> set[str]:
+        return {clue.type for clue in self._own if clue.kind == "declared"} - EMPTY
+
+    @cached_property
+    def likely(self) -> set[str]:
+        """The types that the body relies on. Code that tests for one type is ready for others."""
+        used = (clue for clue in self._own if clue.kind not in ("name", "guard") and clue.confidence >= SURE)
+        return {clue.type for clue in used if clue.type} - EMPTY
+
+    @cached_property
+    def tested(self) -> set[str]:
+        """The types that the body looks for."""
+        return {clue.type for clue in self._own if clue.kind == "guard" and clue.confidence > SURE}
+
+    @cached_property
+    def is_checked(self) -> bool:
+        """By a compiler."""
+        return any(clue.required for clue in self._clues)
+
+    @cached_property
+    def required(self) -> set[str]:
+        return {clue.path[0] for clue in self._clues if clue.required and len(clue.path) == 1} - {ELEMENT}
+
+    @cached_property
+    def may_be_empty(self) -> bool:
+        if self.function and self.function.typed:  # any reference can be null there, and few should be
+            return any(clue.type in EMPTY and clue.confidence > SURE for clue in self._own)
+        signs = (clue for clue in self._own if clue.kind == "declared" or not self.is_checked)
+        return any(clue.type in EMPTY and clue.kind != "name" for clue in signs)
+
+    @cached_property
+    def best_type(self) -> str:
+        options = self.declared or self.likely or self.types.keys() - EMPTY
+        return max(sorted(options), key=self.types.__getitem__, default="")
+
+    def members_of(self, type: str) -> tuple[Scalar, ...]:
+        """Of a declared union of literals."""
+        declared = [clue for clue in self._own if clue.kind == "declared" and clue.type == type]
+        return tuple(one for clue in declared for one in clue.constants) * all(clue.constants for clue in declared)
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
@@ -68,7 +113,8 @@ class InputProfiles:
         """How the function's own file uses members of this name, else how the project does."""
         found = self._by_name.get(key, [])
         near = [clue for file, clue in found if function and file == function.file] or [clue for _, clue in found[:40]]
-        return [replace(clue, path=clue.path[1:], confidence=clue.confidence * FOREIGN_WEIGHT**0.5) for clue in near]
+        weight = FOREIGN_WEIGHT**0.5
+        return [Clue("name", c.type, c.path[1:], c.constants, c.pattern, c.confidence * weight) for c in near]
 
     def param(self, function: Function | None, position: int) -> InputProfile:
         if function is None:
@@ -80,7 +126,8 @@ class InputProfiles:
             clues = self._clues(function, position, FOLLOWED_CALLS)
             for fact in () if function.typed else self._advice.get(function.id, ()):
                 if fact.param == name:
-                    clues += (Clue("declared", type, confidence=fact.confidence) for type in fact.types)
+                    kind: Literal["declared", "name"] = "declared" if fact.agent == "user" else "name"
+                    clues += (Clue(kind, type, confidence=fact.confidence) for type in fact.types)
             profile = InputProfile(self, name, clues, function)
             is_rest = position < len(params) and params[position].rest
             self._params[function.id, position] = profile.member(ELEMENT) if is_rest else profile
@@ -98,5 +145,11 @@ class InputProfiles:
                 if callee and argument.parameter == param.name and len(clues) < 300:
                     inner = self._clues(callee, passed_at, depth - 1)
                     inner = [clue for clue in inner if not (function.typed and clue.type)]
-                    clues += (replace(clue, confidence=clue.confidence * 0.85) for clue in inner)
+                    clues += map(_passed_on, inner)
         return clues
+
+
+def _passed_on(clue: Clue) -> Clue:
+    """A callee's declaration does not bind the caller's own callers."""
+    kind = "passed" if clue.kind == "declared" else clue.kind
+    return replace(clue, kind=kind, confidence=clue.confidence * 0.85, required=False)

@@ -26,7 +26,7 @@ Task = Literal[
     "deep", "inquire",  # context: all that parsing and retrieval show, not only types; what the model adds
     "reply",  # generate and refine: takes up the reply to a request that ran beside other steps
     "vote",  # keep
-    "checkpoint", "exports", "prune", "confirm", "write",  # save
+    "checkpoint", "exports", "prune", "confirm", "write",  # save; "exports" is only in stored sessions
 ]  # fmt: skip
 
 # changed: it fails since a source edit, and awaits the user.   insisted: the user keeps it although it fails.

@@ -37,7 +37,7 @@ class Test:
     __test__ = False  # pytest would collect it
 
     id: str  # a digest of the statements
-    function: str  # an id; a file's path for a test of what the module exports
+    function: str  # an id; in a stored session, also a file's path for a test of its exports
     title: str
     case: Case
     origin: Origin
@@ -46,6 +46,8 @@ class Test:
     calls: tuple[str, ...] = ()  # ids of the public functions that it calls itself
     scenario: str = ""
     stateful: bool = False  # it needs freshly loaded modules, or leaves them changed
+    aspects: frozenset[str] = frozenset()  # of its function: see oracle/worth.py
+    flaws: int = 0  # odd inputs and dull results, which count against it where another test does its job
 
 
 @record

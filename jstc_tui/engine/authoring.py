@@ -159,7 +159,7 @@ class Authoring(SessionPart):
         if "existing tests" in self._state.chores:
             self._machine.complete(ev.Step("index", task="existing tests"))
         if self._state.confirmed is None:
-            for task in ("exports", "prune", "confirm"):
+            for task in ("prune", "confirm"):
                 self._machine.complete(ev.Step("save", task=task))
 
     def _read(self, code: str, function: str | None) -> tuple[Case, str]:
@@ -180,11 +180,8 @@ class Authoring(SessionPart):
 
     def _author(self, case: Case, function: str, origin: Origin, title: str = "", replaces: str = "") -> Test:
         tools = self._machine.tools
-        if function in tools.index.by_path:
-            test = tools.keeper.exports_test(function)
-        else:
-            done, stop = self._state.reach.done, self._machine.is_stopping
-            test = tools.keeper.keep(case, function, origin, done, title=title, force=True, stop=stop)
+        done, stop = self._state.reach.done, self._machine.is_stopping
+        test = tools.keeper.keep(case, function, origin, done, title=title, force=True, stop=stop)
         if isinstance(test, str):
             raise JstcError(f"That cannot be kept as a test: {test}")
         self._record(ev.Authored(test, tools.suite.show_test(test), replaces))

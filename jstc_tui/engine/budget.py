@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from jstc_tui.session.state import State
 
-_ENDING_SECONDS, _ENDING_SECONDS_PER_TEST, _ENDING_SECONDS_PER_FILE = 2.5, 0.035, 0.03
+_ENDING_SECONDS, _ENDING_SECONDS_PER_TEST = 2.5, 0.035
 _MOST_SLOWNESS = 4.0
 _MOST_FOR_ENDING = 0.5
 _MOST_FOR_EXISTING_TESTS = 0.25
@@ -33,12 +33,11 @@ class Budget:
         finally:
             self.started += self.clock() - began
 
-    def reserve(self, state: State, files: int | None = None) -> float:
-        """What the ending needs: tests of exports for so many files, pruning, confirming and saving."""
+    def reserve(self, state: State) -> float:
+        """What the ending needs: pruning, confirming and saving."""
         per_test = _ENDING_SECONDS_PER_TEST * min(max(state.slowness, 1.0), _MOST_SLOWNESS)
         confirming = max(_ENDING_SECONDS + per_test * len(state.tests), state.confirming_seconds)
-        needed = confirming + _ENDING_SECONDS_PER_FILE * (len(state.reach.files) if files is None else files)
-        return min(needed, _MOST_FOR_ENDING * self.seconds)
+        return min(confirming, _MOST_FOR_ENDING * self.seconds)
 
     def for_existing_tests(self) -> "Budget":
         return Budget(min(self.left, _MOST_FOR_EXISTING_TESTS * self.seconds), self.clock(), self.clock)

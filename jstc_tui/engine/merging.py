@@ -43,7 +43,6 @@ def settings_for(given: Settings, project: Path, parts: Iterable[State]) -> Sett
     first, *_ = states = list(parts)
     theirs = Path(first.settings.out or "")
     out = str(project / theirs.relative_to(first.project)) if theirs.is_relative_to(first.project) else None
-    # Shards that ran on some functions get no tests of exports, so neither does their merge.
     only = _patterns(states) if any(state.settings.narrowed for state in states) else ()
     return replace(given, model="none", runner=given.runner or first.settings.runner, out=given.out or out, only=only)
 

@@ -29,6 +29,7 @@ from jstc_tui.generation.prompts import DEFAULT_BUDGET, Prompts
 from jstc_tui.generation.search import Search
 from jstc_tui.oracle import Keeper
 from jstc_tui.oracle.suspects import Triage
+from jstc_tui.oracle.worth import Worth
 from jstc_tui.session.log import Log
 from jstc_tui.session.state import State
 from jstc_tui.suite import ProjectSuite
@@ -81,7 +82,8 @@ class Toolbox:
         self.prompts = Prompts(index, self.reader, count_tokens, self.settings.prompt_tokens or DEFAULT_BUDGET)
         self.gaps = Gaps(index, self.graph, self.goals)
         self.vocabulary = Vocabulary(index, self.ports.documents(), partial(most_alike, self.vectors))
-        self.keeper, self.triage = Keeper(index, self.runner, self.vocabulary), Triage(index, self.runner)
+        self._worth = Worth(index, self.runner)
+        self.keeper, self.triage = Keeper(index, self.runner, self.vocabulary, self._worth), Triage(index, self.runner)
         self._outside = stamps(self.ports.project, index.outside)
         self.forget()
         self.ready = True
@@ -122,7 +124,7 @@ class Toolbox:
             files = {path: file for path, file in self.index.by_path.items() if for_file(self.runner, path) is runner}
             functions = tuple(one for one in self.index.functions if for_file(self.runner, one.file) is runner)
             index = replace(self.index, files=tuple(files.values()), functions=functions)
-            self._searches[runner] = Search(index, runner, self.settings.seed, self.vocabulary)
+            self._searches[runner] = Search(index, runner, self.settings.seed, self.vocabulary, self._worth)
         return self._searches[runner]
 
     def offer(self, case: Case, function: str) -> None:

@@ -1,38 +1,90 @@
-"""What a case is kept for, and whether a smaller one still does that."""
+"""What a case is kept for, and whether a changed one still does that."""
 
-from collections.abc import Callable, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Set
+from dataclasses import dataclass, field
 
 from jstc_tui.cases.surroundings import Side
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.errors import Stop
-from jstc_tui.domain.language import Runner
+from jstc_tui.domain.language import Runner, syntax_of
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.oracle.mutants import fully_checked
+from jstc_tui.oracle.reductions import reductions
+from jstc_tui.oracle.shrinking import shrunk
+from jstc_tui.oracle.worth import Appraisal, Worth
+
+Works = Callable[[Case], bool]
 
 
 @dataclass(frozen=True)
 class Aim:
-    original: Outcome
+    original: Appraisal
     goals: Set[int] = frozenset()
-    calls: Set[str] = frozenset()  # by their results' names. One of them must stay
+    function: str = ""  # the id of one that must still be called
+    aspects: Set[str] = frozenset()
     sides: Set[Side] = frozenset()
     mutants: tuple[int, ...] = ()
 
-    def is_met(self, case: Case, runner: Runner, sides_of: Callable[[Case, Outcome], Set[Side]], stop: Stop) -> bool:
-        names = {call.name for call in case.calls}
-        if not names or (self.calls and self.calls.isdisjoint(names)):
-            return False
-        (outcome,) = runner.probe([case], stop, describe=bool(self.mutants))
+
+@dataclass(frozen=True)
+class Target:
+    """An aim, with the means to try a case against it."""
+
+    aim: Aim
+    runner: Runner
+    worth: Worth
+    sides_of: Callable[[Case, Outcome], Set[Side]]
+    stop: Stop
+    _outcomes: dict[Case, Outcome] = field(default_factory=dict)
+
+    def reduced(self, case: Case) -> Case:
+        contract, syntax = self.worth.contract, syntax_of(case, self.runner)
+        self._outcomes[case] = self.worth.appraised(case).outcome
+
+        def moves(current: Case) -> Iterable[Case]:
+            return reductions(current, self._outcomes[current], contract, syntax)
+
+        return self.improved(case, lambda works: shrunk(case, moves, works))
+
+    def improved(self, case: Case, improve: Callable[[Works], Case]) -> Case:
+        """Worth takes slow runs to see, so each change is checked for it only once it has been lost."""
+
+        def attempt(is_careful: bool) -> Case:
+            tried = {case}
+
+            def works(changed: Case) -> bool:
+                if changed in tried:
+                    return False
+                tried.add(changed)
+                if changed not in self._outcomes:
+                    (self._outcomes[changed],) = self.runner.probe([changed], self.stop)
+                return self._is_reached(changed, self._outcomes[changed]) and (
+                    not is_careful or self._is_worthy(changed)
+                )
+
+            return improve(works)
+
+        hasty = attempt(is_careful=False)
+        return hasty if hasty == case or self._is_worthy(hasty) else attempt(is_careful=True)
+
+    def _is_reached(self, case: Case, outcome: Outcome) -> bool:
+        aim, contract = self.aim, self.worth.contract
         if outcome.status != "ok" or len(outcome.results) != len(case.statements):
             return False
-        now, before = outcome.results[-1], self.original.results[-1]
-        if now.how not in (before.how, "returned", "resolved") or now.garbled > before.garbled:
+        now, before = outcome.results[-1], aim.original.outcome.results[-1]
+        if now.how not in (before.how, "returned", "resolved") or now.status != before.status:
             return False
-        if not (self.goals <= outcome.covered and self.sides <= sides_of(case, outcome)):
+        if aim.function and all(one.id != aim.function for one in contract.functions(case, outcome).values()):
             return False
-        if not self.mutants:
-            return True
-        if not self.original.infected.intersection(self.mutants) <= outcome.infected:
+        if not (aim.goals <= outcome.covered and aim.sides <= self.sides_of(case, outcome)):
             return False
-        return len(runner.kills(fully_checked(runner, case, outcome)[0], self.mutants)) == len(self.mutants)
+        if not self.worth.is_valid(case, outcome, aim.goals):
+            return False
+        return aim.original.outcome.infected.intersection(aim.mutants) <= outcome.infected
+
+    def _is_worthy(self, case: Case) -> bool:
+        aim, now = self.aim, self.worth.appraised(case)
+        if now.objection or now.is_rich < aim.original.is_rich or not aim.aspects <= now.aspects:
+            return False
+        if not aim.goals <= now.outcome.covered:
+            return False
+        return not aim.mutants or len(self.runner.kills(now.checked, aim.mutants)) == len(aim.mutants)

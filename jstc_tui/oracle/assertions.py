@@ -11,16 +11,18 @@ from jstc_tui.domain.case import Case, Check, Export, Fixture, ListOf, Lit, Raw,
 from jstc_tui.domain.snapshot import Observation, Seen, Snapshot
 from jstc_tui.oracle.portability import Portability
 
-# Beyond these, a value is asserted by its parts, and a text by its length and a pattern.
+# Beyond these, a value is asserted by its parts, and a text by a pattern.
 LARGEST_LITERAL = 36
-LONGEST_TEXT = 240
+LONGEST_TEXT = 400
 LONGEST_MESSAGE = 120
 MAX_ITEMS, MAX_FIELDS, MAX_FILES = 4, 14, 8
 MAX_CHECKS = 40  # of one variable
 _DEPTH = 6
 _STEP = {"list": 1, "record": 2, "": 3}  # how much of that depth it takes to go into each shape
 _ROUGH = re.compile(r"\.\d{7}")  # a number that rounding has had a part in
-_DULL = (Lit(None), Lit(False), Lit(0), Lit(-1), Lit(""), ListOf(), Record())
+# The parts of a text that differ from run to run, and are long enough not to fit a narrower pattern by chance.
+_TOKENS = (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", r"[0-9a-f]{12,}", r"[A-Za-z0-9_-]{20,}")
+DULL = (Lit(None), Lit(False), Lit(0), Lit(-1), Lit(""), ListOf(), Record())
 
 
 class Assertions:
@@ -49,6 +51,8 @@ class Assertions:
             return list(self._of_parts(check.subject, seen, _DEPTH))
         if isinstance(check.expected, ListOf):
             return [Check(check.subject, "length", Lit(len(check.expected.items)))]
+        if pattern := _format(_text(seen) or ""):
+            return [Check(check.subject, "matches", Lit(pattern))]
         return [Check(check.subject, "type", Lit(seen.type))] if seen.type in ("string", "number") else []
 
     def _of(self, observation: Observation) -> list[Check]:
@@ -77,8 +81,6 @@ class Assertions:
             is_unique = seen.id and isinstance(literal, Export)
             yield Check(subject, "close" if is_rough else "same" if is_unique else "equals", literal)
         elif (text := _text(seen)) is not None:
-            if seen.size is not None and self._portability.allows(text):
-                yield Check(subject, "length", Lit(seen.size))
             if pattern := self._portability.pattern(text):
                 yield Check(subject, "matches", Lit(pattern))
         else:
@@ -102,7 +104,7 @@ class Assertions:
             and self._portability.allows(step)
             and (offers_functions or part.type != "function")
         ]
-        fields = sorted(fields, key=lambda field: not seen.shape and self._literal(field[1]) in _DULL)
+        fields = sorted(fields, key=lambda field: not seen.shape and self._literal(field[1]) in DULL)
         parts: list[tuple[str | int, Seen]] = [*items[:MAX_ITEMS], *fields[:MAX_FIELDS]]
         for step, part in parts:
             inner = replace(subject, path=(*subject.path, step))
@@ -163,6 +165,16 @@ class Assertions:
             if (file := fixture_of(one.subject, "read_file")) and one.seen.literal != given.get(file_name(file))
         )
         yield from islice(changed, MAX_FILES)
+
+
+def _format(text: str) -> str:
+    """A pattern for a text that is a random token, after a word or not."""
+    for token in _TOKENS:
+        if found := re.fullmatch(rf"((?:[A-Za-z]+[-_:])?)({token})", text):
+            prefix = "" if token is _TOKENS[-1] else found[1]  # there the word may be part of the token
+            sized = re.sub(r"\d+,", str(len(text) - len(prefix)), token)
+            return f"^{prefix}{sized}$"
+    return ""
 
 
 def _text(seen: Seen) -> str | None:

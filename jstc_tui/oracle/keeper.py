@@ -1,45 +1,45 @@
 """From a case to a test, stage by stage. It remembers what the tests so far have done."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Set
 from dataclasses import replace
-from functools import partial
 
-from jstc_tui.cases.callees import Callees
-from jstc_tui.cases.editing import is_one_chain, renumbered
-from jstc_tui.cases.input_profiles import InputProfiles
+from jstc_tui.cases.editing import is_one_chain, name_of, renumbered
 from jstc_tui.cases.surroundings import Side, sides_set, sides_taken, with_variables_read
 from jstc_tui.cases.vocabulary import Vocabulary
-from jstc_tui.domain.case import Call, Case, Wait
-from jstc_tui.domain.code import Function, Index, is_field
+from jstc_tui.domain.case import Case, Wait
+from jstc_tui.domain.code import Index, is_field
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import Runner, never, syntax_of
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
 from jstc_tui.domain.tests import Origin, Test
 from jstc_tui.oracle import titles
-from jstc_tui.oracle.aims import Aim
+from jstc_tui.oracle.aims import Aim, Target
 from jstc_tui.oracle.choosing import chosen_checks
-from jstc_tui.oracle.exports import exports_case, exports_title
+from jstc_tui.oracle.effects import act_of, caused, telling
 from jstc_tui.oracle.exposing import tidied, with_waits
-from jstc_tui.oracle.mutants import FEWEST, Mutants, fully_checked
+from jstc_tui.oracle.mutants import FEWEST, Mutants
 from jstc_tui.oracle.naturals import Naturals
-from jstc_tui.oracle.reductions import CallSignatures
-from jstc_tui.oracle.shrinking import shrunk
 from jstc_tui.oracle.steadying import Refused, passing, steadied
+from jstc_tui.oracle.worth import BREACH, CONTRIVED, FATAL, GRAVE, HOLLOW, OPTION, Appraisal, Worth
 
 SENTINEL_GOALS = 4000  # a test that covers more is too slow to run after every other
+MOST_SHARED_KILLS = 30
 NO_GAIN = "it adds nothing to the tests so far"
 
 
 class Keeper:
-    def __init__(self, index: Index, runner: Runner, vocabulary: Vocabulary | None = None) -> None:
-        self._index, self._runner = index, runner
-        self._callees, self._profiles, self._mutants = Callees(index), InputProfiles(index), Mutants(runner)
-        self._naturals = Naturals(index, self._profiles, vocabulary)
+    def __init__(
+        self, index: Index, runner: Runner, vocabulary: Vocabulary | None = None, worth: Worth | None = None
+    ) -> None:
+        self._index, self._runner, self._worth = index, runner, worth or Worth(index, runner)
+        self._contract, self._mutants = self._worth.contract, Mutants(runner)
+        self._naturals = Naturals(index, self._contract.profiles, vocabulary)
         self.expect = self._mutants.expect
-        self._tested: set[str] = set()
-        self._returning: set[str] = set()  # those with a test that expects no error
+        self._aspects: dict[str, set[str]] = defaultdict(set)
+        self._flawed: set[int] = set()  # goals that only tests with grave flaws reach
         self._sides: set[Side] = set()
         self._kept: dict[str, Test] = {}
         self._sentinels: dict[bool, Case] = {}  # the latest test that waits, and the latest that does not
@@ -63,20 +63,30 @@ class Keeper:
         """
         case = Case(tuple(statement for statement in case.statements if not isinstance(statement, Wait)), case.checks)
         try:
-            probed = passing(self._runner.probe([case], stop, describe=True)[0])
-            is_wanted = force or bool(self._new_sides(case, probed))
             if origin == "search":
-                case, probed = self._shrunk(case, self._aim(case, probed, function_id, done, force), stop)
-            test = self._test(case, probed, function_id, origin, done, is_wanted)
+                case = self._refined(case, function_id, done, force, stop)
+            elif origin != "user" and not (case.checks or case.opaque):
+                case = self._worth.essential(case)
+            probed = passing(self._runner.probe([case], stop, describe=True)[0])
+            if origin in ("documented", "user"):
+                self._contract.learn(case, probed)
+            elif not self._worth.is_valid(case, probed, probed.covered - done):
+                raise Refused(BREACH)
+            test = self._test(case, probed, function_id, origin, done, force or bool(self._new_sides(case, probed)))
         except Refused as refusal:
             return str(refusal)
         if among is not None and among.isdisjoint((test.function, *test.calls)):
             return "it calls none of the chosen functions"
         self._count(test)
         self._kept[test.id] = test
+        self._flawed = self._flawed | (test.covers - done) if test.flaws >= GRAVE else self._flawed - test.covers
         if not test.stateful and len(test.covers) < SENTINEL_GOALS:
             self._sentinels[any(isinstance(statement, Wait) for statement in test.case.statements)] = test.case
         return replace(test, title=title or test.title, scenario=scenario)
+
+    def well_tested(self, done: Set[int]) -> Set[int]:
+        """Search goes on for the others, and pruning then prefers the better test."""
+        return done - self._flawed if self._flawed else done
 
     def remeasure(self, test: Test) -> Test | Outcome:
         """The test with its goals as they are now, or the outcome that shows it failing."""
@@ -89,55 +99,82 @@ class Keeper:
         mutants = self._mutants.likeliest(outcome, outcome, self._index.by_id.get(test.function), frozenset())
         return replace(test, covers=outcome.covered, kills=frozenset(self._runner.kills(test.case, mutants)))
 
-    def exports_test(self, file: str) -> Test | str:
-        try:
-            case, outcome = exports_case(self._runner, self._index.by_path[file])
-        except Refused as refusal:
-            return str(refusal)
-        return Test(_digest(case), file, exports_title(case), case, "search", outcome.covered)
+    def _appraised(self, case: Case) -> Appraisal:
+        appraisal = self._worth.appraised(Case(case.statements))
+        if appraisal.objection:
+            raise Refused(appraisal.objection)
+        return appraisal
 
-    def _aim(self, case: Case, probed: Outcome, function_id: str, done: Set[int], force: bool) -> Aim:
+    def _refined(self, case: Case, function_id: str, done: Set[int], force: bool, stop: Stop) -> Case:
+        """With nothing that its aim or its assertions do not need, and with values that a person would choose."""
+        self._appraised(case)
+        if not self._worth.appraised(written := self._worth.written_out(case)).objection:
+            case = written
+        case = self._worth.essential(case)
+        aim = self._aim(case, function_id, done, force)
+        target = Target(aim, self._runner, self._worth, self._new_sides, stop)
+        case = target.reduced(case)
+        leaner = self._worth.without_idle_options(self._worth.essential(case), aim.goals)
+        if leaner != case:
+            target = replace(target, aim=self._aim(leaner, function_id, done, force))
+            case = target.reduced(leaner)
+        probed = self._appraised(case).outcome
+        functions = {name_of(case.statements[at]): one for at, one in self._contract.functions(case, probed).items()}
+        return renumbered(target.improved(case, lambda works: self._naturals.natural(case, functions, works)))
+
+    def _aim(self, case: Case, function_id: str, done: Set[int], force: bool) -> Aim:
+        appraisal = self._appraised(case)
+        probed = appraisal.outcome
         gain, sides = probed.covered - done, self._new_sides(case, probed)
-        # A call that has nothing to do with the gain must not be kept just to be the function's first test.
-        needs_call = (force or self._would_be_first(function_id, probed)) and (is_one_chain(case) or not gain)
-        if gain or needs_call or sides:
-            calls = {name for name, one in self._functions(case, probed).items() if one.id == function_id}
-            return Aim(probed, gain, calls if needs_call else set(), sides)
-        checked, outcome = fully_checked(self._runner, case, probed)
-        mutants = self._mutants.likeliest(outcome, probed, None, done) if outcome.status == "ok" else []
-        if killed := tuple(self._mutants.kills(checked, mutants)):
-            return Aim(probed, mutants=killed[:FEWEST])
+        function = self._worth.subject(case, probed, function_id, gain)
+        aspects = appraisal.aspects - self._aspects[function.id] if function else set()
+        if force or gain or sides or aspects:
+            # A smaller case may be free of options, and so show the function's plain use instead.
+            plain = {aspect for aspect in aspects if not (gain and aspect.startswith(OPTION))}
+            return Aim(appraisal, gain, function.id if function and (force or aspects) else "", plain, sides)
+        mutants = self._mutants.likeliest(appraisal.observed, probed, None, done)
+        if killed := tuple(self._mutants.kills(appraisal.checked, mutants)):
+            return Aim(appraisal, mutants=killed[:FEWEST])
         raise Refused(NO_GAIN)
-
-    def _shrunk(self, case: Case, aim: Aim, stop: Stop) -> tuple[Case, Outcome]:
-        signatures = CallSignatures(self._functions(case, aim.original), self._profiles, syntax_of(case, self._runner))
-        is_met = partial(aim.is_met, runner=self._runner, sides_of=self._new_sides, stop=stop)
-        smaller = self._naturals.natural(shrunk(case, signatures.reductions, is_met), signatures.functions, is_met)
-        if (smaller := renumbered(smaller)) != case:
-            (fresh,) = self._runner.probe([smaller], stop, describe=True)
-            if fresh.status == "ok" and aim.goals <= fresh.covered:
-                return smaller, fresh
-        return case, aim.original
 
     def _test(
         self, case: Case, probed: Outcome, function_id: str, origin: Origin, done: Set[int], is_wanted: bool
     ) -> Test:
-        called = [function for _, function in self._callees.public(case, probed)]
-        function = self._subject(function_id, called, origin, probed)
+        called = [function for _, function in self._contract.callees.public(case, probed)]
+        intended = self._index.by_id.get(function_id)
+        found = self._worth.subject(case, probed, function_id, probed.covered - done)
+        function = intended if found is None or (intended in called and origin != "search") else found
+        # What a person wrote is theirs to judge.
+        is_stated = origin == "user" or (origin == "documented" and bool(case.checks)) or case.opaque
+        appraisal = self._worth.appraised(Case(case.statements)) if is_stated else self._appraised(case)
+        flaws = (
+            0
+            if is_stated
+            else self._worth.flaws(case) + GRAVE * min(self._naturals.oddities(case), 1) * (origin == "search")
+        )
+        if flaws >= FATAL or (flaws >= GRAVE and not is_wanted and probed.covered - done <= self._flawed):
+            raise Refused(CONTRIVED)
         steady = steadied(self._runner, case, probed)
-        kills = self._mutants.kills(steady.case, self._mutants.likeliest(steady.outcome, probed, function, done))
-        checks, killed = chosen_checks(steady.case, len(case.checks), kills)
+        own, effects = steady.case.checks[: len(case.checks)], caused(self._runner, steady.case)
+        checked = Case(steady.case.statements, (*own, *(check for check in effects if check not in own)))
+        effects = telling(checked, self._contract.functions(case, probed).get(act_of(case)))
+        if not (effects or is_stated):
+            raise Refused(HOLLOW)
+        kills = self._mutants.kills(checked, self._mutants.likeliest(steady.outcome, probed, function, done))
+        checks, killed = chosen_checks(checked, len(own), effects or checked.checks, kills)
         gain = steady.outcome.covered - done
-        is_first = function in called and function is not None and self._would_be_first(function.id, probed)
+        aspects = appraisal.aspects | _stated_aspects(case, origin, appraisal)
+        is_first = function in called and function is not None and not aspects <= self._aspects[function.id]
         if not (is_wanted or gain or killed or is_first):
             raise Refused(NO_GAIN)
         if not (checks or case.opaque):
-            raise Refused("nothing about it can be asserted")
+            raise Refused(HOLLOW)
         final, outcome = self._as_saved(Case(steady.case.statements, checks), steady.outcome, case)
         id, subject = _digest(final.statements), function.id if function else function_id
         if (earlier := self._kept.get(id)) and not is_wanted:
             final = Case(final.statements, tuple(dict.fromkeys((*earlier.case.checks, *final.checks))))
             killed |= earlier.kills
+        killed |= self._shared_kills(final, outcome, id)
         goals = [self._runner.goals[goal] for goal in sorted(gain)]
         siblings = [test for test in self._kept.values() if test.function == subject and test.id != id]
         writes_state = any(not is_field(name) for one in called for name in one.writes)
@@ -151,6 +188,8 @@ class Keeper:
             kills=killed,
             calls=tuple(dict.fromkeys(one.id for one in called)),
             stateful=steady.stateful or self._disturbs_others() or writes_state,
+            aspects=aspects,
+            flaws=flaws,
         )
 
     def _as_saved(self, case: Case, outcome: Outcome, original: Case) -> tuple[Case, Outcome]:
@@ -161,38 +200,34 @@ class Keeper:
                 return final, replace(outcome, results=again.results)
         raise Refused(again.error or "it does not pass as it would be saved")
 
-    def _count(self, test: Test) -> None:
-        self._tested.add(test.function)
-        self._sides |= sides_set(test.function, test.case)
-        if not test.case.expects_error:
-            self._returning.add(test.function)
+    def _shared_kills(self, case: Case, outcome: Outcome, id: str) -> frozenset[int]:
+        """Those of earlier tests that go no further than this one, so that pruning can see who repeats whom."""
+        within = (one for one in reversed(self._kept.values()) if one.id != id and one.covers <= outcome.covered)
+        shared: list[int] = []
+        for test in within:
+            if test.kills <= outcome.infected and len(shared) + len(test.kills) <= MOST_SHARED_KILLS:
+                shared += sorted(test.kills.difference(shared))
+        return frozenset(self._runner.kills(case, shared) if shared else ())
 
-    def _would_be_first(self, function_id: str, outcome: Outcome) -> bool:
-        """Its function's first test, or the first that ends without an error."""
-        return function_id not in (self._tested if outcome.raised else self._returning)
+    def _count(self, test: Test) -> None:
+        self._aspects[test.function] |= test.aspects
+        self._sides |= sides_set(test.function, test.case)
 
     def _new_sides(self, case: Case, outcome: Outcome) -> set[Side]:
         """Those of its last call."""
-        called = self._callees.public(case, outcome)
-        return sides_taken(called[-1][1], outcome) - self._sides if called and is_one_chain(case) else set()
-
-    def _functions(self, case: Case, outcome: Outcome) -> dict[str, Function]:
-        """By the name of each call's result."""
-        return {
-            call.name: function
-            for position, call in enumerate(case.statements)
-            if isinstance(call, Call) and (function := self._callees.of_statement(case, outcome, position))
-        }
+        called = [function for function in self._contract.functions(case, outcome).values() if function.public]
+        return sides_taken(called[-1], outcome) - self._sides if called and is_one_chain(case) else set()
 
     def _disturbs_others(self) -> bool:
         """Whether an earlier test fails on the modules as the last run left them."""
         return any(self._runner.observe(case, fresh=False).status != "ok" for case in self._sentinels.values())
 
-    def _subject(self, function_id: str, called: list[Function], origin: Origin, outcome: Outcome) -> Function | None:
-        """Search wanders, so its tests belong to the last public function that they call."""
-        intended = self._index.by_id.get(function_id)
-        stays = intended in called and (origin != "search" or self._would_be_first(function_id, outcome))
-        return intended if stays or not called else called[-1]
+
+def _stated_aspects(case: Case, origin: Origin, appraisal: Appraisal) -> set[str]:
+    """Examples that take different paths show different features. One test of a relation is enough."""
+    if origin == "documented" and (case.checks or appraisal.is_rich):
+        return {f"example {_digest((appraisal.outcome.covered, appraisal.outcome.infected))}"}
+    return {f"relation {_digest(case.calls[-1].callee.path)}"} if origin == "relation" and case.checks else set()
 
 
 def _digest(value: object) -> str:

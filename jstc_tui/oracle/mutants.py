@@ -5,22 +5,12 @@ from collections.abc import Sequence, Set
 
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function
-from jstc_tui.domain.language import Runner, syntax_of
+from jstc_tui.domain.language import Runner
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.oracle.assertions import Assertions
-from jstc_tui.oracle.exposing import exposed
 
 # In the runner's cost. A project's mutants share the first figure, so that large ones leave time for coverage.
 BUDGET, LEAST_FOR_A_TEST, MOST_FOR_A_TEST = 20_000_000, 8_000, 50_000
 FEWEST = 3
-
-
-def fully_checked(runner: Runner, case: Case, probed: Outcome) -> tuple[Case, Outcome]:
-    """The case with every assertion that one run supports, and that run."""
-    syntax = syntax_of(case, runner)
-    case = exposed(case, probed, syntax)
-    outcome = runner.observe(case)
-    return Case(case.statements, Assertions(case, outcome.snapshot, syntax).all()), outcome
 
 
 class Mutants:

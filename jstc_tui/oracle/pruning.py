@@ -1,34 +1,33 @@
-"""Drops tests that later ones have made redundant."""
+"""Drops tests that others have made redundant."""
 
 from collections import Counter
 from collections.abc import Sequence, Set
 
-from jstc_tui.cases.surroundings import Side, sides_set
+from jstc_tui.cases.surroundings import sides_set
 from jstc_tui.domain.tests import Test
+from jstc_tui.oracle.worth import GRAVE
 
 
-def _goals(test: Test) -> frozenset[int | Side]:
-    return test.covers | test.kills | sides_set(test.function, test.case)
+def _goals(test: Test) -> set[object]:
+    aspects = ((test.function, aspect) for aspect in test.aspects)
+    merits = (*test.kills, *aspects) if test.flaws < GRAVE else ()
+    return {*test.covers, *sides_set(test.function, test.case), *merits}
 
 
 def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
-    """Every goal stays reached, beyond those `done` without these tests, and every function keeps a test.
+    """Every goal stays reached, beyond those `done` without these tests, and so does each aspect of each function.
 
-    A function's last test that expects no error stays. So do documented examples, and tests whose ids are in `keep`.
-    The longest go first.
+    The user's tests stay, and so do those in `keep`. The worst and longest go first.
     """
     reached_by = Counter(goal for test in tests for goal in _goals(test))
-    tests_of = Counter(test.function for test in tests)
-    returning = Counter(test.function for test in tests if not test.case.expects_error)
     dropped = set()
-    for test in sorted(tests, key=lambda test: (test.origin != "search", -len(repr(test.case.statements)))):
-        is_last = (tests_of if test.case.expects_error else returning)[test.function] == 1
-        if test.id in keep or test.origin in ("documented", "user", "relation") or is_last:
+    for test in sorted(
+        tests, key=lambda test: (test.origin != "search", -test.flaws, -len(repr(test.case.statements)))
+    ):
+        if test.id in keep or test.origin == "user":
             continue
         goals = _goals(test)
         if all(reached_by[goal] > 1 or goal in done for goal in goals):
             reached_by.subtract(goals)
-            tests_of[test.function] -= 1
-            returning[test.function] -= not test.case.expects_error
             dropped.add(test.id)
     return [test for test in tests if test.id not in dropped]

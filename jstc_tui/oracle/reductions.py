@@ -1,10 +1,10 @@
-"""Ways to make a case smaller and more natural, the largest first."""
+"""Ways to make a case smaller and truer to the contract, the largest first. Its literals are left to naturals.py."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
+from jstc_tui.cases.contract import Contract, Input
 from jstc_tui.cases.editing import (
     PLAIN,
     inputs,
@@ -13,16 +13,16 @@ from jstc_tui.cases.editing import (
     refitted,
     swapped,
     value_at,
+    with_argument,
     with_statement,
     with_value,
     without,
 )
-from jstc_tui.cases.input_profiles import InputProfiles
+from jstc_tui.cases.input_profiles import InputProfile
 from jstc_tui.domain.abilities import Syntax
 from jstc_tui.domain.case import (
     Call,
     Case,
-    Export,
     Fixture,
     Func,
     Let,
@@ -35,68 +35,114 @@ from jstc_tui.domain.case import (
     class_defined,
     fixture_of,
     transform,
-    type_of,
-    walk,
 )
-from jstc_tui.domain.code import Function
 from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.domain.machines import usual_values
-from jstc_tui.oracle.fitting import fitted
+from jstc_tui.domain.outcome import Outcome
 
 _PLAIN = PLAIN | {"array": ListOf((Lit(1), Lit(2)))}
 _READABLE = re.compile(r"[\w.,:/=@#-]{0,14}|[A-Za-z]+,?( [A-Za-z]+){0,2}!?|(https?:)?[./]+[\w./?=&#-]{0,50}")
 
 
-@dataclass(frozen=True)
-class CallSignatures:
-    """How a person would call each function of a case, by the name of the call's result."""
-
-    functions: dict[str, Function]
-    profiles: InputProfiles
-    syntax: Syntax
-
-    def reductions(self, case: Case) -> Iterator[Case]:
-        """Arguments are fitted to their declared types, and no reduction may undo that."""
-        misfits = list(fitted(case, self.functions))
-        yield from misfits
-        for smaller in _reductions(case, self):
-            if not self.are_checked or len(list(fitted(smaller, self.functions))) <= len(misfits):
-                yield smaller
-
-    @cached_property
-    def are_checked(self) -> bool:
-        """Whether a compiler holds any of the calls to declared types."""
-        return any(clue.required for one in self.functions.values() for param in one.params for clue in param.clues)
-
-    def required(self, call: Call) -> int:
-        params = self.functions[call.name].params if call.name in self.functions else ()
-        return sum(not (param.optional or param.rest) for param in params)
-
-    def forgotten(self, call: Call, is_last: bool) -> Value | None:
-        """A plain value for the next required argument, where leaving it out would only give NaN or the like."""
-        if len(call.args) >= self.required(call) or call.keywords:
-            return None
-        types = self.profiles.param(self.functions[call.name], len(call.args)).types
-        likeliest = max(types, key=types.__getitem__, default="string")
-        return _PLAIN.get(likeliest) if likeliest == "number" or (is_last and not call.args) else None
-
-    def better_typed(self, call: Call, position: int) -> Value | None:
-        """A plain value of the type that the parameter takes, if the argument is of another."""
-        function = self.functions.get(call.name)
-        names = [param.name for param in function.params] if function else []
-        types = self.profiles.param(function, call.position_of(position, names)).types
-        likeliest = max(types, key=types.__getitem__, default="")
-        actual = type_of(argument := call.args[position])
-        is_result = isinstance(argument, Ref) and argument.name in self.functions
-        if isinstance(argument, Ref | Export) and likeliest in ("string", "number", "boolean"):
-            return _PLAIN[likeliest]  # it reads better than another call's result, and may spare that call
-        is_odd = is_result or any(isinstance(part, Func) for part in walk(argument))
-        if is_odd and function and not likeliest:
-            return _PLAIN["string"]
-        return _PLAIN.get(likeliest) if actual and types.get(actual, 0) < types.get(likeliest, 0) / 2 else None
+def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax) -> Iterator[Case]:
+    for position in reversed(range(len(case.statements))):
+        if (smaller := without(case, position)).calls:
+            yield smaller
+    yield from _without_links(case, syntax)
+    for breach in contract.breaches(case, outcome):
+        fitting = _fitting(breach.profile) if breach.profile else [None]
+        yield from (with_argument(case, breach.place, value) for value in fitting)
+    functions = contract.functions(case, outcome)
+    for position, call in enumerate(case.statements):
+        yield from _with_less_set_up(case, position)
+        if isinstance(call, Call):
+            yield from (
+                with_argument(case, (position, at + 1), None)
+                for at in range(len(call.args))[::-1][: len(call.keywords)]
+            )
+            params = functions[position].params if position in functions else ()
+            needed = sum(not (param.optional or param.rest or param.named) for param in params)
+            is_loose = position not in functions or not (functions[position].strict or functions[position].typed)
+            if len(call.positional) > (min(needed, 1) if is_loose else needed):
+                yield with_argument(case, (position, len(call.positional)), None)
+            if not call.settle:
+                yield with_statement(case, position, replace(call, settle=True))
+    for given in contract.inputs(case, outcome):
+        if _could_be_plainer(given, contract):
+            yield from (with_value(case, given.place, value) for value in _fitting(given.profile)[:2])
+    for place, value in inputs(case):
+        statement = case.statements[place[0]]
+        owner = value_at(case, place[:-1]) if len(place) > 2 else statement
+        is_fixed = isinstance(owner, Fixture) and place[-1] < owner.role.fixed and not isinstance(value, Record)
+        if not (is_fixed or class_defined(statement)):
+            yield from (with_value(case, place, smaller) for smaller in _smaller(value))
 
 
-def _simpler(value: Value, keeps_type: bool) -> Iterator[Value]:
+def with_fewer_calls(case: Case, syntax: Syntax) -> Iterator[Case]:
+    for position, call in reversed(list(enumerate(case.statements))):
+        if isinstance(call, Call) and (smaller := without(case, position)).calls:
+            yield smaller
+    yield from _without_links(case, syntax)
+
+
+def _without_links(case: Case, syntax: Syntax) -> Iterator[Case]:
+    """What used a call's result uses its receiver."""
+    callees = [call.callee for call in case.calls]
+    for position, call in enumerate(case.statements):
+        if isinstance(call, Call):
+            uses = [value for value in case.values() if isinstance(value, Ref) and value.name == call.name]
+            # A module may stand in for a receiver or be called, but nobody passes one as an argument or an operand.
+            members = (use for use in uses if use.path or callees.count(use) < uses.count(use))
+            are_members = all(use.path and not syntax.special.fullmatch(str(use.path[-1])) for use in members)
+            if uses and call.callee.path and (isinstance(call.callee, Ref) or are_members):
+                yield _bypassed(case, position, call)
+
+
+def _bypassed(case: Case, position: int, call: Call) -> Case:
+    def relink(value: Value) -> Value:
+        if isinstance(value, Ref) and value.name == call.name:
+            if isinstance(call.callee, Ref):
+                return replace(call.callee, path=(*call.callee.path[:-1], *value.path))
+            return replace(call.callee, path=(*call.callee.path[:-1], *map(str, value.path)))
+        return value
+
+    return transform(Case(case.statements[:position] + case.statements[position + 1 :]), relink)
+
+
+def _with_less_set_up(case: Case, position: int) -> Iterator[Case]:
+    if definition := class_defined(case.statements[position]):
+        for name in (members := members_of(definition)):
+            others = Record(tuple((key, member) for key, member in members.items() if key != name))
+            yield refitted(with_value(case, (position, 0, 2), others), position, name, {}, {})
+    if variable := fixture_of(case.statements[position], "set_variable"):
+        usual = [Lit(value) for value in usual_values(str(getattr(variable.args[0], "value", "")))]
+        if usual and variable.args[1] not in (*usual, Lit(None)):
+            yield with_value(case, (position, 0, 1), usual[0])
+
+
+def _fitting(profile: InputProfile) -> list[Value]:
+    """Plain values that keep to the contract. The later ones may still reach a check."""
+    type = profile.best_type or "string"
+    if members := profile.members_of(type):
+        return [*map(Lit, members[:3])]
+    if type == "object":
+        fields = ((key, _fitting(profile.member(key))) for key in sorted(profile.required))
+        return [Record(tuple((key, values[0]) for key, values in fields if values))]
+    others = {"string": [Lit("")], "number": [Lit(-1), Lit(0), Lit(2.5)], "boolean": [Lit(False)]}.get(type, [])
+    return [_PLAIN[type], *others] if type in _PLAIN else []
+
+
+def _could_be_plainer(given: Input, contract: Contract) -> bool:
+    """It is strange, or not of the type that the parameter mostly takes."""
+    types, best = given.profile.types, given.profile.best_type
+    if not isinstance(given.value, Lit | ListOf | Record) and not contract.allows(given):
+        return True
+    if isinstance(given.value, Ref | Raw) and best in ("string", "number", "boolean") and given.type != "regexp":
+        return True
+    return bool(best) and given.type not in ("", "path", "url") and types.get(given.type, 0) < types[best] / 2
+
+
+def _smaller(value: Value) -> Iterator[Value]:
     match value:
         case Record(fields):
             if len(fields) > 3:
@@ -111,10 +157,15 @@ def _simpler(value: Value, keeps_type: bool) -> Iterator[Value]:
             yield Func()
             if value.late:
                 yield replace(value, late=False)
+        case Raw(type="function"):
+            yield Func()
         case Lit(str()) if spelt := in_json(value):
-            yield _PLAIN["string"]
-            yield from map(as_json, _simpler(spelt, keeps_type))
-        case Lit(str(text)) if not _READABLE.fullmatch(text):
+            yield from map(as_json, _smaller(spelt))
+
+
+def _plainer(value: Value) -> Iterator[Value]:
+    match value:
+        case Lit(str(text)) if not _READABLE.fullmatch(text) and not in_json(value):
             yield _PLAIN["string"]
             parts = re.split(r"(?<=[\s,;&])", text)
             parts = parts if len(parts) <= 8 else text.splitlines(keepends=True)
@@ -124,64 +175,6 @@ def _simpler(value: Value, keeps_type: bool) -> Iterator[Value]:
             yield _PLAIN["number"]
             if number < -1:
                 yield Lit(-1)
-        case Raw() | Ref() if not keeps_type:
-            yield Func() if isinstance(value, Raw) and value.type == "function" else _PLAIN["string"]
-
-
-def _bypassed(case: Case, position: int, call: Call) -> Case:
-    """Without one link of a chain: what used the call's result uses its receiver."""
-
-    def relink(value: Value) -> Value:
-        if isinstance(value, Ref) and value.name == call.name:
-            if isinstance(call.callee, Ref):
-                return replace(call.callee, path=(*call.callee.path[:-1], *value.path))
-            return replace(call.callee, path=(*call.callee.path[:-1], *map(str, value.path)))
-        return value
-
-    return transform(Case(case.statements[:position] + case.statements[position + 1 :]), relink)
-
-
-def _reductions(case: Case, signatures: CallSignatures) -> Iterator[Case]:
-    for position in reversed(range(len(case.statements))):
-        if (smaller := without(case, position)).calls:
-            yield smaller
-    for position, call in enumerate(case.statements):
-        if definition := class_defined(call):
-            for name in (members := members_of(definition)):
-                others = Record(tuple((key, member) for key, member in members.items() if key != name))
-                yield refitted(with_value(case, (position, 0, 2), others), position, name, {}, {})
-        if variable := fixture_of(call, "set_variable"):
-            usual = [Lit(value) for value in usual_values(str(getattr(variable.args[0], "value", "")))]
-            if usual and variable.args[1] not in (*usual, Lit(None)):
-                yield with_value(case, (position, 0, 1), usual[0])
-        if isinstance(call, Call):
-            uses = [value for value in case.values() if isinstance(value, Ref) and value.name == call.name]
-            # A module may stand in for a receiver, but nobody passes one as an argument or an operand.
-            are_members = all(use.path and not signatures.syntax.special.fullmatch(str(use.path[-1])) for use in uses)
-            if uses and (isinstance(call.callee, Ref) or are_members):
-                yield _bypassed(case, position, call)
-            for keyword in call.keywords:
-                named = {name: value for name, value in call.named.items() if name != keyword}
-                yield with_statement(case, position, call.passing(call.positional, named))
-            if len(call.positional) > signatures.required(call):
-                yield with_statement(case, position, call.passing(call.positional[:-1], call.named))
-            if forgotten := signatures.forgotten(call, call is case.calls[-1]):
-                yield with_statement(case, position, replace(call, args=(*call.args, forgotten)))
-            if not call.settle:
-                yield with_statement(case, position, replace(call, settle=True))
-    for place, value in inputs(case):
-        statement = case.statements[place[0]]
-        owner = value_at(case, place[:-1]) if len(place) > 2 else statement
-        if isinstance(owner, Call) and (typed := signatures.better_typed(owner, place[1] - 1)):
-            yield with_value(case, place, typed)
-            if isinstance(value, Ref) and typed == _PLAIN["string"]:  # its wrong type may be the point
-                yield with_value(case, place, _PLAIN["number"])
-        is_fixed = isinstance(owner, Fixture) and place[-1] < owner.role.fixed and not isinstance(value, Record)
-        if not (is_fixed or class_defined(statement)):
-            keeps_type = isinstance(owner, Fixture | Let) or (
-                isinstance(owner, Call) and place[1] <= signatures.required(owner)
-            )
-            yield from (with_value(case, place, simpler) for simpler in _simpler(value, keeps_type))
 
 
 def reductions_with_checks(case: Case, inputs_too: bool) -> Iterator[Case]:
@@ -192,4 +185,4 @@ def reductions_with_checks(case: Case, inputs_too: bool) -> Iterator[Case]:
             yield Case(case.statements[:position] + case.statements[position + 1 :], case.checks)
     names = {fixture.args[0] for fixture in case.fixtures("file") if fixture.args}
     for value in dict.fromkeys(value for _, value in inputs(case) if inputs_too and value not in names):
-        yield from (swapped(case, value, simpler) for simpler in _simpler(value, keeps_type=True))
+        yield from (swapped(case, value, other) for other in (*_smaller(value), *_plainer(value)))

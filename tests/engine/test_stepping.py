@@ -154,7 +154,7 @@ def test_more_time_is_reserved_for_many_tests_or_a_slow_machine_but_never_most_o
 
     def reserve(tests, slowness=1, confirming_seconds=0):
         state = SimpleNamespace(tests=range(tests), slowness=slowness, confirming_seconds=confirming_seconds)
-        return budget.reserve(state, 1)
+        return budget.reserve(state)
 
     assert reserve(10) < reserve(500) < reserve(500, slowness=2) < reserve(10, confirming_seconds=45)
     assert reserve(100_000) == 50

@@ -35,7 +35,6 @@ _PERFORMERS: dict[str, Callable[[Toolbox, ev.Step], Iterator[ev.Event]]] = {
     "keep": keep.keep,
     "vote": suspects.hold_vote,
     "checkpoint": save.prove,
-    "exports": save.test_exports,
     "prune": save.prune_tests,
     "confirm": save.confirm,
     "write": save.write,

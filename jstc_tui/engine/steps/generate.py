@@ -43,7 +43,7 @@ def generate(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
 
 def _explore(tools: Toolbox, function: Function, effort: int) -> Iterator[ev.Event]:
     search, before = tools.search(function), tools.effort
-    found = search.explore(function, effort, tools.state.settled, tools.stop)
+    found = search.explore(function, effort, tools.keeper.well_tested(tools.state.settled), tools.stop)
     tools.overhead += max(0, found.effort - (tools.effort - before))
     tools.keeper.expect(found.kills)
     tools.samples[function.id] = found.samples or tools.samples.get(function.id, [])

@@ -25,7 +25,7 @@ def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
             continue
         scenario = state.work[function.id].scenarios.get(candidate.scenario)
         asked_for = scenario is not None and scenario.kind == "user"
-        meant, settled = _has_meaning(tools, function, case, scenario), state.settled
+        meant, settled = _has_meaning(tools, function, case, scenario), tools.keeper.well_tested(state.settled)
         test = tools.keeper.keep(
             case,
             function.id,
@@ -82,7 +82,7 @@ def _chosen(tools: Toolbox, function: Function) -> set[str] | None:
 
 
 def _objection(tools: Toolbox, test: Test, adds: bool) -> str:
-    """A function's first test needs no gain, nor does its first without an error: a reader looks for them."""
+    """A test of a new aspect of its function needs no gain: a reader looks for it."""
     state = tools.state
     if state.scope is not None and tools.index.by_id[test.function].file not in state.scope:
         return "it tests a function outside the chosen files"
@@ -100,8 +100,8 @@ def _objection(tools: Toolbox, test: Test, adds: bool) -> str:
         return "the files hold such a test, or held one that was deleted"
     if state.enters_held_code(test):
         return "it runs a function whose saved test fails or is skipped"
-    others = (entry.test.case for entry in state.tests_of(test.function) if entry.status not in ("dropped", "released"))
-    tested = any(test.case.expects_error or not other.expects_error for other in others)
+    others = [entry.test for entry in state.tests_of(test.function) if entry.status not in ("dropped", "released")]
+    tested = not test.aspects.difference(*(other.aspects for other in others))
     return NO_GAIN if not adds and (tested or _has_own_tests(tools, tools.index.by_id[test.function])) else ""
 
 

@@ -1,51 +1,19 @@
-"""The save step: tests of exports, pruning, confirming with the real runner, and writing."""
+"""The save step: pruning, confirming with the real runner, and writing."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from jstc_tui.domain import events as ev
-from jstc_tui.domain.errors import Cancelled, JstcError
+from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import LONGEST_RUN
-from jstc_tui.domain.shards import Shard
 from jstc_tui.domain.store import Overtaken
 from jstc_tui.engine.steps.existing import known
 from jstc_tui.engine.steps.suspects import PINS, pins
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.oracle import prune
-from jstc_tui.session.scope import file_of
 from jstc_tui.session.share import Share
 from jstc_tui.session.state import State
 from jstc_tui.suite import Update
-
-
-def test_exports(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
-    """For each file that no test loads. Entry modules go first, since they load many others."""
-    state, index = tools.state, tools.index
-    if tools.settings.narrowed or state.focus:
-        return
-    entries = {file for _, file in index.entries}
-    held = {file_of(id, state.functions) for id in state.on_hold}
-    shard = Shard.parse(tools.settings.shard)
-    for file in sorted(index.files, key=lambda file: (file.path not in entries, -len(file.imports))):
-        goals = [goal.id for goal in state.reach.goals(file.path) if goal.kind == "statement"]
-        if (
-            not file.loads
-            or file.path in held
-            or file.path in index.left_out
-            or not goals
-            or not shard.holds(file.path)
-            or not state.reach.done.isdisjoint(goals)
-        ):
-            continue
-        if tools.stop():
-            raise Cancelled
-        if tools.budget and tools.budget.left <= tools.budget.reserve(state, 0):
-            return
-        test = tools.keeper.exports_test(file.path)
-        if isinstance(test, str) or test.id in state.unreliable or test.id in state.on_disk.recorded:
-            continue
-        if test.id not in state.tests or state.tests[test.id].status == "dropped":
-            yield ev.Kept(test, tools.suite.show_test(test))
 
 
 def prune_tests(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
@@ -58,12 +26,7 @@ def prune_tests(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     for test in (test for test in pinning if test.id in state.saved):
         yield ev.Notice(f'The saved test "{test.title}" expects a suspected bug. Review it.', "warning")
     passing = [entry for entry in state.tests.values() if entry.passing]
-    meant = {
-        id
-        for work in state.work.values()
-        for id, s in work.scenarios.items()
-        if s.kind in ("user", "twin", "round trip")
-    }
+    meant = {id for work in state.work.values() for id, scenario in work.scenarios.items() if scenario.kind == "user"}
     protected = {entry.test.id for entry in passing if entry.status == "accepted" or entry.test.scenario in meant}
     protected.update(state.saved, state.written.tests if state.written else ())
     left = {test.id for test in prune([entry.test for entry in passing], protected, state.baseline.covered)}

@@ -1,14 +1,12 @@
 """The loop of search: change the cases that reached something new, and run the results."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from itertools import groupby
 from random import Random
 
-from jstc_tui.cases.callees import Callees
-from jstc_tui.cases.editing import is_one_chain, name_of, without
-from jstc_tui.cases.input_profiles import InputProfiles
+from jstc_tui.cases.editing import is_one_chain, name_of, names_used, with_argument, without
 from jstc_tui.cases.surroundings import Side, sides_taken
 from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.case import Call, Case, Let
@@ -21,13 +19,17 @@ from jstc_tui.domain.records import dumps
 from jstc_tui.generation.search.changes import Changes
 from jstc_tui.generation.search.hunting import Hunter
 from jstc_tui.generation.search.knowledge import Knowledge
-from jstc_tui.generation.search.memory import Memory
+from jstc_tui.generation.search.memory import Memory, Shelves
+from jstc_tui.generation.search.observing import Observing, Use
 from jstc_tui.generation.search.typed import draft_for
+from jstc_tui.oracle.worth import FATAL, Appraisal, Worth
 
 BATCH = 12
 MAX_MENDS = 10  # in a row, for one case
 MAX_SAMPLES = 6
-GARBLED_PATIENCE = 25  # a sound input usually reaches the same goals; if none does, the garbled result is the behaviour
+REPORTS = 3  # of one goal, if the keeper makes no test of them
+LOOKS = 3  # at cases that reach a goal and end in the same calls, before they are looked at ever less often
+ASPECT_LOOKS = 8
 FRESH_SHARE = 0.15  # of candidates are new calls rather than changes
 # Of the effort, this much may go to mutants: little while there is still much to cover.
 HUNTING_SHARES = ((0.8, 0.55), (0.65, 0.2), (0.0, 0.0))
@@ -62,18 +64,26 @@ class _Ground:
     failures: set[str] = field(default_factory=set)
     sides: set[Side] = field(default_factory=set)
     called: bool = False
-    garbled: int = 0  # finds passed over for their garbled results
+    aspects: set[str] = field(default_factory=set)
+    paths: set[int] = field(default_factory=set)  # those that have been looked at for aspects
+    looks: Counter[str] = field(default_factory=Counter)  # by aspect
 
 
 class Search:
     """The same seed and the same calls give the same cases."""
 
-    def __init__(self, index: Index, runner: Runner, seed: int, vocabulary: Vocabulary | None = None) -> None:
+    def __init__(
+        self, index: Index, runner: Runner, seed: int, vocabulary: Vocabulary | None = None, worth: Worth | None = None
+    ) -> None:
         self._index, self._runner = index, runner
         self._random = Random(seed)
-        callees = Callees(index)
+        self._worth = worth or Worth(index, runner)
+        self._contract, callees = self._worth.contract, self._worth.contract.callees
         memory, words = Memory(callees, self._random), vocabulary or Vocabulary(index)
-        self._known = Knowledge(index, runner.abilities, self._random, callees, InputProfiles(index), memory, words)
+        self._known = Knowledge(index, runner.abilities, self._random, callees, self._contract.profiles, memory, words)
+        self._uses: Shelves[Use] = Shelves(self._random, 16)  # by the type of the result that is used
+        self._looks: Counter[object] = Counter()
+        self._reports: Counter[int] = Counter()
         self._hunter = Hunter(runner, self._random)
         self._grounds: dict[str, _Ground] = defaultdict(_Ground)
         self._tried: set[int] = set()
@@ -100,6 +110,8 @@ class Search:
         function = self._index.by_id.get(function_id) or (called[-1] if called else None)
         if function and outcome.status != "timeout":
             self._admit(function, case, outcome)
+            if outcome.status == "ok":
+                self._learn_uses(case, outcome)
             # What it reached is search's to report too, since the case itself may be refused.
             self._grounds[function.id].queue.append((case, 0))
         return outcome
@@ -123,6 +135,7 @@ class Search:
         hunting_share = next(share for least, share in HUNTING_SHARES if progress >= least)
         reported: set[int] = set()
         self._hunting_cost = 0
+        self._passed -= {goal for goal in self._passed - done if self._reports[goal] < REPORTS}
         while self._runner.cost - start < 1000 * effort and (jobs := self._batch(function, ground)):
             outcomes = self._runner.probe([case for case, _ in jobs], stop)
             result.executions += len(jobs)
@@ -130,8 +143,8 @@ class Search:
                 case = _as_far_as_run(case, outcome)
                 may_hunt = self._hunting_cost < hunting_share * (self._runner.cost - start)
                 if outcome.status == "ok":
-                    if self._is_worth_keeping(function, case, outcome, done, reported, may_hunt):
-                        result.found.append(case)
+                    if found := self._find(function, case, outcome, done, reported, may_hunt):
+                        result.found.append(found)
                 else:
                     self._learn_from_failure(function, case, outcome, mends, result)
         result.effort = max(1, (self._runner.cost - start) // 1000)
@@ -139,50 +152,117 @@ class Search:
         result.samples = list(ground.samples)
         return result
 
-    def _is_worth_keeping(
+    def _find(
         self, function: Function, case: Case, outcome: Outcome, done: Set[int], reported: set[int], may_hunt: bool
-    ) -> bool:
-        ground = self._grounds[function.id]
-        garbled = any(result.garbled for result in outcome.results)
-        returns = not garbled and not outcome.raised
-        if returns and len(case.calls) == 1 and len(ground.samples) < MAX_SAMPLES:
-            ground.samples.append(case)
-        is_own = self._known.callees.of_statement(case, outcome, len(case.statements) - 1) is function
-        sides = (
-            sides_taken(function, outcome) - ground.sides if is_own and is_one_chain(case) and not garbled else set()
-        )
-        ground.sides |= sides
-        is_first = (returns and not ground.called) or bool(sides)
-        if is_first or not outcome.covered <= self._passed:
-            if garbled and ground.garbled < GARBLED_PATIENCE:
-                ground.garbled += 1
-                if not outcome.covered <= self._reached:
-                    self._admit(function, case, outcome)
-                return False
-            if not is_first:
-                case = self._trimmed(case, outcome.covered - self._passed)
-            # An earlier candidate may have left state behind, so a find counts only on fresh modules.
-            (outcome,) = self._runner.probe([case], describe=True)
-            if outcome.status != "ok":
-                return False
-            self._admit(function, case, outcome)
-            self._passed |= outcome.covered
-            ground.called |= returns
-            gain = outcome.covered - done - reported
-            reported |= gain
-            return is_first or bool(gain)
-        if not ground.entries:  # its callers have covered it, but search needs a case to change
+    ) -> Case | None:
+        """Anything may explore, but only a valid case that asserts something counts as having reached a goal."""
+        ground, new = self._grounds[function.id], outcome.covered - self._passed
+        is_valid = self._worth.is_valid(case, outcome, new) and not any(result.garbled for result in outcome.results)
+        if not ground.entries or not (is_valid or outcome.covered <= self._reached):
             self._admit(function, case, self._runner.probe([case], describe=True)[0])
-        if garbled or not (may_hunt and self._hunter.is_promising(case, outcome, done)):
-            return False
+        if not is_valid:
+            if new and self._may_look(case, new):
+                ground.queue.extend((valid, 0) for valid in self._within_contract(function, case, outcome))
+            return None
+        if not outcome.raised:
+            ground.called = True
+            if (
+                len(case.calls) == 1
+                and len(ground.samples) < MAX_SAMPLES
+                and self._worth.is_valid(case, outcome, set())
+            ):
+                ground.samples.append(case)
+        if new and self._may_look(case, new):
+            return self._worthy(function, self._trimmed(case, new), done, reported)
+        if self._may_show_more(function, case, outcome):
+            return self._worthy(function, case, done, reported)
+        if new or not (may_hunt and self._hunter.is_promising(case, outcome, done)):
+            return None
         before = self._runner.cost
-        (outcome,) = self._runner.probe([case], describe=True)
-        kills = self._hunter.kills(case, outcome, done)
+        appraisal = self._worth.appraised(case)
+        kills = self._hunter.kills(appraisal, done)
         reported |= kills
         self._hunting_cost += self._runner.cost - before
         if kills:
+            self._admit(function, case, appraisal.outcome)
+        return case if kills else None
+
+    def _may_look(self, case: Case, goals: Set[int]) -> bool:
+        """A goal that only worthless cases reach must not use up the effort."""
+        ending = tuple(call.callee.path for call in case.calls[-2:])
+        looks = max(self._looks[min(goals)] // LOOKS, min(self._looks[goal, ending] for goal in goals))
+        if looks >= LOOKS and min(self._looks[goal] for goal in goals) and self._random.random() > 1 / looks:
+            return False
+        self._looks.update((*goals, *((goal, ending) for goal in goals)))
+        return True
+
+    def _may_show_more(self, function: Function, case: Case, outcome: Outcome) -> bool:
+        """Of the function's aspects, or of the states of a variable that it reads."""
+        ground = self._grounds[function.id]
+        if len(case.calls) > 4 or self._worth.subject(case, outcome, function.id, set()) is not function:
+            return False
+        if is_one_chain(case) and (sides := sides_taken(function, outcome) - ground.sides):
+            ground.sides |= sides
+            ground.aspects.clear()
+            return True
+        hoped = {one for one in self._worth.hoped(case, outcome) - ground.aspects if ground.looks[one] < ASPECT_LOOKS}
+        path = hash((outcome.covered, outcome.infected, len(case.calls)))
+        if not hoped or (path in ground.paths and self._random.random() > 0.1):
+            return False
+        ground.paths.add(path)
+        ground.looks.update(hoped)
+        return True
+
+    def _worthy(self, function: Function, case: Case, done: Set[int], reported: set[int]) -> Case | None:
+        ground, appraisal = self._grounds[function.id], self._worth.appraised(case)
+        if appraisal.outcome.status != "ok" or len(appraisal.outcome.results) != len(case.statements):
+            return None
+        essential = case if appraisal.objection else self._worth.essential(case)
+        if appraisal.objection or essential != case or not appraisal.is_rich:
+            self._look_further(function, case, appraisal)
+        case, appraisal = essential, self._worth.appraised(essential)
+        outcome, new = appraisal.outcome, appraisal.outcome.covered - self._passed
+        if appraisal.objection or not self._worth.is_valid(case, outcome, new) or self._worth.flaws(case) >= FATAL:
+            return None
+        is_own = self._worth.subject(case, outcome, function.id, set()) is function
+        aspects = appraisal.aspects - ground.aspects if is_own else set()
+        if new or aspects:
             self._admit(function, case, outcome)
-        return bool(kills)
+        if (new or aspects) and appraisal.is_rich and not self._worth.flaws(case):
+            self._learn_uses(case, outcome)
+        ground.aspects |= aspects
+        self._passed |= outcome.covered
+        gain = new - done - reported
+        reported |= gain
+        self._reports.update(gain)
+        return case if gain or aspects else None
+
+    def _look_further(self, function: Function, case: Case, appraisal: Appraisal) -> None:
+        outcome, ground = appraisal.outcome, self._grounds[function.id]
+        if appraisal.objection and not outcome.covered <= self._reached:
+            self._admit(function, case, outcome)
+        if outcome.raised or len(case.calls) > 4:
+            return
+        moves = Observing(self._known, function, case, outcome)
+        if not appraisal.is_rich:
+            ground.queue.extend((one, 0) for one in (*moves.preparations(), *moves.with_working_functions()))
+        if appraisal.objection:
+            ground.queue.extendleft((one, 0) for one in moves.follow_ups(self._uses.all(outcome.results[-1].type)))
+
+    def _learn_uses(self, case: Case, outcome: Outcome) -> None:
+        used = {name for statement in case.statements for name in names_used(statement)}
+        for position, (call, result) in enumerate(zip(case.statements, outcome.results, strict=False)):
+            if isinstance(call, Call) and call.name in used and result.members and not call.new:
+                self._uses.put(result.type, (case, position))
+
+    def _within_contract(self, function: Function, case: Case, outcome: Outcome) -> Iterator[Case]:
+        """The same path may be open to valid input."""
+        for breach in self._contract.breaches(case, outcome)[:2]:
+            for _ in range(2 if breach.profile else 1):
+                draft = draft_for(self._known, function, case, outcome, breach.place[0])
+                wanted = breach.profile
+                value = draft.value(wanted, len(breach.place) - 2, wanted.best_type) if wanted else None
+                yield draft.finish(with_argument(case, breach.place, value))
 
     def _trimmed(self, case: Case, goals: Set[int]) -> Case:
         """Without the statements that play no part, which would blunt every later change."""

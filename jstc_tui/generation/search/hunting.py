@@ -7,7 +7,7 @@ from random import Random
 from jstc_tui.domain.case import Case, Lit
 from jstc_tui.domain.language import Runner
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.oracle.mutants import fully_checked
+from jstc_tui.oracle.worth import Appraisal
 
 MUTANTS_A_CASE = 8
 
@@ -29,9 +29,10 @@ class Hunter:
         fewest = min((self._tries[mutant] for mutant in alive), default=None)
         return fewest is not None and self._random.random() < 3 / (3 + fewest)
 
-    def kills(self, case: Case, outcome: Outcome, done: Set[int]) -> set[int]:
-        case, seen = fully_checked(self._runner, case, outcome)
-        if seen.status != "ok":
+    def kills(self, appraisal: Appraisal, done: Set[int]) -> set[int]:
+        case, seen, outcome = appraisal.checked, appraisal.observed, appraisal.outcome
+        if appraisal.objection:
+            self._tries.update(outcome.infected)
             return set()
         likely = outcome.infected | self._named_in(Case(case.statements))
         alive = sorted(seen.infected - done - self._killed)

@@ -27,6 +27,7 @@ _SAMPLES = {
         "function",
         "(a, b) => a + b",
         "(n) => n > 1",
+        "(n) => n * 2",
         "function* () { return yield Promise.resolve(1); }",
         "class Sample {}",
     ),

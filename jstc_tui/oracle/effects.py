@@ -1,0 +1,125 @@
+"""What a case's act caused, and which checks of that would fail for other code. A test asserts nothing else."""
+
+import re
+from collections.abc import Sequence
+
+from jstc_tui.cases.editing import name_of
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Check,
+    Export,
+    Fixture,
+    Let,
+    ListOf,
+    Lit,
+    Raw,
+    Record,
+    Ref,
+    Statement,
+    Value,
+    fixture_of,
+    type_of,
+    walk,
+)
+from jstc_tui.domain.code import Function
+from jstc_tui.domain.language import Runner, syntax_of
+from jstc_tui.oracle.assertions import DULL, Assertions
+
+_DECAYED = re.compile(r"NaN|\[object \w+]|undefined|Invalid Date|\bnan\b")  # what wrong input turns into
+_GIVES_A_VALUE = re.compile(r"\breturn[ \t]+[^\s;}]|=>\s*(?!void\b)[^\s{]")
+_EMPTY = re.compile(r"[\w. ]*(\(\W*\)|''|\"\")")  # a collection
+_NOTHING = ("null", "undefined")
+
+
+def is_act(statement: Statement) -> bool:
+    """A call, the reading of a member, or a driver that does more than watch."""
+    if isinstance(statement, Let) and (driver := fixture_of(statement, "driver")):
+        return len(driver.args) > 1 and not driver.role.has_entries
+    return isinstance(statement, Call) or (isinstance(statement, Let) and isinstance(statement.value, Ref | Export))
+
+
+def act_of(case: Case) -> int:
+    """The position of the last one."""
+    return max((at for at, statement in enumerate(case.statements) if is_act(statement)), default=0)
+
+
+def is_result(check: Check, case: Case) -> bool:
+    return isinstance(check.subject, Ref) and check.subject.name == name_of(case.statements[act_of(case)])
+
+
+def caused(runner: Runner, case: Case) -> tuple[Check, ...]:
+    """Those of its checks that did not hold before the act. An error on the way has to be expected all the same."""
+    before = Case(case.statements[: act_of(case)])
+    held: set[Check] = set()
+    if before.calls and (outcome := runner.observe(before)).status == "ok":
+        held.update(Assertions(before, outcome.snapshot, syntax_of(case, runner)).all())
+    return tuple(check for check in case.checks if check.expects_error or check not in held)
+
+
+def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
+    """Those of its checks that are on contents. None are if wrong input shows in any. `function` is the act's."""
+    given = " ".join(map(_text, Case(case.statements).values()))
+    for check in case.checks:
+        decayed = (word for value in walk(check.expected) if not _is_nothing(value) for word in _decayed(value))
+        if not check.expects_error and any(word not in given for word in decayed):
+            return ()
+    return tuple(check for check in case.checks if _tells(check, case, function))
+
+
+def _text(value: Value) -> str:
+    return value.source if isinstance(value, Raw) else str(value.value) if isinstance(value, Lit) else ""
+
+
+def _decayed(value: Value) -> list[str]:
+    return _DECAYED.findall(_text(value))
+
+
+def _is_nothing(value: Value) -> bool:
+    return type_of(value) in _NOTHING
+
+
+def _tells(check: Check, case: Case, function: Function | None) -> bool:
+    subject, expected = check.subject, check.expected
+    if check.op in ("type", "instance", "length", "ok"):
+        return False
+    if check.expects_error:
+        return is_result(check, case)
+    if not is_result(check, case):
+        lets = {one.name: one.value for one in case.statements if isinstance(one, Let)}
+        holder = lets.get(subject.name) if isinstance(subject, Ref) else subject
+        if isinstance(holder, Fixture) and holder.kind == "inherit":
+            return False
+        is_emptied = subject == Fixture("list_files") and bool(case.fixtures("temp_file", "temp_folder"))
+        is_silence = isinstance(holder, Fixture) and expected in (ListOf(), Lit("")) and not is_emptied
+        return not (is_silence or _is_nothing(expected))
+    assert isinstance(subject, Ref)
+    act = case.statements[act_of(case)]
+    if subject.path:
+        return not _is_nothing(expected)
+    if check.op == "same" and isinstance(act, Call) and isinstance(act.callee, Ref) and isinstance(expected, Ref):
+        return expected.name != act.callee.name  # only so that calls can be chained
+    return not _is_nothing(expected) or _answers_with_nothing(act, function, case)
+
+
+def _answers_with_nothing(act: Statement, function: Function | None, case: Case) -> bool:
+    """A look-up finds nothing, and a validator has no objection. For other functions it says nothing."""
+    if function is None or function.writes or function.style == "callback" or case.fixtures("spy", "file"):
+        return False
+    return not isinstance(act, Call) or bool(_GIVES_A_VALUE.search(function.source) or function.guards)
+
+
+def is_rich(checks: Sequence[Check], case: Case) -> bool:
+    """Whether they show work done: more than an empty result, a refusal, or an argument given back."""
+    act = case.statements[act_of(case)]
+    echoes = act.args if isinstance(act, Call) else ()
+    return any(
+        not (one.expects_error or one.expected in echoes or isinstance(one.expected, Ref) or _is_dull(one.expected))
+        for one in checks
+    )
+
+
+def _is_dull(value: Value) -> bool:
+    if isinstance(value, ListOf | Record):
+        return all(isinstance(part, ListOf | Record | Ref) or _is_dull(part) for part in walk(value))
+    return value in DULL or _is_nothing(value) or (isinstance(value, Raw) and bool(_EMPTY.fullmatch(value.source)))

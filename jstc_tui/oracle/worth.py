@@ -1,0 +1,247 @@
+"""Whether a maintainer would want a case as a test. Search and the keeper both ask here."""
+
+import re
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from functools import lru_cache
+
+from jstc_tui.cases.contract import Contract
+from jstc_tui.cases.editing import with_argument, with_value
+from jstc_tui.cases.input_profiles import EMPTY
+from jstc_tui.domain.case import Call, Case, Check, Lit, Record, Ref, Value
+from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.language import Runner, syntax_of
+from jstc_tui.domain.outcome import Goal, Outcome, Result
+from jstc_tui.oracle.assertions import Assertions
+from jstc_tui.oracle.effects import act_of, caused, is_result, is_rich, telling
+from jstc_tui.oracle.exposing import controlled, exposed
+from jstc_tui.oracle.reductions import with_fewer_calls
+
+# Aspects: what each function deserves a test of, even where no new branch or mutant asks for one.
+RUNS = "runs"  # without an error
+WORKS = "works"  # with no option, and to some effect
+OPTION = "option "  # and its name
+ANSWERS: dict[Value, str] = {Lit(True): "yes", Lit(False): "no"}
+
+BREACH = "it passes what no caller would"
+HOLLOW = "nothing that it causes can be asserted"
+FILLER = "it only shows that a value is stored"
+CONTRIVED = "it is too contrived for what it adds"
+ACCIDENT = "it ends in an error that the project did not write"
+
+MOST_DOUBTS = 1
+GRAVE, FATAL = 2, 4  # so many flaws make a test a last resort, or rule it out
+_REMEMBERED = 256
+_TESTS_A_TYPE = re.compile(
+    r"typeof |instanceof |\bis_?[A-Za-z]+\(|\b(null|undefined|None|Infinity)\b|^(!|not )[\w.]+($| \|\|| or )"
+)
+_ACCESSOR = re.compile(r"[{:\n]\s*(return\s+(\w+\.)?#?\w+|\w+\.#?\w+\s*=\s*\w+);?\s*}?\s*$")
+_OPTIONS = re.compile(r"opts?|options|config|settings|.*[a-z]Options")
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    outcome: Outcome  # described
+    checked: Case = Case(())  # with its callbacks watched, and every check of what its act caused
+    observed: Outcome = Outcome("accident")  # of that
+    effects: tuple[Check, ...] = ()  # the checks that tell
+    objection: str = ""
+    is_rich: bool = False
+    aspects: frozenset[str] = frozenset()
+
+    @property
+    def says(self) -> list[object]:
+        """The same for two cases that assert the same, whatever their variables are called."""
+        return [(getattr(one.subject, "path", one.subject), one.op, one.expected) for one in self.effects]
+
+
+class Worth:
+    def __init__(self, index: Index, runner: Runner, contract: Contract | None = None) -> None:
+        self._runner, self.contract = runner, contract or Contract(index)
+        self.appraised = lru_cache(_REMEMBERED)(self._appraised)
+        self._accessors: dict[str, bool] = {}
+
+    def is_valid(self, case: Case, outcome: Outcome, gain: Set[int]) -> bool:
+        """It may break the contract once, and only to gain a check that the code itself makes."""
+        breaches = len(self.contract.breaches(case, outcome))
+        if breaches > any(_is_check(self._runner.goals[goal]) for goal in gain):
+            return False
+        return self.contract.doubts(case, outcome) + breaches <= MOST_DOUBTS * bool(gain)
+
+    def flaws(self, case: Case) -> int:
+        """Strange inputs, a result that shows no work, and more calls than that result is worth."""
+        appraisal = self.appraised(Case(case.statements))
+        outcome = appraisal.outcome
+        is_dull = not (appraisal.is_rich or outcome.raised or outcome.results[-1].is_refusal)
+        strange = GRAVE * self.contract.doubts(case, outcome) + len(self.contract.breaches(case, outcome))
+        receivers = {
+            call.callee.name if isinstance(call.callee, Ref) else call.name for call in case.calls if not call.new
+        }
+        calls = max(len(receivers), sum(not call.new for call in case.calls) - 1)
+        return strange + is_dull + max(0, calls - (4 if appraisal.is_rich else 2))
+
+    def _appraised(self, case: Case) -> Appraisal:
+        """From runs on fresh modules, since an earlier candidate may have left state behind."""
+        (probed,) = self._runner.probe([case], describe=True)
+        if probed.status != "ok" or len(probed.results) != len(case.statements):
+            return Appraisal(probed, objection=probed.any_error or probed.status)
+        syntax = syntax_of(case, self._runner)
+        for watched in dict.fromkeys((exposed(case, probed, syntax), case)):  # code may tell a spy from a function
+            watched = controlled(watched, *probed.uses)
+            if (observed := self._runner.observe(watched)).status == "ok" and probed.covered <= observed.covered:
+                break
+        if observed.status != "ok":
+            return Appraisal(probed, objection=observed.error or observed.status)
+        checked = Case(watched.statements, Assertions(watched, observed.snapshot, syntax).all())
+        checked = Case(watched.statements, caused(self._runner, checked))
+        function = self.contract.functions(case, probed).get(act_of(case))
+        effects = telling(checked, function)
+        objection = self._objection(checked, effects, probed, function) or self._filler(case, probed)
+        rich = is_rich(effects, checked) and not probed.results[-1].is_refusal
+        aspects = frozenset() if objection else self._aspects(case, probed, effects, rich)
+        return Appraisal(probed, checked, observed, effects, objection, rich, aspects)
+
+    def _objection(self, case: Case, effects: tuple[Check, ...], probed: Outcome, function: Function | None) -> str:
+        if not effects:
+            return HOLLOW
+        if case.expects_error:
+            return "" if self._is_meant(case, probed, function) else ACCIDENT
+        if function and function.kind == "constructor" and case.calls and all(is_result(one, case) for one in effects):
+            stored = {*Case(case.statements).values(), *map(Lit, function.constants), Lit(True)}
+            stored |= {Lit(value) for param in function.params for clue in param.clues for value in clue.constants}
+            derived = [one for one in effects if one.expected not in stored]
+            has_inputs = bool(case.calls[-1].args)
+            return "" if has_inputs and (function.guards or is_rich(derived, case)) else FILLER
+        return ""
+
+    def _filler(self, case: Case, outcome: Outcome) -> str:
+        called = self.contract.functions(case, outcome).values()
+        makers = [one for one in called if not self.is_accessor(one)]
+        only_stores = len(makers) < len(called) == len(case.calls) and all(
+            one.kind == "constructor" and not self._branches(one) for one in makers
+        )
+        return FILLER if only_stores else ""
+
+    def _branches(self, function: Function) -> bool:
+        goals = self._runner.goals.within(function.file, function.line, function.end_line)
+        return bool(function.calls) or any(goal.kind == "branch" for goal in goals)
+
+    def subject(self, case: Case, outcome: Outcome, intended: str, gain: Set[int]) -> Function | None:
+        """The public function that it tests: the last one, or an earlier one whose work only later calls can show."""
+        called = {at: one for at, one in self.contract.functions(case, outcome).items() if one.public}
+        if not called:
+            return None
+        last = max(called, key=lambda at: (not self.is_accessor(called[at]), at))
+        unseen = (
+            at for at, one in called.items() if at < len(outcome.results) and _needs_a_look(one, outcome.results[at])
+        )
+        goals = [self._runner.goals[goal] for goal in gain]
+
+        def claim(at: int) -> tuple[int, bool, int]:
+            one = called[at]
+            own = sum(goal.file == one.file and one.line <= goal.line <= one.end_line for goal in goals)
+            return min(own, 1), one.id == intended, at
+
+        return called[max((last, *(at for at in unseen if not self.is_accessor(called[at]))), key=claim)]
+
+    def _is_meant(self, case: Case, probed: Outcome, function: Function | None) -> bool:
+        """The project words the error, throws or documents it, or it comes from a file or a double of the test's."""
+        errors = (
+            dict(one.expected.fields) for one in case.checks if one.expects_error and isinstance(one.expected, Record)
+        )
+        doc = function.doc if function else ""
+        if any("message" in error or str(getattr(error.get("name"), "value", "?!")) in doc for error in errors):
+            return True
+        throws = any(self._runner.goals[goal].construct == "throw" for goal in probed.covered)
+        return throws or bool(case.fixtures("file", "double"))
+
+    def is_accessor(self, function: Function) -> bool:
+        """It reads or sets one field, and does nothing else."""
+        if function.id not in self._accessors:
+            goals = self._runner.goals.within(function.file, function.line, function.end_line)
+            kinds = [goal.kind for goal in goals if goal.line > function.line or goal.kind != "statement"]
+            is_short = kinds.count("statement") <= 1 and not self._branches(function)
+            self._accessors[function.id] = bool(function.owner and is_short and _ACCESSOR.search(function.source))
+        return self._accessors[function.id]
+
+    def _aspects(self, case: Case, outcome: Outcome, effects: tuple[Check, ...], rich: bool) -> frozenset[str]:
+        act = case.statements[act_of(case)]
+        if outcome.raised or outcome.results[-1].is_refusal or (isinstance(act, Call) and act.new and not rich):
+            return frozenset()
+        if self.contract.breaches(case, outcome) or self.contract.doubts(case, outcome):
+            return frozenset()
+        answer = [ANSWERS[one.expected] for one in effects if one.expected in ANSWERS and len(effects) == 1]
+        options = [aspect for aspect, _ in self.options(case, outcome)]
+        return frozenset([RUNS, *(options or answer or [WORKS] * rich)])
+
+    def hoped(self, case: Case, outcome: Outcome) -> set[str]:
+        """The aspects that it may turn out to have, as far as a fast run shows."""
+        if outcome.raised or outcome.results[-1].is_refusal:
+            return set()
+        plain = ANSWERS.values() if outcome.results[-1].type == "boolean" else [WORKS]
+        return {RUNS, *([aspect for aspect, _ in self.options(case, outcome)] or plain)}
+
+    def options(self, case: Case, outcome: Outcome) -> Iterator[tuple[str, Case]]:
+        """Each option of the act, and the case without it."""
+        for given in self.contract.inputs(case, outcome):
+            param = given.param
+            if len(given.place) != 2 or given.place[0] != act_of(case) or param is None:
+                continue
+            if isinstance(record := given.value, Record) and _OPTIONS.fullmatch(param.name):
+                for key in (key for key, _ in record.fields if key not in given.profile.required):
+                    others = Record(tuple(field for field in record.fields if field[0] != key))
+                    yield OPTION + key, with_value(case, given.place, others)
+            elif param.named and param.optional:
+                yield OPTION + param.name, with_argument(case, given.place, None)
+
+    def essential(self, case: Case) -> Case:
+        """Without the calls that make no difference to what it asserts."""
+        while needless := self._needless(case):
+            # Emptying a list is needless once filling it is gone, but that pair is the point of its test.
+            fails = self.appraised(case).outcome.raised
+            harmless = (one for one in needless if fails or len(self._needless(one)) < len(needless))
+            if (smaller := next(harmless, None)) is None:
+                break
+            case = smaller
+        return case
+
+    def _needless(self, case: Case) -> list[Case]:
+        says, syntax = self.appraised(case).says, syntax_of(case, self._runner)
+        act = getattr(case.statements[act_of(case)], "name", "")
+        acting = (
+            one for one in with_fewer_calls(case, syntax) if getattr(one.statements[act_of(one)], "name", "") == act
+        )
+        return [one for one in dict.fromkeys(acting) if says and self._says(one, says)]
+
+    def _says(self, case: Case, says: list[object]) -> bool:
+        appraisal = self.appraised(case)
+        return not appraisal.objection and appraisal.says == says
+
+    def without_idle_options(self, case: Case, gain: Set[int]) -> Case:
+        """One may stay if it has a branch of its own, and the test shows that the function still does its work."""
+        appraisal = self.appraised(case)
+        while True:
+            options = list(self.options(case, self.appraised(case).outcome))
+            idle = [smaller for _, smaller in options if self._says(smaller, appraisal.says)]
+            if not idle or (gain and len(options) == 1 and appraisal.is_rich):
+                return case
+            case = max(idle, key=lambda smaller: len(gain & self.appraised(smaller).outcome.covered))
+
+    def written_out(self, case: Case) -> Case:
+        """With literals in place of the calls that only supply them."""
+        appraisal = self.appraised(case)
+        seen = {one.subject: one.seen.literal for one in appraisal.observed.snapshot.observations}
+        for given in self.contract.inputs(case, appraisal.outcome):
+            if isinstance(given.value, Ref) and isinstance(literal := seen.get(given.value), Lit):
+                case = with_value(case, given.place, literal)
+        return case
+
+
+def _needs_a_look(function: Function, result: Result) -> bool:
+    return function.kind != "constructor" and (bool(function.writes) or result.type in ("function", *EMPTY))
+
+
+def _is_check(goal: Goal) -> bool:
+    if goal.construct in ("throw", "catch"):
+        return True
+    return goal.kind == "branch" and goal.arm == "true" and bool(_TESTS_A_TYPE.search(goal.text))
