@@ -85,7 +85,7 @@ class Contract:
         def within(place: Place, value: Value, profile: InputProfile, param: Param | None) -> Iterator[Input]:
             type = type_of(value)
             if isinstance(value, Ref) and not value.path and (at := variables.get(value.name)) is not None:
-                if isinstance(let := case.statements[at], Let):
+                if isinstance(let := case.statements[at], Let) and not isinstance(let.value, Ref):
                     yield from within((at, 0), let.value, profile, param)
                     return
                 if at < len(outcome.results):
@@ -152,6 +152,8 @@ class Contract:
             return profile.may_be_empty
         if not type or (function and function.typed) or fixture_of(value, "set-up"):
             return None if isinstance(value, Export) and not (function and function.typed) else True
+        if type == "path" and profile.types.keys().isdisjoint(("path", "Path", "url")):
+            return None
         wanted = profile.declared or profile.likely
         known = {*wanted, *(() if profile.is_checked else profile.tested if profile.declared else profile.types)}
         if not known.isdisjoint((type, *_SERVES_AS.get(type, ()))):

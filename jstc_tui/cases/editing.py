@@ -83,6 +83,17 @@ def swapped(case: Case, old: Value, new: Value) -> Case:
     return transform(case, lambda value: new if value == old else value)
 
 
+def with_literals_inline(case: Case) -> Case:
+    """Without the variables that only hold a short literal for one use."""
+    uses = [value for value in case.values() if isinstance(value, Ref)]
+    for let in case.statements:
+        is_single = [use for use in uses if use.name == name_of(let)] == [Ref(name_of(let))]
+        if is_single and isinstance(let, Let) and isinstance(let.value, Lit) and len(str(let.value.value)) < 40:
+            rest = Case(tuple(one for one in case.statements if one is not let), case.checks)
+            return with_literals_inline(swapped(rest, Ref(let.name), let.value))
+    return case
+
+
 def inserted(case: Case, position: int, statements: Sequence[Statement]) -> Case:
     return Case((*case.statements[:position], *statements, *case.statements[position:]), case.checks)
 

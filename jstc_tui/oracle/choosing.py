@@ -1,13 +1,15 @@
 """Chooses the few checks that say what a test is about and kill its mutants."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from jstc_tui.domain.case import Case, Check, Fixture, Ref
+from jstc_tui.cases.editing import name_of
+from jstc_tui.domain.case import Case, Check, Fixture, Ref, Value, fixture_of
 from jstc_tui.oracle.effects import is_result, is_rich
 
 RESULT_CHECKS = 3
 EFFECT_CHECKS = 2
-MAX_CHECKS = 5
+MAX_CHECKS = 4
 
 
 def chosen_checks(
@@ -29,15 +31,29 @@ def _positions(case: Case, own: int, effects: Sequence[Check], kills: Mapping[in
         rich = [position for position in telling if is_rich([checks[position]], case)]
         result = [at for at in telling if is_result(checks[at], case) and (at in rich or _is_whole(checks[at]))]
         others = [at for at in rich or telling if not is_result(checks[at], case)]
-        if any(getattr(checks[at].subject, "kind", "") == "read_file" for at in others):
-            others = [at for at in others if checks[at].subject != Fixture("list_files")]
+        others = [at for at in others if not _is_background(checks[at], case)] or ([] if result else others)
+        if others and case.calls[-1].new:
+            result = []
         chosen += others[:EFFECT_CHECKS] + result[: 1 if others else RESULT_CHECKS] or telling[:RESULT_CHECKS]
     alive = [failing for failing in kills.values() if failing and failing.isdisjoint(chosen)]
     while alive and len(set(chosen)) < MAX_CHECKS + own:
         best = max(range(len(checks)), key=lambda at: (sum(at in failing for failing in alive), checks[at] in effects))
         chosen.append(best)
         alive = [failing for failing in alive if best not in failing]
-    return sorted(set(chosen))
+    wholes = [checks[at].subject for at in chosen if checks[at].op == "equals"]
+    return sorted({at for at in chosen if not any(_is_part(checks[at].subject, whole) for whole in wholes)})
+
+
+def _is_part(subject: Value, whole: Value) -> bool:
+    if not (isinstance(subject, Ref) and isinstance(whole, Ref)) or subject == whole:
+        return False
+    return replace(subject, path=subject.path[: len(whole.path)]) == whole
+
+
+def _is_background(check: Check, case: Case) -> bool:
+    """Events and the list of files are asserted where nothing says more."""
+    watchers = {name_of(one) for one in case.statements if fixture_of(one, "watch_events")}
+    return check.subject == Fixture("list_files") or getattr(check.subject, "name", None) in watchers
 
 
 def _is_whole(check: Check) -> bool:

@@ -27,6 +27,7 @@ from jstc_tui.oracle.worth import BREACH, CONTRIVED, FATAL, GRAVE, HOLLOW, OPTIO
 
 SENTINEL_GOALS = 4000  # a test that covers more is too slow to run after every other
 MOST_SHARED_KILLS = 30
+LONG_TEXT = 30  # search seldom makes a longer one that reads well
 NO_GAIN = "it adds nothing to the tests so far"
 
 
@@ -114,7 +115,7 @@ class Keeper:
         aim = self._aim(case, function_id, done, force)
         target = Target(aim, self._runner, self._worth, self._new_sides, stop)
         case = target.reduced(case)
-        leaner = self._worth.without_idle_options(self._worth.essential(case), aim.goals)
+        leaner = self._worth.without_idle_inputs(self._worth.essential(case), aim.goals)
         if leaner != case:
             target = replace(target, aim=self._aim(leaner, function_id, done, force))
             case = target.reduced(leaner)
@@ -147,12 +148,10 @@ class Keeper:
         # What a person wrote is theirs to judge.
         is_stated = origin == "user" or (origin == "documented" and bool(case.checks)) or case.opaque
         appraisal = self._worth.appraised(Case(case.statements)) if is_stated else self._appraised(case)
-        flaws = (
-            0
-            if is_stated
-            else self._worth.flaws(case) + GRAVE * min(self._naturals.oddities(case), 1) * (origin == "search")
-        )
-        if flaws >= FATAL or (flaws >= GRAVE and not is_wanted and probed.covered - done <= self._flawed):
+        flaws = 0 if is_stated else self._flaws(case, origin)
+        is_sole_witness = not probed.covered - done <= self._flawed
+        is_clean = flaws <= (not appraisal.is_rich) or (flaws < GRAVE and bool(probed.covered - done))
+        if flaws >= FATAL or not (is_clean or is_sole_witness or is_wanted):
             raise Refused(CONTRIVED)
         steady = steadied(self._runner, case, probed)
         own, effects = steady.case.checks[: len(case.checks)], caused(self._runner, steady.case)
@@ -208,6 +207,15 @@ class Keeper:
             if test.kills <= outcome.infected and len(shared) + len(test.kills) <= MOST_SHARED_KILLS:
                 shared += sorted(test.kills.difference(shared))
         return frozenset(self._runner.kills(case, shared) if shared else ())
+
+    def _flaws(self, case: Case, origin: Origin) -> int:
+        case = Case(case.statements)
+        flaws = self._worth.flaws(case) + GRAVE * bool(self._worth.idle(case))
+        if origin != "search":
+            return flaws
+        texts = (one.value for one in case.values() if isinstance(one, Lit) and isinstance(one.value, str))
+        is_made_up = any(len(text) > LONG_TEXT and not self._naturals.vocabulary.is_known(text) for text in texts)
+        return flaws + (GRAVE if self._naturals.oddities(case) else is_made_up)
 
     def _count(self, test: Test) -> None:
         self._aspects[test.function] |= test.aspects

@@ -7,6 +7,8 @@ from jstc_tui.cases.surroundings import sides_set
 from jstc_tui.domain.tests import Test
 from jstc_tui.oracle.worth import GRAVE
 
+WORTH_A_FLAW = 4  # goals that a test with a grave flaw must be alone in reaching
+
 
 def _goals(test: Test) -> set[object]:
     aspects = ((test.function, aspect) for aspect in test.aspects)
@@ -15,7 +17,7 @@ def _goals(test: Test) -> set[object]:
 
 
 def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
-    """Every goal stays reached, beyond those `done` without these tests, and so does each aspect of each function.
+    """Goals beyond those `done` stay reached, and so does each function's every aspect, unless by a poor test.
 
     The user's tests stay, and so do those in `keep`. The worst and longest go first.
     """
@@ -27,7 +29,8 @@ def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
         if test.id in keep or test.origin == "user":
             continue
         goals = _goals(test)
-        if all(reached_by[goal] > 1 or goal in done for goal in goals):
+        only_here = sum(reached_by[goal] == 1 and goal not in done for goal in goals)
+        if only_here < (WORTH_A_FLAW if test.flaws >= GRAVE else 1):
             reached_by.subtract(goals)
             dropped.add(test.id)
     return [test for test in tests if test.id not in dropped]

@@ -41,6 +41,7 @@ from jstc_tui.domain.machines import usual_values
 from jstc_tui.domain.outcome import Outcome
 
 _PLAIN = PLAIN | {"array": ListOf((Lit(1), Lit(2)))}
+_WRONG = (Lit(42), Lit("abc"))  # for a test of the code's own check of a type
 _READABLE = re.compile(r"[\w.,:/=@#-]{0,14}|[A-Za-z]+,?( [A-Za-z]+){0,2}!?|(https?:)?[./]+[\w./?=&#-]{0,50}")
 
 
@@ -51,7 +52,8 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
     yield from _without_links(case, syntax)
     for breach in contract.breaches(case, outcome):
         fitting = _fitting(breach.profile) if breach.profile else [None]
-        yield from (with_argument(case, breach.place, value) for value in fitting)
+        wrong = _WRONG[getattr(breach.profile, "best_type", "") == "number"]
+        yield from (with_argument(case, breach.place, value) for value in (*fitting, wrong))
     functions = contract.functions(case, outcome)
     for position, call in enumerate(case.statements):
         yield from _with_less_set_up(case, position)
@@ -78,9 +80,9 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
             yield from (with_value(case, place, smaller) for smaller in _smaller(value))
 
 
-def with_fewer_calls(case: Case, syntax: Syntax) -> Iterator[Case]:
-    for position, call in reversed(list(enumerate(case.statements))):
-        if isinstance(call, Call) and (smaller := without(case, position)).calls:
+def with_fewer_steps(case: Case, syntax: Syntax) -> Iterator[Case]:
+    for position, statement in reversed(list(enumerate(case.statements))):
+        if (isinstance(statement, Call) or name_of(statement)) and (smaller := without(case, position)).calls:
             yield smaller
     yield from _without_links(case, syntax)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from jstc_tui.cases.contract import Contract
-from jstc_tui.cases.editing import with_argument, with_value
+from jstc_tui.cases.editing import with_argument, with_literals_inline, with_value
 from jstc_tui.cases.input_profiles import EMPTY
 from jstc_tui.domain.case import Call, Case, Check, Lit, Record, Ref, Value
 from jstc_tui.domain.code import Function, Index
@@ -15,7 +15,7 @@ from jstc_tui.domain.outcome import Goal, Outcome, Result
 from jstc_tui.oracle.assertions import Assertions
 from jstc_tui.oracle.effects import act_of, caused, is_result, is_rich, telling
 from jstc_tui.oracle.exposing import controlled, exposed
-from jstc_tui.oracle.reductions import with_fewer_calls
+from jstc_tui.oracle.reductions import with_fewer_steps
 
 # Aspects: what each function deserves a test of, even where no new branch or mutant asks for one.
 RUNS = "runs"  # without an error
@@ -195,7 +195,8 @@ class Worth:
                 yield OPTION + param.name, with_argument(case, given.place, None)
 
     def essential(self, case: Case) -> Case:
-        """Without the calls that make no difference to what it asserts."""
+        """Without the statements that make no difference to what it asserts."""
+        case = with_literals_inline(case)
         while needless := self._needless(case):
             # Emptying a list is needless once filling it is gone, but that pair is the point of its test.
             fails = self.appraised(case).outcome.raised
@@ -209,7 +210,7 @@ class Worth:
         says, syntax = self.appraised(case).says, syntax_of(case, self._runner)
         act = getattr(case.statements[act_of(case)], "name", "")
         acting = (
-            one for one in with_fewer_calls(case, syntax) if getattr(one.statements[act_of(one)], "name", "") == act
+            one for one in with_fewer_steps(case, syntax) if getattr(one.statements[act_of(one)], "name", "") == act
         )
         return [one for one in dict.fromkeys(acting) if says and self._says(one, says)]
 
@@ -217,15 +218,25 @@ class Worth:
         appraisal = self.appraised(case)
         return not appraisal.objection and appraisal.says == says
 
-    def without_idle_options(self, case: Case, gain: Set[int]) -> Case:
-        """One may stay if it has a branch of its own, and the test shows that the function still does its work."""
-        appraisal = self.appraised(case)
-        while True:
-            options = list(self.options(case, self.appraised(case).outcome))
-            idle = [smaller for _, smaller in options if self._says(smaller, appraisal.says)]
-            if not idle or (gain and len(options) == 1 and appraisal.is_rich):
-                return case
-            case = max(idle, key=lambda smaller: len(gain & self.appraised(smaller).outcome.covered))
+    def without_idle_inputs(self, case: Case, gain: Set[int]) -> Case:
+        """One may stay for the sake of its branch."""
+        while idle := self.idle(case):
+            leaner = max(idle, key=lambda smaller: len(gain & self.appraised(smaller).outcome.covered))
+            if len(idle) == 1 and gain and gain.isdisjoint(self.appraised(leaner).outcome.covered):
+                break
+            case = leaner
+        return case
+
+    def idle(self, case: Case) -> list[Case]:
+        """The case without each option or last argument that makes no difference to what it asserts."""
+        appraisal, act = self.appraised(case), act_of(case)
+        smaller = [one for _, one in self.options(case, appraisal.outcome)]
+        call, function = case.statements[act], self.contract.functions(case, appraisal.outcome).get(act)
+        if isinstance(call, Call) and function and len(call.args) > 1 and not (function.strict or function.typed):
+            shorter = with_argument(case, (act, len(call.args)), None)
+            is_valid = not self.contract.breaches(shorter, appraisal.outcome)
+            smaller += [shorter] * (is_valid and not smaller and not appraisal.outcome.raised)
+        return [one for one in smaller if self._says(one, appraisal.says)]
 
     def written_out(self, case: Case) -> Case:
         """With literals in place of the calls that only supply them."""

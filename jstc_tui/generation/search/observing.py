@@ -76,7 +76,8 @@ class Observing(Moves):
 
     def _arguments(self, draft: Draft, function: Function | None) -> tuple[Value, ...]:
         """What is looked up is what was stored, as with `set(key, value)` and `get(key)`."""
-        args, given = draft.arguments(function), self.case.calls[-1].positional
+        args, last = draft.arguments(function), self.case.calls[-1]
+        given = () if last.new else last.positional
         return (*given[:1], *args[1:]) if args and given and draft.chance(0.7) else args
 
     def _in_place_of(self, use: Use) -> Case | None:
