@@ -112,11 +112,9 @@ def _answers_with_nothing(act: Statement, function: Function | None, case: Case)
 def is_rich(checks: Sequence[Check], case: Case) -> bool:
     """Whether they show work done: more than an empty result, a refusal, or an argument given back."""
     act = case.statements[act_of(case)]
-    echoes = act.args if isinstance(act, Call) else ()
-    return any(
-        not (one.expects_error or one.expected in echoes or isinstance(one.expected, Ref) or _is_dull(one.expected))
-        for one in checks
-    )
+    args = act.args if isinstance(act, Call) else ()
+    worked = (one for one in checks if not (one.expects_error or (one.expected in args and is_result(one, case))))
+    return any(not (isinstance(one.expected, Ref) or _is_dull(one.expected)) for one in worked)
 
 
 def _is_dull(value: Value) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from jstc_tui.cases.editing import is_one_chain, name_of, renumbered
 from jstc_tui.cases.surroundings import Side, sides_set, sides_taken, with_variables_read
 from jstc_tui.cases.vocabulary import Vocabulary
-from jstc_tui.domain.case import Case, Wait
+from jstc_tui.domain.case import Case, Lit, Wait
 from jstc_tui.domain.code import Index, is_field
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import Runner, never, syntax_of

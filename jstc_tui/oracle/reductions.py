@@ -161,6 +161,8 @@ def _smaller(value: Value) -> Iterator[Value]:
                 yield replace(value, late=False)
         case Raw(type="function"):
             yield Func()
+        case Lit(int() | float() as number) if number < -1:
+            yield Lit(-1)
         case Lit(str()) if spelt := in_json(value):
             yield from map(as_json, _smaller(spelt))
 
@@ -175,8 +177,6 @@ def _plainer(value: Value) -> Iterator[Value]:
                 yield from (Lit("".join(parts[:at] + parts[at + 1 :])) for at in range(len(parts)) if parts[at])
         case Lit(int() | float() as number) if not isinstance(number, bool) and not 0 < number < 1e6:
             yield _PLAIN["number"]
-            if number < -1:
-                yield Lit(-1)
 
 
 def reductions_with_checks(case: Case, inputs_too: bool) -> Iterator[Case]:

@@ -80,16 +80,16 @@ exports.curried = (a) =>
       return 'a returned function';
     };
 exports.transaction = function (work) {
-  work({
+  return work({
     query(callback) {
-      callback(function release() {
+      return callback(function release() {
         return 'a nested callback';
       });
     },
   });
 };
 exports.retry = function (task) {
-  task((error) => {
+  return task((error) => {
     if (error instanceof Error) {
       return 'a failing callback';
     }

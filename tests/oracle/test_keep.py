@@ -9,6 +9,7 @@ from jstc_tui.domain.tests import Test
 from jstc_tui.oracle import Keeper, prune
 from jstc_tui.oracle.keeper import NO_GAIN
 from jstc_tui.oracle.steadying import sharpened
+from jstc_tui.oracle.worth import HOLLOW
 from tests.warm import call, case, value, warm_project
 
 SOURCE = """\
@@ -27,7 +28,6 @@ exports.half = function (n) {
   if (n < 0) throw new RangeError('n is negative');
   return n / 2;
 };
-exports.demand = (value) => void require('assert').ok(value, 'it is missing');
 exports.first = (list) => list[0];
 exports.append = (list, item) => void list.push(item);
 exports.later = (n, done) => void setTimeout(() => done(null, n + 1), 20);
@@ -120,10 +120,9 @@ def test_a_written_error_is_asserted_and_an_accident_is_not(keep):
 @pytest.mark.parametrize("origin", ["search", "model call"])
 def test_a_function_that_is_covered_by_its_errors_still_gets_one_test_that_ends_well(project, keep, origin):
     everything = frozenset(goal.id for goal in project.runner.goals.all)
-    assert keep(call("demand", 0), done=everything).case.expects_error
-    assert keep(call("demand", ""), done=everything, origin=origin) == NO_GAIN
-    assert not keep(call("demand", 1), done=everything, origin=origin).case.expects_error
-    assert keep(call("demand", 2), done=everything, origin=origin) == NO_GAIN
+    assert keep(call("half", -1), done=everything, origin=origin) == NO_GAIN
+    assert not keep(call("half", 8), done=everything, origin=origin).case.expects_error
+    assert keep(call("half", 6), done=everything, origin=origin) == NO_GAIN
 
 
 def test_a_test_of_a_function_that_was_not_chosen_is_refused_and_does_not_count_as_its_first(project, keep):
@@ -202,8 +201,8 @@ def test_chance_and_the_clock_are_controlled(keep, name, control, result):
 
 
 def test_of_a_value_that_cannot_be_controlled_only_the_shape_is_asserted(keep):
-    assert expectations(keep(call("token"))) == [("type", Lit("string"))]
-    assert expectations(keep(call("hourOf", 0))) == [("type", Lit("number"))]
+    assert expectations(keep(call("token"))) == [("matches", Lit("^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"))]
+    assert keep(call("hourOf", 0)) == HOLLOW
     assert keep(call("user", "Ada")).case.checks == (Check(Ref("result", ("name",)), "equals", Lit("Ada")),)
 
 
@@ -219,7 +218,7 @@ def test_a_test_that_needs_fresh_modules_is_flagged(keep):
 
 def test_a_test_that_would_break_an_earlier_one_is_flagged(keep):
     assert not keep(call("weigh", 2)).stateful
-    assert keep(call("useUnit", "lb")).stateful
+    assert keep(call("useUnit", "lb"), origin="user").stateful
 
 
 def test_remeasuring_gives_the_test_or_its_failure(keeper, keep):
@@ -229,16 +228,9 @@ def test_remeasuring_gives_the_test_or_its_failure(keeper, keep):
     assert keeper.remeasure(Test("id", test.function, "", outdated, "search")).broken == (0,)
 
 
-def test_a_module_gets_a_test_of_what_it_exports(project, keeper):
-    test = keeper.exports_test("index.js")
-    assert set(expectations(test)) == {("type", Lit("function"))}
-    assert test.title.startswith("exports ")
-    assert project.goals_at("const shared", "statement") <= test.covers
-
-
-def kept(id, covers, kills=(), function="f", origin="search", size=1):
-    statements = [call("f")] * size
-    return Test(id, function, id, case(*statements), origin, frozenset(covers), frozenset(kills))
+def kept(id, covers, kills=(), function="f", origin="search", size=1, aspects=(), flaws=0):
+    test = Test(id, function, id, case(*[call("f")] * size), origin, frozenset(covers), frozenset(kills))
+    return replace(test, aspects=frozenset(aspects), flaws=flaws)
 
 
 def survivors(*tests, keep=(), done=()):
@@ -251,15 +243,17 @@ def test_pruning_drops_the_longest_redundant_test_and_loses_no_goal():
     assert survivors(kept("a", {1}), kept("b", {2}), done={1}) == ["b"]
 
 
-def test_pruning_spares_written_tests_chosen_tests_and_the_last_of_a_function():
-    others = kept("doc", {1}, origin="documented"), kept("chosen", {1}), kept("only", {1}, function="g")
-    assert survivors(kept("a", {1}), *others, keep={"chosen"}) == ["doc", "chosen", "only"]
+def test_pruning_spares_the_users_tests_and_the_last_of_each_aspect():
+    others = kept("typed", {1}, origin="user"), kept("chosen", {1}), kept("only", {1}, function="g", aspects={"works"})
+    assert survivors(kept("a", {1}), *others, keep={"chosen"}) == ["typed", "chosen", "only"]
+    works = kept("long", {1}, size=3, aspects={"works"}), kept("short", {1}, aspects={"works"})
+    assert survivors(kept("fails", {1, 2}), *works) == ["fails", "short"]
 
 
-def test_pruning_spares_the_last_test_of_a_function_that_ends_well():
-    fails = replace(kept("fails", {1, 2}), case=case(call("f"), checks=[Check(RESULT, "throws")]))
-    assert survivors(fails, kept("long", {1}, size=3), kept("short", {1})) == ["fails", "short"]
-    assert survivors(fails, kept("all", {1, 2}, size=3)) == ["all"]
+def test_pruning_keeps_a_poor_test_only_for_much_that_no_other_reaches():
+    assert survivors(kept("poor", {1}, flaws=1), kept("long", {1}, size=3)) == ["long"]
+    assert survivors(kept("poor", {1, 2}, kills={7, 8, 9}, flaws=2), kept("good", {1})) == ["good"]
+    assert survivors(kept("poor", {1, 2, 3, 4, 5}, flaws=2), kept("good", {1}, aspects={"works"})) == ["poor", "good"]
 
 
 def test_a_tolerance_stays_only_where_the_number_is_not_exact():
@@ -282,11 +276,6 @@ def test_a_removed_file_is_asserted_to_be_gone(keep):
     test = keep(call("remove", Fixture("temp_file", (Lit("a.txt"), Lit("hi")))))
     assert Check(Fixture("list_files"), "equals", value([])) in test.case.checks
     assert test.title.startswith("removes a.txt")
-
-
-def test_a_forgotten_argument_is_filled_in(keep):
-    test = keep(call("greet"), origin="search")
-    assert expectations(test) == [("equals", Lit("hello Ada"))]
 
 
 def test_finds_that_differ_only_in_made_up_names_are_one_test(project, keep):

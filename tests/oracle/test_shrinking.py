@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from jstc_tui.cases.input_profiles import InputProfiles
+from jstc_tui.cases.contract import Contract
 from jstc_tui.domain.abilities import Syntax
 from jstc_tui.domain.case import Call, Case, Check, Export, Let, Lit, Ref
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.literals import from_plain
-from jstc_tui.oracle.reductions import CallSignatures, reductions_with_checks
+from jstc_tui.domain.outcome import Outcome
+from jstc_tui.oracle.reductions import reductions, reductions_with_checks
 from jstc_tui.oracle.shrinking import shrunk
 
 RUN = Export("lib", ("run",))
@@ -21,9 +22,9 @@ def has_13(case):
 
 def test_a_case_keeps_only_what_the_predicate_needs():
     case = Case((Call("v0", RUN, (Lit(1),)), Call("v1", RUN, (LARGE, Lit(True)))))
-    reductions = CallSignatures({}, InputProfiles(Index("lib")), Syntax()).reductions
-    assert shrunk(case, reductions, has_13) == Case((Call("v1", RUN, (SMALL,)),))
-    assert shrunk(case, reductions, has_13, tries=0) == case
+    moves = partial(reductions, outcome=Outcome("ok"), contract=Contract(Index("lib")), syntax=Syntax())
+    assert shrunk(case, moves, has_13) == Case((Call("v1", RUN, (SMALL,)),))
+    assert shrunk(case, moves, has_13, tries=0) == case
 
 
 def test_a_reproduction_keeps_its_checks_in_step_with_its_inputs():

@@ -22,7 +22,7 @@ from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.memory import Memory, Shelves
 from jstc_tui.generation.search.observing import Observing, Use
 from jstc_tui.generation.search.typed import draft_for
-from jstc_tui.oracle.worth import FATAL, Appraisal, Worth
+from jstc_tui.oracle.worth import FATAL, OPTION, Appraisal, Worth
 
 BATCH = 12
 MAX_MENDS = 10  # in a row, for one case
@@ -230,7 +230,8 @@ class Search:
             self._admit(function, case, outcome)
         if (new or aspects) and appraisal.is_rich and not self._worth.flaws(case):
             self._learn_uses(case, outcome)
-        ground.aspects |= aspects
+        # Shrinking drops the options that the gain does not need.
+        ground.aspects |= {one for one in aspects if not (new and one.startswith(OPTION))}
         self._passed |= outcome.covered
         gain = new - done - reported
         reported |= gain
