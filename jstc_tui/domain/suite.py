@@ -20,7 +20,7 @@ Key = tuple[Path, str]  # a file, and the name of a test in it
 
 @dataclass(frozen=True)
 class Block:
-    """One test as it stands in a file."""
+    """One test as it stands in a file. Each row of a table is one, with the fingerprint that it would have alone."""
 
     name: str  # no other in the file has it
     fingerprint: str  # of its syntax and its comments, without its name. Formatting does not change it
@@ -84,7 +84,9 @@ class Trial:
     unloaded: dict[Path, str] = field(default_factory=dict)
     covered: set[int] = field(default_factory=set)
     problem: str = ""  # why the runner did not end well, if it did not
-    runs: Counter[Key] = field(default_factory=Counter)  # that passed: a table is one test with several
+    runs: Counter[Key] = field(
+        default_factory=Counter
+    )  # that passed: a table whose rows cannot be told apart has several
 
     def note_pass(self, key: Key, seconds: float = 0.0) -> None:
         self.passed[key] = seconds

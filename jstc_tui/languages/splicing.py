@@ -1,13 +1,13 @@
 """Changes parts of a file that tree-sitter has parsed, and leaves the rest byte for byte."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from tree_sitter import Node
 
 Edit = tuple[int, int, str]  # the bytes from, the bytes to, and what takes their place
 _GAP = "\0\udcff"
-_GAP_LINE = rf"[ \t]*{_GAP}[ \t]*\n"
+_GAP_LINE = rf"[ \t]*(?:{_GAP})+[ \t]*\n"
 _LAYOUT = frozenset(";,()")
 
 
@@ -47,6 +47,18 @@ def cut(text: str, nodes: Iterable[Node]) -> str:
     text = re.sub(rf"\n+(?:{_GAP_LINE}\n*)+(?=[ \t]*\}}|\Z)", "\n", text)
     text = re.sub(rf"(\n\n|\{{\n)(?:{_GAP_LINE}\n*)+", r"\1", text)
     return re.sub(rf"(?m)^{_GAP_LINE}|{_GAP}", "", text)
+
+
+def with_commas(items: Set[Node]) -> set[Node]:
+    """Some items of lists, and the commas that go with them. A list that ended without one still does."""
+    found = set(items)
+    for listed in {item.parent for item in items if item.parent}:
+        inside = [node for node in listed.children[1:-1] if not node.type.endswith("comment")]
+        commas = dict(zip(inside[::2], inside[1::2], strict=False))
+        kept = [item for item in inside[::2] if item not in items]
+        last = kept[-1:] if inside[-1].type != "," else []
+        found.update(comma for item, comma in commas.items() if item in items or item in last)
+    return found
 
 
 def margin(text: str, node: Node) -> str:

@@ -49,8 +49,11 @@ def _entries(
         return []
     printed = file.printed(tests, {entry.test for entry in file.entries if entry.id})
     by_id, intact = {test.id: test for test in tests}, set(file.unedited.values())
+    by_syntax = {block.fingerprint: block for block in file.blocks.values()}
     entries = []
     for id, block in printed.items():
+        if block.name not in file.blocks:  # what is a row now may have been written as a single test
+            block = by_syntax.get(block.fingerprint, block)
         saved = file.blocks.get(block.name)
         if id in written and block.name in intact:
             entries.append(file.entry_for(block.name, id))

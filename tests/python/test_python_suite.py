@@ -105,7 +105,7 @@ def lab(open_lab):
 
 @pytest.fixture(scope="module")
 def tests(lab):
-    return {code: lab.test(code) for code in (*IDIOMS, "double(1)", "double(2)", "double('a')")}
+    return {code: lab.test(code) for code in (*IDIOMS, "double(1)", "double(2)", "double(3)", "double(4)")}
 
 
 @pytest.mark.parametrize("code", IDIOMS)

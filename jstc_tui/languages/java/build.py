@@ -78,6 +78,9 @@ class Build:
     def may_mock(self, path: str) -> bool:
         return self.is_plain or junit.has_mockito(self.jars_of(path))
 
+    def has_tables(self, path: str) -> bool:
+        return self.is_plain or any(name.startswith("junit-jupiter-params") for name in self.jars_of(path))
+
     @cached_property
     def processors(self) -> tuple[str, ...]:
         """The path on which javac finds annotation processors, if there are any."""

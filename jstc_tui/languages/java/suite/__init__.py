@@ -27,7 +27,7 @@ from jstc_tui.languages.java.suite import building
 from jstc_tui.languages.java.suite.editing import JavaEditor
 from jstc_tui.languages.java.suite.formatting import Formatter
 from jstc_tui.languages.java.suite.places import Places
-from jstc_tui.languages.java.suite.render import TestClass, arranged
+from jstc_tui.languages.java.suite.render import TestClass, arranged, with_tables
 from jstc_tui.languages.java.suite.trial import Trials, class_of
 from jstc_tui.languages.splicing import encoded
 
@@ -75,9 +75,13 @@ class JavaSuite(Suite):
         return self._places.paths(planned.source, planned.package)
 
     def draft(self, group: Sequence[Test], path: Path, taken: Set[str], isolate: bool) -> Draft:
+        taken = {name.partition("[")[0] for name in taken}
         (planned,) = self._arranged(group, taken)
+        if planned.dialect is junit.Dialect.JUPITER and self._host.build.has_tables(planned.source):
+            planned = with_tables(planned, self.index, taken)
+        names = {id: name for method in planned.methods for id, name in method.names.items()}
         text = f"// {HEADER}\n{planned.text(path.stem)}"
-        return Draft(text if self._is_utf_8 else in_ascii(text), {one.test.id: one.name for one in planned.methods})
+        return Draft(text if self._is_utf_8 else in_ascii(text), names)
 
     def polished(self, files: Files, stop: Stop) -> Files:
         return self._formatter.formatted(files, stop)

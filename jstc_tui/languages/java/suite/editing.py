@@ -10,9 +10,12 @@ from tree_sitter import Node
 from jstc_tui.domain.code import Index, SourceFile
 from jstc_tui.domain.generated import fingerprint
 from jstc_tui.domain.suite import Block, Use
+from jstc_tui.domain.tables import row_name
 from jstc_tui.languages.java import layout
 from jstc_tui.languages.java.suite.places import Places, is_named_after
+from jstc_tui.languages.java.suite.tables import as_literal, cells_in
 from jstc_tui.languages.java.syntax import NAMES, descendants, field, line, modifiers, names_in, parse, parts, text
+from jstc_tui.languages.naming import unique
 from jstc_tui.languages.splicing import (
     Edit,
     cut,
@@ -25,6 +28,7 @@ from jstc_tui.languages.splicing import (
     source,
     spliced,
     tokens,
+    with_commas,
 )
 
 _MARKS_A_TEST = re.compile(r"@(\w*Test\w*|Nested)")
@@ -47,6 +51,14 @@ class ParsedClass:
         return {field(node, "name"): node for node in members}
 
     @cached_property
+    def rows(self) -> dict[str, dict[str, Node]]:
+        """By method and by name, for each that has one source: lines of CSV, with a cell for each parameter."""
+        return {name: rows for name, node in self.tests.items() if (rows := _rows(name, node))}
+
+    def names_of(self, method: str) -> list[str]:
+        return list(self.rows.get(method, [method]))
+
+    @cached_property
     def rules(self) -> dict[str, Node]:
         """JUnit 4's fixtures."""
         fields = (node for node in parts(self.body) if node.type == "field_declaration" and "@Rule" in modifiers(node))
@@ -66,8 +78,9 @@ class ParsedClass:
         names = {one.rpartition(".")[2] for one, node in self.imports.items() if line(node) == at}
         return [
             name
-            for name, node in self.tests.items()
+            for method, node in self.tests.items()
             if line(node) <= at <= node.end_point[0] + 1 or not names.isdisjoint(names_in(node))
+            for name in self.names_of(method)
         ]
 
 
@@ -81,7 +94,11 @@ class JavaEditor:
         parsed = ParsedClass(text)
         if parsed.root.has_error or not parsed.body:
             return None
-        return [Block(name, _syntax(node), frozenset(names_in(node) - {name})) for name, node in parsed.tests.items()]
+        return [
+            Block(name, _syntax(node, parsed.rows.get(method, {}).get(name)), frozenset(names_in(node) - {method}))
+            for method, node in parsed.tests.items()
+            for name in parsed.names_of(method)
+        ]
 
     def uses(self, path: Path, text: str) -> list[Use]:
         """A class that is nowhere in the project was the project's if a file of tests is named after it."""
@@ -99,8 +116,11 @@ class JavaEditor:
 
     def without(self, path: Path, text: str, names: Set[str]) -> str:
         before = ParsedClass(text)
-        after = ParsedClass(cut(text, (before.tests[name] for name in names)))
-        needed = {word for name in names for word in names_in(before.tests[name])}
+        gone = {method: node for method, node in before.tests.items() if names >= {*before.names_of(method)}}
+        tables = (rows for method, rows in before.rows.items() if method not in gone)
+        rows = with_commas({row for table in tables for name, row in table.items() if name in names})
+        after = ParsedClass(cut(text, [*gone.values(), *rows]))
+        needed = {word for node in gone.values() for word in names_in(node)}
         needed -= {word for node in parts(after.body) if node not in after.rules.values() for word in names_in(node)}
         after = ParsedClass(cut(after.code, (node for name, node in after.rules.items() if name in needed)))
         unused = before.words - after.words
@@ -170,6 +190,38 @@ def _class_in(file: SourceFile) -> str:
     return f"{file.format}.{PurePosixPath(file.path).stem}".lstrip(".")
 
 
-def _syntax(member: Node) -> str:
-    name = member.child_by_field_name("name")
-    return fingerprint([*(text(token) for token in tokens(member) if token != name), *remarks(member)])
+def _source_of(method: Node) -> Node | None:
+    """The annotation that gives it its rows, if it has only one."""
+    sources = [node for node in descendants(method, "annotation") if field(node, "name").endswith("Source")]
+    return sources[0] if len(sources) == 1 else None
+
+
+def _columns(method: Node) -> dict[str, Node]:
+    """Its parameters but those that JUnit fills, which have an annotation."""
+    listed = parts(method.child_by_field_name("parameters"))
+    return {field(node, "name"): node for node in listed if not modifiers(node)}
+
+
+def _rows(name: str, method: Node) -> dict[str, Node]:
+    table, columns = _source_of(method), _columns(method)
+    given = parts(table.child_by_field_name("arguments")) if table and field(table, "name") == "CsvSource" else []
+    rows: dict[str, Node] = {}
+    for row in (row for node in given if node.type == "element_value_array_initializer" for row in parts(node)):
+        if row.type != "string_literal" or len(cells := cells_in(text(row)[1:-1])) != len(columns):
+            return {}
+        rows[unique(row_name(name, zip(columns, cells, strict=True)), rows, " #{}")] = row
+    return rows
+
+
+def _syntax(member: Node, row: Node | None) -> str:
+    """That of a row is what it would be as a single test."""
+    left_out, literals = {member.child_by_field_name("name")}, {}
+    if row and (table := _source_of(member)):
+        columns = _columns(member)
+        left_out.update(token for node in (table, *columns.values()) for token in tokens(node))
+        for (name, column), cell in zip(columns.items(), cells_in(text(row)[1:-1]), strict=True):
+            literals[name] = [*map(text, tokens(parse(f"{as_literal(cell, field(column, 'type'))};".encode())))]
+        literals["ParameterizedTest"] = ["Test"]
+    own = (token for token in tokens(member) if token not in left_out)
+    words = (word for token in own for word in literals.get(text(token) * (token.type in NAMES), [text(token)]))
+    return fingerprint([*words, *remarks(member)])

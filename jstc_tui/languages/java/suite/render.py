@@ -3,19 +3,23 @@
 import re
 import textwrap
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from jstc_tui.domain.code import Index
+from jstc_tui.domain.tables import Table, row_name, tabled
 from jstc_tui.domain.tests import Test
 from jstc_tui.languages.java.junit import Dialect
 from jstc_tui.languages.java.names import QUOTED, Imports
 from jstc_tui.languages.java.runner import JavaRunner
 from jstc_tui.languages.java.suite.naming import method_name
+from jstc_tui.languages.java.suite.tables import Parameterized, parameterized
+from jstc_tui.languages.naming import unique
 
 _WIDTH = 112  # of a statement, without its indentation
 _THROWN = re.compile(r'^([^"]*assertThrows\([\w$.]+,) ')
 _JUPITER = "org.junit.jupiter.api"
+_TEST = f"@`{_JUPITER}|Test`"
 _FOLDER = "`org.junit.rules|TemporaryFolder`"
 _FOLDER_RULE = f"@`org.junit|Rule`\npublic {_FOLDER} temporaryFolder = new {_FOLDER}();"
 
@@ -27,6 +31,15 @@ class Method:
     body: str  # with classes still marked
     thrown: str
     dialect: Dialect
+    table: Parameterized | None = None
+    rows: tuple[Test, ...] = ()
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Of its blocks, by test id."""
+        if self.table is None:
+            return {self.test.id: self.name}
+        return {test.id: row_name(self.name, row) for test, row in zip(self.rows, self.table.rows, strict=True)}
 
     @property
     def uses_files(self) -> bool:
@@ -35,8 +48,9 @@ class Method:
     def text(self, imports: Imports, annotation: str = "") -> str:
         folder, body = "`java.nio.file|Path` tempDir", self.body
         if self.dialect is Dialect.JUPITER:
-            parameter = f"@`{_JUPITER}.io|TempDir` {folder}" * self.uses_files
-            signature = f"@`{_JUPITER}|Test`\nvoid {self.name}({parameter})"
+            marks, columns = (self.table.annotations, self.table.parameters) if self.table else (_TEST, ())
+            parameters = [*columns, *[f"@`{_JUPITER}.io|TempDir` {folder}"] * self.uses_files]
+            signature = f"{marks}\nvoid {self.name}({', '.join(parameters)})"
         else:
             signature = f"@`org.junit|Test`\npublic void {self.name}()"
             body = f"{folder} = temporaryFolder.getRoot().toPath();\n" * self.uses_files + body
@@ -96,6 +110,28 @@ def arranged(
         name = method_name(test.title, index.by_id.get(test.function), {*taken, *(one.name for one in methods)})
         methods.append(Method(test, name, body, listing.thrown, dialect))
     return [classes[key] for key in sorted(classes)]
+
+
+def with_tables(planned: TestClass, index: Index, taken: Set[str]) -> TestClass:
+    singles = {method.test.id: method for method in planned.methods}
+    names, methods = {*taken, *(method.name for method in planned.methods)}, []
+    for one in tabled([method.test for method in planned.methods], index):
+        rows = [singles[test.id] for test in (one.rows if isinstance(one, Table) else [one])]
+        if isinstance(one, Table) and (method := _table(one, rows, index, names)):
+            names.add(method.name)
+            rows = [method]
+        methods += rows
+    return replace(planned, methods=methods)
+
+
+def _table(table: Table, rows: Sequence[Method], index: Index, taken: set[str]) -> Method | None:
+    first = rows[0]
+    variables = {"tempDir", *re.findall(r"(\w+) (?:=|->)", first.body)}
+    table = table.named(lambda name, others: unique(name, variables | others))
+    if (shared := parameterized(table, [row.body for row in rows])) is None:
+        return None
+    name = method_name(table.title(), index.by_id.get(first.test.function), taken)
+    return replace(first, name=name, body=shared.body, table=shared, rows=table.rows)
 
 
 def _wrapped(body: str) -> str:

@@ -21,7 +21,7 @@ _ELSEWHERE = ("-Duser.timezone=Asia/Kathmandu", "-Duser.language=de", "-Duser.co
 
 @dataclass(frozen=True)
 class Report:
-    """Tests go by "class#method"."""
+    """Tests go by "class#method", and rows by "class#method#number"."""
 
     problems: list[tuple[str, int, str]] = field(default_factory=list)  # the compiler's: file, line and message
     passed: list[str] = field(default_factory=list)
@@ -99,13 +99,16 @@ class Trials:
                 trial.misbehaved = {(path, name): reason for name in blamed} | trial.misbehaved
             elif path in sources:
                 trial.unloaded.setdefault(path, reason)
+        rows = {path: ParsedClass(text).rows for path, text in sources.items()}
         paths = {class_of(path, text): path for path, text in sources.items()}
         for test, error in [*((test, "") for test in report.passed), *report.failed.items()]:
-            owner, _, method = test.partition("#")
+            owner, method, number, *_ = *test.split("#"), ""
             outer, _, nested = owner.partition("$")
             if outer not in paths:  # a test that it inherits
                 continue
-            key = paths[outer], nested.partition("$")[0] or method
+            name = nested.partition("$")[0] or method
+            table = list(rows[paths[outer]].get(name, ()))
+            key = paths[outer], table[int(number) - 1] if table and number else name
             if error:
                 trial.failed.setdefault(key, error)
             else:

@@ -91,7 +91,7 @@ function repaired(file, errors) {
 /** The titles of the `describe` and `it` calls around a node, outermost first. */
 function titlesAround(node) {
   if (!node) return [];
-  const titled = ts.isCallExpression(node) && /^(describe|it|suite|test)$/.test(node.expression.getText());
+  const titled = ts.isCallExpression(node) && /^(describe|it|suite|test)(\.each\(.*\))?$/s.test(node.expression.getText());
   return [...titlesAround(node.parent), ...(titled ? [node.arguments[0]?.text ?? ''] : [])];
 }
 

@@ -8,7 +8,7 @@ the project's formatter and linters. `placing` says where it goes. `script` and 
 import json
 import re
 import shlex
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.generated import HEADER, check_folder, has_header
+from jstc_tui.domain.language import never
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.suite import Baseline, Conditions, Draft, Files, Suite, Trial
 from jstc_tui.domain.tests import Suspect, Test
@@ -37,6 +38,7 @@ from jstc_tui.languages.javascript.suite.placing import Placing
 from jstc_tui.languages.javascript.suite.render import Renderer, TestFile, TitledTest
 from jstc_tui.languages.javascript.suite.script import Script
 from jstc_tui.languages.javascript.suite.styling import Styling
+from jstc_tui.languages.javascript.suite.tables import with_tables
 from jstc_tui.languages.javascript.suite.trial import Trials
 from jstc_tui.languages.javascript.suite.typecheck import TypeCheck
 from jstc_tui.languages.project_files import project_files, text_of
@@ -112,9 +114,21 @@ class JsSuite(Suite):
         return self._placing.places(source, extension)
 
     def draft(self, group: Sequence[Test], path: Path, taken: Set[str], isolate: bool) -> Draft:
-        """Tests that join others share no set-up, which might clash with theirs."""
+        """A table that the compiler or a linter objects to is written as single tests, which answer for themselves."""
+        apart: set[str] = set()
+        while True:
+            draft, rows = self._draft(group, path, taken, isolate, apart)
+            if not (rows and (unfit := rows & self._faults({path: draft}, never).keys())):
+                return draft
+            apart |= unfit
+
+    def _draft(
+        self, group: Sequence[Test], path: Path, taken: Set[str], isolate: bool, apart: Set[str]
+    ) -> tuple[Draft, set[str]]:
+        """Also gives the ids of its rows. Tests that join others share no set-up, which might clash with theirs."""
         renderer = self._renderer.having(self._manners_in(path))
-        ((source, entries),) = renderer.arrange(group, taken).items()
+        ((source, singles),) = renderer.arrange(group, taken).items()
+        entries = list(with_tables(renderer, singles, path, taken, apart))
         # Under Mocha, another file may have loaded a module already, with the user's own settings.
         cases = [test.case for test in group]
         is_shared = self.runner_name == "mocha" and bool(renderer.settings(cases) or renderer.logs(cases))
@@ -128,7 +142,8 @@ class JsSuite(Suite):
         if fixtures:
             folder = self._placing.fixtures_for(path.parent)
             text, _ = printed(folder / companions.name_for(folder, fixtures))
-        return Draft(text, {entry.test.id: entry.name for entry in entries})
+        names = {id: name for entry in entries for id, name in entry.names.items()}
+        return Draft(text, names), {id for entry in entries if entry.table for id in entry.names}
 
     def polished(self, files: Files, stop: Stop) -> Files:
         styled = self._styling.applied(self._types.repaired({**self.companions(files), **files}, stop), stop)
@@ -143,12 +158,8 @@ class JsSuite(Suite):
         out = self._conventions.out
         files = [TestFile(self._renderer, entries, out) for entries in self._renderer.arrange(tests).values()]
         found = self._syntax_errors(files, stop)
-        if self._conventions.compiles:
-            drafts, texts = self._drafted([test for test in tests if test.id not in found])
-            found |= self._types.failures(texts, drafts, stop)
-        if self._styling.lints:
-            drafts, texts = self._drafted([test for test in tests if test.id not in found])
-            found |= self._styling.failures(self._types.repaired(texts, stop), drafts, stop)
+        if self._conventions.compiles or self._styling.lints:
+            found |= self._faults(self._drafted([test for test in tests if test.id not in found]), stop)
         return found
 
     def run(self, files: Files, conditions: Conditions, stop: Stop) -> Trial:
@@ -221,15 +232,20 @@ class JsSuite(Suite):
             manners = replace(manners, requires=requires, spellings=self._editor.spellings(path, text))
         return manners.under(self._placing.interface)
 
-    def _drafted(self, tests: Sequence[Test]) -> tuple[dict[Path, Draft], dict[Path, str]]:
-        """Also gives their texts, with their fixtures."""
+    def _drafted(self, tests: Sequence[Test]) -> dict[Path, Draft]:
         drafts: dict[Path, Draft] = {}
         for group in self.groups(tests):
             free = (one for one in self.places(group) if not one.exists() or has_header(text_of(one)))
             path = next(one for one in free if one not in drafts)
             drafts[path] = self.draft(group, path, set(), False)
+        return drafts
+
+    def _faults(self, drafts: Mapping[Path, Draft], stop: Stop) -> dict[str, str]:
+        """What the linters and the compiler have against tests, by id."""
         texts = {path: draft.text for path, draft in drafts.items()}
-        return drafts, {**self.companions(texts), **texts}
+        texts = {**self.companions(texts), **texts}
+        found = self._styling.failures(self._types.repaired(texts, stop), drafts, stop) if self._styling.lints else {}
+        return found | (self._types.failures(texts, drafts, stop) if self._conventions.compiles else {})
 
     def _entries(self, test: Test) -> list[TitledTest]:
         (entries,) = self._renderer.arrange([test]).values()

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from jstc_tui.domain.case import (
@@ -55,12 +56,17 @@ class Body:
         self._steps = plan(case)
         self._inlined: dict[Ref, Bind] = {}
         self._variables: dict[Ref, str] = {}
-        self._taken = imports.names | words_in(self._opaque)
+        bound = {statement.name for statement in case.statements if isinstance(statement, Let | Call)}
+        columns = {value.name for value in case.values() if isinstance(value, Ref)} - bound
+        self._taken = imports.names | words_in(self._opaque) | columns
         self._awaits = False
         if not case.opaque:
             self._inline()
         self._name()
         self.lines = [line for step in self._steps if (line := self._line(step))]
+
+    def row(self, cells: Iterable[tuple[str, Value]]) -> Code:
+        return self._code(Record(tuple(cells)))
 
     def _inline(self) -> None:
         for bind in reversed([step for step in self._steps if isinstance(step, Bind)]):

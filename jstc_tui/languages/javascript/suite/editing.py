@@ -29,6 +29,7 @@ from jstc_tui.languages.splicing import (
     source,
     spliced,
     spliced_within,
+    with_commas,
 )
 
 _SCAFFOLDING = re.compile(
@@ -62,7 +63,10 @@ class JsEditor:
 
     def without(self, path: Path, text: str, names: Set[str]) -> str:
         before = Script(path, text)
-        script = Script(path, cut(text, (before.tests[name].statement for name in names)))
+        kept = {test.statement for name, test in before.tests.items() if name not in names}
+        gone = [before.tests[name] for name in names]
+        rows = with_commas({test.row for test in gone if test.row and test.statement in kept})
+        script = Script(path, cut(text, rows | {test.statement for test in gone} - kept))
         while empty := [part.statement for part in script.parts.values() if _is_empty_suite(script, part.statement)]:
             script = Script(path, cut(script.source, empty))
         loads = {load.statement for load in script.loads}

@@ -19,6 +19,7 @@ class Group:
     opening: str
     items: tuple[Code, ...]
     closing: str
+    is_tall: bool = False  # one a line even if they fit
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def flat(code: Code) -> str:
             return "{\n" + "\n".join(map(flat, code.statements)) + "\n}"
         case Group():
             pad = " " if code.opening == "{" and code.items else ""
-            return f"{code.opening}{pad}{', '.join(map(flat, code.items))}{pad}{code.closing}"
+            items = (",\n" if code.is_tall else ", ").join(map(flat, code.items))
+            return f"{code.opening}{pad}{items}{pad}{code.closing}"
     return "".join(map(flat, code))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from jstc_tui.domain.case import Case, Source
 from jstc_tui.domain.code import Index
+from jstc_tui.domain.tables import Table
 from jstc_tui.domain.tests import Test
 from jstc_tui.languages.javascript.analysis.packages import locate_file, locate_source
 from jstc_tui.languages.javascript.dialects import is_typescript
@@ -30,15 +31,24 @@ _ASSERTS = re.compile(r"\b(assert|expect)\b\s*[.(]")
 
 @dataclass(frozen=True)
 class TitledTest:
-    """A test in its file."""
+    """A test in its file, or a table with the test that its rows share."""
 
     test: Test
     group: str
     title: str
+    table: Table | None = None
+    row_names: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
         return block_name(self.group, self.title)
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Of its blocks, by test id."""
+        if self.table is None:
+            return {self.test.id: self.name}
+        return {row.id: name for row, name in zip(self.table.rows, self.row_names, strict=True)}
 
 
 class Renderer:
@@ -229,8 +239,14 @@ class TestFile:
         if not _ASSERTS.search(flat(statements)):
             assertions = self.bodies[entry.test.id].assertions
             statements = (assertions.survives(arrow(Block(statements), awaits=awaits), awaits),)
-        function = arrow(Block(statements), awaits=awaits)
-        return self._use(name, self._style.string(entry.title), function)
+        title = self._style.string(entry.title)
+        if entry.table is None:
+            return self._use(name, title, arrow(Block(statements), awaits=awaits))
+        columns = {column.name: column.cells for column in entry.table.columns}
+        cells = (zip(columns, row, strict=True) for row in zip(*columns.values(), strict=True))
+        rows = Group("[", tuple(map(self.bodies[entry.test.id].row, cells)), "]", is_tall=True)
+        function = arrow(Block(statements), f"{{ {', '.join(columns)} }}", awaits)
+        return call(self._use(f"{name}.each", rows), title, function)
 
     def _use(self, name: str, *args: Code) -> Code:
         first, dot, member = name.partition(".")
@@ -266,9 +282,10 @@ class TestFile:
             return []
         synchronous = not any(line.awaits for lines in bodies for line in lines)
         last_calls = [[call.name for call in entry.test.case.calls[-1:]] for entry in entries]
+        columns = {column.name for entry in entries if entry.table for column in entry.table.columns}
         shared = []
         for lines in zip(*(lines[:-1] for lines in bodies), strict=False):
-            same = len({flat(line.statement) for line in lines}) == 1
+            same = len({flat(line.statement) for line in lines}) == 1 and not columns & words_in(flat(lines[0].code))
             steps = zip((line.step for line in lines), last_calls, strict=True)
             tested = any(isinstance(step, Bind) and step.statement.name in last for step, last in steps)
             if not same or tested or not all(is_set_up(line, synchronous) for line in lines):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from tree_sitter import Node
 
 from jstc_tui.domain.generated import fingerprint
 from jstc_tui.domain.suite import Block
+from jstc_tui.domain.tables import row_name
 from jstc_tui.languages.javascript.analysis.syntax import (
     FUNCTIONS,
     TooDeep,
@@ -19,7 +20,9 @@ from jstc_tui.languages.javascript.analysis.syntax import (
     arguments,
     callee,
     field,
+    key_name,
     literal,
+    parameters,
     parts,
     string,
     text,
@@ -49,11 +52,26 @@ class Part:
     statement: Node
     call: Node
     function: Node | None  # `afterEach(cleanUp)` has none
+    row: Node | None = None  # of a table, where it stands for only that
+
+    @property
+    def rows(self) -> list[Node]:
+        """None unless it is a table of objects, as jstc writes them."""
+        table = callee(self.call)
+        is_each = table.type == "call_expression" and text(callee(table)).endswith(".each")
+        arrays = (node for node in arguments(table) if is_each and node.type == "array")
+        listed = [node for array in arrays for node in array.named_children if node.type != "comment"]
+        return listed if all(row.type == "object" for row in listed) else []
 
     @property
     def title(self) -> str:
         first = arguments(self.call)[0]
         return string(first) or text(first)
+
+    @property
+    def rest(self) -> list[Node]:
+        """The arguments after its title."""
+        return arguments(self.call)[1:]
 
     @property
     def body(self) -> Node:
@@ -113,7 +131,9 @@ class Script:
         for part in (part for part in self.parts.values() if part.role == "test"):
             suites = self.suites_around(part.statement)
             name = block_name(suites[0].title if suites else "", part.title)
-            found[unique(name, found, " #{}")] = part
+            for one in [replace(part, row=row) for row in part.rows] or [part]:
+                cells = ((column, " ".join(_values(cell))) for column, cell in _cells(one.row))
+                found[unique(row_name(name, cells) if one.row else name, found, " #{}")] = one
         return found
 
     def block(self, name: str) -> Block:
@@ -122,7 +142,7 @@ class Script:
         for suite in self.suites_around(test.statement)[:1]:
             words = words.union(re.findall(r"[\w$]+", suite.title), *map(words_of, self.set_up(suite.body)))
         words |= {load.origin(alias)[1] for load in self.loads for alias in words & load.bindings.keys()} - {""}
-        syntax = syntax_of(field(test.call, "function"), *arguments(test.call)[1:])
+        syntax = fingerprint(_row_values(test) if test.row else _values(field(test.call, "function"), *test.rest))
         return Block(name, fingerprint([syntax, *remarks(test.statement)]), frozenset(words))
 
     @cached_property
@@ -174,12 +194,31 @@ def words_of(node: Node) -> set[str]:
 
 
 def syntax_of(*nodes: Node) -> str:
-    return fingerprint(value for node in nodes for value in _values(node))
+    return fingerprint(_values(*nodes))
 
 
-def _values(node: Node) -> Iterator[str]:
+def _values(*nodes: Node) -> Iterator[str]:
     """A key reads the same with and without quotes, and a literal however it is spelt."""
-    for token in tokens(node, "string"):
+    for token in (token for node in nodes for token in tokens(node, "string")):
         value = literal(token) if token.type in ("string", "number") else ()
         is_key = token.parent is not None and token.parent.child_by_field_name("key") == token
         yield text(token) if not value else str(value[0]) if is_key else repr(value[0])
+
+
+def _cells(row: Node | None) -> list[tuple[str, Node]]:
+    return [
+        (key_name(field(cell, "key")), field(cell, "value")) if cell.type == "pair" else (text(cell), cell)
+        for cell in parts(row)
+    ]
+
+
+def _row_values(test: Part) -> Iterator[str]:
+    """Those that it would have as a single test, and then any cells that it does not use."""
+    cells = dict(_cells(test.row))
+    *runner, _dot, _each = _values(callee(callee(test.call)))
+    yield from runner
+    columns = {token for node in parameters(test.function or test.call) for token in tokens(node)}
+    own = [token for node in test.rest for token in tokens(node, "string") if token not in columns]
+    used = {token: text(token) for token in own if token.type == "identifier" and text(token) in cells}
+    yield from _values(*(cells[used[token]] if token in used else token for token in own))
+    yield from _values(*(cell for column, cell in cells.items() if column not in used.values()))

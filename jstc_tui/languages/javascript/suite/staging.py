@@ -13,14 +13,14 @@ from jstc_tui.languages.javascript.suite.conventions import Conventions
 from jstc_tui.languages.javascript.suite.manners import behind_alias
 from jstc_tui.languages.javascript.suite.render import as_url
 from jstc_tui.languages.javascript.suite.script import Part, Script
-from jstc_tui.languages.splicing import Edit, inserting, replacing, spliced, spliced_within
+from jstc_tui.languages.splicing import Edit, inserting, replacing, source, spliced, spliced_within
 
 
 def staged(
     script: Script, path: Path, copy: Path, moved: Mapping[Path, Path], conventions: Conventions, in_reverse: bool
 ) -> str:
     """A test reports as "`copy.name` position". `moved` has the other files that run from a copy."""
-    runner = conventions.runner
+    runner, script = conventions.runner, Script(path, _unrolled(script))
     ids = {part.statement: f"{copy.name} {position}" for position, part in enumerate(script.tests.values())}
     edits = [*_relocating(script, path.parent, copy.parent, moved, conventions), *_watching(script, ids, runner)]
     body = _reversed(script, script.root, script.root, edits) if in_reverse else spliced(script.source, edits)
@@ -45,6 +45,17 @@ def relocated(script: Script, path: Path, copy: Path, moved: Mapping[Path, Path]
     """The same without the watch."""
     edits = list(_relocating(script, path.parent, copy.parent, moved, conventions))
     return "// @ts-nocheck\n" * is_typescript(path.name) + spliced(script.source, edits)
+
+
+def _unrolled(script: Script) -> str:
+    """With a table of its own for each row, which is then watched and put in order like any test."""
+    tables = {test.statement: test.rows for test in script.tests.values() if test.row}
+
+    def alone(table: Node, row: Node) -> str:
+        return spliced_within(table, [replacing(script.tree.parent(tables[table][0]), f"[{source(row)}]")])
+
+    edits = (replacing(table, ";\n".join(alone(table, row) for row in rows)) for table, rows in tables.items())
+    return spliced(script.source, edits)
 
 
 def _relocating(

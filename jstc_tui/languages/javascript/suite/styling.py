@@ -88,8 +88,7 @@ class Styling:
             names = dict(zip(script.tests, Script(path, draft.text).tests, strict=False))
             reasons: dict[str, str] = {}
             for complaint in styled[path].complaints:
-                own = _test_at(script, complaint.line)
-                reasons = dict.fromkeys([own] if own else names, str(complaint)) | reasons
+                reasons = dict.fromkeys(_tests_at(script, complaint.line) or names, str(complaint)) | reasons
             fixtures = {name for load in script.loads if support.is_named_by(string(load.specifier))
                         for name in load.bindings}  # fmt: skip
             for file, complaint in unclean.items():
@@ -131,9 +130,10 @@ class Styling:
         }
 
 
-def _test_at(script: Script, line: int) -> str:
+def _tests_at(script: Script, line: int) -> list[str]:
+    """One test, or all the rows of a table."""
     spans = ((name, test.statement) for name, test in script.tests.items())
-    return next((name for name, node in spans if node.start_point[0] < line <= node.end_point[0] + 1), "")
+    return [name for name, node in spans if node.start_point[0] < line <= node.end_point[0] + 1]
 
 
 def _excused(path: Path, styled: _Styled) -> str:
@@ -141,7 +141,7 @@ def _excused(path: Path, styled: _Styled) -> str:
         return styled.text
     lines, names, rules = styled.text.split("\n"), set[str](), set[str]()
     for complaint in sorted({(one.line, one.rule): one for one in styled.complaints}.values(), key=lambda c: -c.line):
-        if not complaint.rule or _test_at(script, complaint.line):
+        if not complaint.rule or _tests_at(script, complaint.line):
             continue
         if complaint.tool == "Biome":
             lines.insert(complaint.line - 1, f"// biome-ignore {complaint.rule}: generated")

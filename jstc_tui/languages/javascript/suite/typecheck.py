@@ -23,7 +23,8 @@ class _Error:
 
     def is_in(self, test: str) -> bool:
         *outer, innermost = ("", *self.titles)
-        return test in (block_name(outer[-1], innermost), innermost) or test.startswith(block_name(innermost, ""))
+        names = block_name(outer[-1], innermost), innermost
+        return test in names or test.startswith((block_name(innermost, ""), *(f"{name}[" for name in names)))
 
 
 @dataclass(frozen=True)

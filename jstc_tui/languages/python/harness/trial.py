@@ -17,11 +17,11 @@ from .pytest_session import file_of, last_line
 
 class _Reporter:
     def __init__(self, out: TextIO, mode: str) -> None:
-        self._out, self._mode, self._file = out, mode, ""
+        self._out, self._mode, self._file, self._row = out, mode, "", ""
 
     def log(self, kind: str, detail: object = "", nodeid: str = "") -> None:
-        """A test goes by its file and its name there, with a character between them that neither can hold."""
-        ids = [f"{self._file}\0{nodeid.partition('::')[2]}"] if nodeid else []
+        """A test goes by its file, its name there and its row, with a character between them that none can hold."""
+        ids = [f"{self._file}\0{nodeid.partition('::')[2]}\0{self._row}"] if nodeid else []
         print(json.dumps([kind, ids, detail]), file=self._out, flush=True)
 
     @pytest.hookimpl(trylast=True)
@@ -38,7 +38,7 @@ class _Reporter:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> None:
-        self._file = file_of(item)
+        self._file, self._row = file_of(item), _row_of(item)
         self.log("started", nodeid=item.nodeid)
 
     @pytest.hookimpl(hookwrapper=True)
@@ -63,6 +63,22 @@ class _Reporter:
     def reached(self) -> None:
         self.log("reached", sorted(set(probes.hits) - {-1}))
         probes.hits.clear()
+
+
+def _row_of(item: Any) -> str:
+    """Its position in its function's table, if that has one. Its id says little: pytest and plugins make those up."""
+    tables = [mark.args for mark in item.own_markers if mark.name == "parametrize" and len(mark.args) == 2]
+    if len(tables) != 1 or not isinstance(tables[0][1], list) or not hasattr(item, "callspec"):
+        return ""
+    names, rows = tables[0]
+    columns = names.replace(",", " ").split() if isinstance(names, str) else names
+    given = [id(item.callspec.params.get(column)) for column in columns]
+    for position, row in enumerate(rows):
+        is_bare = isinstance(names, str) and len(columns) == 1
+        cells = row.values if isinstance(row, type(pytest.param())) else [row] if is_bare else row
+        if list(map(id, cells)) == given:
+            return str(position)
+    return ""
 
 
 def main(mode: str, plan: str) -> None:

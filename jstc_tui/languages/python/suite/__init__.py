@@ -25,7 +25,7 @@ from jstc_tui.languages.python.analysis.layout import Layout
 from jstc_tui.languages.python.host import Host, root_of
 from jstc_tui.languages.python.runner import PyRunner
 from jstc_tui.languages.python.suite import own_copies, trial
-from jstc_tui.languages.python.suite.blocks import spans_in
+from jstc_tui.languages.python.suite.blocks import rows_among, spans_in
 from jstc_tui.languages.python.suite.body import Body
 from jstc_tui.languages.python.suite.editing import PyEditor
 from jstc_tui.languages.python.suite.imports import Imports
@@ -41,7 +41,7 @@ _PACKAGE = '"""Tests that jstc generated."""\n'
 _SAMPLE = f'''import pytest
 
 
-@pytest.mark.parametrize(("text", "size"), [pytest.param("a", 1, id="short")])
+@pytest.mark.parametrize(("text", "size"), [("a", 1)])
 def test_sample(text, size):
     assert len(text + "{"word " * 70}") > size
 '''
@@ -163,12 +163,14 @@ class PySuite(Suite):
 
     def run(self, files: Files, conditions: Conditions, stop: Stop) -> Trial:
         placed = trial.placed(self._host, _without_companions(files))
-        names = {path: {one.name for one in self.editor.blocks(path, text) or ()} for path, text in files.items()}
+        names = {path: [one.name for one in self.editor.blocks(path, text) or ()] for path, text in files.items()}
 
-        def key_of(copy: Path, name: str) -> Key:
+        def key_of(copy: Path, name: str, row: str) -> Key:
             """A conftest.py that fails is no file of tests, so the first takes the blame."""
             path = placed.get(copy) or next(iter(placed.values()))
-            return path, name if name in names[path] else name.partition("[")[0].partition("::")[0]
+            function = name.partition("[")[0].partition("::")[0]
+            rows = rows_among(names[path], function)
+            return path, rows[int(row)] if rows and row else function
 
         manifest = self._runner.instrumented if conditions.measured else self._host.manifest_of(self.index.files)
         return trial.run_pytest(self._host, manifest, placed, conditions, stop, key_of)
@@ -178,7 +180,7 @@ class PySuite(Suite):
         if not files:
             return Baseline()
         manifest, measured = self._runner.instrumented, Conditions(measured=True)
-        run = trial.run_pytest(self._host, manifest, files, measured, stop, lambda path, name: (path, name))
+        run = trial.run_pytest(self._host, manifest, files, measured, stop, lambda path, name, _: (path, name))
         failed = {*run.failed, *run.misbehaved, *run.unloaded}
         return Baseline(len(run.passed.keys() - failed), len(failed), frozenset(run.covered), run.problem)
 

@@ -6,7 +6,7 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Sequence, Set
-from itertools import takewhile
+from itertools import compress, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from jstc_tui.domain.suite import Block, Use
 from jstc_tui.languages.python.analysis.modules import Import, absolute_imports, last_name, parse
 from jstc_tui.languages.python.analysis.newer_syntax import parser_of
 from jstc_tui.languages.python.host import Host, root_of
-from jstc_tui.languages.python.suite.blocks import blocks_in, comments_in, words_of
+from jstc_tui.languages.python.suite.blocks import blocks_in, comments_in, rows_among, words_of
 from jstc_tui.languages.python.suite.imports import FRESH_MODULES, WITH_SETTINGS, Imports
 from jstc_tui.languages.python.suite.names import file_names, snake, stem_for
 from jstc_tui.languages.python.suite.style import DOCSTRING, Style
@@ -52,11 +52,10 @@ class PyEditor:
 
     def without(self, path: Path, text: str, names: Set[str]) -> str:
         import libcst
-        import libcst.matchers as match
 
         module = libcst.parse_module(encoded(text))
-        present = {block.name for block in blocks_in(text, self.parser, self._is_test)}
-        gone = {name.partition("[")[0] for name in names} - {name.partition("[")[0] for name in present - names}
+        present = [block.name for block in blocks_in(text, self.parser, self._is_test)]
+        gone = {name.partition("[")[0] for name in names} - {name.partition("[")[0] for name in {*present} - names}
         body: list[libcst.BaseStatement] = []
         loose: list[libcst.EmptyLine] = []  # comments that stood apart, above a test
         for statement in module.body:
@@ -65,11 +64,8 @@ class PyEditor:
                 continue
             kept: libcst.BaseStatement = statement.with_changes(leading_lines=[*loose, *statement.leading_lines])
             loose.clear()
-            for row in match.findall(statement, match.Element(match.Call())):
-                labels = match.findall(row, match.Arg(match.SimpleString(), match.Name("id")))
-                if any(f"{_name(statement)}[{_string(label)}]" in names for label in labels):
-                    kept = _without_row(kept, row)
-            body.append(kept)
+            stay = [row not in names for row in rows_among(present, _name(statement))]
+            body.append(kept if all(stay) else _with_rows(kept, stay))
         shorter = module.with_changes(body=body, footer=[*loose, *module.footer])
         is_ours = (shorter.get_docstring() or "").startswith(DOCSTRING)
         has_remarks = bool(comments_in(shorter.with_changes(header=()).code))
@@ -190,22 +186,14 @@ def _is_import(statement: libcst.CSTNode) -> bool:
     return match.matches(statement, match.SimpleStatementLine([match.Import() | match.ImportFrom()]))
 
 
-def _without_row(statement: libcst.BaseStatement, row: libcst.CSTNode) -> libcst.BaseStatement:
-    import libcst
-    import libcst.matchers as match
-
-    for table in match.findall(statement, match.List()):
-        if isinstance(table, libcst.List) and any(element.deep_equals(row) for element in table.elements):
-            rows = [element for element in table.elements if not element.deep_equals(row)]
-            rows[-1] = rows[-1].with_changes(comma=table.elements[-1].comma)
-            return libcst.ensure_type(statement.deep_replace(table, table.with_changes(elements=rows)), type(statement))
-    return statement
-
-
-def _string(label: libcst.CSTNode) -> object:
+def _with_rows(test: libcst.BaseStatement, stay: Sequence[bool]) -> libcst.BaseStatement:
     import libcst
 
-    return libcst.ensure_type(libcst.ensure_type(label, libcst.Arg).value, libcst.SimpleString).evaluated_value
+    function = libcst.ensure_type(test, libcst.FunctionDef)
+    mark = libcst.ensure_type(function.decorators[0].decorator, libcst.Call)
+    table = libcst.ensure_type(mark.args[1].value, libcst.List)
+    *rows, last = compress(table.elements, stay)
+    return function.with_deep_changes(table, elements=[*rows, last.with_changes(comma=table.elements[-1].comma)])
 
 
 def _name(statement: libcst.CSTNode) -> str:

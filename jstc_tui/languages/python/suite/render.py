@@ -1,30 +1,28 @@
 """Tests as a file for pytest."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import replace
 from itertools import count
 
-from jstc_tui.domain.case import Call, Case, Export, ListOf, Lit, Raw, Record, Ref, Value, Wait, walk
+from jstc_tui.domain.case import Export, Lit
 from jstc_tui.domain.code import Index
+from jstc_tui.domain.tables import Table, tabled
 from jstc_tui.domain.tests import Test
-from jstc_tui.languages.naming import unique
 from jstc_tui.languages.python.suite import own_copies
-from jstc_tui.languages.python.suite.body import Body, is_array
+from jstc_tui.languages.python.suite.blocks import row_names
+from jstc_tui.languages.python.suite.body import Body
 from jstc_tui.languages.python.suite.imports import FIXTURES, RESERVED, Imports
 from jstc_tui.languages.python.suite.layout import INDENT, WIDTH, folded, string
 from jstc_tui.languages.python.suite.names import LONGEST, free, name_of_test, snake
 from jstc_tui.languages.python.suite.style import Style
 from jstc_tui.languages.python.suite.values import Values
 
-_FEWEST_ROWS = 3
 _WORDING = {
     "throws": "raises", "rejects with": "raises", "resolves to": "gives", "resolves with": "gives", "null": "None",
     "true": "True", "false": "False", "an array": "a list", "an empty array": "an empty list",
     "an empty object": "an empty dict",
 }  # fmt: skip
-_AROUND_A_NAME, _AROUND_A_LABEL = len("def _10() -> None:"), len(3 * INDENT + 'id=" (10)",')
+_AROUND_A_NAME = len("def _10() -> None:")
 
 
 def source_of(test: Test) -> str:
@@ -38,7 +36,7 @@ def _worded(title: str) -> str:
 
 
 class TestFile:
-    """`ids` gives, for each name that pytest reports, the test's id."""
+    """`ids` gives, for the name of each function or row, the test's id."""
 
     __test__ = False
 
@@ -55,12 +53,9 @@ class TestFile:
             for value in test.case.values() if not self._fixtures[test.id] else ():
                 if isinstance(value, Export):
                     self._imports.export(value)
-        groups: dict[object, list[Test]] = defaultdict(list)
-        for test in sorted(tests, key=self._order):
-            is_plain = style.has_tables and not self._fixtures[test.id]
-            groups[(is_plain and _shape(test)) or test.id].append(test)
-        for group in groups.values():
-            self.functions += [self._table(group)] if len(group) >= _FEWEST_ROWS else map(self._function, group)
+        ordered = sorted(tests, key=self._order)
+        for one in tabled(ordered, index, lambda test: style.has_tables and not self._fixtures[test.id]):
+            self.functions.append(self._table(one) if isinstance(one, Table) else self._function(one))
 
     def text(self) -> str:
         names = sorted(filter(None, set(self._fixtures.values())))
@@ -104,63 +99,37 @@ class TestFile:
         words = re.sub(r"[^\w '(),:-]+", "", title, flags=re.ASCII)[: (self._style.width or WIDTH) - 30].strip()
         return [f'{INDENT}"""Check that it {words}."""'] * self._style.documented
 
-    def _table(self, tests: list[Test]) -> str:
-        """Calls that differ only in their literals."""
-        first, values = tests[0], Values(self._imports)
-        call, function = first.case.calls[0], self._index.by_id.get(first.function)
-        parameters = [param.name for param in function.params if not param.named] if function else []
-        columns: list[str] = []
-        for wanted in (*(parameters + ["value"] * len(call.args))[: len(call.positional)], *call.keywords, "expected"):
-            columns.append(free(snake(wanted), {*RESERVED, *self._imports.taken, "request", *columns}))
-        name = self._name(first, "results")
-        rows: list[str] = []
-        labels: set[str] = set()
-        for test in tests:
-            title = _worded(test.title).encode("ascii", "replace").decode().replace("\\", "")
-            title = title[: self._style.width - _AROUND_A_LABEL] if self._style.width else title
-            labels.add(label := unique(title, labels, " ({})"))
-            self.ids[f"{name}[{label}]"] = test.id
-            cells = values.listed((*test.case.calls[0].args, test.case.checks[0].expected))
-            rows += folded(f"{self._imports.module('pytest')}.param({cells}, id={string(label)}),", 2 * INDENT)
-        generic = Case(
-            tuple(replace(call, args=tuple(map(Ref, columns[:-1]))) if s is call else s for s in first.case.statements),
-            (replace(first.case.checks[0], expected=Ref(columns[-1])),),
+    def _table(self, table: Table) -> str:
+        first, cells = table.rows[0], Values(self._imports)
+        rows = [cells.listed(row) for row in zip(*(column.cells for column in table.columns), strict=True)]
+        variables = Body(first.case, self._index, self._imports, source_of(first)).values.names.values()
+        taken = {*RESERVED, *self._imports.taken, *variables, "request"}
+        table = table.named(lambda name, others: free(snake(name) + "_value" * (name in RESERVED), {*taken, *others}))
+        columns, body = (
+            [one.name for one in table.columns],
+            Body(table.case, self._index, self._imports, source_of(first)),
         )
-        return "\n".join([
-            "@pytest.mark.parametrize(",
-            f"{INDENT}({', '.join(map(string, columns))}),",
-            f"{INDENT}[", *rows, f"{INDENT}],",
+        lines = body.lines(INDENT)
+        if table.columns[-1].cells[0] in (Lit(True), Lit(False)):
+            lines = [re.sub(rf"== (?={columns[-1]}$)", "is ", line) for line in lines]
+        fixtures = [one for one in FIXTURES if one in body.values.fixtures]
+        name, tupled = self._name(first, _worded(table.title())), "({})" if len(columns) > 1 else "{}"
+        text = "\n".join([
+            f"@{self._imports.module('pytest')}.mark.parametrize(",
+            *folded(tupled.format(", ".join(map(string, columns))) + ",", INDENT),
+            f"{INDENT}[",
+            *(line for row in rows for line in folded(tupled.format(row) + ",", 2 * INDENT)),
+            f"{INDENT}],",
             ")",
-            f"def {name}({', '.join(columns)}):",
-            *self._docstring("gives these results"),
-            *Body(generic, self._index, self._imports).lines(INDENT),
+            *self._style.head(name, [*columns, *fixtures], self._imports),
+            *self._docstring(_worded(table.title())),
+            *lines,
         ])  # fmt: skip
+        # The names of its rows are those that reading it gives.
+        self.ids.update(zip(row_names(text), (test.id for test in table.rows), strict=True))
+        return text
 
 
 def _spellings(pattern: str, words: str) -> Iterator[str]:
     yield pattern.replace("*", words)
     yield from (pattern.replace("*", f"{words}_{number}") for number in count(2))
-
-
-def _shape(test: Test) -> object:
-    """What the rows of one table share. None for a test that needs more than one call with literals."""
-    case = test.case
-    steps = [statement for statement in case.statements if not isinstance(statement, Wait)]
-    if len(steps) != 1 or len(case.checks) != 1 or not isinstance(call := steps[0], Call):
-        return None
-    check = case.checks[0]
-    literals = all(_is_literal(part) for value in (*call.args, check.expected) for part in walk(value))
-    if not (
-        call.args
-        and literals
-        and not is_array(check.expected)
-        and check.op == "equals"
-        and isinstance(check.subject, Ref)
-    ):
-        return None
-    forms = tuple(statement.form for statement in case.statements if isinstance(statement, Wait))
-    return test.function, call.callee, len(call.args), call.keywords, check.subject.path, forms
-
-
-def _is_literal(value: Value) -> bool:
-    return isinstance(value, Lit | ListOf | Record) or (isinstance(value, Raw) and "\n" not in value.source)

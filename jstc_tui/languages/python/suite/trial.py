@@ -16,7 +16,7 @@ from jstc_tui.languages.splicing import encoded
 from jstc_tui.languages.trials import run_logged, under
 from jstc_tui.sandbox import Jail
 
-_Keying = Callable[[Path, str], Key]  # from the file and the name that pytest reports
+_Keying = Callable[[Path, str, str], Key]  # from the file, the name that pytest reports, and any row's position
 _ENDED_WELL = {0, 1, 5}  # pytest's exit codes: all passed, some failed, there are none
 
 
@@ -61,9 +61,9 @@ def run_pytest(
     run = run_logged("pytest", host.sandbox, host.command("trial", mode, plan), jail, stop)
     trial = Trial(covered=set().union(*run.details("reached")), problem=run.interruption)
     for file, why in run.details("uncollected"):
-        path, _ = key_of(Path(file), "")
+        path, _ = key_of(Path(file), "", "")
         trial.unloaded[path] = why.replace(file, path.name)
-    run.add_to(trial, lambda id: key_of(Path(id.partition("\0")[0]), id.partition("\0")[2]))
+    run.add_to(trial, lambda id: key_of(Path(id.partition("\0")[0]), *id.split("\0")[1:]))
     if (done := run.finished) and not run.interruption and _ENDED_WELL.isdisjoint(run.details("exits")):
         cause = (done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2][:300]
         trial.problem = cause if done.ended == "exited" and cause else f"pytest ended early ({done.ended})"

@@ -27,6 +27,11 @@ public final class Platform implements Framework {
         execute(classes.stream().map(DiscoverySelectors::selectClass).toList(), seed, listener);
     }
 
+    /** As "#2" for the second row of a table. */
+    private static String row(TestIdentifier test) {
+        return test.getUniqueId().replaceFirst("(?s).*\\[test-template-invocation:(#\\d+)]$|.*", "$1");
+    }
+
     private void execute(List<? extends DiscoverySelector> selectors, int seed, Listener listener) {
         LauncherDiscoveryRequestBuilder discovery = LauncherDiscoveryRequestBuilder.request().selectors(selectors)
                 .configurationParameter("junit.jupiter.execution.parallel.enabled", "false"); // probes serve one test at a time
@@ -46,7 +51,7 @@ public final class Platform implements Framework {
             public void executionFinished(TestIdentifier test, TestExecutionResult result) {
                 if (!test.isTest() || !(test.getSource().orElse(null) instanceof MethodSource source)) return;
                 boolean failed = result.getStatus() == TestExecutionResult.Status.FAILED;
-                listener.finished(source.getClassName() + "#" + source.getMethodName(),
+                listener.finished(source.getClassName() + "#" + source.getMethodName() + row(test),
                         failed ? result.getThrowable().orElseGet(AssertionError::new) : null,
                         () -> execute(List.of(DiscoverySelectors.selectUniqueId(test.getUniqueId())), 0, listener));
             }
