@@ -64,7 +64,8 @@ def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
         decayed = (word for value in walk(check.expected) if not _is_nothing(value) for word in _decayed(value))
         if not check.expects_error and any(word not in given for word in decayed):
             return ()
-    return tuple(check for check in case.checks if _tells(check, case, function))
+    told = tuple(check for check in case.checks if _tells(check, case, function))
+    return tuple(check for check in told if not _is_nothing(check.expected)) or told
 
 
 def _text(value: Value) -> str:

@@ -119,7 +119,7 @@ def searched(project, name):
             if not isinstance(test := keeper.keep(found, function.id, "search", done), str):
                 done |= test.covers | test.kills
                 tests.append(test)
-    return prune(tests, set(), set())
+    return [test for test in prune(tests, set(), set()) if function.id in test.calls]
 
 
 def test_search_calls_a_function_that_is_returned(project):
