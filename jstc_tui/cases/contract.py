@@ -125,7 +125,9 @@ class Contract:
     def doubts(self, case: Case, outcome: Outcome) -> int:
         """How many inputs are strange, although nothing rules them out."""
         strange = (one for one in self.inputs(case, outcome) if not isinstance(one.value, Lit | ListOf | Record))
-        return sum(self.allows(one) is None for one in strange) + len(case.fixtures("inherit"))
+        # An object that is compared or joined with itself shows little.
+        own = sum(isinstance(call.callee, Ref) and Ref(call.callee.name) in call.args for call in case.calls)
+        return sum(self.allows(one) is None for one in strange) + len(case.fixtures("inherit")) + own
 
     def allows(self, given: Input) -> bool | None:
         """None where nothing is known either way."""

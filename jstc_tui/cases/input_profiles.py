@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -16,6 +17,10 @@ EMPTY = frozenset({"null", "undefined"})
 FOLLOWED_CALLS = 3
 SURE = 0.5  # the confidence from which a clue of usage counts as the contract
 FOREIGN_WEIGHT = 0.35  # of clues about a member of the same name on some other object
+
+
+def is_options(name: str) -> bool:
+    return re.fullmatch(r"opts?|options|config|settings|.*[a-z](Options|_options)", name) is not None
 
 
 class InputProfile:

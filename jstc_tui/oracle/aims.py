@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
+from itertools import chain
 
 from jstc_tui.cases.surroundings import Side
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import Runner, syntax_of
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.oracle.reductions import reductions
+from jstc_tui.oracle.reductions import constructed, reductions
 from jstc_tui.oracle.shrinking import shrunk
 from jstc_tui.oracle.worth import Appraisal, Worth
 
@@ -41,7 +42,10 @@ class Target:
         self._outcomes[case] = self.worth.appraised(case).outcome
 
         def moves(current: Case) -> Iterable[Case]:
-            return reductions(current, self._outcomes[current], contract, syntax)
+            outcome = self._outcomes[current]
+            return chain(
+                reductions(current, outcome, contract, syntax), constructed(current, outcome, self.worth.makers)
+            )
 
         return self.improved(case, lambda works: shrunk(case, moves, works))
 

@@ -1,6 +1,6 @@
 """Chooses the few checks that say what a test is about and kill its mutants."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 
 from jstc_tui.cases.editing import name_of
@@ -13,15 +13,20 @@ MAX_CHECKS = 4
 
 
 def chosen_checks(
-    case: Case, own: int, effects: Sequence[Check], kills: Mapping[int, frozenset[int]]
+    case: Case, own: int, effects: Sequence[Check], kills: Mapping[int, frozenset[int]], central: Set[int]
 ) -> tuple[tuple[Check, ...], frozenset[int]]:
-    """The checks that stay, and the mutants that they kill. The first `own` came with the case, and all stay."""
-    positions = list(range(own)) if case.opaque else _positions(case, own, effects, kills)
+    """The checks that stay, and the mutants that they kill. The first `own` came with the case, and all stay.
+
+    A check of an empty value is added only for the `central` mutants, which are in the function under test.
+    """
+    rich = {at for at, check in enumerate(case.checks) if is_rich([check], case) and check in effects}
+    killers = [failing if mutant in central else failing & rich for mutant, failing in kills.items()]
+    positions = list(range(own)) if case.opaque else _positions(case, own, effects, killers)
     killed = frozenset(mutant for mutant, failing in kills.items() if not failing or failing.intersection(positions))
     return tuple(case.checks[at] for at in positions), killed
 
 
-def _positions(case: Case, own: int, effects: Sequence[Check], kills: Mapping[int, frozenset[int]]) -> list[int]:
+def _positions(case: Case, own: int, effects: Sequence[Check], killers: Sequence[frozenset[int]]) -> list[int]:
     checks = case.checks
     chosen = [position for position, check in enumerate(checks) if position < own or check.expects_error]
     if case.expects_error and not own:
@@ -35,7 +40,7 @@ def _positions(case: Case, own: int, effects: Sequence[Check], kills: Mapping[in
         if others and case.calls[-1].new:
             result = []
         chosen += others[:EFFECT_CHECKS] + result[: 1 if others else RESULT_CHECKS] or telling[:RESULT_CHECKS]
-    alive = [failing for failing in kills.values() if failing and failing.isdisjoint(chosen)]
+    alive = [failing for failing in killers if failing and failing.isdisjoint(chosen)]
     while alive and len(set(chosen)) < MAX_CHECKS + own:
         best = max(range(len(checks)), key=lambda at: (sum(at in failing for failing in alive), checks[at] in effects))
         chosen.append(best)

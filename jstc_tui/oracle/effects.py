@@ -65,7 +65,27 @@ def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
         if not check.expects_error and any(word not in given for word in decayed):
             return ()
     told = tuple(check for check in case.checks if _tells(check, case, function))
+    if function and function.kind == "constructor" and not case.expects_error:
+        return _of_construction(told, case, function)
     return tuple(check for check in told if not _is_nothing(check.expected)) or told
+
+
+def _of_construction(checks: tuple[Check, ...], case: Case, constructor: Function) -> tuple[Check, ...]:
+    """What it did or worked out. That it stores its arguments only shows that its guards let them pass."""
+    given = set(case.calls[-1].args) if case.calls else set()
+    defaults = (value for param in constructor.params for clue in param.clues for value in clue.constants)
+    stored = {*Case(case.statements).values(), *map(Lit, (*constructor.constants, *defaults, True))}
+    texts = " ".join(map(_text, given))
+    derived = [one for one in checks if not is_result(one, case)] or [
+        one for one in checks if one.expected not in stored and _comes_from(one.expected, texts)
+    ]
+    return tuple(derived or (one for one in checks if constructor.guards and one.expected in given))
+
+
+def _comes_from(value: Value, given: str) -> bool:
+    """A number may be worked out, but a text that is no part of the input is some parent's default."""
+    parts = [part.value for part in walk(value) if isinstance(part, Lit) and not _is_dull(part)]
+    return bool(given.strip()) and any(not isinstance(part, str) or part.lower() in given.lower() for part in parts)
 
 
 def _text(value: Value) -> str:
@@ -107,7 +127,7 @@ def _answers_with_nothing(act: Statement, function: Function | None, case: Case)
     """A look-up finds nothing, and a validator has no objection. For other functions it says nothing."""
     if function is None or function.writes or function.style == "callback" or case.fixtures("spy", "file"):
         return False
-    return not isinstance(act, Call) or bool(_GIVES_A_VALUE.search(function.source) or function.guards)
+    return not isinstance(act, Call) or bool(_GIVES_A_VALUE.search(function.source) or (function.guards and act.args))
 
 
 def is_rich(checks: Sequence[Check], case: Case) -> bool:

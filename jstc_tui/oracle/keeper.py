@@ -160,7 +160,9 @@ class Keeper:
         if not (effects or is_stated):
             raise Refused(HOLLOW)
         kills = self._mutants.kills(checked, self._mutants.likeliest(steady.outcome, probed, function, done))
-        checks, killed = chosen_checks(checked, len(own), effects or checked.checks, kills)
+        lines = (function.file, function.line, function.end_line) if function else ("", 0, 0)
+        central = {goal.id for goal in self._runner.goals.within(*lines)}
+        checks, killed = chosen_checks(checked, len(own), effects or checked.checks, kills, central)
         gain = steady.outcome.covered - done
         aspects = appraisal.aspects | _stated_aspects(case, origin, appraisal)
         is_first = function in called and function is not None and not aspects <= self._aspects[function.id]

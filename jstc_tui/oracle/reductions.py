@@ -1,7 +1,7 @@
 """Ways to make a case smaller and truer to the contract, the largest first. Its literals are left to naturals.py."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from jstc_tui.cases.contract import Contract, Input
@@ -18,11 +18,12 @@ from jstc_tui.cases.editing import (
     with_value,
     without,
 )
-from jstc_tui.cases.input_profiles import InputProfile
+from jstc_tui.cases.input_profiles import InputProfile, is_options
 from jstc_tui.domain.abilities import Syntax
 from jstc_tui.domain.case import (
     Call,
     Case,
+    Export,
     Fixture,
     Func,
     Let,
@@ -32,10 +33,12 @@ from jstc_tui.domain.case import (
     Record,
     Ref,
     Value,
+    children,
     class_defined,
     fixture_of,
     transform,
 )
+from jstc_tui.domain.code import ELEMENT
 from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.domain.machines import usual_values
 from jstc_tui.domain.outcome import Outcome
@@ -69,15 +72,44 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
                 yield with_argument(case, (position, len(call.positional)), None)
             if not call.settle:
                 yield with_statement(case, position, replace(call, settle=True))
+    # Data stays filled unless the aim needs it empty, or else the test would show no work done.
+    data = {one.place: one for one in contract.inputs(case, outcome) if _is_data(one)}
     for given in contract.inputs(case, outcome):
         if _could_be_plainer(given, contract):
             yield from (with_value(case, given.place, value) for value in _fitting(given.profile)[:2])
+        elif given.place in data and len(given.place) == 2 and not children(given.value):
+            yield from (with_value(case, given.place, value) for value in _filled(given))
     for place, value in inputs(case):
         statement = case.statements[place[0]]
         owner = value_at(case, place[:-1]) if len(place) > 2 else statement
         is_fixed = isinstance(owner, Fixture) and place[-1] < owner.role.fixed and not isinstance(value, Record)
         if not (is_fixed or class_defined(statement)):
-            yield from (with_value(case, place, smaller) for smaller in _smaller(value))
+            least = 0 if place not in data else 2 if all(isinstance(one, Lit) for one in children(value)) else 1
+            yield from (with_value(case, place, one) for one in _smaller(value) if len(children(one)) >= least)
+
+
+def _is_data(given: Input) -> bool:
+    """A list, or a record whose keys are the caller's to choose."""
+    is_table = isinstance(given.value, Record) and not given.profile.keys and not is_options(given.profile.name)
+    return is_table or isinstance(given.value, ListOf)
+
+
+def _filled(given: Input) -> Iterator[Value]:
+    item = given.profile.member(ELEMENT)
+    pair = {"number": (Lit(3), Lit(2)), "": (Lit(3), Lit(2)), "string": (Lit("hello"), Lit("abc"))}.get(item.best_type)
+    if pair:
+        yield (
+            ListOf(pair)
+            if isinstance(given.value, ListOf)
+            else Record(tuple(zip(("apples", "pears"), pair, strict=True)))
+        )
+
+
+def constructed(case: Case, outcome: Outcome, makers: Mapping[str, Call]) -> Iterator[Case]:
+    """With an object from its constructor, where it came by a roundabout way."""
+    for position, (call, result) in enumerate(zip(case.statements[:-1], outcome.results, strict=False)):
+        if isinstance(call, Call) and not call.new and isinstance(call.callee, Export) and result.type in makers:
+            yield with_statement(case, position, replace(makers[result.type], name=call.name))
 
 
 def with_fewer_steps(case: Case, syntax: Syntax) -> Iterator[Case]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from jstc_tui.cases.contract import Contract
-from jstc_tui.cases.editing import with_argument, with_literals_inline, with_value
-from jstc_tui.cases.input_profiles import EMPTY
+from jstc_tui.cases.editing import names_used, with_argument, with_literals_inline, with_value
+from jstc_tui.cases.input_profiles import EMPTY, is_options
 from jstc_tui.domain.case import Call, Case, Check, Lit, Record, Ref, Value
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.language import Runner, syntax_of
 from jstc_tui.domain.outcome import Goal, Outcome, Result
 from jstc_tui.oracle.assertions import Assertions
-from jstc_tui.oracle.effects import act_of, caused, is_result, is_rich, telling
+from jstc_tui.oracle.effects import act_of, caused, is_rich, telling
 from jstc_tui.oracle.exposing import controlled, exposed
 from jstc_tui.oracle.reductions import with_fewer_steps
 
@@ -36,7 +36,8 @@ _TESTS_A_TYPE = re.compile(
     r"typeof |instanceof |\bis_?[A-Za-z]+\(|\b(null|undefined|None|Infinity)\b|^(!|not )[\w.]+($| \|\|| or )"
 )
 _ACCESSOR = re.compile(r"[{:\n]\s*(return\s+(\w+\.)?#?\w+|\w+\.#?\w+\s*=\s*\w+);?\s*}?\s*$")
-_OPTIONS = re.compile(r"opts?|options|config|settings|.*[a-z]Options")
+_HASH = re.compile("_*hash(Code)?_*")
+_MISUSE = re.compile("(Type|Attribute|Reference|Index|Key)Error|(NullPointer|ClassCast|.*OutOfBounds)Exception")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Worth:
     def __init__(self, index: Index, runner: Runner, contract: Contract | None = None) -> None:
         self._runner, self.contract = runner, contract or Contract(index)
         self.appraised = lru_cache(_REMEMBERED)(self._appraised)
+        self.makers: dict[str, Call] = {}  # the first sound call of each class
         self._accessors: dict[str, bool] = {}
 
     def is_valid(self, case: Case, outcome: Outcome, gain: Set[int]) -> bool:
@@ -98,21 +100,30 @@ class Worth:
         effects = telling(checked, function)
         objection = self._objection(checked, effects, probed, function) or self._filler(case, probed)
         rich = is_rich(effects, checked) and not probed.results[-1].is_refusal
+        self._note_makers(case, probed)
+        observed = replace(observed, infected=observed.infected - self._of_set_up(case, probed))
         aspects = frozenset() if objection else self._aspects(case, probed, effects, rich)
         return Appraisal(probed, checked, observed, effects, objection, rich, aspects)
 
+    def _note_makers(self, case: Case, outcome: Outcome) -> None:
+        for call, result in zip(case.statements, outcome.results, strict=True):
+            is_whole = isinstance(call, Call) and call.new and not names_used(call) and result.how == "returned"
+            if is_whole and result.type not in self.makers and self.is_valid(Case((call,)), Outcome("ok"), set()):
+                assert isinstance(call, Call)
+                self.makers[result.type] = call
+
+    def _of_set_up(self, case: Case, outcome: Outcome) -> set[int]:
+        """The goals in the constructors that it calls on the way. A test of theirs should end with them."""
+        called = self.contract.functions(case, outcome)
+        makers = (one for at, one in called.items() if one.kind == "constructor" and at < act_of(case))
+        return {goal.id for one in makers for goal in self._runner.goals.within(one.file, one.line, one.end_line)}
+
     def _objection(self, case: Case, effects: tuple[Check, ...], probed: Outcome, function: Function | None) -> str:
         if not effects:
-            return HOLLOW
+            return FILLER if function and function.kind == "constructor" else HOLLOW
         if case.expects_error:
             return "" if self._is_meant(case, probed, function) else ACCIDENT
-        if function and function.kind == "constructor" and case.calls and all(is_result(one, case) for one in effects):
-            stored = {*Case(case.statements).values(), *map(Lit, function.constants), Lit(True)}
-            stored |= {Lit(value) for param in function.params for clue in param.clues for value in clue.constants}
-            derived = [one for one in effects if one.expected not in stored]
-            has_inputs = bool(case.calls[-1].args)
-            return "" if has_inputs and (function.guards or is_rich(derived, case)) else FILLER
-        return ""
+        return HOLLOW if function and function.owner and _HASH.fullmatch(function.member) else ""
 
     def _filler(self, case: Case, outcome: Outcome) -> str:
         called = self.contract.functions(case, outcome).values()
@@ -146,14 +157,13 @@ class Worth:
 
     def _is_meant(self, case: Case, probed: Outcome, function: Function | None) -> bool:
         """The project words the error, throws or documents it, or it comes from a file or a double of the test's."""
-        errors = (
-            dict(one.expected.fields) for one in case.checks if one.expects_error and isinstance(one.expected, Record)
-        )
-        doc = function.doc if function else ""
-        if any("message" in error or str(getattr(error.get("name"), "value", "?!")) in doc for error in errors):
+        errors = (one.expected for one in case.checks if one.expects_error)
+        marks = {key: getattr(mark, "value", "") for error in errors for key, mark in getattr(error, "fields", ())}
+        name = str(marks.get("name", ""))
+        if "message" in marks or (function and name and name in function.doc):
             return True
         throws = any(self._runner.goals[goal].construct == "throw" for goal in probed.covered)
-        return throws or bool(case.fixtures("file", "double"))
+        return throws if not case.fixtures("file", "double") else not _MISUSE.fullmatch(name)
 
     def is_accessor(self, function: Function) -> bool:
         """It reads or sets one field, and does nothing else."""
@@ -187,7 +197,7 @@ class Worth:
             param = given.param
             if len(given.place) != 2 or given.place[0] != act_of(case) or param is None:
                 continue
-            if isinstance(record := given.value, Record) and _OPTIONS.fullmatch(param.name):
+            if isinstance(record := given.value, Record) and is_options(param.name):
                 for key in (key for key, _ in record.fields if key not in given.profile.required):
                     others = Record(tuple(field for field in record.fields if field[0] != key))
                     yield OPTION + key, with_value(case, given.place, others)
