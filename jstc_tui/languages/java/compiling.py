@@ -66,7 +66,7 @@ def _compiled(
     words += (str(path) for folder in generated for path in sorted(Path(folder).rglob("*.java")))
     arguments = jail.scratch / "arguments"
     arguments.write_bytes(os.fsencode("\n".join(json.dumps(word, ensure_ascii=False) for word in words)))
-    options = (f"-J{option}" for option in (*JVM_OPTIONS, "-Xss16m"))
+    options = (f"-J{option}" for option in (*JVM_OPTIONS, *host.tools.sharing, "-Xss16m"))
     done = host.sandbox.run([str(host.tools.program("javac")), *options, f"@{arguments}"], jail, _SECONDS, stop)
     if done.code != 0:
         said = done.stderr.replace(f"{staged}/", "").strip().splitlines()

@@ -73,4 +73,5 @@ class Host:
         # Or Mockito refuses a JDK newer than itself. Tests go without, as they will under the project's command.
         settings += ["-Dnet.bytebuddy.experimental=true"] * (not runs_tests)
         java = str(self.tools.program("java"))
-        return [java, *JVM_OPTIONS, *settings, *options, "-cp", classpath([self.tools.harness, *jars]), f"jstc.{main}"]
+        settings += [*JVM_OPTIONS, *self.tools.sharing]
+        return [java, *settings, *options, "-cp", classpath([self.tools.harness, *jars]), f"jstc.{main}"]

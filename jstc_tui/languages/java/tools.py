@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +46,7 @@ class Tools:
     jdk: Path
     harness: Path  # its compiled classes
     jars: dict[str, Path]  # by artifact
+    sharing: tuple[str, ...] = ()  # options with which a JVM finds javac's classes ready made
 
     def program(self, name: str) -> Path:
         return self.jdk / "bin" / name
@@ -74,7 +75,8 @@ def pins() -> list[Pin]:
 def java_tools(tools: Path, offline: bool = False, announce: Callable[[str], None] = lambda _: None) -> Tools:
     jdk, jars = find_jdk(), pinned_jars(tools, offline, announce)
     with _locked(tools) as folder:
-        return Tools(jdk, _compiled_harness(folder, jdk, list(jars.values())), jars)
+        paths = list(jars.values())
+        return Tools(jdk, _compiled_harness(folder, jdk, paths), jars, _sharing(folder, jdk, paths))
 
 
 def pinned_jars(
@@ -139,3 +141,15 @@ def _compiled_harness(folder: Path, jdk: Path, jars: list[Path]) -> Path:
             compile_harness(jdk, jars, staged := Path(scratch, "classes"))
             staged.rename(classes)
     return classes
+
+
+def _sharing(folder: Path, jdk: Path, jars: list[Path]) -> tuple[str, ...]:
+    """Archives the classes that one compilation loads, once for each JDK. Some JDKs cannot, and only start slower."""
+    identity = f"{jdk} {(jdk / 'release').stat().st_mtime_ns}"
+    archive = folder / f"javac-{hashlib.sha256(os.fsencode(identity)).hexdigest()[:12]}.jsa"
+    if not archive.is_file():
+        with tempfile.TemporaryDirectory(dir=folder) as scratch, suppress(JstcError, FileNotFoundError):
+            staged = Path(scratch, archive.name)
+            compile_harness(jdk, jars, Path(scratch), f"-J-XX:ArchiveClassesAtExit={staged}", f"--release={OLDEST_JDK}")
+            staged.rename(archive)
+    return (f"-XX:SharedArchiveFile={archive}", "-Xlog:disable") if archive.is_file() else ()
