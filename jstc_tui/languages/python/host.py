@@ -4,8 +4,9 @@ import importlib.util
 import json
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -56,8 +57,21 @@ class Host:
 
     def jail(self, *readable: Path, env: Mapping[str, str] | None = None) -> Jail:
         settings = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "TZ": "UTC", **(env or {})}
-        shown = (HARNESS, *self.spare_pytest.iterdir(), self.spare_pytest, *self.pytest.above, *readable)
+        settings["JSTC_BYTECODE"] = str(self._bytecode)
+        ours = (HARNESS, self._bytecode, *self.spare_pytest.iterdir(), self.spare_pytest)
+        shown = (*ours, *self.pytest.above, *readable)
         return Jail(self.project, Path(tempfile.mkdtemp(dir=self.scratch)), shown, settings)
+
+    @contextmanager
+    def keeping_bytecode(self, jail: Jail) -> Iterator[Jail]:
+        """Later commands get what this one compiles, unless it can see the files that are hidden from them."""
+        if jail.shows_ignored:
+            yield jail
+            return
+        file = jail.scratch / "bytecode"
+        yield replace(jail, env={**jail.env, "JSTC_NEW_BYTECODE": str(file)})
+        if not file.is_symlink() and file.is_file():
+            file.rename(self._bytecode / jail.scratch.name)
 
     def command(self, role: str, *arguments: object) -> list[str]:
         """Runs `main` of a module of the harness."""
@@ -115,6 +129,10 @@ class Host:
         if tuple(version) < _OLDEST:
             raise JstcError(f"{self.python} is Python {version[0]}.{version[1]}. Choose 3.9 or later with --python.")
         return Interpreter(tuple(version), tuple(Path(entry) for entry in path if os.path.isdir(entry)), has_pytest)
+
+    @cached_property
+    def _bytecode(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
 
     @cached_property
     def spare_pytest(self) -> Path:

@@ -101,9 +101,9 @@ class PytestSettings:
         others = self._values.keys() - _ONLY_SELECT - _ONLY_REPORT - {"addopts"}
         return bool(self.conftests(self.out) or others or not all(map(_IDLE_OPTION.fullmatch, self.words("addopts"))))
 
-    def collects(self, path: Path) -> bool:
+    def collects(self, path: Path | str) -> bool:
         """By its name and its place, when pytest is given no arguments."""
-        return self._is_named_as_tests(path) and any(map(path.is_relative_to, self._searched))
+        return self._is_named_as_tests(str(path)) and any(f"{path}/".startswith(f"{top}/") for top in self._searched)
 
     def marks_as_test(self, file: str) -> bool:
         """Whether `python_files` shows that it is no source. Some projects have pytest look into every file."""
@@ -113,8 +113,8 @@ class PytestSettings:
 
     def test_files(self) -> list[Path]:
         """All that it collects."""
-        files = (self._project / path for path in project_files(self._project) if path.endswith(".py"))
-        return list(filter(self.collects, files))
+        files = (f"{self._project}/{path}" for path in project_files(self._project) if path.endswith(".py"))
+        return list(map(Path, filter(self.collects, files)))
 
     @cached_property
     def own_tests(self) -> list[Path]:
@@ -127,7 +127,7 @@ class PytestSettings:
             return self._out
 
         def within(folder: Path) -> list[Path]:
-            return [path for path in self.own_tests if path.is_relative_to(folder)]
+            return [path for path in self.own_tests if str(path).startswith(f"{folder}/")]
 
         searched = [path for path in self._searched if not path.suffix] or [self._project]
         top = home = max(searched, key=lambda folder: ("unit" in folder.name, len(within(folder))))
@@ -162,9 +162,10 @@ class PytestSettings:
     def _file_patterns(self) -> list[str]:
         return self.words("python_files") or ["test_*.py", "*_test.py"]
 
-    def _is_named_as_tests(self, path: Path) -> bool:
-        is_support = path.name in ("conftest.py", "__init__.py")
-        return not is_support and any(map(path.match, self._file_patterns))
+    def _is_named_as_tests(self, path: str) -> bool:
+        name = os.path.basename(path)
+        matches = (fnmatch(path, f"*/{one}") if "/" in one else fnmatch(name, one) for one in self._file_patterns)
+        return name not in ("conftest.py", "__init__.py") and any(matches)
 
     @cached_property
     def _searched(self) -> list[Path]:

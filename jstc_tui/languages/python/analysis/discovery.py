@@ -74,7 +74,8 @@ class Discovery:
         manifest = host.manifest(self._names, needs := dict.fromkeys(files, (supplied, True)))
         jail = host.jail(manifest.parent, env={"JSTC_MANIFEST": str(manifest)})
         report = jail.scratch / "report"
-        finished = host.sandbox.run(host.command("reflect", report), jail, _SECONDS, self._stop)
+        with host.keeping_bytecode(jail) as jail:
+            finished = host.sandbox.run(host.command("reflect", report), jail, _SECONDS, self._stop)
         cause = finished.stderr.strip()[-300:] or finished.ended
         if not (report.exists() or host.pytest.apply):
             raise JstcError(f"Cannot run {host.python}: {cause}")

@@ -31,6 +31,7 @@ if __name__ == "__main__":
     package = sys.modules["_jstc"] = types.ModuleType("_jstc")
     package.__path__ = [folder]
     _pass_over_hidden_modules()
+    importlib.import_module("_jstc.bytecode").install()
     if "JSTC_MANIFEST" in os.environ:
         with open(os.environ["JSTC_MANIFEST"], encoding="utf-8") as manifest:
             sys.path += json.load(manifest)["extra"]
