@@ -1,7 +1,9 @@
 """Fixtures for the whole suite. `make test` installs the model, the embedder and the Node.js tools first."""
 
+import compileall
 import os
 import shutil
+import venv
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,11 @@ CHECKOUT = Home(Path(__file__).resolve().parent.parent)
 TEST_MODEL = "smollm2-360m"
 
 collect_ignore = ["cases", "node", "suite/format-1"]
+
+
+def pytest_configure():
+    """An installed jstc has bytecode. A checkout has none under PYTHONDONTWRITEBYTECODE, and tests start it often."""
+    compileall.compile_dir(CHECKOUT.root / "jstc_tui", quiet=1)
 
 
 @pytest.fixture(scope="session")
@@ -49,6 +56,14 @@ def embedder(home):
     assert "minilm" in opened.identity, "the embedder is not installed: run `make test`"
     yield opened
     opened.close()
+
+
+@pytest.fixture(scope="session")
+def bare_python(tmp_path_factory):
+    """Without the plugins of our own environment, which double the time that pytest takes to start."""
+    folder = tmp_path_factory.mktemp("venv")
+    venv.create(folder, symlinks=True)
+    return str(folder)
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from jstc_tui.engine.budget import Budget
 from jstc_tui.ui.signals import stopping_on_signals
 from tests.support import saved_files, write_project
 
@@ -47,10 +48,14 @@ def test_tests_that_the_runner_refutes_are_counted_by_reason(call, tmp_path):
     assert "no database" in summary["why"]["cause"]
 
 
-def test_a_runner_that_is_slower_than_the_budget_loses_no_test(call, tmp_path):
-    waits = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 22_000);"
-    project = write_project(tmp_path, {"index.js": SIGN + UNDER_A_RUNNER.format(waits)})
-    code, summary = ended(call, project, "--runner", "mocha", "--budget", 20)
+def test_a_runner_that_is_slower_than_the_budget_loses_no_test(call, tmp_path, monkeypatch):
+    def spend_it_all(budget, tests):
+        budget.started -= 2 * budget.seconds
+        return 0
+
+    monkeypatch.setattr(Budget, "for_confirming", spend_it_all)
+    project = write_project(tmp_path, {"index.js": SIGN})
+    code, summary = ended(call, project, "--runner", "mocha", "--budget", 60)
     assert code == 0 and summary["added"] == saved_files(project)["index.test.js"].count(" it(") > 1
 
 

@@ -107,6 +107,7 @@ def test_modules_share_one_classpath_and_missing_libraries_are_named(open_java, 
 def test_gradle_gives_the_classpath_of_each_module_and_leaves_the_tree_alone(home, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{home.tools / 'gradle/bin'}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("GRADLE_USER_HOME", str(tmp_path / "gradle"))
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", QUICK["JAVA_TOOL_OPTIONS"])
     assert shutil.which("gradle"), "Gradle is not installed: run tests/install-programs"
     files = {
         "settings.gradle": "include 'core', 'app'",

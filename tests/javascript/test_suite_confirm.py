@@ -24,6 +24,7 @@ from tests.javascript.suite_samples import (
     running,
 )  # fmt: skip
 from tests.saving import Saving
+from tests.support import saved_files
 
 RUNNERS = ["mocha", "node", "jest", "vitest"]
 PATIENCE = 120
@@ -53,12 +54,11 @@ def run_saved(host, suite, tests):
 @pytest.mark.parametrize("runner", RUNNERS)
 def test_every_kind_of_test_is_confirmed_and_passes_once_saved(suite_for, runner):
     host, suite = suite_for(runner)
-    assert suite.failures([*EVERY_KIND, port("wrong", "1", 2)]).keys() == {"wrong"}
-    assert not (host.project / "test").exists()
-
     tests = [*EVERY_KIND, first_id("one", True), first_id("one again"), first_ticket("one too", True)]
     suite.save(tests[:9])
-    assert suite.failures(tests) == {}
+    before = saved_files(host.project)
+    assert suite.failures([*tests, port("wrong", "1", 2)]).keys() == {"wrong"}
+    assert saved_files(host.project) == before
     suite.save(tests)
     finished = run_saved(host, suite, tests)
     assert finished.code == 0, finished.stdout + finished.stderr
@@ -120,7 +120,6 @@ def test_tests_that_depend_on_their_surroundings_fail(suite_for):
 @pytest.mark.parametrize(
     ("code", "why"),
     [
-        ("for (;;);", "does not finish"),
         ("process.exit(0)", "ends the test process"),
         ("new Promise((resolve) => setTimeout(resolve, 600, 1))", "too slow|does not finish"),
     ],
@@ -154,7 +153,7 @@ def test_tests_are_confirmed_even_when_time_is_up_and_a_stop_cancels(suite_for):
     _, suite = suite_for("mocha")
     verdict = suite.verdict([*GOOD, running("hangs", "for (;;);"), port("wrong", "1", 2)], 0)
     assert (verdict.failures.keys(), verdict.unconfirmed) == ({"hangs", "wrong"}, {})
-    assert suite.failures([]) == {}
+    assert "does not finish" in verdict.failures["hangs"] and suite.failures([]) == {}
     with pytest.raises(Cancelled):
         suite.verdict(GOOD, PATIENCE, lambda: True)
 

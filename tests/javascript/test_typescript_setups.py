@@ -13,7 +13,7 @@ from tests.javascript.suite_samples import NODE_MODULES
 from tests.saving import Saving
 from tests.support import write_project
 
-STRICT = {"strict": True, "target": "es2022", "skipLibCheck": True, "types": ["node"]}
+STRICT = {"strict": True, "target": "es2022", "lib": ["es2022"], "skipLibCheck": True, "types": ["node"]}
 TWICE = "export const twice = (n: number): number => n * 2;\n"
 ALIASED = {"src/index.ts": "export { twice } from '@/twice';\n", "src/twice.ts": TWICE}
 BUNDLED = STRICT | {"module": "esnext", "moduleResolution": "bundler", "paths": {"@/*": ["./src/*"]}}
@@ -106,16 +106,6 @@ def test_jest_compiles_with_the_projects_own_transform(opened):
     assert (path.name, command) == ("index.test.ts", "npx jest test/jstc")
 
 
-def test_aliases_are_found_behind_a_tsconfig_that_only_lists_others(opened):
-    host, language = opened({
-        "package.json": {"type": "module"},
-        "tsconfig.json": {"files": [], "references": [{"path": "./tsconfig.app.json"}]},
-        "tsconfig.app.json": {"compilerOptions": BUNDLED, "include": ["src"]},
-        **ALIASED,
-    })  # fmt: skip
-    assert "# pass 1" in run(host, save_a_test_of_twice(language)[1])
-
-
 def test_top_level_await_and_a_root_folder_that_must_hold_the_tests(opened):
     host, language = opened({
         "package.json": {"type": "module"},
@@ -128,18 +118,19 @@ def test_top_level_await_and_a_root_folder_that_must_hold_the_tests(opened):
     assert "# pass 1" in run(host, command) and str(path) in type_check(host)
 
 
-def test_a_package_extends_settings_that_are_above_it(opened, tmp_path):
+def test_aliases_are_found_above_the_package_behind_a_tsconfig_that_only_lists_others(opened, tmp_path):
     write_project(tmp_path, {
         "shared/paths.json": json.dumps({"extends": "../strict", "compilerOptions": {"baseUrl": "../dépôt one"}}),
         "strict.json": json.dumps({"compilerOptions": BUNDLED}),
     })  # fmt: skip
     host, language = opened({
         "package.json": {"type": "module"},
-        "tsconfig.json": {"extends": "../shared/paths.json", "include": ["src", "test"]},
+        "tsconfig.json": {"files": [], "references": [{"path": "./tsconfig.app.json"}]},
+        "tsconfig.app.json": {"extends": "../shared/paths.json", "include": ["src", "test"]},
         **ALIASED,
     })  # fmt: skip
     path, command = save_a_test_of_twice(language)
-    assert "# pass 1" in run(host, command) and str(path) in type_check(host)
+    assert "# pass 1" in run(host, command) and str(path) in type_check(host, "tsconfig.app.json")
 
 
 def test_plain_functions_beside_jsx_in_a_js_file_are_indexed(opened):

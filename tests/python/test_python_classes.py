@@ -77,10 +77,14 @@ def test_search_covers_it_with_tests_that_pass_pytest_and_ruff(lab):
     search, keeper, covered, by_id = Search(lab.index, lab.runner, 1), Keeper(lab.index, lab.runner), set(), {}
     for name in ("Shape.is_large", "JsonMixin.to_json", "columns", "traced", "depth", "main"):
         function = lab.functions[name]
-        for case in search.explore(function, 400, covered).found:
-            if not isinstance(test := keeper.keep(case, function.id, "search", frozenset(covered)), str):
-                by_id[test.id] = test  # several cases may shrink to one
-                covered |= lab.runner.observe(test.case).covered
+        goals = lab.runner.goals.within(function.file, function.line, function.end_line)
+        for _ in range(10):
+            for case in search.explore(function, 50, covered).found:
+                if not isinstance(test := keeper.keep(case, function.id, "search", frozenset(covered)), str):
+                    by_id[test.id] = test  # several cases may shrink to one
+                    covered |= lab.runner.observe(test.case).covered
+            if covered.issuperset(goal.id for goal in goals if goal.kind == "statement"):
+                break
     assert [goal.line for goal in lab.runner.goals.all if goal.kind == "statement" and goal.id not in covered] == []
     tests = list(by_id.values())
     assert lab.suite.failures(tests) == {}

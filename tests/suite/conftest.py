@@ -1,6 +1,5 @@
 """One small project in each language, with the same functions. A language joins with a row."""
 
-import sys
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 
@@ -88,9 +87,9 @@ class Team:
 
 
 @pytest.fixture(params=ROWS)
-def team(request, home, tmp_path):
+def team(request, home, bare_python, tmp_path):
     row = ROWS[request.param]
     project = write_files(tmp_path.resolve() / "till", row.files)
     with ExitStack() as stack:
-        ports = stack.enter_context(closing(wiring.open_ports(project, Settings(python=sys.executable), home, print)))
+        ports = stack.enter_context(closing(wiring.open_ports(project, Settings(python=bare_python), home, print)))
         yield Team(request.param, project, ports.language())

@@ -53,7 +53,7 @@ def test_a_failing_test_is_reported_and_a_deleted_one_stays_deleted(team):
     assert team.suite.save([other]).added == (other.id,)
 
 
-def test_tests_follow_a_source_that_moved_and_changed(team):
+def test_tests_follow_a_source_that_moved_and_changed_and_are_not_found_again(team):
     tests = [team.test("shipping", 10), team.test("shipping", 50), team.test("tip", 30), team.test("greeting", 1)]
     before = set(team.suite.save(tests).files)
     team.price.unlink()
@@ -63,19 +63,12 @@ def test_tests_follow_a_source_that_moved_and_changed(team):
     on_disk = team.pull().on_disk()
     assert [(one.source, one.tests) for one in on_disk.followed] == [(*team.row.moved, 3)]
     assert all(path.exists() for path in before)
+    assert [team.suite.is_declined(team.test("shipping", total), on_disk) for total in (10, 11)] == [True, False]
 
     (new,) = set(team.suite.save([]).files) - before
     assert "fees" in new.name.lower() and sum(path.exists() for path in before) == 1
     on_disk = team.pull().on_disk()
     assert (on_disk.passed, [test.id for test in on_disk.failing], on_disk.followed) == (3, [tests[2].id], ())
-
-
-def test_a_test_that_followed_its_source_is_not_found_a_second_time(team):
-    team.suite.save([team.test("shipping", 10)])
-    team.price.unlink()
-    write_files(team.project, team.row.moved)
-    on_disk = team.pull().on_disk()
-    assert [team.suite.is_declined(team.test("shipping", total), on_disk) for total in (10, 11)] == [True, False]
 
 
 def test_only_unedited_tests_go_with_their_source(team):
