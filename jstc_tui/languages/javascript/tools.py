@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -50,6 +51,7 @@ def node_tools(tools: Path, offline: bool = False, announce: Callable[[str], Non
     """The folder whose node_modules matches the harness's lock file, installed first if need be."""
     folder = tools.resolve() / "node"
     if _is_current(folder):
+        _precompile(folder)
         return folder
     if offline:
         raise JstcError("The Node.js tools are not installed, and --offline forbids downloads. Run `jstc setup` once.")
@@ -60,7 +62,18 @@ def node_tools(tools: Path, offline: bool = False, announce: Callable[[str], Non
                 _install(folder, announce)
     except OSError as error:
         raise JstcError(f"Cannot install the Node.js tools in {folder}: {error}") from error
+    _precompile(folder)
     return folder
+
+
+def _precompile(folder: Path) -> None:
+    """For harness/precompiled.cjs. Where this fails, the tools only start slower."""
+    if (folder / "precompiled").is_dir():
+        return
+    with suppress(OSError, subprocess.CalledProcessError), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        command = [find_node(), _HARNESS / "precompiled.cjs", staged := Path(scratch, "new")]
+        subprocess.run(command, cwd=folder, env={"JSTC_TOOLS": str(folder)}, capture_output=True, check=True)
+        staged.rename(folder / "precompiled")
 
 
 def _is_current(folder: Path) -> bool:

@@ -1,10 +1,9 @@
 'use strict';
 // jstc's own TypeScript compiler, for scripts whose answer holds until one of the files that it looked at changes.
 const { readFileSync, writeFileSync } = require('node:fs');
-const { createRequire } = require('node:module');
 const path = require('node:path');
+const ts = require('./precompiled.cjs').typescript();
 
-const ts = createRequire(path.join(process.env.JSTC_TOOLS, 'package.json'))('typescript');
 const request = JSON.parse(readFileSync(process.argv[2], 'utf8'));
 Error.stackTraceLimit = 0; // The end of the output is what is reported of a crash, and should name the cause.
 

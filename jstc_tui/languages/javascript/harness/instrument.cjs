@@ -3,14 +3,9 @@
 //   node instrument.cjs JOBS.json   replaces each {source, module} in it with {code, goals} or {error}
 // Goal numbers are local to a file and appear as __jidN, so that the result can be cached by content alone.
 const fs = require('node:fs');
-const { createRequire } = require('node:module');
-const path = require('node:path');
 const { collectRewrites } = require('./rewrites.cjs');
 const { hiddenMembers, syntaxOf } = require('./types.cjs');
-
-const tools = createRequire(path.join(process.env.JSTC_TOOLS, 'package.json'));
-const babel = tools('@babel/core');
-const { programVisitor } = tools('istanbul-lib-instrument');
+const { babel, istanbul: { programVisitor } } = require('./precompiled.cjs').instrumenters();
 
 const CONSTRUCTS = { if: 'if', 'cond-expr': 'ternary', switch: 'switch', 'binary-expr': 'logical' };
 const brief = (text) => text.replace(/\s+/g, ' ').slice(0, 100).toWellFormed();
