@@ -111,6 +111,14 @@ def test_a_script_that_names_its_files_gets_advice_and_out_wins(project_of):
     assert files.keys() == {"mine/a.test.js", "mine/support.cjs"}
 
 
+def test_a_runner_that_is_not_installed_is_named_and_its_script_left_alone(project_of):
+    project = project_of({"scripts": {"test": "vitest run"}}, {"a.js": COMMONJS})
+    (project.root.parent / "node_modules").unlink()
+    project.save(doubles("a.js"))
+    (advice,) = project.plan.advice
+    assert project.plan.command.startswith("node --test") and "Vitest is not installed" in advice
+
+
 @pytest.mark.parametrize("exits", [False, True])
 def test_a_module_that_stays_open_needs_a_forced_exit(project_of, exits):
     project = project_of({"scripts": {"test": "mocha"}, "mocha": {"exit": exits}}, {"a.js": COMMONJS})

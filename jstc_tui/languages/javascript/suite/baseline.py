@@ -51,7 +51,7 @@ class OwnTests:
         if not runner:
             return Baseline()
         if runner in ("jest", "vitest") and not installed(host.project, runner):
-            return Baseline(problem=f"The project's tests need {runner}, which is not installed. Run `npm install`.")
+            return Baseline(problem=f"they need {runner}, which is not installed. Run `npm install`.")
         jail = host.jail(self._manifest.parent, *self._files)
         scratch = jail.scratch.resolve()
         report = scratch / "report.json"
@@ -69,10 +69,10 @@ class OwnTests:
         passed, failed = _counts(report, finished.stdout)
         problem = ""
         if finished.ended != "exited":
-            problem = f"The project's own tests were stopped at the {finished.ended} limit."
+            problem = f"they were stopped at the {finished.ended} limit."
         elif not passed and not failed:
             cause = last_words(finished.stderr, finished.stdout)
-            problem = f"The project's own tests did not run under {runner}: {cause}"
+            problem = f"none ran under {runner}: {cause}"
         return Baseline(passed, failed, frozenset(runners.counted(scratch)), problem)
 
 

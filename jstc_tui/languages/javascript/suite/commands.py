@@ -41,12 +41,15 @@ class Commands:
         if not script:
             wanted = json.dumps(line)
             return [*setup, f'The project has no `npm test`. Add to "scripts" in package.json: "test": {wanted}']
+        if (own := runner_in(script)) in ("jest", "vitest") and not installed(project, own):
+            remedy = f"For tests under {own.title()}, delete these, run `npm install`, and run jstc again with --fresh."
+            return [*setup, f"{own.title()} is not installed, so `npm test` cannot run the new tests. {remedy}"]
         if self.answer.problem and "No test files found" not in self.answer.problem:
             why = last_words(self.answer.problem)
             return [*setup, f"Check that `npm test` runs the new tests. Asked for its files, {runner} said: {why}"]
         if runner_in(script) != runner or not self.are_found:
-            own = Package(project).table("scripts")["test"]
-            change = f'Change its line in package.json to: "test": {json.dumps(f"{own} && {line}")}'
+            written = Package(project).table("scripts")["test"]
+            change = f'Change its line in package.json to: "test": {json.dumps(f"{written} && {line}")}'
             return [*setup, f"`npm test` would miss the new tests. {change}"]
         flags = self._missing_flags()
         return setup + [f"The new tests need --{flag}. Add it to `npm test`, as in: {line}" for flag in flags]
