@@ -9,6 +9,8 @@ from jstc_tui.domain.case import Check, Lit, Raw, Ref
 from jstc_tui.domain.language import never
 from jstc_tui.domain.tests import Test
 from jstc_tui.languages.javascript import JavaScript
+from jstc_tui.languages.javascript.hosting import Hosting
+from jstc_tui.languages.javascript.launching import Launcher, Plan
 from tests.javascript.suite_samples import NODE_MODULES
 from tests.saving import Saving
 from tests.support import write_project
@@ -194,3 +196,12 @@ def test_only_the_mutants_that_a_passing_test_notices_are_killed(shop, language)
     weak, strong = (shop.goals_at(f"function {name}", "mutant", file="src/shop.js") for name in ("isAdult", "twice"))
     (emptied,) = (id for id in weak if shop.runner.goals[id].arm == "{}")
     assert suite.kills({}, sorted(weak | strong), never) == {id: id in {*strong, emptied} for id in weak | strong}
+
+
+@pytest.mark.parametrize("compiler", ["tsx", "absent"])
+def test_mocha_hosts_search_only_with_settings_that_confirming_uses(host_for, tmp_path, compiler):
+    manifest = {"scripts": {"test": f"mocha -r {compiler}/register"}, "devDependencies": {compiler: "1"}}
+    host = host_for(write_project(tmp_path, {"package.json": json.dumps(manifest)}))
+    (tmp_path / "node_modules").symlink_to(host.tools / "node_modules")
+    command, _ = Launcher(host, "mocha").launch(host.jail(), Plan())
+    assert bool(Hosting.of(host, [], False, never)) == (f"{compiler}/register" in command) == (compiler == "tsx")

@@ -12,6 +12,7 @@ import pytest
 from jstc_tui.languages.project_files import project_files
 from jstc_tui.sandbox import Sandbox
 from jstc_tui.sandbox.checkout import Checkout
+from jstc_tui.sandbox.checkout.showing import may_show
 from tests.support import write_files
 
 KEY = "module.exports = 'made-up-key-4417'"
@@ -147,3 +148,11 @@ def test_asking_git_runs_nothing_of_the_projects(jail, tmp_path):
     git(jail.project, "config", "core.fsmonitor", f"touch {tmp_path}/ran")
     assert Checkout(jail.project).ignored_files == ["a.key"]
     assert not os.path.exists(tmp_path / "ran")
+
+
+def test_settings_above_a_project_may_be_shown_unless_ignored_or_linked(tmp_path):
+    files = dict.fromkeys(["open.ini", "local.ini", "shared/a.ini", "mine/a.ini", "app/own.ini", "app/local.ini"], "")
+    top = repository(tmp_path / "repo", {".gitignore": "local.ini\nmine", **files})
+    (top / "link.ini").symlink_to("open.ini")
+    shown = [name for name in (*files, "link.ini", "absent.ini") if may_show(top / name, top / "app")]
+    assert shown == ["open.ini", "shared/a.ini", "app/own.ini"]

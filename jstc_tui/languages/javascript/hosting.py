@@ -19,7 +19,6 @@ from jstc_tui.languages.javascript.own_runner import (
     installed,
     last_words,
     own_runner,
-    own_variables,
     package_folder,
     settings_of,
     test_script,
@@ -27,8 +26,6 @@ from jstc_tui.languages.javascript.own_runner import (
 from jstc_tui.sandbox import Jail, Worker, WorkerLost
 
 _START_SECONDS = 120
-_LOADING = "require|file|import|loader|node-option"
-_MOCHA_LOADS = re.compile(rf"""(?<![\w./-])({_LOADING})["']?\s*:|\s(-[rn]|--({_LOADING}|config))\b""")
 
 
 class NotHosted(Exception):
@@ -58,11 +55,10 @@ class Hosting:
         runner = host.runner or own_runner(package)
         if runner not in ("jest", "vitest", "mocha") or not installed(package, runner):
             return None
-        script = test_script(package)
-        is_set_up = _MOCHA_LOADS.search(f"{script} {settings_of(package, runner)}") or own_variables(script, runner)
-        if runner == "mocha" and not is_set_up:
+        launcher = Launcher(replace(host, project=package), runner, compiles)
+        if runner == "mocha" and not launcher.mocha.set_up:
             return None
-        return cls(host.project.resolve(), Launcher(replace(host, project=package), runner, compiles), sources, stop)
+        return cls(host.project.resolve(), launcher, sources, stop)
 
     def project_of(self, source: str) -> int:
         """The number of the runner's project that would run its tests."""

@@ -5,13 +5,13 @@ import re
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from jstc_tui.languages.javascript.host import HARNESS, Host
 from jstc_tui.languages.javascript.own_runner import (
-    can_use_mochas_settings,
+    MochaSettings,
     installed,
-    loads_typescript,
     own_node_options,
     own_variables,
     own_words,
@@ -73,11 +73,15 @@ class Launcher:
     runner: str
     compiles: bool = False  # the project has TypeScript or JSX
 
+    @cached_property
+    def mocha(self) -> MochaSettings:
+        return MochaSettings.of(self.host.project)
+
     def launch(self, jail: Jail, plan: Plan, preloads: Sequence[str] = ()) -> tuple[list[str], Jail]:
         """The command, and the jail with its variables. `preloads` are scripts of the harness."""
         folder, script = jail.scratch.resolve() / "plan", test_script(self.host.project)
         folder.mkdir()
-        is_bare = self.runner == "mocha" and not plan.own and not can_use_mochas_settings(self.host.project)
+        is_bare = self.runner == "mocha" and not plan.own and not self.mocha.apply
         script = "mocha --no-config --no-package" if is_bare else script
         if modules := installed(self.host.project, self.runner):
             (folder / "node_modules").symlink_to(modules.parent)
@@ -106,8 +110,7 @@ class Launcher:
     def _needs_tsx(self) -> bool:
         """Jest and Vitest bring compilers of their own."""
         if self.runner == "mocha":
-            project = self.host.project
-            return self.compiles and not (can_use_mochas_settings(project) and loads_typescript(project))
+            return self.compiles and not self.mocha.loads_typescript
         return self.compiles and self.runner == "node"
 
     def _command(self, script: str, plan: Plan, scratch: Path) -> list[str]:

@@ -5,16 +5,20 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from jstc_tui.domain.text import safe
 from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.manifest import Manifest
 from jstc_tui.languages.project_files import text_of
-from jstc_tui.sandbox.checkout import Checkout
+from jstc_tui.sandbox.checkout.showing import may_show
 
 RUNNERS = ("mocha", "jest", "vitest", "node")
 _CONFIGS = {"mocha": (".mocharc*",), "jest": ("jest.config.*",), "vitest": ("vitest.config.*", "vite.config.*")}
+_LOADING = "require|file|import|loader|node-option"
+_MOCHA_LOADS = re.compile(rf"""(?<![\w./-])({_LOADING})["']?\s*:|\s(-[rn]|--({_LOADING}|config))\b""")
+_TYPESCRIPT_LOADER = re.compile(r"\b(tsx|ts-node|ts-mocha|[\w-]+[/-]register)\b(?![,}])")
 
 
 def installed(project: Path, package: str) -> Path | None:
@@ -56,7 +60,7 @@ def own_runner(project: Path) -> str | None:
 def config_file(project: Path, runner: str) -> Path | None:
     """Not one that Git ignores, which the runner cannot see in the sandbox."""
     files = (file for pattern in _CONFIGS.get(runner, ()) for file in sorted(project.glob(pattern)))
-    return next((file for file in files if not Checkout(project).hides(file)), None)
+    return next((file for file in files if may_show(file.resolve(), project)), None)
 
 
 def program(host: Host, runner: str, in_one_process: bool = True) -> list[str]:
@@ -108,12 +112,6 @@ def own_words(script: str, runner: str) -> list[str]:
         return []
 
 
-def loads_typescript(project: Path) -> bool:
-    """Whether the project's script or its Mocha settings name a loader."""
-    settings = test_script(project) + settings_of(project, "mocha")
-    return re.search(r"\b(tsx|ts-node|ts-mocha|[\w-]+[/-]register)\b(?![,}])", settings) is not None
-
-
 def settings_of(project: Path, runner: str) -> str:
     """The runner's configuration as text, without comments. It may be code, so it is searched and never run."""
     file = config_file(project, runner)
@@ -129,12 +127,26 @@ def last_words(*outputs: str) -> str:
     return (errors or lines or ["the test runner ended without a word"])[0][:300]
 
 
-def can_use_mochas_settings(project: Path) -> bool:
-    """They are written for its own Mocha and development packages, which a checkout may lack."""
-    script = test_script(project)
-    words = (*own_words(script, "mocha"), *own_node_options(script, "mocha"), *own_variables(script, "mocha").values())
-    said = " ".join((*words, settings_of(project, "mocha")))
-    missing = (name for name in Manifest(project).table("devDependencies") if not installed(project, name))
-    if any(re.search(rf"(?<![\w./@-]){re.escape(name)}(?![\w.-])", said) for name in missing if name != "mocha"):
-        return False
-    return bool(installed(project, "mocha") or re.search(r"\b(tdd|qunit)\b", said))  # tests follow the interface
+@dataclass(frozen=True)
+class MochaSettings:
+    """What the project's script and rc file mean for a run of jstc's, in search and in confirming alike."""
+
+    apply: bool = False
+    set_up: bool = False  # they load something or set a variable, so code may run otherwise than by itself
+    loads_typescript: bool = False
+
+    @classmethod
+    def of(cls, project: Path) -> "MochaSettings":
+        """They are written for its own Mocha and development packages, which a checkout may lack."""
+        script, settings = test_script(project), settings_of(project, "mocha")
+        variables = own_variables(script, "mocha")
+        said = " ".join(
+            (*own_words(script, "mocha"), *own_node_options(script, "mocha"), *variables.values(), settings)
+        )
+        missing = (name for name in Manifest(project).table("devDependencies") if not installed(project, name))
+        if any(re.search(rf"(?<![\w./@-]){re.escape(name)}(?![\w.-])", said) for name in missing if name != "mocha"):
+            return cls()
+        if not (installed(project, "mocha") or re.search(r"\b(tdd|qunit)\b", said)):  # tests follow the interface
+            return cls()
+        whole = f"{script} {settings}"
+        return cls(True, bool(variables or _MOCHA_LOADS.search(whole)), bool(_TYPESCRIPT_LOADER.search(whole)))

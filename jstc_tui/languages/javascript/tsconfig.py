@@ -11,7 +11,7 @@ from typing import Any
 from jstc_tui.domain.errors import Stop
 from jstc_tui.languages.javascript.caching import ask_compiler
 from jstc_tui.languages.javascript.host import Host
-from jstc_tui.sandbox.checkout.walking import walk
+from jstc_tui.sandbox.checkout.showing import may_show
 
 CONFIG_NAMES = ("tsconfig.json", "jsconfig.json")
 
@@ -45,7 +45,7 @@ def read_configs(host: Host, files: Sequence[Path], stop: Stop) -> list[TsConfig
         request = {"files": files, "shown": sorted(host.settings)}
         configs = ask_compiler(host, "tsconfig.cjs", request, list[TsConfig], "read tsconfig.json", stop)
         wanted = {Path(file) for config in configs for file in config.unseen if os.path.isfile(file)}
-        refusals = {file: _refusal(file.resolve(), host.project.resolve()) for file in wanted - host.settings}
+        refusals = {file: _refusal(file.resolve(), host.project) for file in wanted - host.settings}
         if all(refusals.values()):
             return [_explained(config, refusals) for config in configs]
         host.settings.update(file for file, refusal in refusals.items() if not refusal)
@@ -53,8 +53,7 @@ def read_configs(host: Host, files: Sequence[Path], stop: Stop) -> list[TsConfig
 
 def _refusal(file: Path, project: Path) -> str:
     """Why the sandbox may not show it. A project chooses what it extends, which must not open up just any file."""
-    entries = walk(Path(os.path.commonpath([project, file])), enters=file.is_relative_to)
-    if not any(Path(entry) == file and not ignored for entry, ignored in entries):
+    if not may_show(file, project):
         return "Git ignores it"
     with suppress(OSError):
         has_settings = file.name.startswith("tsconfig") or re.search(rb'"(compilerOptions|extends)"', file.read_bytes())

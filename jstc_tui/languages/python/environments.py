@@ -16,7 +16,7 @@ from platformdirs import user_cache_path, user_config_path
 
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.languages.project_files import text_of
-from jstc_tui.languages.python.pytest_settings import folders_up
+from jstc_tui.sandbox.checkout.showing import folders_up
 
 
 def find_python(project: Path, choice: str | None = None) -> Path:

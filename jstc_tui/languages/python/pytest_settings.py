@@ -6,14 +6,14 @@ import os
 import re
 import shlex
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from fnmatch import fnmatch
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.languages.project_files import project_files, text_of
-from jstc_tui.sandbox.checkout import Checkout
+from jstc_tui.sandbox.checkout.showing import folders_up, may_show
 
 # In pytest's order, each with its section.
 _FILES = {
@@ -37,34 +37,9 @@ _FOR_TESTS = re.compile(r"(^|[/_])(tests?|testing|specs?|checks?)($|[/_])")
 FOLDER = "jstc"
 
 
-def folders_up(project: Path) -> Iterator[Path]:
-    """The project's, then those above it as far as its repository reaches. Never the home folder."""
-    yield project
-    for below, folder in zip((project, *project.parents), project.parents, strict=False):
-        if (below / ".git").exists() or Path.home().is_relative_to(folder):
-            return
-        yield folder
-
-
-class Shown:
-    """Which files of settings, in a project or above it, confined code may see."""
-
-    def __init__(self, project: Path) -> None:
-        self._project, self._checkout = project, cache(Checkout)
-
-    def __call__(self, path: Path) -> bool:
-        """Not one that Git ignores, nor a link, which could bring any file into view."""
-        if not path.is_file() or path.is_symlink():
-            return False
-        if path.is_relative_to(self._project):
-            return not self._checkout(self._project).hides(path)
-        top = next((folder for folder in path.parents if (folder / ".git").exists()), path.parent)
-        return not self._checkout(top).hides(path)
-
-
 class PytestSettings:
     def __init__(self, project: Path, out: Path | None = None) -> None:
-        self._project, self._out, self._is_shown = project, out, Shown(project)
+        self._project, self._out, self._is_shown = project, out, cache(partial(may_show, project=project))
         files = (folder / name for folder in folders_up(project) for name in _FILES)
         found = ((file, values) for file in filter(self._is_shown, files) if (values := _read(file)) is not None)
         first = next(found, None)

@@ -34,7 +34,7 @@ def install() -> None:
 
     def source_to_code(loader: Any, data: Any, path: Any, *rest: Any, **options: Any) -> CodeType:
         if options or not isinstance(data, bytes):
-            return compile_source(loader, data, path, *rest, **options)  # type: ignore[no-any-return]
+            return compile_source(loader, data, path, *rest, **options)
         key = source_hash(os.fsencode(path) + b"\0" + data)
         if key not in known:
             known[key] = marshal.dumps(compile_source(loader, data, path, *rest))

@@ -14,8 +14,8 @@ from jstc_tui.domain.language import never
 from jstc_tui.domain.suite import Files
 from jstc_tui.languages.project_files import text_of
 from jstc_tui.languages.python.host import Host
-from jstc_tui.languages.python.pytest_settings import Shown, folders_up
 from jstc_tui.languages.splicing import encoded
+from jstc_tui.sandbox.checkout.showing import folders_up, may_show
 
 _SECONDS = 300
 _OF_RUFF = ("ruff.toml", ".ruff.toml")
@@ -53,7 +53,7 @@ class Tools:
     @cached_property
     def _settings(self) -> list[Path]:
         files = (folder / name for folder in folders_up(self._host.project) for name in (*_OF_RUFF, "pyproject.toml"))
-        return list(filter(Shown(self._host.project), files))
+        return [file for file in files if may_show(file, self._host.project)]
 
     @cached_property
     def _named(self) -> str:
