@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from jstc_tui.cases.editing import name_of
 from jstc_tui.domain.case import Case, Check, Fixture, Ref, Value, fixture_of
-from jstc_tui.oracle.effects import is_result, is_rich
+from jstc_tui.oracle.effects import is_result, is_rich, is_whole_result
 
 RESULT_CHECKS = 3
 EFFECT_CHECKS = 2
@@ -34,7 +34,9 @@ def _positions(case: Case, own: int, effects: Sequence[Check], killers: Sequence
     if not own:
         telling = [position for position, check in enumerate(checks) if check in effects]
         rich = [position for position in telling if is_rich([checks[position]], case)]
-        result = [at for at in telling if is_result(checks[at], case) and (at in rich or _is_whole(checks[at]))]
+        result = [
+            at for at in telling if is_result(checks[at], case) and (at in rich or is_whole_result(checks[at], case))
+        ]
         others = [at for at in rich or telling if not is_result(checks[at], case)]
         others = [at for at in others if not _is_background(checks[at], case)] or ([] if result else others)
         if others and case.calls[-1].new:
@@ -59,7 +61,3 @@ def _is_background(check: Check, case: Case) -> bool:
     """Events and the list of files are asserted where nothing says more."""
     watchers = {name_of(one) for one in case.statements if fixture_of(one, "watch_events")}
     return check.subject == Fixture("list_files") or getattr(check.subject, "name", None) in watchers
-
-
-def _is_whole(check: Check) -> bool:
-    return isinstance(check.subject, Ref) and not check.subject.path

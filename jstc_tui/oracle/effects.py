@@ -48,6 +48,10 @@ def is_result(check: Check, case: Case) -> bool:
     return isinstance(check.subject, Ref) and check.subject.name == name_of(case.statements[act_of(case)])
 
 
+def is_whole_result(check: Check, case: Case) -> bool:
+    return isinstance(check.subject, Ref) and not check.subject.path and is_result(check, case)
+
+
 def caused(runner: Runner, case: Case) -> tuple[Check, ...]:
     """Those of its checks that did not hold before the act. An error on the way has to be expected all the same."""
     before = Case(case.statements[: act_of(case)])
@@ -72,7 +76,7 @@ def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
 
 def _of_construction(checks: tuple[Check, ...], case: Case, constructor: Function) -> tuple[Check, ...]:
     """What it did or worked out. That it stores its arguments only shows that its guards let them pass."""
-    given = set(case.calls[-1].args) if case.calls else set()
+    given = case.calls[-1].args if case.calls else ()
     defaults = (value for param in constructor.params for clue in param.clues for value in clue.constants)
     stored = {*Case(case.statements).values(), *map(Lit, (*constructor.constants, *defaults, True))}
     texts = " ".join(map(_text, given))
@@ -85,6 +89,8 @@ def _of_construction(checks: tuple[Check, ...], case: Case, constructor: Functio
 def _comes_from(value: Value, given: str) -> bool:
     """A number may be worked out, but a text that is no part of the input is some parent's default."""
     parts = [part.value for part in walk(value) if isinstance(part, Lit) and not _is_dull(part)]
+    if isinstance(value, ListOf) and " ".join(map(str, parts)) == given:
+        return False
     return bool(given.strip()) and any(not isinstance(part, str) or part.lower() in given.lower() for part in parts)
 
 
@@ -133,8 +139,9 @@ def _answers_with_nothing(act: Statement, function: Function | None, case: Case)
 def is_rich(checks: Sequence[Check], case: Case) -> bool:
     """Whether they show work done: more than an empty result, a refusal, or an argument given back."""
     act = case.statements[act_of(case)]
-    args = act.args if isinstance(act, Call) else ()
-    worked = (one for one in checks if not (one.expects_error or (one.expected in args and is_result(one, case))))
+    args, is_new = (act.args, act.new) if isinstance(act, Call) else ((), False)
+    echoes = [one for one in checks if one.expected in args and (is_new or is_whole_result(one, case))]
+    worked = (one for one in checks if not (one.expects_error or one in echoes))
     return any(not (isinstance(one.expected, Ref) or _is_dull(one.expected)) for one in worked)
 
 
