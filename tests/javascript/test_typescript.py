@@ -1,12 +1,14 @@
 """TypeScript and JSX, from the index to saved tests, with real Node and the real compiler."""
 
+import re
 import shlex
 from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
-from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Func, Let, Lit, Raw, Record, Ref
+from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Func, Let, Lit, Record, Ref
+from jstc_tui.domain.language import never
 from jstc_tui.domain.tests import Test
 from jstc_tui.languages.javascript import JavaScript
 from jstc_tui.languages.javascript.analysis.files import Layout
@@ -66,6 +68,15 @@ export const visit = (each: (name: string) => void): void => each('a');
 export namespace Units {
   export const grams = (kilos: number): number => kilos * 1000;
 }
+""",
+    "src/post.d.ts": """export enum Speed { Slow = 'slow', Fast = 'fast' }
+export interface Route { via: 'air' | 'sea' }
+export interface Depot { id: number; open(): void }
+interface Van { plate: string; start(): void }
+export {};
+export declare function ship(route: Route, speed?: Speed): unknown;
+export declare function store(depot: Depot, van?: Van): void;
+export declare function pick(via: Route['via']): number;
 """,
     "src/badge.tsx": """export const initial = (name: string): string => name[0]!.toUpperCase();
 export const Badge = ({ name }: { name: string }) => <b title="who">{initial(name)}</b>;
@@ -185,29 +196,57 @@ def test_saved_tests_run_and_pass_the_compiler_after_repairs(host, language, ind
         (Let("v0", Fixture("spy", (Func(),))), Call("v1", export("visit"), (Ref("v0"),))),
         (Check(Ref("v0", ("calls",)), "length", Lit(1)),),
     )
-    hopeless = case_of("fee", Lit(1), Raw("(1 === 2 ? 1 : 2)"), returns=Lit(2))
     tests = [
         as_test("typed", "fee", case_of("fee", Lit(2), Lit(3), returns=Lit(6))),
         as_test("mistyped", "fee", case_of("fee", Lit(2), Lit("3"), returns=Lit(6))),
-        as_test("hopeless", "fee", hopeless),
         as_test("spied", "visit", spied),
         as_test("first", "nextTicket", case_of("nextTicket", returns=Lit(1)), stateful=True),
         as_test("first again", "nextTicket", case_of("nextTicket", returns=Lit(1)), stateful=True),
     ]
     suite = Saving.of(JavaScript(host, host.project / "test/jstc"), index, host.project)
-    stateless = suite.changes(tests[:2])[0].after
-    assert "fee(2, 3), 6" in stateless and "fee(2, '3' as any), 6" in stateless
-
     verdict = suite.verdict(tests)
-    assert list(verdict.failures) == ["hopeless"] and "does not type-check" in verdict.failures["hopeless"]
-    kept = [test for test in tests if test.id != "hopeless"]
-    suite.save(kept[:3])
+    assert list(verdict.failures) == ["mistyped"] and "does not type-check" in verdict.failures["mistyped"]
+    kept = [test for test in tests if test.id != "mistyped"]
+    suite.save(kept[:2])
     command = suite.save(kept).command
     assert command == "node --import tsx --test test/jstc/*.test.ts"
     ran = host.sandbox.run(["sh", "-c", command.replace("node", shlex.quote(str(host.node)), 1)], host.jail(), 120)
-    assert ran.code == 0 and "# pass 5" in ran.stdout
+    assert ran.code == 0 and "# pass 4" in ran.stdout
     checked = host.sandbox.run([host.node, "node_modules/typescript/bin/tsc", "--noEmit"], host.jail(), 120)
     assert (checked.code, checked.stdout) == (0, "")
+    assert not any("any" in path.read_text() for path in host.project.glob("test/jstc/*.test.ts"))
+
+
+REPAIRS = {
+    "assert.throws(() => ship(42))": "assert.throws(() => ship(42 as never))",
+    "assert.throws(() => ship({ via: 'road' }))": "assert.throws(() => ship({ via: 'road' } as never))",
+    "ship({ via: 'road' })": None,
+    "ship({})": None,
+    "ship({ via: 'air' }, 'warp')": None,
+    "ship({ via: 'air' }, 'fast')": "ship({ via: 'air' }, 'fast' as Speed)",
+    "const route = { via: 'air' }; ship(route)": "const route: Route = { via: 'air' }; ship(route)",
+    "store({ id: 7 })": "store({ id: 7 } as Depot)",
+    "store({ id: '7' })": None,
+    "store({ id: 7, open() {} }, {})": "store({ id: 7, open() {} }, {} as Parameters<typeof store>[1])",
+    "assert.ok(ship({ via: 'sea' }).legs[0])": "assert.ok((ship({ via: 'sea' }) as { legs: unknown[] }).legs[0])",
+}
+
+
+def test_only_what_a_typed_project_would_write_is_repaired(host, language, index):
+    ((suite, _),) = language.suites(index)
+    path = host.project / "test/post.test.ts"
+    imports = "import assert from 'node:assert';\nimport { pick, ship, store } from '../src/post';\n"
+    table = "declare const it: any, each: <T>(rows: readonly T[]) => (test: (row: T) => void) => void;\n"
+    table += "each([{ via: 'air' }])(({ via }) => pick(via));\n"
+    tests = "".join(f"it('{at}', () => {{ {code}; }});\n" for at, code in enumerate(REPAIRS))
+    repaired = suite.polished({path: imports + table + tests}, never)[path]
+    assert re.findall(r"(?m)^it.*?=> \{ (.*); \}\);", repaired) == [new or old for old, new in REPAIRS.items()]
+    assert "each([{ via: 'air' }] as const)" in repaired
+    assert {*re.search(r"import type \{ (.*) \} from '../src/post';", repaired)[1].split(", ")} == {
+        "Depot",
+        "Route",
+        "Speed",
+    }
 
 
 def test_an_unbuilt_module_package_is_confirmed_under_mocha(host_for, case_project):

@@ -72,10 +72,13 @@ function nodeAt(node, { start, length }) {
   return inner ? nodeAt(inner, { start, length }) : node;
 }
 
+/** Its own, and those of the errors that explain it. */
+const codesOf = ({ code, messageText, next = [messageText] }) => (code ? [code, ...next.flatMap(codesOf)] : []);
+
 function errorsIn(file) {
   const all = [...service.getSyntacticDiagnostics(file), ...service.getSemanticDiagnostics(file)];
   return all
-    .map((error) => ({ code: error.code, node: nodeAt(error.file, error), message: ts.flattenDiagnosticMessageText(error.messageText, ' ') }))
+    .map((error) => ({ codes: codesOf(error), node: nodeAt(error.file, error), message: ts.flattenDiagnosticMessageText(error.messageText, ' ') }))
     .filter(({ message }) => !RUNNER_GLOBAL.test(message));
 }
 
@@ -83,7 +86,7 @@ function errorsIn(file) {
 function repaired(file, errors) {
   const program = service.getProgram();
   const repair = repairer(ts, program.getSourceFile(file), program.getTypeChecker());
-  const repairs = errors.map(({ code, node }) => (node.parent ? repair(code, node) : []));
+  const repairs = errors.map(({ codes, node }) => (node.parent ? repair(codes, node) : []));
   const edits = [...new Map(repairs.map((one) => [String(one), one])).values()].flat().sort((a, b) => b[0] - a[0]);
   return edits.reduce((text, [start, end, added]) => text.slice(0, start) + added + text.slice(end), texts.get(file));
 }

@@ -163,7 +163,8 @@ def _members(load: Load, names: Iterable[str]) -> list[str]:
 
 def _can_share_braces(one: Load, other: Load) -> bool:
     alike = one.pattern is not None and other.pattern is not None and one.pattern.type == other.pattern.type
-    return alike and string(one.specifier) == string(other.specifier)
+    only_types = {text(load.statement).startswith("import type ") for load in (one, other)}
+    return alike and len(only_types) == 1 and string(one.specifier) == string(other.specifier)
 
 
 def _declared(statement: Node) -> set[str]:
