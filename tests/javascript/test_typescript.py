@@ -70,7 +70,7 @@ export namespace Units {
 }
 """,
     "src/post.d.ts": """export enum Speed { Slow = 'slow', Fast = 'fast' }
-export interface Route { via: 'air' | 'sea' }
+export interface Route { via: 'air' | 'sea'; km?: number }
 export interface Depot { id: number; open(): void }
 interface Van { plate: string; start(): void }
 export {};
@@ -221,7 +221,9 @@ REPAIRS = {
     "assert.throws(() => ship(42))": "assert.throws(() => ship(42 as never))",
     "assert.throws(() => ship({ via: 'road' }))": "assert.throws(() => ship({ via: 'road' } as never))",
     "ship({ via: 'road' })": None,
+    "assert.throws(() => Units.grams())": "assert.throws(() => Units.grams(undefined as never))",
     "ship({})": None,
+    "const way = { via: 'air' }; way.km; ship(way)": "const way: Route = { via: 'air' }; way.km; ship(way)",
     "ship({ via: 'air' }, 'warp')": None,
     "ship({ via: 'air' }, 'fast')": "ship({ via: 'air' }, 'fast' as Speed)",
     "const route = { via: 'air' }; ship(route)": "const route: Route = { via: 'air' }; ship(route)",
@@ -236,6 +238,7 @@ def test_only_what_a_typed_project_would_write_is_repaired(host, language, index
     ((suite, _),) = language.suites(index)
     path = host.project / "test/post.test.ts"
     imports = "import assert from 'node:assert';\nimport { pick, ship, store } from '../src/post';\n"
+    imports += "import { Units } from '../src/crate';\n"
     table = "declare const it: any, each: <T>(rows: readonly T[]) => (test: (row: T) => void) => void;\n"
     table += "each([{ via: 'air' }])(({ via }) => pick(via));\n"
     tests = "".join(f"it('{at}', () => {{ {code}; }});\n" for at, code in enumerate(REPAIRS))

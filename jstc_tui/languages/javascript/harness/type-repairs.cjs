@@ -12,6 +12,7 @@ const UNTYPED_VARIABLE = new Set([7034, 7006]);
 const NO_DEFAULT_EXPORT = new Set([1192, 1259]);
 const UNKNOWN_NAME = new Set([2304, 2552]);
 const UNLIKELY_CAST = 2352;
+const WRONG_COUNT = 2554;
 const MOST_MEMBERS_TO_WRITE = 4; // of a type that a test gives whole
 const EXPECTS_ERROR = /\.(throws|rejects)\b|(?<!\.not)\.toThrow\b/;
 
@@ -27,6 +28,13 @@ function repairer(ts, file, checker) {
   const alternatives = (type) => (type?.isUnion() ? type.types : [type].filter(Boolean));
   const declarationOf = (node) => (ts.isIdentifier(node) ? checker.getSymbolAtLocation(node)?.valueDeclaration : undefined);
   const find = (node, test) => (test(node) ? node : ts.forEachChild(node, (child) => find(child, test)));
+
+  const passing = (name) => find(file, (node) => ts.isIdentifier(node) && isArgument(node) && declarationOf(node) === name.parent);
+
+  function expectsError(node) {
+    const test = ts.findAncestor(node, (one) => isCall(one) && /^(it|test)\b/.test(one.expression.getText()));
+    return EXPECTS_ERROR.test(test?.getText() ?? '');
+  }
 
   function cast(node, type) {
     if (ts.isAsExpression(node)) return [];
@@ -86,9 +94,24 @@ function repairer(ts, file, checker) {
       return cast(value, names.wanted(use) ?? 'never');
     }
     const edits = declaration ? keptLiteral(declaration, use) : [];
-    const test = ts.findAncestor(node, (one) => isCall(one) && /^(it|test)\b/.test(one.expression.getText()));
     const argument = inStatement(node, isArgument);
-    return edits.length === 0 && argument && EXPECTS_ERROR.test(test?.getText() ?? '') ? cast(argument, 'never') : edits;
+    return edits.length === 0 && argument && expectsError(node) ? cast(argument, 'never') : edits;
+  }
+
+  /** A member that the code adds to an argument is known to the type that it is passed as. */
+  function typedAsPassed(access) {
+    const declaration = access && declarationOf(access.expression);
+    const use = declaration && ts.isVariableDeclaration(declaration) && passing(declaration.name);
+    return use ? keptLiteral(declaration, use) : [];
+  }
+
+  /** An argument that is left out on purpose is spelt out, where the code cannot tell the difference. */
+  function completed(call) {
+    const declaration = call?.arguments && checker.getResolvedSignature(call)?.declaration;
+    const isShort = declaration?.body && call.arguments.length < declaration.parameters.length;
+    if (!isShort || /\barguments\b/.test(declaration.body.getText()) || !expectsError(call)) return [];
+    const last = call.arguments.at(-1);
+    return [last ? insert(last.end, ', undefined as never') : insert(call.arguments.pos, 'undefined as never')];
   }
 
   /** Of a variable: what its module says, if it is loaded afresh. Else what it is passed as, or what is assigned to it. */
@@ -101,7 +124,7 @@ function repairer(ts, file, checker) {
       const member = first.parent === assignment ? '' : `.${first.parent.name.text}`;
       return `typeof import(${find(assignment.right, ts.isStringLiteral).getText()})${member}`;
     }
-    const argument = find(file, (node) => isUse(node) && isArgument(node));
+    const argument = passing(name);
     const assigned = assignment && checker.getBaseTypeOfLiteralType(checker.getTypeAtLocation(assignment.right));
     const isMade = assignment && isCall(assignment.right) && /^[\w$.]+$/.test(assignment.right.expression.getText());
     const made = isMade && ts.isCallExpression(assignment.right) && `ReturnType<typeof ${assignment.right.expression.getText()}>`;
@@ -120,7 +143,11 @@ function repairer(ts, file, checker) {
     const [code] = codes;
     const whole = ts.isPropertyAccessExpression(node.parent) && node.parent.name === node ? node.parent : node;
     if (MAY_BE_ABSENT.has(code)) return [insert(whole.end, '!')];
-    if (NO_SUCH_MEMBER.has(code)) return narrowed(inStatement(whole, isAccess));
+    if (NO_SUCH_MEMBER.has(code)) {
+      const edits = typedAsPassed(inStatement(whole, isAccess));
+      return edits.length > 0 ? edits : narrowed(inStatement(whole, isAccess));
+    }
+    if (code === WRONG_COUNT) return completed(inStatement(whole, isCall));
     if (IS_UNKNOWN.has(code)) return isAccess(whole.parent) ? narrowed(whole.parent) : [];
     if (UNTYPED_VARIABLE.has(code)) return annotated(ts.isParameter(node) ? node.name : node);
     if (NO_DEFAULT_EXPORT.has(code)) return [insert(node.getStart(), '* as ')];
