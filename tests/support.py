@@ -92,9 +92,10 @@ def write_files(folder, files):
     return folder
 
 
-def scripted_session(project, home, model=None, **settings):
-    """A real session, with Node.js and the sandbox, whose model is the one given."""
+def scripted_session(project, home, model=None, values=False, **settings):
+    """A real session, with Node.js and the sandbox, whose model is the one given. Most scripts hold only code."""
     chosen = Settings(**settings)
+    chosen = chosen if values else replace(chosen, without=(*chosen.without, "values"))
     ports = wiring.open_ports(project, chosen, home, print)
     ports = replace(ports, model=lambda choice: None if choice == "none" else model)
     return Session(ports.sessions.create(project), chosen, ports)

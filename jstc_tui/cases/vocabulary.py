@@ -50,14 +50,14 @@ class Vocabulary:
                 if isinstance(argument, Record) and argument.fields and in_json(spelt := as_json(argument)) == argument:
                     self._documents.setdefault(str(spelt.value), Document(param.name, "json", str(spelt.value)))
 
-    def suggest(self, function: Function, name: str, values: Iterable[Quotable]) -> None:
+    def suggest(self, function: Function, name: str, value: Quotable) -> None:
         """What the model would pass."""
-        for value in values:
-            self._suggested.add(function, name, value)
+        self._suggested.add(function, name, value)
+        self._suggested.all[value] = None
 
     def is_known(self, value: Quotable) -> bool:
-        """Whether a person gave it to anything."""
-        return value in self._written.all or value in self._documents
+        """Whether a person or the model gave it to anything."""
+        return value in self._written.all or value in self._suggested.all or value in self._documents
 
     def own(self, profile: InputProfile) -> list[Quotable]:
         """What a person, or else the model, gave this very parameter or member."""

@@ -17,8 +17,9 @@ Stage = Literal["index", "context", "plan", "generate", "validate", "execute", "
 STAGES: tuple[Stage, ...] = ("index", "context", "plan", "generate", "validate", "execute", "refine", "keep", "save")
 
 # Where an attempt gets its candidates. "simple" is a few plain calls, for runs without search.
-Strategy = Literal["examples", "simple", "search", "relations", "model call", "model test"]
-MODEL_STRATEGIES: tuple[Strategy, ...] = ("model call", "model test")
+# "model values" has none: its reply serves search, and the tests kept so far.
+Strategy = Literal["examples", "simple", "search", "relations", "model call", "model test", "model values"]
+MODEL_STRATEGIES: tuple[Strategy, ...] = ("model call", "model test")  # those in which it writes code
 
 Task = Literal[
     "",
@@ -47,7 +48,7 @@ class Step:
     @property
     def asks_model(self) -> bool:
         """Or follows up a step that did."""
-        return self.strategy in MODEL_STRATEGIES
+        return self.strategy in (*MODEL_STRATEGIES, "model values")
 
 
 @record

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from jstc_tui.domain.records import record
 
-PARTS = ("library", "structural", "semantic", "search")  # what `without` may name
+PARTS = ("library", "structural", "semantic", "search", "values")  # what `without` may name
 LONGEST_RUN = 600.0  # seconds, when no budget is given
 
 

@@ -16,19 +16,21 @@ class Agenda:
 
     def next_step(self, state: State) -> Step | None:
         self._follow(state)
-        next_up = policy.NextUp(next(iter(self._unvisited), ""), self._for_search.best[1], self._for_model.best[1])
+        rankings = (self._for_search, self._for_model, self._for_values)
+        next_up = policy.NextUp(next(iter(self._unvisited), ""), *(ranking.best[1] for ranking in rankings))
         return policy.next_step(state, next_up)
 
     def _follow(self, state: State) -> None:
         if not (self._followed and self._followed[0] is state and self._followed[1] is state.index):
             self._followed, self._seen = (state, state.index), 0
             self._targets, self._unvisited = frozenset(state.targets), dict.fromkeys(state.targets)
-            self._for_search, self._for_model = Ranking(), Ranking()
+            self._for_search, self._for_model, self._for_values = Ranking(), Ranking(), Ranking()
         news = list(takewhile(lambda id: state.touched[id] > self._seen, reversed(state.touched)))
         for function in (id for id in reversed(news) if id in self._targets):
             work = state.work[function]
             self._for_search.set(function, policy.search_score(state, work) if state.searches else 0)
             self._for_model.set(function, policy.model_score(state, work))
+            self._for_values.set(function, policy.values_score(state, work))
             if function in self._unvisited and policy.first_pass(state, function) is None:
                 del self._unvisited[function]
         self._seen = state.touched[news[0]] if news else self._seen

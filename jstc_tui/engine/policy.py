@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from jstc_tui.domain.case import type_of
 from jstc_tui.domain.events import MODEL_STRATEGIES, Step, Strategy
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.session.attempts import MUTANT_GAIN
@@ -27,11 +28,14 @@ MODEL_MISSES, PATIENT_MODEL_MISSES = 1, 3  # in a row, before the model leaves a
 MODEL_DROUGHT, PATIENT_MODEL_DROUGHT = 4, 16  # in a row over all functions, before it counts as dry
 REQUEST_EFFORT = 4_000  # expected of a request, before any evidence; with `--steps`, a reply is due after it
 FORM_HOPE: dict[Strategy, float] = {"model call": 4.0, "model test": 1.5}
+VALUES_EFFORT = 1_000  # the same for a request for values, which is short
+VALUES_PER_MISS = 4  # requests for values to each one for code, unless the last of those gained something
 INQUIRE_AFTER = 2  # misses on a function, before the model is asked for facts about it
 
 FIRST_CHECKPOINT, CHECKPOINT_GROWTH = 20, 4  # new tests; all checkpoints together cost a third more than the last
 
 RELATIONS = ("twin", "round trip", "pipeline", "state")
+_NAMEABLE = frozenset({"string", "number"})
 
 
 class NextUp(NamedTuple):
@@ -40,6 +44,7 @@ class NextUp(NamedTuple):
     unvisited: str
     searchable: str
     stuck: str
+    unnamed: str = ""  # the model has yet to suggest its values
 
 
 def next_step(state: State, next_up: NextUp) -> Step | None:
@@ -63,7 +68,9 @@ def next_step(state: State, next_up: NextUp) -> Step | None:
 
 def is_reply_due(state: State, attempt: Attempt) -> bool:
     """The fixed point at which a run that must repeat takes a reply up, however early or late it comes."""
-    return state.effort >= attempt.sent_at + REQUEST_EFFORT
+    return state.effort >= attempt.sent_at + (
+        VALUES_EFFORT if attempt.step.strategy == "model values" else REQUEST_EFFORT
+    )
 
 
 def is_checkpoint(state: State) -> bool:
@@ -92,6 +99,15 @@ def model_score(state: State, work: Work) -> float:
         return 0.0
     stuck = 1 + min(work.yields["search"].misses, 3)
     return float(work.missing**0.5 * stuck * (1 if work.tests else 2) / 3**misses)
+
+
+def values_score(state: State, work: Work) -> float:
+    """The tests whose values search has made up. A function that has none yet comes after those that do."""
+    if work.yields["model values"].attempts or "values" in state.agents_off:
+        return 0.0
+    cases = (test.case for id in work.tests if (test := state.tests[id].test).origin == "search")
+    made_up = sum(any(type_of(value) in _NAMEABLE for value in case.values()) for case in cases)
+    return made_up + 0.5 * any(not _NAMEABLE.isdisjoint(fact.types) for fact in work.facts or ())
 
 
 def first_pass(state: State, function: str) -> Step | None:
@@ -123,14 +139,30 @@ def _forms(state: State) -> list[Strategy]:
 
 
 def _best(state: State, next_up: NextUp) -> Step | None:
-    unvisited, _, stuck = next_up
-    asked = any(state.yields[form].attempts for form in MODEL_STRATEGIES)
-    if state.model and not asked and state.targets and (state.effort >= FIRST_MODEL_REQUEST or not unvisited):
-        return _ask(state, stuck or max(state.targets, key=lambda id: _length(state, id)))
     other = _without_model(state, next_up)
+    if not state.model:
+        return other
+    function = _wants_code(state, next_up, is_idle=other is None)
+    if next_up.unnamed and (not function or _is_turn_of_values(state)):
+        return generate(state, next_up.unnamed, "model values")
+    return _ask(state, function) if function else other
+
+
+def _is_turn_of_values(state: State) -> bool:
+    for_code = sum(state.yields[form].attempts for form in MODEL_STRATEGIES)
+    share = 1 if for_code and not state.model_misses else VALUES_PER_MISS
+    return state.yields["model values"].attempts < share * (for_code + 1)
+
+
+def _wants_code(state: State, next_up: NextUp, is_idle: bool) -> str:
+    """The function that the model should write a call or a test for, if any."""
+    unvisited, stuck = next_up.unvisited, next_up.stuck
+    asked = any(state.yields[form].attempts for form in MODEL_STRATEGIES)
+    if not asked and state.targets and (state.effort >= FIRST_MODEL_REQUEST or not unvisited):
+        return stuck or max(state.targets, key=lambda id: _length(state, id))
     is_ready = asked and stuck not in ("", unvisited)  # search has the first try at every function
     has_hope = state.model_misses < (PATIENT_MODEL_DROUGHT if state.patient else MODEL_DROUGHT)
-    return _ask(state, stuck) if state.model and is_ready and (_model_has_room(state) if other else has_hope) else other
+    return stuck if is_ready and (has_hope if is_idle else _model_has_room(state)) else ""
 
 
 def _without_model(state: State, next_up: NextUp) -> Step | None:
@@ -182,7 +214,7 @@ def _aim_order(state: State, work: Work, scenario: Scenario) -> tuple[bool, int,
 def _prepared(state: State, step: Step) -> Step:
     """The step, or what has to come before it."""
     work = state.work[step.function]
-    asks, watched = step.asks_model, bool(state.focus or state.requests)
+    asks, watched = step.strategy in MODEL_STRATEGIES, bool(state.focus or state.requests)
     if not work.deep and (asks or watched):
         return Step("context", step.function, task="deep")
     if work.facts is None:

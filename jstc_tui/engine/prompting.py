@@ -55,10 +55,10 @@ def preview(log: Log, tools: Toolbox | None, function: str) -> Context:
         state, work = log.state, log.state.work[function]
         asked = [step for step in state.requests if step.function == function and step.asks_model]
         step = asked[0] if asked else policy.model_request(state, function)
-        journalled = [prompt for attempt in work.attempts for prompt in attempt.prompts[:1]]
+        journalled = work.last_request.prompts[0] if work.last_request else ""
         work = replace(work, added=dict(work.added), modes=dict(work.modes))
     if tools is None or (found := tools.index.by_id.get(function)) is None:
-        room, source, prompt = DEFAULT_BUDGET // 2, "", work.prompt or "".join(journalled[-1:])
+        room, source, prompt = DEFAULT_BUDGET // 2, "", work.prompt or journalled
     else:
         room, source = tools.prompts.room(found), tools.prompts.source(found)
         prompt = prompt_text(request(tools, step)) if found.public else ""

@@ -27,6 +27,7 @@ from jstc_tui.engine.ports import Ports
 from jstc_tui.generation.gaps import Gaps
 from jstc_tui.generation.prompts import DEFAULT_BUDGET, Prompts
 from jstc_tui.generation.search import Search
+from jstc_tui.generation.suggestions import Suggestions
 from jstc_tui.oracle import Keeper
 from jstc_tui.oracle.suspects import Triage
 from jstc_tui.oracle.worth import Worth
@@ -84,9 +85,18 @@ class Toolbox:
         self.vocabulary = Vocabulary(index, self.ports.documents(), partial(most_alike, self.vectors))
         self._worth = Worth(index, self.runner)
         self.keeper, self.triage = Keeper(index, self.runner, self.vocabulary, self._worth), Triage(index, self.runner)
+        self.suggestions = Suggestions(index, self.vocabulary)
+        self._recall_values()
         self._outside = stamps(self.ports.project, index.outside)
         self.forget()
         self.ready = True
+
+    def _recall_values(self) -> None:
+        """Those that the model has suggested in this session."""
+        for function in self.index.public:
+            for attempt in self.state.work[function.id].attempts if function.id in self.state.work else ():
+                if attempt.step.strategy == "model values" and attempt.replies:
+                    self.suggestions.take(function, attempt.prompts[0], attempt.replies[0])
 
     def edited_sources(self) -> list[str]:
         """Since the index, to which those that it has left out would always seem new."""

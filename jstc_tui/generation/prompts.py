@@ -23,7 +23,7 @@ _FRAME = 90  # tokens for the instructions, the chat template and the prefill
 _SOURCE_SHARE = 0.45
 _FENCE = "```"
 _SECTION = re.compile(r"^=== (system|user|reply) ===[ \t]*(?:\n|\Z)", re.MULTILINE)
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("jstc_tui.generation"), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 
@@ -135,7 +135,7 @@ class Prompts:
         )
 
     def _system(self, function: Function) -> str:
-        return _TEMPLATES.get_template("system.jinja").render(language=for_file(self._reader, function.file).language)
+        return TEMPLATES.get_template("system.jinja").render(language=for_file(self._reader, function.file).language)
 
     def _render(
         self, template: str, function: Function, facts: Sequence[Fact], scenario: Scenario | None, **details: object
@@ -143,7 +143,7 @@ class Prompts:
         typed = [fact for fact in facts if fact.kind == "type" and fact.types]
         told = [fact for fact in facts if fact not in typed]
         notes = [fact for fact in told if fact.kind not in ("example", "style") and fact.agent != "user"]
-        return _TEMPLATES.get_template(f"{template}.jinja").render(
+        return TEMPLATES.get_template(f"{template}.jinja").render(
             fence=for_file(self._reader, function.file).fence,
             name=function.name,
             doc=gist(function.doc, self._budget // 3),

@@ -85,6 +85,28 @@ class Keeper:
             self._sentinels[any(isinstance(statement, Wait) for statement in test.case.statements)] = test.case
         return replace(test, title=title or test.title, scenario=scenario)
 
+    def revised(self, test: Test, done: Set[int], stop: Stop = never) -> Test | None:
+        """Its stand-in with the values that have come to be known since, if those take the same path."""
+        case = Case(tuple(statement for statement in test.case.statements if not isinstance(statement, Wait)))
+        if (appraisal := self._worth.appraised(case)).objection:
+            return None
+        probed, kills = appraisal.outcome, test.kills - done
+        aim = Aim(appraisal, probed.covered, aspects=appraisal.aspects, mutants=tuple(sorted(kills)))
+        functions = {name_of(case.statements[at]): one for at, one in self._contract.functions(case, probed).items()}
+        target = Target(aim, self._runner, self._worth, self._new_sides, stop)
+        if (better := target.improved(case, lambda works: self._naturals.natural(case, functions, works))) == case:
+            return None
+        self._kept.pop(test.id, None)  # or the title would be made to differ from its own
+        self.expect(kills)
+        try:
+            new = self._test(better, self._appraised(better).outcome, test.function, test.origin, done, is_wanted=True)
+        except Refused:
+            new = test
+        is_as_good = new.function == test.function and test.covers <= new.covers and kills <= new.kills
+        new = new if is_as_good and new.flaws <= test.flaws else test
+        self._kept[new.id] = new
+        return None if new is test else new
+
     def well_tested(self, done: Set[int]) -> Set[int]:
         """Search goes on for the others, and pruning then prefers the better test."""
         return done - self._flawed if self._flawed else done

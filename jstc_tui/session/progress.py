@@ -94,8 +94,9 @@ class Work:
 
     @property
     def last_request(self) -> Attempt | None:
-        """The latest attempt that asked the model."""
-        return next((attempt for attempt in reversed(self.attempts) if attempt.prompts), None)
+        """The latest attempt that asked the model for code."""
+        asked = (attempt for attempt in reversed(self.attempts) if attempt.step.strategy != "model values")
+        return next((attempt for attempt in asked if attempt.prompts), None)
 
 
 @dataclass

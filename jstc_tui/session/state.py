@@ -77,7 +77,7 @@ class State(Results):
 
     def comparison(self, function: str) -> tuple[Attempt, Attempt] | None:
         """Its latest attempt, after the one that it reran or else the one before it."""
-        made = self.work[function].attempts
+        made = [attempt for attempt in self.work[function].attempts if attempt.step.strategy != "model values"]
         if not made:
             return None
         latest = self.work[function].last_request or made[-1]
@@ -301,6 +301,7 @@ class State(Results):
             if attempt.retries and (fixes := attempt.having("kept")):
                 failures = [c for c in attempt.having("invalid", "failed") if c.number < fixes[0].number]
                 self.mended += [(failure, fixes[0]) for failure in failures[-1:]]
+        if attempt.step.asks_model and attempt.replies:
             work.yields["search"].misses = min(work.yields["search"].misses, 0 if gain else 1)  # it has new seeds
 
     def _touch(self, function: str) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from jstc_tui.domain import events as ev
-from jstc_tui.domain.case import Case
+from jstc_tui.domain.case import Case, Let, Lit
 from jstc_tui.domain.facts import Fact, Scenario
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.tests import Test
@@ -12,11 +12,12 @@ from jstc_tui.engine.agenda import Agenda, Ranking
 from jstc_tui.session.state import State
 
 GOALS = 200  # for each function
+NO_CASE = Case(())
 
 
 class World:
-    def __init__(self, names, finds=lambda step, count: 0, model="", examples=(), **settings):
-        self.state, self.finds, self.examples = State(), finds, examples
+    def __init__(self, names, finds=lambda step, count: 0, model="", examples=(), case=NO_CASE, **settings):
+        self.state, self.finds, self.examples, self.case = State(), finds, examples, case
         self.left = {name: list(range(n * GOALS, (n + 1) * GOALS)) for n, name in enumerate(names)}
         self.attempts, self.agenda = [], Agenda()
         ids = tuple(range(GOALS * len(names)))
@@ -54,7 +55,7 @@ class World:
         left = self.left[step.function]
         if found := frozenset(left[:count]):
             del left[:count]
-            self.say(ev.Kept(Test(str(min(found)), step.function, "", Case(()), "search", found), ""))
+            self.say(ev.Kept(Test(str(min(found)), step.function, "", self.case, "search", found), ""))
         self.say(ev.Surveyed(step.function, len(left), 0))
 
     def tally(self, field):
@@ -109,6 +110,18 @@ def test_the_models_share_follows_its_yield_within_limits():
         return world.state.model_effort / world.state.effort
 
     assert policy.LEAST_MODEL_SHARE - 0.02 < share(0) < share(15) < policy.MOST_MODEL_SHARE + 0.05
+
+
+def test_a_model_whose_code_gains_nothing_is_mostly_asked_for_values_and_once_a_function():
+    def asked(**settings):
+        names, case = [f"f{n}" for n in range(40)], Case((Let("v0", Lit("hello")),))
+        world = World(names, lambda step, count: count == 1, model="small", case=case, **settings)
+        assert world.run()
+        return [step for step in world.attempts if step.asks_model]
+
+    assert sum(step.strategy == "model values" for step in asked()[:20]) >= 16
+    assert set(Counter(step.function for step in asked() if step.strategy == "model values").values()) == {1}
+    assert all(step.strategy != "model values" for step in asked(without=("values",)))
 
 
 def test_the_form_that_yields_more_is_asked_more():

@@ -9,6 +9,7 @@ from jstc_tui.domain.model import Reply, Request
 from jstc_tui.domain.tests import Origin
 from jstc_tui.engine import prompting
 from jstc_tui.engine.steps.candidates import new_candidate, proposed
+from jstc_tui.engine.steps.naming import take_values
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation.prompts import prompt_text, reply_code
 
@@ -32,6 +33,9 @@ def take_reply(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
 def _read(tools: Toolbox, step: ev.Step, request: Request, reply: Reply) -> Iterator[ev.Event]:
     function = tools.index.by_id[step.function]
     yield ev.Replied(reply.texts)
+    if step.strategy == "model values":
+        yield from take_values(tools, function, request, reply)
+        return
     origin: Origin = "model call" if step.strategy == "model call" else "model test"
     candidates = []
     for text in dict.fromkeys(reply.texts):

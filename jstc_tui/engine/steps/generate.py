@@ -9,6 +9,7 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.text import clip
 from jstc_tui.engine import policy, prompting
+from jstc_tui.engine.steps import naming
 from jstc_tui.engine.steps.asking import ask, rewrite
 from jstc_tui.engine.steps.candidates import new_candidate, proposed
 from jstc_tui.engine.steps.plan import survey
@@ -33,6 +34,9 @@ def generate(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
             yield from _explore(tools, function, step.effort)
         case "relations":
             yield proposed(tools, _relations(tools, function))
+        case "model values":
+            if request := naming.request(tools, function):
+                yield from ask(tools, step, request)
         case _ if step.mends:
             attempt = tools.state.steps[step.mends[0] - 1].attempt
             assert attempt
