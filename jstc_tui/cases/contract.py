@@ -24,6 +24,7 @@ from jstc_tui.domain.case import (
     type_of,
 )
 from jstc_tui.domain.code import ELEMENT, TYPES, Function, Index, Param
+from jstc_tui.domain.doubles import is_double
 from jstc_tui.domain.outcome import Outcome
 
 _SCALARS = frozenset({"string", "number", "boolean", "bigint", "path", "url", *EMPTY})
@@ -152,7 +153,7 @@ class Contract:
             return None if inherits or (function and function.style != "sync" and type == "function") else False
         if type in EMPTY:
             return profile.may_be_empty
-        if not type or (function and function.typed) or fixture_of(value, "set-up"):
+        if not type or (function and function.typed) or fixture_of(value, "set-up") or is_double(value):
             return None if isinstance(value, Export) and not (function and function.typed) else True
         if type == "path" and profile.types.keys().isdisjoint(("path", "Path", "url")):
             return None

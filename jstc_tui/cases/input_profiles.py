@@ -10,13 +10,14 @@ from functools import cached_property
 from typing import Literal
 
 from jstc_tui.domain.case import Scalar
-from jstc_tui.domain.code import ELEMENT, Clue, Function, Index
+from jstc_tui.domain.code import ELEMENT, RESULT, Clue, Function, Index
 from jstc_tui.domain.facts import Fact
 
 EMPTY = frozenset({"null", "undefined"})
 FOLLOWED_CALLS = 3
 SURE = 0.5  # the confidence from which a clue of usage counts as the contract
 FOREIGN_WEIGHT = 0.35  # of clues about a member of the same name on some other object
+_NO_KEYS = ((), (ELEMENT,), (RESULT,))
 
 
 def is_options(name: str) -> bool:
@@ -84,7 +85,11 @@ class InputProfile:
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(clue.path[0] for clue in self._clues if clue.path and clue.path[0] != ELEMENT))
+        return tuple(dict.fromkeys(clue.path[0] for clue in self._clues if clue.path[:1] not in _NO_KEYS))
+
+    @property
+    def clues(self) -> Sequence[Clue]:
+        return self._clues
 
     def member(self, key: str) -> InputProfile:
         if key not in self._members:

@@ -24,6 +24,11 @@ class Doubled:
         return self.member.partition("(")[0]
 
 
+def is_double(node: Node) -> bool:
+    """Of these kinds alone: streams, servers and the like are in the same part of a scenario."""
+    return isinstance(node, Fixture) and node.kind in ("double", *REPLACEMENTS)
+
+
 def double_of(members: Record, type: Value = Lit(None)) -> Fixture:  # noqa: B008
     return Fixture("double", (type, members))
 
@@ -51,3 +56,13 @@ def _replies(value: Value, place: Place) -> tuple[tuple[Place, Func], ...]:
     if isinstance(value, Func):
         return ((place, value),)
     return tuple(((*place, at), one) for at, one in enumerate(children(value)) if isinstance(one, Func))
+
+
+def is_in_double(case: Case, place: Place) -> bool:
+    """Whether the value there is a part of a double or of its replies."""
+    node: Node = case.statements[place[0]]
+    for step in place[1:]:
+        if is_double(node):
+            return True
+        node = children(node)[step]
+    return False

@@ -56,8 +56,8 @@ KINDS = {
     "double": Kind("double", "object", "an object", "collaborator", is_recorder=True),  # (class or null, Record)
     "replace": Kind("double", fixed=2),  # (owner, member, reply, ...), in a named `Let`, with "calls"
     "replace_import": Kind("double", fixed=2),  # the same, for code that takes its own copy as it loads
-    "response": Kind("double", "", "a response", "response"),  # (HTTP client, status, body)
-    "process": Kind("double", "", "a process", "child"),  # (what starts it, exit code, output)
+    "response": Kind("double", "", "a response", "response", fixed=2),  # (HTTP client, status, body)
+    "process": Kind("double", "", "a process", "child", fixed=2),  # (what starts it, exit code, output)
     "instance": Kind("double", "", "an object", "instance"),  # (class, Record): a real model, with those fields
     "error_with": Kind("double", "error", "an error", "error"),  # (error, Record of more members)
     "writable": Kind("double", "stream", "a stream", "output", is_recorder=True),

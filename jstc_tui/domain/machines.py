@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 _NAMES_A_PATH = re.compile(r"DIR|PATH|FILE|FOLDER|HOME|ROOT|CACHE", re.IGNORECASE)
+_NAMES_A_CREDENTIAL = re.compile(r"(TOKEN|SECRET|PASSWORD|API_?KEY)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,4 +36,6 @@ def names_a_path(variable: str) -> bool:
 
 
 def usual_values(variable: str) -> list[str]:
+    if _NAMES_A_CREDENTIAL.search(variable):
+        return ["test-token"]
     return [machine.environment[variable] for machine in MACHINES if variable in machine.environment]

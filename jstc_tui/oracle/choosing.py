@@ -6,6 +6,7 @@ from dataclasses import replace
 from jstc_tui.cases.editing import name_of
 from jstc_tui.domain.case import Case, Check, Fixture, Ref, Value, fixture_of
 from jstc_tui.oracle.effects import is_result, is_rich, is_whole_result
+from jstc_tui.oracle.verifying import effects_on_doubles, recorded_calls
 
 RESULT_CHECKS = 3
 EFFECT_CHECKS = 2
@@ -29,10 +30,12 @@ def chosen_checks(
 def _positions(case: Case, own: int, effects: Sequence[Check], killers: Sequence[frozenset[int]]) -> list[int]:
     checks = case.checks
     chosen = [position for position, check in enumerate(checks) if position < own or check.expects_error]
+    chosen += [] if own else effects_on_doubles(case)
     if case.expects_error and not own:
         return chosen
     if not own:
-        telling = [position for position, check in enumerate(checks) if check in effects]
+        calls = recorded_calls(case)
+        telling = [position for position, check in enumerate(checks) if check in effects and position not in calls]
         rich = [position for position in telling if is_rich([checks[position]], case)]
         result = [
             at for at in telling if is_result(checks[at], case) and (at in rich or is_whole_result(checks[at], case))

@@ -25,6 +25,7 @@ from jstc_tui.domain.case import (
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.language import Runner, syntax_of
 from jstc_tui.oracle.assertions import DULL, Assertions
+from jstc_tui.oracle.verifying import verifiable
 
 _DECAYED = re.compile(r"NaN|\[object \w+]|undefined|Invalid Date|\bnan\b")  # what wrong input turns into
 _GIVES_A_VALUE = re.compile(r"\breturn[ \t]+[^\s;}]|=>\s*(?!void\b)[^\s{]")
@@ -58,7 +59,7 @@ def caused(runner: Runner, case: Case) -> tuple[Check, ...]:
     held: set[Check] = set()
     if before.calls and (outcome := runner.observe(before)).status == "ok":
         held.update(Assertions(before, outcome.snapshot, syntax_of(case, runner)).all())
-    return tuple(check for check in case.checks if check.expects_error or check not in held)
+    return tuple(check for check in verifiable(case) if check.expects_error or check not in held)
 
 
 def telling(case: Case, function: Function | None) -> tuple[Check, ...]:

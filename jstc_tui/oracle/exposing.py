@@ -19,9 +19,12 @@ from jstc_tui.domain.case import (
     Statement,
     Value,
     Wait,
+    children,
     fixture_of,
     transform,
+    with_children,
 )
+from jstc_tui.domain.doubles import is_double
 from jstc_tui.domain.outcome import Outcome
 
 CONTROLS = {
@@ -43,7 +46,7 @@ def controlled(case: Case, *uses: str) -> Case:
 
 
 def exposed(case: Case, outcome: Outcome, syntax: Syntax) -> Case:
-    """Callbacks become spies, arguments that a call may change get names, and emitters are watched."""
+    """Callbacks become spies, doubles and arguments that a call may change get names, and emitters are watched."""
     names = free_names(case.statements)
     statements: list[Statement] = []
     watched = bool(case.fixtures("watch_events"))
@@ -61,12 +64,21 @@ def exposed(case: Case, outcome: Outcome, syntax: Syntax) -> Case:
         is_sink = isinstance(value, Fixture) and value.role.is_recorder
         return named(value) if is_sink or (outermost and isinstance(value, Record | ListOf)) else value
 
+    def with_doubles_named(value: Value) -> Value:
+        """Those inside it, the innermost first."""
+        parts = map(with_doubles_named, children(value))
+        whole = with_children(value, tuple(named(part) if is_double(part) else part for part in parts))
+        assert not isinstance(whole, Statement)
+        return whole
+
     for position, statement in enumerate(case.statements):
         if isinstance(statement, Call):
-            statement = replace(statement, args=tuple(map(expose, statement.args)))
+            statement = replace(statement, args=tuple(expose(with_doubles_named(arg)) for arg in statement.args))
         elif isinstance(statement, Let) and (stand_in := fixture_of(statement, "inherit")):
             prototype, members = stand_in.args
             statement = Let(statement.name, Fixture("inherit", (prototype, expose(members, False))))
+        elif isinstance(statement, Let):
+            statement = Let(statement.name, with_doubles_named(statement.value))
         statements.append(statement)
         traits = outcome.results[position].traits if position < len(outcome.results) else ()
         emits = "emitter" in traits and "readable" not in traits

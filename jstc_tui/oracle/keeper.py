@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Set
 from dataclasses import replace
+from functools import partial
 
 from jstc_tui.cases.editing import is_one_chain, name_of, renumbered
 from jstc_tui.cases.surroundings import Side, sides_set, sides_taken, with_variables_read
@@ -22,6 +23,7 @@ from jstc_tui.oracle.effects import act_of, caused, telling
 from jstc_tui.oracle.exposing import tidied, with_waits
 from jstc_tui.oracle.mutants import FEWEST, Mutants
 from jstc_tui.oracle.naturals import Naturals
+from jstc_tui.oracle.replies import Filling
 from jstc_tui.oracle.steadying import Refused, passing, steadied
 from jstc_tui.oracle.worth import BREACH, CONTRIVED, FATAL, GRAVE, HOLLOW, OPTION, Appraisal, Worth
 
@@ -143,7 +145,10 @@ class Keeper:
             case = target.reduced(leaner)
         probed = self._appraised(case).outcome
         functions = {name_of(case.statements[at]): one for at, one in self._contract.functions(case, probed).items()}
-        return renumbered(target.improved(case, lambda works: self._naturals.natural(case, functions, works)))
+        filling = partial(Filling, self._runner, functions, self._contract.profiles)
+        filled = target.improved(case, lambda works: filling(works).of(case))
+        natural = target.improved(filled, lambda works: self._naturals.natural(filled, functions, works))
+        return renumbered(target.improved(natural, lambda works: filling(works).agreed(natural)))
 
     def _aim(self, case: Case, function_id: str, done: Set[int], force: bool) -> Aim:
         appraisal = self._appraised(case)

@@ -92,7 +92,10 @@ class _Revision:
     def _has_double(self, slot: Slot) -> bool:
         """An earlier argument of the same call is equal, so the test would not notice if the code swapped them."""
         earlier = (one for one in self._slots() if one.place[0] == slot.place[0] and one.place < slot.place)
-        is_given = slot.value in _BOUNDARIES or slot.value in self._vocabulary.own(slot.profile)
+        is_given = slot.value in (
+            *_BOUNDARIES,
+            *slot.profile.members_of("string"),
+        ) or slot.value in self._vocabulary.own(slot.profile)
         return not is_given and any(one.value == slot.value for one in earlier)
 
     def _is_natural(self, slot: Slot) -> bool:

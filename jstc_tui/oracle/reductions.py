@@ -19,6 +19,7 @@ from jstc_tui.cases.editing import (
     without,
 )
 from jstc_tui.cases.input_profiles import InputProfile, is_options
+from jstc_tui.cases.replies import class_named, is_collaborator
 from jstc_tui.domain.abilities import Syntax
 from jstc_tui.domain.case import (
     Call,
@@ -39,9 +40,11 @@ from jstc_tui.domain.case import (
     transform,
 )
 from jstc_tui.domain.code import ELEMENT
+from jstc_tui.domain.doubles import double_of, is_in_double
 from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.domain.machines import usual_values
 from jstc_tui.domain.outcome import Outcome
+from jstc_tui.oracle.replies import smaller_doubles
 
 _PLAIN = PLAIN | {"array": ListOf((Lit(1), Lit(2)))}
 _WRONG = (Lit(42), Lit("abc"))  # for a test of the code's own check of a type
@@ -79,11 +82,12 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
             yield from (with_value(case, given.place, value) for value in _fitting(given.profile)[:2])
         elif given.place in data and len(given.place) == 2 and not children(given.value):
             yield from (with_value(case, given.place, value) for value in _filled(given))
+    yield from smaller_doubles(case)
     for place, value in inputs(case):
         statement = case.statements[place[0]]
         owner = value_at(case, place[:-1]) if len(place) > 2 else statement
         is_fixed = isinstance(owner, Fixture) and place[-1] < owner.role.fixed and not isinstance(value, Record)
-        if not (is_fixed or class_defined(statement)):
+        if not (is_fixed or class_defined(statement) or is_in_double(case, place)):
             least = 0 if place not in data else 2 if all(isinstance(one, Lit) for one in children(value)) else 1
             yield from (with_value(case, place, one) for one in _smaller(value) if len(children(one)) >= least)
 
@@ -157,6 +161,8 @@ def _with_less_set_up(case: Case, position: int) -> Iterator[Case]:
 def _fitting(profile: InputProfile) -> list[Value]:
     """Plain values that keep to the contract. The later ones may still reach a check."""
     type = profile.best_type or "string"
+    if is_collaborator(profile):
+        return [double_of(Record(), class_named(profile))]
     if members := profile.members_of(type):
         return [*map(Lit, members[:3])]
     if type == "object":

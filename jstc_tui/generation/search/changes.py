@@ -29,6 +29,7 @@ from jstc_tui.domain.case import (
     type_of,
 )
 from jstc_tui.domain.code import ELEMENT
+from jstc_tui.domain.doubles import doubled, is_in_double
 from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.generation.search.classes import class_of
 from jstc_tui.generation.search.drafts import Draft
@@ -43,6 +44,7 @@ class Changes(GuidedMoves):
         moves: list[tuple[Callable[[], Case | None], float]] = [
             (self.change_value, 40),
             (self.follow_any_hint, 20 if self.outcome.hints else 0),
+            (self.change_reply, 30 if any(doubled(self.case)) else 0),
             (self.change_arguments, 25 if any(param.named for param in self.focus.params) else 10),
             (self.change_class, 30 if any(map(class_defined, self.case.statements)) else 0),
             (self.change_command_line, 60 if self._reads_command_line() else 0),
@@ -52,10 +54,9 @@ class Changes(GuidedMoves):
             (self.let_time_pass, 10 if "clock" in self.outcome.uses else 0),
             (self.call_neighbour, 8),
             (self.change_statement, 4),
-            (self.stub_dependency, 1),
         ]
         if self.outcome.status != "ok" and self.random.random() < 0.7:
-            moves = moves[:6]  # more calls would not mend it
+            moves = moves[:7]  # more calls would not mend it
         move = self.random.choices([move for move, _ in moves], [weight for _, weight in moves])[0]
         changed = move()
         return changed if changed and changed.calls and len(changed.statements) <= MAX_STATEMENTS else None
@@ -73,7 +74,10 @@ class Changes(GuidedMoves):
             return self.change_arguments()
         place, value = self.random.choice(places)
         draft, profile = self._draft(place[0]), self._profile(place)
+        if is_in_double(self.case, place) and (listed := profile.members_of(type_of(value))):
+            return with_value(self.case, place, Lit(self.random.choice(listed)))
         in_fixture = len(place) > 2 and isinstance(value_at(self.case, place[:-1]), Fixture)
+        in_fixture = in_fixture or is_in_double(self.case, place)
         changed = self._adjusted(value, profile, draft) if in_fixture or draft.chance(0.55) else None
         if changed is None:
             changed = draft.value(profile, len(place) - 2, type_of(value) if in_fixture or draft.chance(0.3) else "")

@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import replace
+from itertools import islice
 from typing import TypeVar
 
 from jstc_tui.cases import typical_values
 from jstc_tui.cases.editing import free_names, inserted, name_of, renamed
 from jstc_tui.cases.input_profiles import InputProfile
+from jstc_tui.cases.replies import Replies, class_named, is_collaborator
 from jstc_tui.domain.case import (
     Call,
     Case,
@@ -25,6 +27,7 @@ from jstc_tui.domain.case import (
     type_of,
 )
 from jstc_tui.domain.code import ELEMENT, TYPES, Function
+from jstc_tui.domain.doubles import REPLACEMENTS, double_of
 from jstc_tui.domain.entries import project_fixture
 from jstc_tui.domain.literals import as_json
 from jstc_tui.domain.outcome import Outcome, Result
@@ -35,6 +38,7 @@ from jstc_tui.generation.search.patterns import matching
 
 T = TypeVar("T")
 MAX_DEPTH = 3
+MAX_METHODS = 8  # that a double starts with
 # The weight of each type where clues say nothing, which is also how often clues are disregarded.
 ANY_TYPE = {
     "string": 0.03, "number": 0.025, "object": 0.02, "array": 0.015, "function": 0.015, "boolean": 0.008, "null": 0.005,
@@ -54,7 +58,7 @@ class Draft:
         self.earlier: list[tuple[Ref, Result]] = [
             (Ref(name), result)
             for statement, result in zip(case.statements[:position], outcome.results if outcome else (), strict=False)
-            if (name := name_of(statement)) and result.how != "threw"
+            if (name := name_of(statement)) and result.how != "threw" and not fixture_of(statement, *REPLACEMENTS)
         ]
         self._used = [arg for call in case.calls for arg in call.args if isinstance(arg, Lit | Fixture)]
         self.careful = False  # follow the clues and nothing else
@@ -178,6 +182,12 @@ class Draft:
         return tuple(self.value(self.known.profiles.param(function, position)) for position in positions)
 
     def value(self, profile: InputProfile, depth: int = 0, type: str = "") -> Value:
+        if (
+            self.known.can("double")
+            and is_collaborator(profile)
+            and (self.careful or profile.declared or self.chance(0.75))
+        ):
+            return self.double(profile)
         if not (type or self.careful):
             if self.chance(0.25) and (known := self.known.memory.by_name.pick(profile.name)):
                 return known
@@ -199,6 +209,16 @@ class Draft:
         if self.chance(share) and not (self.careful and type in TYPES) and (made := self._made(type, depth)):
             return made
         return self._literal(profile, type, depth)
+
+    def double(self, profile: InputProfile) -> Value:
+        """One that has served before, or a new one with the methods that the code is known to call."""
+        earlier = self.known.memory.by_name.pick(profile.name)
+        if earlier and fixture_of(earlier, "double") and self.chance(0.5):
+            return earlier
+        replies = Replies(Case(tuple(self.statements)))
+        methods = (key for key in profile.keys if "function" in profile.member(key).types)
+        members = Record(tuple((key, replies.reply(profile.member(key))) for key in islice(methods, MAX_METHODS)))
+        return double_of(members, class_named(profile))
 
     def _type(self, profile: InputProfile, depth: int) -> str:
         weights = dict(ANY_TYPE) if not (self.careful and profile.types) else {}
@@ -262,6 +282,9 @@ class Draft:
                 return Lit(choice(typical_values.URLS))
             case "stream":
                 return choice((Fixture("readable", (ListOf((Lit("one\n"), Lit("two"))),)), Fixture("writable")))
+        has_methods = any("function" in profile.member(key).types for key in profile.keys)
+        if type not in TYPES and has_methods and self.known.can("double"):  # of a class that cannot be built
+            return self.double(profile)
         share = 0.9 if self.careful else choice((0.15, 0.5, 0.9)) * min(1, 6 / (len(profile.keys) or 1))
         keys = [key for key in profile.keys if self.chance(share)][:6] if depth < MAX_DEPTH else []
         if not profile.keys and depth < 2 and profile.member(ELEMENT).types and self.chance(0.8):

@@ -6,7 +6,6 @@ from jstc_tui.cases.editing import value_at, with_statement, with_value
 from jstc_tui.domain.case import (
     Call,
     Case,
-    Export,
     Fixture,
     Func,
     Let,
@@ -20,16 +19,16 @@ from jstc_tui.domain.case import (
     transform,
 )
 from jstc_tui.domain.outcome import Hint, Member
+from jstc_tui.generation.search.doubles import DoubleMoves
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.moves import MAX_TEXT
 from jstc_tui.generation.search.patterns import matching
-from jstc_tui.generation.search.surrounding import SurroundingMoves
 
 
-class GuidedMoves(SurroundingMoves):
+class GuidedMoves(DoubleMoves):
     def follow(self, hint: Hint) -> Case | None:
         if hint.kind == "compared":
-            return self._substituted(hint.constants[0], hint.constants[1])
+            return self.with_code(*hint.constants[:2]) or self._substituted(*hint.constants[:2])
         if hint.kind == "matched":
             old, new = str(hint.constants[0]), matching(hint.key, self.random)
             return self._substituted(old, self.random.choice((new, old + new, new + old)))
@@ -37,6 +36,8 @@ class GuidedMoves(SurroundingMoves):
             return self._retyped(hint.key, hint.type)
         if hint.place[0] >= len(self.case.statements):
             return None
+        if self.is_about_double(hint):
+            return self.follow_for_double(hint)
         draft, profile = self._draft(hint.place[0]), self._profile(hint.place)
         value = value_at(self.case, hint.place)
         changed: Value
@@ -96,6 +97,9 @@ class GuidedMoves(SurroundingMoves):
 
     def mended(self) -> Case | None:
         """The same case without the cause of its failure, where the outcome shows one."""
+        leaves = any(contact.act in ("contacts", "starts") for contact in self.outcome.contacts)
+        if (leaves or self.outcome.status != "unsafe") and (doubled := self.at_seam()):
+            return doubled
         if needed := next((hint for hint in self.outcome.hints if hint.kind == "needed"), None):
             return self.follow(needed)
         if self.outcome.status == "unsafe":
@@ -111,7 +115,7 @@ class GuidedMoves(SurroundingMoves):
                     else draft.path(self.known.profiles.anything)
                 )
                 return transform(self.case, lambda value: safe if value is culprit else value)
-            return moved or self.stub_dependency()
+            return moved or self.at_seam()
         if "input" in self.outcome.uses:
             return self._with_more_input()
         emitters = [at for at, result in enumerate(self.outcome.results) if "emitter" in result.traits]
@@ -121,18 +125,6 @@ class GuidedMoves(SurroundingMoves):
             draft.let(Fixture("watch_events", (Ref(call.name),)))
             return draft.finish(with_statement(self.case, emitters[0], replace(call, settle=False)))
         return None
-
-    def stub_dependency(self) -> Case | None:
-        called = (self._callee(position) for position in range(len(self.case.statements)))
-        sites = [site for function in called if function for site in self.known.library_calls(function)]
-        if not (sites and self.known.can("stub")):
-            return None
-        site, error = self.random.choice(sites), self.known.samples["error"][:1]
-        last = max(len(site.args) - 1, 0)
-        behaviours = (Func("resolves", (Record(),)), Func(), Func("throws", error), Func("calls", (Lit(None),), last))
-        behaviour = self.random.choices(behaviours, (4, 2, 1, 1))[0]
-        stub = Let("", Fixture("stub", (Export(site.library, external=True), Lit(site.member), behaviour)))
-        return None if stub in self.case.statements else Case((stub, *self.case.statements))
 
     def _with_more_input(self) -> Case | None:
         line, first = Lit(self._draft(0).string(self.known.profiles.anything)), self.case.statements[0]

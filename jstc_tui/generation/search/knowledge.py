@@ -10,7 +10,7 @@ from jstc_tui.cases.input_profiles import InputProfile, InputProfiles
 from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.abilities import Abilities
 from jstc_tui.domain.case import Scalar, Value
-from jstc_tui.domain.code import TYPES, CallSite, Function, Index, SourceFile
+from jstc_tui.domain.code import TYPES, Function, Index, SourceFile
 from jstc_tui.domain.text import words
 from jstc_tui.generation.search.memory import Memory
 
@@ -69,15 +69,6 @@ class Knowledge:
             callees = (self.index.by_id.get(id) for id in dict.fromkeys(site.callee for site in caller.calls))
             near += [callee for callee in callees if callee and len(near) < 12 and callee not in near]
         return near
-
-    def library_calls(self, function: Function) -> list[CallSite]:
-        """Those that a stub can replace: plain members of a dependency."""
-        sites = (site for one in self.near(function) for site in one.calls)
-        return [
-            s
-            for s in sites
-            if s.library and s.member != s.library and s.member.isidentifier() and s.member[0].islower()
-        ]
 
     def words(self, function: Function) -> tuple[list[Scalar], list[str]]:
         """The constants and the patterns of a function, of what it calls, and of its file."""

@@ -6,10 +6,11 @@ from random import Random
 from typing import Generic, TypeVar
 
 from jstc_tui.cases.callees import Callees
-from jstc_tui.cases.editing import leading_to
+from jstc_tui.cases.editing import leading_to, names_used
 from jstc_tui.domain.case import (
     Call,
     Case,
+    Fixture,
     Let,
     ListOf,
     Record,
@@ -21,7 +22,8 @@ from jstc_tui.domain.case import (
     walk,
 )
 from jstc_tui.domain.code import TYPES
-from jstc_tui.domain.outcome import Member, Outcome
+from jstc_tui.domain.doubles import REPLACEMENTS
+from jstc_tui.domain.outcome import Member, Outcome, Seam
 
 T = TypeVar("T")
 MAX_RECIPE = 5  # statements
@@ -64,12 +66,17 @@ class Memory:
         self.by_name: Shelves[Value] = Shelves(random, 24)  # parameter or member name -> values that gained
         self.meaningful: Shelves[Value] = Shelves(random, 200)  # type -> values from documents, models and users
         self.makers: Shelves[Recipe] = Shelves(random, 30)  # type, or "" for any -> how to get one
+        self.replacements: Shelves[Fixture] = Shelves(random, 12)  # by member: those with which a call returned
+        self.seams: dict[tuple[Value, str], Seam] = {}  # by owner and member
         self._holders: Shelves[Recipe] = Shelves(random, 12)  # by shape: objects with the same members
         self._shapes: dict[tuple[Member, ...], str] = {}
         self._reached_by: dict[str, list[tuple[str, tuple[str, ...]]]] = defaultdict(list)  # function -> shape, path
 
     def learn_values(self, case: Case, outcome: Outcome, meaningful: bool) -> None:
         for position, statement in enumerate(case.statements):
+            replacement = fixture_of(statement, *REPLACEMENTS)
+            if replacement and not (outcome.raised or names_used(replacement)):
+                self.replacements.put(str(getattr(replacement.args[1], "value", "")), replacement)
             function = self._callees.of_statement(case, outcome, position)
             names = [param.name for param in function.params] if function else []
             for at, value in enumerate(statement.args if isinstance(statement, Call) else ()):

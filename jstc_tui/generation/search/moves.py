@@ -2,6 +2,7 @@
 
 from jstc_tui.cases.editing import inputs, value_at
 from jstc_tui.cases.input_profiles import InputProfile
+from jstc_tui.cases.replies import reply_profile
 from jstc_tui.domain.case import (
     Call,
     Case,
@@ -9,6 +10,7 @@ from jstc_tui.domain.case import (
     Func,
     Let,
     ListOf,
+    Lit,
     Place,
     Record,
     Value,
@@ -17,6 +19,7 @@ from jstc_tui.domain.case import (
     type_of,
 )
 from jstc_tui.domain.code import ELEMENT, Function
+from jstc_tui.domain.doubles import is_in_double
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.knowledge import Knowledge
@@ -37,6 +40,8 @@ class Moves:
         return self.known.callees.of_statement(self.case, self.outcome, position)
 
     def _profile(self, place: Place) -> InputProfile:
+        if is_in_double(self.case, place):
+            return reply_profile(self.case, place, self._callee(place[0]) or self.focus, self.known.profiles)
         statement = self.case.statements[place[0]]
         # A stand-in receiver is wanted by the call after it.
         function = self._callee(place[0]) or self.focus
@@ -70,6 +75,8 @@ class Moves:
                 value_at(self.case, place[:4]) if len(place) > 4 else None, Func
             ):
                 continue
+            if not isinstance(value, Lit | ListOf) and is_in_double(self.case, place):
+                continue  # change_reply sees to the rest
             if is_content and not is_whole_let and not in_folder and getattr(value, "kind", "") != "inherit":
                 found.append((place, value))
         return found

@@ -55,9 +55,7 @@ class TypedDraft(Draft):
             weights = [weight**3 if self.careful else weight for weight in profile.types.values()]
             (type,) = self.random.choices(list(profile.types), weights)
         if type not in TYPES:
-            return self._instance(type) or (
-                self._literal(profile, "object", depth) if "object" in profile.types else Lit(None)
-            )
+            return self._instance(type) or (self._mock(profile, depth) if "object" in profile.types else Lit(None))
         if type == "null" or self.careful:
             return self._literal(profile, type, depth)
         memory = self.known.memory
@@ -74,6 +72,9 @@ class TypedDraft(Draft):
         if isinstance(made, Lit):
             self._used.append(made)
         return made
+
+    def _mock(self, profile: InputProfile, depth: int) -> Value:
+        return self.double(profile) if self.known.can("double") else self._literal(profile, "object", depth)
 
     def _literal(self, profile: InputProfile, type: str, depth: int) -> Value:
         if type == "object" and profile.member(ELEMENT).types:

@@ -1,0 +1,170 @@
+"""Cuts doubles and their replies down to what the code uses, and then fills in what the test would show."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+
+from jstc_tui.cases.editing import inputs, name_of, value_at, with_value
+from jstc_tui.cases.input_profiles import InputProfile, InputProfiles
+from jstc_tui.cases.replies import ROW, Replies, reply_profile
+from jstc_tui.domain.case import (
+    Case,
+    Fixture,
+    Func,
+    ListOf,
+    Lit,
+    Place,
+    Record,
+    Value,
+    children,
+    fixture_of,
+    type_of,
+    walk,
+)
+from jstc_tui.domain.code import ELEMENT, Function
+from jstc_tui.domain.doubles import Doubled, doubled, is_double, is_in_double
+from jstc_tui.domain.language import Runner, syntax_of
+from jstc_tui.domain.outcome import Hint, Outcome
+from jstc_tui.domain.text import words
+from jstc_tui.oracle.assertions import Assertions
+from jstc_tui.oracle.exposing import controlled, exposed
+
+MAX_FILLS = 16
+MAX_MENDS = 3  # of what one new value lacks in its turn
+_USUAL_CODES = {"response": (200, 404, 500), "process": (0, 1)}
+
+
+def smaller_doubles(case: Case) -> Iterator[Case]:
+    """With fewer replies, members or items. A reply keeps its manner: one that resolves goes on resolving."""
+    for double in doubled(case):
+        holder = value_at(case, double.place)
+        for place, _ in reversed(double.replies) if len(double.replies) > 1 else ():
+            assert isinstance(holder, Fixture)
+            rest = holder.args[: place[-1]] + holder.args[place[-1] + 1 :]
+            yield with_value(case, double.place, rest[0] if len(rest) == 1 else replace(holder, args=rest))
+        for place, reply in double.replies:
+            if reply.action in ("throws", "rejects"):
+                yield with_value(case, place, Func("resolves" if reply.action == "rejects" else "returns"))
+    for place, value in inputs(case):
+        if is_in_double(case, place):
+            yield from (with_value(case, place, smaller) for smaller in _smaller(value))
+
+
+def _smaller(value: Value) -> Iterator[Value]:
+    match value:
+        case Func("returns" | "resolves", (only,)) if only != Lit(None):
+            yield replace(value, values=())
+        case Fixture(kind, (client, Lit(code), body)) if kind in _USUAL_CODES:
+            usual = _USUAL_CODES[kind]
+            before = usual[: usual.index(code)] if code in usual else usual
+            yield from (Fixture(kind, (client, Lit(other), body)) for other in before)
+        case Record(fields):
+            if len(fields) > 1:
+                yield Record()
+            yield from (Record(fields[:at] + fields[at + 1 :]) for at in range(len(fields)))
+        case ListOf(items) if len(items) > 1:
+            yield from (ListOf(items[:at] + items[at + 1 :]) for at in range(len(items)))
+
+
+class Filling:
+    """`functions` are by the name of each call's result. `works` says whether a case still meets its aim."""
+
+    def __init__(
+        self,
+        runner: Runner,
+        functions: Mapping[str, Function],
+        profiles: InputProfiles,
+        works: Callable[[Case], bool],
+    ) -> None:
+        self._runner, self._functions, self._profiles, self._works = runner, functions, profiles, works
+
+    def of(self, case: Case) -> Case:
+        """A value is added where the code takes the same path with it, and the test can tell that it is there."""
+        if not any(map(is_double, case.values())):
+            return case
+        (outcome,) = self._runner.probe([case], describe=True)
+        shown, tried = self._shown(case, outcome), set[tuple[Place, str]]()
+        while len(tried) < MAX_FILLS:
+            hint = next((one for one in _wants(case, outcome) if (one.place, one.key) not in tried), None)
+            if hint is None:
+                break
+            tried.add((hint.place, hint.key))
+            if (fuller := self._with(case, hint, outcome)) and (now := self._shown(*fuller)) != shown:
+                (case, outcome), shown = fuller, now
+        return self._completed(case, outcome)
+
+    def agreed(self, case: Case) -> Case:
+        """A reply repeats what it was asked for: the row that is found has that id, and the saved one those fields."""
+        for turn in range(len(list(doubled(case)))):
+            double, changed = list(doubled(case))[turn], case
+            rows = [row for place, reply in double.replies for row in _rows(reply, place)]
+            asked = self._asked(case, double) if rows else {}
+            for place, row in rows:
+                fields = ((key, asked[key] if _is_like(asked.get(key), old) else old) for key, old in row.fields)
+                changed = with_value(changed, place, Record(tuple(fields)))
+            if changed != case and self._works(changed):
+                case = changed
+        return case
+
+    def _asked(self, case: Case, double: Doubled) -> dict[str, Value]:
+        """By name, the values that it was called with."""
+        watched = self._watched(case, self._runner.probe([case], describe=True)[0])
+        records = [one.calls for one in doubled(watched) if one.member == double.member]
+        calls = [check.expected for check in watched.checks if check.subject in records]
+        values = [value for one in calls for value in walk(one)]
+        named = {key: field for value in values if isinstance(value, Record) for key, field in value.fields}
+        first = next((value for value in values if isinstance(value, Lit)), None)
+        return {"id": first, **named} if first and words(double.name)[-2:] == ("by", "id") else named
+
+    def _with(self, case: Case, hint: Hint | None, before: Outcome) -> tuple[Case, Outcome] | None:
+        for _ in range(MAX_MENDS + 1):
+            if not hint or not (grown := Replies(case).grown(hint, self._profile(case, hint.place))):
+                return None
+            case, (outcome,) = grown, self._runner.probe([grown], describe=True)
+            if outcome.status == "ok":
+                return (case, outcome) if outcome.covered == before.covered and self._works(case) else None
+            hint = next((one for one in _wants(case, outcome) if one.kind == "needed"), None)
+        return None
+
+    def _completed(self, case: Case, before: Outcome) -> Case:
+        """Each object has the fields that its type requires, and none is left empty."""
+        for place in reversed([place for place, value in inputs(case) if isinstance(value, Record)]):
+            record = value_at(case, place)
+            if is_in_double(case, place) and isinstance(value_at(case, place[:-1]), Func | ListOf):
+                assert isinstance(record, Record)
+                whole = Replies(case).completed(record, self._profile(case, place))
+                if (fuller := with_value(case, place, whole if whole.fields else ROW)) != case:
+                    (outcome,) = self._runner.probe([fuller])
+                    case = fuller if outcome.covered == before.covered and self._works(fuller) else case
+        return case
+
+    def _shown(self, case: Case, outcome: Outcome) -> list[Value]:
+        return [check.expected for check in self._watched(case, outcome).checks]
+
+    def _watched(self, case: Case, outcome: Outcome) -> Case:
+        """With its doubles named, and every check that a run supports."""
+        syntax = syntax_of(case, self._runner)
+        watched = controlled(exposed(case, outcome, syntax), *outcome.uses)
+        return Case(watched.statements, Assertions(watched, self._runner.observe(watched).snapshot, syntax).all())
+
+    def _profile(self, case: Case, place: Place) -> InputProfile:
+        last = next(reversed(list(self._functions.values())), None)
+        return reply_profile(case, place, self._functions.get(name_of(case.statements[place[0]]), last), self._profiles)
+
+
+def _rows(value: Value, place: Place) -> Iterator[tuple[Place, Record]]:
+    """The records that a reply gives, alone or in a list."""
+    if isinstance(value, Record):
+        yield place, value
+    elif isinstance(value, Func | ListOf) or fixture_of(value, "instance"):
+        for step, part in enumerate(children(value)):
+            yield from _rows(part, (*place, step))
+
+
+def _is_like(new: Value | None, old: Value) -> bool:
+    return isinstance(new, Lit) and type_of(new) == type_of(old)
+
+
+def _wants(case: Case, outcome: Outcome) -> Iterator[Hint]:
+    missed = (hint for hint in outcome.hints if hint.kind in ("missing", "needed") and len(hint.place) > 2)
+    empty = (Hint("missing", place, ELEMENT) for place, value in inputs(case) if value == ListOf())
+    return (hint for hint in (*missed, *empty) if is_in_double(case, hint.place))
