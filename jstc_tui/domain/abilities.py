@@ -22,6 +22,7 @@ class Syntax:
     nouns: tuple[
         tuple[re.Pattern[str], str], ...
     ] = ()  # finds a name in an expression: of a "class", say, or of its type
+    names_tests: bool = False  # a test's title becomes an identifier, in which only words can be read
     regexp: Callable[[str], Value] | None = None  # a pattern as a value, if a test can match an error's message
 
 

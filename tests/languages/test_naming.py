@@ -19,5 +19,10 @@ def test_signs_become_words(title, said):
 
 
 def test_a_long_name_is_not_cut_after_a_linking_word():
-    title = f"returns {'x' * 54} as the {'y' * 30}"
+    title = f"returns {'x' * 74} as the {'y' * 30}"
     assert name_of_test("f", title).endswith("x") and method_name(title, None, set()).endswith("x")
+
+
+def test_a_long_name_keeps_the_circumstance_that_sets_it_apart():
+    title = "keeps the given latitude and longitude when latitude is 90"
+    assert name_of_test("GeoPoint.move_v2", title, 55) == "test_move_v2_keeps_latitude_when_latitude_is_90"

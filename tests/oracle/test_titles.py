@@ -3,11 +3,13 @@ from dataclasses import replace
 import pytest
 
 from jstc_tui.domain.case import Fixture, Let, Lit, Raw, Ref, Source
-from jstc_tui.domain.outcome import Goal, Outcome
+from jstc_tui.domain.code import Param
+from jstc_tui.domain.outcome import Goal, Goals
 from jstc_tui.languages.javascript.abilities import ABILITIES
-from jstc_tui.oracle import titles
-from jstc_tui.oracle.titles import LONGEST
-from tests.javascript.suite_samples import INDEX, RESOLVED, call, case, check, kept, lib, value
+from jstc_tui.oracle.titles import LONGEST, retitled
+from jstc_tui.oracle.titles.conditions import clauses
+from jstc_tui.oracle.titles.purposes import documented
+from tests.javascript.suite_samples import INDEX, RESOLVED, call, check, kept, lib, value
 
 SPY = Let("v1", Fixture("spy"))
 MISSING = Fixture("temp_path", (Lit("a.txt"),))
@@ -16,146 +18,153 @@ EXCHANGE = Let("v9", Fixture("request"))
 STACK = call("v0", "Stack", 1, new=True)
 PUSH = call("v2", Ref("v0", ("push",)), "a")
 TITLES = {
-    "returns false when val is negative": (
+    "turns '8080' into 8080": ("normalizePort", call("v0", "normalizePort", "8080"), check("v0", "equals", 8080)),
+    "returns 'pipe' unchanged": ("normalizePort", call("v0", "normalizePort", "pipe"), check("v0", "equals", "pipe")),
+    "returns false for a negative number": (
         "normalizePort", call("v0", "normalizePort", -1), check("v0", "equals", False),
     ),
-    "returns an object with size 0 for Stack(1)": (
-        "run", STACK, call("v1", "run", Ref("v0")), check("v1", "type", "object"),
-        check(Ref("v1", ("size",)), "equals", 0),
-    ),
-    "returns 1 for { type: 'Point', coordinates: [180, 2] }": (
-        "run", call("v0", "run", {"type": "Point", "coordinates": [180, 2]}), check("v0", "equals", 1),
-    ),
-    "throws 'no values' for an empty array": (
+    "throws a RangeError for an empty array": (
         "mean", call("v0", "mean", []), check("v0", "throws", {"name": "RangeError", "message": "no values"}),
     ),
-    "throws a RangeError given no arguments": (
-        "mean", call("v0", "mean"), check("v0", "throws", {"name": "RangeError", "message": "long " * 20}),
+    "throws 'Not a port'": (
+        "normalizePort", call("v0", "normalizePort", "x"), check("v0", "throws", {"message": "Not a port: x"}),
     ),
-    "returns about 0.3333 for [1]": ("mean", call("v0", "mean", [1]), check("v0", "close", 1 / 3)),
-    "resolves to { value: 1 } for 1": ("later", call("v0", "later", 1), check(RESOLVED, "equals", {"value": 1})),
     "rejects with ENOENT for null": ("later", call("v0", "later", None), check("v0", "rejects", {"code": "ENOENT"})),
-    "calls back with ENOENT for a missing path": (
+    "exits with status 2 for an array": (
+        "run", call("v0", "run", [1]), check("v0", "throws", {"message": "process.exit(2)"}),
+    ),
+    "resolves to { value: 1 }": ("later", call("v0", "later", 1), check(RESOLVED, "equals", {"value": 1})),
+    "calls back with ENOENT when the file does not exist": (
         "load", SPY, call("v0", "load", MISSING, Ref("v1")), check("v0", "equals", Raw("undefined")),
         check(Ref("v1", ("calls", 0, 0, "code")), "equals", "ENOENT"),
     ),
-    "calls back with 'hi' for 'a'": (
+    "loads the file": (
         "load", SPY, call("v0", "load", "a", Ref("v1")), check(Ref("v1", ("calls",)), "equals", [[None, "hi"]]),
     ),
-    "writes 'hi' to a.txt for a missing path": (
+    "writes the file": (
         "load", call("v0", "load", MISSING), check(Fixture("read_file", (Lit("a.txt"),)), "equals", "hi"),
     ),
-    "emits tick, then done for 'a'": (
-        "Stack.push", STACK, Let("v1", Fixture("watch_events", (Ref("v0"),))), PUSH,
-        check("v1", "equals", [["tick", 1], ["tick", 2], ["done"]]),
-    ),
-    "leaves size() giving 1 for 'a'": (
+    "keeps the given limit": ("Stack", STACK, check(Ref("v0", ("limit",)), "equals", 1)),
+    "sets up depth": ("Stack", STACK, check(Ref("v0", ("depth",)), "equals", 1)),
+    "pushes the item": (
         "Stack.push", STACK, PUSH, call("v3", Ref("v0", ("size",))), check("v2", "same", Ref("v0")),
         check("v3", "equals", 1),
     ),
-    "returns 1 after push": ("Stack.size", STACK, PUSH, call("v3", Ref("v0", ("size",))), check("v3", "equals", 1)),
-    "creates a Stack for 1": (
-        "Stack", STACK, check("v0", "instance", "Stack"), check(Ref("v0", ("limit",)), "equals", 1),
-    ),
-    "leaves values as [1, 2] for [2, 1]": (
+    "returns the size": ("Stack.size", STACK, PUSH, call("v3", Ref("v0", ("size",))), check("v3", "equals", 1)),
+    "changes values in place": (
         "mean", Let("v1", value([2, 1])), call("v0", "mean", Ref("v1")), check("v1", "equals", [1, 2]),
     ),
-    "is undone by run for 'x'": (
-        "later", call("v0", "later", "x"), call("v1", "run", Ref("v0")), check("v1", "equals", "x"),
-    ),
-    "calls task.on with 'data' for an object with on": (
-        "apply", SPY, call("v0", "apply", {"on": Ref("v1")}), check(Ref("v1", ("calls", 0, 0)), "equals", "data"),
-    ),
-    "agrees with run for 1": ("later", call("v0", "later", 1), call("v1", "run", 1), check("v0", "equals", Ref("v1"))),
-    "is undone by run for 1250": (
-        "later", call("v0", "later", 1250), call("v1", "run", Ref("v0")), check("v1", "close", 1250),
-    ),
-    "writes the same as run for an empty file": (
+    "is undone by run": ("later", call("v0", "later", "x"), call("v1", "run", Ref("v0")), check("v1", "equals", "x")),
+    "agrees with run": ("later", call("v0", "later", 1), call("v1", "run", 1), check("v0", "equals", Ref("v1"))),
+    "writes the same as run": (
         "load", call("v0", "load", EMPTY), call("v1", "run", Fixture("temp_file", (Lit("twin-a"), Lit("")))),
         check(Fixture("read_file", (Lit("twin-a"),)), "equals", Fixture("read_file", (Lit("a"),))),
     ),
-    "replies 404 with 'gone' for 'gone'": (
-        "Stack.push", EXCHANGE, call("v0", Ref("v9", ("res", "push")), "gone"), check("v0", "instance", "Response"),
+    "responds 404": (
+        "Stack.push", EXCHANGE, call("v0", Ref("v9", ("res", "push")), "gone"),
         check(Ref("v9", ("reply",)), "equals", {"status": 404, "headers": {}, "body": "gone"}),
     ),
-    "leaves the link header as '/b' for '/b'": (
-        "Stack.push", EXCHANGE, call("v0", Ref("v9", ("res", "push")), "/b"), check("v0", "instance", "Response"),
-        check(Ref("v9", ("reply",)), "equals", {"status": 200, "headers": {"server": "x", "link": "/b"}, "body": ""}),
-    ),
-    "returns a function that maps 3 to 5 for 2": (
-        "run", call("v0", "run", 2), call("v1", Ref("v0"), 3), check("v0", "type", "function"),
-        check("v1", "equals", 5),
-    ),
-    "calls the callback of load with 7 for 1": (
-        "run", SPY, call("v0", "run", 1), call("v2", "load", Ref("v0"), Ref("v1")),
-        check(Ref("v1", ("calls",)), "equals", [[7]]),
-    ),
-    "can be chained with push('b') for 1": (
-        "run", call("v0", "run", 1), call("v1", Ref("v0", ("push",)), "b"), check("v1", "same", Ref("v0")),
-    ),
-    "returns 2 after run": ("nextId", call("v0", "run", 1), call("v1", "nextId"), check("v1", "equals", 2)),
-    "returns 0 for Stack(1)": ("Stack.size", STACK, call("v3", Ref("v0", ("size",))), check("v3", "equals", 0)),
-    "exits with status 2 for 1": ("run", call("v0", "run", 1), check("v0", "throws", {"message": "process.exit(2)"})),
-    "throws 'bad flags...' for 1": (
-        "run", call("v0", "run", 1), check("v0", "throws", {"message": "bad flags\n" + "because " * 20}),
-    ),
-    "exports mean and run": ("", check(lib("mean"), "type", "function"), check(lib("run"), "type", "function")),
     "passes its own assertions": ("", Source("assert.ok(1)")),
 }  # fmt: skip
 
 
-def title(case, function, outcome, gained, siblings=()):
-    return titles.title(case, function, outcome, gained, siblings, ABILITIES.syntax)
+def function(name, /, **changes):
+    return name and replace(INDEX.by_id[f"index.cjs:{name}"], **changes)
 
 
-def function(name):
-    found = INDEX.by_id.get(f"index.cjs:{name}")
-    return replace(found, style="callback") if name == "load" else found
+def made(*parts, covers=()):
+    return replace(kept(repr(parts), "run", *parts), title="", covers=frozenset(covers))
+
+
+def titles(tested, *tests, goals=(), settled=(), syntax=ABILITIES.syntax):
+    return [test.title for test in retitled(tests, settled, tested or None, Goals(goals), syntax)]
+
+
+def giving(name, result, *args, covers=()):
+    return made(call("v0", name, *args), check("v0", "equals", result), covers=covers)
 
 
 @pytest.mark.parametrize("expected", TITLES)
 def test_a_title_says_what_the_checks_hold(expected):
     name, *parts = TITLES[expected]
-    assert title(case(*parts), function(name), Outcome("ok"), []) == expected
+    assert titles(function(name), made(*parts)) == [expected]
 
 
-def test_a_gained_branch_stands_in_for_an_input_too_long_to_show():
-    mean = function("mean")
-    taken = Goal(0, "branch", mean.file, mean.line, "if", "values.length > 9", "true")
-    tested = case(call("v0", "mean", list(range(30))), check("v0", "equals", 0))
-    assert title(tested, mean, Outcome("ok"), [taken]) == "returns 0 when values.length > 9"
-    for untrue in ([taken._replace(arm="false")], [taken._replace(line=99)], [taken, taken._replace(arm="false")]):
-        assert title(tested, mean, Outcome("ok"), untrue) == "returns 0 for an array of 30 items"
+@pytest.mark.parametrize(
+    ("condition", "holds", "said"),
+    [
+        ("typeof options === 'string'", True, "options is a string"),
+        ("not isinstance(size, int)", True, "size is not an integer"),
+        ("name is not None", False, "name is missing"),
+        ("!items.length", True, "items is empty"),
+        ("len(items) >= 3", False, "items is shorter than 3"),
+        ("book.getCopies() == 0", True, "book.copies is 0"),
+        ("lat < -90 || lat > 90", True, "lat is above 90"),
+        ("low < 0 || low > 9", True, "low is negative or low is above 9"),
+        ("(ready && !fs.existsSync(file))", True, "ready is set and file does not exist"),
+        ("ready && size(a) > 1", False, ""),
+        ("a.test(b) or ready", True, ""),
+        ("(low + 1) * (high + 1)", True, ""),
+    ],
+)
+def test_a_condition_is_put_into_words_or_left_out(condition, holds, said):
+    known = clauses(condition, holds, {"lat": Lit(120)})
+    assert " and ".join(" or ".join(f"{one.subject} {one.predicate}" for one in choice) for choice in known) == said
+
+
+@pytest.mark.parametrize(
+    ("doc", "title"),
+    [
+        ("Stop the timer, and report the elapsed time.", "stops the timer, and reports the elapsed time"),
+        ("Reads a price (in dollars).\n@param text", "reads a price"),
+        ("Mean value of timings.", "returns the mean value of timings"),
+        ("Turns a setting into a port number or the name of a pipe.", ""),
+        ("Standard shipping is free for large orders.", ""),
+    ],
+)
+def test_documentation_gives_a_title_only_if_it_holds_for_any_plain_use(doc, title):
+    assert documented(function("run", doc=doc), LONGEST) == title
+
+
+def test_siblings_go_by_the_branch_or_the_option_that_sets_them_apart():
+    mean = function("mean", doc="Averages.", params=(Param("values"), Param("options", optional=True)), end_line=9)
+    arms = [
+        Goal(id, "branch", mean.file, 4, "if", "values.length > 9", arm) for id, arm in enumerate(("true", "false"))
+    ]
+    long = list(range(30))
+    tests = giving("mean", 2, [1, 3], covers=[1]), giving("mean", 0, long, covers=[0])
+    exact = giving("mean", 2, [1, 3], {"exact": True}, covers=[1])
+    assert titles(mean, *tests, exact, goals=arms) == [
+        "returns 2",
+        "returns 0 when values is longer than 9",
+        "returns 2 with the exact option",
+    ]
+    assert titles(mean, giving("mean", 0, long, covers=[0, 1]), goals=arms) == ["returns 0 for an array"]
+
+
+def test_a_branch_on_an_argument_that_the_code_has_replaced_is_not_used():
+    mean = function("mean", source="(values) {\n  values = values.slice(9);\n  if (!values.length)", end_line=9)
+    empty = Goal(0, "branch", mean.file, mean.line + 2, "if", "!values.length", "true")
+    assert titles(mean, giving("mean", 0, [1], covers=[0]), goals=[empty]) == ["returns 0 for an array"]
+
+
+def test_a_predicate_accepts_and_rejects_and_a_name_holds_only_what_reads_as_words():
+    is_email = function("run", name="isEmail", access=lib("isEmail"), doc="Check if a string is a valid email.")
+    tests = giving("isEmail", True, "ada@example.com"), giving("isEmail", False, ""), giving("isEmail", False, "a.@b")
+    assert titles(is_email, *tests) == ["accepts a valid email", "rejects an empty string", "rejects 'a.@b'"]
+    assert titles(is_email, *tests, syntax=replace(ABILITIES.syntax, names_tests=True))[2] == "rejects an invalid email"
+
+
+def test_a_settled_title_is_not_given_again():
+    def counting(item):
+        pushed = call("v2", Ref("v0", ("push",)), item)
+        return made(STACK, pushed, call("v3", Ref("v0", ("size",))), check("v3", "equals", 1))
+
+    settled = [replace(counting("a"), title="returns the size")]
+    assert titles(function("Stack.size"), counting("b"), settled=settled) == ["returns the size after push('b')"]
 
 
 def test_a_title_is_one_short_line_whatever_the_values():
-    tested = case(call("v0", "run", *["a\n" * 99, {"k" * 99: 1}, "b" * 99] * 3), check("v0", "equals", "c\n" * 99))
-    text = title(tested, function("run"), Outcome("ok"), [])
+    (text,) = titles(function("run"), giving("run", "c\n" * 99, *["a\n" * 99, {"k" * 99: 1}, "b" * 99] * 3))
     assert len(text) <= LONGEST
     assert text.isprintable()
-
-
-def test_a_large_result_goes_by_the_field_that_sets_it_apart():
-    def parsing(port):
-        fields = {"protocol": "http:", "host": "example.com", "path": "/a/long/enough/path", "user": None, "port": port}
-        return call("v0", "run", port), check("v0", "equals", fields)
-
-    text = title(case(*parsing(81)), function("run"), Outcome("ok"), [], [kept("other", "run", *parsing(80))])
-    assert text == "returns an object with port 81 for 81"
-
-
-def test_a_title_that_is_taken_says_what_differs():
-    def counting(item):
-        return STACK, call("v2", Ref("v0", ("push",)), item), call("v3", Ref("v0", ("size",))), check("v3", "equals", 1)
-
-    sibling = kept("returns 1 after push", "Stack.size", *counting("a"))
-    text = title(case(*counting("b")), function("Stack.size"), Outcome("ok"), [], [sibling])
-    assert text == "returns 1 after push('b')"
-
-
-def test_a_condition_on_the_functions_own_variables_is_not_used():
-    mean = function("mean")
-    tested = case(call("v0", "mean", list(range(30))), check("v0", "equals", 0))
-    flag = Goal(0, "branch", mean.file, mean.line, "if", "!this.exact", "true")
-    assert title(tested, mean, Outcome("ok"), [flag]) == "returns 0 when exact is not set"
-    assert title(tested, mean, Outcome("ok"), [flag._replace(text="sum > 9")]) == "returns 0 for an array of 30 items"

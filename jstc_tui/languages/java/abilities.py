@@ -10,7 +10,9 @@ from jstc_tui.domain.code import Index
 from jstc_tui.languages.worker import raws
 
 _FIXTURES = frozenset({"temp_file", "temp_folder", "temp_path", "spy", "writable", "readable", "read_file"})
-_SYNTAX = Syntax(receiver=re.compile(r"\bthis\."), nouns=((re.compile(r"^new (?:\w+\.)*(\w+)\("), ""),))
+_SYNTAX = Syntax(
+    names_tests=True, receiver=re.compile(r"\bthis\."), nouns=((re.compile(r"^new (?:\w+\.)*(\w+)\("), ""),)
+)
 
 
 def _constants(type: str, *names: str) -> tuple[Value, ...]:

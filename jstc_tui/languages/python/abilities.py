@@ -19,6 +19,7 @@ _FIXTURES = """
 _ENDS_THE_SOURCE = r" (\w+).*:\n(?=[^\0]*^ .*\Z)"
 _SYNTAX = Syntax(
     receiver=re.compile(r"\bself\."),
+    names_tests=True,
     special=re.compile(r"__\w+__"),
     nouns=(
         (re.compile(f"^(?:async )?def{_ENDS_THE_SOURCE}", re.MULTILINE), "function"),

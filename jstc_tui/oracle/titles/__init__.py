@@ -1,19 +1,25 @@
-"""Titles that are true by construction: each says what a check asserts, and for which inputs."""
+"""Titles that are true by construction: what the checks assert, and the circumstance that sets the test apart."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
 
 from jstc_tui.domain.abilities import Syntax
-from jstc_tui.domain.case import Case, Export
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function
-from jstc_tui.domain.outcome import Goal, Outcome
+from jstc_tui.domain.outcome import Goal, Goals, Outcome
 from jstc_tui.domain.tests import Test
-from jstc_tui.domain.text import counted
+from jstc_tui.domain.text import clip, words
+from jstc_tui.oracle.titles import purposes
 from jstc_tui.oracle.titles.behaviours import Behaviours
-from jstc_tui.oracle.titles.circumstances import circumstances, differences
+from jstc_tui.oracle.titles.circumstances import Rank, circumstances, sort_of
 from jstc_tui.oracle.titles.focal_call import FocalCall
-from jstc_tui.oracle.titles.wording import LONGEST, expectation, listing
+from jstc_tui.oracle.titles.wording import brief
 
-_LONGEST_TO_DIFFER = 100
+LONGEST = 70
+_LONGEST_NAME = 60  # a test's name holds its function's too
+_LONGEST_TO_DIFFER = 90
 
 
 def title(
@@ -24,43 +30,105 @@ def title(
     siblings: Sequence[Test],
     syntax: Syntax,
 ) -> str:
-    """The most telling behaviour that `case.checks` hold, with as much of its circumstances as fits.
-
-    Where it can, it says what sets the case apart from `siblings`, the function's other tests.
-    """
-    if not case.calls:
-        return _without_calls(case, function)
-    focal = FocalCall(case, function, outcome, [test.case for test in siblings], syntax)
-    behaviours, *others = Behaviours(focal).all()
-    whens = [*circumstances(focal, gained), ""]
-    # A shorter way to say the behaviour is better than leaving out when it happens.
-    titles = (f"{behaviour} {when}".strip() for when in whens for behaviour in behaviours)
-    if focal.fails and len(behaviours[0]) > LONGEST // 2:  # a long message says when it happens by itself
-        titles = (f"{behaviour} {when}".strip() for behaviour in behaviours for when in whens)
-    best = next((text for text in titles if len(text) <= LONGEST), behaviours[0][: LONGEST - 3] + "...")
-    namesakes = [test.case for test in siblings if test.title == best]
-    if not namesakes:
-        return best
-    details = [*differences(focal, gained, namesakes), *(f"and {other[0]}" for other in others)]
-    longer = (_extended(start, detail) for detail in details if detail not in best for start in (best, *behaviours))
-    taken = {test.title for test in siblings}
-    return next((text for text in longer if len(text) <= _LONGEST_TO_DIFFER and text not in taken), best)
+    """For a test that has just been kept."""
+    return retitled([Test("", "", "", case, "search", outcome.covered)], siblings, function, Goals(), syntax)[0].title
 
 
-def _extended(start: str, detail: str) -> str:
-    """A detail that spells out the title's last words takes their place."""
-    vague = detail.partition("(")[0]
-    return start.removesuffix(vague) + detail if start.endswith(vague) else f"{start}, {detail}"
+def retitled(
+    tests: Sequence[Test], settled: Sequence[Test], function: Function | None, goals: Goals, syntax: Syntax
+) -> list[Test]:
+    """The tests of one function with titles that differ from each other's, and from those of its `settled` tests."""
+    inside = goals.within(function.file, function.line, function.end_line) if function else []
+    everyone = [_Wording(FocalCall(test, function, inside, syntax)) for test in (*tests, *settled) if test.case.calls]
+    sharing = Counter(text for one in everyone for text in one.circumstances)
+    plainest = sorted(everyone, key=_Wording.intricacy)
+    main = next((one for one in plainest if one.behaviours.works), None)
+
+    def spelling(title: str) -> object:
+        return words(title) if syntax.names_tests else title
+
+    taken = {spelling(test.title) for test in settled}
+    # Those that call nothing keep these.
+    titles = {test.id: "passes its own assertions" if test.case.opaque else "has its usual value" for test in tests}
+    for one in (one for one in plainest if one.focal.test.id in titles):
+        first, *others = one.titles(sharing, len(everyone), one is main)
+        titles[one.focal.test.id] = title = next((t for t in (first, *others) if spelling(t) not in taken), first)
+        taken.add(spelling(title))
+    return [replace(test, title=titles[test.id]) for test in tests]
 
 
-def _without_calls(case: Case, function: Function | None) -> str:
-    names = [c.subject.path[-1] for c in case.checks if isinstance(c.subject, Export) and c.subject.path]
-    if not case.checks:
-        return "passes its own assertions"
-    if function:
-        return f"is {expectation(case.checks[-1])}"
-    if names:
-        names = list(dict.fromkeys(names))
-        text = f"exports {listing(names)}"
-        return text if len(text) <= LONGEST else f"exports {names[0]} and {counted(len(names) - 1, 'other name')}"
-    return f"exports {expectation(case.checks[0])}"
+class _Wording:
+    def __init__(self, focal: FocalCall) -> None:
+        self.focal, self.behaviours, self.circumstances = focal, Behaviours(focal), circumstances(focal)
+        self._longest = _LONGEST_NAME if focal.syntax.names_tests else LONGEST
+
+    def intricacy(self) -> tuple[int, ...]:
+        """The test with the least is the one that shows what the function is for."""
+        ranks, test = Counter(self.circumstances.values()), self.focal.test
+        is_relation = any(self.behaviours.relations())
+        return (
+            is_relation,
+            ranks[Rank.CAUSE],
+            len(self.focal.call.args),
+            test.origin != "documented",
+            ranks[Rank.CHOICE],
+        )
+
+    def titles(self, sharing: Counter[str], tests: int, is_main: bool) -> Iterator[str]:
+        """The best first, and never none. What most of the tests share explains little, and what all do, nothing."""
+        ranks = {
+            text: Rank.DETAIL if rank > Rank.CAUSE and sharing[text] > max(1, tests / 2) else rank
+            for text, rank in self.circumstances.items()
+            if rank == Rank.CAUSE or sharing[text] < max(2, tests)
+        }
+        whens = sorted(ranks, key=lambda text: (ranks[text], sharing[text]))
+        by_rank = {rank: [text for text in whens if ranks[text] == rank] for rank in Rank}
+        yield from (text for text in self._best(by_rank, is_main) if 0 < len(text) <= self._longest)
+        ways = self.behaviours.ways
+        pairs = (f"{self._joined(ways[0], one)}, {other}" for one, other in combinations(whens[:8], 2))
+        longer = (*self._each(ways, whens), *(f"{ways[0]} and {way}" for way in ways[1:]), *pairs)
+        yield from (text for text in longer if len(text) <= _LONGEST_TO_DIFFER)
+        yield clip(ways[0], self._longest)
+
+    def _best(self, whens: dict[Rank, list[str]], is_main: bool) -> Iterator[str]:
+        behaviours, function = self.behaviours, self.focal.function
+        ways, turns = behaviours.ways, behaviours.turns()
+        options = [text for text in whens[Rank.CHOICE] if text.startswith("with ")]
+        yield from behaviours.relations()
+        if is_main and function and self.focal.own and not whens[Rank.CAUSE]:
+            yield purposes.documented(function, self._longest) * (function.kind != "constructor" and not options)
+        yield from self._each(ways[:2], whens[Rank.CAUSE])
+        if turns:
+            yield from self._each([turns], [*options, ""])
+        if is_main and not options and not ways[0].startswith(("returns a", "gives")):
+            yield ways[0]
+        complete = list(behaviours.complete())
+        if behaviours.verdict():
+            yield from self._each(complete, options)
+        yield from self._each(ways[:2], whens[Rank.CHOICE])
+        yield from complete if behaviours.verdict() != "rejects" else ()  # what it rejects says more
+        yield from self._each(ways[:2], [*whens[Rank.STATE], *whens[Rank.INPUT]])
+        yield from complete
+        yield from self._each(ways[:2], [*whens[Rank.DETAIL], ""])
+
+    def _each(self, ways: Sequence[str], whens: Sequence[str]) -> Iterator[str]:
+        """With each circumstance, the first way that fits."""
+        for when in whens if ways else ():
+            titles = [self._joined(way, when) for way in ways]
+            yield next((text for text in titles if len(text) <= self._longest), titles[0])
+
+    def _joined(self, way: str, when: str) -> str:
+        """A verb takes the input as its object where it can."""
+        focal, behaviours, input = self.focal, self.behaviours, when.removeprefix("for ")
+        verb, _, rest = way.partition(" ")
+        first = focal.inputs[0][1] if focal.inputs and input != when else None
+        if first and input in (focal.shown(first), brief(first, len(input)), sort_of(focal, first)):
+            if way == behaviours.ways[0] and (verdict := behaviours.verdict()):
+                return f"{verdict} {input}"
+            if way.endswith(" unchanged") and verb == "returns":
+                return f"returns {input} unchanged"
+            if way == behaviours.named and rest.endswith(usual := purposes.object_of(focal)):
+                return way.removesuffix(usual) + input
+        return (
+            f"{way.removesuffix(' an error') if verb == 'throws' and when.startswith('when') else way} {when}".strip()
+        )

@@ -1,88 +1,168 @@
-"""What a case's checks say that its call does."""
+"""What a test's checks say that its call does."""
 
 import re
 from collections.abc import Iterator
 from itertools import product
 
-from jstc_tui.domain.case import Call, Check, Fixture, ListOf, Lit, Record, Ref, Value, walk
-from jstc_tui.oracle.titles import effects
+from jstc_tui.domain.callees import short_name
+from jstc_tui.domain.case import Call, Check, Fixture, ListOf, Lit, Ref, Value, type_of, walk
+from jstc_tui.domain.text import words
+from jstc_tui.oracle.titles import effects, purposes
 from jstc_tui.oracle.titles.focal_call import FocalCall, label
-from jstc_tui.oracle.titles.wording import (
-    LONGEST,
-    SOMETHING,
-    article,
-    brief,
-    describe,
-    is_blank,
-    is_nothing,
-    listing,
-    path_text,
-)
+from jstc_tui.oracle.titles.wording import article, emptiness, is_blank, is_nothing, kind_of, listing
+
+_PREDICATE = re.compile(r"(is|validate|valid|matches)\b(?!.*\b(empty|blank|null|none|nil|not|invalid|missing)\b)")
+_IDLE = ("does not", "leaves", "calls back with an empty", "streams nothing")
+_PLAINER_THAN_A_NAME = ("writes", "passes", "prints", "responds", "sets")
 
 
 class Behaviours:
-    """Each source gives one behaviour, in full and then more briefly."""
+    """`ways` want a circumstance after them, and the most telling is first. There is always one."""
 
     def __init__(self, focal: FocalCall) -> None:
         self._focal, self._call = focal, focal.call
-
-    def all(self) -> list[list[str]]:
-        """The most telling first, and never none."""
-        focal = self._focal
-        sources = (
-            self._errors(),
-            self._twins(),
-            self._round_trips(),
-            effects.callbacks(focal, own=True),
-            effects.events(focal),
-            effects.output(focal),
-            effects.files(focal),
-            self._result("equals", "close", "length", "matches", "same"),
-            effects.reply(focal),
-            effects.callbacks(focal, own=False),
-            self._later_results(),
-            self._result("instance", "type", "ok"),
-            self._state(),
-            self._any_result(),
-        )
-        found = [list(ways) for ways in dict.fromkeys(map(tuple, sources)) if ways]
-        last_resort = "passes its own assertions" if focal.case.opaque else "does not throw"
-        return found or [[next(self._chaining(), last_resort)]]
+        ending = [call.name for call in (self._call, *focal.later)]
+        self._thrown = next((c for c in focal.case.checks if c.expects_error and _variable(c) in ending), None)
+        checks = focal.checks(self._call.name)
+        wholes = (c for c in checks if isinstance(c.subject, Ref) and not c.subject.path)
+        self._result = next((c for c in wholes if c.op in ("equals", "close", "same")), None)
+        self._gives = "resolves to" if any(getattr(c.subject, "awaited", False) for c in checks) else "returns"
+        is_void = self._result is not None and is_nothing(self._result) and len(focal.case.checks) > 1
+        if self._result and (is_void or self._is_chained(self._result)):
+            self._result, checks = None, [check for check in checks if check != self._result]
+        failures, special = [*self._errors(), *effects.reported_errors(focal)], list(self._special())
+        caused = [text for effect in effects.EFFECTS for text in effect(focal)]
+        effect = caused[0] if caused and not checks else ""
+        self.works = not (failures or special or effect.startswith(_IDLE))  # it does what the function is for
+        self.named = purposes.named(focal, bool(checks)) if self.works else ""
+        found = [*special, *self._made(), effect * effect.startswith(_PLAINER_THAN_A_NAME), self.named, *caused]
+        self.ways = list(dict.fromkeys(filter(None, failures or [*found, *self._contents()]))) or [self._last_resort()]
 
     def _errors(self) -> Iterator[str]:
-        for call in (self._call, *self._focal.later):
-            for check in self._focal.checks(call.name):
-                if not check.expects_error:
-                    continue
-                verb = "throws" if check.op == "throws" else "rejects with"
-                if call is not self._call:
-                    verb = f"leaves {_query(call)} {'throwing' if check.op == 'throws' else 'rejecting with'}"
-                if not isinstance(check.expected, Record):
-                    yield f"{verb} {'an error' if check.expected == Lit(None) else describe(check.expected)}"
-                    return
-                said = {key: value.value for key, value in check.expected.fields if isinstance(value, Lit)}
-                message = str(said.get("message") or "")
-                if call is self._call and (status := self._focal.syntax.exit.fullmatch(message)):
-                    yield f"exits with status {status[1]}"
-                    return
-                for text in dict.fromkeys((message, re.split(r"\n|[.:] ", message)[0])):
-                    if text and (quoted := brief(Lit(text + "..." * (text != message)), LONGEST - len(verb) - 1)):
-                        yield f"{verb} {quoted}"
-                name = str(said.get("name") or "Error")
-                yield f"{verb} {said.get('code') or article('error' if name == 'Error' else name)}"
-                return
+        if not self._thrown:
+            return
+        error = self._error()
+        name, code = str(error.get("name") or "Error"), error.get("code")
+        status = self._focal.syntax.exit.fullmatch(str(error.get("message")))
+        thrower = next((call for call in self._focal.later if call.name == _variable(self._thrown)), None)
+        what = code if str(code).isupper() else article("error" if name in ("Error", "Exception") else name)
+        if status or (name == "SystemExit" and code is not None):
+            yield f"exits with status {status[1] if status else code}"
+        elif thrower:
+            yield f"makes {label(thrower) or 'a later call'} fail"
+        else:
+            yield from (
+                (f"throws {what}", "throws") if self._thrown.op == "throws" else (f"rejects with {what}", "fails")
+            )
 
-    def _twins(self) -> Iterator[str]:
-        for check in self._focal.case.checks:
+    def _error(self) -> dict[str, object]:
+        fields = getattr(self._thrown.expected, "fields", ()) if self._thrown else ()
+        return {key: value.value for key, value in fields if isinstance(value, Lit)}
+
+    def _is_chained(self, check: Check) -> bool:
+        """Whether the result is the receiver, or something that an earlier link of the chain gave."""
+        made = {one.name for one in self._focal.case.calls if Ref(one.name) not in self._call.args}
+        return check.op == "same" and getattr(check.expected, "name", "") in {*made, self._focal.receiver}
+
+    def _special(self) -> Iterator[str]:
+        """A result that is no piece of work: the input itself, nothing, a verdict, or one of the code's constants."""
+        focal = self._focal
+        if not self._result:
+            return
+        result = self._result.expected
+        constants: list[Value] = [*map(Lit, focal.function.constants if focal.function else ())]
+        if is_blank(result) or result == Lit(True):
+            yield f"{self._gives} {focal.shown(result)}"
+        elif focal.inputs and focal.resolved(result) == focal.inputs[0][1] and not focal.earlier[1:]:
+            yield f"{self._gives} the {' '.join(words(focal.inputs[0][0])) or 'input'} unchanged"
+        elif result in constants and focal.shown(result):
+            yield f"{self._gives} {focal.shown(result)}"
+
+    def _made(self) -> Iterator[str]:
+        """What a constructor keeps."""
+        focal = self._focal
+        if not (focal.function and focal.own and focal.function.kind == "constructor"):
+            return
+        fields = focal.fields(self._call.name)
+        if kept := focal.kept(self._call.name):
+            yield f"keeps the given {listing(kept[:2])}"
+        elif fields and not focal.fixtures("watch_events"):
+            telling = sorted(fields, key=lambda key: is_blank(fields[key]))
+            start = "starts with no" if emptiness(fields[telling[0]]) else "starts with the default"
+            yield f"{'sets up' if self._call.args else start} {listing(telling[: 1 if 'no' in start else 2])}"
+
+    def _contents(self) -> Iterator[str]:
+        focal = self._focal
+        result = self._result.expected if self._result else None
+        if result and (text := focal.shown(result)):
+            yield f"{self._gives} {text}"
+        fields = [key for key, value in focal.fields(self._call.name).items() if not is_blank(value)]
+        if fields and not self._call.new:
+            yield f"{self._gives} the {listing(fields[:3] if len(listing(fields[:3])) < 30 else fields[:1])}"
+        if isinstance(result, ListOf) and len(result.items) > 1:
+            yield f"{self._gives} {len(result.items)} items"
+        if result and not isinstance(result, Ref):
+            yield f"{self._gives} {kind_of(result) or 'a string'}"
+        for check in focal.checks(self._call.name):
+            if check.op == "instance" and not getattr(check.subject, "path", ()) and isinstance(check.expected, Lit):
+                yield f"{'creates' if self._call.new else self._gives} {article(str(check.expected.value))}"
+
+    def _last_resort(self) -> str:
+        focal = self._focal
+        if fields := list(focal.fields(focal.receiver)):
+            return f"leaves {listing(fields[:2])} as expected"
+        if any(self._is_chained(check) for check in focal.checks(self._call.name)):
+            return "can be chained"
+        if any(call.callee == Ref(self._call.name) for call in focal.later):
+            return "returns a working function"
+        return "gives the expected result" if focal.case.checks or focal.case.opaque else "does not throw"
+
+    def verdict(self) -> str:
+        """The verb for a function that says whether its input is valid."""
+        focal = self._focal
+        name = " ".join(words(short_name(focal.function))) if focal.function and focal.own else ""
+        required = [param for param in focal.function.params if not param.optional] if focal.function else []
+        if not (self._result and _PREDICATE.match(name) and len(required) == 1 and focal.inputs):
+            return ""
+        return "accepts" if self._result.expected == Lit(True) else "rejects" * (self._result.expected == Lit(False))
+
+    def turns(self) -> str:
+        """A short input and its result, where one is a text and is made from the other."""
+        focal = self._focal
+        if not (self._result and self._result.op == "equals" and self.works and focal.inputs) or focal.receiver:
+            return ""
+        given, result = focal.inputs[0][1], self._result.expected
+        before, after = focal.shown(given), focal.shown(result)
+        others = {type_of(value) for _, value in focal.inputs[1:]} - {"object", "boolean"}
+        is_alone = not others or (others == {"number"} and type_of(given) == "string")
+        is_text = "string" in (type_of(given), type_of(result))
+        return f"turns {before} into {after}" if before and after and is_text and is_alone else ""
+
+    def complete(self) -> Iterator[str]:
+        """Titles that need no circumstance."""
+        focal = self._focal
+        message = str(self._error().get("message") or "")
+        if self._thrown and self.ways[0].startswith(("throws", "rejects")):
+            opening = re.split(r"\n|[.:,;] | \(", message)[0].rstrip(".")
+            is_particular = any(
+                str(value.value) in message[len(opening) :] for _, value in focal.inputs if isinstance(value, Lit)
+            )
+            for text in (message.rstrip("."), opening)[is_particular:]:
+                if " " in text and text.isprintable() and not re.fullmatch("'[^']*'", text):
+                    yield f"{'throws' if self._thrown.op == 'throws' else 'rejects with'} {text!r}"
+        if (verdict := self.verdict()) and focal.function and (claim := purposes.claimed(focal.function)):
+            invalid = claim.replace("a valid ", "an invalid ") if "a valid " in claim else f"what is not {claim}"
+            yield f"{verdict} {claim if verdict == 'accepts' else invalid}"
+
+    def relations(self) -> Iterator[str]:
+        """With a twin, or with an inverse."""
+        focal = self._focal
+        for check in focal.case.checks:
             one, other = self._source(check.subject), self._source(check.expected)
             if check.op != "equals" or not (one and other) or self._call not in (one, other) or _feeds(other, one):
                 continue
             if name := label(other if one is self._call else one):
                 yield f"writes the same as {name}" if isinstance(check.subject, Fixture) else f"agrees with {name}"
-                return
-
-    def _round_trips(self) -> Iterator[str]:
-        focal = self._focal
         for check, first in product(focal.case.checks, focal.case.calls):
             second = self._source(check.subject)
             if check.op not in ("equals", "close") or not second or self._call not in (first, second):
@@ -93,7 +173,6 @@ class Behaviours:
             restores = check.expected in (*first.args, *map(focal.resolved, first.args), receiver)
             if meant and restores and check.expected != Lit("") and "" != label(first) != label(second) != "":
                 yield f"is undone by {label(second)}" if first is self._call else f"undoes {label(first)}"
-                return
 
     def _source(self, value: Value) -> Call | None:
         """The call whose whole result this is, as a value, a callback's argument or a file's content."""
@@ -109,95 +188,10 @@ class Behaviours:
                         return call
         return None
 
-    def _result(self, *ops: str) -> Iterator[str]:
-        """Nothing, or the receiver, says less than any effect does."""
-        checks = self._focal.checks(self._call.name)
-        wholes = [check for check in checks if isinstance(check.subject, Ref) and not check.subject.path]
-        telling = [c for c in wholes if c.op in ops and not is_nothing(c) and not self._is_chained(c, self._call)]
-        if telling or (checks and not wholes and "instance" in ops):
-            yield from self._any_result()
 
-    def _is_chained(self, check: Check, call: Call) -> bool:
-        """Whether the result is the receiver, or something that an earlier link of the chain gave."""
-        made = {one.name for one in self._focal.case.calls if Ref(one.name) not in call.args}
-        receiver = {call.callee.name} if isinstance(call.callee, Ref) else set()
-        return check.op == "same" and isinstance(check.expected, Ref) and check.expected.name in made | receiver
-
-    def _any_result(self) -> Iterator[str]:
-        focal = self._focal
-        checks = [(c.subject, c) for c in focal.checks(self._call.name) if isinstance(c.subject, Ref)]
-        checks = [pair for pair in checks if pair[0].awaited] or checks
-        if not checks or focal.fails:
-            return
-        verb = "resolves to" if checks[0][0].awaited else "creates" if self._call.new else "returns"
-        whole = next((check for subject, check in checks if not subject.path), None)
-        if whole and whole.op in ("equals", "same") and isinstance(whole.expected, Ref):
-            if (position := focal.position(whole.expected)) is not None:
-                yield f"{verb} the given {focal.noun(position) or 'argument'}"
-                return
-            if whole.expected == Ref(focal.receiver or ""):
-                yield f"{verb} the same instance"
-                return
-        kind = focal.expectation(whole) if whole else article(focal.type_of(self._call, checks[0][0].awaited))
-        if whole is None or whole.op in ("type", "instance"):
-            fields = [(path_text(s.path), c.expected) for s, c in checks if s.path and c.op == "equals"]
-            news = [f for f in focal.telling(fields) if focal.position(f[1]) is None and not (whole and is_blank(f[1]))]
-            parts = [f"{key} {brief(value)}" for key, value in news]
-            yield from (f"{verb} {kind} with {listing(parts[:count])}" for count in (2, 1) if parts)
-        elif whole.op == "equals" and not brief(whole.expected) and (text := brief(whole.expected, LONGEST)):
-            yield f"{verb} {text}"
-        yield f"{verb} {kind}"
-
-    def _later_results(self) -> Iterator[str]:
-        """What a later call makes of the result, or finds changed."""
-        for call in reversed(self._focal.later):
-            for check in self._focal.checks(call.name):
-                if not isinstance(check.subject, Ref) or check.subject.path:
-                    continue
-                if is_nothing(check) or (check.op == "same" and isinstance(call.callee, Ref)):
-                    continue
-                gives = self._focal.expectation(check)
-                if call.callee == Ref(self._call.name):
-                    if arguments := _arguments(call):
-                        yield f"returns a function that maps {arguments} to {gives}"
-                    yield f"returns a function that gives {gives}"
-                elif Ref(self._call.name) in call.args:
-                    yield f"gives a result that {label(call) or 'a later call'} turns into {gives}"
-                else:
-                    yield f"leaves {_query(call)} giving {gives}"
-                return
-
-    def _state(self) -> Iterator[str]:
-        focal = self._focal
-        for check in sorted(focal.case.checks, key=lambda check: is_blank(check.expected)):
-            if not isinstance(subject := check.subject, Ref) or subject.name == self._call.name:
-                continue
-            position, now = focal.position(Ref(subject.name)), focal.expectation(check)
-            if subject.name == focal.receiver and subject.path and subject.path[0] != "reply" and now != SOMETHING:
-                yield f"leaves {path_text(subject.path)} as {now}"
-                return
-            if position is not None and subject.name in focal.lets and subject.name not in focal.fixtures("spy"):
-                name = path_text((focal.noun(position) or "its argument", *subject.path))
-                same = check.op == "equals" and not subject.path and check.expected == focal.lets[subject.name]
-                yield f"leaves {name} unchanged" if same else f"leaves {name} as {now}"
-                return
-
-    def _chaining(self) -> Iterator[str]:
-        for call in self._focal.later[-1:]:
-            chained = isinstance(call.callee, Ref) and call.callee.name == self._call.name
-            if call.callee == Ref(self._call.name):
-                yield "returns a function that can be called"
-            elif label(call):
-                yield f"can be {'chained with' if chained else 'followed by'} {_query(call)}"
+def _variable(check: Check) -> str:
+    return check.subject.name if isinstance(check.subject, Ref) else ""
 
 
 def _feeds(first: Call, second: Call) -> bool:
     return any(isinstance(value, Ref) and value.name == first.name for value in walk(second))
-
-
-def _arguments(call: Call) -> str:
-    return brief(ListOf(call.args))[1:-1]
-
-
-def _query(call: Call) -> str:
-    return f"{label(call)}({_arguments(call)})" if label(call) else "a later call"

@@ -1,170 +1,255 @@
-"""Ways to say when a behaviour shows."""
+"""Ways to say when a behaviour shows. Each is true of its test, and its siblings decide which set it apart."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
+from enum import IntEnum
 
 from jstc_tui.cases.surroundings import LATER, NEVER_UNSET, mentions, variables_set
-from jstc_tui.domain.case import Call, Case, Export, Fixture, ListOf, Lit, Record, Ref, Value
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Fixture,
+    Lit,
+    Raw,
+    Record,
+    Ref,
+    Value,
+    class_defined,
+    fixture_of,
+    type_of,
+    walk,
+)
 from jstc_tui.domain.outcome import Goal
+from jstc_tui.oracle.titles.conditions import Clause, clauses
 from jstc_tui.oracle.titles.focal_call import FocalCall, label
-from jstc_tui.oracle.titles.wording import LONGEST, SOMETHING, article, brief, describe, is_function, listing
+from jstc_tui.oracle.titles.wording import article, brief, emptiness, is_blank, is_function, kind_of, listing
 
-_LONGEST_CONDITION = 44
-_VAGUE = (SOMETHING, "a function", "an object")
-_FLAG = re.compile(r"(!|not )?([\w$]+(?:\??\.[\w$]+)*)")
-
-
-def circumstances(focal: FocalCall, gained: Sequence[Goal]) -> Iterator[str]:
-    """The best first."""
-    setting = _surroundings(focal)
-    if setting:
-        yield from (f"{text} {setting}" for text in _of_the_call(focal, gained) if not text.startswith("when "))
-        yield setting
-    yield from _of_the_call(focal, gained)
+_OPTIONS = re.compile(r"opt(ion)?s?|config|settings", re.IGNORECASE)
+_FORKS = ("if", "ternary", "switch")
+_NEGATIVE = re.compile(r"^!|\b(not|lacks)\b")
+_NEAR = 2  # lines from a branch to the statement that ends the call, for the one to have decided the other
 
 
-def _surroundings(focal: FocalCall) -> str:
+class Rank(IntEnum):
+    """How well a circumstance explains a behaviour, the best first."""
+
+    CAUSE = 0  # the check that the call fails, an empty input, the surroundings
+    CHOICE = 1  # a branch on an argument, an option
+    STATE = 2  # a branch on something else, earlier calls, the sort of input
+    INPUT = 3  # the input itself
+    DETAIL = 4  # it only tells two tests apart
+
+
+Circumstance = tuple[Rank, str]
+
+
+def circumstances(focal: FocalCall) -> dict[str, Rank]:
+    ranks: dict[str, Rank] = {}
+    for source in (_surroundings, _files, _edges, _branches, _options, _history, _inputs, _details):
+        for rank, text in source(focal):
+            ranks[text] = min(rank, ranks.get(text, rank))
+    return {text: rank for text, rank in ranks.items() if text.isprintable()}
+
+
+def _surroundings(focal: FocalCall) -> Iterator[Circumstance]:
     """The variables that the test gives a value or the function names, and the time that passes."""
-    states = []
     for name, value in variables_set(focal.case).items():
-        if value == Lit(None):
-            states += [f"{name} is not set"] * mentions(focal.function, name)
-        elif mentions(focal.function, name) or name not in NEVER_UNSET:
-            states.append(f"{name} is {brief(value) or 'set'}")
-    clocks = focal.case.fixtures("fix_clock")
-    later = [LATER.get(str(getattr(clock.args[0], "value", "")), "") for clock in clocks]
-    return " ".join(filter(None, (*later[1:][-1:], f"when {listing(states[:2])}" if states else "")))
+        if mentions(focal.function, name) or (value != Lit(None) and name not in NEVER_UNSET):
+            yield Rank.CAUSE, f"when {name} is {'not set' if value == Lit(None) else focal.shown(value) or 'set'}"
+    for clock in focal.case.fixtures("fix_clock")[1:][-1:]:
+        if later := LATER.get(str(getattr(clock.args[0], "value", ""))):
+            yield Rank.CAUSE, later
 
 
-def _of_the_call(focal: FocalCall, gained: Sequence[Goal]) -> Iterator[str]:
-    given = [(focal.noun(at), focal.resolved(arg)) for at, arg in enumerate(focal.call.args)]
-    given = [(name, value) for name, value in given if not is_function(value)]
-    steps = [label(call) for call in focal.earlier if _is_step(focal, call)]
-    after = f"after {listing(list(dict.fromkeys(steps)))}" if steps and all(steps) else ""
-    inputs = _inputs(focal, given)
-    exact = f"{'for' if len(inputs) == len(given) else 'given'} {listing(inputs)}" if inputs else ""
-    match given:
-        case [(name, Lit(int(number) | float(number)))] if number < 0:
-            exact = f"when {name} is negative" if name else "for a negative number"
-        case _ if focal.receiver and (definition := focal.own_class()):
-            exact = f"for {describe(definition)}"
-        case [] if not focal.call.args and focal.parameter(0):
-            exact = "given no arguments"
-        case [] if not after and (receiver := _receiver(focal)):
-            exact = f"for {receiver}"
-    plain = all(brief(value) or isinstance(value, Fixture) for _, value in given)
-    conditions = [text for text, clear in _conditions(focal, gained) if clear]
-    # A condition explains an error, but a result also depends on the inputs.
-    yield from conditions[: 0 if exact and plain and len(given) < (2 if focal.fails else 4) else 1]
-    if not plain and len(given) == 1 and (whole := brief(given[0][1], LONGEST)):
-        yield f"for {whole} {after}".strip()
-    yield from filter(None, (f"{exact} {after}".strip(), *conditions, exact))
-    if len(inputs) > 1:
-        yield from (f"given {text}" for text in reversed(inputs))
-    yield from filter(None, [after])
+def _files(focal: FocalCall) -> Iterator[Circumstance]:
+    is_written = bool(focal.case.fixtures("read_file", "list_files")) or len(focal.case.calls) > 1
+    for name, value in focal.inputs[:1]:
+        match next(iter(value.args)) if isinstance(value, Fixture) and value.kind == "path_object" else value:
+            case Fixture("temp_path") if not is_written:
+                yield Rank.CAUSE, f"when the {'folder' if re.search('(?i)dir|folder', name) else 'file'} does not exist"
+            case Fixture("temp_file", (_, Lit(str(text)))) if text.startswith("\ufeff"):
+                yield Rank.CHOICE, "when the file has a byte order mark"
+            case Fixture("temp_file", (Lit(str(file)), Lit(str(text)))) if text and file.endswith(".json"):
+                try:
+                    json.loads(text)
+                except ValueError:
+                    yield Rank.CAUSE, "when the file is not valid JSON"
 
 
-def differences(focal: FocalCall, gained: Sequence[Goal], namesakes: Sequence[Case]) -> Iterator[str]:
-    """What is so of this case, and of none that has the same title."""
-    conditions = list(_conditions(focal, gained))
-    yield from (text for text, clear in conditions if clear)
-    theirs = {
-        detail
-        for case in namesakes
-        for detail in _details(FocalCall(case, focal.function, focal.outcome, (), focal.syntax))
-    }
-    yield from (detail for detail in _details(focal) if detail not in theirs)
-    yield from (text for text, _ in conditions)
+def _edges(focal: FocalCall) -> Iterator[Circumstance]:
+    if not focal.call.args and focal.own and focal.function and focal.function.params:
+        is_usual = all(param.optional for param in focal.function.params)
+        yield Rank.STATE, "by default" if is_usual else "with no arguments"
+    for at, (name, value) in enumerate(focal.inputs):
+        if name and value == Lit(0):
+            yield Rank.STATE, f"when {name} is 0"
+        is_overwritten = isinstance(value, Fixture) and focal.case.fixtures("read_file")
+        if not (empty := emptiness(value)) or _OPTIONS.fullmatch(name) or is_overwritten:
+            continue
+        if len(focal.inputs) == 1 or isinstance(value, Fixture) or not (name or at):
+            yield Rank.CAUSE, f"for {empty}"
+        elif name:
+            yield Rank.STATE if at else Rank.CAUSE, f"when {name} is {'empty' if ' ' in empty else empty}"
 
 
-def _is_step(focal: FocalCall, call: Call) -> bool:
-    """Whether an earlier call is there for what it does, rather than to make an input."""
-    if any(isinstance(arg, Ref) and arg.name == call.name for arg in map(focal.resolved, focal.call.args)):
-        return False
-    unused = all(not isinstance(v, Ref) or v.name != call.name for v in Case(focal.case.statements).values())
-    return isinstance(call.callee, Ref) or call in focal.own or unused
+def _branches(focal: FocalCall) -> Iterator[Circumstance]:
+    """Those that the one call takes in only one way, the last first."""
+    taken = [goal for goal in focal.goals if goal.id in focal.test.covers and goal.kind != "mutant"]
+    forks = sorted((goal for goal in taken if goal.construct in _FORKS), key=lambda goal: -goal.line)
+    arms = Counter(goal.text for goal in forks)
+    end = max(taken, key=lambda goal: (goal.line, goal.construct == "throw"), default=None)
+    for goal in forks if end and len(focal.own) == 1 else ():
+        if arms[goal.text] > 1 or goal.arm == "default":
+            continue
+        text = f"{goal.text} == {goal.arm}" if goal.construct == "switch" else goal.text
+        known = clauses(focal.syntax.receiver.sub("this.", text), goal.arm != "false", dict(focal.arguments))
+        is_last = goal is forks[0] and end is not None and end.line - goal.line <= _NEAR
+        for choice in known:
+            ranks = [_rank(focal, goal, clause) for clause in choice]
+            if None in ranks or len(choice) > 2:
+                continue
+            rank = max(filter(None, ranks))
+            if focal.case.expects_error:
+                rank = Rank.CAUSE if is_last and end and end.construct == "throw" else Rank.DETAIL
+            elif goal.arm == "false":  # most often, that only says which check the call got past
+                is_passing = len(known) > 1 or _NEGATIVE.search(f"{text} {choice[0].predicate}")
+                rank = rank if is_last and not is_passing and not _is_guard(focal, goal) else Rank.DETAIL
+            elif not is_last and (choice[0].predicate == "is set" or not _is_visible(focal, choice[0])):
+                rank = Rank.DETAIL
+            yield rank, f"when {_either(choice)}"
 
 
-def _details(focal: FocalCall) -> Iterator[str]:
-    for position, arg in enumerate(map(focal.resolved, focal.call.args)):
-        if not isinstance(arg, Record) and (text := brief(arg, 40) or describe(arg)) != SOMETHING:
-            yield f"given {text} as {focal.noun(position)}" if focal.noun(position) else f"given {text}"
-    yield from (f"after {_written(call, 40)}" for call in focal.earlier if label(call))
+def _is_guard(focal: FocalCall, branch: Goal) -> bool:
+    return any(goal.construct == "throw" and 0 <= goal.line - branch.line <= 1 for goal in focal.goals)
+
+
+def _is_visible(focal: FocalCall, clause: Clause) -> bool:
+    """To a caller: it is about an argument or the receiver."""
+    parameters = (param.name for param in focal.function.params) if focal.function else ()
+    return clause.subject.partition(".")[0] in ("this", *parameters)
+
+
+def _rank(focal: FocalCall, goal: Goal, clause: Clause) -> Rank | None:
+    """None if a caller would not understand it, or might take it to be about an argument that the code has replaced."""
+    assert focal.function
+    root, *members = clause.subject.split(".")
+    if clause.fits is False or len(members) > 1 or len((members or [root])[-1].strip("_")) < 3:
+        return None
+    if root == "this":
+        return Rank.STATE
+    if not _is_visible(focal, clause):
+        return None if clause.predicate.endswith(" set") or members else Rank.STATE
+    before = "\n".join(focal.function.source.split("\n")[1 : goal.line - focal.function.line])
+    return None if not members and re.search(rf"(?<![\w.]){root} = ", before) else Rank.CHOICE
+
+
+def _either(choice: list[Clause]) -> str:
+    def subject(clause: Clause) -> str:
+        root, _, member = clause.subject.partition(".")
+        return f"the {member} option" if member and _OPTIONS.fullmatch(root) else clause.subject
+
+    first, last = choice[0], choice[-1]
+    if first.predicate == last.predicate:
+        text = f"{' or '.join(dict.fromkeys(map(subject, choice)))} {first.predicate}"
+    else:
+        second = last.predicate if first.subject == last.subject else f"{subject(last)} {last.predicate}"
+        text = f"{subject(first)} {first.predicate} or {second}"
+    return re.sub(r"\bthis\._*", "", re.sub(r"^(?=(file|path|folder|directory) )", "the ", text))
+
+
+def _options(focal: FocalCall) -> Iterator[Circumstance]:
+    optional = {param.name for param in focal.function.params if param.optional} if focal.function else set()
+    for at, (name, value) in enumerate(focal.arguments):
+        if isinstance(value, Record) and (_OPTIONS.fullmatch(name) or (at and name in ("", *optional))):
+            yield from ((Rank.CHOICE, _setting(focal, key, field, "the {} option")) for key, field in value.fields)
+        elif name and is_function(value):
+            yield Rank.STATE, f"with {article(name) if re.search('(?i)fn|func|er$|or$', name) else 'a callback'}"
+        elif name and (name in optional or (at and value in (Lit(True), Lit(False)))) and not emptiness(value):
+            yield Rank.CHOICE if at else Rank.STATE, _setting(focal, name, value, "{} set")
+
+
+def _setting(focal: FocalCall, name: str, value: Value, form: str) -> str:
+    if value == Lit(True):
+        return f"with {form.format(name) if 'option' in form else name}"
+    return f"when {name} is {focal.shown(value)}" if is_blank(value) else f"with {form.format(name)}"
+
+
+def _history(focal: FocalCall) -> Iterator[Circumstance]:
+    """How the receiver was made, and the earlier calls that are there for what they do."""
+    used = {value.name for value in Case(focal.case.statements).values() if isinstance(value, Ref)}
+    passed = {value.name for arg in focal.call.args for value in walk(focal.resolved(arg)) if isinstance(value, Ref)}
+    steps = [c for c in focal.earlier if c.name not in passed and (isinstance(c.callee, Ref) or c.name not in used)]
+    names = list(dict.fromkeys(label(call) for call in steps if call not in focal.own))
+    if len(focal.own) > 1 and focal.own[-2] in steps:
+        yield Rank.STATE, "when called again"
+    if names and all(name[:1].isalpha() for name in names):
+        yield Rank.STATE, f"after {listing(names[-2:])}"
+    yield from ((Rank.DETAIL, f"after {_written(focal, call)}") for call in steps if label(call))
+    if not (maker := focal.maker(focal.call.callee)):
+        return
+    is_built = maker.new or label(maker)[:1].isupper()
+    options = (field for arg in maker.positional[-1:] if is_built for field in getattr(arg, "fields", ()))
+    for name, value in (*maker.named.items(), *options):
+        yield Rank.STATE, _setting(focal, name, value, "{} set")
+    if is_built and (name := label(maker) or focal.owner):
+        is_untouched = not steps and not focal.inputs and all(isinstance(arg, Fixture) for arg in maker.args)
+        yield Rank.STATE if is_untouched else Rank.DETAIL, f"for {article('new ' * is_untouched + name)}"
+    if (made := _written(focal, maker)).endswith(")"):
+        yield Rank.DETAIL, f"for {made}"
+
+
+def _inputs(focal: FocalCall) -> Iterator[Circumstance]:
+    for definition in filter(None, map(class_defined, reversed(focal.case.statements))):
+        yield Rank.STATE, f"for {kind_of(definition)}"
+    texts = [focal.shown(value) for _, value in focal.inputs]
+    for at, (name, value) in enumerate(focal.inputs):
+        kind = sort_of(focal, value)
+        if kind and not at:
+            is_vague = kind in ("a path", "a file", "a folder") or ("number" in kind and len(texts) > 1)
+            yield Rank.DETAIL if is_vague or "result" in kind else Rank.STATE, f"for {kind}"
+        elif kind and name:
+            yield Rank.DETAIL, f"when {name} is {kind}"
+        if texts[at] and not at and (len(texts) == 1 or not name or type_of(value) == "string"):
+            yield Rank.INPUT, f"for {texts[at]}"
+        elif texts[at] and name:
+            yield Rank.INPUT, f"when {name} is {texts[at]}"
+
+
+def sort_of(focal: FocalCall, value: Value) -> str:
+    if maker := focal.maker(value):
+        return article(label(maker)) if label(maker)[:1].isupper() else label(maker) and f"the result of {label(maker)}"
+    for pattern, noun in focal.syntax.nouns if isinstance(value, Raw) else ():
+        if named := pattern.search(getattr(value, "source", "")):
+            return article(noun or named[1])
+    return kind_of(value)
+
+
+def _details(focal: FocalCall) -> Iterator[Circumstance]:
+    records = (value for value in Case(focal.case.statements).values() if isinstance(value, Record))
+    for key, value in (field for record in records for field in record.fields if len(field[0]) < 24):
+        if not fixture_of(value, "field"):
+            yield Rank.DETAIL, f"when {key} is {text}" if (text := focal.shown(value)) else f"with {key}"
+    for key, value in focal.fields(focal.call.name).items():
+        if text := focal.shown(value):
+            yield Rank.DETAIL, f"where {key} is {text}"
+    for _, value in focal.inputs:
+        if (maker := focal.maker(value)) and (made := _written(focal, maker)).endswith(")"):
+            yield Rank.DETAIL, f"for {made}"
+        text_given = value.args[1] if isinstance(value, Fixture) and value.kind == "temp_file" else value
+        if (text := brief(text_given, 40)) and not focal.shown(value):
+            yield Rank.DETAIL, f"for {text}"
     for driver in focal.case.fixtures("driver"):
         if said := " ".join(str(arg.value) for arg in driver.args if isinstance(arg, Lit)):
-            yield f"for {said!r}"
-    records = (value for value in Case(focal.case.statements).values() if isinstance(value, Record))
-    for key, value in (field for record in records for field in record.fields if field[0].isprintable()):
-        yield f"with {key} {brief(value)}".strip()
-    yield from (f"before {_written(call, 40)}" for call in focal.later if label(call))
+            yield Rank.STATE, f"for {said}"
+    yield from ((Rank.DETAIL, f"before {_written(focal, call)}") for call in focal.later if label(call))
 
 
-def _inputs(focal: FocalCall, given: Sequence[tuple[str, Value]]) -> list[str]:
-    texts = [_input(focal, value) for _, value in given]
-    inputs = []
-    for (name, value), text in zip(given, texts, strict=True):
-        if text in _VAGUE:
-            continue
-        if name and (len(given) > 1 or focal.call.keywords) and text == brief(value):
-            text = f"{name} {text}"
-        elif name and texts.count(text) > 1:
-            text = f"{text} as {name}"
-        inputs.append(text)
-    return inputs
-
-
-def _input(focal: FocalCall, value: Value) -> str:
-    match value:
-        case Fixture("temp_path") if not focal.earlier:
-            return "a missing path"
-        case Ref(variable, (), awaited):
-            for call in focal.earlier:
-                if call.name == variable:
-                    shown = isinstance(call.callee, Export) and label(call) and brief(ListOf(call.args), 20)
-                    return _written(call, 20) if shown else article(focal.type_of(call, awaited))
-    return focal.describe(value)
-
-
-def _receiver(focal: FocalCall) -> str:
-    """How it was made, if that took arguments that are short enough to show."""
-    makers = (call for call in focal.earlier if call.name == focal.receiver and call.args and label(call))
-    return next((_written(call, 30) for call in makers if brief(ListOf(call.args), 30)), "")
-
-
-def _written(call: Call, longest: int) -> str:
-    arguments = brief(ListOf(call.args), longest)
-    return f"{label(call)}({arguments[1:-1]})" if arguments else label(call)
-
-
-def _conditions(focal: FocalCall, gained: Sequence[Goal]) -> Iterator[tuple[str, bool]]:
-    """Each branch that the call is the first to take, and whether a caller would understand its condition."""
-    function = focal.function
-    if function is None or len(focal.own) != 1:
-        return
-    parameters = {param.name for param in function.params if len(param.name) > 1}
-    for goal in gained:
-        inside = goal.file == function.file and function.line <= goal.line <= function.end_line
-        if not (inside and goal.kind == "branch" and 0 < len(goal.text) <= _LONGEST_CONDITION):
-            continue
-        # Both arms of a loop's branch can be taken in one call, and then neither describes it.
-        twin = any(o is not goal and (o.kind, o.line, o.text) == (goal.kind, goal.line, goal.text) for o in gained)
-        if (
-            twin
-            or not goal.text.isprintable()
-            or not (text := _condition(goal, focal.syntax.receiver.sub("", goal.text)))
-        ):
-            continue
-        public = focal.syntax.receiver.search(goal.text) or parameters.intersection(
-            re.findall(r"(?<![.\w])\w+", goal.text)
-        )
-        yield f"when {text}", bool(public) and goal.arm != "false" and not re.search(r"(?<!\w)[_#]\w", goal.text)
-
-
-def _condition(goal: Goal, text: str) -> str:
-    if goal.construct == "switch":
-        return f"{text} is {goal.arm.removeprefix('case ')}" if goal.arm != "default" else ""
-    if goal.construct not in ("if", "ternary"):
-        return ""
-    if (flag := _FLAG.fullmatch(text)) and not text.endswith(".length"):
-        return f"{flag[2]} is {'set' if (goal.arm == 'true') != bool(flag[1]) else 'not set'}"
-    return text if goal.arm == "true" else ""
+def _written(focal: FocalCall, call: Call) -> str:
+    arguments = [focal.shown(focal.resolved(arg)) for arg in call.args[:2]]
+    return (
+        f"{label(call)}({', '.join(arguments)})"
+        if all((label(call), *arguments)) and len(call.args) < 3
+        else label(call)
+    )

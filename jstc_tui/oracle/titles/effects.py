@@ -1,154 +1,139 @@
-"""What a case's checks say that its call does besides giving a result, in full and then more briefly."""
+"""What a test's checks say that its call does besides giving a result, in full and then more briefly."""
 
-import re
 from collections.abc import Iterator
 
 from jstc_tui.cases.files import files_given
-from jstc_tui.domain.case import Fixture, ListOf, Lit, Record, Ref, Value
-from jstc_tui.domain.text import counted
-from jstc_tui.oracle.titles.focal_call import FocalCall, label
-from jstc_tui.oracle.titles.wording import (
-    SOMETHING,
-    brief,
-    expectation,
-    is_blank,
-    is_error,
-    is_nothing,
-    known_length,
-    listing,
-    path_text,
-)
+from jstc_tui.domain.case import Fixture, ListOf, Lit, Raw, Record, Ref
+from jstc_tui.oracle.titles.focal_call import FocalCall, Known, label
+from jstc_tui.oracle.titles.wording import article, is_blank, is_nothing, listing
 
 
-def callbacks(focal: FocalCall, own: bool) -> Iterator[str]:
-    """Of the spies that the call itself gets, or else of the others."""
+def _error(known: Known, path: tuple[str | int, ...]) -> str:
+    """The error at that path by its code or class, if there is one."""
+    marks = {key: check.expected for key in ("code", "name", "message") if (check := known.get((*path, key)))}
+    whole = known.get(path)
+    match marks:
+        case {"code": Lit(str(code))}:
+            return code
+        case {"name": Lit(str(name))} if name.endswith("Error"):
+            return article(name)
+    is_literal = whole is not None and isinstance(whole.expected, Raw) and whole.expected.type == "error"
+    is_instance = whole is not None and whole.op == "instance" and "Error" in repr(whole.expected)
+    return "an error" if is_literal or is_instance or ("message" in marks and not whole) else ""
+
+
+def _emitted(known: Known) -> list[str]:
+    names = (check.expected for path, check in known.items() if len(path) == 2 and path[1] == 0)
+    return list(dict.fromkeys(str(name.value) for name in names if isinstance(name, Lit)))
+
+
+def reported_errors(focal: FocalCall) -> Iterator[str]:
+    """Those that are passed on rather than thrown."""
     for name in focal.fixtures("spy"):
-        role, known = _own_role(focal, Ref(name)), focal.known(name)
-        if bool(role) != own:
-            continue
-        role = role or _other_role(focal, Ref(name))
-        times = known_length(known, ("calls",))
+        if error := _error(focal.known(name), ("calls", 0, 0)):
+            yield f"calls back with {error}"
+    if any("error" in _emitted(focal.known(name)) for name in focal.fixtures("watch_events")):
+        yield "emits an error"
+
+
+def callbacks(focal: FocalCall) -> Iterator[str]:
+    for name in focal.fixtures("spy"):
+        known, role = focal.known(name), _role(focal, Ref(name))
         first, second = known.get(("calls", 0, 0)), known.get(("calls", 0, 1))
-        error_first = second is not None or (focal.function is not None and focal.function.style == "callback")
-        if times == 0:
+        calls = known.get(("calls",))
+        if calls and calls.expected in (ListOf(), Lit(0)):
             yield f"does not call {role}"
-        elif times and times > 1:
-            often = "twice" if times == 2 else f"{times} times"
-            if first and first.op == "equals" and not is_nothing(first) and (text := brief(first.expected)):
-                yield f"calls {role} {often}, first with {text}"
-            yield f"calls {role} {often}"
-        elif is_error(known, ("calls", 0, 0)):
-            if (code := known.get(("calls", 0, 0, "code"))) and isinstance(code.expected, Lit):
-                yield f"calls back with {code.expected.value}"
-            if (message := known.get(("calls", 0, 0, "message"))) and (text := brief(message.expected, 40)):
-                yield f"calls back with the error {text}"
-            yield "calls back with an error"
-        elif first and is_nothing(first) and error_first:
-            if second and not is_nothing(second):
-                yield f"calls back with {focal.expectation(second)}"
-            yield "calls back without an error"
-        elif first and focal.expectation(first) != SOMETHING:
-            yield f"calls {role} with {focal.expectation(first)}"
-        elif times or first:
-            yield f"calls {role}{' once' * bool(times)}"
-        else:
-            continue
-        return
+        elif first and is_nothing(first):
+            result = focal.shown(second.expected) if second and second.op == "equals" and not is_nothing(second) else ""
+            yield f"calls back with {result or ('the result' if second and not is_nothing(second) else 'no error')}"
+        elif first:
+            given = next((f"the {name}" for name, value in focal.inputs if name and value == first.expected), "")
+            is_repeated = ("calls", 1, 0) in known
+            what = "each value" if is_repeated else given or (first.op == "equals" and focal.shown(first.expected))
+            yield f"passes {what or 'the result'} to {role}"
+        elif calls:
+            yield f"calls {role}"
+    for check in focal.case.checks:
+        match check.subject:
+            case Ref(_, (str(method), "calls")):
+                yield f"{'does not call' if check.expected in (ListOf(), Lit(0)) else 'calls'} {method}"
 
 
-def _own_role(focal: FocalCall, spy: Ref) -> str:
-    """What the function under test knows a spy as, if it gets it."""
-    for position, arg in enumerate(focal.call.args):
-        name = focal.noun(position)
-        if arg == spy:
-            return name if name and not re.fullmatch(r"opt(ion)?s?", name) else "the callback"
-        if key := _key_of(spy, focal.resolved(arg)):
-            return path_text((name, key) if name else (key,))
-    return ""
-
-
-def _other_role(focal: FocalCall, spy: Ref) -> str:
-    takers = (f"the callback of {label(call)}" for call in focal.case.calls if spy in call.args and label(call))
-    keys = filter(None, (_key_of(spy, value) for value in focal.case.values()))
-    return next(takers, None) or next(keys, "the callback")
-
-
-def _key_of(spy: Ref, holder: Value) -> str:
-    return next((key for key, value in holder.fields if value == spy), "") if isinstance(holder, Record) else ""
+def _role(focal: FocalCall, spy: Ref) -> str:
+    """What the code knows a spy as."""
+    for at, arg in enumerate(focal.call.args):
+        if arg == spy and focal.parameter(at) not in ("", "callback", "options", "opts"):
+            return focal.parameter(at)
+    records = (value for value in focal.case.values() if isinstance(value, Record))
+    return next((key for record in records for key, field in record.fields if field == spy), "the callback")
 
 
 def events(focal: FocalCall) -> Iterator[str]:
+    """The last is the likeliest to be this call's."""
     for name in focal.fixtures("watch_events"):
-        known = focal.known(name)
-        emitted: list[str] = []
-        while (check := known.get((len(emitted), 0))) and isinstance(check.expected, Lit):
-            emitted.append(str(check.expected.value))
-        if emitted := list(dict.fromkeys(emitted)):
-            yield f"emits {', then '.join(emitted)}"
-            yield f"emits {emitted[0]}"
-            return
+        if emitted := _emitted(focal.known(name)):
+            yield f"emits {emitted[0 if focal.call.new else -1]}"
     for name in focal.fixtures("watch_stream"):
         if (check := focal.known(name).get(())) and check.op == "equals":
-            yield "streams nothing" if check.expected == ListOf() else f"streams {focal.expectation(check)}"
-            return
+            yield f"streams {'nothing' if check.expected == ListOf() else focal.shown(check.expected) or 'its output'}"
 
 
 def reply(focal: FocalCall) -> Iterator[str]:
     for name in focal.fixtures("driver"):
         known = {path[1:]: c.expected for path, c in focal.known(name).items() if path[:1] == ("reply",)}
         status, body = known.get(("status",), Lit(200)), known.get(("body",), Lit(None))
-        # The last header is the likeliest to be this call's.
-        headers = [(str(path[1]), value) for path, value in reversed(known.items()) if path[:-1] == ("headers",)]
+        if status != Lit(200):
+            yield f"responds {focal.shown(status)}"
         if not is_blank(body):
-            start = "replies" if status == Lit(200) else f"replies {brief(status)}"
-            yield f"{start} with {focal.describe(body)}"
-        elif status != Lit(200):
-            yield f"leaves the status as {brief(status)}"
-        elif headers:
-            key, value = min(headers, key=focal.commonness)
-            if text := brief(value, 40):
-                yield f"leaves the {key} header as {text}"
-            yield f"leaves the {key} header set"
-        else:
-            continue
-        return
+            yield f"responds with {focal.shown(body) or 'a body'}"
+        # The last header is the likeliest to be this call's.
+        yield from (f"sends the {path[1]} header" for path in reversed(known) if path[:-1] == ("headers",))
 
 
 def output(focal: FocalCall) -> Iterator[str]:
     for check in focal.case.checks:
-        match focal.resolved(check.subject), check.expected:
-            case Fixture("printed"), Lit(str(text)) if check.op == "equals" and text:
-                yield f"prints {brief(Lit(text.strip()), 40) or counted(len(text.splitlines()), 'line')}"
-                return
-            case Fixture("printed"), Lit(int(length)) if check.op == "length":
-                yield f"prints {counted(length, 'character')}"
-                return
+        if focal.resolved(check.subject) == Fixture("printed") and not is_blank(check.expected):
+            text = str(getattr(check.expected, "value", "")).strip() if check.op == "equals" else ""
+            yield f"prints {(text and focal.shown(Lit(text))) or 'a message'}"
 
 
 def files(focal: FocalCall) -> Iterator[str]:
+    given = files_given(focal.case)
+    content = next((name for name, value in focal.inputs if name and not isinstance(value, Fixture)), "")
     for check in focal.case.checks:
-        match focal.resolved(check.subject):
-            case Fixture("read_file", (Lit(name),)) if check.expected != files_given(focal.case).get(str(name)):
-                if check.op != "equals" or brief(check.expected):
-                    yield f"writes {expectation(check)} to {name}"
-                yield f"writes {name}"
-                return
-    for check in focal.case.checks:
-        if focal.resolved(check.subject) == Fixture("list_files") and isinstance(check.expected, ListOf):
-            left = {str(item.value).rstrip("/") for item in check.expected.items if isinstance(item, Lit)}
-            existing = _paths(focal, "temp_file", "temp_folder")
-            removed = [name for name in existing if name not in left]
-            removed = removed or [name for name in files_given(focal.case) if _is_plain(name) and name not in left]
-            created = [p for p in _paths(focal, "temp_path") if p in left and not any(p in e for e in existing)]
-            changes = [f"{v} {listing(names)}" for v, names in (("creates", created), ("removes", removed)) if names]
-            if changes and not focal.earlier and not focal.later:
-                yield " and ".join(changes)
+        match focal.resolved(check.subject), check.expected:
+            case Fixture("read_file", (Lit(str(name)),)), text if text != given.get(name):
+                if is_blank(text):
+                    yield "leaves an empty file"
+                elif content and not focal.earlier:
+                    yield f"writes the {'object' if content == 'obj' else content} to the file"
+                else:
+                    yield "updates the file" if name in given else "writes the file"
+            case Fixture("list_files"), ListOf(items) if len(focal.case.calls) == 1:
+                left = {str(item.value) for item in items if isinstance(item, Lit)}
+                for verb, names in (("removes", given.keys() - left), ("creates", left - given.keys())):
+                    if names and not focal.case.fixtures("read_file"):
+                        yield f"{verb} the {'folder' if min(names).endswith('/') else 'file'}"
 
 
-def _paths(focal: FocalCall, *kinds: str) -> list[str]:
-    names = [file.args[0] for file in focal.case.fixtures(*kinds) if file.args]
-    return [name for name in dict.fromkeys(str(n.value) for n in names if isinstance(n, Lit)) if _is_plain(name)]
+def state(focal: FocalCall) -> Iterator[str]:
+    """Of the arguments, of the receiver, and as later calls find it."""
+    for arg, (name, value) in zip(focal.call.args, focal.arguments, strict=True):
+        known = focal.known(arg.name) if isinstance(arg, Ref) and isinstance(value, ListOf | Record) else {}
+        if (whole := known.get(())) and whole.op == "equals":
+            name = name or "its argument"
+            yield f"leaves {name} unchanged" if whole.expected == value else f"changes {name} in place"
+    if kept := focal.kept(focal.receiver):
+        yield f"sets {listing(kept[:2])}"
+    for call in reversed(focal.later):
+        check = focal.known(call.name).get(())
+        if not (check and check.op == "equals" and (result := focal.shown(check.expected))):
+            continue
+        if call.callee == Ref(focal.call.name):
+            yield f"returns a function that gives {result}"
+        elif label(call) and not is_nothing(check):
+            yield f"makes {label(call)} return {result}"
 
 
-def _is_plain(path: str) -> bool:
-    return re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", path) is not None
+# The most telling first.
+EFFECTS = (output, files, reply, callbacks, events, state)

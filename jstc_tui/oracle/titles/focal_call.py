@@ -1,58 +1,48 @@
-"""A case, seen from the call that it is about."""
+"""A test, seen from the call that it is about."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 
 from jstc_tui.domain.abilities import Syntax
 from jstc_tui.domain.callees import short_name
-from jstc_tui.domain.case import (
-    Call,
-    Case,
-    Check,
-    Fixture,
-    Let,
-    ListOf,
-    Lit,
-    Raw,
-    Record,
-    Ref,
-    Value,
-    children,
-    class_defined,
-    fixture_of,
-)
+from jstc_tui.domain.case import Call, Check, Export, Let, ListOf, Lit, Record, Ref, Value, fixture_of, type_of
 from jstc_tui.domain.code import Function
-from jstc_tui.domain.outcome import Outcome
-from jstc_tui.oracle.titles.wording import Known, article, brief, describe, expectation, is_blank
+from jstc_tui.domain.outcome import Goal
+from jstc_tui.domain.tests import Test
+from jstc_tui.domain.text import words
+from jstc_tui.oracle.titles.wording import brief, emptiness, is_blank, is_function
 
-Field = tuple[str, Value]
+Known = dict[tuple[str | int, ...], Check]  # what is asserted of each path into a variable
+
+_SPEAKABLE = re.compile(r"-?\d+(\.\d\d?)?|'([A-Za-z]+( [A-Za-z]+)*|\d+(\.\d\d?)?|[^\w\s\\])'|[A-Za-z]+")
 
 
 def label(call: Call) -> str:
     return str(call.callee.path[-1]) if call.callee.path else ""
 
 
-def _fields(case: Case) -> Iterator[Field]:
-    for value in case.values():
-        yield from value.fields if isinstance(value, Record) else ()
-    for check in case.checks:
-        if isinstance(check.subject, Ref) and check.subject.path:
-            yield str(check.subject.path[-1]), check.expected
-
-
 class FocalCall:
-    def __init__(
-        self, case: Case, function: Function | None, outcome: Outcome, siblings: Sequence[Case], syntax: Syntax
-    ) -> None:
-        self.case, self.function, self.outcome, self.syntax = case, function, outcome, syntax
-        self.lets = {s.name: s.value for s in case.statements if isinstance(s, Let)}
-        self.own = [call for call in case.calls if self._is_own(call)]
-        self.call = (self.own or case.calls)[-1]
-        position = case.calls.index(self.call)
-        self.earlier, self.later = case.calls[:position], case.calls[position + 1 :]
-        self.fails = any(check.expects_error for check in self.checks(self.call.name))
+    """The test must have a call. `goals` are its function's."""
+
+    def __init__(self, test: Test, function: Function | None, goals: Sequence[Goal], syntax: Syntax) -> None:
+        self.test, self.case, self.function, self.goals, self.syntax = test, test.case, function, goals, syntax
+        self.lets = {s.name: s.value for s in self.case.statements if isinstance(s, Let)}
+        calls = [call for statement in self.case.statements if (call := self._as_call(statement))]
+        self.own = [call for call in calls if self._is_own(call)]
+        self.call = (self.own or calls)[-1]
+        position = calls.index(self.call)
+        self.earlier, self.later = calls[:position], calls[position + 1 :]
         self.receiver = self.call.callee.name if isinstance(self.call.callee, Ref) else None
-        self._shared = Counter(field for sibling in siblings for field in set(_fields(sibling)))
+        self.owner = function.name.rpartition(".")[0].rpartition(".")[2] if function else ""
+        self.arguments = [(self.parameter(at), self.resolved(arg)) for at, arg in enumerate(self.call.args)]
+        self.inputs = [(name, value) for name, value in self.arguments if not is_function(value)]
+
+    def _as_call(self, statement: object) -> Call | None:
+        """Reading the property under test counts as calling it."""
+        if isinstance(statement, Let) and isinstance(statement.value, Ref | Export):
+            reading = Call(statement.name, statement.value)
+            return reading if self.function and self.function.kind == "getter" and self._is_own(reading) else None
+        return statement if isinstance(statement, Call) else None
 
     def _is_own(self, call: Call) -> bool:
         if self.function is None:
@@ -66,7 +56,7 @@ class FocalCall:
     def checks(self, name: str | None) -> list[Check]:
         return [c for c in self.case.checks if isinstance(c.subject, Ref) and c.subject.name == name]
 
-    def known(self, name: str) -> Known:
+    def known(self, name: str | None) -> Known:
         """What the checks say about each path into a variable. What must be equal speaks for its parts."""
         known: Known = {}
 
@@ -75,7 +65,7 @@ class FocalCall:
             parts: Sequence[tuple[str | int, Value]] = ()
             if check.op == "equals" and isinstance(check.expected, ListOf):
                 parts = list(enumerate(check.expected.items))
-            elif check.op == "equals" and isinstance(check.expected, Record) and path[:1] == ("reply",):
+            elif check.op == "equals" and isinstance(check.expected, Record):
                 parts = check.expected.fields
             for step, part in parts:
                 note((*path, step), Check(check.subject, "equals", part))
@@ -85,57 +75,51 @@ class FocalCall:
             note(check.subject.path, check)
         return known
 
+    def fields(self, name: str | None) -> dict[str, Value]:
+        """The values that are asserted of a variable's own members."""
+        members = ((path[0], check) for path, check in self.known(name).items() if len(path) == 1)
+        named = (
+            (str(step).strip("[']()"), check) for step, check in members if check.op in ("equals", "close", "same")
+        )
+        return {re.sub("^get(?=[A-Z])", "", key): check.expected for key, check in named if key.isidentifier()}
+
+    def kept(self, name: str | None) -> list[str]:
+        """Its members that hold what the call was given. A number may agree by chance, so its name must too."""
+        given = [*zip((key for key, _ in self.arguments), self.call.args, strict=True), *self.arguments]
+        given += (field for _, value in self.arguments if isinstance(value, Record) for field in value.fields)
+        return [
+            member
+            for member, held in self.fields(name).items()
+            if any(
+                held == value and (words(key) == words(member) or type_of(value) not in ("number", "boolean"))
+                for key, value in given
+                if not is_blank(value)
+            )
+        ]
+
     def fixtures(self, kind: str) -> list[str]:
         return [name for name, value in self.lets.items() if fixture_of(value, kind)]
 
-    def own_class(self) -> Fixture | None:
-        """The last class with fields that the case defines."""
-        defined = filter(None, map(class_defined, reversed(self.case.statements)))
-        return next((one for one in defined if any(isinstance(m, Fixture) for m in children(one.args[2]))), None)
+    def maker(self, value: Value) -> Call | None:
+        """The earlier call whose result this is."""
+        return next((call for call in self.earlier if isinstance(value, Ref) and value.name == call.name), None)
 
     def parameter(self, position: int) -> str:
+        """Its name, if that is long enough to mean something."""
         params = self.function.params if self.function and self.own else ()
-        position = self.call.position_of(position, [param.name for param in params])
-        named = position < len(params) and not params[position].rest and params[position].name.isidentifier()
-        return params[position].name if named else ""
-
-    def noun(self, position: int) -> str:
-        """The parameter's name, if it is long enough to mean something."""
-        return name if len(name := self.parameter(position)) > 2 else ""
-
-    def position(self, value: Value) -> int | None:
-        return next((at for at, arg in enumerate(self.call.args) if value in (arg, self.resolved(arg))), None)
+        keyword = position - len(self.call.positional)
+        if keyword >= 0:
+            return self.call.keywords[keyword]
+        name = params[position].name.strip("_") if position < len(params) and not params[position].rest else ""
+        return name if name.isidentifier() and len(name) > 2 else ""
 
     def resolved(self, value: Value) -> Value:
         return self.lets.get(value.name, value) if isinstance(value, Ref) and not value.path else value
 
-    def type_of(self, call: Call, awaited: bool) -> str:
-        position = self.case.statements.index(call)
-        if position >= len(self.outcome.results):
-            return "value"
-        result = self.outcome.results[position]
-        return (result.resolved_type if awaited else result.type) or "value"
-
-    def telling(self, fields: Sequence[Field]) -> list[Field]:
-        """Those short enough to show: first those that the fewest siblings have, and that hold something."""
-        short = [(key, value) for key, value in fields if brief(value) and key.isprintable() and len(key) < 28]
-        return sorted(short, key=lambda field: (self.commonness(field), is_blank(field[1])))
-
-    def commonness(self, field: Field) -> int:
-        return self._shared[field]
-
-    def describe(self, value: Value) -> str:
-        """A value too long to show goes by the part that sets it apart."""
-        match value:
-            case Record(fields) if not brief(value) and (telling := self.telling(fields)):
-                return f"an object with {telling[0][0]} {brief(telling[0][1])}"
-            case ListOf((Lit() as first, _, *_)) if not brief(value) and isinstance(first.value, str) and brief(first):
-                return f"[{brief(first)}, ...]"
-            case Raw(source) if not brief(value):
-                for pattern, noun in self.syntax.nouns:
-                    if named := pattern.search(source):
-                        return f"the {noun} {named[1]}" if noun else article(named[1])
-        return describe(value)
-
-    def expectation(self, check: Check) -> str:
-        return self.describe(check.expected) if check.op == "equals" else expectation(check)
+    def shown(self, value: Value) -> str:
+        """The value itself, if it is short and, where a title becomes a name, reads as words."""
+        if isinstance(value, Export) and len(value.path) > 1:
+            return value.path[-1]
+        text = brief(value, 10 if isinstance(value, Lit) and isinstance(value.value, float) else 24)
+        is_readable = _SPEAKABLE.fullmatch(text) if self.syntax.names_tests else "\\" not in text
+        return emptiness(value) or (text if is_readable else "")

@@ -1,14 +1,24 @@
-"""Values and checks in a few words, for titles."""
+"""Values in a few words, for titles."""
 
+import re
 from collections.abc import Sequence
 
-from jstc_tui.domain.case import Check, Export, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value, fixture_of
-from jstc_tui.domain.text import counted
+from jstc_tui.domain.case import Check, Export, Fixture, Func, ListOf, Lit, Raw, Record, Value, fixture_of
 
-Known = dict[tuple[str | int, ...], Check]  # what is asserted of each path into a variable
-
-LONGEST = 80  # of a title
-SOMETHING = "a value"  # where nothing more can be said
+_KINDS_OF_TEXT = {
+    r"\s+": "blank text",
+    r"-?\d+(\.\d+)?": "a numeric string",
+    r"[a-z]+://[^\s?]+\?\S+": "a URL with a query",
+    r"[a-z]+://\S+": "an absolute URL",
+    r"[\w.+-]+@[\w-]+(\.[\w-]+)+": "an email address",
+    r"((25[0-5]|2[0-4]\d|1?\d?\d)(\.(?!$)|$)){4}": "an IPv4 address",
+    r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}": "a UUID",
+    r"\d{4}-(0\d|1[0-2])-[0-3]\d(T\S+)?": "an ISO date",
+    r".*<(\w+)[^>]*>.*</\1>.*": "markup",
+    r".*\S.*\n.*\S.*": "several lines",
+    r".*[^\x00-\x7f].*": "non-ASCII text",
+}
+_CLASSES = {"regexp": "regular expression", "bigint": "BigInt", "ndarray": "NumPy array"}
 
 
 def article(noun: str) -> str:
@@ -22,7 +32,7 @@ def listing(words: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
-def brief(value: Value, longest: int = 28) -> str:
+def brief(value: Value, longest: int = 24) -> str:
     """The value itself if it is short enough to read at a glance, else nothing."""
     text = ""
     match value:
@@ -44,94 +54,69 @@ def brief(value: Value, longest: int = 28) -> str:
     return text if len(text) <= longest else ""
 
 
-def describe(value: Value) -> str:
+def emptiness(value: Value) -> str:
+    """The words for a value that holds nothing."""
     match value:
         case Lit(""):
             return "an empty string"
-        case ListOf(()):
+        case ListOf(()) | Raw("()"):
             return "an empty array"
         case Record(()):
             return "an empty object"
-        case Raw(_, "function"):
-            return "a function"
-        case _ if text := brief(value):
-            return text
-        case Lit(str(string)):
-            return repr(string[:22] + "...") if string[:22].isprintable() else "a string"
-        case ListOf((item,)) if describe(item) != SOMETHING and not isinstance(item, ListOf):
-            return f"an array holding {describe(item)}"
+        case Lit(None) | Raw("undefined"):
+            return brief(value)
+        case Raw("set()" | "new Set()" | "new Map()", kind):
+            return f"an empty {kind}"
+        case Fixture("temp_file", (_, Lit(""))):
+            return "an empty file"
+        case Fixture("temp_folder", (_, Record(()))):
+            return "an empty folder"
+    return ""
+
+
+def kind_of(value: Value) -> str:
+    """What sort of thing it is. Nothing for a text of no known sort."""
+    match value:
+        case Lit(str(text)):
+            kinds = (kind for pattern, kind in _KINDS_OF_TEXT.items() if re.fullmatch(pattern, text[:400], re.DOTALL))
+            return next(kinds, "")
+        case Lit(bool()):
+            return "a boolean"
+        case Lit(int() | float() as number):
+            return "a negative number" if number < 0 else "a number"
         case ListOf(items):
-            return f"an array of {counted(len(items), 'item')}"
+            return "a nested array" if any(isinstance(item, ListOf) for item in items) else "an array"
         case Record(fields):
-            keys = listing([key for key, _ in fields])
-            return f"an object with {keys if len(keys) <= 28 and keys.isprintable() else counted(len(fields), 'key')}"
+            return "a nested object" if any(isinstance(field, Record) for _, field in fields) else "an object"
+        case Raw("NaN" | "Infinity" | "-Infinity" as source):
+            return source
         case Raw(_, kind) if kind:
-            return article(kind)
-        case Fixture("temp_file", (_, Lit(str()) as content)) if brief(content):
-            return f"a file holding {brief(content)}" if content.value else "an empty file"
+            return article(_CLASSES.get(kind, kind))
+        case Fixture("temp_folder", (_, Record(files))) if any("/" in name for name, _ in files):
+            return "nested folders"
         case Fixture("server", (Lit(status), *_)):
             return f"a server that answers {status}"
         case Fixture("define_class", (_, _, Record(members))):
-            return f"a class with {listing([key for key, _ in members[:3]])}" if members else "a class"
-        case Fixture() if value.role.noun:
+            return f"a class with {listing([key for key, _ in members[:2]])}" if members else "a class"
+        case Fixture("path_object", (path,)):
+            return kind_of(path)
+        case Fixture():
             return value.role.noun
         case Func():
             return "a function"
         case Export(_, (*_, name)):
             return name
-    return SOMETHING
-
-
-def expectation(check: Check) -> str:
-    """What the check says its subject is."""
-    match check.op, check.expected:
-        case "close", Lit(int(number) | float(number)):
-            return f"about {number:.4g}"
-        case "length", Lit(int(length)):
-            return f"a value of length {length}"
-        case (("type" | "instance"), (Lit(str(name)) | Raw(name) | Export(_, (*_, name)))) if name != "default":
-            return article(name)
-        case "type" | "instance", _:
-            return "an instance"
-        case "matches", Lit(str(pattern)) if len(pattern) <= 28 and pattern.isprintable():
-            return f"text matching /{pattern}/"
-        case "matches", pattern:
-            return f"text matching {brief(pattern) or 'a pattern'}"
-        case "ok", _:
-            return "a truthy value"
-        case "same", Ref():
-            return "the same object"
-    return describe(check.expected)
-
-
-def path_text(path: Sequence[str | int]) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+    return ""
 
 
 def is_function(value: Value) -> bool:
-    return isinstance(value, Func) or fixture_of(value, "spy") is not None
+    is_written = isinstance(value, Raw) and value.type == "function"
+    return is_written or isinstance(value, Func) or fixture_of(value, "spy") is not None
 
 
 def is_nothing(check: Check) -> bool:
-    undefined = isinstance(check.expected, Raw) and "undefined" in (check.expected.type, check.expected.source)
-    return check.op == "equals" and (undefined or check.expected == Lit(None))
+    return check.op == "equals" and emptiness(check.expected) in ("null", "undefined")
 
 
 def is_blank(value: Value) -> bool:
-    return value in (Lit(None), Lit(False), Lit(""), ListOf(), Record()) or brief(value) == "undefined"
-
-
-def is_error(known: Known, path: tuple[str | int, ...]) -> bool:
-    if (check := known.get(path)) and isinstance(check.expected, Raw):
-        return check.expected.type == "error"
-    named = check is not None and check.op in ("instance", "type") and expectation(check).lower().endswith("error")
-    return named or (path[-1] == 0 and any((*path, member) in known for member in ("message", "code")))
-
-
-def known_length(known: Known, path: tuple[str | int, ...]) -> int | None:
-    match known.get(path) or known.get((*path, "length")):
-        case Check(_, "equals", ListOf(items)):
-            return len(items)
-        case Check(_, "equals" | "length", Lit(int(length))):
-            return length
-    return None
+    return value in (Lit(False), Lit(0), Lit(-1)) or bool(emptiness(value))

@@ -6,17 +6,9 @@ from jstc_tui.domain.code import Function
 from jstc_tui.domain.text import words
 from jstc_tui.languages.naming import rounded_off, spelled, unique
 
-_LONGEST = 80
+_LONGEST = 100
 # Titles are worded for every language.
-_REWORDINGS = (
-    (r"\[\]|an empty array", " no items "),
-    (r"returns undefined", "does not throw"),
-    (r"an empty object", "defaults"),
-    (r"leaves \w+\.(\w+)\.calls as .*?\](?= [a-z]|$)", r"calls \1"),
-    (r"\b(with|and|leaves) get(?=[A-Z])", r"\1 "),
-    (r"\bbuilder\(", "("),
-    (r", after\b", " with"),
-)
+_REWORDINGS = ((r"an empty array", "no items"), (r"an empty object", "defaults"), (r"\bbuilder\(", "("))
 
 
 def method_name(title: str, function: Function | None, taken: set[str]) -> str:

@@ -16,7 +16,9 @@ from jstc_tui.languages.python.suite.imports import RESERVED
 
 _MADE_UP = re.compile(r"v\d+|_\d+")
 _FIXTURES = {"spy": "callback", "writable": "stream", "readable": "stream"}
-LONGEST = 72
+LONGEST = 100
+_ARTICLES = ("a", "an", "the", "given")
+_CIRCUMSTANCES = ("for", "when", "with", "after", "where")
 
 
 def snake(text: str) -> str:
@@ -47,13 +49,17 @@ def free(wanted: str, taken: Set[str]) -> str:
 
 
 def name_of_test(subject: str, title: str, longest: int = LONGEST) -> str:
-    name = "_".join(filter(None, ["test", snake(subject), *spelled(title)]))
-    if len(name) <= longest:
-        return name
-    # Cut before a circumstance rather than within one.
-    cut = name[: longest + 1].rpartition("_")[0]
-    clause = re.fullmatch(r"(.{30,})_(?:and|for|when|with|given)(?:_.*)?", cut)
-    return "_".join(rounded_off((clause[1] if clause else cut).split("_")))
+    """One that is too long loses its articles, its class, and the end of its behaviour before its circumstance."""
+    owner, _, own = subject.rpartition(".")
+    own = own.strip("_") if re.fullmatch(r"[a-z\d_]+", own) else snake(own)
+    said = spelled(title)
+    terse = [word for word in said if word not in _ARTICLES]
+    start = next((at for at, word in enumerate(terse) if word in _CIRCUMSTANCES), len(terse))
+    shorter = ([*rounded_off(terse[:end]), *terse[start:]] for end in range(start, 2, -1))
+    cut = (rounded_off(terse[:end]) for end in range(len(terse), -1, -1))
+    ways = ([snake(owner), own, *said], [snake(owner), own, *terse], *([own, *rest] for rest in (*shorter, *cut)))
+    names = ["_".join(filter(None, ["test", *way])) for way in ways]
+    return next((name for name in names if len(name) <= longest), names[-1])
 
 
 def variable_names(case: Case, index: Index, taken: Set[str]) -> dict[str, str]:

@@ -1,0 +1,119 @@
+"""What a function is for, by its documentation or its name. That is true of a test in which it does its work."""
+
+import re
+
+from jstc_tui.domain.callees import short_name
+from jstc_tui.domain.case import type_of
+from jstc_tui.domain.code import Function
+from jstc_tui.domain.text import gist, words
+from jstc_tui.oracle.titles.circumstances import sort_of
+from jstc_tui.oracle.titles.focal_call import FocalCall
+from jstc_tui.oracle.titles.wording import article
+
+_VERBS = """
+add adjust append apply assign attach build calculate cancel capitalize check clamp clean clear clone close collect
+combine compare compile compose compress compute concatenate configure connect convert copy count create decode
+decompress decrement decrypt delete describe deserialize detect determine disable dispatch divide dump emit enable
+encode encrypt escape evaluate execute expand export extend extract fetch fill filter find flatten format generate get
+group handle hash import increment initialize insert invert iterate join list load lookup make map mark mask match merge
+move multiply mute normalize open pad parse pick pop prepend print process publish push put read reformat register
+release remove rename render repeat replace report reserve reset resolve restore retrieve return reverse rotate round
+run sanitize save scale schedule search select send serialize set shuffle skip sort split start stop store strip
+subscribe subtract sum swap take tokenize toggle transform translate trim truncate turn unescape unmute unregister
+unwrap update validate verify visit walk wrap write yield
+"""
+VERBS = frozenset(_VERBS.split())
+_LINKS = frozenset({"to", "from", "by", "of", "for", "with", "in", "at", "on", "as", "into", "all", "if", "or", "and"})
+_ACRONYMS = re.compile(r"\b(json|url|uri|html|xml|csv|uuid|http|bom|ip)\b")
+# Verbs whose first argument is not what they act on.
+_INDIRECT = {
+    **dict.fromkeys(("get", "fetch", "find", "lookup", "retrieve", "search", "select", "pick"), "the value for"),
+    **dict.fromkeys(("build", "calculate", "compute", "create", "determine", "generate", "make"), "a result from"),
+    **dict.fromkeys(("count", "list"), "the items of"),
+    "extract": "items from",
+}
+_VAGUE = re.compile(r"^(obj|val|value|arg|args|data|src)$|^input|str$|\d$")
+# A sentence with any of these may tell of a case other than the test's.
+_HEDGE = re.compile(r"\b(if|or|when|unless|whether|otherwise|either|optionally|may|not|only|following)\b|[:{<=@]")
+_CLAIM = re.compile(r"(?:if|whether) .*?\b(?:is|represents) (an? [\w ]+?)(?: or not)?(?:[.,]| \(|$)")
+
+
+def _third_person(verb: str) -> str:
+    if re.search("[^aeiou]y$", verb):
+        return verb[:-1] + "ies"
+    return {"lookup": "looks up", "get": "returns"}.get(verb, verb + ("es" if re.search("(s|sh|ch|x)$", verb) else "s"))
+
+
+def _is_verb(word: str) -> bool:
+    return word in VERBS or (word.endswith(("ify", "ize")) and word != "size")
+
+
+def documented(function: Function, longest: int) -> str:
+    """The first sentence as a title, or as many of its clauses as fit."""
+    sentence = re.sub(r" \(.*?\)|[`*]", "", gist(function.doc, 400))
+    sentence = re.split(r" (?:This|It|If|The|In|Note) ", sentence)[0].rstrip(". ")  # lines may lack their stops
+    sentence = re.sub(rf"^(This (function|method)|{re.escape(short_name(function))}\(\)) ", "", sentence)
+    first, _, rest = sentence.partition(" ")
+    first = first.lower()
+    if _HEDGE.search(sentence) or not rest:
+        return ""
+    if _is_verb(first) and not rest.startswith("of "):
+        # A second order would need its own ending.
+        rest = re.sub(r"\b(and|then) (\w+)(?= (the|an?|it|its)\b)", lambda f: _conjugated(f[1], f[2]), rest)
+        sentence = f"{_third_person(first)} {rest}"
+    elif any(_third_person(verb) == first for verb in VERBS) or first.endswith(("ifies", "izes")) or first == "gets":
+        sentence = f"{first} {rest}"
+    elif re.fullmatch(r"(The )?\w+( \w+)? (of|for) [\w ]+", sentence) and not re.search(r"\b(is|are)\b", sentence):
+        sentence = f"returns the {sentence.removeprefix('The ')[0].lower()}{sentence.removeprefix('The ')[1:]}"
+    else:
+        return ""
+    ends = [cut.start() for cut in re.finditer(r"[,;.] | - | (and|by|using|so|which) |$", sentence)]
+    return sentence[: max((end for end in ends if end <= longest and sentence[:end].count(" ") > 0), default=0)]
+
+
+def _conjugated(link: str, word: str) -> str:
+    return f"{link} {_third_person(word) if word in VERBS else word}"
+
+
+def claimed(function: Function) -> str:
+    """What a predicate's documentation says that it recognises, as in "a valid email"."""
+    found = _CLAIM.search(gist(function.doc))
+    return found[1] if found else ""
+
+
+def named(focal: FocalCall, has_result: bool) -> str:
+    """The name as a verb with its object."""
+    function = focal.function
+    if not (function and focal.own) or function.entry or function.kind == "constructor":
+        return ""
+    name = re.sub("(_?[sS]ync|_?[aA]sync)$", "", short_name(function))
+    verb, *rest = words(name) or ("",)
+    after = _ACRONYMS.sub(lambda found: found[0].upper(), " ".join(rest))
+    if re.search("[A-Z]{2}", name):
+        after = name[len(verb) :].strip("_") if verb in ("to", "as", "from", "of") else after
+    one = after if re.search("[A-Z]|s$", after) else article(after)
+    if verb in ("repr", "str") and not rest:
+        return "converts to a string"
+    if verb in ("to", "as") and rest:
+        return f"converts to {one}"
+    if verb in ("from", "of") and rest and focal.owner:
+        return f"creates {article(focal.owner)} from {one}"
+    if _is_verb(verb) and rest:
+        return f"{_third_person(verb)} {'' if rest[0] in _LINKS else 'the '}{after}"
+    if _is_verb(verb):
+        link = _INDIRECT.get(verb, "") if focal.inputs else ""
+        is_bare = verb in _INDIRECT and not link
+        return " ".join(filter(None, (_third_person(verb), link, "its value" if is_bare else object_of(focal))))
+    if "to" in rest[:-1]:
+        return f"converts {verb} {after}"
+    is_noun = _LINKS.isdisjoint((verb, *rest)) and verb not in ("is", "has", "can", "should") and name[:1] != "_"
+    return f"returns the {verb} {after}".strip() if is_noun and has_result and (rest or function.owner) else ""
+
+
+def object_of(focal: FocalCall) -> str:
+    """The first input, or else the receiver."""
+    for name, value in focal.inputs[:1]:
+        kind, is_text = sort_of(focal, value), type_of(value) == "string"
+        is_clear = name and not _VAGUE.search(name.lower()) and not (kind and is_text)
+        return f"the {' '.join(words(name))}" if is_clear else kind or ("a string" if is_text else "its input")
+    return f"the {' '.join(words(focal.owner))}" if focal.receiver and focal.owner else ""
