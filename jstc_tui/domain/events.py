@@ -288,6 +288,13 @@ class Marked(Event):
 
 
 @record
+class Retitled(Event):
+    """Unsaved tests, now that it is known which others stand beside them."""
+
+    tests: dict[str, tuple[str, str]]  # by id: the title and the code
+
+
+@record
 class Refuted(Event):
     """Tests that fail under the project's real runner, with the reasons. They are not kept again."""
 

@@ -166,6 +166,10 @@ class Results:
                 self.revised |= {event.test.id, event.replaces} - {""}
             case ev.Marked():
                 self._mark(event.tests, event.status, event.reason)
+            case ev.Retitled():
+                for id in event.tests.keys() & self.tests.keys():
+                    entry, (title, code) = self.tests[id], event.tests[id]
+                    entry.test, entry.code = replace(entry.test, title=title), code
             case ev.Refuted():
                 self.unreliable.update(event.failures)
                 self._mark(event.failures, "dropped")

@@ -46,6 +46,16 @@ def test_a_typed_call_becomes_a_test_that_can_be_edited_written_and_undone(start
     assert session.state.coverage().statements[0] == 0
 
 
+def test_titles_are_settled_at_saving_except_those_that_the_user_chose(start, project):
+    session = start(steps=30)
+    session.machine.run()
+    mine = session.state.tests_of("index.js:unlock")[0].test
+    session.steering.rename_test(mine.id, "stays shut")
+    session.authoring.write()
+    saved = saved_files(project)["index.test.js"]
+    assert "stays shut" in saved and " when score is " in saved, saved
+
+
 def test_a_second_session_carries_over_tests_and_decisions(start, project):
     first = start(**SIMPLE)
     first.machine.run()

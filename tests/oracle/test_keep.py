@@ -92,7 +92,7 @@ def test_a_call_becomes_a_test_of_its_result_that_kills_mutants(project, keep):
     assert test.kills == project.goals_at("a + b", "mutant")
     assert project.goals_at("a + b", "statement") <= test.covers
     assert test.calls == (test.function,) == (project.function("add").id,)
-    assert "5" in test.title
+    assert test.title == "adds 2 and 3"
     assert not test.stateful
 
 
@@ -275,7 +275,7 @@ def test_another_calls_result_gives_way_to_a_plain_value_and_never_to_the_module
 def test_a_removed_file_is_asserted_to_be_gone(keep):
     test = keep(call("remove", Fixture("temp_file", (Lit("a.txt"), Lit("hi")))))
     assert Check(Fixture("list_files"), "equals", value([])) in test.case.checks
-    assert test.title.startswith("removes a.txt")
+    assert test.title == "removes the file"
 
 
 def test_finds_that_differ_only_in_made_up_names_are_one_test(project, keep):

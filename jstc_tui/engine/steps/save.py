@@ -1,16 +1,20 @@
-"""The save step: pruning, confirming with the real runner, and writing."""
+"""The save step: pruning, titling, confirming with the real runner, and writing."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.language import syntax_of
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.store import Overtaken
+from jstc_tui.domain.tests import Test
 from jstc_tui.engine.steps.existing import known
 from jstc_tui.engine.steps.suspects import PINS, pins
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.oracle import prune
+from jstc_tui.oracle.titles import retitled
 from jstc_tui.session.share import Share
 from jstc_tui.session.state import State
 from jstc_tui.suite import Update
@@ -32,6 +36,27 @@ def prune_tests(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     left = {test.id for test in prune([entry.test for entry in passing], protected, state.baseline.covered)}
     if redundant := tuple(entry.test.id for entry in passing if entry.test.id not in left):
         yield ev.Marked(redundant, "dropped", "other tests reach all that it does")
+    if titles := _final_titles(tools, protected):
+        yield ev.Retitled({test.id: (test.title, tools.suite.show_test(test)) for test in titles})
+
+
+def _final_titles(tools: Toolbox, protected: Set[str]) -> list[Test]:
+    """The tests whose titles change. Overloads have one name, so their tests' titles must differ too."""
+    namesakes: defaultdict[tuple[str, str], list[Test]] = defaultdict(list)
+    for test in tools.state.wanted_tests():
+        if function := tools.index.by_id.get(test.function):
+            namesakes[function.file, function.name].append(test)
+    changed: list[Test] = []
+    for tests in namesakes.values():
+        settled = [t for t in tests if t.id in protected or t.origin == "user" or not tools.state.tests[t.id].passing]
+        ids = {test.id for test in settled}
+        unsettled = [test for test in tests if test.id not in ids]
+        for id in dict.fromkeys(test.function for test in unsettled):
+            own = [test for test in unsettled if test.function == id]
+            titled = retitled(own, settled, tools.index.by_id[id], tools.goals, syntax_of(own[0].case, tools.runner))
+            settled += titled
+            changed += (new for old, new in zip(own, titled, strict=True) if new.title != old.title)
+    return changed
 
 
 def prove(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:

@@ -31,7 +31,13 @@ def title(
     syntax: Syntax,
 ) -> str:
     """For a test that has just been kept."""
-    return retitled([Test("", "", "", case, "search", outcome.covered)], siblings, function, Goals(), syntax)[0].title
+    return retitled(
+        [Test("", siblings[0].function if siblings else "", "", case, "search", outcome.covered)],
+        siblings,
+        function,
+        Goals(),
+        syntax,
+    )[0].title
 
 
 def retitled(
@@ -39,7 +45,8 @@ def retitled(
 ) -> list[Test]:
     """The tests of one function with titles that differ from each other's, and from those of its `settled` tests."""
     inside = goals.within(function.file, function.line, function.end_line) if function else []
-    everyone = [_Wording(FocalCall(test, function, inside, syntax)) for test in (*tests, *settled) if test.case.calls]
+    own = (test for test in (*tests, *settled) if test.case.calls and test.function == tests[0].function)
+    everyone = [_Wording(FocalCall(test, function, inside, syntax)) for test in own]
     sharing = Counter(text for one in everyone for text in one.circumstances)
     plainest = sorted(everyone, key=_Wording.intricacy)
     main = next((one for one in plainest if one.behaviours.works), None)

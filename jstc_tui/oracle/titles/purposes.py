@@ -111,7 +111,10 @@ def named(focal: FocalCall, has_result: bool) -> str:
 
 
 def object_of(focal: FocalCall) -> str:
-    """The first input, or else the receiver."""
+    """The first input, two that have no names, or else the receiver."""
+    texts = [focal.shown(value) for name, value in focal.inputs if not name]
+    if len(texts) == len(focal.inputs) == 2 and all(texts):
+        return " and ".join(texts)
     for name, value in focal.inputs[:1]:
         kind, is_text = sort_of(focal, value), type_of(value) == "string"
         is_clear = name and not _VAGUE.search(name.lower()) and not (kind and is_text)
