@@ -39,7 +39,7 @@ class Column:
 class Table:
     rows: tuple[Test, ...]
     columns: tuple[Column, ...]  # what differs between the rows, with the expected result last
-    behaviour: tuple[str, ...]  # the words that their titles share: before and after that result, if they give it
+    wording: tuple[str | _Slot, ...]  # what their titles share, with the columns where they give their cells
 
     @property
     def case(self) -> Case:
@@ -48,10 +48,11 @@ class Table:
 
     def title(self, mark: str = "") -> str:
         """True of every row. `mark` stands before the name of a column."""
-        behaviour = (mark + self.columns[-1].name).join(self.behaviour)
-        inputs = " and ".join(mark + column.name for column in self.columns if not column.is_expected)
-        has_condition = re.search(r" (for|when|given|if|unless) ", behaviour)
-        return f"{behaviour}{':' if has_condition else ' for'} {inputs}"
+        names = {column.slot: mark + column.name for column in self.columns}
+        shared = "".join(part if isinstance(part, str) else names[part] for part in self.wording)
+        inputs = [name for slot, name in names.items() if slot[0] != _CHECKS and slot not in self.wording]
+        has_condition = re.search(r" (for|when|given|if|unless) ", shared)
+        return f"{shared}{':' if has_condition else ' for'} {' and '.join(inputs)}" if inputs else shared
 
     def named(self, free: Callable[[str, Set[str]], str]) -> Table:
         """`free` gives a variable that is like a name, and is none of the others."""
@@ -76,7 +77,8 @@ def tabled(tests: Sequence[Test], index: Index, admits: Callable[[Test], bool] =
     alike = defaultdict(list)
     for test in tests:
         if test is not leading.get(test.function) and not test.case.opaque and admits(test):
-            alike[test.function, _shape(test.case), _behaviour(test, index)[1]].append(test)
+            wording = tuple(slot or text for text, slot in _wording(test, index))
+            alike[test.function, _shape(test.case), wording].append(test)
     tables = [table for rows in alike.values() if len(rows) >= _FEWEST_ROWS and (table := _table(rows, index))]
     rows = {row.id for table in tables for row in table.rows}
     places = {test.id: place for place, test in enumerate(tests)}
@@ -100,8 +102,9 @@ def _table(rows: Sequence[Test], index: Index) -> Table | None:
     differing = tuple(column for column in columns if len(set(column.cells)) > 1)
     if not 0 < sum(not column.is_expected for column in differing) <= _MOST_INPUTS:
         return None
-    whole, around_result = _behaviour(first, index)
-    return Table(tuple(rows), differing, around_result if differing[-1].is_expected else (whole,))
+    varying = {column.slot for column in differing}
+    wording = (slot if slot and slot in varying else text for text, slot in _wording(first, index))
+    return Table(tuple(rows), differing, tuple(wording))
 
 
 def _cells(case: Case) -> dict[_Slot, Value]:
@@ -167,17 +170,22 @@ def _name(test: Test, slot: _Slot, index: Index) -> str:
     return name if name.isidentifier() else "value"
 
 
-def _behaviour(test: Test, index: Index) -> tuple[str, tuple[str, ...]]:
-    """Its title without the inputs that end it: whole, and split at the result. What is left sets it apart."""
+def _wording(test: Test, index: Index) -> list[tuple[str, _Slot | None]]:
+    """Its title in pieces, each with the cell that it spells, if any. The inputs that only end it are left out."""
     cells = _cells(test.case)
     inputs = (
-        rf"(?:{re.escape(_name(test, slot, index))} (?:is )?)?(?:{_spelling(cell)}|an? (?:empty )?{type_of(cell)})"
+        rf"(?:{re.escape(_name(test, slot, index))} (?:is )?)?(?:{_spelling(cell)}|an? {type_of(cell)})"
         for slot, cell in cells.items()
         if slot[0] != _CHECKS
     )
-    whole = re.sub(rf"(?:(?:,|,? (?:for|and|given|when)) (?:{'|'.join(inputs)}))+$", "", test.title)
-    result = next((cell for slot, cell in cells.items() if slot[0] == _CHECKS), None)
-    return whole, tuple(re.split(rf"(?<= )(?:{_spelling(result)})(?![^ ,])", whole, maxsplit=1) if result else [whole])
+    rest = re.sub(rf"(?:(?:,|,? (?:for|and|given|when)) (?:{'|'.join(inputs)}))+$", "", test.title)
+    pieces: list[tuple[str, _Slot | None]] = []
+    # A title gives its result first, as in "returns 2", or last, as in "turns 1 into 2".
+    for slot in sorted(cells, key=lambda slot: (slot[0] == _CHECKS) != rest.startswith(("returns", "resolves"))):
+        if found := re.search(rf"(?<= )(?:{_spelling(cells[slot])})(?![^ ,])", rest):
+            pieces += [(rest[: found.start()], None), (found[0], slot)]
+            rest = rest[found.end() :]
+    return [*pieces, (rest, None)]
 
 
 def _spelling(cell: Value) -> str:

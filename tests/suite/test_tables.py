@@ -69,6 +69,11 @@ def test_titles_that_only_give_their_literals_make_one_title():
     assert (table.title("$"), len(table.rows)) == ("returns $expected for $val", 4)
 
 
+def test_an_input_may_stand_within_the_title():
+    table = table_of(*(port(f"turns '{number}' into {number}", str(number), number) for number in (1, 2, 3)))
+    assert table.title("$") == "turns $val into $expected"
+
+
 def test_only_what_differs_is_a_column_and_common_words_stay():
     rows = (port(f"returns false for a negative port, given {given}", given, False) for given in (-1, -2, -80))
     table = table_of(*rows)
