@@ -83,7 +83,8 @@ def spawn_seconds(host: Host, index: Index, suite: Suite, function: str, case: C
     else:
         finished = host.sandbox.run(*Launcher(host, suite.runner_name).launch(host.jail(), Plan(own=True)), LONGEST_RUN)
         said = safe(finished.stdout + finished.stderr)
-        problem = "" if re.search(r"Tests:? +1 (passed|failed)", said) else said[-500:]
+        has_crashed_it = f"({project}/src/" in said  # with a rejection that nothing handles
+        problem = "" if has_crashed_it or re.search(r"Tests:? +1 (passed|failed)", said) else said[-500:]
     if problem:
         raise JstcError(f"A candidate for {function} did not run under {suite.runner_name}: {problem}")
     return time.perf_counter() - started

@@ -18,8 +18,8 @@ from jstc_tui.languages.javascript.suite import support
 from jstc_tui.languages.javascript.suite.resident import Resident
 from jstc_tui.languages.javascript.suite.script import Script
 from jstc_tui.sandbox import WorkerLost
-from jstc_tui.sandbox.checkout import Checkout
 from jstc_tui.sandbox.checkout.products import read
+from jstc_tui.sandbox.checkout.showing import folders_up, may_show
 
 _PACKAGES = {"prettier": "prettier", "eslint": "eslint", "biome": "@biomejs/biome"}
 _SETTINGS = (".editorconfig", ".prettierrc*", "prettier.config.*", ".eslintrc*", "eslint.config.*", "biome.json*")
@@ -177,7 +177,6 @@ def _uses_prettier(project: Path, folder: Path, above: Sequence[Path]) -> bool:
 
 def _settings_above(project: Path) -> Iterator[Path]:
     """A package of a workspace takes them from the repository, which the sandbox does not show."""
-    top = next((folder for folder in (project, *project.parents) if (folder / ".git").exists()), project)
-    folders = (folder for folder in project.parents if folder.is_relative_to(top))
-    files = [file for folder in folders for pattern in _SETTINGS for file in folder.glob(pattern)]
-    return (file for file in files if file.is_file() and not file.is_symlink() and not Checkout(top).hides(file))
+    folders = [*folders_up(project)][1:]
+    files = (file for folder in folders for pattern in _SETTINGS for file in folder.glob(pattern))
+    return (file for file in files if may_show(file, project))

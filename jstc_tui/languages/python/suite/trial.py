@@ -58,7 +58,8 @@ def run_pytest(
     jail = under(conditions, _jail(host, manifest, files), env)
     plan = jail.scratch / "plan.json"
     plan.write_text(json.dumps(host.pytest_plan(files, [] if conditions.measured else ["--assert=plain"])))
-    run = run_logged("pytest", host.sandbox, host.command("trial", mode, plan), jail, stop)
+    with host.keeping_bytecode(jail) as jail:
+        run = run_logged("pytest", host.sandbox, host.command("trial", mode, plan), jail, stop)
     trial = Trial(covered=set().union(*run.details("reached")), problem=run.interruption)
     for file, why in run.details("uncollected"):
         path, _ = key_of(Path(file), "", "")
