@@ -35,6 +35,8 @@ class Lexicon:
         """Lenient: a letter or two may be a unit or a flag, and what a pattern spells out is needed."""
         if self.is_constant(text):
             return False
+        if len(parts := words(text)) == 2 and parts[0] == parts[1] and parts[0].isalpha():  # joined to itself
+            return True
         unknown = (word for word in words(text) if len(word) > 2 and not self.is_word(word))
         heaps = (heap for heap in _HEAP_OF_MARKS.findall(text) if len(set(heap)) > 1)
         return bool(_CONTROL.search(text)) or any(part not in self._spelt_out for part in (*unknown, *heaps))

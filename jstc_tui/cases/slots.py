@@ -18,15 +18,23 @@ class Slot(NamedTuple):
 
 def slots(case: Case, functions: Mapping[str, Function], profiles: InputProfiles) -> Iterator[Slot]:
     """`functions` are by the name of each call's result. What says which fixture it is, such as a name, is left out."""
+    for place, value, profile in arguments(case, functions, profiles):
+        yield from _inside(value, place, profile)
+
+
+def arguments(
+    case: Case, functions: Mapping[str, Function], profiles: InputProfiles
+) -> Iterator[tuple[Place, Value, InputProfile]]:
+    """Those of its calls, and what its variables hold."""
     for position, statement in enumerate(case.statements):
         if isinstance(statement, Call):
             function = functions.get(statement.name)
             names = [param.name for param in function.params] if function else []
             for at, argument in enumerate(statement.args):
                 profile = profiles.param(function, statement.position_of(at, names))
-                yield from _inside(argument, (position, at + 1), profile)
+                yield (position, at + 1), argument, profile
         elif isinstance(statement, Let) and not class_defined(statement):
-            yield from _inside(statement.value, (position, 0), profiles.anything)
+            yield (position, 0), statement.value, profiles.anything
 
 
 def _inside(value: Value, place: Place, profile: InputProfile) -> Iterator[Slot]:

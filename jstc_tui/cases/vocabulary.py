@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from typing import Generic, TypeVar
 
 from jstc_tui.cases import typical_values
 from jstc_tui.cases.callees import Callees
@@ -17,16 +17,19 @@ from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.text import words
 
+T = TypeVar("T")
 # Of texts and a query, the positions of the texts that mean much the same, best first.
 Retrieve = Callable[[Sequence[str], str], Iterable[int]]
 
 _MOST_VALUES = 8  # from one source, for one name
 _LONGEST_TEXT = 600
+_MOST_TESTS = 1000  # of the project's own that are read
 # Such a name says too little for its values to suit another function.
 _VAGUE = frozenset({
     "", "a", "b", "x", "y", "n", "s", "v", "arg", "args", "data", "input", "obj", "object", "other", "source", "src",
     "str", "string", "text", "val", "value", "values", "content", "file", "path",
 })  # fmt: skip
+_OPTIONS = frozenset({"opt", "opts", "options", "params", "props", "kwargs"})
 
 
 class Vocabulary:
@@ -34,26 +37,25 @@ class Vocabulary:
         self._index, self._retrieve = index, retrieve
         self._profiles, self._callees = InputProfiles(index), Callees(index)
         self._documents = {document.text: document for document in documents}
-        self._suggested = _Pool()
+        self._written, self._suggested, self._records = _Pool[Quotable](), _Pool[Quotable](), _Pool[Record]()
         self._similar: dict[tuple[str, str], list[Quotable]] = {}
+        self._related: dict[str, list[str]] = {}  # documents, by the names that ask for them
+        by_name: dict[str, list[Function]] = defaultdict(list)
+        for function in index.public:
+            by_name[short_name(function)].append(function)
+        # The documentation comes before the tests, which also pass what is wrong on purpose.
+        own = (example for function in index.functions for example in function.examples)
+        for example in dict.fromkeys((*own, *index.examples, *index.tests[:_MOST_TESTS])):
+            self._read(example, by_name)
 
     def learn(self, case: Case, outcome: Outcome) -> None:
-        """From a case that the documentation or the user wrote. What it passes as a record, a file may hold as JSON."""
-        functions = self._callees.by_result(case, outcome)
-        for slot in slots(case, functions, self._profiles):
-            if not slot.is_content:
-                self._written.add(slot.profile.function, slot.profile.name, slot.value)
-            self._written.all[slot.value] = None
-        for call in case.calls:
-            params = functions[call.name].params if call.name in functions else ()
-            for param, argument in zip(params, call.positional, strict=False):
-                if isinstance(argument, Record) and argument.fields and in_json(spelt := as_json(argument)) == argument:
-                    self._documents.setdefault(str(spelt.value), Document(param.name, "json", str(spelt.value)))
+        """From a case that the documentation or the user wrote, whose run shows which functions it calls."""
+        for slot in slots(case, self._callees.by_result(case, outcome), self._profiles):
+            self._written.add(slot.profile.function, "" if slot.is_content else slot.profile.name, slot.value)
 
     def suggest(self, function: Function, name: str, value: Quotable) -> None:
         """What the model would pass."""
         self._suggested.add(function, name, value)
-        self._suggested.all[value] = None
 
     def is_known(self, value: Quotable) -> bool:
         """Whether a person or the model gave it to anything."""
@@ -78,10 +80,17 @@ class Vocabulary:
 
     def documents(self, profile: InputProfile) -> list[str]:
         """Those whose title or format the parameter or its function names, the closest first."""
-        function = profile.function
-        named = set(words(f"{profile.name} {function.name} {self._index.name}" if function else profile.name)) - _VAGUE
-        shared = {text: len(named & {*words(one.title), one.format}) for text, one in self._documents.items()}
-        return sorted((text for text in shared if shared[text]), key=lambda text: -shared[text])[:_MOST_VALUES]
+        names = f"{profile.name} {profile.function.name} {self._index.name}" if profile.function else profile.name
+        if names not in self._related:
+            named = set(words(names)) - _VAGUE
+            shared = {text: len(named & {*words(one.title), one.format}) for text, one in self._documents.items()}
+            self._related[names] = sorted(filter(shared.get, shared), key=lambda text: -shared[text])[:_MOST_VALUES]
+        return self._related[names]
+
+    def records(self, profile: InputProfile) -> list[Record]:
+        """Those that a person gave this parameter, or else one of its name."""
+        own = self._records.of(profile.function, profile.name) if profile.function else []
+        return own or (self._records.of(None, profile.name) if _is_shared(profile.name) else [])
 
     @property
     def all_documents(self) -> list[str]:
@@ -108,43 +117,48 @@ class Vocabulary:
             self._similar[key] = [value for hit in hits for value in self._written.given[others[hit]]]
         return self._similar[key]
 
-    @cached_property
-    def _written(self) -> "_Pool":
-        """The documentation comes before the tests, which also pass what is wrong on purpose."""
-        pool, index, by_name = _Pool(), self._index, defaultdict[str, list[Function]](list)
-        for function in index.public:
-            by_name[short_name(function)].append(function)
-        own: Iterable[Example] = (example for function in index.functions for example in function.examples)
-        for example in dict.fromkeys((*own, *index.examples, *index.tests)):
-            for value, callee, label in quotations(example.code):
-                if len(str(value)) > _LONGEST_TEXT:
+    def _read(self, example: Example, by_name: dict[str, list[Function]]) -> None:
+        for value, callee, label in quotations(example.code):
+            spelt = str(as_json(value).value) if isinstance(value, Record) else str(value)
+            if len(spelt) > _LONGEST_TEXT:
+                continue
+            takers: list[tuple[Function | None, str]] = [(None, label if isinstance(label, str) else "")]
+            takers += ((one, _parameter(one, label)) for one in by_name.get(callee, ()))
+            for function, name in takers:
+                if not isinstance(value, Record):
+                    self._written.add(function, name, value)
                     continue
-                pool.all[value] = None
-                if isinstance(label, str):
-                    pool.add(None, label, value)
-                for function in by_name.get(callee, ()):
-                    pool.add(function, label if isinstance(label, str) else _parameter(function, label), value)
-        return pool
+                self._records.add(function, name, value)
+                if function and _is_shared(name):  # what is passed as a record, a file may hold as JSON
+                    self._documents.setdefault(spelt, Document(name, "json", spelt))
 
 
-class _Pool:
+class _Pool(Generic[T]):
     def __init__(self) -> None:
-        self.given: dict[tuple[str, str], list[Quotable]] = {}  # by a function's id, or "" for any, and a name
-        self.all: dict[Quotable, None] = {}
+        self.given: dict[tuple[str, str], list[T]] = {}  # by a function's id, or "" for any, and a name
+        self.all: set[T] = set()
 
-    def add(self, function: Function | None, name: str, value: Quotable) -> None:
+    def add(self, function: Function | None, name: str, value: T) -> None:
+        self.all.add(value)
         for id in ("", function.id if function else "") if name else ():
             values = self.given.setdefault((id, name), [])
             if value not in values and (id or len(values) < _MOST_VALUES):
                 values.append(value)
 
-    def of(self, function: Function | None, name: str) -> list[Quotable]:
+    def of(self, function: Function | None, name: str) -> list[T]:
         return self.given.get((function.id if function else "", name), [])
 
 
-def _parameter(function: Function, position: int) -> str:
+def _is_shared(name: str) -> bool:
+    """Whether records of this name are alike, whichever function takes them."""
+    return not (_VAGUE | _OPTIONS).issuperset(words(name))
+
+
+def _parameter(function: Function, label: str | int) -> str:
+    if isinstance(label, str):
+        return label
     params = function.params
-    return params[position].name if position < len(params) else params[-1].name if params and params[-1].rest else ""
+    return params[label].name if label < len(params) else params[-1].name if params and params[-1].rest else ""
 
 
 def _in_words(function: Function, name: str) -> str:

@@ -51,7 +51,7 @@ class Suggestions:
         for text in texts:
             # A value that the limit on tokens has cut short has nothing after it.
             for value, _, name in quotations(f"{opening}{text}?"):
-                if isinstance(name, str) and _is_usable(value, name, function, earlier):
+                if isinstance(name, str) and isinstance(value, Quotable) and _is_usable(value, name, function, earlier):
                     self._vocabulary.suggest(function, name, value)
 
     def _passed(self, function: Function, cases: Iterable[Case]) -> Iterator[InputProfile]:

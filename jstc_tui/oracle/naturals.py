@@ -8,9 +8,9 @@ from jstc_tui.cases.editing import inputs, swapped, value_at, with_value
 from jstc_tui.cases.input_profiles import InputProfiles
 from jstc_tui.cases.lexicon import Lexicon
 from jstc_tui.cases.quotations import Quotable
-from jstc_tui.cases.slots import Slot, slots
+from jstc_tui.cases.slots import Slot, arguments, slots
 from jstc_tui.cases.vocabulary import Vocabulary
-from jstc_tui.domain.case import Call, Case, Lit, Record, Value, transform
+from jstc_tui.domain.case import Call, Case, Lit, Raw, Record, Value, transform
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.text import words
 from jstc_tui.oracle.rewording import Rewording
@@ -40,7 +40,7 @@ class Naturals:
 
 
 class _Revision:
-    """Of one case, literal by literal. Places stay as they are throughout."""
+    """Of one case, literal by literal. Places stay as they are, once records are in."""
 
     def __init__(self, naturals: Naturals, case: Case, functions: Functions, works: Callable[[Case], bool]) -> None:
         self._naturals, self._vocabulary, self._lexicon = naturals, naturals.vocabulary, naturals.lexicon
@@ -49,6 +49,7 @@ class _Revision:
         self._settled: set[tuple[int, ...]] = set()
 
     def finished(self) -> Case:
+        self._take_records()
         while slot := next((one for one in self._slots() if one.place not in self._settled), None):
             group = self._group(slot)
             self._settled.update(one.place for one in group)
@@ -58,6 +59,12 @@ class _Revision:
             self._rename_key(key)
         self._name_files()
         return self._case
+
+    def _take_records(self) -> None:
+        """Those of the documentation, for arguments that only stand in for one."""
+        for place, argument, profile in arguments(self._case, self._functions, self._naturals.profiles):
+            if (records := self._vocabulary.records(profile)) and argument not in records and _is_stand_in(argument):
+                any(self._take(with_value(self._case, place, record)) for record in (*records[:2], Record()))
 
     def _slots(self) -> list[Slot]:
         return list(slots(self._case, self._functions, self._naturals.profiles))
@@ -126,7 +133,9 @@ class _Revision:
             self._settled.update(one.place for one in everywhere)
         elif isinstance(old, str) and self._needs_rewording(old):
             texts = [model for model in self._models(group) if isinstance(model, str)]
-            Rewording(self._lexicon, texts, lambda new: self._take(self._with(everywhere, new))).of(old)
+            plain = next((word for word in typical_values.PLAIN_WORDS if word not in taken), old)
+            if slot.is_content or not self._take(self._with(everywhere, plain)):
+                Rewording(self._lexicon, texts, lambda new: self._take(self._with(everywhere, new))).of(old)
             self._settled.update(one.place for one in everywhere)
 
     def _needs_rewording(self, text: str) -> bool:
@@ -170,11 +179,21 @@ class _Revision:
             old = value_at(self._case, (*slot.place[:-1], 0))
             if getattr(old, "value", "") not in typical_values.FILE_NAMES:
                 continue
-            format = self._vocabulary.format_of(str(slot.value))
+            contents = (str(slot.value), *self._vocabulary.documents(slot.profile))
+            format = self._vocabulary.format_of(next(filter(None, contents), ""))
             telling = [word for word in words(slot.profile.name) if len(word) > 3 and word not in _ABOUT_FILES]
             new = Lit(f"{telling[0] if telling else 'notes' if format == 'txt' else 'data'}.{format}")
             if new not in self._case.values():
                 self._take(swapped(self._case, old, new))
+
+
+def _is_stand_in(value: Value) -> bool:
+    match value:
+        case Lit(str(text)):
+            return bool(text) and text in (*typical_values.STRINGS, *typical_values.PLAIN_WORDS)
+        case Record(fields):
+            return any(key in typical_values.KEYS for key, _ in fields)
+    return isinstance(value, Raw) and value.type == "object"
 
 
 def _keys(case: Case) -> list[str]:

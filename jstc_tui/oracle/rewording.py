@@ -8,10 +8,13 @@ from jstc_tui.cases import typical_values
 from jstc_tui.cases.lexicon import Lexicon
 from jstc_tui.domain.case import Lit, Record, Value
 from jstc_tui.domain.literals import as_json, in_json
+from jstc_tui.domain.text import words
 
 _LINE = re.compile(r".*\n|.+")
-_PHRASE = re.compile(r"<[^<>]*>|[^\s,;&<]+[\s,;&]*|[\s,;&<]+")  # a tag, or a word with its marks and what ends it
+# An element with only text in it, a tag, or a word with its marks and what ends it.
+_PHRASE = re.compile(r"<\w[^<>]*>[^<>]*</\w+>|<[^<>]*>|[^\s,;&<]+[\s,;&]*|[\s,;&<]+")
 _PIECE = re.compile(r"[A-Za-z]+|\d+|\s+|(.)\1*", re.DOTALL)
+_LOOSE_WORD = re.compile(r"(?<=\W)(?:[A-Za-z]+|[^\w\s]{2,})\s+(?=\S)|.", re.DOTALL)  # after a mark that is needed
 _SPACED = re.compile(r"\s+|\S+")
 _PLAIN_PHRASE = re.compile(r"[A-Za-z\d]+[.,:;!?]?")
 _LONGEST_WORD = 40
@@ -30,6 +33,7 @@ class Rewording:
             return self._piecewise(self._fewer_members(text, spelt), _PIECE, self._for_piece)
         for unit in (_LINE, _PHRASE):
             text = self._needed(unit.findall(text))
+        text = self._piecewise(text, _LOOSE_WORD, lambda _, piece, __: [""] * (len(piece) > 1))
         text = self._piecewise(text, _SPACED, self._for_phrase)
         return self._completed(self._piecewise(text, _PIECE, self._for_piece))
 
@@ -71,7 +75,7 @@ class Rewording:
 
     def _for_piece(self, before: str, piece: str, after: str) -> Iterator[str]:
         if piece.isascii() and piece.isalpha():
-            if not (self._lexicon.is_word(piece) and len(piece) > 1):
+            if not (self._lexicon.is_word(piece) and len(piece) > 1) or words(before) == words(piece):
                 yield from self._words_for(before, piece[-_LONGEST_WORD:], after)
         elif piece.isalnum():
             if before[-1:].isalpha() and after[:1].isalpha():
@@ -85,7 +89,7 @@ class Rewording:
         # Search's own words are the least likely to be the part that is needed.
         inner = sorted(lexicon.within(lower), key=lambda word: word in typical_values.PLAIN_WORDS)[:3]
         alike = (lexicon.ending(lower[-3:]), lexicon.ending(lower[-2:]), lexicon.starting(lower[:2]))
-        found = (*inner, self._filler(before, after), *(word for words in alike for word in islice(words, 1)))
+        found = (*inner, self._filler(before, after), *(word for some in alike for word in islice(some, 1)))
         if letters.isupper():
             return map(str.upper, found)
         return map(str.capitalize, found) if letters[0].isupper() else iter(found)

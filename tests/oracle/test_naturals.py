@@ -7,7 +7,7 @@ import pytest
 from jstc_tui.cases.input_profiles import InputProfiles
 from jstc_tui.cases.quotations import quotations
 from jstc_tui.cases.vocabulary import Vocabulary
-from jstc_tui.domain.case import Call, Case, Export, Fixture, Lit, Record, Ref
+from jstc_tui.domain.case import Call, Case, Export, Fixture, ListOf, Lit, Record, Ref
 from jstc_tui.domain.code import Document, Example, Function, Index, Param
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.languages.documents import documents_of
@@ -34,7 +34,11 @@ FUNCTIONS = {
         function("reserve", "stock"),
     )
 }
-INDEX = Index("shop", functions=tuple(FUNCTIONS.values()), examples=(Example("start('download')", "README.md", 1),))
+INDEX = Index(
+    "shop",
+    functions=tuple(FUNCTIONS.values()),
+    examples=(Example("start('download'); reserve({ tea: 5 })", "README.md", 1),),
+)
 
 
 def call(name, *args, result="v0"):
@@ -59,6 +63,7 @@ def test_literals_are_read_with_what_they_are_given_to():
         ("a\nb", "open", 0),
         (3, "open", 1),
         ("x", "open", "tags"),
+        (Record((("tags", ListOf((Lit("x"),))),)), "open", 2),
         ("r", "open", "mode"),
     ]
 
@@ -87,6 +92,7 @@ def test_a_value_that_the_path_needs_stays():
         ("plural", "pantiecyindex", r"(ind|vert)ex$", "index"),
         ("plural", "xqfe", r"fe$", "knife"),
         ("parse", "zz\n@helloreturn\x0cx_?:", r"@\w*return\s\S+:", "@return hello: world"),
+        ("parse", "@index\n-----\nreturn: abc", r"(?s)^@.*return:", "@return: hello"),
         ("parse", "abc,,a", r",", "hello,world"),
     ],
 )
@@ -95,12 +101,18 @@ def test_gibberish_is_rebuilt_from_words_around_what_is_needed(name, text, neede
 
 
 def test_a_file_holds_a_documented_record_and_is_named_for_it():
-    vocabulary = Vocabulary(INDEX)
-    vocabulary.learn(Case((call("reserve", Record((("tea", Lit(5)),))),)), Outcome("ok"))
     file = Fixture("temp_file", (Lit("docs/readme.md"), Lit("[1,2]")))
-    assert natural(call("readStock", file), vocabulary=vocabulary) == [
-        Fixture("temp_file", (Lit("data.json"), Lit('{"tea": 5}')))
-    ]
+    assert natural(call("readStock", file)) == [Fixture("temp_file", (Lit("data.json"), Lit('{"tea": 5}')))]
+
+
+def test_a_documented_record_replaces_what_stands_in_for_it():
+    assert natural(call("reserve", "hello")) == [Record((("tea", Lit(5)),))]
+
+
+def test_what_a_user_passed_is_not_replaced():
+    vocabulary = Vocabulary(INDEX)
+    vocabulary.learn(Case((call("point", 2, 2),)), Outcome("ok"))
+    assert natural(call("point", 2, 2), vocabulary=vocabulary) == [2, 2]
 
 
 def test_a_parameter_with_no_values_borrows_those_of_a_similar_one():

@@ -197,6 +197,9 @@ class Draft:
             constant = Lit(self.random.choice(profile.constants))
             if type in ("", type_of(constant)):
                 return constant
+        records = self.known.vocabulary.records(profile) if type in ("", "object") else []
+        if records and "array" not in profile.types and self.chance(0.9 if self.careful else 0.25):
+            return self._one_of(records)
         type = type or self._type(profile, depth)
         if self.known.abilities.classes and depth < 2 and self.chance(0.6) and (fitting := self.classes.value(type)):
             return fitting
@@ -358,7 +361,7 @@ class Draft:
             case "folder":
                 files = tuple((file, Lit(content)) for file, content in choice(typical_values.FOLDERS).items())
                 return Fixture("temp_folder", (Lit(choice(("docs", "docs", "backup"))), Record(files)))
-        return Fixture("temp_path", (Lit(choice(typical_values.FILE_NAMES)),))
+        return Fixture("temp_path", (Lit(choice(typical_values.FILE_NAMES[: 5 if "file" in name else None])),))
 
     def _content(self, profile: InputProfile) -> str:
         """One of the project's own documents, or now and then a line of JSON with names from the code as its keys."""
