@@ -73,9 +73,9 @@ def _relations(tools: Toolbox, function: Function) -> Iterator[ev.Candidate]:
 
 
 def _samples(tools: Toolbox, function: str) -> list[Case]:
-    """Valid calls, those that a person or the model chose first."""
+    """Valid calls: first those that a person or the model chose, then those whose values have been made natural."""
     tests = [entry.test for entry in tools.state.tests_of(function) if entry.passing and not entry.test.case.opaque]
     valid = [test for test in tests if not test.case.expects_error]
     chosen = [Case(test.case.statements) for test in valid if test.origin not in ("search", "relation")]
     found = [Case(test.case.statements) for test in valid if test.origin == "search"]
-    return [*chosen[:2], *tools.samples.get(function, []), *found]
+    return [*chosen[:2], *found[:2], *tools.samples.get(function, []), *found[2:]]
