@@ -119,7 +119,7 @@ class Contract:
         for position, function in self.functions(case, outcome).items():
             call = case.statements[position]
             assert isinstance(call, Call)
-            if self._lacks_argument(call, function):
+            if self._lacks_argument(case, call, function):
                 found.append(Breach((position, len(call.args) + 1), self.profiles.param(function, len(call.args))))
         return found
 
@@ -171,7 +171,7 @@ class Contract:
             return False
         return wanted == "object" or (type not in TYPES and wanted not in _SCALARS)
 
-    def _lacks_argument(self, call: Call, function: Function) -> bool:
+    def _lacks_argument(self, case: Case, call: Call, function: Function) -> bool:
         count = len(call.args)
         if function.strict or function.typed or count >= len(function.params):
             return False
@@ -179,6 +179,8 @@ class Contract:
         if param.optional or param.rest or profile.may_be_empty or (count and profile.tested):
             return False
         has_callback = bool(call.args) and isinstance(call.args[-1], Func | Ref | Raw)  # an earlier one may be left out
+        if not has_callback and any(map(is_double, case.values())):
+            return True  # a double would take it without complaint
         return profile.is_checked or not count or (bool(profile.declared or profile.likely) and not has_callback)
 
 

@@ -11,6 +11,7 @@ from jstc_tui.domain.case import Call, Case, Fixture, Func, ListOf, Lit, Place, 
 from jstc_tui.domain.code import ELEMENT, RESULT, TYPES, Function
 from jstc_tui.domain.doubles import REPLACEMENTS, double_of
 from jstc_tui.domain.outcome import Hint
+from jstc_tui.domain.text import words
 
 ROW = Record((("id", Lit(17)),))  # what stands for an object of which the code reads nothing
 _ABSENT = ("promise", "null", "undefined")
@@ -38,9 +39,10 @@ def reply_profile(case: Case, place: Place, function: Function | None, profiles:
 
 
 def is_collaborator(profile: InputProfile) -> bool:
-    """Whether the code waits for one of its methods, which is the mark of work outside the process."""
+    """Whether the code waits for one of its methods, which is the mark of work outside the process. Or it logs."""
     waits = any(clue.type == "promise" and clue.path[1:2] == clue.path[-1:] == (RESULT,) for clue in profile.clues)
-    return waits and "promise" not in profile.types
+    logs = words(profile.name)[-1:] == ("logger",) and bool(profile.keys)
+    return logs or (waits and "promise" not in profile.types)
 
 
 def class_named(profile: InputProfile) -> Lit:
@@ -100,8 +102,8 @@ class Replies:
             case _ if listed := profile.members_of(type):
                 return Lit(listed[0])
             case "string" | "url" | "path":
-                words = map(Lit, (profile.name if profile.name.isalpha() else "", *typical_values.PLAIN_WORDS))
-                return self._unused(value for value in (*suited, *words) if type_of(value) == "string" and value.value)
+                texts = map(Lit, (profile.name if profile.name.isalpha() else "", *typical_values.PLAIN_WORDS))
+                return self._unused(value for value in (*suited, *texts) if type_of(value) == "string" and value.value)
             case "number":
                 numbers = (value for value in suited if type_of(value) == "number")
                 return self._unused((*numbers, *map(Lit, typical_values.PLAIN_NUMBERS)))

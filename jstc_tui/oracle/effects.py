@@ -23,6 +23,7 @@ from jstc_tui.domain.case import (
     walk,
 )
 from jstc_tui.domain.code import Function
+from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.language import Runner, syntax_of
 from jstc_tui.oracle.assertions import DULL, Assertions
 from jstc_tui.oracle.verifying import verifiable
@@ -72,7 +73,11 @@ def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
     told = tuple(check for check in case.checks if _tells(check, case, function))
     if function and function.kind == "constructor" and not case.expects_error:
         return _of_construction(told, case, function)
-    return tuple(check for check in told if not _is_nothing(check.expected)) or told
+    # Where a double finds nothing, so may the function.
+    is_answer = any(doubled(case)) and function is not None and bool(_GIVES_A_VALUE.search(function.source))
+    return (
+        tuple(one for one in told if not _is_nothing(one.expected) or (is_answer and one.expected == Lit(None))) or told
+    )
 
 
 def _of_construction(checks: tuple[Check, ...], case: Case, constructor: Function) -> tuple[Check, ...]:

@@ -78,6 +78,8 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
     # Data stays filled unless the aim needs it empty, or else the test would show no work done.
     data = {one.place: one for one in contract.inputs(case, outcome) if _is_data(one)}
     for given in contract.inputs(case, outcome):
+        if isinstance(given.value, Record) and is_collaborator(given.profile):
+            yield with_value(case, given.place, double_of(given.value, class_named(given.profile)))
         if _could_be_plainer(given, contract):
             yield from (with_value(case, given.place, value) for value in _fitting(given.profile)[:2])
         elif given.place in data and len(given.place) == 2 and not children(given.value):

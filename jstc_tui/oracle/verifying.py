@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass, replace
 
-from jstc_tui.domain.case import Case, Check, Func, Let, ListOf, Lit, Ref, children
-from jstc_tui.domain.doubles import CALLS, doubled, is_double
+from jstc_tui.domain.case import Case, Check, Let, ListOf, Lit, Ref, children
+from jstc_tui.domain.doubles import CALLS, Doubled, doubled, is_double
 from jstc_tui.domain.text import words
 
 MAX_VERIFIED = 4  # functions, in one test
@@ -20,7 +21,9 @@ class _Record:
 
     member: str
     checks: dict[int, Check]  # by position in the case
-    answers: bool  # it has a reply with a value
+    answers: bool = False  # it has a reply with a value
+    is_link: bool = False  # of a chain: its reply is there to be called in its turn
+    fails: bool = False
 
     @property
     def calls(self) -> ListOf | None:
@@ -42,7 +45,7 @@ class _Record:
 
     @property
     def is_lookup(self) -> bool:
-        return self.answers and any(map(_LOOKUP.fullmatch, words(self.member)[:1]))
+        return self.is_link or self.answers and any(map(_LOOKUP.fullmatch, words(self.member)[:1]))
 
     def telling(self) -> list[int]:
         """Its checks, but not the sizes and types of arguments."""
@@ -83,12 +86,11 @@ def _unrepeated(calls: Check) -> list[Check]:
 def effects_on_doubles(case: Case) -> list[int]:
     """The positions of the checks that always stay. A lookup is the effect only of a function that has no other.
 
-    A test of a failure is about the error, or else about the attempts.
+    A test of a failure is about how it is handled, or else about the attempts.
     """
     made = [record for record in _records(case) if record.times and not record.is_incidental]
     effects = [record for record in made if not record.is_lookup] or made
-    if case.expects_error:
-        effects = [record for record in effects if record.times > 1]
+    effects = [record for record in effects if record.times > 1 or not (record.fails or case.expects_error)]
     return [at for record in effects[-MAX_VERIFIED:] for at in record.essential()]
 
 
@@ -105,13 +107,15 @@ def _records(case: Case) -> list[_Record]:
         if isinstance(subject := check.subject, Ref) and subject.name in names and CALLS in subject.path[:2]:
             checks[Ref(subject.name, subject.path[: subject.path.index(CALLS) + 1])][position] = check
     given = {double.calls: double for double in doubled(case)}
-    return [
-        _Record(given[calls].name, own, any(_answers(reply) for _, reply in given[calls].replies))
-        if calls in given
-        else _Record(str(calls.path[0]).partition("(")[0], own, answers=False)
-        for calls, own in checks.items()
-    ]
+    return [_record(given.get(calls), calls, own, names) for calls, own in checks.items()]
 
 
-def _answers(reply: Func) -> bool:
-    return reply.action in ("returns", "resolves") and bool(reply.values)
+def _record(double: Doubled | None, calls: Ref, checks: dict[int, Check], doubles: Set[str]) -> _Record:
+    """A method that was called need not be among a double's members."""
+    if double is None:
+        return _Record(str(calls.path[0]).partition("(")[0], checks)
+    given = [(reply.action, value) for _, reply in double.replies for value in reply.values]
+    answers = any(action in ("returns", "resolves") for action, _ in given)
+    is_link = any(action == "returns" and getattr(value, "name", "") in doubles for action, value in given)
+    fails = any(action in ("throws", "rejects") for action, _ in given)
+    return _Record(double.name, checks, answers, is_link, fails)

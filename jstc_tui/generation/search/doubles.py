@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from jstc_tui.cases.editing import free_names, inserted, value_at, with_value
+from jstc_tui.cases.input_profiles import InputProfile
 from jstc_tui.cases.replies import Replies
 from jstc_tui.domain.case import (
     Case,
@@ -22,7 +23,7 @@ from jstc_tui.domain.case import (
     with_children,
 )
 from jstc_tui.domain.code import RESULT
-from jstc_tui.domain.doubles import Doubled, double_of, doubled, is_in_double
+from jstc_tui.domain.doubles import REPLACEMENTS, Doubled, double_of, doubled, is_in_double
 from jstc_tui.domain.outcome import Hint, Seam
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.surrounding import SurroundingMoves
@@ -44,12 +45,16 @@ class DoubleMoves(SurroundingMoves):
         memory.seams[seam.owner, seam.member] = seam
         worked = [one for one in memory.replacements.all(seam.member) if one.args[0] == seam.owner]
         earlier = self.random.choice(worked) if worked and self.random.random() < 0.5 else None
-        fresh = Fixture(seam.kind, (seam.owner, Lit(seam.member), *(seam.replies[:1] or (Func(),))))
+        used = InputProfile(self.known.profiles, "", (), self.focus).member(seam.member)
+        reply = seam.replies[0] if seam.replies else Replies(self.case).reply(used)
+        fresh = Fixture(seam.kind, (seam.owner, Lit(seam.member), reply))
         statements = self.case.statements
         if isinstance(seam.owner, Ref):
             position = 1 + [getattr(one, "name", "") for one in statements].index(seam.owner.name)
         else:
-            position = next(at for at, one in enumerate(statements) if not fixture_of(one, "environment"))
+            position = next(
+                at for at, one in enumerate(statements) if not fixture_of(one, "environment", *REPLACEMENTS)
+            )
         return inserted(self.case, position, [Let(next(free_names(statements)), earlier or fresh)])
 
     def _ranked_seams(self) -> list[Seam]:
@@ -91,7 +96,7 @@ class DoubleMoves(SurroundingMoves):
         place, reply = self.random.choice(double.replies)
         draft = self._draft(place[0])
         filled = self._replies(draft).reply(self._profile(place), _is_late(reply))
-        if filled.values and draft.chance(0.25):
+        if filled.values and not self._known_replies(double) and draft.chance(0.25):
             return draft.finish(with_value(self.case, place, filled))
         other = self.random.choice([*self._others(double, place, reply), *self._hollowed(reply)] or [reply])
         if draft.chance(0.3):
@@ -124,14 +129,22 @@ class DoubleMoves(SurroundingMoves):
                     yield replace(reply, values=(ListOf(),))
                 case Lit(bool(flag)):
                     yield replace(reply, values=(Lit(not flag),))
+                case Record(fields) if any(isinstance(field, ListOf) for _, field in fields):
+                    emptied = ((key, ListOf() if isinstance(field, ListOf) else field) for key, field in fields)
+                    yield replace(reply, values=(Record(tuple(emptied)),))
                 case _ if self._may_be_nothing(place):
                     yield replace(reply, values=() if self.focus.typed else (Lit(None),))
-        if (seam := self.known.memory.seams.get((double.owner, double.member))) and seam.replies[1:]:
-            yield from (other for other in seam.replies if other != reply)
+        if known := self._known_replies(double):
+            yield from (other for other in known if other != reply)
         elif reply.action not in ("throws", "rejects", "calls"):
             error = self.known.samples["error"][0]
             error = Fixture("error_with", (error, Record())) if self.known.can("error_with") else error
             yield Func("rejects" if _is_late(reply) else "throws", (error,))
+
+    def _known_replies(self, double: Doubled) -> tuple[Func, ...]:
+        """All its kinds of reply, where the harness knows more than its manner."""
+        seam = self.known.memory.seams.get((double.owner, double.member))
+        return seam.replies if seam and len(seam.replies) > 1 else ()
 
     def _may_be_nothing(self, place: Place) -> bool:
         clues = self._profile(place).member(RESULT).clues

@@ -281,7 +281,8 @@ class Search:
         is_new = outcome.error not in ground.failures and len(ground.failures) < 200
         ground.failures.add(outcome.error)
         result.errors[outcome.error] += 1
-        if outcome.status in ("crashed", "timeout") and is_new and len(case.calls) <= 2 and len(result.anomalies) < 3:
+        is_anomaly = outcome.status in ("crashed", "timeout") and not outcome.seams
+        if is_anomaly and is_new and len(case.calls) <= 2 and len(result.anomalies) < 3:
             result.anomalies.append((case, outcome))
         reaches_more = not outcome.covered <= self._reached
         # A crash may only want a listener, and it takes a description to see who emits.
@@ -289,7 +290,7 @@ class Search:
             (outcome,) = self._runner.probe([case], describe=True)
             if reaches_more:
                 self._admit(function, case, outcome)
-        if mends < MAX_MENDS and (mends or reaches_more or is_new or self._random.random() < 0.4):
+        if mends < MAX_MENDS and (mends or reaches_more or is_new or outcome.seams or self._random.random() < 0.4):
             mended = Changes(self._known, function, case, outcome).mended()
             if mended:
                 ground.queue.appendleft((mended, mends + 1))

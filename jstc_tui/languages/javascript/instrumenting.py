@@ -50,7 +50,8 @@ def instrument_project(host: Host, index: Index, folder: Path, stop: Stop) -> Go
     needy = (file for file in index.files if file.settings or file.logs)
     needs = {file.path: {"settings": dict(file.settings), "logs": file.logs} for file in needy}
     manifest = {"root": str(host.project.resolve()), "goals": len(goals), "files": entries, "hidden": hidden}
-    (folder / "manifest.json").write_text(json.dumps(manifest | {"needs": needs, "kept": []}))
+    libraries = sorted({library for file in index.files for library in file.libraries})
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"needs": needs, "kept": [], "libraries": libraries}))
     return Goals(goals)
 
 

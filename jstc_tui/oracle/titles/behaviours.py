@@ -6,8 +6,9 @@ from itertools import product
 
 from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.case import Call, Check, Fixture, ListOf, Lit, Ref, Value, type_of, walk
+from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.text import words
-from jstc_tui.oracle.titles import effects, purposes
+from jstc_tui.oracle.titles import doubles, effects, purposes
 from jstc_tui.oracle.titles.focal_call import FocalCall, label
 from jstc_tui.oracle.titles.wording import article, emptiness, is_blank, is_nothing, kind_of, listing
 
@@ -28,6 +29,8 @@ class Behaviours:
         self._result = next((c for c in wholes if c.op in ("equals", "close", "same")), None)
         self._gives = "resolves to" if any(getattr(c.subject, "awaited", False) for c in checks) else "returns"
         is_void = self._result is not None and is_nothing(self._result) and len(focal.case.checks) > 1
+        if self._result and self._result.expected == Lit(None) and any(doubled(focal.case)):
+            is_void = False  # it is asserted only where it is an answer
         if self._result and (is_void or self._is_chained(self._result)):
             self._result, checks = None, [check for check in checks if check != self._result]
         failures, special = [*self._errors(), *effects.reported_errors(focal)], list(self._special())
@@ -35,8 +38,17 @@ class Behaviours:
         effect = caused[0] if caused and not checks else ""
         self.works = not (failures or special or effect.startswith(_IDLE))  # it does what the function is for
         self.named = purposes.named(focal, bool(checks)) if self.works else ""
-        found = [*special, *self._made(), effect * effect.startswith(_PLAINER_THAN_A_NAME), self.named, *caused]
-        self.ways = list(dict.fromkeys(filter(None, failures or [*found, *self._contents()]))) or [self._last_resort()]
+        found = [
+            *special,
+            *self._made(),
+            *doubles.commands_run(focal),
+            effect * effect.startswith(_PLAINER_THAN_A_NAME),
+            self.named,
+            *caused,
+        ]
+        self.ways = list(
+            dict.fromkeys(filter(None, failures or [*found, *self._contents(), *doubles.verified_calls(focal)]))
+        ) or [self._last_resort()]
 
     def _errors(self) -> Iterator[str]:
         if not self._thrown:
@@ -130,6 +142,8 @@ class Behaviours:
         """A short input and its result, where one is a text and is made from the other."""
         focal = self._focal
         if not (self._result and self._result.op == "equals" and self.works and focal.inputs) or focal.receiver:
+            return ""
+        if any(doubled(focal.case)):  # the result is made from a reply
             return ""
         given, result = focal.inputs[0][1], self._result.expected
         before, after = focal.shown(given), focal.shown(result)

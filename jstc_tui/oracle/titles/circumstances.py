@@ -21,8 +21,10 @@ from jstc_tui.domain.case import (
     type_of,
     walk,
 )
+from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.outcome import Goal
 from jstc_tui.oracle.titles.conditions import Clause, clauses
+from jstc_tui.oracle.titles.doubles import unusual_replies
 from jstc_tui.oracle.titles.focal_call import FocalCall, label
 from jstc_tui.oracle.titles.wording import article, brief, emptiness, is_blank, is_function, kind_of, listing
 
@@ -47,17 +49,22 @@ Circumstance = tuple[Rank, str]
 
 def circumstances(focal: FocalCall) -> dict[str, Rank]:
     ranks: dict[str, Rank] = {}
-    for source in (_surroundings, _files, _edges, _branches, _options, _history, _inputs, _details):
+    for source in (_replies, _surroundings, _files, _edges, _branches, _options, _history, _inputs, _details):
         for rank, text in source(focal):
             ranks[text] = min(rank, ranks.get(text, rank))
     return {text: rank for text, rank in ranks.items() if text.isprintable()}
+
+
+def _replies(focal: FocalCall) -> Iterator[Circumstance]:
+    return ((Rank.CAUSE, text) for text in unusual_replies(focal))
 
 
 def _surroundings(focal: FocalCall) -> Iterator[Circumstance]:
     """The variables that the test gives a value or the function names, and the time that passes."""
     for name, value in variables_set(focal.case).items():
         if mentions(focal.function, name) or (value != Lit(None) and name not in NEVER_UNSET):
-            yield Rank.CAUSE, f"when {name} is {'not set' if value == Lit(None) else focal.shown(value) or 'set'}"
+            rank = Rank.DETAIL if value != Lit(None) and any(doubled(focal.case)) else Rank.CAUSE  # such as a token
+            yield rank, f"when {name} is {'not set' if value == Lit(None) else focal.shown(value) or 'set'}"
     for clock in focal.case.fixtures("fix_clock")[1:][-1:]:
         if later := LATER.get(str(getattr(clock.args[0], "value", ""))):
             yield Rank.CAUSE, later

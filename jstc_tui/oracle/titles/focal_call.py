@@ -7,6 +7,7 @@ from jstc_tui.domain.abilities import Syntax
 from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.case import Call, Check, Export, Let, ListOf, Lit, Record, Ref, Value, fixture_of, type_of
 from jstc_tui.domain.code import Function
+from jstc_tui.domain.doubles import is_double
 from jstc_tui.domain.outcome import Goal
 from jstc_tui.domain.tests import Test
 from jstc_tui.domain.text import words
@@ -35,7 +36,7 @@ class FocalCall:
         self.receiver = self.call.callee.name if isinstance(self.call.callee, Ref) else None
         self.owner = function.name.rpartition(".")[0].rpartition(".")[2] if function else ""
         self.arguments = [(self.parameter(at), self.resolved(arg)) for at, arg in enumerate(self.call.args)]
-        self.inputs = [(name, value) for name, value in self.arguments if not is_function(value)]
+        self.inputs = [(name, value) for name, value in self.arguments if not (is_function(value) or is_double(value))]
 
     def _as_call(self, statement: object) -> Call | None:
         """Reading the property under test counts as calling it."""

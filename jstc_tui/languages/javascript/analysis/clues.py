@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from jstc_tui.domain.case import Scalar
-from jstc_tui.domain.code import Clue
+from jstc_tui.domain.code import RESULT, Clue
 
 MAX_CONSTANTS = 40
 _MAX_PATH = 4
@@ -15,7 +15,7 @@ Clues = Iterator[Clue]
 def within(path: tuple[str, ...], clues: Iterable[Clue]) -> Clues:
     """The same clues, as seen from a value that holds theirs at `path`."""
     for c in clues:
-        if len(path) + len(c.path) <= _MAX_PATH:
+        if len(path) + len(c.path) - (*path, *c.path).count(RESULT) <= _MAX_PATH:
             yield Clue(c.kind, c.type, path + c.path, c.constants, c.pattern, c.confidence, c.text, c.line)
 
 

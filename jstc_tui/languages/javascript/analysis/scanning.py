@@ -277,6 +277,8 @@ class _Scanner:
             builtin = name in words.MEMBER_OF or name in words.UNIVERSAL_MEMBERS or name in ("length", "exports")
             if not name.startswith("#") and not (builtin and self._tree.parent(node).type == "call_expression"):
                 by_name[name] += (clue for clue in self._usage.of_expression(node) if clue.type and not clue.path)
+                if (call := self._tree.parent(node)).type == "call_expression":
+                    by_name[name] += (clue for clue in self._usage.of_result(call) if len(clue.path) == 1)
         for name, clues in by_name.items():
             yield from within((name,), merged(clues, by_kind=False) if clues[1:] else clues)
         for pattern in self._tree.find("object_pattern"):

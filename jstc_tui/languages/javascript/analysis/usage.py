@@ -8,7 +8,7 @@ from typing import Any
 from tree_sitter import Node
 
 from jstc_tui.domain.case import Scalar
-from jstc_tui.domain.code import ELEMENT, TYPES, Clue
+from jstc_tui.domain.code import ELEMENT, RESULT, TYPES, Clue
 from jstc_tui.languages.javascript.analysis import vocabulary as words
 from jstc_tui.languages.javascript.analysis.clues import MAX_CONSTANTS, Clues, merged, passed_on, within
 from jstc_tui.languages.javascript.analysis.references import References
@@ -170,7 +170,7 @@ class Usage:
             yield from within((key,), [self._unknown(key, call)])
         if name in words.UNIVERSAL_MEMBERS or name.startswith("#"):
             return
-        if call and (kind := words.MEMBER_OF.get(name)):
+        if call and (kind := words.MEMBER_OF.get(name)) and not self._is_query(name, call):
             yield self._clue("member", kind, 0.85, call)
             yield from self._method(name, call)
             return
@@ -182,6 +182,20 @@ class Usage:
             return
         yield self._clue("member", "object", 0.5 if shared else 0.7, access)
         yield from within((name,), self.of_expression(access) or [self._unknown(name, access)])
+        if call:
+            yield from within((name,), self.of_result(call))
+
+    def _is_query(self, name: str, call: Node) -> bool:
+        """`users.find({ active: true })`, which an array's `find` would refuse."""
+        return name == "find" and all(self._scopes.value(given).type == "object" for given in arguments(call)[:1])
+
+    def of_result(self, call: Node) -> Clues:
+        """For the function that is called."""
+        user = self._tree.parent(call)
+        chained = text(field(user, "property")) if user.type == "member_expression" else ""
+        if user.type == "await_expression" or chained in ("then", "catch", "finally"):
+            yield from within((RESULT,), [self._clue("member", "promise", 0.9, user)])
+        yield from within((RESULT,), (clue for clue in self.of_expression(call) if clue.kind != "guard"))
 
     def _method(self, name: str, call: Node) -> Clues:
         if not (given := arguments(call)):

@@ -7,8 +7,9 @@ const contacts = new Map();
 /**
  * `loading` says whose module is being evaluated. While `suspended`, nothing is checked or recorded.
  * While `trusting`, the project's own set-up runs: what would be refused is only recorded.
+ * `onContact` is told of each as it is made.
  */
-const watch = { loading: '', suspended: 0, trusting: false };
+const watch = { loading: '', suspended: 0, trusting: false, onContact: undefined };
 // The parts of Jest and Vitest that load modules, some of whose work is asynchronous and so cannot be exempt.
 const RUNNER = /\/node_modules\/(jest-runtime|vitest|vite-node|vite|@vitest\/\w+)\/(build|dist)\//;
 const isRunner = (file) => RUNNER.test(file);
@@ -28,6 +29,7 @@ const isInput = (act) => /^(probes|lists|reads|asks for)$/.test(act);
 
 function note(act, subject, place = '', found = null) {
   const key = `${act} ${subject} ${watch.loading}`;
+  watch.onContact?.([act, subject, place, found, watch.loading]);
   // Loading may read much, and must not crowd out what the test does.
   const room = watch.loading && /^(probes|reads|asks)/.test(act) ? MAX_CONTACTS / 2 : MAX_CONTACTS;
   if (contacts.size < room && !contacts.has(key)) contacts.set(key, [act, subject, place, found, watch.loading]);

@@ -50,10 +50,10 @@ function blame({ hints, missed }, message) {
     return /^\d+$/.test(name) || name in Array.prototype ? 'array' : name in String.prototype && 'string';
   };
   culprit.kind = 'needed';
-  if (called !== undefined && culprit.key === called && ownerOf(called))
+  if (called !== undefined && culprit.key === called && ownerOf(called) && !culprit.isMember)
     Object.assign(culprit, { key: '', type: ownerOf(called) });
   else if (called !== undefined) culprit.type = 'function';
-  else if (read !== undefined) culprit.type = ownerOf(read) || 'object';
+  else if (read !== undefined) culprit.type = (!/^(find|sort)$/.test(read) || !culprit.isMember) && ownerOf(read) || 'object';
   else if (parameter) culprit.type = type;
   else if (/iterable/.test(message)) culprit.type = 'array';
   else if (/destructure|to object|'in' operator/.test(message)) culprit.type = 'object';

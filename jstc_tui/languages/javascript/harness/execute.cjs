@@ -62,6 +62,8 @@ class Execution {
       if (unexpected && (errorKind(error) === 'accident' || this.checks.length > 0)) return haltFor(error);
       this.scope.accident ??= [value, resolved].flat(2).find((item) => errorKind(item) === 'accident');
     }
+    // A handler of failures must be reached by a reply that fails, and not by one that lacks what the code reads.
+    if (this.scope.doubles.hasReplies) this.scope.accident ??= state.caught.find((error) => errorKind(error) === 'accident');
     return this.scope.accident && haltFor(this.scope.accident);
   }
 
@@ -93,7 +95,8 @@ class Execution {
     if (this.awaitsFixtures) await this.prepare(statement);
     step.value = this.scope.build(statement.value, [position, 0]);
     if (statement.name) this.scope.variables.set(statement.name, step);
-    if (this.bounds && /^(Record|ListOf)$/.test(statement.value._)) step.initially = contents(step.value, this.bounds);
+    if (this.bounds && (/^(Record|ListOf)$/.test(statement.value._) || statement.value.kind === 'double'))
+      step.initially = contents(step.value, this.bounds);
     if (/^watch_/.test(statement.value.kind)) await this.settleAndNote(step);
   }
 

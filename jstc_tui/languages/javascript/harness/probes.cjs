@@ -1,11 +1,14 @@
 'use strict';
 // What instrumented code calls, as the global __j: it counts goals, switches mutants and notes hints for search.
 
+const MAX_CAUGHT = 8;
 const MAX_HINTS = 32;
 const MAX_TRACES = 400;
 const TYPE_NAMES = new Set(['string', 'number', 'boolean', 'function', 'object']);
 
 const ownErrors = new WeakSet();
+const redirects = new Map(); // imported functions, to what is called in their place
+const imported = new Map(); // libraries, to the members that ES modules import from them
 let stamps;
 let matched; // comparisons that have found their operands equal
 let run = 0;
@@ -13,6 +16,7 @@ let run = 0;
 const state = {
   hits: [],
   infected: [],
+  caught: [],
   steps: 0,
   limit: Infinity,
   exhausted: false,
@@ -30,7 +34,7 @@ function allocate(goalCount) {
 /** Starts a new record, and ends the run with an error after `limit` steps. */
 function begin(limit) {
   run += 1;
-  Object.assign(state, { hits: [], infected: [], steps: 0, limit, exhausted: false });
+  Object.assign(state, { hits: [], infected: [], caught: [], steps: 0, limit, exhausted: false });
 }
 
 function mark(id, list) {
@@ -69,6 +73,16 @@ function addHint(hint) {
   const key = `${hint.kind} ${hint.place} ${hint.key} ${hint.constants}`;
   if (!hints.has(key) && hints.size < MAX_HINTS * (hint.kind === 'missing' ? 2 : 1)) hints.set(key, hint);
   return hints.get(key);
+}
+
+/**
+ * `trace` is that of the run that made the value, which a module may have kept for a later one.
+ * `isMember`: the key belongs to that value, even if an array or a text has a method of its name.
+ */
+function noteMissing(trace, hint, isMember = false) {
+  if (trace === null || trace !== state.trace) return;
+  trace.missed = addHint(Object.defineProperty({ kind: 'missing', type: '', constants: [], ...hint }, 'isMember', { value: isMember }));
+  trace.missedAt = state.steps;
 }
 
 const tracing = () => state.trace !== null && ++state.trace.count < MAX_TRACES;
@@ -180,6 +194,17 @@ const probes = {
     return value;
   },
 
+  caught(error) {
+    if (state.caught.length < MAX_CAUGHT) state.caught.push(error);
+  },
+
+  via: (fn) => (redirects.size > 0 && redirects.get(fn)) || fn,
+
+  imports(library, member, value) {
+    if (!imported.has(library)) imported.set(library, {});
+    Object.assign(imported.get(library), member === '*' ? value : { [member]: value });
+  },
+
   /** Marks an error that the project's authors wrote. */
   own(error) {
     if (Object(error) === error) ownErrors.add(error);
@@ -189,4 +214,6 @@ const probes = {
 
 Object.defineProperty(globalThis, '__j', { value: probes });
 
-module.exports = { addHint, allocate, begin, isOwn: (error) => ownErrors.has(error), own: probes.own, state };
+const isOwn = (error) => ownErrors.has(error);
+
+module.exports = { addHint, allocate, begin, imported, isOwn, noteMissing, own: probes.own, redirects, state };

@@ -3,13 +3,25 @@
 // loads the modules concerned only once: they are `kept` in the manifest.
 const { pathToFileURL } = require('node:url');
 const { isInput, take } = require('./contacts.cjs');
+const host = require('./host.cjs');
 const { fileOfGoal, manifest } = require('./sources.cjs');
 
 const reached = new Set(); // the goals that loading has passed
 const lasting = new Map();
+let latest = []; // those of them since the modules were last forgotten
 
 function noteLoaded(hits) {
   for (const id of hits) reached.add(id);
+  if (hits.length > 0) latest.push(hits);
+}
+
+function noteUnloaded() {
+  latest = [];
+}
+
+function loadedSources() {
+  const kept = manifest.kept.length > 0 ? [...reached].map(fileOfGoal).filter((file) => manifest.kept.includes(file)) : [];
+  return [...new Set([...latest.flat().map(fileOfGoal), ...kept, ...host.kept])].filter((file) => Object.hasOwn(manifest.files, file));
 }
 
 /** If the error comes from a module that has loaded before: that file, and then the stack above it. */
@@ -33,4 +45,4 @@ function allContacts() {
   return [...made, ...lasting.values()];
 }
 
-module.exports = { allContacts, noteLoaded, whyNotAgain };
+module.exports = { allContacts, loadedSources, noteLoaded, noteUnloaded, whyNotAgain };

@@ -1,5 +1,6 @@
 'use strict';
 // The rewrites beside coverage: mutants that are switched on at run time, and traces of what inputs are compared with.
+const { Imports } = require('./imports.cjs');
 const { isTypeLevel } = require('./types.cjs');
 
 const COMPARISONS = {
@@ -30,6 +31,7 @@ function isValidRegExp(pattern, flags) {
 /** Finds what to rewrite, and returns a function that does it. */
 function collectRewrites(t, program, source, addGoal, typed) {
   const edits = [];
+  const imports = new Imports(t, program);
   const text = (node) => source.slice(node.start, node.end);
   const probe = (name, ...args) => t.callExpression(t.memberExpression(t.identifier('__j'), t.identifier(name)), args);
   const mutant = (node, replacement, original = text(node)) =>
@@ -89,6 +91,7 @@ function collectRewrites(t, program, source, addGoal, typed) {
   function call(node) {
     const { callee } = node;
     if (/Error$/.test(callee.name ?? '')) return wrap(node, (inner) => probe('own', inner));
+    if (imports.isCopy(node)) return wrap(node, (inner) => ({ ...inner, callee: probe('via', inner.callee) }));
     if (node.type !== 'CallExpression' || !t.isMemberExpression(callee, { computed: false })) return;
     const name = callee.property.name ?? '';
     if (t.isSuper(callee.object)) return;
@@ -108,6 +111,11 @@ function collectRewrites(t, program, source, addGoal, typed) {
       if (t.isFunction(parent)) node.body.splice(1, 0, t.ifStatement(skipped, t.returnStatement()));
       else node.body = [t.ifStatement(t.unaryExpression('!', skipped), t.blockStatement(node.body))];
     });
+  }
+
+  function watchCatch(clause) {
+    clause.param ??= t.identifier('__jError');
+    if (t.isIdentifier(clause.param)) clause.body.body.unshift(t.expressionStatement(probe('caught', t.identifier(clause.param.name))));
   }
 
   function regex(node) {
@@ -139,6 +147,7 @@ function collectRewrites(t, program, source, addGoal, typed) {
     else if (t.isLogicalExpression(node)) logical(node);
     else if (t.isCallExpression(node) || t.isNewExpression(node)) call(node);
     else if (t.isBlockStatement(node)) block(node, parent);
+    else if (t.isCatchClause(node)) edits.push(() => watchCatch(node));
     else if (t.isRegExpLiteral(node)) regex(node);
     else if (t.isBooleanLiteral(node)) swapFor(node, String(!node.value), t.booleanLiteral(!node.value));
     else if (t.isArrayExpression(node) && node.elements.length > 0) swapFor(node, '[]', t.arrayExpression());
@@ -171,6 +180,7 @@ function collectRewrites(t, program, source, addGoal, typed) {
       if (above && !(typed && ancestors.some((one) => isTypeLevel(one.node)))) visit(node, above.node, above.key);
     },
   });
+  edits.push(() => program.body.push(...imports.libraries.map((args) => t.expressionStatement(probe('imports', ...args)))));
   return () => edits.forEach((edit) => edit());
 }
 

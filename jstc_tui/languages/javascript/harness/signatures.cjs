@@ -44,13 +44,13 @@ function programOf({ files, shapes }) {
 }
 
 /** Breadth first, so that a large type keeps what is nearest. Each has an empty `type` where anything goes. */
-function shapesOf(root) {
+function shapesOf(root, isData = false) {
   const found = new Map();
   const pending = [{ type: root, steps: [], required: true, around: [] }];
   for (const { type: written, steps, required, around } of pending) {
     if (found.size >= MAX_SHAPES) break;
     for (const type of alternatives(written)) {
-      const { kind, constant, inner } = described(type);
+      const { kind, constant, inner } = described(type, isData);
       if (kind === 'undefined' && !required) continue;
       const key = JSON.stringify([steps, kind]);
       const shape = found.get(key) ?? { kind: 'declared', type: kind, path: steps, constants: [] };
@@ -72,8 +72,8 @@ function alternatives(written) {
   return [(type.isIntersection() && type.types.find(isPlain)) || type];
 }
 
-/** `inner` lists [step, type, required] for what a value holds. */
-function described(type) {
+/** `inner` lists [step, type, required] for what a value holds. Of data, a class of the project's is just its fields. */
+function described(type, isData = false) {
   const [primitive] = PRIMITIVES.find(([, flags]) => type.flags & flags) ?? [];
   if (primitive === 'boolean') return { kind: primitive, constant: type.intrinsicName === 'true' };
   if (primitive) return { kind: primitive, constant: primitive === 'bigint' ? undefined : type.value };
@@ -86,12 +86,36 @@ function described(type) {
   if (known) return { kind: known };
   if (!(type.flags & (TypeFlags.Object | TypeFlags.Intersection | TypeFlags.NonPrimitive))) return { kind: '' };
   const { symbol } = type;
-  if (symbol?.flags & SymbolFlags.Class || (symbol?.flags & SymbolFlags.Variable && isBuiltIn(symbol))) {
+  const isEntity = isData && symbol?.valueDeclaration && isOwn(symbol.valueDeclaration.getSourceFile());
+  if ((symbol?.flags & SymbolFlags.Class && !isEntity) || (symbol?.flags & SymbolFlags.Variable && isBuiltIn(symbol))) {
     return { kind: ts.getNameOfDeclaration(symbol.valueDeclaration)?.text ?? symbol.name };
   }
-  const members = () => type.getProperties().filter(({ name }) => !/^(__@|#)/.test(name));
+  const members = () => type.getProperties().filter(({ name, flags }) => !/^(__@|#)/.test(name) && !(isEntity && flags & SymbolFlags.Method));
   const entry = (member) => [member.name, checker.getTypeOfSymbol(member), !(member.flags & SymbolFlags.Optional)];
   return { kind: 'object', inner: () => members().map(entry).sort((a, b) => b[2] - a[2]) };
+}
+
+/** What the code gets from the methods that it calls on a parameter, or on the field that the parameter declares. */
+function repliesOf(parameter) {
+  const found = new Map();
+  const isReceiver = (node) =>
+    checker.getSymbolAtLocation(ts.isPropertyAccessExpression(node) ? node.name : node)?.valueDeclaration === parameter;
+  const visit = (node) => {
+    const method = ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression) && node.expression;
+    if (method && !found.has(method.name.text) && isReceiver(method.expression)) {
+      const result = checker.getTypeAtLocation(node);
+      const awaited = checker.getAwaitedType(result) ?? result;
+      const promise = { kind: 'declared', type: 'promise', path: [], constants: [] };
+      const results = [...(awaited === result ? [] : [promise]), ...shapesOf(awaited, true)];
+      const inside = results.map((shape) => ({ ...shape, path: [method.name.text, '()', ...shape.path] }));
+      found.set(method.name.text, [{ ...promise, type: 'function', path: [method.name.text] }, ...inside]);
+    }
+    ts.forEachChild(node, visit);
+  };
+  const type = checker.getNonNullableType(checker.getTypeAtLocation(parameter));
+  if (!/^(string|number|boolean|bigint|array|function|)$/.test(described(type).kind) && !builtIn(type.symbol))
+    visit(ts.isConstructorDeclaration(parameter.parent) ? parameter.parent.parent : parameter.parent);
+  return [...found.values()].flat();
 }
 
 /** The definitions of the project's own types that a signature's parameters name, for a prompt to show. */
@@ -131,7 +155,7 @@ function signaturesIn(file) {
         optional: Boolean(parameter.questionToken),
         rest: Boolean(parameter.dotDotDotToken),
         declared: written(parameter.type),
-        clues: request.shapes && isTyped(parameter) ? shapesOf(checker.getTypeAtLocation(parameter.type ?? parameter)) : [],
+        clues: request.shapes && isTyped(parameter) ? [...shapesOf(checker.getTypeAtLocation(parameter.type ?? parameter)), ...repliesOf(parameter)] : [],
       })),
       returns: written(node.type),
       results: request.shapes && node.type ? alternatives(checker.getSignatureFromDeclaration(node).getReturnType()).map((one) => described(one).kind) : [],

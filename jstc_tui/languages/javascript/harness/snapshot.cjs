@@ -1,7 +1,9 @@
 'use strict';
 // Reports what a run left behind, as domain/snapshot.py defines it.
 const { types } = require('node:util');
+const { shownFieldsOf } = require('./clients.cjs');
 const contacts = require('./contacts.cjs');
+const { recordsOf } = require('./doubles.cjs');
 const { errorKind, isError } = require('./errors.cjs');
 const { expressionFor } = require('./expressions.cjs');
 const { entryGoal, isHidden, isObject, isPublic, isSlot } = require('./members.cjs');
@@ -43,7 +45,8 @@ function outline(value, bounds) {
   if (!ids.has(value)) ids.set(value, ++lastId);
   const name = seen.type === 'object' && Object.getPrototypeOf(value)?.constructor?.name;
   const isList = Array.isArray(value) || types.isTypedArray(value);
-  if (typeof name === 'string' && !isList && !['Object', 'Promise'].includes(name)) seen.class_name = name;
+  if (typeof name === 'string' && !isList && !['Object', 'Promise'].includes(name) && !shownFieldsOf(value))
+    seen.class_name = name;
   return { ...seen, id: ids.get(value), size: isList ? value.length : null, local: describesMachine(value) };
 }
 
@@ -93,6 +96,8 @@ function got(value, name) {
 /** [step, value] for the first of its items, or of its public fields and getters. */
 function partsOf(value, size, most) {
   if (isError(value)) return marksOf(value);
+  const few = shownFieldsOf(value);
+  if (few) return few.map((name) => [name, value[name]]);
   const isField = (key) => shapeOf(value) || !(isHidden(value, key) || isSlot(value, key) || PLUMBING.test(key));
   const shown = (keys) => [...new Set(keys)].filter(isPublic).filter(isField).slice(0, most);
   const steps = size === null ? shown(Object.keys(value)) : [...Array(Math.min(size, most)).keys()];
@@ -143,6 +148,7 @@ function* ofVariable({ name, value: made }, { how, value, resolved, error, initi
   else if (path?.length !== 0) yield [ref(name), 'given', value];
   if (made?.kind === 'request') yield* ['req', 'res'].map((side) => [ref(name, [side]), 'given', value[side]]);
   if (path) yield [ref(name, path), 'recorded', path.length > 0 ? value[path[0]] : value];
+  if (/^(double|replace)/.test(made?.kind)) for (const [steps, calls] of recordsOf(value)) yield [ref(name, steps), 'recorded', calls];
 }
 
 function* ofFiles(names) {

@@ -1,5 +1,5 @@
 'use strict';
-// The instrumented sources named in the manifest: {root, goals, hidden, kept, needs, files: {absolute path: {code: file, base, module}}}.
+// The instrumented sources named in the manifest: {root, goals, hidden, kept, libraries, needs, files: {absolute path: {code: file, base, module}}}.
 const { readFileSync } = require('node:fs');
 
 const manifest = JSON.parse(readFileSync(process.env.JSTC_MANIFEST, 'utf8'));

@@ -1,6 +1,7 @@
 'use strict';
 // Fixtures shared by the generated tests in this folder. `cleanUp` undoes them after each test.
 // Jest 26 cannot load a built-in by its `node:` name.
+const { EventEmitter } = require('events');
 const fs = require('fs');
 const http = require('http');
 const os = require('os');
@@ -182,10 +183,53 @@ function request(handler, method, url, headers = {}) {
   };
 }
 
+/** A function that does what each of these does in turn, and then goes on as the last. */
+function inTurn(...implementations) {
+  let turn = 0;
+  return (...args) => implementations[Math.min(turn++, implementations.length - 1)](...args);
+}
+
+/** A child process that prints `output` and ends with `code`. */
+function fakeProcess(code = 0, output = '') {
+  const [stdout, stderr] = [code === 0, code !== 0].map((isUsed) => Readable.from(isUsed && output ? [Buffer.from(output)] : []));
+  const child = Object.assign(new EventEmitter(), { stdin: writable(), stdout, stderr, kill() {}, unref() {} });
+  setImmediate(() => {
+    child.emit('exit', code, null);
+    child.emit('close', code, null);
+  });
+  return child;
+}
+
+/** Stands in for `get` or `request` of node:http, and gives every request this answer. */
+function httpReply(statusCode, body = '') {
+  return (...args) => {
+    const response = new Readable({ read() {} });
+    Object.assign(response, { statusCode, headers: {} });
+    const outgoing = Object.assign(writable(), { setHeader() {}, setTimeout() {} });
+    if (typeof args.at(-1) === 'function') outgoing.on('response', args.at(-1));
+    setImmediate(() => {
+      outgoing.emit('response', response);
+      response.push(typeof body === 'string' ? body : JSON.stringify(body));
+      response.push(null);
+    });
+    return outgoing;
+  };
+}
+
 /** Replaces a function of a dependency until the test ends. */
 function stub(dependency, name, implementation) {
-  if (typeof dependency[name] !== 'function') throw new TypeError(`${name} is not a function`);
+  if (!(name in dependency)) throw new TypeError(`${name} is not a function`);
   replace(dependency, name, implementation);
+  return implementation;
+}
+
+/** Call it before the code loads: its copy of the function will then lead to whatever a test puts in that place. */
+function relay(dependency, name) {
+  const original = dependency[name];
+  const forward = (...args) => (dependency[name] === forward ? original : dependency[name])(...args);
+  undoings.push(require('module').syncBuiltinESMExports);
+  replace(dependency, name, forward);
+  require('module').syncBuiltinESMExports();
 }
 
 /** Stops every clock at `time`. Call it again to let time pass. */
@@ -363,17 +407,21 @@ module.exports = {
   discardLogs,
   discardLogsInTest,
   divertLogs,
+  fakeProcess,
   fixArguments,
   fixClock,
   fixRandom,
   forgetModules,
+  httpReply,
   idle,
   importFresh,
   inherit,
+  inTurn,
   listFiles,
   printed,
   readable,
   readFile,
+  relay,
   request,
   restoreGlobals,
   server,

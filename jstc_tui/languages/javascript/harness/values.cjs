@@ -1,8 +1,9 @@
 'use strict';
 // Builds the values of a case (see domain/case.py).
+const { Doubles } = require('./doubles.cjs');
 const { errorKind } = require('./errors.cjs');
 const { membersOf } = require('./members.cjs');
-const { addHint, state } = require('./probes.cjs');
+const { noteMissing, state } = require('./probes.cjs');
 const support = require('./support.cjs');
 
 const isAsyncFixture = (node) => node?.kind === 'server';
@@ -16,19 +17,12 @@ function evaluate(source) {
   return compiledRaws.get(source)();
 }
 
-/** `trace` is that of the run that made the value, which a module may have kept for a later one. */
-function noteMissing(trace, place, key) {
-  if (trace === null || trace !== state.trace) return;
-  trace.missed = addHint({ kind: 'missing', place, key, type: '', constants: [] });
-  trace.missedAt = state.steps;
-}
-
 /** An object that tells search which absent members the code reads. */
 function traced(object, place) {
   const { trace } = state;
   const miss = (target, key) => {
     if (typeof key === 'string' && key !== '' && !(key in target) && !PROTOCOL.test(key))
-      noteMissing(trace, place, key);
+      noteMissing(trace, { place, key });
   };
   const proxy = new Proxy(object, {
     get: (target, key, receiver) => miss(target, key) ?? Reflect.get(target, key, receiver),
@@ -50,6 +44,7 @@ class Scope {
     this.received = [];
     this.lastCallback = {};
     this.usesFiles = false;
+    this.doubles = new Doubles(this);
   }
 
   /** The value that a reference or an export names, and the object that holds it. */
@@ -118,6 +113,7 @@ class Scope {
 
   fixture(node, place) {
     this.usesFiles ||= node.kind.startsWith('temp_');
+    if (this.doubles.builds(node.kind)) return this.doubles[node.kind](node, place);
     if (node.kind === 'inherit' && state.trace) {
       const membersAt = [...place, 1];
       return traced(support.inherit(this.build(node.args[0]), this.record(node.args[1], membersAt)), membersAt);
@@ -129,7 +125,7 @@ class Scope {
     const made = () => this.buildAll(values, place);
     const callBack = (target) => (member ? target[member](...made()) : target(...made()));
     const body = {
-      returns: () => (values.length > 0 ? made()[0] : noteMissing(this.trace, place, '')),
+      returns: () => (values.length > 0 ? made()[0] : noteMissing(this.trace, { place, key: '' })),
       resolves: async () => made()[0],
       echoes: (...args) => args[parameter],
       calls: (...args) => (late ? setImmediate(() => callBack(args[parameter])) : callBack(args[parameter])),

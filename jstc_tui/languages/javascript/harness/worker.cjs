@@ -17,8 +17,9 @@ const inputs = require('./inputs.cjs');
 const { machine } = require('./machine.cjs');
 const { supply } = require('./needs.cjs');
 const { forgetRemovedFolders } = require('./places.cjs');
-const { allocate, begin, state } = require('./probes.cjs');
-const { allContacts, noteLoaded, whyNotAgain } = require('./reloading.cjs');
+const { allocate, begin, imported, state } = require('./probes.cjs');
+const { allContacts, loadedSources, noteLoaded, noteUnloaded, whyNotAgain } = require('./reloading.cjs');
+const { seamsOf } = require('./seams.cjs');
 const { learnHooks, runHooks } = require('./set-up-hooks.cjs');
 const { snapshot } = require('./snapshot.cjs');
 const support = require('./support.cjs');
@@ -62,6 +63,7 @@ const reloadCost = () => loader.loadedCost() + loadSteps / 4;
 
 function reload() {
   loader.unloadAll();
+  noteUnloaded();
   supply({}, []);
   unwrapGlobals();
   loadSteps = spentSinceLoad = 0;
@@ -83,15 +85,21 @@ async function rehearseLoading() {
   await rehearseBackgroundTimers();
 }
 
+/** `import:` names a library as ES modules see it, which `require` may not give. It is known once they have loaded. */
+function library(name) {
+  if (name.startsWith('import:')) return imported.get(name.slice('import:'.length));
+  return name === 'globalThis' ? globalThis : loader.require(name);
+}
+
 async function importAll(testCase) {
   const modules = new Map();
   const needs = testCase.imports.flatMap(({ module }) => manifest.needs[module] ?? []);
   supply(Object.assign({}, ...needs.map(({ settings }) => settings)), [...new Set(needs.flatMap(({ logs }) => logs))]);
   contacts.watch.loading = 'project';
   try {
-    for (const { module, external } of testCase.imports) {
-      modules.set(module, external ? loader.require(module) : (await loader.load(path.resolve(manifest.root, module))).exports);
-    }
+    for (const { module } of testCase.imports.filter(({ external }) => !external))
+      modules.set(module, (await loader.load(path.resolve(manifest.root, module))).exports);
+    for (const { module } of testCase.imports.filter(({ external }) => external)) modules.set(module, library(module));
     if (machine) await rehearseLoading();
   } finally {
     contacts.watch.loading = '';
@@ -152,6 +160,7 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
   } catch (error) {
     world.lateErrors.push(error);
   }
+  scope.doubles.restore();
   try {
     guard.unguarded(support.cleanUp);
   } catch {
@@ -193,12 +202,20 @@ function answer(reply) {
   if (reply.spoiled) process.reallyExit(0);
 }
 
+async function addSeams(testCase, reply) {
+  const again = async () => (reply.spoiled = (await run(testCase, {})).spoiled);
+  reply.seams = await seamsOf(testCase, reply, { files: loadedSources, loader, run: again });
+  // With no contact to object to, it can only have been waiting.
+  if (reply.seams.length > 0) Object.assign(reply, { status: 'timeout', error: 'it waits for a database' });
+}
+
 const operations = {
   async probe({ cases, describe }) {
     for (const testCase of cases) {
       // Small projects start afresh every time, and large ones as often as they can afford.
       if (describe || spentSinceLoad + RUN_COST >= 2 * reloadCost()) reload();
       const reply = await run(testCase, { describe, trace: true });
+      if (!reply.spoiled) await addSeams(testCase, reply);
       if (reply.status === 'crashed' || reply.status === 'timeout') spentSinceLoad += reloadCost();
       answer(reply);
     }

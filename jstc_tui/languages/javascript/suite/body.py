@@ -23,8 +23,8 @@ from jstc_tui.domain.case import (
     Wait,
     walk,
 )
-from jstc_tui.languages.javascript.suite import foreign
-from jstc_tui.languages.javascript.suite.assertions import Assert
+from jstc_tui.languages.javascript.suite import foreign, mocking
+from jstc_tui.languages.javascript.suite.assertions import Assert, Expect
 from jstc_tui.languages.javascript.suite.imports import Imports
 from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, Style, Verbatim, arrow, call, flat
 from jstc_tui.languages.javascript.suite.names import Namer, camel_case, declared_in, free_name, with_ordinals, words_in
@@ -52,6 +52,7 @@ class Body:
     def __init__(self, case: Case, imports: Imports, namer: Namer, style: Style, dialect: type[Assert]) -> None:
         self._case, self._imports, self._namer, self._style = case, imports, namer, style
         self.assertions = dialect(self._code, style)
+        self._mocks = mocking.Mocks(case, style, self._code, imports.fixture, imports.mocks, imports.mocker)
         self._opaque = "\n".join(s.code for s in case.statements if isinstance(s, Source))
         self._steps = plan(case)
         self._inlined: dict[Ref, Bind] = {}
@@ -124,6 +125,8 @@ class Body:
                 waited = call(self._imports.fixture("idle")) if on is None else self._code(on)
                 counted = (self._style.literal(calls),) if calls > 1 else ()
                 code = self._await(call((waited, ".called"), *counted) if on and calls else waited)
+            case Check() if verification := self._mocks.verification(step, isinstance(self.assertions, Expect)):
+                code = verification
             case Check():
                 self._awaits = step.op == "rejects"
                 subject = self._code(step.subject)
@@ -181,6 +184,10 @@ class Body:
                 return Group("{", tuple(self._field(key, item) for key, item in fields), "}")
             case Export():
                 return self._imports.export(value)
+            case Fixture(kind) if kind in mocking.KINDS:
+                return self._mocks.fixture(value)
+            case Ref() if self._mocks.is_record(value):
+                return self._mocks.record(value)
             case Fixture(kind, args):
                 args = args[:-1] if args and (kind, args[-1]) in _DEFAULT_ARGUMENTS else args
                 code = call(self._imports.fixture(camel_case(kind)), *map(self._code, args))

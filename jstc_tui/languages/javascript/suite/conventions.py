@@ -28,6 +28,11 @@ _IMPORT = re.compile(r"""from ['"]([^'"]*?)(\.[jt]s)?x?['"]""")
 _SIMPLE_STATEMENT = re.compile(r"^\s*(?:const|let|var|return|import|throw)\b.*[\w)\]](;?)[ \t]*$", re.MULTILINE)
 
 
+def imports_node_runner(text: str) -> bool:
+    """Under Mocha, a file may take only `mock` from there."""
+    return "node:test" in re.sub(r"\{ mock }.*", "", text)
+
+
 def in_module_scope(folder: Path) -> bool:
     """Whether a .js file there is an ES module."""
     scope = next((above for above in (folder, *folder.parents) if os.path.isfile(above / "package.json")), None)
@@ -82,6 +87,12 @@ class Conventions:
         folder = installed(self.project, "jest") if self.runner == "jest" else None
         return not (folder and re.match(r"2[0-7]\.", Package(folder).text("version")))
 
+    @cached_property
+    def mocker(self) -> str:
+        """What makes a test's doubles. Mocha has nothing of its own."""
+        has_sinon = self.runner == "mocha" and installed(self.project, "sinon")
+        return {"jest": "jest", "vitest": "vi"}.get(self.runner, "sinon" if has_sinon else "mock")
+
     @property
     def subfolder(self) -> str:
         """Of the package. Empty where it is the whole repository."""
@@ -130,7 +141,7 @@ class Conventions:
 def _runner_so_far(out: Path) -> str:
     """For a project without one: tests that were generated for Mocha, which needs no import, go on that way."""
     first = next(filter(has_header, map(text_of, sorted(out.glob("*.test.*")))), "")
-    return "mocha" if "node:assert" in first and "node:test" not in first else "node"
+    return "mocha" if "node:assert" in first and not imports_node_runner(first) else "node"
 
 
 def _tsconfig(host: Host, index: Index) -> TsConfig:

@@ -34,6 +34,7 @@ from jstc_tui.languages.splicing import (
 
 _SCAFFOLDING = re.compile(
     r"""['"]use strict['"]|const require = createRequire|let [\w$, \n]+(:|;?\Z)|suite\((['"]).*\2\);?\Z"""
+    r"|(jest|vi)\.mock\(['\"]|afterEach\(\(\) => \{\s*\w+\.restoreAll"
     r"|(vi\.hoisted\(\(\) => \{\s*)?Object\.assign\(process\.env,"
 )
 _PRETTIER_WIDTH = 80

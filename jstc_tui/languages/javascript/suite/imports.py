@@ -9,6 +9,7 @@ from jstc_tui.domain.case import Call, Case, Export, Let, Source
 from jstc_tui.languages.javascript.analysis.syntax import Tree
 from jstc_tui.languages.javascript.suite import support
 from jstc_tui.languages.javascript.suite.layout import Code, Group, Style, is_identifier
+from jstc_tui.languages.javascript.suite.mocking import GLOBALS, IMPORTED
 from jstc_tui.languages.javascript.suite.names import RESERVED, Namer, camel_case, declared_in, free_name
 
 _MOST_NAMED = 10  # more names than these read better as members of the module
@@ -37,14 +38,17 @@ def _by_name(pair: tuple[str, str]) -> tuple[bool, str, str]:
 class Imports:
     """Chooses the names first; `used` then records which ones the rendered code needs."""
 
-    def __init__(self, cases: Sequence[Case], namer: Namer, style: Style, is_module: Callable[[str], bool]) -> None:
+    def __init__(
+        self, cases: Sequence[Case], namer: Namer, style: Style, is_module: Callable[[str], bool], mocker: str = "mock"
+    ) -> None:
+        self.mocker, self.uses_mocker = mocker, False
         self._namer, self._style, self._is_module = namer, style, is_module
         self.names: set[str] = set()
         self._fixed = _fixed_names(cases)
         self.fixtures: set[str] = set()
         self._needed = {name for case in cases for name in support.needed_by(case)}
         self._modules: dict[Export, Import] = {}
-        exports = {value for case in cases for value in case.values() if isinstance(value, Export)}
+        exports = {value for case in cases for value in case.values() if isinstance(value, Export)} - {GLOBALS}
         called = {call.callee for case in cases for call in case.calls if not call.new}
         for module in sorted({replace(e, path=()) for e in exports}, key=lambda e: (e.external, e.module)):
             uses = [export for export in exports if replace(export, path=()) == module]
@@ -60,7 +64,13 @@ class Imports:
         return [chosen for chosen in self._modules.values() if chosen.used]
 
     def export(self, export: Export) -> str:
+        if export == GLOBALS:
+            return export.module
         return self._path(self._modules[replace(export, path=())], export.path)
+
+    def mocks(self) -> str:
+        self.uses_mocker = True
+        return self.mocker
 
     def offers(self, export: Export) -> bool:
         chosen = self._modules.get(replace(export, path=()))
@@ -78,7 +88,8 @@ class Imports:
     def _choose(self, module: Export, uses: list[Export], called: set[Export]) -> Import:
         firsts = sorted({export.path[0] for export in uses if export.path})
         # `jsonfile.readFile` leaves the fixture of that name its own.
-        named = not module.external and len(firsts) <= _MOST_NAMED and self._needed.isdisjoint(firsts)
+        is_required = module.external and not module.module.startswith(IMPORTED)
+        named = not is_required and len(firsts) <= _MOST_NAMED and self._needed.isdisjoint(firsts)
         if named and all(self._stands_alone(export, export in called) for export in uses):
             members = {key: key for key in firsts if key != "default"}
             if "default" in firsts:
@@ -91,7 +102,7 @@ class Imports:
         """Whether taking it out of its module leaves its meaning as it is."""
         if not export.path:
             return False
-        if self._is_module(export.module):
+        if export.external or self._is_module(export.module):
             return True
         file = self._namer.index.by_path.get(export.module)
         kinds = dict(file.exports if file else ())
@@ -111,13 +122,16 @@ class Imports:
         wishes = sorted(name for name, held in self._fixed.items() if held == {export})
         if function := self._namer.exported.get(export):
             wishes += [function.name] if function.name != "default" else []
-        path = PurePosixPath(export.module.removeprefix("node:"))
+        path = PurePosixPath(export.module.removeprefix(IMPORTED).removeprefix("node:"))
         if export.external:
             wishes.append(camel_case(str(path)))
         elif export.module in [file for _, file in index.entries[:1]] or str(path.with_suffix("")) == "index":
             wishes.append(camel_case(index.name.rpartition("/")[2].removesuffix(".js")))
         else:
             wishes.append(camel_case(path.parent.name if path.stem == "index" else path.stem))
+        file = index.by_path.get(export.module)
+        if export.is_whole_module and file and "mongoose" in file.libraries:  # a model
+            wishes[-1] = wishes[-1][:1].upper() + wishes[-1][1:].removesuffix("Model")
         wishes.append(f"{wishes[-1] or 'lib'}Module")
         return free_name(wishes, {*self.names, *taken, *(n for n in self._fixed if not self._is_free(n, export))})
 

@@ -7,6 +7,7 @@ from itertools import chain
 from jstc_tui.domain.case import Call, Case, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.text import words
+from jstc_tui.languages.javascript.suite import mocking
 from jstc_tui.languages.javascript.suite.layout import is_identifier
 from jstc_tui.languages.naming import ORDINALS, numbered, result_names
 
@@ -23,7 +24,7 @@ TextDecoder TextEncoder TypeError URIError URL URLSearchParams Uint16Array Uint3
 __dirname __filename atob btoa clearImmediate clearInterval clearTimeout console decodeURI decodeURIComponent encodeURI
 encodeURIComponent escape exports fetch global globalThis isFinite isNaN module parseFloat parseInt performance process
 queueMicrotask require setImmediate setInterval setTimeout structuredClone unescape
-after afterEach assert before beforeEach createRequire describe expect it jest test vi
+after afterEach assert before beforeEach createRequire describe expect it jest mock sinon test vi
 """
 RESERVED = frozenset((_KEYWORDS + _GLOBALS).split())
 
@@ -93,6 +94,7 @@ class Namer:
             yield from self._for_result(statement, case)
             return
         value = statement.value
+        yield from mocking.wishes(statement, case)
         if isinstance(value, Fixture) and value.kind == "inherit":
             yield from self._as_receiver(statement.name, case)
         is_function = isinstance(value, Func) or (isinstance(value, Fixture) and value.kind == "spy")

@@ -7,18 +7,18 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from jstc_tui.domain.case import Case, Source
+from jstc_tui.domain.case import Case, Export, Source
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.tables import Table
 from jstc_tui.domain.tests import Test
 from jstc_tui.languages.javascript.analysis.packages import locate_file, locate_source
 from jstc_tui.languages.javascript.dialects import is_typescript
-from jstc_tui.languages.javascript.suite import support
+from jstc_tui.languages.javascript.suite import mocking, support
 from jstc_tui.languages.javascript.suite.assertions import Assert, Expect
 from jstc_tui.languages.javascript.suite.body import Body, Line, is_set_up
 from jstc_tui.languages.javascript.suite.conventions import Conventions, in_module_scope
 from jstc_tui.languages.javascript.suite.imports import Import, Imports
-from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, arrow, call, flat
+from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, Verbatim, arrow, call, flat
 from jstc_tui.languages.javascript.suite.manners import Manners, alias_of
 from jstc_tui.languages.javascript.suite.names import Namer, words_in
 from jstc_tui.languages.javascript.suite.script import block_name
@@ -149,7 +149,7 @@ class Renderer:
         return name if (locate_file(root, name) or source) == source or is_typescript(source) else source
 
     def imports(self, cases: Sequence[Case]) -> Imports:
-        return Imports(cases, self.namer, self.style, self.has_import_syntax)
+        return Imports(cases, self.namer, self.style, self.has_import_syntax, self.conventions.mocker)
 
 
 class TestFile:
@@ -174,6 +174,9 @@ class TestFile:
         self.bodies = {
             id: Body(case, self._imports, renderer.namer, self._style, renderer.dialect) for id, case in cases.items()
         }
+        self._copies = mocking.copies_in(list(cases.values()))
+        self._relays = self._imports.mocker in mocking.MODULES  # the runner cannot mock a module
+        fresh = fresh or (self._relays and bool(self._copies))
         self._fresh = fresh and any(not chosen.module.external for chosen in self._imports.used)
         self._settings = renderer.settings(list(cases.values()))
         self._logs = list(map(self._style.string, renderer.logs(list(cases.values()))))
@@ -205,7 +208,7 @@ class TestFile:
         return self._with_imports(suites)
 
     def _flat(self) -> list[Code]:
-        statements = [*self._reloading(), ""] if self._fresh else self._cleaning(self.entries)
+        statements = [*([*self._reloading(), ""] if self._fresh else []), *self._cleaning(self.entries)]
         for entry in self.entries:
             statements += [self._test(replace(entry, title=entry.name), self._own_lines(entry)), ""]
         return statements[:-1]
@@ -258,9 +261,32 @@ class TestFile:
         return self._use("describe", self._style.string(title), arrow(Block(tuple(statements))))
 
     def _cleaning(self, entries: Sequence[TitledTest]) -> list[Code]:
-        if self._fresh or not any(support.leaves_traces(entry.test.case) for entry in entries):
-            return []
-        return [self._use("afterEach", self._imports.fixture("cleanUp")), ""]
+        hooks = self._restoring(entries) if self._restores_in_suites else []
+        if not self._fresh and any(support.leaves_traces(entry.test.case) for entry in entries):
+            hooks.append(self._use("afterEach", self._imports.fixture("cleanUp")))
+        return [*hooks, ""] if hooks else []
+
+    @property
+    def _restores_in_suites(self) -> bool:
+        """Mocha would run a file's own hook after the tests of all files. A relay must go after the mock upon it."""
+        return self._runner == "mocha" or (self._relays and bool(self._copies))
+
+    def _restoring(self, entries: Sequence[TitledTest]) -> list[Code]:
+        statements = mocking.restoring(self._imports.mocker, [entry.test.case for entry in entries])
+        return [self._use("afterEach", arrow(Block(tuple(statements))))] if statements else []
+
+    def _relaying(self, module: Export) -> list[Code]:
+        members = self._copies.get(module, ()) if self._relays else ()
+        relay, string = self._imports.fixture, self._style.string
+        return [call(relay("relay"), self._imports.export(module), string(member)) for member in members]
+
+    def _module_mocks(self) -> list[Code]:
+        mocks = []
+        for module, members in () if self._relays else self._copies.items():
+            has_exports = module.module.startswith(mocking.IMPORTED) or self._renderer.has_import_syntax(module.module)
+            specifier = self._specifier(Import(module))
+            mocks.append(mocking.module_mock(self._imports.mocks(), specifier, members, has_exports))
+        return ["", *mocks, *[""] * (not self._has_imports)] if mocks else []
 
     def _group(self, entries: list[TitledTest]) -> list[Code]:
         shared = self._shared[entries[0].group]
@@ -315,7 +341,8 @@ class TestFile:
             here = "import.meta.dirname" if self.is_module else "__dirname"
             root = self._style.string(way) if self._support_file.parent == self._folder else f"`${{{here}}}/{way}`"
             statements += [call(self._imports.fixture("forgetModules"), root)] if False in kinds else []
-        for chosen in own:
+        statements += (line for module in self._copies if module.external for line in self._relaying(module))
+        for chosen in sorted(own, key=lambda one: one.module not in self._copies):
             loader = "require"
             specifier: Code = self._specifier(chosen)
             if self._renderer.is_module(chosen.module.module):
@@ -325,6 +352,7 @@ class TestFile:
                     specifier = call("new URL", specifier, "import.meta.url")
             assignment = (chosen.pattern(), " = ", call(loader, specifier))
             statements.append(assignment if chosen.name else ("(", assignment, ")"))
+            statements += self._relaying(chosen.module)
         hooks = [self._use("beforeEach", arrow(Block(tuple(statements)), awaits=True in kinds))]
         if self._imports.support.used:
             hooks += ["", self._use("afterEach", self._imports.fixture("cleanUp"))]
@@ -335,7 +363,7 @@ class TestFile:
         if chosen is self._imports.support:
             return self._style.string(self._renderer.relative(str(self._support_file), self._folder))
         if module.external:
-            return self._external(module.module)
+            return self._external(module.module.removeprefix(mocking.IMPORTED))
         return self._style.string(self._renderer.specifier(module.module, self._folder))
 
     def _external(self, name: str) -> str:
@@ -354,23 +382,38 @@ class TestFile:
                 required.append(("const ", pattern, f" = require({specifier})"))
 
         setting = [*self._setting(), *self._discarding()]
+        if self._from_runner and not self._restores_in_suites and (restoring := self._restoring(self.entries)):
+            statements = ["", *restoring, *statements]
+        mocks, mocker = self._module_mocks(), self._imports.mocker
+        is_runners = mocking.MODULES.get(mocker, self._manners.provider) == self._manners.provider
+        if self._imports.uses_mocker and is_runners and self._from_runner:
+            self._from_runner.add(mocker)
+        elif self._imports.uses_mocker and mocker in mocking.MODULES:
+            load("{ mock }" if mocker == "mock" else mocker, self._style.string(mocking.MODULES[mocker]))
         code = flat(tuple(statements))
         if "assert" in mentioned or (self._renderer.dialect is Assert and _ASSERTS.search(code)):
             load("assert", self._external("node:assert"))
         names = self._from_runner | ({"expect"} if self._renderer.dialect is Expect else set())
         if self._from_runner and self._manners.provider:
+            if "jest" in names and not self._has_imports:  # a CommonJS file has it already, as a linter must be told
+                names.remove("jest")
+                required.append(Verbatim("/* global jest */"))
             load(Group("{", tuple(sorted(names)), "}"), self._style.string(self._manners.provider))
         elif self.is_module and "jest" in names:
             load("{ jest }", self._style.string("@jest/globals"))
+        required += mocks  # before what they stand in for is required. The runner moves them above an `import`
         requires = "require" in mentioned
         for chosen in sorted(self._imports.used, key=lambda chosen: not chosen.module.external):
             module, specifier = chosen.module, self._specifier(chosen)
             native = not module.external and self._renderer.has_import_syntax(module.module)
-            requires |= not native and not module.module.startswith("node:")
+            requires |= not native and not module.module.startswith(("node:", mocking.IMPORTED))
             if self._fresh and not module.external:
                 continue
             if module.module.startswith("node:"):
                 load(chosen.name, specifier)
+            elif module.module.startswith(mocking.IMPORTED):
+                whole = chosen.members.get("default") or chosen.pattern()
+                load(_import_pattern(chosen) if self._has_imports else whole, specifier)
             elif not native:
                 (late if setting else required).append(("const ", chosen.pattern(), f" = require({specifier})"))
             elif not setting or (self._runner == "vitest" and not self._logs):

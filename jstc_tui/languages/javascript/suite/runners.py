@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from jstc_tui.languages.javascript.own_runner import installed
-from jstc_tui.languages.javascript.suite.conventions import Conventions
+from jstc_tui.languages.javascript.suite.conventions import Conventions, imports_node_runner
 
 # node:test has no limit of its own.
 TIMEOUT_SECONDS = {"mocha": 2.0, "jest": 5.0, "vitest": 5.0, "node": 5.0}
@@ -16,7 +16,7 @@ def written_for(text: str, conventions: Conventions) -> str:
     """The runner of a file of tests, which need not be today's. `node --test` also runs any plain script."""
     if re.search(r"""['"]vitest['"]""", text):
         return "vitest"
-    if "node:test" in text or not re.search(r"\b(describe|it|suite)\(", text):
+    if imports_node_runner(text) or not re.search(r"\b(describe|it|suite)\(", text):
         return "node"
     expects = "expect(" in text and "chai" not in text
     if expects and conventions.runner == "vitest":

@@ -8,12 +8,15 @@ from pathlib import Path
 
 from jstc_tui.domain.case import Case, Fixture, Wait
 from jstc_tui.languages.javascript.host import HARNESS
+from jstc_tui.languages.javascript.suite import mocking
 from jstc_tui.languages.javascript.suite.names import camel_case, words_in
 from jstc_tui.languages.project_files import text_of
 
 NAME = "support.cjs"
 DECLARATIONS = ".d.cts"  # in place of its suffix, for tests in TypeScript
-FOR_FILES = frozenset({"cleanUp", "discardLogs", "discardLogsInTest", "forgetModules", "importFresh", "setVariable"})
+FOR_FILES = frozenset(
+    {"cleanUp", "discardLogs", "discardLogsInTest", "forgetModules", "importFresh", "relay", "setVariable"}
+)
 PURPOSE = "// Fixtures for the tests that jstc generated"
 # Linters object to a test that passes `any` around, or drops what may be a promise.
 _RESULTS = {
@@ -45,6 +48,7 @@ def is_in(folder: Path) -> bool:
 
 def needed_by(case: Case) -> set[str]:
     fixtures = {camel_case(value.kind) for value in case.values() if isinstance(value, Fixture)}
+    fixtures = fixtures.difference(map(camel_case, mocking.KINDS)) | mocking.helpers_for(case)
     return fixtures | ({"idle"} if Wait() in case.statements else set())
 
 

@@ -1,0 +1,102 @@
+"""Words for what a test's doubles reply, and for the calls to them that it verifies."""
+
+import re
+from collections.abc import Iterator
+
+from jstc_tui.domain.case import Fixture, Func, ListOf, Lit, Record, Value, walk
+from jstc_tui.domain.doubles import Doubled, doubled
+from jstc_tui.oracle.titles.focal_call import FocalCall
+from jstc_tui.oracle.titles.wording import emptiness, is_blank, listing
+
+_HTTP = re.compile(r"\b(fetch|axios|https?|requests|httpx|urllib|HttpClient)\b")
+_PROCESS = re.compile(r"\b(child_process|subprocess)\b")
+_LOOKS_UP = re.compile(r"find|get|load|exists")
+
+
+def unusual_replies(focal: FocalCall) -> Iterator[str]:
+    """Those that are empty or fail. A function that objects to what it found has that as its cause."""
+    found = []
+    for double in doubled(focal.case):
+        subject, troubles = _subject(double), [_trouble(double, reply) for _, reply in double.replies]
+        if troubles and troubles[-1]:
+            found.append(f"when {subject} {troubles[-1]}")
+        elif troubles and troubles[0]:
+            found.append(f"when {subject} {troubles[0]} at first")
+    yield from reversed(found)
+    if not found and focal.case.expects_error:
+        lookups = [
+            double.name
+            for double in doubled(focal.case)
+            if _LOOKS_UP.match(double.name) and _subject(double) == double.name
+        ]
+        yield from (f"when {name} finds a match" for name in lookups[-1:])
+
+
+def commands_run(focal: FocalCall) -> Iterator[str]:
+    for double in reversed(_verified(focal)):
+        if _subject(double) == "the command" and (line := _command_line(_arguments(focal, double) or ())):
+            yield f"runs {line}"
+            return
+
+
+def verified_calls(focal: FocalCall) -> Iterator[str]:
+    names = dict.fromkeys("the server" if _subject(one) == "the request" else one.name for one in _verified(focal))
+    if names:
+        yield f"calls {listing(list(names)[-2:])}"
+
+
+def _verified(focal: FocalCall) -> list[Doubled]:
+    return [one for one in doubled(focal.case) if one.calls and _arguments(focal, one) is not None]
+
+
+def _arguments(focal: FocalCall, double: Doubled) -> tuple[Value, ...] | None:
+    """Of its last call, as far as they are verified. None if no call is."""
+    assert double.calls
+    known, path = focal.known(double.calls.name), double.calls.path
+    inside = {steps[len(path) :]: check for steps, check in known.items() if steps[: len(path)] == path}
+    if not inside or (() in inside and inside[()].expected == ListOf()):
+        return None
+    last = max((steps[0] for steps in inside if steps), default=0)
+    return tuple(check.expected for steps, check in inside.items() if len(steps) == 2 and steps[0] == last)
+
+
+def _command_line(arguments: tuple[Value, ...]) -> str:
+    parts = (part for one in arguments[:2] for part in (one.items if isinstance(one, ListOf) else (one,)))
+    return " ".join([word for part in parts if isinstance(part, Lit) for word in str(part.value).split()][:2])
+
+
+def _subject(double: Doubled) -> str:
+    where = f"{getattr(double.owner, 'module', '') * getattr(double.owner, 'external', False)} {double.name}"
+    kinds = {value.kind for _, reply in double.replies for value in reply.values if isinstance(value, Fixture)}
+    if "response" in kinds or _HTTP.search(where):
+        return "the request"
+    return "the command" if "process" in kinds or _PROCESS.search(where) else double.name
+
+
+def _trouble(double: Doubled, reply: Func) -> str:
+    """Nothing for a reply that is filled."""
+    first = next(iter(reply.values), None)
+    if reply.action == "rejects" and first and (status := _status_in(first)):
+        return f"gets a {status}"
+    if reply.action in ("throws", "rejects") or (reply.action == "calls" and first and not is_blank(first)):
+        return "fails"
+    match first if reply.action in ("returns", "resolves") else None:
+        case Fixture("response", (_, Lit(int(status)), _)) if status != 200:
+            return f"gets a {status}"
+        case Fixture("process", (_, Lit(int(code)), _)) if code:
+            return f"exits with {code}"
+        case Lit(False):
+            return "returns false"
+        case Lit(None) | ListOf(()):
+            return "returns nothing"
+        case Record(((key, field),)) if not isinstance(field, Record) and emptiness(field):
+            return f"returns no {key}"
+        case None if reply.action != "calls" and _LOOKS_UP.match(double.name):
+            return "returns nothing"
+    return ""
+
+
+def _status_in(error: Value) -> object:
+    """Of the response that an HTTP client's error holds."""
+    fields = (field for value in walk(error) if isinstance(value, Record) for field in value.fields)
+    return next((value.value for key, value in fields if key == "status" and isinstance(value, Lit)), None)

@@ -1,0 +1,144 @@
+"""From code that leaves the process to tests with doubles, which every runner then passes."""
+
+from collections import defaultdict
+
+import pytest
+
+from jstc_tui.domain.case import Export, Lit
+from jstc_tui.domain.doubles import doubled
+from jstc_tui.generation.search import Search
+from jstc_tui.languages.javascript.suite import JsSuite
+from jstc_tui.oracle import Keeper
+from tests.javascript.suite_samples import NODE_MODULES
+from tests.saving import Saving
+from tests.warm import call, case, warm_project
+
+FILES = {
+    "db.js": """\
+const net = require('net');
+exports.query = async (text, params) => net.connect(5432, 'db.invalid').write(JSON.stringify([text, params]));
+exports.quote = (name) => `"${name}"`;
+""",
+    "copies.js": """\
+const { query } = require('./db');
+exports.remove = async function (id) {
+  await query('DELETE FROM orders WHERE id = $1', [id]);
+};
+""",
+    "index.js": """\
+const cp = require('child_process');
+const https = require('https');
+const db = require('./db');
+
+exports.findOrder = async function (id) {
+  try {
+    const { rows } = await db.query(`SELECT * FROM ${db.quote('orders')} WHERE id = $1`, [id]);
+    return rows[0] ?? null;
+  } catch (error) {
+    throw new Error('the shop is closed', { cause: error });
+  }
+};
+exports.totals = async function (store, logger) {
+  logger.info('adding up');
+  const found = await store.find({ open: true }).limit(5).toArray();
+  return found.map((order) => order.total);
+};
+exports.forecast = async function () {
+  let response = await fetch('https://weather.example.com/today');
+  if (response.status === 503) response = await fetch('https://weather.example.com/today');
+  if (!response.ok) throw new Error('no forecast');
+  const { temperature } = await response.json();
+  return { low: temperature.min, high: temperature.max };
+};
+exports.pull = () =>
+  new Promise((resolve, reject) => {
+    const child = cp.spawn('git', ['pull']);
+    child.on('close', (code) => (code ? reject(new Error('git failed')) : resolve('pulled')));
+  });
+exports.latest = () =>
+  new Promise((resolve) => {
+    https.get('https://registry.example.com/left-pad', (response) => {
+      response.on('data', (text) => resolve(JSON.parse(text).version));
+    });
+  });
+""",
+}
+EFFORT = 150
+
+
+@pytest.fixture(scope="module")
+def project(home, tmp_path_factory):
+    with warm_project(tmp_path_factory.mktemp("doubles"), home, FILES) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def kept(project):
+    """By function, the tests that search leads to."""
+    search, keeper, done = Search(project.index, project.runner, 0), Keeper(project.index, project.runner), set()
+    tests = defaultdict(list)
+    for name in ("findOrder", "totals", "forecast", "pull", "latest", "remove"):
+        function = project.function(name)
+        for found in search.explore(function, EFFORT, done).found:
+            if not isinstance(test := keeper.keep(found, function.id, "search", done), str):
+                tests[project.index.by_id[test.function].name].append(test)
+                done |= test.covers | test.kills
+    return tests
+
+
+def suite_for(project, runner):
+    link = project.host.project / "node_modules" / runner
+    if runner in ("jest", "vitest") and not link.exists():
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(NODE_MODULES / runner)
+    return Saving.around(JsSuite(project.host, project.index, None, None, runner), project.host.project)
+
+
+def written(project, runner, tests):
+    return " ".join("".join(change.after for change in suite_for(project, runner).changes(tests)).split())
+
+
+def test_the_seams_are_the_calls_under_way_and_never_a_pure_one(project):
+    (outcome,) = project.runner.probe([case(call("findOrder", 17))])
+    assert outcome.status == "unsafe"
+    assert [(seam.level, seam.owner, seam.member) for seam in outcome.seams] == [("project", Export("db.js"), "query")]
+
+
+def test_a_reply_is_filled_empty_and_failing(project, kept):
+    text = written(project, "jest", kept["findOrder"])
+    assert "jest.spyOn(db, 'query').mockResolvedValue({ rows: [{ id: 17 }] })" in text
+    assert "expect(query).toHaveBeenCalledWith('SELECT * FROM \"orders\" WHERE id = $1', [" in text
+    assert "afterEach(() => { jest.restoreAllMocks(); });" in text
+    titles = {test.title for test in kept["findOrder"]}
+    assert {"resolves to null when query returns no rows", "rejects with an error when query fails"} <= titles
+
+
+def test_a_collaborator_grows_a_chain_and_its_logger_is_not_verified(project, kept):
+    text = written(project, "jest", kept["totals"])
+    assert "toArray: jest.fn().mockResolvedValue([{ total: " in text
+    assert "expect(store.find).toHaveBeenCalledWith({ open: true })" in text
+    assert "adding up" not in text
+
+
+def test_a_body_has_what_is_read_from_it_and_a_retry_is_counted(project, kept):
+    text = written(project, "vitest", kept["forecast"])
+    assert "Response.json({ temperature: { min: 1, max: 10 } })" in text
+    assert "{ status: 503 }" in text
+    assert "expect(fetchMock).toHaveBeenCalledTimes(2)" in text
+
+
+def test_processes_and_node_s_own_client_get_replies(kept):
+    assert "rejects with an error when the command exits with 1" in [test.title for test in kept["pull"]]
+    assert Lit("1.2.3") in [check.expected for test in kept["latest"] for check in test.case.checks]
+
+
+def test_a_destructured_import_is_mocked_before_it_is_taken(project, kept):
+    assert [one.member for one in doubled(kept["remove"][0].case)] == ["query"]
+    assert "jest.mock('../../db.js', () => ({ ...jest.requireActual(" in written(project, "jest", kept["remove"])
+    assert "relay(db, 'query'); ({ remove } = require(" in written(project, "node", kept["remove"])
+
+
+@pytest.mark.parametrize("runner", ["mocha", "node", "jest"])
+def test_every_runner_passes_them(project, kept, runner):
+    tests = [test for own in kept.values() for test in own]
+    assert suite_for(project, runner).failures(tests) == {}
