@@ -71,7 +71,7 @@ class InputProfile:
         if self.function and self.function.typed:  # any reference can be null there, and few should be
             return any(clue.type in EMPTY and clue.confidence > SURE for clue in self._own)
         signs = (clue for clue in self._own if clue.kind == "declared" or not self.is_checked)
-        return any(clue.type in EMPTY and clue.kind != "name" for clue in signs)
+        return any((clue.type in EMPTY and clue.kind != "name") or _tests_presence(clue) for clue in signs)
 
     @cached_property
     def best_type(self) -> str:
@@ -157,6 +157,11 @@ class InputProfiles:
                     inner = [clue for clue in inner if not (function.typed and clue.type)]
                     clues += map(_passed_on, inner)
         return clues
+
+
+def _tests_presence(clue: Clue) -> bool:
+    """As `if (callback)` does."""
+    return (clue.kind, clue.type) == ("guard", "boolean") and clue.confidence < SURE
 
 
 def _passed_on(clue: Clue) -> Clue:

@@ -50,6 +50,8 @@ def exposed(case: Case, outcome: Outcome, syntax: Syntax) -> Case:
     names = free_names(case.statements)
     statements: list[Statement] = []
     watched = bool(case.fixtures("watch_events"))
+    last_call = max((at for at, one in enumerate(case.statements) if isinstance(one, Call)), default=0)
+    emitter: Ref | None = None
 
     def named(value: Value) -> Ref:
         statements.append(Let(name := next(names), value))
@@ -72,6 +74,8 @@ def exposed(case: Case, outcome: Outcome, syntax: Syntax) -> Case:
         return whole
 
     for position, statement in enumerate(case.statements):
+        if emitter and position == last_call:  # what it emitted while it was set up is not this test's business
+            named(Fixture("watch_events", (emitter,)))
         if isinstance(statement, Call):
             statement = replace(statement, args=tuple(expose(with_doubles_named(arg)) for arg in statement.args))
         elif isinstance(statement, Let) and (stand_in := fixture_of(statement, "inherit")):
@@ -83,9 +87,12 @@ def exposed(case: Case, outcome: Outcome, syntax: Syntax) -> Case:
         traits = outcome.results[position].traits if position < len(outcome.results) else ()
         emits = "emitter" in traits and "readable" not in traits
         if isinstance(statement, Call) and statement.settle and emits and not watched:
+            watched = True
+            if position < last_call and all(call.settle for call in case.calls):
+                emitter = Ref(statement.name)
+                continue
             statements[-1] = replace(statement, settle=False)  # the watch settles instead, and so misses nothing
             named(Fixture("watch_events", (Ref(statement.name),)))
-            watched = True
     return Case(tuple(statements), case.checks)
 
 

@@ -22,7 +22,7 @@ def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
     The user's tests stay, and so do those in `keep`. The worst and longest go first.
     """
     reached_by = Counter(goal for test in tests for goal in _goals(test))
-    dropped = set()
+    tests_of, dropped = Counter(test.function for test in tests), set()
     for test in sorted(
         tests, key=lambda test: (test.origin != "search", -test.flaws, -len(repr(test.case.statements)))
     ):
@@ -30,7 +30,9 @@ def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
             continue
         goals = _goals(test)
         only_here = sum(reached_by[goal] == 1 and goal not in done for goal in goals)
-        if only_here < (WORTH_A_FLAW if test.flaws >= GRAVE else 1):
+        is_poor = test.flaws > GRAVE or (test.flaws == GRAVE and tests_of[test.function] > 1)
+        if only_here < (WORTH_A_FLAW if is_poor else 1):
+            tests_of[test.function] -= 1
             reached_by.subtract(goals)
             dropped.add(test.id)
     return [test for test in tests if test.id not in dropped]

@@ -15,6 +15,7 @@ from jstc_tui.engine.steps.suspects import PINS, pins
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.oracle import prune
 from jstc_tui.oracle.titles import retitled
+from jstc_tui.oracle.worth import CONTRIVED, GRAVE
 from jstc_tui.session.share import Share
 from jstc_tui.session.state import State
 from jstc_tui.suite import Update
@@ -34,8 +35,10 @@ def prune_tests(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     protected = {entry.test.id for entry in passing if entry.status == "accepted" or entry.test.scenario in meant}
     protected.update(state.saved, state.written.tests if state.written else ())
     left = {test.id for test in prune([entry.test for entry in passing], protected, state.baseline.covered)}
-    if redundant := tuple(entry.test.id for entry in passing if entry.test.id not in left):
-        yield ev.Marked(redundant, "dropped", "other tests reach all that it does")
+    dropped = [entry.test for entry in passing if entry.test.id not in left]
+    for reason, is_poor in (("other tests reach all that it does", False), (CONTRIVED, True)):
+        if ids := tuple(test.id for test in dropped if (test.flaws >= GRAVE) == is_poor):
+            yield ev.Marked(ids, "dropped", reason)
     if titles := _final_titles(tools, protected):
         yield ev.Retitled({test.id: (test.title, tools.suite.show_test(test)) for test in titles})
 

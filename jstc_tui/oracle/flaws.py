@@ -1,0 +1,54 @@
+"""What a reviewer would hold against a test that is valid and asserts something. docs/worth.md has the weights."""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+
+from jstc_tui.cases.editing import name_of, with_argument, without
+from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Ref
+from jstc_tui.domain.language import Runner
+from jstc_tui.domain.outcome import Outcome
+from jstc_tui.oracle.effects import is_rich
+from jstc_tui.oracle.naturals import Naturals
+from jstc_tui.oracle.worth import GRAVE, Worth
+
+LONG_TEXT = 30  # search seldom makes a longer one that reads well
+
+
+class Flaws:
+    def __init__(self, runner: Runner, worth: Worth, naturals: Naturals) -> None:
+        self._runner, self._worth, self._naturals = runner, worth, naturals
+
+    def of_literals(self, case: Case) -> int:
+        texts = (one.value for one in Case(case.statements).values() if isinstance(one, Lit))
+        long = (text for text in texts if isinstance(text, str) and len(text) > LONG_TEXT)
+        return GRAVE if self._naturals.oddities(case) else not all(map(self._naturals.vocabulary.is_known, long))
+
+    def of_assertions(
+        self, test: Case, outcome: Outcome, gain: Set[int], tried: Sequence[int], killed: Set[int]
+    ) -> int:
+        """Whether they ignore a part of the test, or the lines that it is there for."""
+        goals = self._runner.goals
+        lines = {(goals[goal].file, goals[goal].line) for goal in gain}
+        there = [mutant for mutant in tried if (goals[mutant].file, goals[mutant].line) in lines]
+        ignores_gain = len(there) > 1 and killed.isdisjoint(there)
+        leaner = self._leaner(test, outcome)
+        return GRAVE * (ignores_gain or any(self._runner.observe(one).status == "ok" for one in leaner))
+
+    def _leaner(self, test: Case, outcome: Outcome) -> Iterator[Case]:
+        """The test without an option, a last argument or a call."""
+        contract = self._worth.contract
+        yield from (smaller for _, smaller in self._worth.options(test, outcome))
+        breaches = len(contract.breaches(test, outcome))
+        for position, function in contract.functions(test, outcome).items():
+            call = test.statements[position]
+            assert isinstance(call, Call)
+            is_fixed = function.strict or function.typed or call.new or outcome.raised
+            if len(call.args) > 1 and isinstance(call.args[-1], Lit | Func | Raw | Record) and not is_fixed:
+                shorter = with_argument(test, (position, len(call.args)), None)
+                yield from [shorter] * (len(contract.breaches(shorter, outcome)) <= breaches)
+        asserted = {check.subject.name for check in test.checks if isinstance(check.subject, Ref)}
+        calls = [at for at, statement in enumerate(test.statements) if isinstance(statement, Call)]
+        # What was added and then taken away leaves an empty result, which would hold without either.
+        for position in calls[:-1] if is_rich(test.checks, test) else ():
+            if asserted <= set(map(name_of, (rest := without(test, position)).statements)):
+                yield replace(rest, checks=test.checks)
