@@ -9,7 +9,7 @@ from functools import partial
 from jstc_tui.cases.editing import is_one_chain, name_of, renumbered
 from jstc_tui.cases.surroundings import Side, sides_set, sides_taken, with_variables_read
 from jstc_tui.cases.vocabulary import Vocabulary
-from jstc_tui.domain.case import Case, Lit, Wait
+from jstc_tui.domain.case import Case, Wait
 from jstc_tui.domain.code import Index, is_field
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import Runner, never, syntax_of
@@ -21,6 +21,7 @@ from jstc_tui.oracle.aims import Aim, Target
 from jstc_tui.oracle.choosing import chosen_checks
 from jstc_tui.oracle.effects import act_of, caused, telling
 from jstc_tui.oracle.exposing import tidied, with_waits
+from jstc_tui.oracle.flaws import Flaws
 from jstc_tui.oracle.mutants import FEWEST, Mutants
 from jstc_tui.oracle.naturals import Naturals
 from jstc_tui.oracle.replies import Filling
@@ -29,7 +30,6 @@ from jstc_tui.oracle.worth import BREACH, CONTRIVED, FATAL, GRAVE, HOLLOW, OPTIO
 
 SENTINEL_GOALS = 4000  # a test that covers more is too slow to run after every other
 MOST_SHARED_KILLS = 30
-LONG_TEXT = 30  # search seldom makes a longer one that reads well
 NO_GAIN = "it adds nothing to the tests so far"
 
 
@@ -40,6 +40,7 @@ class Keeper:
         self._index, self._runner, self._worth = index, runner, worth or Worth(index, runner)
         self._contract, self._mutants = self._worth.contract, Mutants(runner)
         self._naturals = Naturals(index, self._contract.profiles, vocabulary)
+        self._flaws = Flaws(runner, self._worth, self._naturals)
         self.expect = self._mutants.expect
         self._aspects: dict[str, set[str]] = defaultdict(set)
         self._flawed: set[int] = set()  # goals that only tests with grave flaws reach
@@ -175,18 +176,16 @@ class Keeper:
         # What a person wrote is theirs to judge.
         is_stated = origin == "user" or (origin == "documented" and bool(case.checks)) or case.opaque
         appraisal = self._worth.appraised(Case(case.statements)) if is_stated else self._appraised(case)
-        flaws = 0 if is_stated else self._flaws(case, origin)
-        is_sole_witness = not probed.covered - done <= self._flawed
-        is_clean = flaws <= (not appraisal.is_rich) or (flaws < GRAVE and bool(probed.covered - done))
-        if flaws >= FATAL or not (is_clean or is_sole_witness or is_wanted):
-            raise Refused(CONTRIVED)
+        flaws = 0 if is_stated else self._worth.flaws(case) + (origin == "search") * self._flaws.of_literals(case)
+        self._weigh(flaws, appraisal, done, is_wanted)
         steady = steadied(self._runner, case, probed)
         own, effects = steady.case.checks[: len(case.checks)], caused(self._runner, steady.case)
         checked = Case(steady.case.statements, (*own, *(check for check in effects if check not in own)))
         effects = telling(checked, self._contract.functions(case, probed).get(act_of(case)))
         if not (effects or is_stated):
             raise Refused(HOLLOW)
-        kills = self._mutants.kills(checked, self._mutants.likeliest(steady.outcome, probed, function, done))
+        tried = self._mutants.likeliest(steady.outcome, probed, function, done)
+        kills = self._mutants.kills(checked, tried)
         lines = (function.file, function.line, function.end_line) if function else ("", 0, 0)
         central = {goal.id for goal in self._runner.goals.within(*lines)}
         checks, killed = chosen_checks(checked, len(own), effects or checked.checks, kills, central)
@@ -198,6 +197,9 @@ class Keeper:
         if not (checks or case.opaque):
             raise Refused(HOLLOW)
         final, outcome = self._as_saved(Case(steady.case.statements, checks), steady.outcome, case)
+        if not (is_stated or case.checks):
+            flaws += self._flaws.of_assertions(final, outcome, gain, tried, killed)
+            self._weigh(flaws, appraisal, done, is_wanted)
         id, subject = _digest(final.statements), function.id if function else function_id
         if (earlier := self._kept.get(id)) and not is_wanted:
             final = Case(final.statements, tuple(dict.fromkeys((*earlier.case.checks, *final.checks))))
@@ -237,14 +239,12 @@ class Keeper:
                 shared += sorted(test.kills.difference(shared))
         return frozenset(self._runner.kills(case, shared) if shared else ())
 
-    def _flaws(self, case: Case, origin: Origin) -> int:
-        case = Case(case.statements)
-        flaws = self._worth.flaws(case) + GRAVE * bool(self._worth.idle(case))
-        if origin != "search":
-            return flaws
-        texts = (one.value for one in case.values() if isinstance(one, Lit) and isinstance(one.value, str))
-        is_made_up = any(len(text) > LONG_TEXT and not self._naturals.vocabulary.is_known(text) for text in texts)
-        return flaws + (GRAVE if self._naturals.oddities(case) else is_made_up)
+    def _weigh(self, flaws: int, appraisal: Appraisal, done: Set[int], is_wanted: bool) -> None:
+        """The more flaws, the more a test must add."""
+        gain = appraisal.outcome.covered - done
+        is_clean = flaws <= (not appraisal.is_rich) or (flaws < GRAVE and bool(gain))
+        if flaws >= FATAL or not (is_clean or is_wanted or not gain <= self._flawed):
+            raise Refused(CONTRIVED)
 
     def _count(self, test: Test) -> None:
         self._aspects[test.function] |= test.aspects

@@ -76,11 +76,11 @@ class Worth:
         outcome = appraisal.outcome
         is_dull = not (appraisal.is_rich or outcome.raised or outcome.results[-1].is_refusal)
         strange = GRAVE * self.contract.doubts(case, outcome) + len(self.contract.breaches(case, outcome))
-        receivers = {
-            call.callee.name if isinstance(call.callee, Ref) else call.name for call in case.calls if not call.new
-        }
-        calls = max(len(receivers), sum(not call.new for call in case.calls) - 1)
-        return strange + is_dull + max(0, calls - (4 if appraisal.is_rich else 2))
+        # An object that is filled, emptied and asked takes three calls.
+        made = {call.name for call in case.calls if call.new}
+        calls = [call for call in case.calls if not call.new]
+        on_one_object = all(getattr(call.callee, "name", "") in made for call in calls)
+        return strange + is_dull + max(0, len(calls) - on_one_object - (4 if appraisal.is_rich else 2))
 
     def _appraised(self, case: Case) -> Appraisal:
         """From runs on fresh modules, since an earlier candidate may have left state behind."""
@@ -230,14 +230,14 @@ class Worth:
 
     def without_idle_inputs(self, case: Case, gain: Set[int]) -> Case:
         """One may stay for the sake of its branch."""
-        while idle := self.idle(case):
+        while idle := self._idle(case):
             leaner = max(idle, key=lambda smaller: len(gain & self.appraised(smaller).outcome.covered))
             if len(idle) == 1 and gain and gain.isdisjoint(self.appraised(leaner).outcome.covered):
                 break
             case = leaner
         return case
 
-    def idle(self, case: Case) -> list[Case]:
+    def _idle(self, case: Case) -> list[Case]:
         """The case without each option or last argument that makes no difference to what it asserts."""
         appraisal, act = self.appraised(case), act_of(case)
         smaller = [one for _, one in self.options(case, appraisal.outcome)]

@@ -203,7 +203,7 @@ def test_chance_and_the_clock_are_controlled(keep, name, control, result):
 def test_of_a_value_that_cannot_be_controlled_only_the_shape_is_asserted(keep):
     assert expectations(keep(call("token"))) == [("matches", Lit("^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"))]
     assert keep(call("hourOf", 0)) == HOLLOW
-    assert [op for op, _ in expectations(keep(call("user", "Ada")))] == ["matches", "equals"]
+    assert [op for op, _ in expectations(keep(call("user", "Ada")))] == ["equals", "matches"]
 
 
 def test_a_stated_check_that_holds_in_one_time_zone_only_is_refused(keep):
