@@ -61,9 +61,12 @@ class Vocabulary:
         """Whether a person or the model gave it to anything."""
         return value in self._written.all or value in self._suggested.all or value in self._documents
 
+    def written(self, profile: InputProfile) -> list[Quotable]:
+        return self._written.of(profile.function, profile.name)
+
     def own(self, profile: InputProfile) -> list[Quotable]:
         """What a person, or else the model, gave this very parameter or member."""
-        return [*self._written.of(profile.function, profile.name), *self._suggested.of(profile.function, profile.name)]
+        return [*self.written(profile), *self._suggested.of(profile.function, profile.name)]
 
     def suited(self, profile: InputProfile) -> list[Quotable]:
         """The best first: its own, those of its namesakes, and those that its name or its function's name suggests."""

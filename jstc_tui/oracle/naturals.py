@@ -102,7 +102,7 @@ class _Revision:
         is_given = slot.value in (
             *_BOUNDARIES,
             *slot.profile.members_of("string"),
-        ) or slot.value in self._vocabulary.own(slot.profile)
+        ) or slot.value in self._vocabulary.written(slot.profile)
         return not is_given and any(one.value == slot.value for one in earlier)
 
     def _is_natural(self, slot: Slot) -> bool:

@@ -115,6 +115,13 @@ def test_what_a_user_passed_is_not_replaced():
     assert natural(call("point", 2, 2), vocabulary=vocabulary) == [2, 2]
 
 
+def test_the_models_values_come_first_but_must_differ():
+    vocabulary = Vocabulary(INDEX)
+    for name in ("lat", "lon"):
+        vocabulary.suggest(FUNCTIONS["point"], name, 40)
+    assert natural(call("point", 40, 40), vocabulary=vocabulary) == [40, -0.15]
+
+
 def test_a_parameter_with_no_values_borrows_those_of_a_similar_one():
     vocabulary = Vocabulary(INDEX, retrieve=lambda texts, _: [texts.index("timer of start")])
     assert natural(call("pause", "abc"), vocabulary=vocabulary) == ["download"]
