@@ -1,4 +1,4 @@
-"""Tells words from gibberish, by the words that the project itself uses."""
+"""Tells words from gibberish, by the words that the project itself uses and those of plain English."""
 
 import re
 from collections import Counter
@@ -47,7 +47,7 @@ class Lexicon:
         return sorted(dict.fromkeys(filter(self._knows, parts)), key=len, reverse=True)
 
     def ending(self, letters: str) -> Iterator[str]:
-        """Longer words that end so, the most used first."""
+        """Longer words that end so, the best first."""
         return (word for word in self._words if word.endswith(letters) and len(word) > len(letters) + 1)
 
     def starting(self, letters: str) -> Iterator[str]:
@@ -57,9 +57,12 @@ class Lexicon:
         return word in _SHORT_WORDS or word in self._words or word.removesuffix("s") in self._words
 
     @cached_property
-    def _words(self) -> dict[str, int]:
+    def _words(self) -> dict[str, None]:
+        """The best to write first. Many of the project's own are abbreviations."""
         counts = Counter(word for text in self._texts() for word in words(text) if len(word) > 2 and word.isalpha())
-        return {word: count for word, count in counts.most_common() if word not in _FILLERS}
+        own = [word for word, _ in counts.most_common() if word not in _FILLERS]
+        english = dict.fromkeys(typical_values.english_words())
+        return dict.fromkeys((*(word for word in own if word in english), *english, *own))
 
     def _texts(self) -> Iterable[str]:
         index = self._index

@@ -2,9 +2,13 @@
 
 import re
 from functools import cache
+from typing import TYPE_CHECKING
 
 from jstc_tui.cases.quotations import Quotable
 from jstc_tui.domain.text import words
+
+if TYPE_CHECKING:
+    from faker import Faker
 
 # To explore with. The first three are the plainest.
 STRINGS = ("hello", "hello world", "abc", "a", "", "Hello, World!", "42", "a,b", " padded ", "one\ntwo", "key=value")
@@ -52,7 +56,6 @@ _BY_NAME: dict[str, tuple[Quotable, ...]] = {
     r"word|noun|term|query|keyword|item": ("apple", "book", "city"),
     r"key|prop|property|field|attr|attribute|column": ("name", "color", "size"),
     r"id|identifier": ("order-17", "order-42", 17, 42, 108),
-    r"uuid|guid": ("3f2b8c1e-7a4d-4e9b-9c55-0d6f1a2b3c4d",),
     r"sku": ("TEA-001", "MUG-002"),
     r"slug": ("getting-started", "release-notes"),
     r"tag|category|group|topic|channel": ("news", "sport", "travel"),
@@ -98,6 +101,46 @@ _BY_NAME: dict[str, tuple[Quotable, ...]] = {
     r"year": (2020, 1999),
     r"month|day|hour|minute|second": (6, 10, 3),
 }
+# Faker's method for each further kind.
+_FAKED = {
+    r"fullname|displayname|person|customer|employee|member|student": "name",
+    r"firstname|givenname": "first_name",
+    r"lastname|surname|familyname": "last_name",
+    r"company|organi[sz]ation|publisher|vendor|supplier": "company",
+    r"job|jobtitle|occupation": "job",
+    r"address|street": "street_address",
+    r"city|town": "city",
+    r"country": "country",
+    r"countrycode": "country_code",
+    r"zipcode|postcode|postalcode": "postcode",
+    r"phone|phonenumber|telephone|mobile": "basic_phone_number",
+    r"isbn": "isbn13",
+    r"iban": "iban",
+    r"barcode|ean": "ean13",
+    r"uuid|guid": "uuid4",
+    r"digest|checksum|sha": "sha1",
+    r"mac|macaddress": "mac_address",
+    r"useragent": "chrome",
+}
+
+
+@cache
+def _faker() -> "Faker":
+    from faker import Faker  # takes a fifth of a second
+
+    return Faker("en_US")
+
+
+@cache
+def _faked(method: str) -> tuple[Quotable, ...]:
+    """The same in every run, whatever was asked for before."""
+    _faker().seed_instance(1)
+    return tuple(getattr(_faker(), method)() for _ in range(3))
+
+
+def english_words() -> list[str]:
+    """Some two thousand common ones, the nouns first."""
+    return [word.lower() for part in ("noun", None, "verb", "adjective") for word in _faker().get_words_list(part)]
 
 
 @cache
@@ -110,10 +153,15 @@ def named(name: str) -> tuple[Quotable, ...]:
             for pattern, values in _BY_NAME.items():
                 if re.fullmatch(pattern, spelling):
                     return values
+            for pattern, method in _FAKED.items():
+                if re.fullmatch(pattern, spelling):
+                    return _faked(method)
     return ()
 
 
-def all_texts() -> list[str]:
+@cache
+def all_texts() -> tuple[str, ...]:
     """Those that are fit to be saved."""
-    values = (*PLAIN_WORDS, *FILE_NAMES, *FILE_CONTENTS, *(value for kind in _BY_NAME.values() for value in kind))
-    return [value for value in values if isinstance(value, str)]
+    kinds = (*_BY_NAME.values(), *map(_faked, _FAKED.values()))
+    values = (*PLAIN_WORDS, *FILE_NAMES, *FILE_CONTENTS, *(value for kind in kinds for value in kind))
+    return tuple(value for value in values if isinstance(value, str))

@@ -6,6 +6,7 @@ import pytest
 
 from jstc_tui.cases.input_profiles import InputProfiles
 from jstc_tui.cases.quotations import quotations
+from jstc_tui.cases.typical_values import named
 from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.case import Call, Case, Export, Fixture, ListOf, Lit, Record, Ref
 from jstc_tui.domain.code import Document, Example, Function, Index, Param
@@ -71,6 +72,12 @@ def test_literals_are_read_with_what_they_are_given_to():
 def test_values_suit_their_parameters_and_differ():
     assert natural(call("point", 2, 2)) == [51.5, -0.15]
     assert natural(call("start", "a,b")) == ["download"]
+
+
+def test_faked_values_repeat_and_are_no_gibberish():
+    (isbn, *_), surnames = named("isbn"), named("customerLastName")
+    assert re.fullmatch(r"97[89](-\d+){4}", isbn) and surnames == named("surname") and len(set(surnames)) == 3
+    assert Naturals(INDEX, InputProfiles(INDEX)).oddities(Case((call("set", surnames[0], "garden"),))) == 0
 
 
 def test_a_text_in_two_calls_is_replaced_in_both():
