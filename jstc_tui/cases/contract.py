@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from jstc_tui.cases.callees import Callees
 from jstc_tui.cases.editing import name_of
 from jstc_tui.cases.input_profiles import EMPTY, InputProfile, InputProfiles
+from jstc_tui.domain.abilities import ClassParts
 from jstc_tui.domain.case import (
     Call,
     Case,
@@ -20,6 +21,7 @@ from jstc_tui.domain.case import (
     Record,
     Ref,
     Value,
+    class_defined,
     fixture_of,
     type_of,
 )
@@ -182,6 +184,14 @@ class Contract:
         if not has_callback and any(map(is_double, case.values())):
             return True  # a double would take it without complaint
         return profile.is_checked or not count or (bool(profile.declared or profile.likely) and not has_callback)
+
+
+def is_misfilled(case: Case, parts: ClassParts) -> bool:
+    """Whether an instance of a class that the case defines gets another type than a field declares."""
+    classes = {name_of(statement) for statement in case.statements if class_defined(statement)}
+    made = (call for call in case.calls if isinstance(call.callee, Ref) and call.callee.name in classes)
+    given = ((parts.fields.get(name), type_of(value)) for call in made for name, value in call.named.items())
+    return any(field and type not in ("", "null", type_of(field.value)) for field, type in given)
 
 
 def _is_listed(value: Lit, profile: InputProfile) -> bool:

@@ -89,7 +89,8 @@ def _of_construction(checks: tuple[Check, ...], case: Case, constructor: Functio
     derived = [one for one in checks if not is_result(one, case)] or [
         one for one in checks if one.expected not in stored and _comes_from(one.expected, texts)
     ]
-    return tuple(derived or (one for one in checks if constructor.guards and one.expected in given))
+    limits = [value for value in given if constructor.guards and type_of(value) == "number"]
+    return tuple(derived or (one for one in checks if one.expected in limits))
 
 
 def _comes_from(value: Value, given: str) -> bool:

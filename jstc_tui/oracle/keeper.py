@@ -186,7 +186,11 @@ class Keeper:
             raise Refused(HOLLOW)
         tried = self._mutants.likeliest(steady.outcome, probed, function, done)
         kills = self._mutants.kills(checked, tried)
-        lines = (function.file, function.line, function.end_line) if function else ("", 0, 0)
+        lines = (
+            (function.file, function.line, function.end_line)
+            if function and function.kind != "constructor"
+            else ("", 0, 0)
+        )
         central = {goal.id for goal in self._runner.goals.within(*lines)}
         checks, killed = chosen_checks(checked, len(own), effects or checked.checks, kills, central)
         gain = steady.outcome.covered - done

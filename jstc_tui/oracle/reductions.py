@@ -134,7 +134,7 @@ def _without_links(case: Case, syntax: Syntax) -> Iterator[Case]:
             # A module may stand in for a receiver or be called, but nobody passes one as an argument or an operand.
             members = (use for use in uses if use.path or callees.count(use) < uses.count(use))
             are_members = all(use.path and not syntax.special.fullmatch(str(use.path[-1])) for use in members)
-            if uses and call.callee.path and (isinstance(call.callee, Ref) or are_members):
+            if uses and (isinstance(call.callee, Ref) or (call.callee.path and are_members)):
                 yield _bypassed(case, position, call)
 
 

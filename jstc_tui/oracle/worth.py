@@ -5,12 +5,12 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from jstc_tui.cases.contract import Contract
+from jstc_tui.cases.contract import Contract, is_misfilled
 from jstc_tui.cases.editing import names_used, with_argument, with_literals_inline, with_value
 from jstc_tui.cases.input_profiles import EMPTY, is_options
 from jstc_tui.domain.case import Call, Case, Check, Lit, Record, Ref, Value
 from jstc_tui.domain.code import Function, Index
-from jstc_tui.domain.language import Runner, syntax_of
+from jstc_tui.domain.language import Runner, for_file, syntax_of
 from jstc_tui.domain.outcome import Goal, Outcome, Result
 from jstc_tui.oracle.assertions import Assertions
 from jstc_tui.oracle.effects import act_of, caused, is_rich, telling
@@ -65,6 +65,8 @@ class Worth:
 
     def is_valid(self, case: Case, outcome: Outcome, gain: Set[int]) -> bool:
         """It may break the contract once, and only to gain a check that the code itself makes."""
+        if (parts := for_file(self._runner, case.file).abilities.classes) and is_misfilled(case, parts):
+            return False
         breaches = len(self.contract.breaches(case, outcome))
         if breaches > any(_is_check(self._runner.goals[goal]) for goal in gain):
             return False
