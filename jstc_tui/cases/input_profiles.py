@@ -14,6 +14,7 @@ from jstc_tui.domain.code import ELEMENT, RESULT, Clue, Function, Index
 from jstc_tui.domain.facts import Fact
 
 EMPTY = frozenset({"null", "undefined"})
+_ANYTHING = frozenset({"value", "val", "obj", "object", "data", "item", "input", "arg", "other", "a", "b", "x", "y"})
 FOLLOWED_CALLS = 3
 SURE = 0.5  # the confidence from which a clue of usage counts as the contract
 FOREIGN_WEIGHT = 0.35  # of clues about a member of the same name on some other object
@@ -110,6 +111,9 @@ class InputProfiles:
         for file in index.files:
             for clue in file.members:
                 self._by_name[clue.path[0]].append((file.path, clue))
+        self._by_file: dict[str, list[Function]] = defaultdict(list)
+        for function in index.functions:
+            self._by_file[function.file].append(function)
         params = (param for function in index.functions for param in function.params)
         self.uses_files = any(clue.type == "path" for param in params for clue in param.clues)
         self.anything = InputProfile(self, "", (), None)
@@ -134,6 +138,8 @@ class InputProfiles:
         if (function.id, position) not in self._params:
             name = params[position].name if position < len(params) else ""
             clues = self._clues(function, position, FOLLOWED_CALLS)
+            if not any(clue.type and clue.kind != "name" for clue in clues):
+                clues += self._of_namesakes(function, name)
             for fact in () if function.typed else self._advice.get(function.id, ()):
                 if fact.param == name:
                     kind: Literal["declared", "name"] = "declared" if fact.agent == "user" else "name"
@@ -142,6 +148,15 @@ class InputProfiles:
             is_rest = position < len(params) and params[position].rest
             self._params[function.id, position] = profile.member(ELEMENT) if is_rest else profile
         return self._params[function.id, position]
+
+    def _of_namesakes(self, function: Function, name: str) -> list[Clue]:
+        """What the file's other functions declare for a parameter of this name, if they agree."""
+        others = (param for one in self._by_file[function.file] for param in one.params if param.name == name)
+        declared = {param.declared: param for param in others if param.declared and not param.rest}
+        if len(declared) != 1 or name in _ANYTHING:
+            return []
+        (param,) = declared.values()
+        return [_passed_on(clue) for clue in param.clues if clue.kind == "declared"]
 
     def _clues(self, function: Function, position: int, depth: int) -> list[Clue]:
         """A parameter's own clues, and those of the parameters that it is passed on to."""

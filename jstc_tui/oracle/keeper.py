@@ -194,7 +194,7 @@ class Keeper:
         central = {goal.id for goal in self._runner.goals.within(*lines)}
         checks, killed = chosen_checks(checked, len(own), effects or checked.checks, kills, central)
         gain = steady.outcome.covered - done
-        aspects = appraisal.aspects | _stated_aspects(case, origin, appraisal)
+        aspects = _aspects(case, origin, appraisal)
         is_first = function in called and function is not None and not aspects <= self._aspects[function.id]
         if not (is_wanted or gain or killed or is_first):
             raise Refused(NO_GAIN)
@@ -264,11 +264,13 @@ class Keeper:
         return any(self._runner.observe(case, fresh=False).status != "ok" for case in self._sentinels.values())
 
 
-def _stated_aspects(case: Case, origin: Origin, appraisal: Appraisal) -> set[str]:
-    """Examples that take different paths show different features. One test of a relation is enough."""
+def _aspects(case: Case, origin: Origin, appraisal: Appraisal) -> frozenset[str]:
+    """Examples that take different paths show different features. A relation is no test of a function's plain use."""
     if origin == "documented" and (case.checks or appraisal.is_rich):
-        return {f"example {_digest((appraisal.outcome.covered, appraisal.outcome.infected))}"}
-    return {f"relation {_digest(case.calls[-1].callee.path)}"} if origin == "relation" and case.checks else set()
+        return appraisal.aspects | {f"example {_digest((appraisal.outcome.covered, appraisal.outcome.infected))}"}
+    if origin == "relation" and case.checks:
+        return frozenset({f"relation {_digest(case.calls[-1].callee.path)}"})
+    return appraisal.aspects
 
 
 def _digest(value: object) -> str:

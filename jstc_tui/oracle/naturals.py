@@ -36,7 +36,10 @@ class Naturals:
         return sum(self.is_gibberish(text) for text in texts)
 
     def is_gibberish(self, value: Quotable) -> bool:
-        return isinstance(value, str) and not self.vocabulary.is_known(value) and self.lexicon.is_gibberish(value)
+        is_made_up = (
+            isinstance(value, str) and value not in typical_values.STRINGS and not self.vocabulary.is_known(value)
+        )
+        return is_made_up and self.lexicon.is_gibberish(str(value))
 
 
 class _Revision:
@@ -107,7 +110,9 @@ class _Revision:
 
     def _is_natural(self, slot: Slot) -> bool:
         value, profile = slot.value, slot.profile
-        if value in _BOUNDARIES or value in profile.constants:
+        if value in _BOUNDARIES:
+            return False  # it stays where the test is about it
+        if value in profile.constants:
             return True
         if slot.is_content:
             return self._vocabulary.is_known(value) or value in self._models([slot])[:1]
@@ -131,10 +136,13 @@ class _Revision:
             return
         if any(self._take(self._with(everywhere, new)) for new in options[:2]):
             self._settled.update(one.place for one in everywhere)
-        elif isinstance(old, str) and self._needs_rewording(old):
+        elif isinstance(old, str) and old and (old in typical_values.STRINGS or self._needs_rewording(old)):
             texts = [model for model in self._models(group) if isinstance(model, str)]
             plain = next((word for word in typical_values.PLAIN_WORDS if word not in taken), old)
-            if slot.is_content or not self._take(self._with(everywhere, plain)):
+            is_plain = old in typical_values.PLAIN_WORDS or (
+                not slot.is_content and self._take(self._with(everywhere, plain))
+            )
+            if not is_plain and self._needs_rewording(old):
                 Rewording(self._lexicon, texts, lambda new: self._take(self._with(everywhere, new))).of(old)
             self._settled.update(one.place for one in everywhere)
 
@@ -197,4 +205,7 @@ def _is_stand_in(value: Value) -> bool:
 
 
 def _keys(case: Case) -> list[str]:
-    return list(dict.fromkeys(key for _, value in inputs(case) if isinstance(value, Record) for key, _ in value.fields))
+    """Those of records. A folder's are the names of files."""
+    folders = {folder.args[-1] for folder in case.fixtures("temp_folder")}
+    records = (value for _, value in inputs(case) if isinstance(value, Record) and value not in folders)
+    return list(dict.fromkeys(key for record in records for key, _ in record.fields))

@@ -84,9 +84,13 @@ def test_a_text_in_two_calls_is_replaced_in_both():
     assert natural(call("set", "a,b", 2), call("get", "a,b", result="v1")) == ["name", 2, "name"]
 
 
-@pytest.mark.parametrize("given", [call("start", "download"), call("plural", ""), call("point", 0, -1)])
-def test_documented_values_and_boundaries_are_not_even_tried(given):
-    assert natural(given, works=lambda *_: pytest.fail("it ran")) == arguments(Case((given,)))
+def test_a_documented_value_is_not_even_tried():
+    assert natural(call("start", "download"), works=lambda *_: pytest.fail("it ran")) == ["download"]
+
+
+def test_a_boundary_stays_only_where_the_path_needs_it():
+    first, second = natural(call("point", 0, -1), works=lambda _, second: second < 0)
+    assert (first > 0, second) == (True, -1)
 
 
 def test_a_value_that_the_path_needs_stays():
