@@ -37,8 +37,9 @@ class Callees:
         if isinstance(statement.callee, Export) and statement.callee in self._exported:
             return self._overloads.get((statement.callee, statement.overload), self._exported[statement.callee])
         result = outcome.results[position] if outcome and position < len(outcome.results) else None
-        if driver := driver_of(statement, case.statements):
-            return self._entry(driver, label_of(statement), result.callee if result else None)
+        driver = driver_of(statement, case.statements)
+        if driver and (entry := self._entry(driver, label_of(statement), result.callee if result else None)):
+            return entry
         return (
             self.of_member(result.callee, statement.callee.path[-1] if statement.callee.path else "")
             if result

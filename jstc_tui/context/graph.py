@@ -43,7 +43,7 @@ class Graph:
         found: dict[str, Link] = {}
         for other, evidence in self._edges(function, relation):
             if other.id != function_id:
-                found.setdefault(other.id, Link(other.id, other.name, evidence))
+                found.setdefault(other.id, Link(other.id, other.shown, evidence))
         return tuple(found.values())
 
     def calls(self, function_id: str) -> Sequence[CallSite]:

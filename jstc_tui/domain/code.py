@@ -112,6 +112,7 @@ class Entry:
     fixture: str = ""  # or else the name of the project's fixture that gives that
     maker: str = ""  # or else the id of the function that makes it
     through: tuple[str, ...] = ()  # the ids of what may run on the way, such as middleware
+    texts: tuple[str, ...] = ()  # what a component shows only at times, so that a test can say that it is absent
 
 
 @record

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import quote, urlencode
 
-from jstc_tui.domain.case import Call, Fixture, Let, ListOf, Lit, Record, Ref, Scalar, Statement, Value
+from jstc_tui.domain.case import Call, Fixture, Let, ListOf, Lit, Ref, Scalar, Statement, Value
 from jstc_tui.domain.code import Entry, Function, Param, Skipped
 from jstc_tui.domain.text import counted, first_few
 
@@ -80,12 +80,14 @@ class Request:
         return cls(method, tuple(path), {name: value for name, value in call.named.items() if name in GROUPS})
 
     @property
+    def query(self) -> list[tuple[str, str]]:
+        fields = getattr(self.groups.get("query"), "fields", ())
+        return [(key, as_text(one.value)) for key, value in fields for one in _each(value) if isinstance(one, Lit)]
+
+    @property
     def url(self) -> str:
         """With the query. Empty if the path is not literal."""
-        query = self.groups.get("query")
-        fields = query.fields if isinstance(query, Record) else ()
-        pairs = [(key, as_text(one.value)) for key, value in fields for one in _each(value) if isinstance(one, Lit)]
-        return f"{self.path[0]}{'?' * bool(pairs)}{urlencode(pairs)}" if len(self.path) == 1 else ""
+        return f"{self.path[0]}{'?' * bool(self.query)}{urlencode(self.query)}" if len(self.path) == 1 else ""
 
 
 def command_words(call: Call) -> list[Value]:

@@ -70,6 +70,7 @@ class Outline:
     end_line: int
     kind: str = "function"
     public: bool = True
+    handler: str = ""  # its name in the source, where `name` is a route or a command
 
 
 @record

@@ -73,11 +73,16 @@ KINDS = {
     #
     "http_client": Kind("driver", variable="client", fixed=_ALL, has_entries=True),  # (framework, application)
     "command_runner": Kind("driver", variable="runner", fixed=_ALL, has_entries=True),  # (framework, program)
+    "component": Kind(
+        "driver", variable="view", fixed=_ALL, has_entries=True
+    ),  # (framework, it, its optional texts...)
+    "hook": Kind("driver", variable="result", fixed=_ALL, has_entries=True),  # (framework, it), with its "current"
     "request": Kind("driver", variable="exchange"),  # (handler, method, path, Record of headers), with its "reply"
     "watch_events": Kind("driver", variable="events"),  # (emitter): a growing list of [name, *arguments]
     "watch_stream": Kind("driver", variable="chunks"),  # (stream): a growing list of chunks
     #
     "read_file": Kind("reading", "string", variable="content"),  # (name)
     "list_files": Kind("reading", "array", variable="files"),  # sorted relative names. Folders end in "/"
+    "on_screen": Kind("reading", fixed=_ALL),  # (role or "text", name, "count" or a state such as "disabled")
     "printed": Kind("reading", "string", variable="output"),  # it ends the capture
 }

@@ -76,7 +76,7 @@ def tabled(tests: Sequence[Test], index: Index, admits: Callable[[Test], bool] =
         leading.setdefault(test.function, test)
     alike = defaultdict(list)
     for test in tests:
-        if test is not leading.get(test.function) and not test.case.opaque and admits(test):
+        if test is not leading.get(test.function) and not (test.case.opaque or _is_driven(test)) and admits(test):
             wording = tuple(slot or text for text, slot in _wording(test, index))
             alike[test.function, _shape(test.case), wording].append(test)
     tables = [table for rows in alike.values() if len(rows) >= _FEWEST_ROWS and (table := _table(rows, index))]
@@ -89,6 +89,11 @@ def tabled(tests: Sequence[Test], index: Index, admits: Callable[[Test], bool] =
         return max(places[one.rows[-1].id], places[leading.get(one.rows[0].function, one.rows[0]).id])
 
     return sorted([*(test for test in tests if test.id not in rows), *tables], key=place)
+
+
+def _is_driven(test: Test) -> bool:
+    """A request or a render is printed from its literals, and its title says more than a row would."""
+    return any(driver.role.has_entries for driver in test.case.fixtures("driver"))
 
 
 def _oddity(test: Test) -> tuple[bool, bool]:

@@ -38,7 +38,7 @@ class Assertions:
     def all(self) -> tuple[Check, ...]:
         """Of the variables, then of what doubles recorded, then of files and output."""
         observations = sorted(self._snapshot.observations, key=lambda one: one.how == "recorded")
-        variables = [one for one in observations if not isinstance(one.subject, Fixture)]
+        variables = [one for one in observations if not fixture_of(one.subject, "read_file", "printed")]
         printed = [one for one in observations if fixture_of(one.subject, "printed")]
         return tuple(check for one in (*variables, *self._changed_files(), *printed) for check in self._of(one))
 

@@ -14,26 +14,36 @@ MAX_CHECKS = 4
 
 
 def chosen_checks(
-    case: Case, own: int, effects: Sequence[Check], kills: Mapping[int, frozenset[int]], central: Set[int]
+    case: Case,
+    own: int,
+    effects: Sequence[Check],
+    kills: Mapping[int, frozenset[int]],
+    central: Set[int],
+    main: Sequence[Check] = (),
 ) -> tuple[tuple[Check, ...], frozenset[int]]:
     """The checks that stay, and the mutants that they kill. The first `own` came with the case, and all stay.
 
     A check of an empty value is added only for the `central` mutants, which are in the function under test.
+    Where a driver has its `main` checks, the choice starts from those.
     """
     rich = {at for at, check in enumerate(case.checks) if is_rich([check], case) and check in effects}
     killers = [failing if mutant in central else failing & rich for mutant, failing in kills.items()]
-    positions = list(range(own)) if case.opaque else _positions(case, own, effects, killers)
+    positions = list(range(own)) if case.opaque else _positions(case, own, effects, killers, main)
     killed = frozenset(mutant for mutant, failing in kills.items() if not failing or failing.intersection(positions))
     return tuple(case.checks[at] for at in positions), killed
 
 
-def _positions(case: Case, own: int, effects: Sequence[Check], killers: Sequence[frozenset[int]]) -> list[int]:
+def _positions(
+    case: Case, own: int, effects: Sequence[Check], killers: Sequence[frozenset[int]], main: Sequence[Check]
+) -> list[int]:
     checks = case.checks
     chosen = [position for position, check in enumerate(checks) if position < own or check.expects_error]
     chosen += [] if own else effects_on_doubles(case)
     if case.expects_error and not own:
         return chosen
-    if not own:
+    if main and not own:
+        chosen += map(checks.index, main)
+    elif not own:
         calls = recorded_calls(case)
         telling = [position for position, check in enumerate(checks) if check in effects and position not in calls]
         rich = [position for position in telling if is_rich([checks[position]], case)]

@@ -19,6 +19,7 @@ from jstc_tui.domain.tests import Origin, Test
 from jstc_tui.oracle import titles
 from jstc_tui.oracle.aims import Aim, Target
 from jstc_tui.oracle.choosing import chosen_checks
+from jstc_tui.oracle.driving import main_checks, passed_through
 from jstc_tui.oracle.effects import act_of, caused, telling
 from jstc_tui.oracle.exposing import tidied, with_waits
 from jstc_tui.oracle.flaws import Flaws
@@ -192,7 +193,9 @@ class Keeper:
             else ("", 0, 0)
         )
         central = {goal.id for goal in self._runner.goals.within(*lines)}
-        checks, killed = chosen_checks(checked, len(own), effects or checked.checks, kills, central)
+        kin = (test.case for test in self._kept.values() if function and test.function == function.id)
+        main = main_checks(checked, effects, kin)
+        checks, killed = chosen_checks(checked, len(own), effects or checked.checks, kills, central, main)
         gain = steady.outcome.covered - done
         aspects = _aspects(case, origin, appraisal)
         is_first = function in called and function is not None and not aspects <= self._aspects[function.id]
@@ -212,6 +215,7 @@ class Keeper:
         goals = [self._runner.goals[goal] for goal in sorted(gain)]
         siblings = [test for test in self._kept.values() if test.function == subject and test.id != id]
         writes_state = any(not is_field(name) for one in called for name in one.writes)
+        called += passed_through(called, outcome.covered, self._index, self._runner.goals)
         return Test(
             id=id,
             function=subject,

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from jstc_tui.cases.contract import Contract, is_misfilled
+from jstc_tui.cases.driving import interaction, is_turned_away, last_driver, sendable
 from jstc_tui.cases.editing import names_used, with_argument, with_literals_inline, with_value
 from jstc_tui.cases.input_profiles import EMPTY, is_options
 from jstc_tui.domain.case import Call, Case, Check, Lit, Record, Ref, Value
 from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.entries import driver_of
 from jstc_tui.domain.language import Runner, for_file, syntax_of
 from jstc_tui.domain.outcome import Goal, Outcome, Result
 from jstc_tui.oracle.assertions import Assertions
@@ -20,6 +22,8 @@ from jstc_tui.oracle.reductions import with_fewer_steps
 # Aspects: what each function deserves a test of, even where no new branch or mutant asks for one.
 RUNS = "runs"  # without an error
 WORKS = "works"  # with no option, and to some effect
+ALONE = "alone"  # a request works with no other before it
+REFUSES = "refuses"  # a request that does not fit its declared model
 OPTION = "option "  # and its name
 ANSWERS: dict[Value, str] = {Lit(True): "yes", Lit(False): "no"}
 
@@ -68,8 +72,13 @@ class Worth:
         if (parts := for_file(self._runner, case.file).abilities.classes) and is_misfilled(case, parts):
             return False
         breaches = len(self.contract.breaches(case, outcome))
-        if breaches > any(_is_check(self._runner.goals[goal]) for goal in gain):
+        if breaches > any(_is_check(self._runner.goals[goal]) for goal in gain) + is_turned_away(outcome):
             return False
+        if driver := last_driver(case):
+            is_checked = driver.kind == "http_client" and outcome.results[-1].is_refusal
+            return sendable(case) == case and (
+                is_checked or self.contract.doubts(case, outcome) + breaches <= bool(gain)
+            )
         return self.contract.doubts(case, outcome) + breaches <= MOST_DOUBTS * bool(gain)
 
     def flaws(self, case: Case) -> int:
@@ -178,16 +187,35 @@ class Worth:
 
     def _aspects(self, case: Case, outcome: Outcome, effects: tuple[Check, ...], rich: bool) -> frozenset[str]:
         act = case.statements[act_of(case)]
+        if (driven := self._driven_aspects(case, outcome)) is not None:
+            return driven
         if outcome.raised or outcome.results[-1].is_refusal or (isinstance(act, Call) and act.new and not rich):
             return frozenset()
         if self.contract.breaches(case, outcome) or self.contract.doubts(case, outcome):
             return frozenset()
         answer = [ANSWERS[one.expected] for one in effects if one.expected in ANSWERS and len(effects) == 1]
         options = [aspect for aspect, _ in self.options(case, outcome)]
-        return frozenset([RUNS, *(options or answer or [WORKS] * rich)])
+        is_alone = (
+            last_driver(case) is not None and sum(bool(driver_of(one, case.statements)) for one in case.calls) == 1
+        )
+        return frozenset([RUNS, *[ALONE] * is_alone, *(options or answer or [WORKS] * rich)])
+
+    def _driven_aspects(self, case: Case, outcome: Outcome) -> frozenset[str] | None:
+        """Each thing that a user can do to a component, and the refusal of what a route's model does not allow."""
+        if done := interaction(case):
+            return frozenset() if done.startswith("fill") else frozenset({done})
+        if not is_turned_away(outcome):
+            return None
+        broken = [
+            one.profile and (one.profile.declared or one.profile.required)
+            for one in self.contract.breaches(case, outcome)
+        ]
+        return frozenset({REFUSES} if len(broken) == 1 and broken[0] else ())
 
     def hoped(self, case: Case, outcome: Outcome) -> set[str]:
         """The aspects that it may turn out to have, as far as a fast run shows."""
+        if (driven := self._driven_aspects(case, outcome)) is not None:
+            return set(driven)
         if outcome.raised or outcome.results[-1].is_refusal:
             return set()
         plain = ANSWERS.values() if outcome.results[-1].type == "boolean" else [WORKS]

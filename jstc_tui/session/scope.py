@@ -19,7 +19,7 @@ def find_function(name: str, functions: Mapping[str, Outline]) -> Outline:
     file, _, line = name.rpartition(":")
     everyone = list(functions.values())
     readings = (
-        [f for f in everyone if f.name == name],
+        [f for f in everyone if name and name in (f.name, f.handler)],
         [f for f in everyone if name and (f.name.endswith(f".{name}") or f.id.endswith((f":{name}", f".{name}")))],
         [f for f in everyone if f.file == file and f.name == line],
         [f for f in everyone if f.file == file and line.isdecimal() and f.line <= int(line) <= f.end_line],
@@ -53,7 +53,9 @@ def ordered(index: Index) -> list[Function]:
 
 
 def matches(function: Function, patterns: Sequence[str]) -> bool:
-    return matches_text((function.name, function.name.rpartition(".")[2], function.file, function.id), patterns)
+    return matches_text(
+        (function.shown, function.name, function.name.rpartition(".")[2], function.file, function.id), patterns
+    )
 
 
 def matches_text(texts: Sequence[str], patterns: Sequence[str]) -> bool:

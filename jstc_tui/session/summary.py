@@ -23,7 +23,7 @@ def summary(session: Log) -> dict[str, Any]:
         "shard": state.settings.shard,
         "scope": None if state.scope is None else list(state.scope),
         "tests": len(tests),
-        "tested": sorted({state.functions[id].name for id in called if id in state.functions}),
+        "tested": sorted({one.handler or one.name for id in called if (one := state.functions.get(id))}),
         "functions": len(state.targets),
         "statements": percent(coverage.statements),
         "branches": percent(coverage.branches),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,10 +15,12 @@ from jstc_tui.domain.tests import Test
 from jstc_tui.domain.text import words
 from jstc_tui.suite.record import Entry
 
+_ROUTE = re.compile(r"[A-Z]+ /")  # it is no identifier
+
 
 def subject_of(test: Block) -> str:
     """The identifier that it is named after: in every language a test's name starts with that of its function."""
-    title = "".join(words(test.name)).removeprefix("test")
+    title = "" if _ROUTE.match(test.name) else "".join(words(test.name)).removeprefix("test")
     return max(
         (word for word in sorted(test.words) if words(word) and title.startswith("".join(words(word)))),
         key=len,
@@ -72,7 +75,16 @@ class SavedFile:
         index = self.suite.index
         imported = {use.source for use in self.uses} & index.by_path.keys()
         passed_on = (one.file for one in index.public if one.access and one.access.module in imported)
-        return imported.union(passed_on, *(index.by_path[path].imports for path in imported))
+        driven = (one.file for name in self.blocks for one in self._entry_points(name))
+        return imported.union(passed_on, driven, *(index.by_path[path].imports for path in imported))
+
+    def _entry_points(self, name: str) -> list[Function]:
+        """A test of a route or a command names it only in its title: by what users type, or by its handler."""
+        driven = [one for one in self.suite.index.public if one.entry and one.shown == one.member]
+        title = f"{' '.join(words(name)).removeprefix('test ')} "
+        named = [one for one in driven if title.startswith(f"{' '.join(words(one.name.rpartition('.')[2]))} ")]
+        shown = [one for one in driven if name.startswith(f"{one.shown}: ")]
+        return shown or sorted(named, key=lambda one: len(one.name))[-1:]
 
     def functions(self, name: str) -> list[Function]:
         """Those that a test names, starting with the one that it is named after."""
@@ -82,7 +94,8 @@ class SavedFile:
         def likeness(function: Function) -> tuple[bool, int]:
             return subject in function.name.split("."), len(title.intersection(words(function.name)))
 
-        return sorted((one for one in offered if one.name.split(".")[-1] in block.words), key=likeness, reverse=True)
+        named = sorted((one for one in offered if one.name.split(".")[-1] in block.words), key=likeness, reverse=True)
+        return list(dict.fromkeys((*self._entry_points(name), *named)))
 
     def using(self, module: str) -> list[Block]:
         names = {name for use in self.uses if use.module == module for name in use.names}

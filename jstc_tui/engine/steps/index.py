@@ -53,9 +53,11 @@ def index_sources(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
 
 
 def outline(function: Function) -> ev.Outline:
-    return ev.Outline(
-        function.id, function.name, function.file, function.line, function.end_line, function.kind, function.public
+    place, handler = (
+        (function.file, function.line, function.end_line),
+        function.name * (function.shown != function.name),
     )
+    return ev.Outline(function.id, function.shown, *place, function.kind, function.public, handler)
 
 
 def _tables(index: Index, goals: Goals) -> tuple[ev.FileGoals, ...]:

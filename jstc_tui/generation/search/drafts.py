@@ -101,7 +101,27 @@ class Draft:
         given = [fixture.args[0] for one in self.statements if (fixture := fixture_of(one, "project_fixture"))]
         self.added += (Let("", project_fixture(name, function)) for name in function.set_up if Lit(name) not in given)
         callee = self.driven(function) if function.entry else self.reach(function)
-        return self.call(callee, function) if callee else None
+        made = self.call(callee, function) if callee else None
+        if made and function.entry and isinstance(call := self.added[-1], Call) and (self.careful or self.chance(0.5)):
+            names = [param.name for param in function.params]
+            profiles = (
+                self.known.profiles.param(function, call.position_of(at, names)) for at in range(len(call.args))
+            )
+            self.added.pop()  # what its new values need goes before it
+            args = tuple(map(self._conforming, call.args, profiles))
+            self.added.append(replace(call, args=args))
+        return made
+
+    def _conforming(self, value: Value, profile: InputProfile) -> Value:
+        """With all that a declared model requires: a framework lets nothing less through to the handler."""
+        if isinstance(value, Record):
+            missing = (key for key in profile.keys if key in profile.required and key not in dict(value.fields))
+            added = [(key, self.value(profile.member(key), 1, profile.member(key).best_type)) for key in missing]
+            return Record(
+                tuple((key, self._conforming(one, profile.member(key))) for key, one in (*value.fields, *added))
+            )
+        members = profile.members_of(type_of(value)) if isinstance(value, Lit) else ()
+        return Lit(self.random.choice(members)) if members and value not in [*map(Lit, members)] else value
 
     def driven(self, function: Function) -> Ref | None:
         """An entry point as a callee, on the driver that the case has for it or on a new one."""
@@ -114,7 +134,9 @@ class Draft:
         target = given or self._made_by(self.known.index.by_id[entry.maker])
         if target is None:
             return None
-        return replace(self.let(Fixture(entry.driver, (Lit(entry.framework), target))), path=(entry.label,))
+        return replace(
+            self.let(Fixture(entry.driver, (Lit(entry.framework), target, *map(Lit, entry.texts)))), path=(entry.label,)
+        )
 
     def _made_by(self, maker: Function) -> Value | None:
         return self.call_public(maker)

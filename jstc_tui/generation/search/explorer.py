@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from random import Random
 
+from jstc_tui.cases.driving import interaction, sendable
 from jstc_tui.cases.editing import is_one_chain, name_of, names_used, with_argument, without
 from jstc_tui.cases.surroundings import Side, sides_taken
 from jstc_tui.cases.vocabulary import Vocabulary
@@ -17,6 +18,7 @@ from jstc_tui.domain.language import Runner, never
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
 from jstc_tui.generation.search.changes import Changes
+from jstc_tui.generation.search.driving import Driving
 from jstc_tui.generation.search.hunting import Hunter
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.memory import Memory, Shelves
@@ -242,7 +244,7 @@ class Search:
         outcome, ground = appraisal.outcome, self._grounds[function.id]
         if appraisal.objection and not outcome.covered <= self._reached:
             self._admit(function, case, outcome)
-        if outcome.raised or len(case.calls) > 4:
+        if outcome.raised or len(case.calls) > 4 or function.entry:
             return
         moves = Observing(self._known, function, case, outcome)
         if not appraisal.is_rich:
@@ -267,6 +269,8 @@ class Search:
 
     def _trimmed(self, case: Case, goals: Set[int]) -> Case:
         """Without the statements that play no part, which would blunt every later change."""
+        if interaction(case):  # an earlier step may be what gives this one an effect
+            return case
         for position in reversed(range(len(case.statements))):
             if position < len(case.statements) and (smaller := without(case, position)).calls:
                 (outcome,) = self._runner.probe([smaller])
@@ -309,6 +313,7 @@ class Search:
             memory.learn_objects(case, outcome)
         changes = Changes(self._known, function, case, outcome)
         ground.queue.extend((changed, 0) for changed in changes.other_sides())
+        ground.queue.extend((longer, 0) for longer in Driving(self._known, function, case, outcome).steps())
         hints = self._random.sample(outcome.hints, min(len(outcome.hints), 6))
         ground.queue.extend((changed, 0) for hint in hints if (changed := changes.follow(hint)))
 
@@ -328,8 +333,8 @@ class Search:
             else:
                 entry = self._random.choices(ground.entries, weights)[0]
                 entry.tries += 1
-                case = Changes(self._known, function, entry.case, entry.outcome).any()
-            if case and (key := hash(dumps(case))) not in self._tried:
+                case = (Driving if function.entry else Changes)(self._known, function, entry.case, entry.outcome).any()
+            if case and (case := sendable(case)) and (key := hash(dumps(case))) not in self._tried:
                 self._tried.add(key)
                 jobs.append((case, mends))
                 if len(jobs) == BATCH:
@@ -339,7 +344,7 @@ class Search:
     def _new_call(self, function: Function, careful: bool) -> Case | None:
         draft = draft_for(self._known, function, Case(()), None, 0)
         draft.careful = careful
-        return draft.finish(Case(())) if draft.call_public(function) else None
+        return sendable(draft.finish(Case(()))) if draft.call_public(function) else None
 
 
 def _as_far_as_run(case: Case, outcome: Outcome) -> Case:

@@ -6,6 +6,7 @@ from random import Random
 from typing import Generic, TypeVar
 
 from jstc_tui.cases.callees import Callees
+from jstc_tui.cases.driving import last_driver
 from jstc_tui.cases.editing import leading_to, names_used
 from jstc_tui.domain.case import (
     Call,
@@ -68,6 +69,7 @@ class Memory:
         self.makers: Shelves[Recipe] = Shelves(random, 30)  # type, or "" for any -> how to get one
         self.replacements: Shelves[Fixture] = Shelves(random, 12)  # by member: those with which a call returned
         self.seams: dict[tuple[Value, str], Seam] = {}  # by owner and member
+        self.successes: Shelves[Case] = Shelves(random, 6)  # by entry point: requests that were not refused
         self._holders: Shelves[Recipe] = Shelves(random, 12)  # by shape: objects with the same members
         self._shapes: dict[tuple[Member, ...], str] = {}
         self._reached_by: dict[str, list[tuple[str, tuple[str, ...]]]] = defaultdict(list)  # function -> shape, path
@@ -97,6 +99,11 @@ class Memory:
                 self._learn("", item, meaningful)
 
     def learn_objects(self, case: Case, outcome: Outcome) -> None:
+        if last_driver(case):  # what a driver gives back is of no use to other functions
+            function = self._callees.of_statement(case, outcome, len(case.statements) - 1)
+            if function and _ends_well(outcome) and not outcome.results[-1].is_refusal:
+                self.successes.put(function.id, case)
+            return
         for position, (statement, result) in enumerate(zip(case.statements, outcome.results, strict=False)):
             if not (isinstance(statement, Call) or _is_driven(statement)) or result.how == "threw":
                 continue

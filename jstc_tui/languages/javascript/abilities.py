@@ -4,14 +4,14 @@ import re
 
 from jstc_tui.domain.abilities import Abilities, Streams, Syntax
 from jstc_tui.domain.case import Raw
-from jstc_tui.languages.javascript.frameworks import DRIVERS
+from jstc_tui.languages.javascript.frameworks import node_http
 from jstc_tui.languages.worker import raws
 
 _FIXTURES = """
     fix_clock fix_random set_variable clear_variables fix_arguments capture_output trap_exit restore_globals stub
     double replace replace_import response process instance error_with
     temp_file temp_folder temp_path spy writable readable server inherit watch_events watch_stream
-    read_file list_files printed
+    read_file list_files printed request http_client component hook on_screen
 """
 _SAMPLES = {
     "undefined": raws("undefined", "undefined"),
@@ -44,6 +44,4 @@ _SYNTAX = Syntax(
     regexp=lambda pattern: Raw("/" + pattern.replace("/", "\\/") + "/", "regexp"),
 )
 _STREAMS = Streams(("write", "end"), "on", "emit", ("error", "data", "end", "close"))
-ABILITIES = Abilities(
-    frozenset([*_FIXTURES.split(), *(one.kind for one in DRIVERS)]), _SAMPLES, _SYNTAX, DRIVERS, streams=_STREAMS
-)
+ABILITIES = Abilities(frozenset(_FIXTURES.split()), _SAMPLES, _SYNTAX, (node_http.DRIVER,), streams=_STREAMS)

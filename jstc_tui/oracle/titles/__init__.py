@@ -14,6 +14,7 @@ from jstc_tui.domain.text import clip, words
 from jstc_tui.oracle.titles import purposes
 from jstc_tui.oracle.titles.behaviours import Behaviours
 from jstc_tui.oracle.titles.circumstances import Rank, circumstances, sort_of
+from jstc_tui.oracle.titles.entries import driven_titles
 from jstc_tui.oracle.titles.focal_call import FocalCall
 from jstc_tui.oracle.titles.wording import brief
 
@@ -58,7 +59,8 @@ def retitled(
     # Those that call nothing keep these.
     titles = {test.id: "passes its own assertions" if test.case.opaque else "has its usual value" for test in tests}
     for one in (one for one in plainest if one.focal.test.id in titles):
-        first, *others = one.titles(sharing, len(everyone), one is main)
+        driven = driven_titles(one.focal, [other.focal for other in everyone], one.longest)
+        first, *others = *driven, *one.titles(sharing, len(everyone), one is main)
         titles[one.focal.test.id] = title = next((t for t in (first, *others) if spelling(t) not in taken), first)
         taken.add(spelling(title))
     return [replace(test, title=titles[test.id]) for test in tests]
@@ -67,7 +69,7 @@ def retitled(
 class _Wording:
     def __init__(self, focal: FocalCall) -> None:
         self.focal, self.behaviours, self.circumstances = focal, Behaviours(focal), circumstances(focal)
-        self._longest = _LONGEST_NAME if focal.syntax.names_tests else LONGEST
+        self.longest = _LONGEST_NAME if focal.syntax.names_tests else LONGEST
 
     def intricacy(self) -> tuple[int, ...]:
         """The test with the least is the one that shows what the function is for."""
@@ -90,12 +92,12 @@ class _Wording:
         }
         whens = sorted(ranks, key=lambda text: (ranks[text], sharing[text]))
         by_rank = {rank: [text for text in whens if ranks[text] == rank] for rank in Rank}
-        yield from (text for text in self._best(by_rank, is_main) if 0 < len(text) <= self._longest)
+        yield from (text for text in self._best(by_rank, is_main) if 0 < len(text) <= self.longest)
         ways = self.behaviours.ways
         pairs = (f"{self._joined(ways[0], one)}, {other}" for one, other in combinations(whens[:8], 2))
         longer = (*self._each(ways, whens), *(f"{ways[0]} and {way}" for way in ways[1:]), *pairs)
         yield from (text for text in longer if len(text) <= _LONGEST_TO_DIFFER)
-        yield clip(ways[0], self._longest)
+        yield clip(ways[0], self.longest)
 
     def _best(self, whens: dict[Rank, list[str]], is_main: bool) -> Iterator[str]:
         behaviours, function = self.behaviours, self.focal.function
@@ -103,7 +105,7 @@ class _Wording:
         options = [text for text in whens[Rank.CHOICE] if text.startswith("with ")]
         yield from behaviours.relations()
         if is_main and function and self.focal.own and not whens[Rank.CAUSE]:
-            yield purposes.documented(function, self._longest) * (function.kind != "constructor" and not options)
+            yield purposes.documented(function, self.longest) * (function.kind != "constructor" and not options)
         yield from self._each(ways[:2], whens[Rank.CAUSE])
         if turns:
             yield from self._each([turns], [*options, ""])
@@ -122,7 +124,7 @@ class _Wording:
         """With each circumstance, the first way that fits."""
         for when in whens if ways else ():
             titles = [self._joined(way, when) for way in ways]
-            yield next((text for text in titles if len(text) <= self._longest), titles[0])
+            yield next((text for text in titles if len(text) <= self.longest), titles[0])
 
     def _joined(self, way: str, when: str) -> str:
         """A verb takes the input as its object where it can."""

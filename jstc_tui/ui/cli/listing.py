@@ -33,12 +33,16 @@ def functions(path: Path, as_json: bool, **flags: Any) -> None:
     listed: list[dict[str, Any]] = [
         {name: getattr(function, name) for name in ("name", "file", "line", "end_line", "id", "kind", "style")}
         | {"params": [param.name for param in function.params]}
+        | ({"entry": function.shown} if function.shown != function.name else {})
         for function in found
     ]
     if as_json:
         print_json(listed, 2)
     elif listed:
-        rows = ([f"{f['name']}({', '.join(f['params'])})", f["kind"], place(f["file"], f["line"])] for f in listed)
+        rows = (
+            [f"{f['name']}({', '.join(f['params'])})", f.get("entry", f["kind"]), place(f["file"], f["line"])]
+            for f in listed
+        )
         table(["Function", "Kind", "Where"], rows, text_columns=3)
     if not listed:
         raise NothingToTest(f"{ports.project} exports no functions that can be tested.")

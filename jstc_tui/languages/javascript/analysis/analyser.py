@@ -20,6 +20,8 @@ from jstc_tui.languages.javascript.analysis.sketch import sketch
 from jstc_tui.languages.javascript.analysis.sources import Module, Sources, read_source
 from jstc_tui.languages.javascript.caching import cached, collector_paused, digest, key_for, stamp
 from jstc_tui.languages.javascript.dialects import is_typescript
+from jstc_tui.languages.javascript.frameworks.express import Express
+from jstc_tui.languages.javascript.frameworks.react import React
 from jstc_tui.languages.javascript.host import Host
 
 _Finder = Callable[[str, bytes], list[Example]]
@@ -42,11 +44,18 @@ class JsAnalyser:
         broken = [Skipped(each.path("package.json"), each.problem) for each in layout.packages.values() if each.problem]
         broken += [Skipped(file, config.problem) for file, config in layout.configs.items() if config.problem]
         broken += types.skipped
-        skipped = (*broken, *sources.skipped, *reflection.skipped, *browser_functions(sources, reflection.modules))
+        frameworks = Express(sources, reflection.modules), React(sources, reflection.modules)
+        entered = {id for framework in frameworks for id in framework.entered}
+        functions = link_functions(sources, reflection.modules, types, entered)
+        skipped = [*broken, *sources.skipped, *reflection.skipped]
+        skipped += browser_functions(sources, reflection.modules, entered)
+        for framework in frameworks:
+            functions = framework.applied(functions)
+            skipped += framework.skipped
         return Index(
             name=layout.packages[""].text("name") or layout.root.name,
             files=tuple(_file(module, sources, reflection.modules[module.path]) for module in sources.modules.values()),
-            functions=link_functions(sources, reflection.modules, types),
+            functions=tuple(sorted(functions.values(), key=lambda function: (function.file, function.line))),
             skipped=tuple(sorted(skipped, key=lambda each: each.file)),
             examples=self._examples(
                 layout, sorted(layout.documents, key=lambda path: path.count("/")), code_blocks, stop

@@ -19,6 +19,7 @@ from jstc_tui.languages.javascript.analysis.packages import (
 )
 from jstc_tui.languages.javascript.dialects import is_compiled, is_typescript
 from jstc_tui.languages.javascript.host import Host
+from jstc_tui.languages.javascript.own_runner import installed
 from jstc_tui.languages.javascript.tsconfig import CONFIG_NAMES, TsConfig, read_configs
 from jstc_tui.languages.left_out import left_out
 from jstc_tui.languages.project_files import project_files
@@ -71,6 +72,9 @@ class Layout:
         self._compiled: set[str] = set()  # packages that are written in TypeScript or JSX
         self._walk()
         self._admit_compiled()
+
+    def has_installed(self, package: str, importer: str) -> bool:
+        return installed((self.root / importer).parent, package) is not None
 
     def package_of(self, path: str) -> Package:
         while (path := posixpath.dirname(path)) not in self.packages:

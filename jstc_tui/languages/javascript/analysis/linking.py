@@ -1,5 +1,6 @@
 """Joins the parsed files and their exports into the functions of an Index."""
 
+from collections.abc import Set
 from dataclasses import replace
 
 from jstc_tui.domain.code import CallSite, Function, Param, Skipped
@@ -23,12 +24,15 @@ def member_name(library: str, path: tuple[str, ...]) -> str:
     return ".".join(step for step in (*start, *path) if step != INSTANCE)
 
 
-def link_functions(sources: Sources, loaded: dict[str, Loaded], types: ProjectTypes) -> tuple[Function, ...]:
+def link_functions(
+    sources: Sources, loaded: dict[str, Loaded], types: ProjectTypes, entered: Set[str]
+) -> dict[str, Function]:
+    """Those that a framework has `entered` are as complete as public ones, whether or not they are exported."""
     written = {item.function.id: item for module in sources.modules.values() for item in module.parsed.functions}
     typed = {id: types.of_source(item.function) for id, item in written.items()}
     exports = Exports(sources, loaded, typed)
-    listed = {id: (id, function) for id, function in typed.items()}
-    public = [(origin, function) for origin, function in exports.public() if _is_testable(written[origin], loaded)]
+    listed = {id: (id, replace(one, public=True) if id in entered else one) for id, one in typed.items()}
+    public = [(id, function) for id, function in exports.public() if id in entered or _is_testable(written[id], loaded)]
     listed |= {function.id: (origin, function) for origin, function in _with_owners(public)}
     linker = _Linker(sources, exports, types)
     functions = {id: linker.complete(function, written[origin]) for id, (origin, function) in listed.items()}
@@ -43,12 +47,12 @@ def link_functions(sources: Sources, loaded: dict[str, Loaded], types: ProjectTy
     for id, function in functions.items():
         if access := function.public and functions.get(function.owner, function).access:
             functions[id] = types.of_export(function, access.module)
-    return tuple(sorted(functions.values(), key=lambda function: (function.file, function.line)))
+    return functions
 
 
-def browser_functions(sources: Sources, loaded: dict[str, Loaded]) -> list[Skipped]:
+def browser_functions(sources: Sources, loaded: dict[str, Loaded], entered: Set[str]) -> list[Skipped]:
     """The exported functions that are not tested, because they need a browser."""
-    exported = {found.function for result in loaded.values() for found in result.found}
+    exported = {found.function for result in loaded.values() for found in result.found} - entered
     return [
         Skipped(module.path, f"{item.function.name} needs a browser: it {item.browser}", item.function.line)
         for module in sources.modules.values()

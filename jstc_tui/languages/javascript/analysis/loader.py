@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 
+from jstc_tui.domain.code import Clue
 from jstc_tui.domain.errors import Stop
 from jstc_tui.languages.javascript.host import HARNESS, Host
 from jstc_tui.languages.javascript.hosting import Hosting, NotHosted
@@ -51,6 +52,26 @@ class Found:
 
 
 @dataclass(frozen=True)
+class Handler:
+    found: Found
+    inner: tuple[Found, ...]  # the functions around it that it names, each with that name as its `path`
+    clues: tuple[Clue, ...]  # what the schemas that it names ask of the request
+
+
+@dataclass(frozen=True)
+class Route:
+    """Of the Express application or router at `export`, or of the one that `maker` there returns."""
+
+    export: tuple[str, ...]
+    is_app: bool
+    maker: Found | None
+    method: str
+    url: str
+    own: tuple[Handler, ...]
+    others: tuple[Handler, ...]  # middleware and error handlers
+
+
+@dataclass(frozen=True)
 class Needs:
     """What a test supplies before it loads a module: variables, and a stand-in for the paths of logs."""
 
@@ -65,6 +86,7 @@ class Needs:
 @dataclass(frozen=True)
 class Loaded:
     found: tuple[Found, ...] = ()
+    routes: tuple[Route, ...] = ()
     exports: tuple[tuple[str, str], ...] = ()
     stays_open: bool = False
     has_page: bool = False  # the runner gives it a window and a document
@@ -114,6 +136,7 @@ class Loader:
         home: Path | None = None,
         needs: Needs = _NOTHING,
         project: int = 0,
+        express: Literal["imported", "reached", ""] = "",
     ) -> Loaded:
         """`fresh` forgets the project's modules first. `home` holds the code of interest, if not the project."""
         is_changed, forgets = needs != self._needs, self.hosting and self.hosting.runner != "mocha"
@@ -121,7 +144,7 @@ class Loader:
             self.close()
         self._project, self._needs = project, needs
         request = {"file": str(file), "module": is_module, "fresh": fresh or is_changed, "home": home and f"{home}/"}
-        request |= {"settings": dict(needs.settings), "logs": needs.logs}
+        request |= {"settings": dict(needs.settings), "logs": needs.logs, "express": express}
         shared = self._worker is not None
         loaded = self._ask(file, request)
         is_certain = (forgets and loaded.problem in self._certain) or any(one in loaded.problem for one in _OWN_FAULTS)

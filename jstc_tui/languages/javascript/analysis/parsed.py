@@ -36,6 +36,7 @@ class ParsedFunction:
     base: Link | None = None  # for a class with no constructor: the class whose parameters it takes
     hidden: bool = False  # it is private or protected
     browser: str = ""  # what it does that needs one
+    texts: tuple[str, ...] = ()  # that its JSX shows only under a condition
 
 
 @dataclass(frozen=True)

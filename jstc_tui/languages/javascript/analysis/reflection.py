@@ -3,7 +3,7 @@
 import re
 from contextlib import closing
 from dataclasses import replace
-from functools import cache, partial, reduce
+from functools import cache, cached_property, partial, reduce
 from operator import or_
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.safety import ALL
 from jstc_tui.languages.ignored import explained
-from jstc_tui.languages.javascript.analysis.loader import Loaded, Loader, Needs
+from jstc_tui.languages.javascript.analysis.loader import Found, Handler, Loaded, Loader, Needs, Route
 from jstc_tui.languages.javascript.analysis.packages import package_name
 from jstc_tui.languages.javascript.analysis.sources import Sources
 from jstc_tui.languages.javascript.analysis.syntax import decode
@@ -106,15 +106,27 @@ class Reflection:
         return any(package.declares(runner) for package in packages for runner in ("jest", "vitest", "react-scripts"))
 
     def _load(self, path: str, loader: Loader) -> Loaded:
-        modules = self._sources.modules
         loaded = self._load_with_needs(path, loader)
-        found = []
-        for item in loaded.found:
-            file = self._relative(item.file)
-            function = modules[file].function_at(item.line, item.column, item.name) if file in modules else ""
-            if function or not item.inherited:
-                found.append(replace(item, file=file if function else "", function=function))
-        return replace(loaded, found=tuple(found), file=self._relative(loaded.file))
+        found = (item for item in map(self._matched, loaded.found) if item.function or not item.inherited)
+        routes = map(self._matched_route, loaded.routes)
+        return replace(loaded, found=tuple(found), routes=tuple(routes), file=self._relative(loaded.file))
+
+    def _matched(self, item: Found) -> Found:
+        module = self._sources.modules.get(self._relative(item.file))
+        function = module.function_at(item.line, item.column, item.name) if module else ""
+        return replace(item, file=module.path if module and function else "", function=function)
+
+    def _matched_route(self, route: Route) -> Route:
+        def matched(handlers: tuple[Handler, ...]) -> tuple[Handler, ...]:
+            return tuple(Handler(self._matched(h.found), tuple(map(self._matched, h.inner)), h.clues) for h in handlers)
+
+        maker = route.maker and self._matched(route.maker)
+        return replace(route, maker=maker, own=matched(route.own), others=matched(route.others))
+
+    @cached_property
+    def _importing_express(self) -> set[str]:
+        modules = self._sources.modules.values()
+        return {module.path for module in modules if any(item.specifier == "express" for item, _ in module.imports)}
 
     def _imported(self, path: str) -> list[Loaded]:
         return [self.modules.get(file, Loaded()) for _, file in self._sources.eager_imports(path)]
@@ -124,12 +136,14 @@ class Reflection:
 
     def _load_with_needs(self, path: str, loader: Loader) -> Loaded:
         """Supplies more until it loads. Of the user's variables, it needs those that it reads."""
+        reaches_express = bool(self._importing_express and self._importing_express & self._sources.closure(path))
         load = partial(
             loader.load,
             self._root / path,
             self._sources.modules[path].format == "module",
             fresh=path in self._entries,
             project=loader.hosting.project_of(path) if loader.hosting else 0,
+            express="imported" if path in self._importing_express else "reached" if reaches_express else "",
         )
         needs, given = self._inherited(path), Needs(tuple(self._load_settings.given.items()))
         tries = [loaded := load(needs=needs | given)]

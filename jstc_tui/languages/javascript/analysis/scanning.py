@@ -13,7 +13,7 @@ from jstc_tui.domain.code import Argument, Clue, Example, Function, Param
 from jstc_tui.domain.limits import NESTING
 from jstc_tui.languages.javascript.analysis import vocabulary as words
 from jstc_tui.languages.javascript.analysis.bodies import Bodies
-from jstc_tui.languages.javascript.analysis.browser import JSX, browser_needs
+from jstc_tui.languages.javascript.analysis.browser import JSX, browser_needs, optional_texts
 from jstc_tui.languages.javascript.analysis.clues import distinct, merged, within
 from jstc_tui.languages.javascript.analysis.jsdoc import parse_doc, typedefs
 from jstc_tui.languages.javascript.analysis.notation import result_types
@@ -84,6 +84,7 @@ class _Scanner:
         self._parameters = Parameters(tree, self._usage, self._aliases)
         self._jsx = bool(tree.find(*JSX))
         self._browser = browser_needs(tree, self._scopes) if self._jsx or is_compiled(path) else {}
+        self._texts = optional_texts(tree)
         self._ids = self._identify()
         self._calls = self._find_calls()
 
@@ -177,6 +178,7 @@ class _Scanner:
             base and self._link(base),
             hidden=any(text(part) in ("private", "protected") for part in modifiers),
             browser=self._browser.get(node, ""),
+            texts=tuple(dict.fromkeys(self._texts.get(node, ()))),
         )
 
     def _kind(self, node: Node) -> Literal["function", "constructor", "method", "getter", "setter"]:

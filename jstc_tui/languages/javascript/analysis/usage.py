@@ -158,6 +158,8 @@ class Usage:
                 yield from self._spread(parent)
             case "template_substitution":
                 yield self._clue("coercion", "string", 0.4, self._tree.parent(parent))
+            case "jsx_expression" if self._tree.parent(parent).type == "jsx_element":
+                yield self._clue("coercion", "string", 0.4, parent)
             case "throw_statement":
                 yield self._clue("passed", "error", 0.5, parent)
 
@@ -244,6 +246,8 @@ class Usage:
         if operator in ("||", "??"):
             yield from self._default(other, operation) if node == left else ()
             yield from self.of_expression(operation)
+        elif operator == "&&" and other.type.startswith("jsx_"):
+            yield self._clue("guard", "boolean", 0.35, node)
         elif operator == "&&":
             yield from self.of_expression(operation) if node != left else ()
         elif operator in _EQUALITY:

@@ -1,5 +1,4 @@
-"""One plug-in for each framework: it knows the entry points, and supplies the driver that reaches them."""
+"""One plug-in for each framework: it finds the entry points, and names the driver that reaches them.
 
-from jstc_tui.languages.javascript.frameworks import node_http
-
-DRIVERS = (node_http.DRIVER,)
+The drivers are in harness/frameworks/, and suite/driving.py prints their calls.
+"""

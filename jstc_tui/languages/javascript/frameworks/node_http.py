@@ -1,4 +1,4 @@
-"""Handlers of node:http, and of the frameworks on top of it, such as Express and Connect."""
+"""Handlers of node:http that a call returns, such as a library's middleware. They have no routes to list."""
 
 from jstc_tui.domain.abilities import Driver
 from jstc_tui.domain.case import Lit, Record

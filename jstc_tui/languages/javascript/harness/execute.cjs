@@ -2,6 +2,7 @@
 // Runs one case's statements, and says how each ended.
 const assert = require('node:assert');
 const { errorKind, errorText } = require('./errors.cjs');
+const { drive, isDriver } = require('./frameworks/index.cjs');
 const { entryGoal, isObject, membersOf, traitsOf, typeOf } = require('./members.cjs');
 const { state } = require('./probes.cjs');
 const { contents } = require('./snapshot.cjs');
@@ -103,6 +104,12 @@ class Execution {
   async Call(statement, step, position) {
     const { scope } = this;
     if (this.awaitsFixtures) await this.prepare(statement);
+    const driver = scope.variables.get(statement.callee.name)?.value;
+    if (isDriver(driver)) {
+      scope.variables.set(statement.name, step);
+      await drive(driver, statement, scope.buildAll(statement.args, [position], 1), step, this);
+      return;
+    }
     const { holder, value: callee } = scope.resolve(statement.callee);
     if (typeof callee !== 'function')
       throw new TypeError(`${statement.callee.path.at(-1) ?? 'the value'} is not a function`);
@@ -168,10 +175,10 @@ class Execution {
       };
       if (step.how === 'resolved') result.resolvedType = typeOf(step.resolved);
       result.garbled = [step.value, step.resolved].some(isGarbled);
-      if (!this.scope.describes) return result;
+      if (!this.scope.describes) return { ...result, ...step.ending };
       const { callee, spy, busy, late, value, resolved } = step;
       const traits = [...traitsOf(value), ...(late ? ['late'] : [])];
-      return { ...result, callee, spy, busy, traits, members: membersOf(value), resolvedMembers: membersOf(resolved) };
+      return { ...result, callee, spy, busy, traits, members: membersOf(value), resolvedMembers: membersOf(resolved), ...step.ending };
     });
   }
 }

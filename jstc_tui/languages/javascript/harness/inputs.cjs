@@ -10,6 +10,8 @@ const { locate, placeOf } = require('./places.cjs');
 const environment = process.env;
 // What the engine looks for on any object, and what Vitest asks as it loads a module.
 const NO_INPUT = /^(then|toJSON|VITEST_\w+|VITE_NODE_\w+|)$/;
+// Express asks for NODE_ENV as it makes an application, and decides by that what its own error page and log say.
+const ONLY_FOR_ITS_LOG = /\/node_modules\/express\/lib\/application\.js$/;
 let watched = environment;
 
 function read(name) {
@@ -20,7 +22,8 @@ function read(name) {
 
 function watchVariables() {
   if (process.env !== watched) Object.assign(environment, process.env);
-  const counts = (trap) => !watch.suspended && !isBystander(callerOf(trap));
+  const isInput = (caller) => !isBystander(caller) && !ONLY_FOR_ITS_LOG.test(caller);
+  const counts = (trap) => !watch.suspended && isInput(callerOf(trap));
   const isVariable = (name) => typeof name === 'string' && !(name in Object.prototype) && !NO_INPUT.test(name);
   const traps = {
     get: (_, name) => (isVariable(name) && counts(traps.get) ? read(name) : environment[name]),

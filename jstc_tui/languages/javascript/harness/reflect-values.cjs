@@ -55,7 +55,7 @@ function written(script, line, column) {
 }
 
 function locateRemote(objectId) {
-  const { internalProperties = [] } = ask('Runtime.getProperties', { objectId, ownProperties: true });
+  const { internalProperties = [] } = propertiesOf(objectId);
   const internal = (name) => internalProperties.find((property) => property.name === name)?.value;
   const wrapped = internal('[[TargetFunction]]') ?? internal('[[Target]]');
   if (wrapped?.objectId) return locateRemote(wrapped.objectId);
@@ -65,13 +65,37 @@ function locateRemote(objectId) {
   return { file: fileOf(script?.url ?? ''), line: line + 1, column };
 }
 
+const propertiesOf = (objectId) => ask('Runtime.getProperties', { objectId, ownProperties: true });
+
+function remote(value) {
+  probe.value = value;
+  return propertiesOf(probeId).result[0].value.objectId;
+}
+
 function locate(fn) {
-  if (!locations.has(fn)) {
-    probe.value = fn;
-    const { result } = ask('Runtime.getProperties', { objectId: probeId, ownProperties: true });
-    locations.set(fn, locateRemote(result[0].value.objectId));
-  }
+  if (!locations.has(fn)) locations.set(fn, locateRemote(remote(fn)));
   return locations.get(fn);
+}
+
+/** A `Found` without an identity. A runner's compiler may have moved the function, so its name goes along. */
+function placeOf(fn, path) {
+  const name = runner ? attempt(() => `${getOwnPropertyDescriptor(fn, 'name').value}`.toWellFormed()) : undefined;
+  return { path, name, identity: 0, ...locate(fn) };
+}
+
+/** [name, value] for the objects around a function that it names, and for the members of those that it names. */
+function capturedBy(fn) {
+  const source = sourceOf.call(fn);
+  const mentions = [...source.matchAll(/(?<![\w$.])([\w$]+)(?:\.([\w$]+))?/g)];
+  const list = propertiesOf(remote(fn)).internalProperties?.find(({ name }) => name === '[[Scopes]]')?.value.objectId;
+  const scopes = list ? propertiesOf(list).result.filter(({ value }) => /^(Closure|Module|Block)/.test(value?.description)) : [];
+  return scopes.flatMap((scope) => propertiesOf(scope.value.objectId).result).flatMap(({ name, value: { objectId } = {} }) => {
+    const members = mentions.filter((mention) => mention[1] === name).map((mention) => mention[2]);
+    if (!objectId || members.length === 0) return [];
+    ask('Runtime.callFunctionOn', { objectId: probeId, functionDeclaration: 'function (value) { this.value = value; }', arguments: [{ objectId }] });
+    const { value } = probe;
+    return [[name, value], ...[...new Set(members)].filter(Boolean).map((key) => [`${name}.${key}`, attempt(() => value[key])])];
+  });
 }
 
 /** Files in which a function has run, besides their top level. */
@@ -131,8 +155,7 @@ function describe(root, isOwn) {
 
   function note(fn, path, details) {
     if (!identities.has(fn)) identities.set(fn, identities.size + 1);
-    const name = runner ? attempt(() => `${getOwnPropertyDescriptor(fn, 'name').value}`.toWellFormed()) : undefined;
-    found.push({ path, name, identity: identities.get(fn), ...locate(fn), ...details });
+    found.push({ ...placeOf(fn, path), identity: identities.get(fn), ...details });
   }
 
   function meet(value, path, inherited) {
@@ -169,4 +192,4 @@ function describe(root, isOwn) {
   return { found, exports: exported };
 }
 
-module.exports = { describe, scriptsThatCalled };
+module.exports = { attempt, capturedBy, describe, placeOf, scriptsThatCalled };

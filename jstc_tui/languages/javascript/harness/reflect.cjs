@@ -2,13 +2,15 @@
 // A worker that loads one module for each request and says what it exports, or why it does not load.
 
 const fs = require('node:fs');
+const { createRequire } = require('node:module');
 const { sep } = require('node:path');
 const { setImmediate: nextTurn, setTimeout: sleep } = require('node:timers/promises');
 const { fileURLToPath, pathToFileURL } = require('node:url');
 const { awaitTopLevels, compiledCode, isCompiled, serveCompiled, sourcePlace } = require('./compiled.cjs');
 const { isInput, take, unguarded, watch } = require('./contacts.cjs');
+const { listRoutes, watchMounts } = require('./frameworks/express-routes.cjs');
 const host = require('./host.cjs');
-const { describe, scriptsThatCalled } = require('./reflect-values.cjs');
+const { attempt, describe, scriptsThatCalled } = require('./reflect-values.cjs');
 
 // Taken now, because the modules may replace them.
 const { readSync, writeSync } = fs;
@@ -78,12 +80,13 @@ function causeOf(error) {
   return `throws while loading: ${error instanceof Error ? `${error.name}: ` : ''}${message}`;
 }
 
-async function load({ file, module: isModule, fresh, settings, logs }) {
+async function load({ file, module: isModule, fresh, settings, logs, express }) {
   const loaded = host.loaded();
   if (fresh || (!host.runner && loaded.includes(file))) host.unload(loaded.filter((one) => isOwn(one) && !host.kept.has(one)));
   supply(settings, logs);
   const before = openHandles();
   watch.loading = 'project';
+  if (express) attempt(() => watchMounts((host.require ?? createRequire(file))('express')));
   // In a box, since an export named `then` would make a promise wait for it.
   const box = await host.load(file, isModule);
   await nextTurn();
@@ -111,11 +114,12 @@ async function reflect(request) {
   if (refused) return { ...failure, problem: `is unsafe to load: it ${refused[0]} ${refused[1]}`, written };
   if (failure) return { ...failure, unset };
   const description = describe(loaded.exports, request.home ? (file) => file.startsWith(request.home) : isOwn);
+  const routes = request.express ? listRoutes(loaded.exports, request.express === 'imported') : [];
   take();
   const found = description.found.map((item) => ({ ...item, ...sourcePlace(item) }));
   const wasModule = (isCompiled(request.file) || request.module) && loaded.exports?.__esModule;
   const exports = description.exports.filter(([name]) => name || !wasModule);
-  return { found, exports, read, stays_open: loaded.open, has_page: Boolean(host.runner && globalThis.document) };
+  return { found, routes, exports, read, stays_open: loaded.open, has_page: Boolean(host.runner && globalThis.document) };
 }
 
 async function serve() {

@@ -6,6 +6,7 @@ const contacts = require('./contacts.cjs');
 const { recordsOf } = require('./doubles.cjs');
 const { errorKind, isError } = require('./errors.cjs');
 const { expressionFor } = require('./expressions.cjs');
+const { isDriver } = require('./frameworks/index.cjs');
 const { entryGoal, isHidden, isObject, isPublic, isSlot } = require('./members.cjs');
 const support = require('./support.cjs');
 
@@ -27,9 +28,11 @@ const fixture = (kind, ...args) => ({ _: 'Fixture', kind, args });
 const ids = new WeakMap();
 let lastId = 0;
 
-// The environment, or a file's device and owner.
+// The environment, a page's event, or a file's device and owner.
 const describesMachine = (value) =>
-  [process, process.env, globalThis].includes(value) || (Object.hasOwn(value, 'ino') && Object.hasOwn(value, 'dev'));
+  [process, process.env, globalThis].includes(value) ||
+  Object.hasOwn(value, 'nativeEvent') ||
+  (Object.hasOwn(value, 'ino') && Object.hasOwn(value, 'dev'));
 
 /** A value without its parts. */
 function outline(value, bounds) {
@@ -135,7 +138,12 @@ function see(root, bounds) {
 const contents = (value, bounds) => JSON.stringify(see(value, { ...bounds, depth: 0 }));
 
 /** [subject, how, value] for what a statement's variable holds. */
-function* ofVariable({ name, value: made }, { how, value, resolved, error, initially }, bounds) {
+function* ofVariable({ name, value: made }, { how, value, resolved, error, initially, observed }, bounds) {
+  if (observed || isDriver(value)) {
+    const parts = (observed ? observed() : value.observed?.()) ?? [];
+    yield* parts.map(([where, part]) => [Array.isArray(where) ? ref(name, where) : where, 'made', part]);
+    return;
+  }
   const isInput = made && made._ !== 'Ref' && made.kind !== 'inherit';
   const path = RECORDS[made?.kind];
   if (how === 'threw' || how === 'rejected') yield [ref(name), how, error];

@@ -12,6 +12,7 @@ const vm = require('vm');
 // Taken now, because the code under test may replace them.
 const { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } = fs;
 const { setImmediate } = globalThis;
+const realFetch = globalThis.fetch;
 
 const undoings = [];
 let tempRoot;
@@ -181,6 +182,26 @@ function request(handler, method, url, headers = {}) {
       return { status: res.statusCode, headers: { ...res.getHeaders() }, body: sent.split('\r\n\r\n')[1] };
     },
   };
+}
+
+/** Sends a request to an application, which listens on the loopback for that long. */
+async function sendRequest(app, method, url, { headers, body } = {}) {
+  const listener = http.createServer(app);
+  await new Promise((resolve) => listener.listen(0, '127.0.0.1', resolve));
+  try {
+    const response = await realFetch(`http://127.0.0.1:${listener.address().port}${url}`, {
+      method,
+      headers: { ...(body && { 'content-type': 'application/json' }), ...headers },
+      body: JSON.stringify(body),
+      redirect: 'manual',
+    });
+    const text = await response.text();
+    const isJson = text && /json/.test(response.headers.get('content-type'));
+    return { status: response.status, headers: Object.fromEntries(response.headers), text, body: isJson ? JSON.parse(text) : {} };
+  } finally {
+    listener.closeAllConnections();
+    listener.close();
+  }
 }
 
 /** A function that does what each of these does in turn, and then goes on as the last. */
@@ -424,6 +445,7 @@ module.exports = {
   relay,
   request,
   restoreGlobals,
+  sendRequest,
   server,
   setVariable,
   spy,

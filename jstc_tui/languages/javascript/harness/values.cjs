@@ -2,6 +2,7 @@
 // Builds the values of a case (see domain/case.py).
 const { Doubles } = require('./doubles.cjs');
 const { errorKind } = require('./errors.cjs');
+const { FIXTURES } = require('./frameworks/index.cjs');
 const { membersOf } = require('./members.cjs');
 const { noteMissing, state } = require('./probes.cjs');
 const support = require('./support.cjs');
@@ -118,7 +119,7 @@ class Scope {
       const membersAt = [...place, 1];
       return traced(support.inherit(this.build(node.args[0]), this.record(node.args[1], membersAt)), membersAt);
     }
-    return support[camelCase(node.kind)](...this.buildAll(node.args, place));
+    return (FIXTURES[node.kind] ?? support[camelCase(node.kind)])(...this.buildAll(node.args, place));
   }
 
   func({ action, values, parameter, member, late }, place) {

@@ -13,6 +13,7 @@ const { brokenChecks } = require('./checks.cjs');
 const contacts = require('./contacts.cjs');
 const { blame, errorText } = require('./errors.cjs');
 const { Execution } = require('./execute.cjs');
+const frameworks = require('./frameworks/index.cjs');
 const inputs = require('./inputs.cjs');
 const { machine } = require('./machine.cjs');
 const { supply } = require('./needs.cjs');
@@ -157,6 +158,7 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
       reply.infected = [...atLoad.infected, ...infected];
       await rehearseBackgroundTimers();
     }
+    frameworks.cleanUp();
   } catch (error) {
     world.lateErrors.push(error);
   }

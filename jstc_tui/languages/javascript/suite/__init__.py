@@ -263,7 +263,8 @@ class JsSuite(Suite):
 
     def _syntax_errors(self, files: Sequence[TestFile], stop: Stop) -> dict[str, str]:
         """By test id. A run would lay each to its whole file."""
-        codes = {e.test.id: "'use strict';" * file.is_module + file.show(e) for file in files for e in file.entries}
+        plain = ((file, e) for file in files for e in file.entries if not e.test.case.fixtures("component"))  # no JSX
+        codes = {e.test.id: "'use strict';" * file.is_module + file.show(e) for file, e in plain}
         jail = self._host.jail()
         request = jail.scratch / "tests.json"
         request.write_text(json.dumps(codes))

@@ -42,6 +42,7 @@ class Line:
     variable: str = ""
     awaits: bool = False
     keyword: str = "const"
+    is_act: bool = False  # it stays in its test, even where others start alike
 
     @property
     def statement(self) -> Code:
@@ -102,7 +103,7 @@ class Body:
             if not uses(everything, bind.key):
                 continue
             name = bind.statement.name
-            wishes = list(self._namer.wishes(statements.get(name, bind.statement), self._case))
+            wishes = self._wishes(statements.get(name, bind.statement))
             if self._case.opaque and Ref(name) not in self._variables:
                 self._variables[bind.key] = name
                 continue
@@ -110,6 +111,9 @@ class Body:
                 wishes = [name, "promise"] if wishes[0] == name else ["promise"]
             self._variables[bind.key] = free_name(with_ordinals(wishes), self._taken)
             self._taken.add(self._variables[bind.key])
+
+    def _wishes(self, statement: Let | Call) -> list[str]:
+        return list(self._namer.wishes(statement, self._case))
 
     def _line(self, step: Step) -> Line | None:
         self._awaits = False
@@ -226,7 +230,7 @@ def _as_receiver(code: Code) -> Code:
 def is_set_up(line: Line, with_calls: bool) -> bool:
     """Whether the line may run in a hook. Time passes between a hook and its test, and the runner may print."""
     step = line.step
-    if not isinstance(step, Bind) or step.error or line.awaits or line.keyword != "const":
+    if not isinstance(step, Bind) or step.error or line.awaits or line.is_act or line.keyword != "const":
         return False
     kinds = {value.kind for operand in operands(step) for value in walk(operand) if isinstance(value, Fixture)}
     return kinds.isdisjoint({"capture_output", "watch_stream"}) and (with_calls or isinstance(step.statement, Let))

@@ -34,7 +34,7 @@ from jstc_tui.languages.splicing import (
 
 _SCAFFOLDING = re.compile(
     r"""['"]use strict['"]|const require = createRequire|let [\w$, \n]+(:|;?\Z)|suite\((['"]).*\2\);?\Z"""
-    r"|(jest|vi)\.mock\(['\"]|afterEach\(\(\) => \{\s*\w+\.restoreAll"
+    r"|(jest|vi)\.mock\(['\"]|afterEach\(\(\) => \{\s*\w+\.restoreAll|afterEach\(cleanup\)"
     r"|(vi\.hoisted\(\(\) => \{\s*)?Object\.assign\(process\.env,"
 )
 _PRETTIER_WIDTH = 80
@@ -219,4 +219,4 @@ def _words_used(script: Script) -> set[str]:
     idle = [node for node in script.tree.find("lexical_declaration") if _is_scaffolding(node)]
     idle += [node for load in script.loads for node in load.bindings.values()]
     rest = spliced(script.source, (replacing(node, "_") for node in set(idle)))
-    return words_of(Script(Path("rest.ts"), rest).root)
+    return words_of(Script(script.path, rest).root)

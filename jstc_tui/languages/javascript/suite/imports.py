@@ -12,6 +12,7 @@ from jstc_tui.languages.javascript.suite.layout import Code, Group, Style, is_id
 from jstc_tui.languages.javascript.suite.mocking import GLOBALS, IMPORTED
 from jstc_tui.languages.javascript.suite.names import RESERVED, Namer, camel_case, declared_in, free_name
 
+TESTING_LIBRARY = "@testing-library/react"
 _MOST_NAMED = 10  # more names than these read better as members of the module
 
 
@@ -47,6 +48,7 @@ class Imports:
         self._fixed = _fixed_names(cases)
         self.fixtures: set[str] = set()
         self._needed = {name for case in cases for name in support.needed_by(case)}
+        self.libraries: dict[str, Import] = {}  # those of drivers, by specifier
         self._modules: dict[Export, Import] = {}
         exports = {value for case in cases for value in case.values() if isinstance(value, Export)} - {GLOBALS}
         called = {call.callee for case in cases for call in case.calls if not call.new}
@@ -79,6 +81,13 @@ class Imports:
     def fixture(self, name: str) -> str:
         self.fixtures.add(name)
         return self._path(self.support, (name,))
+
+    def library(self, specifier: str, member: str, wish: str = "") -> str:
+        chosen = self.libraries.setdefault(specifier, Import(Export(specifier, external=True)))
+        if member not in chosen.members:
+            chosen.members[member] = free_name([wish or member], self.names)
+            self.names.add(chosen.members[member])
+        return self._path(chosen, (member,))
 
     def _path(self, chosen: Import, path: tuple[str, ...]) -> str:
         name, rest = (chosen.name, path) if chosen.name else (chosen.members[path[0]], path[1:])

@@ -23,6 +23,16 @@ class Group:
 
 
 @dataclass(frozen=True)
+class Spaced:
+    """Items without commas, such as the links of a chain or an element's attributes: on one line, or one a line."""
+
+    opening: str
+    items: tuple[Code, ...]
+    closing: str = ""
+    gap: str = ""  # before each item, on one line
+
+
+@dataclass(frozen=True)
 class Block:
     """Statements between braces. An empty string is a blank line."""
 
@@ -43,7 +53,7 @@ class Lines:
     lines: tuple[tuple[int, str], ...]
 
 
-Code = str | Group | Block | Verbatim | Lines | tuple["Code", ...]
+Code = str | Group | Spaced | Block | Verbatim | Lines | tuple["Code", ...]
 
 
 def call(callee: Code, *args: Code) -> Code:
@@ -70,6 +80,8 @@ def flat(code: Code) -> str:
             return "\n".join(text for _, text in code.lines)
         case Block():
             return "{\n" + "\n".join(map(flat, code.statements)) + "\n}"
+        case Spaced():
+            return code.opening + "".join(code.gap + flat(item) for item in code.items) + code.closing
         case Group():
             pad = " " if code.opening == "{" and code.items else ""
             items = (",\n" if code.is_tall else ", ").join(map(flat, code.items))
@@ -83,7 +95,7 @@ def _head(code: Code) -> tuple[str, bool]:
         return "{", True
     if isinstance(code, Lines):
         return code.lines[0][1], True
-    if isinstance(code, Group) and code.items:
+    if isinstance(code, Group | Spaced) and code.items:
         return code.opening, True
     if not isinstance(code, tuple):
         return flat(code), False
@@ -170,6 +182,11 @@ class Style:
         text = flat(code)
         if isinstance(code, str | Verbatim) or ("\n" not in text and column + len(text) + following <= self.width):
             return text
+        if isinstance(code, Spaced):
+            margin = self.indent * (depth + 1)
+            lines = [margin + self._print(item, depth + 1, self._columns(margin), 1) for item in code.items]
+            closing = [self.indent * depth + code.closing.strip()] if code.closing else []
+            return "\n".join((code.opening, *lines, *closing))
         if isinstance(code, Group):
             return self._broken(code, depth, column, following) if code.items else text
         text = ""

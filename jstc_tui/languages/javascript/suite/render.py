@@ -15,9 +15,10 @@ from jstc_tui.languages.javascript.analysis.packages import locate_file, locate_
 from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.suite import mocking, support
 from jstc_tui.languages.javascript.suite.assertions import Assert, Expect
-from jstc_tui.languages.javascript.suite.body import Body, Line, is_set_up
+from jstc_tui.languages.javascript.suite.body import Line, is_set_up
 from jstc_tui.languages.javascript.suite.conventions import Conventions, in_module_scope
-from jstc_tui.languages.javascript.suite.imports import Import, Imports
+from jstc_tui.languages.javascript.suite.driving import body_for
+from jstc_tui.languages.javascript.suite.imports import TESTING_LIBRARY, Import, Imports
 from jstc_tui.languages.javascript.suite.layout import Block, Code, Group, Verbatim, arrow, call, flat
 from jstc_tui.languages.javascript.suite.manners import Manners, alias_of
 from jstc_tui.languages.javascript.suite.names import Namer, words_in
@@ -68,7 +69,7 @@ class Renderer:
 
         def place(test: Test) -> tuple[str, int, str]:
             if function := self.index.by_id.get(test.function):
-                return function.file, function.line, function.name
+                return function.file, function.line, function.shown
             file, _, name = test.function.rpartition(":")
             return (name, 0, "exports") if not file or test.function in self.index.by_path else (file, 0, name)
 
@@ -104,6 +105,9 @@ class Renderer:
 
     def extension(self, cases: Sequence[Case], folder: Path) -> str:
         typed = any(is_typescript(module) for case in cases for module in case.modules)
+        rendered = (module for case in cases if case.fixtures("component") for module in case.modules)
+        if any(module.endswith("x") or typed for module in rendered):
+            return ".tsx" if typed else ".jsx"
         return self.conventions.extension(folder, self.needs_import(cases, folder), typed)
 
     def settings(self, cases: Sequence[Case]) -> dict[str, str]:
@@ -119,7 +123,7 @@ class Renderer:
     def show(self, case: Case) -> str:
         """With node:assert, whatever the runner."""
         case = without_aliases(case)
-        body = Body(case, self.imports([case]), self.namer, self.style, Assert)
+        body = body_for(case, self.imports([case]), self.namer, self.style, Assert)
         return self.style.statements(tuple(line.statement for line in body.lines))
 
     def relative(self, file: str, folder: Path) -> str:
@@ -172,7 +176,8 @@ class TestFile:
         cases = {entry.test.id: without_aliases(entry.test.case) for entry in entries}
         self._imports = renderer.imports(list(cases.values()))
         self.bodies = {
-            id: Body(case, self._imports, renderer.namer, self._style, renderer.dialect) for id, case in cases.items()
+            id: body_for(case, self._imports, renderer.namer, self._style, renderer.dialect)
+            for id, case in cases.items()
         }
         self._copies = mocking.copies_in(list(cases.values()))
         self._relays = self._imports.mocker in mocking.MODULES  # the runner cannot mock a module
@@ -381,6 +386,9 @@ class TestFile:
             else:
                 required.append(("const ", pattern, f" = require({specifier})"))
 
+        # Testing Library cleans up by itself only where the hooks are globals.
+        if TESTING_LIBRARY in self._imports.libraries and self._from_runner and self._manners.provider:
+            statements = ["", self._use("afterEach", self._imports.library(TESTING_LIBRARY, "cleanup")), *statements]
         setting = [*self._setting(), *self._discarding()]
         if self._from_runner and not self._restores_in_suites and (restoring := self._restoring(self.entries)):
             statements = ["", *restoring, *statements]
@@ -401,6 +409,9 @@ class TestFile:
             load(Group("{", tuple(sorted(names)), "}"), self._style.string(self._manners.provider))
         elif self.is_module and "jest" in names:
             load("{ jest }", self._style.string("@jest/globals"))
+        for specifier, library in sorted(self._imports.libraries.items()):
+            pattern = library.members.get("default") or library.pattern(" as " if self._has_imports else ": ")
+            load(pattern, self._style.string(specifier))
         required += mocks  # before what they stand in for is required. The runner moves them above an `import`
         requires = "require" in mentioned
         for chosen in sorted(self._imports.used, key=lambda chosen: not chosen.module.external):

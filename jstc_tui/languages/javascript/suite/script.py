@@ -92,7 +92,7 @@ class Load:
 
 class Script:
     def __init__(self, path: Path, source: str) -> None:
-        self.source = source
+        self.path, self.source = path, source
         self.tree = Tree(encoded(source), path.suffix)
         self.root = self.tree.root
 

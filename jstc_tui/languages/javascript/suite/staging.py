@@ -24,7 +24,9 @@ def staged(
     ids = {part.statement: f"{copy.name} {position}" for position, part in enumerate(script.tests.values())}
     edits = [*_relocating(script, path.parent, copy.parent, moved, conventions), *_watching(script, ids, runner)]
     body = _reversed(script, script.root, script.root, edits) if in_reverse else spliced(script.source, edits)
-    is_module = copy.suffix in (".mjs", ".mts") or (copy.suffix == ".ts" and conventions.prefers_import)
+    is_module = copy.suffix in (".mjs", ".mts") or (
+        copy.suffix in (".ts", ".tsx", ".jsx") and conventions.prefers_import
+    )
     opening = "import $os from 'os';" if is_module else "const $os = require('os');"
     # Types are checked apart, on the files as they are saved.
     opening = "// @ts-nocheck\n" * is_typescript(path.name) + opening

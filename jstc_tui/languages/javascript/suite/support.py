@@ -24,6 +24,7 @@ _RESULTS = {
     "discardLogs": "() => void",
     "idle": "Promise<void>",
     "listFiles": "string[]",
+    "sendRequest": "Promise<{ status: number; headers: Record<string, string>; text: string; body: any }>",
     "server": "Promise<string>",
     "spy": "((...args: any[]) => any) & { calls: any[][]; called(count?: number): Promise<void> }",
 }
@@ -49,6 +50,7 @@ def is_in(folder: Path) -> bool:
 def needed_by(case: Case) -> set[str]:
     fixtures = {camel_case(value.kind) for value in case.values() if isinstance(value, Fixture)}
     fixtures = fixtures.difference(map(camel_case, mocking.KINDS)) | mocking.helpers_for(case)
+    fixtures |= {"sendRequest"} if case.fixtures("http_client") else set()
     return fixtures | ({"idle"} if Wait() in case.statements else set())
 
 

@@ -117,8 +117,9 @@ def stage(
     nearest = (above / "node_modules" for above in (conventions.project, *conventions.project.parents))
     if modules := next((modules for modules in nearest if modules.is_dir()), None):
         (folder / "node_modules").symlink_to(modules)
-    if own and own.parent != modules:
-        (folder.parent / "node_modules").symlink_to(own.parent)
+    # A workspace hoists its runner, and packages such as supertest, to a folder above.
+    if hoisted := own.parent if own and own.parent != modules else next(filter(Path.is_dir, nearest), None):
+        (folder.parent / "node_modules").symlink_to(hoisted)
     moved = {path: folder / f"{number}-{path.name}" for number, path in enumerate(companions)}
     for path, text in companions.items():
         moved[path].write_bytes(encoded(text))
