@@ -77,6 +77,7 @@ export {};
 export declare function ship(route: Route, speed?: Speed): unknown;
 export declare function store(depot: Depot, van?: Van): void;
 export declare function pick(via: Route['via']): number;
+export const wrap = <T>(label: string, content: T) => ({ label, content });
 """,
     "src/badge.tsx": """export const initial = (name: string): string => name[0]!.toUpperCase();
 export const Badge = ({ name }: { name: string }) => <b title="who">{initial(name)}</b>;
@@ -222,6 +223,7 @@ REPAIRS = {
     "assert.throws(() => ship({ via: 'road' }))": "assert.throws(() => ship({ via: 'road' } as never))",
     "ship({ via: 'road' })": None,
     "assert.throws(() => Units.grams())": "assert.throws(() => Units.grams(undefined as never))",
+    "wrap('gift')": "wrap('gift', undefined)",
     "ship({})": None,
     "const way = { via: 'air' }; way.km; ship(way)": "const way: Route = { via: 'air' }; way.km; ship(way)",
     "ship({ via: 'air' }, 'warp')": None,
@@ -237,7 +239,7 @@ REPAIRS = {
 def test_only_what_a_typed_project_would_write_is_repaired(host, language, index):
     ((suite, _),) = language.suites(index)
     path = host.project / "test/post.test.ts"
-    imports = "import assert from 'node:assert';\nimport { pick, ship, store } from '../src/post';\n"
+    imports = "import assert from 'node:assert';\nimport { pick, ship, store, wrap } from '../src/post';\n"
     imports += "import { Units } from '../src/crate';\n"
     table = "declare const it: any, each: <T>(rows: readonly T[]) => (test: (row: T) => void) => void;\n"
     table += "each([{ via: 'air' }])(({ via }) => pick(via));\n"

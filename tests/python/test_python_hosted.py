@@ -1,5 +1,7 @@
 """Cases run inside the project's pytest, and are saved where and as that wants them."""
 
+import venv
+
 import pytest
 
 from jstc_tui.domain.language import never
@@ -112,6 +114,19 @@ def test_a_conftest_that_fails_is_reported_once(open_lab):
     lab = open_lab({"a.py": "def f(): pass", "b.py": "def g(): pass", "conftest.py": "import not_installed"})
     (skipped,) = lab.index.skipped
     assert "No module named 'not_installed'" in skipped.reason and not any(file.loads for file in lab.index.files)
+
+
+def test_an_installed_project_needs_no_import_path(open_lab, tmp_path):
+    venv.create(tmp_path, symlinks=True)
+    (site,) = tmp_path.glob("lib/*/site-packages")
+    lab = open_lab({"src/shop/__init__.py": "def f(): pass"}, python=str(tmp_path))
+    assert lab.adapter.command({}, lab.index.paths).startswith("PYTHONPATH=src ")
+    (site / "shop.pth").write_text(str(lab.project / "src"))
+    del lab.adapter._host.__dict__["interpreter"]
+    assert (
+        "pythonpath"
+        not in f"{lab.adapter.command({}, lab.index.paths)} {lab.adapter.advice({}, lab.index.paths)}".lower()
+    )
 
 
 def test_new_files_run_beside_saved_ones_under_landlock(open_lab, monkeypatch):

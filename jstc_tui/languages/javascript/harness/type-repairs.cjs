@@ -105,13 +105,14 @@ function repairer(ts, file, checker) {
     return use ? keptLiteral(declaration, use) : [];
   }
 
-  /** An argument that is left out on purpose is spelt out, where the code cannot tell the difference. */
+  /** An argument that is left out is spelt out, where the code cannot tell the difference. Its type must allow that, unless the test expects an error. */
   function completed(call) {
     const declaration = call?.arguments && checker.getResolvedSignature(call)?.declaration;
     const isShort = declaration?.body && call.arguments.length < declaration.parameters.length;
-    if (!isShort || /\barguments\b/.test(declaration.body.getText()) || !expectsError(call)) return [];
+    if (!isShort || /\barguments\b/.test(declaration.body.getText())) return [];
     const last = call.arguments.at(-1);
-    return [last ? insert(last.end, ', undefined as never') : insert(call.arguments.pos, 'undefined as never')];
+    const absent = expectsError(call) ? 'undefined as never' : 'undefined';
+    return [last ? insert(last.end, `, ${absent}`) : insert(call.arguments.pos, absent)];
   }
 
   /** Of a variable: what its module says, if it is loaded afresh. Else what it is passed as, or what is assigned to it. */

@@ -189,9 +189,10 @@ class PySuite(Suite):
         return trial.kills(self._host, self._runner.instrumented, files, mutants, stop) if files else {}
 
     def _roots(self, sources: Set[str]) -> list[str]:
-        """The folders to import from, besides the project's own."""
+        """The folders to import from, besides the project's own and those that an editable install has added."""
         files = (file for file in self.index.files if file.path in sources)
-        return sorted({root_of(file.path, file.format) for file in files} - {"."})
+        roots, installed = {root_of(file.path, file.format) for file in files} - {"."}, self._host.interpreter.path
+        return sorted(root for root in roots if self._host.project / root not in installed)
 
     def _shown(self, path: Path) -> str:
         return shlex.quote(
