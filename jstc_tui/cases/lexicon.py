@@ -15,6 +15,7 @@ _SHORT_WORDS = frozenset({
 })  # fmt: skip
 _FILLERS = frozenset({"abc", "xyz"})  # a project may use them, but they are no words
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f]")
+_STUTTER = re.compile(r"(\w.{3,40}\w)\W{0,2}\1")  # search joins a text to itself
 _HEAP_OF_MARKS = re.compile(r"""[^\w\s"'()\[\]{}<>]{3,}""")
 
 
@@ -35,7 +36,7 @@ class Lexicon:
         """Lenient: a letter or two may be a unit or a flag, and what a pattern spells out is needed."""
         if self.is_constant(text):
             return False
-        if len(parts := words(text)) == 2 and parts[0] == parts[1] and parts[0].isalpha():  # joined to itself
+        if len(parts := words(text)) == 2 and parts[0] == parts[1] and parts[0].isalpha() or _STUTTER.search(text):
             return True
         unknown = (word for word in words(text) if len(word) > 2 and not self.is_word(word))
         heaps = (heap for heap in _HEAP_OF_MARKS.findall(text) if len(set(heap)) > 1)

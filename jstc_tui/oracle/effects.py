@@ -1,7 +1,7 @@
 """What a case's act caused, and which checks of that would fail for other code. A test asserts nothing else."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from jstc_tui.cases.editing import name_of
 from jstc_tui.domain.case import (
@@ -131,9 +131,16 @@ def _tells(check: Check, case: Case, function: Function | None) -> bool:
     act = case.statements[act_of(case)]
     if subject.path:
         return not _is_nothing(expected)
-    if check.op == "same" and isinstance(act, Call) and isinstance(act.callee, Ref) and isinstance(expected, Ref):
-        return expected.name != act.callee.name  # only so that calls can be chained
+    if check.op == "same" and isinstance(expected, Ref) and expected.name in _receivers(act, case):
+        return False  # it is returned only so that calls can be chained
     return not _is_nothing(expected) or _answers_with_nothing(act, function, case)
+
+
+def _receivers(call: Statement | None, case: Case) -> Iterator[str]:
+    """Along a chain of calls, the last first."""
+    while isinstance(call, Call) and isinstance(call.callee, Ref):
+        yield (name := call.callee.name)
+        call = next((one for one in case.calls if one.name == name and one is not call), None)
 
 
 def _answers_with_nothing(act: Statement, function: Function | None, case: Case) -> bool:

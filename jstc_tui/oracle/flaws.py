@@ -9,7 +9,7 @@ from jstc_tui.domain.language import Runner
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.oracle.effects import is_rich
 from jstc_tui.oracle.naturals import Naturals
-from jstc_tui.oracle.worth import GRAVE, Worth
+from jstc_tui.oracle.worth import ANSWERS, GRAVE, Worth
 
 LONG_TEXT = 30  # search seldom makes a longer one that reads well
 
@@ -31,8 +31,19 @@ class Flaws:
         lines = {(goals[goal].file, goals[goal].line) for goal in gain}
         there = [mutant for mutant in tried if (goals[mutant].file, goals[mutant].line) in lines]
         ignores_gain = len(there) > 1 and killed.isdisjoint(there)
-        leaner = self._leaner(test, outcome)
-        return GRAVE * (ignores_gain or any(self._runner.observe(one).status == "ok" for one in leaner))
+        if ignores_gain or self._decides_nothing(test, outcome, gain, killed):
+            return GRAVE
+        return GRAVE * any(self._runner.observe(one).status == "ok" for one in self._leaner(test, outcome))
+
+    def _decides_nothing(self, test: Case, outcome: Outcome, gain: Set[int], killed: Set[int]) -> bool:
+        """An empty result that no branch chose, or the error of the test's own callback passing through."""
+        goals = self._runner.goals
+        if test.expects_error:
+            throws = any(isinstance(one, Func) and one.action == "throws" for call in test.calls for one in call.args)
+            return throws and not any(goals[goal].construct in ("catch", "throw") for goal in outcome.covered)
+        is_answer = any(check.expected in ANSWERS for check in test.checks) or outcome.results[-1].is_refusal
+        is_chosen = any(goals[goal].kind == "branch" for goal in gain) if gain else bool(killed)
+        return not (is_answer or is_chosen or is_rich(test.checks, test))
 
     def _leaner(self, test: Case, outcome: Outcome) -> Iterator[Case]:
         """The test without an option, a last argument or a call."""

@@ -109,7 +109,7 @@ class Worth:
         checked = Case(watched.statements, caused(self._runner, checked))
         function = self.contract.functions(case, probed).get(act_of(case))
         effects = telling(checked, function)
-        objection = self._objection(checked, effects, probed, function) or self._filler(case, probed)
+        objection = self._objection(checked, effects, probed, function) or self._filler(case, probed, effects)
         rich = is_rich(effects, checked) and not probed.results[-1].is_refusal
         self._note_makers(case, probed)
         observed = replace(observed, infected=observed.infected - self._of_set_up(case, probed))
@@ -136,13 +136,14 @@ class Worth:
             return "" if self._is_meant(case, probed, function) else ACCIDENT
         return HOLLOW if function and function.owner and _HASH.fullmatch(function.member) else ""
 
-    def _filler(self, case: Case, outcome: Outcome) -> str:
+    def _filler(self, case: Case, outcome: Outcome, effects: tuple[Check, ...]) -> str:
+        """Constructors and accessors alone, unless they work something out."""
         called = self.contract.functions(case, outcome).values()
         makers = [one for one in called if not self.is_accessor(one)]
-        only_stores = len(makers) < len(called) == len(case.calls) and all(
-            one.kind == "constructor" and not self._branches(one) for one in makers
-        )
-        return FILLER if only_stores else ""
+        if not len(makers) < len(called) == len(case.calls) or any(one.kind != "constructor" for one in makers):
+            return ""
+        derived = [one for one in effects if one.expected not in case.values()]
+        return "" if any(map(self._branches, makers)) and is_rich(derived, case) else FILLER
 
     def _branches(self, function: Function) -> bool:
         goals = self._runner.goals.within(function.file, function.line, function.end_line)

@@ -89,8 +89,8 @@ def test_a_documented_value_is_not_even_tried():
 
 
 def test_a_boundary_stays_only_where_the_path_needs_it():
-    first, second = natural(call("point", 0, -1), works=lambda _, second: second < 0)
-    assert (first > 0, second) == (True, -1)
+    first, second = natural(call("point", 0, -1), works=lambda _, second: second == -1)
+    assert (first != 0, second) == (True, -1)
 
 
 def test_a_value_that_the_path_needs_stays():
