@@ -25,7 +25,7 @@ from jstc_tui.domain.case import (
     fixture_of,
     type_of,
 )
-from jstc_tui.domain.code import ELEMENT, TYPES, Function, Index, Param
+from jstc_tui.domain.code import ELEMENT, RESULT, TYPES, Function, Index, Param
 from jstc_tui.domain.doubles import is_double
 from jstc_tui.domain.outcome import Outcome
 
@@ -99,6 +99,9 @@ class Contract:
             for step, (key, field) in enumerate(value.fields if isinstance(value, Record) else ()):
                 is_entry = key not in profile.keys and profile.member(ELEMENT).declared
                 yield from within((*place, step), field, profile.member(ELEMENT if is_entry else key), param)
+            if isinstance(value, Func) and value.action == "returns" and profile.member(RESULT).is_checked:
+                for result in value.values:
+                    yield from within((*place, 0), result, profile.member(RESULT), param)
 
         for position, function in self.functions(case, outcome).items():
             call, params = case.statements[position], function.params
@@ -144,6 +147,8 @@ class Contract:
         if is_fraction and given.param and _WHOLE.match(given.param.declared):
             return False
         if isinstance(value, Record) and not profile.required.issubset(dict(value.fields)):
+            return False
+        if value == Func() and (result := profile.member(RESULT)).is_checked and not result.may_be_empty:
             return False
         if given.usage in self._shown:
             return True

@@ -65,7 +65,7 @@ class InputProfile:
 
     @cached_property
     def required(self) -> set[str]:
-        return {clue.path[0] for clue in self._clues if clue.required and len(clue.path) == 1} - {ELEMENT}
+        return {clue.path[0] for clue in self._clues if clue.required and len(clue.path) == 1} - {ELEMENT, RESULT}
 
     @cached_property
     def may_be_empty(self) -> bool:

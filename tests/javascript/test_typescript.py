@@ -35,6 +35,8 @@ interface Named { name: string }
 export interface Parcel extends Named {
   size: Size;
   mode?: Mode;
+  label?: () => string;
+  paid?: { by: 'card'; number: string; note: unknown } | { by: 'cash'; note: unknown };
 }
 """,
     "src/crate.ts": """import { Size, type Parcel as Item } from '@/model';
@@ -152,7 +154,13 @@ def test_declared_types_are_followed_across_files(index):
         (("name",), "string", (), True),
         (("size",), "number", (1, 2), True),
         (("mode",), "string", ("air", "sea"), False),
+        (("label",), "function", (), False),
+        (("label", "()"), "string", (), True),
+        (("paid",), "object", (), False),
+        (("paid", "by"), "string", ("card", "cash"), True),
+        (("paid", "number"), "string", (), False),
     }
+    assert any(clue.required for clue in item.clues if clue.path == ("paid", "note"))
 
 
 def test_overloads_are_one_function(index):

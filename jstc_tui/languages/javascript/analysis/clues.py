@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from jstc_tui.domain.case import Scalar
-from jstc_tui.domain.code import RESULT, Clue
+from jstc_tui.domain.code import ELEMENT, RESULT, Clue
 
 MAX_CONSTANTS = 40
 _MAX_PATH = 4
@@ -30,14 +30,18 @@ def merged(clues: Iterable[Clue], limit: int = _MAX_CLUES, by_kind: bool = True)
             best = clue if clue.confidence > known.confidence else known
             kept[key] = best if constants == best.constants else replace(best, constants=constants)
     typed = {clue.path for clue in kept.values() if clue.type}
-    useful = (clue for clue in kept.values() if clue.type or clue.path not in typed)
+    useful = (clue for clue in kept.values() if clue.type or clue.required or clue.path not in typed)
     return tuple(sorted(useful, key=lambda clue: (len(clue.path), -clue.confidence))[:limit])
 
 
 def declared_as(shapes: Iterable[Clue], written: str, line: int) -> list[Clue]:
     """The clues of a declared type, which show it as it is `written`."""
     shown = "{" + " ".join(written.split())[:60] + "}"
-    return [replace(shape, confidence=0.95, text=shown, line=line) for shape in shapes if shape.type]
+    # A member that may hold anything must still be there.
+    telling = (one for one in shapes if one.type or (one.required and one.path and one.path[-1] != ELEMENT))
+    return [
+        replace(one, kind=one.kind if one.type else "member", confidence=0.95, text=shown, line=line) for one in telling
+    ]
 
 
 def distinct(values: Iterable[Scalar]) -> tuple[Scalar, ...]:

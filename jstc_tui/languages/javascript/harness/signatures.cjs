@@ -56,8 +56,12 @@ function shapesOf(root, isData = false) {
       const shape = found.get(key) ?? { kind: 'declared', type: kind, path: steps, constants: [] };
       if (constant !== undefined && !shape.constants.includes(constant)) shape.constants.push(constant);
       found.set(key, { ...shape, required: shape.required || required });
-      if (!inner || steps.length === MAX_DEPTH || around.includes(type)) continue;
-      for (const [step, member, needed] of inner()) pending.push({ type: member, steps: [...steps, step], required: needed, around: [...around, type] });
+      if (!inner || (steps.length >= MAX_DEPTH && kind !== 'function') || around.includes(type)) continue;
+      // Of several kinds of object, a value need only have what all of them have.
+      const isCommon = (step) => kind !== 'object' || alternatives(written).every((one) => described(one).kind !== kind || one.getProperty(step));
+      for (const [step, member, needed] of inner()) {
+        pending.push({ type: member, steps: [...steps, step], required: needed && isCommon(step), around: [...around, type] });
+      }
     }
   }
   // To the checker, `boolean` is a union of two constants.
@@ -82,7 +86,7 @@ function described(type, isData = false) {
     const count = checker.isTupleType(type) ? type.target.elementFlags.length : 1;
     return { kind: known, inner: () => checker.getTypeArguments(type).slice(0, count).map((element) => ['[]', element, true]) };
   }
-  if (type.getCallSignatures().length || type.getConstructSignatures().length) return { kind: 'function' };
+  if (type.getCallSignatures().length || type.getConstructSignatures().length) return { kind: 'function', inner: () => resultOf(type) };
   if (known) return { kind: known };
   if (!(type.flags & (TypeFlags.Object | TypeFlags.Intersection | TypeFlags.NonPrimitive))) return { kind: '' };
   const { symbol } = type;
@@ -116,6 +120,13 @@ function repliesOf(parameter) {
   if (!/^(string|number|boolean|bigint|array|function|)$/.test(described(type).kind) && !builtIn(type.symbol))
     visit(ts.isConstructorDeclaration(parameter.parent) ? parameter.parent.parent : parameter.parent);
   return [...found.values()].flat();
+}
+
+/** What a callback must return, unless that may be nothing or a promise. */
+function resultOf(type) {
+  const [only, ...overloads] = type.getCallSignatures();
+  const kinds = only && overloads.length === 0 ? alternatives(only.getReturnType()).map((one) => described(one).kind) : [''];
+  return kinds.some((kind) => /^(undefined|promise|function|)$/.test(kind)) ? [] : [['()', only.getReturnType(), true]];
 }
 
 /** The definitions of the project's own types that a signature's parameters name, for a prompt to show. */
