@@ -39,7 +39,7 @@ from jstc_tui.domain.case import (
     fixture_of,
     transform,
 )
-from jstc_tui.domain.code import ELEMENT
+from jstc_tui.domain.code import ELEMENT, RESULT
 from jstc_tui.domain.doubles import double_of, is_in_double
 from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.domain.machines import usual_values
@@ -170,6 +170,8 @@ def _fitting(profile: InputProfile) -> list[Value]:
     if type == "object":
         fields = ((key, _fitting(profile.member(key))) for key in sorted(profile.required))
         return [Record(tuple((key, values[0]) for key, values in fields if values))]
+    if type == "function" and profile.member(RESULT).is_checked:
+        return [Func("returns", (result,)) for result in _fitting(profile.member(RESULT))]
     others = {"string": [Lit("")], "number": [Lit(-1), Lit(0), Lit(2.5)], "boolean": [Lit(False)]}.get(type, [])
     return [_PLAIN[type], *others] if type in _PLAIN else []
 
