@@ -88,7 +88,7 @@ class _Wording:
         ranks = {
             text: Rank.DETAIL if rank > Rank.CAUSE and sharing[text] > max(1, tests / 2) else rank
             for text, rank in self.circumstances.items()
-            if rank == Rank.CAUSE or sharing[text] < max(2, tests)
+            if rank in (Rank.CAUSE, Rank.INPUT) or sharing[text] < max(2, tests)
         }
         whens = sorted(ranks, key=lambda text: (ranks[text], sharing[text]))
         by_rank = {rank: [text for text in whens if ranks[text] == rank] for rank in Rank}

@@ -190,7 +190,8 @@ def _history(focal: FocalCall) -> Iterator[Circumstance]:
     steps = [c for c in focal.earlier if c.name not in passed and (isinstance(c.callee, Ref) or c.name not in used)]
     names = list(dict.fromkeys(label(call) for call in steps if call not in focal.own))
     if len(focal.own) > 1 and focal.own[-2] in steps:
-        yield Rank.STATE, "when called again"
+        name = focal.parameter(0) if focal.call.args and focal.own[-2].args[:1] == focal.call.args[:1] else ""
+        yield Rank.STATE, f"when called again{f' with the same {name}' * bool(name)}"
     if names and all(name[:1].isalpha() for name in names):
         yield Rank.STATE, f"after {listing(names[-2:])}"
     yield from ((Rank.DETAIL, f"after {_written(focal, call)}") for call in steps if label(call))
@@ -201,7 +202,8 @@ def _history(focal: FocalCall) -> Iterator[Circumstance]:
     for name, value in (*maker.named.items(), *options):
         yield Rank.STATE, _setting(focal, name, value, "{} set")
     if is_built and (name := label(maker) or focal.owner):
-        is_untouched = not steps and not focal.inputs and all(isinstance(arg, Fixture) for arg in maker.args)
+        is_stateful = not focal.inputs or bool(focal.function and focal.function.reads)
+        is_untouched = not steps and is_stateful and all(isinstance(arg, Fixture) for arg in maker.args)
         yield Rank.STATE if is_untouched else Rank.DETAIL, f"for {article('new ' * is_untouched + name)}"
     if (made := _written(focal, maker)).endswith(")"):
         yield Rank.DETAIL, f"for {made}"

@@ -61,7 +61,7 @@ def emptiness(value: Value) -> str:
             return "an empty string"
         case ListOf(()) | Raw("()"):
             return "an empty array"
-        case Record(()):
+        case Record(()) | Raw("Object.create(null)"):
             return "an empty object"
         case Lit(None) | Raw("undefined"):
             return brief(value)
