@@ -86,7 +86,8 @@ class Behaviours:
         if is_blank(result) or result == Lit(True):
             yield f"{self._gives} {focal.shown(result)}"
         elif focal.inputs and focal.resolved(result) == focal.inputs[0][1] and not focal.earlier[1:]:
-            yield f"{self._gives} the {' '.join(words(focal.inputs[0][0])) or 'input'} unchanged"
+            name = " ".join(words(focal.inputs[0][0]))
+            yield f"{self._gives} the {name if len(name) > 3 else 'input'} unchanged"
         elif result in constants and focal.shown(result):
             yield f"{self._gives} {focal.shown(result)}"
 

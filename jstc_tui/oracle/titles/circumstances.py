@@ -98,7 +98,7 @@ def _edges(focal: FocalCall) -> Iterator[Circumstance]:
         if len(focal.inputs) == 1 or isinstance(value, Fixture) or not (name or at):
             yield Rank.CAUSE, f"for {empty}"
         elif name:
-            yield Rank.STATE if at else Rank.CAUSE, f"when {name} is {'empty' if ' ' in empty else empty}"
+            yield Rank.STATE, f"when {name} is {'empty' if ' ' in empty else empty}"
 
 
 def _branches(focal: FocalCall) -> Iterator[Circumstance]:
@@ -123,7 +123,9 @@ def _branches(focal: FocalCall) -> Iterator[Circumstance]:
             elif goal.arm == "false":  # most often, that only says which check the call got past
                 is_passing = len(known) > 1 or _NEGATIVE.search(f"{text} {choice[0].predicate}")
                 rank = rank if is_last and not is_passing and not _is_guard(focal, goal) else Rank.DETAIL
-            elif not is_last and (choice[0].predicate == "is set" or not _is_visible(focal, choice[0])):
+            elif (not is_last and (rank > Rank.CHOICE or choice[0].predicate == "is set")) or (
+                _NEGATIVE.search(choice[0].predicate) and choice[0].subject not in dict(focal.arguments)
+            ):
                 rank = Rank.DETAIL
             yield rank, f"when {_either(choice)}"
 
@@ -167,9 +169,14 @@ def _either(choice: list[Clause]) -> str:
 
 
 def _options(focal: FocalCall) -> Iterator[Circumstance]:
-    optional = {param.name for param in focal.function.params if param.optional} if focal.function else set()
+    params = focal.function.params if focal.function else ()
+    optional = {param.name for param in params if param.optional}
+    # They move up when an argument before them is left out.
+    has_options = any(_OPTIONS.fullmatch(param.name) for param in params[len(focal.arguments) :])
     for at, (name, value) in enumerate(focal.arguments):
-        if isinstance(value, Record) and (_OPTIONS.fullmatch(name) or (at and name in ("", *optional))):
+        if isinstance(value, Record) and (
+            _OPTIONS.fullmatch(name) or (at and (has_options or name in ("", *optional)))
+        ):
             yield from ((Rank.CHOICE, _setting(focal, key, field, "the {} option")) for key, field in value.fields)
         elif name and is_function(value):
             yield Rank.STATE, f"with {article(name) if re.search('(?i)fn|func|er$|or$', name) else 'a callback'}"
@@ -197,12 +204,16 @@ def _history(focal: FocalCall) -> Iterator[Circumstance]:
     yield from ((Rank.DETAIL, f"after {_written(focal, call)}") for call in steps if label(call))
     if not (maker := focal.maker(focal.call.callee)):
         return
+    for other in filter(None, (focal.maker(value) for _, value in focal.inputs)):
+        if other.callee == maker.callee and label(maker)[:1].isupper():
+            yield Rank.CHOICE, f"for {'an equal' if other.args == maker.args else 'a different'} {label(maker)}"
     is_built = maker.new or label(maker)[:1].isupper()
     options = (field for arg in maker.positional[-1:] if is_built for field in getattr(arg, "fields", ()))
     for name, value in (*maker.named.items(), *options):
         yield Rank.STATE, _setting(focal, name, value, "{} set")
     if is_built and (name := label(maker) or focal.owner):
-        is_stateful = not focal.inputs or bool(focal.function and focal.function.reads)
+        finds_nothing = any(check.expects_error or is_blank(check.expected) for check in focal.checks(focal.call.name))
+        is_stateful = not focal.inputs or bool(finds_nothing and focal.function and focal.function.reads)
         is_untouched = not steps and is_stateful and all(isinstance(arg, Fixture) for arg in maker.args)
         yield Rank.STATE if is_untouched else Rank.DETAIL, f"for {article('new ' * is_untouched + name)}"
     if (made := _written(focal, maker)).endswith(")"):
@@ -238,7 +249,7 @@ def sort_of(focal: FocalCall, value: Value) -> str:
 def _details(focal: FocalCall) -> Iterator[Circumstance]:
     records = (value for value in Case(focal.case.statements).values() if isinstance(value, Record))
     for key, value in (field for record in records for field in record.fields if len(field[0]) < 24):
-        if not fixture_of(value, "field"):
+        if key.isidentifier() and not fixture_of(value, "field"):
             yield Rank.DETAIL, f"when {key} is {text}" if (text := focal.shown(value)) else f"with {key}"
     for key, value in focal.fields(focal.call.name).items():
         if text := focal.shown(value):
@@ -256,7 +267,7 @@ def _details(focal: FocalCall) -> Iterator[Circumstance]:
 
 
 def _written(focal: FocalCall, call: Call) -> str:
-    arguments = [focal.shown(focal.resolved(arg)) for arg in call.args[:2]]
+    arguments = [brief(arg) if emptiness(arg) else focal.shown(arg) for arg in map(focal.resolved, call.args[:2])]
     return (
         f"{label(call)}({', '.join(arguments)})"
         if all((label(call), *arguments)) and len(call.args) < 3

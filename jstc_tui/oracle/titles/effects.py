@@ -1,5 +1,6 @@
 """What a test's checks say that its call does besides giving a result, in full and then more briefly."""
 
+import re
 from collections.abc import Iterator
 
 from jstc_tui.cases.files import files_given
@@ -45,7 +46,8 @@ def callbacks(focal: FocalCall) -> Iterator[str]:
             yield f"does not call {role}"
         elif first and is_nothing(first):
             result = focal.shown(second.expected) if second and second.op == "equals" and not is_nothing(second) else ""
-            yield f"calls back with {result or ('the result' if second and not is_nothing(second) else 'no error')}"
+            noun = label(focal.call) if re.fullmatch("[a-z]+[^s]s", label(focal.call)) else "result"
+            yield f"calls back with {result or (f'the {noun}' if second and not is_nothing(second) else 'no error')}"
         elif first:
             given = next((f"the {name}" for name, value in focal.inputs if name and value == first.expected), "")
             is_repeated = ("calls", 1, 0) in known

@@ -33,6 +33,10 @@ _INDIRECT = {
     "extract": "items from",
 }
 _VAGUE = re.compile(r"^(obj|val|value|arg|args|data|src)$|^input|str$|\d$")
+_SPECIAL = {
+    "repr": "shows its contents", "str": "converts to a string", "iter": "yields its items", "len": "counts its items",
+    "getitem": "returns the item", "setitem": "stores the item", "delitem": "removes the item",
+}  # fmt: skip
 # A sentence with any of these may tell of a case other than the test's.
 _HEDGE = re.compile(r"\b(if|or|when|unless|whether|otherwise|either|optionally|may|not|only|following)\b|[:{<=@]")
 _CLAIM = re.compile(r"(?:if|whether) .*?\b(?:is|represents) (an? [\w ]+?)(?: or not)?(?:[.,]| \(|$)")
@@ -92,8 +96,8 @@ def named(focal: FocalCall, has_result: bool) -> str:
     if re.search("[A-Z]{2}", name):
         after = name[len(verb) :].strip("_") if verb in ("to", "as", "from", "of") else after
     one = after if re.search("[A-Z]|s$", after) else article(after)
-    if verb in ("repr", "str") and not rest:
-        return "converts to a string"
+    if focal.syntax.special.fullmatch(name):
+        return _SPECIAL.get(verb, "")
     if verb in ("to", "as") and rest:
         return f"converts to {one}"
     if verb in ("from", "of") and rest and focal.owner:
@@ -106,7 +110,7 @@ def named(focal: FocalCall, has_result: bool) -> str:
         return " ".join(filter(None, (_third_person(verb), link, "its value" if is_bare else object_of(focal))))
     if "to" in rest[:-1]:
         return f"converts {verb} {after}"
-    is_noun = _LINKS.isdisjoint((verb, *rest)) and verb not in ("is", "has", "can", "should") and name[:1] != "_"
+    is_noun = _LINKS.isdisjoint((verb, *rest)) and verb not in ("is", "has", "can", "should")
     return f"returns the {verb} {after}".strip() if is_noun and has_result and (rest or function.owner) else ""
 
 

@@ -22,7 +22,7 @@ _CLASSES = {"regexp": "regular expression", "bigint": "BigInt", "ndarray": "NumP
 
 
 def article(noun: str) -> str:
-    if noun in ("null", "undefined"):
+    if noun in ("null", "undefined", "bytes"):
         return noun
     vowel = noun[:1].lower() in "aeio" or noun.lower().startswith(("un", "up"))
     return f"{'an' if vowel else 'a'} {noun}"
