@@ -27,7 +27,7 @@ TITLES = {
         "mean", call("v0", "mean", []), check("v0", "throws", {"name": "RangeError", "message": "no values"}),
     ),
     "throws 'Not a port'": (
-        "normalizePort", call("v0", "normalizePort", "x"), check("v0", "throws", {"message": "Not a port: x"}),
+        "normalizePort", call("v0", "normalizePort", "web"), check("v0", "throws", {"message": "Not a port: web"}),
     ),
     "rejects with ENOENT for null": ("later", call("v0", "later", None), check("v0", "rejects", {"code": "ENOENT"})),
     "exits with status 2 for an array": (

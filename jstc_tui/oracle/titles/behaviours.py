@@ -159,10 +159,12 @@ class Behaviours:
         message = str(self._error().get("message") or "")
         if self._thrown and self.ways[0].startswith(("throws", "rejects")):
             opening = re.split(r"\n|[.:,;] | \(", message)[0].rstrip(".")
-            is_particular = any(
-                str(value.value) in message[len(opening) :] for _, value in focal.inputs if isinstance(value, Lit)
-            )
-            for text in (message.rstrip("."), opening)[is_particular:]:
+            given = [
+                str(value.value) for _, value in focal.inputs if isinstance(value, Lit) and type_of(value) == "string"
+            ]
+            for text in (message.rstrip("."), opening):
+                if any(re.search(rf"(?<!\w){re.escape(one)}(?!\w)", text) for one in given if len(one) > 1):
+                    continue  # it would only repeat the input
                 if " " in text and text.isprintable() and not re.fullmatch("'[^']*'", text):
                     yield f"{'throws' if self._thrown.op == 'throws' else 'rejects with'} {text!r}"
         if (verdict := self.verdict()) and focal.function and (claim := purposes.claimed(focal.function)):

@@ -93,7 +93,9 @@ def _edges(focal: FocalCall) -> Iterator[Circumstance]:
         if name and value == Lit(0):
             yield Rank.STATE, f"when {name} is 0"
         is_overwritten = isinstance(value, Fixture) and focal.case.fixtures("read_file")
-        if not (empty := emptiness(value)) or _OPTIONS.fullmatch(name) or is_overwritten:
+        declared = next((p.declared for p in focal.function.params if p.name == name), "") if focal.function else ""
+        is_stand_in = value == Record() and re.fullmatch(r"(?!Map$|Object$|Dict$|Any$)[A-Z]\w+", declared)
+        if not (empty := emptiness(value)) or _OPTIONS.fullmatch(name) or is_overwritten or is_stand_in:
             continue
         if len(focal.inputs) == 1 or isinstance(value, Fixture) or not (name or at):
             yield Rank.CAUSE, f"for {empty}"
@@ -149,7 +151,7 @@ def _rank(focal: FocalCall, goal: Goal, clause: Clause) -> Rank | None:
     if root == "this":
         return Rank.STATE
     if not _is_visible(focal, clause):
-        return None if clause.predicate.endswith(" set") or members else Rank.STATE
+        return None if clause.predicate.endswith(" set") else Rank.STATE
     before = "\n".join(focal.function.source.split("\n")[1 : goal.line - focal.function.line])
     return None if not members and re.search(rf"(?<![\w.]){root} = ", before) else Rank.CHOICE
 
@@ -192,9 +194,12 @@ def _setting(focal: FocalCall, name: str, value: Value, form: str) -> str:
 
 def _history(focal: FocalCall) -> Iterator[Circumstance]:
     """How the receiver was made, and the earlier calls that are there for what they do."""
-    used = {value.name for value in Case(focal.case.statements).values() if isinstance(value, Ref)}
-    passed = {value.name for arg in focal.call.args for value in walk(focal.resolved(arg)) if isinstance(value, Ref)}
-    steps = [c for c in focal.earlier if c.name not in passed and (isinstance(c.callee, Ref) or c.name not in used)]
+    held = (*focal.lets.values(), *(arg for call in focal.case.calls for arg in call.args))
+    passed = {value.name for one in held for value in walk(one) if isinstance(value, Ref)}
+    receivers = {call.callee.name for call in focal.case.calls if isinstance(call.callee, Ref)}
+    steps = [
+        c for c in focal.earlier if c.name not in passed and (isinstance(c.callee, Ref) or c.name not in receivers)
+    ]
     names = list(dict.fromkeys(label(call) for call in steps if call not in focal.own))
     if len(focal.own) > 1 and focal.own[-2] in steps:
         name = focal.parameter(0) if focal.call.args and focal.own[-2].args[:1] == focal.call.args[:1] else ""
@@ -210,7 +215,8 @@ def _history(focal: FocalCall) -> Iterator[Circumstance]:
     is_built = maker.new or label(maker)[:1].isupper()
     options = (field for arg in maker.positional[-1:] if is_built for field in getattr(arg, "fields", ()))
     for name, value in (*maker.named.items(), *options):
-        yield Rank.STATE, _setting(focal, name, value, "{} set")
+        if name in maker.keywords or not is_function(value):  # else it is a stub
+            yield Rank.STATE, _setting(focal, name, value, "{} set")
     if is_built and (name := label(maker) or focal.owner):
         finds_nothing = any(check.expects_error or is_blank(check.expected) for check in focal.checks(focal.call.name))
         is_stateful = not focal.inputs or bool(finds_nothing and focal.function and focal.function.reads)
@@ -249,7 +255,7 @@ def sort_of(focal: FocalCall, value: Value) -> str:
 def _details(focal: FocalCall) -> Iterator[Circumstance]:
     records = (value for value in Case(focal.case.statements).values() if isinstance(value, Record))
     for key, value in (field for record in records for field in record.fields if len(field[0]) < 24):
-        if key.isidentifier() and not fixture_of(value, "field"):
+        if key.isidentifier() and not (fixture_of(value, "field") or is_function(value)):
             yield Rank.DETAIL, f"when {key} is {text}" if (text := focal.shown(value)) else f"with {key}"
     for key, value in focal.fields(focal.call.name).items():
         if text := focal.shown(value):
@@ -263,7 +269,6 @@ def _details(focal: FocalCall) -> Iterator[Circumstance]:
     for driver in focal.case.fixtures("driver"):
         if said := " ".join(str(arg.value) for arg in driver.args if isinstance(arg, Lit)):
             yield Rank.STATE, f"for {said}"
-    yield from ((Rank.DETAIL, f"before {_written(focal, call)}") for call in focal.later if label(call))
 
 
 def _written(focal: FocalCall, call: Call) -> str:
