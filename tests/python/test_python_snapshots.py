@@ -74,7 +74,7 @@ def test_only_what_any_machine_repeats_is_asserted(lab, name, op, expected):
 SHOWN = {
     "no_rights()": ".value == 0",
     "red()": ".value == 1",
-    "make_cart()": 'cart.first == "tea"',
+    "make_cart()": '.first == "tea"',
     "dated()": "== (datetime.date(2024, 1, 2), frozenset({1}))",
     "frozen()": 'frozen() == {"a": 1}',
     "queue()": "== collections.deque([1])",
@@ -97,5 +97,5 @@ def test_contents_are_asserted_as_a_person_would(lab):
 
 def test_a_cycle_is_reported_and_long_output_is_read_once(lab):
     tests = [lab.test("result = cycle()"), lab.test("usage()")]
-    assert [check.op for check in tests[1].case.checks if check.op != "equals"] == ["length", "matches"]
+    assert lab.suite.show_test(tests[1]).count("readouterr") == 1
     assert not lab.suite.failures(tests), lab.suite.show_test(tests[1])
