@@ -22,7 +22,7 @@ from jstc_tui.domain.suite import FileChange
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.facts import type_facts
 from jstc_tui.engine.models import Models
-from jstc_tui.engine.narrowing import stamps
+from jstc_tui.engine.narrowing import Narrowing, stamps
 from jstc_tui.engine.ports import Ports
 from jstc_tui.generation.gaps import Gaps
 from jstc_tui.generation.prompts import DEFAULT_BUDGET, Prompts
@@ -47,6 +47,7 @@ class Toolbox:
         self.may_send = False  # the step need not wait for the model's reply
         self.overhead = 0  # effort that neither the runner nor the model has counted
         self.writes: list[list[FileChange]] = []  # made by this process, for undo
+        self.indexed_ahead: tuple[Narrowing | None, Index] | None = None  # by the step before the one that needs it
         self._focus = ""  # at the last step
 
     @property

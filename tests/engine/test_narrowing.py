@@ -14,6 +14,7 @@ from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.settings import Settings
 from jstc_tui.engine.steps.keep import _objection
 from jstc_tui.languages.java.analysis.sketch import sketch as java_sketch
+from jstc_tui.languages.javascript.analysis import JsAnalyser
 from jstc_tui.session.scope import may_match
 from jstc_tui.session.summary import summary
 from jstc_tui.ui.cli import invoke
@@ -206,3 +207,10 @@ def test_java_tests_reach_classes_by_name_through_interfaces_and_through_framewo
 )  # fmt: skip
 def test_a_file_is_read_if_a_pattern_may_match_one_of_its_functions(pattern, may):
     assert may_match("lib/shop-cart.js", lambda _: "class Cart { add() {} }", [pattern]) is may
+
+
+def test_a_fresh_run_indexes_once(tmp_path, home, monkeypatch):
+    asked, index = [], JsAnalyser.index
+    monkeypatch.setattr(JsAnalyser, "index", lambda *words: asked.append(words) or index(*words))
+    with opened(write_project(tmp_path, SHOP), home, only=("src/price.js",), fresh=True) as session:
+        assert session.state.targets and len(asked) == 1

@@ -260,6 +260,7 @@ def test_scripts_are_not_loaded_and_timers_are_noticed(index_of, loads):
         "cli.js": ONE,
         "timer.js": "setInterval(() => {}, 1000);",
         "user.js": "require('./timer');",
+        "brief.js": "setTimeout(() => {}, 100);",
         "quiet.js": "setInterval(() => {}, 1000).unref();",
     })  # fmt: skip
     assert "cli.js" not in loads and not index.public

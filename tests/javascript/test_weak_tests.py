@@ -43,3 +43,6 @@ def test_only_the_weakly_tested_function_gets_a_test_which_then_counts(tmp_path,
         mutants = [goal.id for goal in language.runner.goals.all if (goal.kind, goal.file) == ("mutant", "src/fee.js")]
         assert suite.kills({}, mutants, never) == dict.fromkeys(mutants, False)
         assert suite.kills({saved: saved.read_text()}, mutants, never) == dict.fromkeys(mutants, True)
+        sums = [goal.id for goal in language.runner.goals.all if (goal.kind, goal.file) == ("mutant", "src/sum.js")]
+        suite.baseline({project / "test/shop.test.js"}, never)
+        assert not any(suite.kills({}, sums, never).values())

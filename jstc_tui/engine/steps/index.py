@@ -26,16 +26,18 @@ _GONE = "its function is gone"
 
 
 def carry_over(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
-    renewed: set[str] = set()
+    renewed, had_imported = set[str](), tools.state.foreign
     if tools.settings.fresh:  # A run on some functions starts anew on those alone: the others share their files.
-        narrowing = _narrowing(tools)
-        renewed.update(_targets(tools, _index(tools, narrowing), narrowing))
+        narrowing, index = tools.indexed_ahead = _indexed(tools)
+        renewed.update(_targets(tools, index, narrowing))
     yield from inherit(tools.ports.sessions, tools.ports.project, tools.log.id, renewed)
+    if tools.state.foreign != had_imported:  # such tests may need sources that were left out
+        tools.indexed_ahead = None
 
 
 def index_sources(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
-    narrowing = _narrowing(tools)
-    _load(tools, _index(tools, narrowing))
+    narrowing, index = _indexed(tools)
+    _load(tools, index)
     if narrowing and not tools.settings.measures_all:
         _narrow_suite(tools, narrowing)
     index, within = tools.index, tools.suite.scope
@@ -80,11 +82,15 @@ def _narrowing(tools: Toolbox) -> Narrowing | None:
     return Narrowing(tools.ports, tools.settings, tools.stop, tools.state.foreign) if is_narrowed else None
 
 
-def _index(tools: Toolbox, narrowing: Narrowing | None) -> Index:
+def _indexed(tools: Toolbox) -> tuple[Narrowing | None, Index]:
+    ahead, tools.indexed_ahead = tools.indexed_ahead, None
+    if ahead and set(tools.language.analyser.changed(ahead[1])) <= set(ahead[1].outside):
+        return ahead
+    narrowing = _narrowing(tools)
     index = narrowing.index() if narrowing else tools.language.analyser.index(tools.stop)
     if not index.paths and not index.skipped:
         raise NothingToTest(f"{tools.ports.project} holds no source files. Give the folder with the project's code.")
-    return index
+    return narrowing, index
 
 
 def _load(tools: Toolbox, index: Index) -> None:

@@ -18,7 +18,8 @@ const { parse, stringify } = JSON;
 const { exit, getActiveResourcesInfo } = process;
 
 const PROJECT = process.cwd() + sep;
-const SHORT_TIMER_MS = 60;
+// A runner has short timers of its own: Jest's reporter sets one of 100 ms every second.
+const [LOOKS_FOR_HANDLES, LOOK_MS] = [10, 25];
 let interrupt = () => {};
 let unread = Buffer.alloc(0);
 
@@ -90,7 +91,7 @@ async function load({ file, module: isModule, fresh, settings, logs, express }) 
   // In a box, since an export named `then` would make a promise wait for it.
   const box = await host.load(file, isModule);
   await nextTurn();
-  if (openHandles() > before) await sleep(SHORT_TIMER_MS);
+  for (let look = 0; look < LOOKS_FOR_HANDLES && openHandles() > before; look += 1) await sleep(LOOK_MS);
   return { ...box, open: openHandles() > before };
 }
 

@@ -64,6 +64,7 @@ class JsSuite(Suite):
         self.fixes_code = self._styling.lints
         self._types = TypeCheck(self._host, self._renderer)
         self._trials = Trials(self._host, self._conventions)
+        self._passed_over: Set[Path] = set()  # by the baseline
         self.editor = self._editor = JsEditor(self._renderer)
         self.folders = (host.project, self._host.project, host.scratch)
         self.runner_name = self._conventions.runner
@@ -168,12 +169,12 @@ class JsSuite(Suite):
     def baseline(self, generated: Set[Path], stop: Stop) -> Baseline:
         if any(map(is_typescript, self.index.by_path)):
             self._types.start()
+        self._passed_over = generated
         return self._own_tests(generated).measure(stop)
 
     def kills(self, generated: Files, mutants: Sequence[int], stop: Stop) -> dict[int, bool]:
-        on_disk = {*generated, *(path for path in self.test_files() if has_header(text_of(path)))}
-        kills = Kills(self._host, self._conventions, self._runner.instrumented, self._own_tests(on_disk))
-        return kills.judge(generated, mutants, stop)
+        own = self._own_tests({*generated, *self._passed_over})
+        return Kills(self._host, self._conventions, self._runner.instrumented, own).judge(generated, mutants, stop)
 
     def command(self, files: Files, sources: Set[str]) -> str:
         folder, files = self._conventions.subfolder, self._to_run(files)
