@@ -150,6 +150,9 @@ class Contract:
             return False
         if value == Func() and (result := profile.member(RESULT)).is_checked and not result.may_be_empty:
             return False
+        is_closed = profile.is_checked and profile.keys and not profile.member(ELEMENT).declared
+        if is_closed and isinstance(value, Record) and not set(profile.keys).issuperset(dict(value.fields)):
+            return False
         if given.usage in self._shown:
             return True
         if given.param is None:
