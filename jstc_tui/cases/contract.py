@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from jstc_tui.cases.callees import Callees
 from jstc_tui.cases.editing import name_of
-from jstc_tui.cases.input_profiles import EMPTY, InputProfile, InputProfiles
+from jstc_tui.cases.input_profiles import EMPTY, InputProfile, InputProfiles, is_options
 from jstc_tui.domain.abilities import ClassParts
 from jstc_tui.domain.case import (
     Call,
@@ -130,10 +130,13 @@ class Contract:
 
     def doubts(self, case: Case, outcome: Outcome) -> int:
         """How many inputs are strange, although nothing rules them out."""
-        strange = (one for one in self.inputs(case, outcome) if not isinstance(one.value, Lit | ListOf | Record))
+        inputs = list(self.inputs(case, outcome))
+        strange = (one for one in inputs if not isinstance(one.value, Lit | ListOf | Record))
+        is_refused = outcome.raised or any(result.is_refusal for result in outcome.results)
+        bare = 0 if is_refused else sum(map(_lacks_all_members, inputs))
         # An object that is compared or joined with itself shows little.
         own = sum(isinstance(call.callee, Ref) and Ref(call.callee.name) in call.args for call in case.calls)
-        return sum(self.allows(one) is None for one in strange) + len(case.fixtures("inherit")) + own
+        return sum(self.allows(one) is None for one in strange) + len(case.fixtures("inherit")) + own + bare
 
     def allows(self, given: Input) -> bool | None:
         """None where nothing is known either way."""
@@ -200,6 +203,11 @@ def is_misfilled(case: Case, parts: ClassParts) -> bool:
     made = (call for call in case.calls if isinstance(call.callee, Ref) and call.callee.name in classes)
     given = ((parts.fields.get(name), type_of(value)) for call in made for name, value in call.named.items())
     return any(field and type not in ("", "null", type_of(field.value)) for field, type in given)
+
+
+def _lacks_all_members(given: Input) -> bool:
+    is_needed = given.param is not None and not (given.param.optional or is_options(given.param.name))
+    return is_needed and len(given.place) == 2 and given.value == Record() and given.profile.has_members
 
 
 def _is_listed(value: Lit, profile: InputProfile) -> bool:

@@ -59,6 +59,12 @@ class InputProfile:
         return {clue.type for clue in self._own if clue.kind == "guard" and clue.confidence > SURE}
 
     @cached_property
+    def has_members(self) -> bool:
+        """Whether the body reads some without a default."""
+        defaulted = {clue.path[:1] for clue in self._clues if clue.kind in ("default", "guard")}
+        return any((key,) not in defaulted for key in self.keys) and not self.is_checked
+
+    @cached_property
     def is_checked(self) -> bool:
         """By a compiler."""
         return any(clue.required for clue in self._clues)

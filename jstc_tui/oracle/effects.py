@@ -31,6 +31,7 @@ from jstc_tui.oracle.verifying import verifiable
 _DECAYED = re.compile(r"NaN|\[object \w+]|undefined|Invalid Date|\bnan\b")  # what wrong input turns into
 _GIVES_A_VALUE = re.compile(r"\breturn[ \t]+[^\s;}]|=>\s*(?!void\b)[^\s{]")
 _EMPTY = re.compile(r"[\w. ]*(\(\W*\)|''|\"\")")  # a collection
+_PROSE = re.compile(r"([A-Za-z]+,? ){5}")
 _NOTHING = ("null", "undefined")
 
 
@@ -70,6 +71,8 @@ def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
         decayed = (word for value in walk(check.expected) if not _is_nothing(value) for word in _decayed(value))
         if not check.expects_error and any(word not in given for word in decayed):
             return ()
+    if _borrows_text(case):
+        return ()
     told = tuple(check for check in case.checks if _tells(check, case, function))
     if function and function.kind == "constructor" and not case.expects_error:
         return _of_construction(told, case, function)
@@ -99,6 +102,17 @@ def _comes_from(value: Value, given: str) -> bool:
     if isinstance(value, ListOf) and " ".join(map(str, parts)) == given:
         return False
     return bool(given.strip()) and any(not isinstance(part, str) or part.lower() in given.lower() for part in parts)
+
+
+def _borrows_text(case: Case) -> bool:
+    """Whether it expects prose from a class or a module that the test only names, such as its documentation."""
+    args = [arg for call in case.calls for arg in call.args]
+    is_named = any(isinstance(arg, Export) and not arg.external and len(arg.path) < 2 for arg in args) or any(
+        isinstance(arg, Raw) and arg.type in ("type", "module") and "\n" not in arg.source for arg in args
+    )
+    expected = (_text(value) for check in case.checks if not check.expects_error for value in walk(check.expected))
+    given = " ".join(map(_text, Case(case.statements).values()))
+    return is_named and any(_PROSE.search(text) and text not in given for text in expected)
 
 
 def _text(value: Value) -> str:

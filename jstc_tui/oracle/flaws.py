@@ -4,14 +4,18 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from jstc_tui.cases.editing import name_of, with_argument, without
+from jstc_tui.cases.files import file_name
 from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Ref
+from jstc_tui.domain.doubles import is_double
 from jstc_tui.domain.language import Runner
 from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.text import words
 from jstc_tui.oracle.effects import is_rich
 from jstc_tui.oracle.naturals import Naturals
 from jstc_tui.oracle.worth import ANSWERS, GRAVE, Worth
 
-LONG_TEXT = 30  # search seldom makes a longer one that reads well
+LONG_TEXT = 12  # search seldom joins several words into a longer one that reads well
+MOST_STUBS = 3
 
 
 class Flaws:
@@ -19,9 +23,15 @@ class Flaws:
         self._runner, self._worth, self._naturals = runner, worth, naturals
 
     def of_literals(self, case: Case) -> int:
-        texts = (one.value for one in Case(case.statements).values() if isinstance(one, Lit))
-        long = (text for text in texts if isinstance(text, str) and len(text) > LONG_TEXT)
-        return GRAVE if self._naturals.oddities(case) else not all(map(self._naturals.vocabulary.is_known, long))
+        values = list(Case(case.statements).values())
+        texts = [one.value for one in values if isinstance(one, Lit) and isinstance(one.value, str)]
+        made_up = (text for text in texts if len(text) > LONG_TEXT and len(words(text)) > 1)
+        files = {file_name(file) for file in case.fixtures("file")}
+        is_known = self._naturals.vocabulary.is_known
+        is_odd = self._naturals.oddities(case) or any(not is_known(text) and text not in files for text in made_up)
+        is_blank = any(sum(arg in (Lit(""), Lit(None)) for arg in call.args) > 1 for call in case.calls)
+        is_mimicry = sum(isinstance(one, Func) for one in values) > MOST_STUBS and not any(map(is_double, values))
+        return GRAVE * bool(is_odd or is_blank or is_mimicry)
 
     def of_assertions(
         self, test: Case, outcome: Outcome, gain: Set[int], tried: Sequence[int], killed: Set[int]
@@ -31,16 +41,21 @@ class Flaws:
         lines = {(goals[goal].file, goals[goal].line) for goal in gain}
         there = [mutant for mutant in tried if (goals[mutant].file, goals[mutant].line) in lines]
         ignores_gain = len(there) > 1 and killed.isdisjoint(there)
-        if ignores_gain or self._decides_nothing(test, outcome, gain, killed):
+        if self._decides_nothing(test, outcome, gain, killed):
+            return GRAVE + test.expects_error
+        if ignores_gain:
             return GRAVE
         return GRAVE * any(self._runner.observe(one).status == "ok" for one in self._leaner(test, outcome))
 
     def _decides_nothing(self, test: Case, outcome: Outcome, gain: Set[int], killed: Set[int]) -> bool:
-        """An empty result that no branch chose, or the error of the test's own callback passing through."""
+        """An empty result that no branch chose, or an error that only passes through: a callback's, or a tested one."""
         goals = self._runner.goals
         if test.expects_error:
             throws = any(isinstance(one, Func) and one.action == "throws" for call in test.calls for one in call.args)
-            return throws and not any(goals[goal].construct in ("catch", "throw") for goal in outcome.covered)
+            if throws or not gain or any(map(is_double, test.values())):
+                return throws and not any(goals[goal].construct in ("catch", "throw") for goal in outcome.covered)
+            is_thrown = any(goals[goal].construct == "throw" for goal in outcome.covered)
+            return is_thrown and not any(goals[goal].kind == "branch" or goals[goal].construct for goal in gain)
         is_answer = any(check.expected in ANSWERS for check in test.checks) or outcome.results[-1].is_refusal
         is_chosen = any(goals[goal].kind == "branch" for goal in gain) if gain else bool(killed)
         return not (is_answer or is_chosen or is_rich(test.checks, test))

@@ -177,8 +177,12 @@ class Keeper:
         # What a person wrote is theirs to judge.
         is_stated = origin == "user" or (origin == "documented" and bool(case.checks)) or case.opaque
         appraisal = self._worth.appraised(Case(case.statements)) if is_stated else self._appraised(case)
-        flaws = 0 if is_stated else self._worth.flaws(case) + (origin == "search") * self._flaws.of_literals(case)
-        self._weigh(flaws, appraisal, done, is_wanted)
+        flaws = (
+            0
+            if is_stated
+            else self._worth.flaws(case) + (origin in ("search", "relation")) * self._flaws.of_literals(case)
+        )
+        self._weigh(flaws, appraisal, done, is_wanted and not (origin == "relation" and flaws >= GRAVE))
         steady = steadied(self._runner, case, probed)
         own, effects = steady.case.checks[: len(case.checks)], caused(self._runner, steady.case)
         checked = Case(steady.case.statements, (*own, *(check for check in effects if check not in own)))

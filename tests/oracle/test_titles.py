@@ -26,7 +26,7 @@ TITLES = {
     "throws a RangeError for an empty array": (
         "mean", call("v0", "mean", []), check("v0", "throws", {"name": "RangeError", "message": "no values"}),
     ),
-    "throws 'Not a port'": (
+    "throws an error for an invalid input": (
         "normalizePort", call("v0", "normalizePort", "web"), check("v0", "throws", {"message": "Not a port: web"}),
     ),
     "rejects with ENOENT for null": ("later", call("v0", "later", None), check("v0", "rejects", {"code": "ENOENT"})),

@@ -244,12 +244,12 @@ class Search:
         outcome, ground = appraisal.outcome, self._grounds[function.id]
         if appraisal.objection and not outcome.covered <= self._reached:
             self._admit(function, case, outcome)
-        if outcome.raised or len(case.calls) > 4 or function.entry:
+        if len(case.calls) > 4 or function.entry:
             return
         moves = Observing(self._known, function, case, outcome)
         if not appraisal.is_rich:
             ground.queue.extend((one, 0) for one in (*moves.preparations(), *moves.with_working_functions()))
-        if appraisal.objection:
+        if appraisal.objection and not outcome.raised:
             ground.queue.extendleft((one, 0) for one in moves.follow_ups(self._uses.all(outcome.results[-1].type)))
 
     def _learn_uses(self, case: Case, outcome: Outcome) -> None:

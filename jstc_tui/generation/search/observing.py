@@ -44,7 +44,13 @@ class Observing(Moves):
         if not isinstance(call, Call) or not (function := self._callee(position)):
             return
         public = (one for one in self.known.index.public if one.file == function.file and one is not function)
-        writers = [one for one in public if one.kind != "constructor" and set(one.writes).intersection(function.reads)]
+        # A method may read its fields through another.
+        writers = [
+            one
+            for one in public
+            if one.kind != "constructor" and one.writes
+            if set(one.writes).intersection(function.reads) or (one.owner and one.owner == function.owner)
+        ]
         for writer in self.random.sample(writers, min(len(writers), MOST_READERS)):
             draft = self._draft(position)
             draft.careful = True

@@ -130,6 +130,8 @@ class _Wording:
         """A verb takes the input as its object where it can."""
         focal, behaviours, input = self.focal, self.behaviours, when.removeprefix("for ")
         verb, _, rest = way.partition(" ")
+        if when == "with a callback" and "call" in way:
+            return way
         first = focal.inputs[0][1] if focal.inputs and input != when else None
         if first and input in (focal.shown(first), brief(first, len(input)), sort_of(focal, first)):
             if way == behaviours.ways[0] and (verdict := behaviours.verdict()):

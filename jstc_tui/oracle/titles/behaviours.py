@@ -162,7 +162,7 @@ class Behaviours:
             given = [
                 str(value.value) for _, value in focal.inputs if isinstance(value, Lit) and type_of(value) == "string"
             ]
-            for text in (message.rstrip("."), opening):
+            for text in (opening, message.rstrip(".")):
                 if any(re.search(rf"(?<!\w){re.escape(one)}(?!\w)", text) for one in given if len(one) > 1):
                     continue  # it would only repeat the input
                 if " " in text and text.isprintable() and not re.fullmatch("'[^']*'", text):

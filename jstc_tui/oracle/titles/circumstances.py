@@ -23,6 +23,7 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.outcome import Goal
+from jstc_tui.domain.text import words
 from jstc_tui.oracle.titles.conditions import Clause, clauses
 from jstc_tui.oracle.titles.doubles import unusual_replies
 from jstc_tui.oracle.titles.focal_call import FocalCall, label
@@ -31,6 +32,11 @@ from jstc_tui.oracle.titles.wording import article, brief, emptiness, is_blank, 
 _OPTIONS = re.compile(r"opt(ion)?s?|config|settings", re.IGNORECASE)
 _FORKS = ("if", "ternary", "switch")
 _NEGATIVE = re.compile(r"^!|\b(not|lacks)\b")
+_COMPLAINTS = (
+    (r"KeyError|NoSuch|unknown|not found|no such|unrecogni[sz]ed|does not exist", "unknown"),
+    (r"SyntaxError|invalid|illegal|malformed|\bnot an? |cannot parse", "invalid"),
+)
+_WRITES = re.compile(r"(write|save|dump|store|create|make)", re.IGNORECASE)
 _NEAR = 2  # lines from a branch to the statement that ends the call, for the one to have decided the other
 
 
@@ -49,7 +55,18 @@ Circumstance = tuple[Rank, str]
 
 def circumstances(focal: FocalCall) -> dict[str, Rank]:
     ranks: dict[str, Rank] = {}
-    for source in (_replies, _surroundings, _files, _edges, _branches, _options, _history, _inputs, _details):
+    for source in (
+        _replies,
+        _surroundings,
+        _files,
+        _refusals,
+        _edges,
+        _branches,
+        _options,
+        _history,
+        _inputs,
+        _details,
+    ):
         for rank, text in source(focal):
             ranks[text] = min(rank, ranks.get(text, rank))
     return {text: rank for text, rank in ranks.items() if text.isprintable()}
@@ -72,6 +89,8 @@ def _surroundings(focal: FocalCall) -> Iterator[Circumstance]:
 
 def _files(focal: FocalCall) -> Iterator[Circumstance]:
     is_written = bool(focal.case.fixtures("read_file", "list_files")) or len(focal.case.calls) > 1
+    is_written |= bool(_WRITES.match(label(focal.call)))
+    is_refused = any("SyntaxError" in str(check.expected) for check in focal.case.checks)
     for name, value in focal.inputs[:1]:
         match next(iter(value.args)) if isinstance(value, Fixture) and value.kind == "path_object" else value:
             case Fixture("temp_path") if not is_written:
@@ -83,11 +102,29 @@ def _files(focal: FocalCall) -> Iterator[Circumstance]:
                     json.loads(text)
                 except ValueError:
                     yield Rank.CAUSE, "when the file is not valid JSON"
+            case Fixture("temp_file", (_, Lit(str(text)))) if text and is_refused:
+                yield Rank.CAUSE, "when the file is malformed"
+
+
+def _refusals(focal: FocalCall) -> Iterator[Circumstance]:
+    """An error that quotes one input often says what is wrong with it."""
+    errors = (check.expected for check in focal.case.checks if check.expects_error)
+    said = " ".join(str(part.value) for error in errors for part in walk(error) if isinstance(part, Lit))
+    quoted = [
+        name for name, value in focal.inputs if isinstance(value, Lit) and value.value and str(value.value) in said
+    ]
+    for pattern, quality in (
+        _COMPLAINTS if len(quoted) == 1 and type_of(dict(focal.inputs)[quoted[0]]) == "string" else ()
+    ):
+        if re.search(pattern, said, re.IGNORECASE):
+            noun = " ".join(words(quoted[0]))
+            yield Rank.CAUSE, "for " + article(f"{quality} {noun if len(noun) > 3 else 'input'}")
+            return
 
 
 def _edges(focal: FocalCall) -> Iterator[Circumstance]:
     if not focal.call.args and focal.own and focal.function and focal.function.params:
-        is_usual = all(param.optional for param in focal.function.params)
+        is_usual = all(param.optional for param in focal.function.params) and not focal.case.expects_error
         yield Rank.STATE, "by default" if is_usual else "with no arguments"
     for at, (name, value) in enumerate(focal.inputs):
         if name and value == Lit(0):
@@ -121,7 +158,8 @@ def _branches(focal: FocalCall) -> Iterator[Circumstance]:
                 continue
             rank = max(filter(None, ranks))
             if focal.case.expects_error:
-                rank = Rank.CAUSE if is_last and end and end.construct == "throw" else Rank.DETAIL
+                is_private = choice[0].subject.startswith(("this._", "this.#"))
+                rank = Rank.CAUSE if is_last and end and end.construct == "throw" and not is_private else Rank.DETAIL
             elif goal.arm == "false":  # most often, that only says which check the call got past
                 is_passing = len(known) > 1 or _NEGATIVE.search(f"{text} {choice[0].predicate}")
                 rank = rank if is_last and not is_passing and not _is_guard(focal, goal) else Rank.DETAIL
@@ -220,7 +258,7 @@ def _history(focal: FocalCall) -> Iterator[Circumstance]:
     if is_built and (name := label(maker) or focal.owner):
         finds_nothing = any(check.expects_error or is_blank(check.expected) for check in focal.checks(focal.call.name))
         is_stateful = not focal.inputs or bool(finds_nothing and focal.function and focal.function.reads)
-        is_untouched = not steps and is_stateful and all(isinstance(arg, Fixture) for arg in maker.args)
+        is_untouched = not steps and is_stateful and (finds_nothing or all(isinstance(a, Fixture) for a in maker.args))
         yield Rank.STATE if is_untouched else Rank.DETAIL, f"for {article('new ' * is_untouched + name)}"
     if (made := _written(focal, maker)).endswith(")"):
         yield Rank.DETAIL, f"for {made}"
@@ -230,6 +268,10 @@ def _inputs(focal: FocalCall) -> Iterator[Circumstance]:
     for definition in filter(None, map(class_defined, reversed(focal.case.statements))):
         yield Rank.STATE, f"for {kind_of(definition)}"
     texts = [focal.shown(value) for _, value in focal.inputs]
+    # Where a verdict rests on several inputs, a title that names one of them states a false rule.
+    is_verdict = any(type_of(check.expected) == "boolean" for check in focal.checks(focal.call.name))
+    if 1 < len(texts) < 4 and all(texts) and not focal.call.keywords and not focal.case.expects_error:
+        yield Rank.CAUSE if is_verdict and not focal.receiver else Rank.INPUT, f"for {listing(texts)}"
     for at, (name, value) in enumerate(focal.inputs):
         kind = sort_of(focal, value)
         if kind and not at:
@@ -245,7 +287,14 @@ def _inputs(focal: FocalCall) -> Iterator[Circumstance]:
 
 def sort_of(focal: FocalCall, value: Value) -> str:
     if maker := focal.maker(value):
-        return article(label(maker)) if label(maker)[:1].isupper() else label(maker) and f"the result of {label(maker)}"
+        is_new = (
+            maker.new and not maker.args and all(getattr(c.callee, "name", "") != maker.name for c in focal.earlier)
+        )
+        return (
+            article("new " * is_new + label(maker))
+            if label(maker)[:1].isupper()
+            else label(maker) and f"the result of {label(maker)}"
+        )
     for pattern, noun in focal.syntax.nouns if isinstance(value, Raw) else ():
         if named := pattern.search(getattr(value, "source", "")):
             return article(noun or named[1])
