@@ -73,3 +73,4 @@ class Abilities:
     drivers: tuple[Driver, ...] = ()
     classes: ClassParts | None = None
     streams: Streams | None = None
+    forks: bool = False  # no run sees what an earlier one did to the modules

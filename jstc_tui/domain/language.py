@@ -33,6 +33,11 @@ def syntax_of(case: Case, runner: Runner) -> Syntax:
     return for_file(runner, case.file).abilities.syntax
 
 
+def observed_alone(case: Case, runner: Runner) -> Outcome:
+    """Untouched by earlier runs. The modules are loaded again only where that takes it."""
+    return runner.observe(case, fresh=not for_file(runner, case.file).abilities.forks)
+
+
 class Analyser(Protocol):
     def sketch(self) -> Sketch:
         """Cheap enough for a project of any size."""

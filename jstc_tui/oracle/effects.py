@@ -24,7 +24,7 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.doubles import doubled
-from jstc_tui.domain.language import Runner, syntax_of
+from jstc_tui.domain.language import Runner, observed_alone, syntax_of
 from jstc_tui.oracle.assertions import DULL, Assertions
 from jstc_tui.oracle.verifying import verifiable
 
@@ -59,7 +59,7 @@ def caused(runner: Runner, case: Case) -> tuple[Check, ...]:
     """Those of its checks that did not hold before the act. An error on the way has to be expected all the same."""
     before = Case(case.statements[: act_of(case)])
     held: set[Check] = set()
-    if before.calls and (outcome := runner.observe(before)).status == "ok":
+    if before.calls and (outcome := observed_alone(before, runner)).status == "ok":
         held.update(Assertions(before, outcome.snapshot, syntax_of(case, runner)).all())
     return tuple(check for check in verifiable(case) if check.expects_error or check not in held)
 

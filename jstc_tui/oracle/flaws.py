@@ -7,7 +7,7 @@ from jstc_tui.cases.editing import name_of, with_argument, without
 from jstc_tui.cases.files import file_name
 from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Ref
 from jstc_tui.domain.doubles import is_double
-from jstc_tui.domain.language import Runner
+from jstc_tui.domain.language import Runner, observed_alone
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.text import words
 from jstc_tui.oracle.effects import is_rich
@@ -45,7 +45,7 @@ class Flaws:
             return GRAVE + test.expects_error
         if ignores_gain:
             return GRAVE
-        return GRAVE * any(self._runner.observe(one).status == "ok" for one in self._leaner(test, outcome))
+        return GRAVE * any(observed_alone(one, self._runner).status == "ok" for one in self._leaner(test, outcome))
 
     def _decides_nothing(self, test: Case, outcome: Outcome, gain: Set[int], killed: Set[int]) -> bool:
         """An empty result that no branch chose, or an error that only passes through: a callback's, or a tested one."""

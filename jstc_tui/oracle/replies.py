@@ -22,7 +22,7 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import ELEMENT, Function
 from jstc_tui.domain.doubles import Doubled, doubled, is_double, is_in_double
-from jstc_tui.domain.language import Runner, syntax_of
+from jstc_tui.domain.language import Runner, observed_alone, syntax_of
 from jstc_tui.domain.outcome import Hint, Outcome
 from jstc_tui.domain.text import words
 from jstc_tui.oracle.assertions import Assertions
@@ -144,7 +144,9 @@ class Filling:
         """With its doubles named, and every check that a run supports."""
         syntax = syntax_of(case, self._runner)
         watched = controlled(exposed(case, outcome, syntax), *outcome.uses)
-        return Case(watched.statements, Assertions(watched, self._runner.observe(watched).snapshot, syntax).all())
+        return Case(
+            watched.statements, Assertions(watched, observed_alone(watched, self._runner).snapshot, syntax).all()
+        )
 
     def _profile(self, case: Case, place: Place) -> InputProfile:
         last = next(reversed(list(self._functions.values())), None)

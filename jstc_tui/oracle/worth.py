@@ -12,7 +12,7 @@ from jstc_tui.cases.input_profiles import EMPTY, is_options
 from jstc_tui.domain.case import Call, Case, Check, Lit, Record, Ref, Value
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.entries import driver_of
-from jstc_tui.domain.language import Runner, for_file, syntax_of
+from jstc_tui.domain.language import Runner, for_file, observed_alone, syntax_of
 from jstc_tui.domain.outcome import Goal, Outcome, Result
 from jstc_tui.oracle.assertions import Assertions
 from jstc_tui.oracle.effects import act_of, caused, is_rich, telling
@@ -101,7 +101,9 @@ class Worth:
         syntax = syntax_of(case, self._runner)
         for watched in dict.fromkeys((exposed(case, probed, syntax), case)):  # code may tell a spy from a function
             watched = controlled(watched, *probed.uses)
-            if (observed := self._runner.observe(watched)).status == "ok" and probed.covered <= observed.covered:
+            if (
+                observed := observed_alone(watched, self._runner)
+            ).status == "ok" and probed.covered <= observed.covered:
                 break
         if observed.status != "ok":
             return Appraisal(probed, objection=observed.error or observed.status)

@@ -170,4 +170,6 @@ def abilities(version: tuple[int, ...], own: Samples, index: Index) -> Abilities
         usual |= {type: raws(type, *(f"np.array({one})" for one in items)) for type, items in _ARRAYS.items()}
     samples = {type: usual.get(type, ()) + own.get(type, ()) for type in (*usual, *own)}
     source = "\n".join(function.source for function in index.functions)
-    return Abilities(frozenset(_FIXTURES.split()), samples, _SYNTAX, classes=class_parts(samples, source, writes_bars))
+    return Abilities(
+        frozenset(_FIXTURES.split()), samples, _SYNTAX, classes=class_parts(samples, source, writes_bars), forks=True
+    )
