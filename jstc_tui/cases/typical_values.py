@@ -38,8 +38,26 @@ URLS = (
     "mailto:ada@example.com",
 )
 
+# Texts in the formats that code often reads.
+_BY_FORMAT: dict[str, tuple[Quotable, ...]] = {
+    r"html|markup": ('<p><a href="/docs">Docs</a> <a href="https://example.org/">Home</a></p>',),
+    r"xml": ('<book id="1"><title>Emma</title></book>',),
+    r"markdown": ("# Notes\n\nSome *plain* text.\n", "- tea\n- [milk](https://example.com)\n"),
+    r"csv": ("name,age\nAda,36\nGrace,45\n", 'name,city\n"Lovelace, Ada",London\n'),
+    r"ya?ml": ("name: Ada\nage: 36\n", "tags:\n  - news\n  - sport\n"),
+    r"json": ('{"name":"Ada"}', "[1,2]"),
+    r"ini|toml": ('[server]\nhost = "localhost"\nport = 8080\n',),
+    r"css": ("h1 { color: red; }",),
+    r"sql": ("SELECT name FROM users WHERE id = 17",),
+    r"cron": ("30 9 * * 1", "*/5 * * * *"),
+    r"querystring": ("page=2&sort=name",),
+    r"cookie": ("theme=dark; lang=en",),
+    r"glob": ("src/**/*.js", "*.txt"),
+    r"semver": ("1.2.3", "2.0.0-beta.1"),
+}
 # A few of each kind, so that a suite reads consistently. The first has the type that the name suggests.
 _BY_NAME: dict[str, tuple[Quotable, ...]] = {
+    **_BY_FORMAT,
     r"\w*url|uri|href|link|origin|endpoint": URLS,
     r"host|hostname|domain": ("example.com", "localhost:8080", "api.example.org"),
     r"ip|ipaddress": ("192.0.2.1", "198.51.100.7", "2001:db8::1"),
@@ -66,12 +84,6 @@ _BY_NAME: dict[str, tuple[Quotable, ...]] = {
     r"filename|basename": ("notes.txt", "data.json", "photo.png"),
     r"ext|extension": (".txt", ".json", "md"),
     r"route|pathname": ("/users", "/users/42", "/"),
-    r"html|markup": ('<p><a href="/docs">Docs</a> <a href="https://example.org/">Home</a></p>',),
-    r"xml": ('<book id="1"><title>Emma</title></book>',),
-    r"markdown": ("# Notes\n\nSome *plain* text.\n",),
-    r"csv": ("name,age\nAda,36\nGrace,45\n",),
-    r"ya?ml": ("name: Ada\nage: 36\n",),
-    r"json": ('{"name":"Ada"}', "[1,2]"),
     r"date|time|timestamp|datetime": ("2020-01-15", "2020-01-15T10:30:00Z", "10:30"),
     r"timezone|tz": ("UTC", "Europe/Paris"),
     r"locale|lang|language": ("en", "en-US", "fr"),
@@ -157,6 +169,12 @@ def named(name: str) -> tuple[Quotable, ...]:
                 if re.fullmatch(pattern, spelling):
                     return _faked(method)
     return ()
+
+
+@cache
+def in_formats_named(prose: str) -> tuple[Quotable, ...]:
+    found = (values for word in words(prose) for pattern, values in _BY_FORMAT.items() if re.fullmatch(pattern, word))
+    return tuple(value for values in found for value in values)
 
 
 @cache

@@ -15,7 +15,7 @@ from jstc_tui.domain.case import Case, Lit, Record
 from jstc_tui.domain.code import Document, Example, Function, Index
 from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.domain.text import words
+from jstc_tui.domain.text import gist, words
 
 T = TypeVar("T")
 # Of texts and a query, the positions of the texts that mean much the same, best first.
@@ -77,6 +77,8 @@ class Vocabulary:
         # `isEmail(text)` takes an email, but `count(text)` takes no count.
         subject = typical_values.named(short_name(function)) if function and is_subject else ()
         by_function = [value for value in subject if isinstance(value, str)]
+        if function and is_subject:
+            by_function += map(str, typical_values.in_formats_named(f"{gist(function.doc)} {self._index.name}"))
         documents = self.documents(profile) if is_subject else ()
         values = (*self.own(profile), *namesakes, *documents, *by_function, *typical_values.named(name))
         return list(dict.fromkeys(values))
