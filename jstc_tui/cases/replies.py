@@ -61,7 +61,8 @@ class Replies:
 
     def grown(self, hint: Hint, profile: InputProfile) -> Case | None:
         """With what a hint misses. `profile` is of the value at its place."""
-        place, key, holder = hint.place, hint.key, value_at(self._case, hint.place[:-1])
+        place, key = hint.place, hint.key
+        holder = value_at(self._case, place[:-1]) if len(place) > 2 else None
         match value := value_at(self._case, place):
             case Func() if key:  # the reply is one link of a chain
                 link = Func("returns", (double_of(Record(((key, value),))),))

@@ -13,6 +13,7 @@ from jstc_tui.domain.case import (
     ListOf,
     Lit,
     Place,
+    Raw,
     Record,
     Value,
     children,
@@ -28,9 +29,19 @@ from jstc_tui.domain.text import words
 from jstc_tui.oracle.assertions import Assertions
 from jstc_tui.oracle.exposing import controlled, exposed
 
-MAX_FILLS = 16
+MAX_FILLS = 24
 MAX_MENDS = 3  # of what one new value lacks in its turn
 _USUAL_CODES = {"response": (200, 404, 500), "process": (0, 1)}
+
+
+def ends_in_its_own_error(case: Case, outcome: Outcome) -> bool:
+    """Whether a double's error comes out as it went in. Unless the code had a say in that, it shows nothing."""
+    if not (outcome.raised and (message := outcome.any_error.partition(": ")[2])):
+        return False
+    replies = (
+        reply for double in doubled(case) for _, reply in double.replies if reply.action in ("throws", "rejects")
+    )
+    return any(isinstance(value, Raw) and message in value.source for reply in replies for value in walk(reply))
 
 
 def smaller_doubles(case: Case) -> Iterator[Case]:
@@ -84,12 +95,16 @@ class Filling:
         (outcome,) = self._runner.probe([case], describe=True)
         shown, tried = self._shown(case, outcome), set[tuple[Place, str]]()
         while len(tried) < MAX_FILLS:
-            hint = next((one for one in _wants(case, outcome) if (one.place, one.key) not in tried), None)
+            wanted = (one for one in _wants(case, outcome) if _holes(shown) or is_in_double(case, one.place))
+            hint = next((one for one in wanted if (one.place, one.key) not in tried), None)
             if hint is None:
                 break
             tried.add((hint.place, hint.key))
-            if (fuller := self._with(case, hint, outcome)) and (now := self._shown(*fuller)) != shown:
-                (case, outcome), shown = fuller, now
+            if fuller := self._with(case, hint, outcome):
+                now = self._shown(*fuller)
+                # Any other input is filled only so that a double is not given holes.
+                if now != shown if is_in_double(case, hint.place) else _holes(now) < _holes(shown):
+                    (case, outcome), shown = fuller, now
         return self._completed(case, outcome)
 
     def agreed(self, case: Case) -> Case:
@@ -166,7 +181,13 @@ def _is_like(new: Value | None, old: Value) -> bool:
     return isinstance(new, Lit) and type_of(new) == type_of(old)
 
 
-def _wants(case: Case, outcome: Outcome) -> Iterator[Hint]:
-    missed = (hint for hint in outcome.hints if hint.kind in ("missing", "needed") and len(hint.place) > 2)
+def _holes(shown: list[Value]) -> int:
+    return sum(type_of(value) == "undefined" for whole in shown for value in walk(whole))
+
+
+def _wants(case: Case, outcome: Outcome) -> list[Hint]:
+    """Those of replies first."""
+    missed = [hint for hint in outcome.hints if hint.kind in ("missing", "needed") and hint.place]
     empty = (Hint("missing", place, ELEMENT) for place, value in inputs(case) if value == ListOf())
-    return (hint for hint in (*missed, *empty) if is_in_double(case, hint.place))
+    of_replies = [hint for hint in (*missed, *empty) if is_in_double(case, hint.place)]
+    return [*of_replies, *(hint for hint in missed if hint.key and hint not in of_replies)]

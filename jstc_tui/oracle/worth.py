@@ -18,6 +18,7 @@ from jstc_tui.oracle.assertions import Assertions
 from jstc_tui.oracle.effects import act_of, caused, is_rich, telling
 from jstc_tui.oracle.exposing import controlled, exposed
 from jstc_tui.oracle.reductions import with_fewer_steps
+from jstc_tui.oracle.replies import ends_in_its_own_error
 
 # Aspects: what each function deserves a test of, even where no new branch or mutant asks for one.
 RUNS = "runs"  # without an error
@@ -71,7 +72,7 @@ class Worth:
         """It may break the contract once, and only to gain a check that the code itself makes."""
         if (parts := for_file(self._runner, case.file).abilities.classes) and is_misfilled(case, parts):
             return False
-        breaches = len(self.contract.breaches(case, outcome))
+        breaches = len(self.contract.breaches(case, outcome)) + ends_in_its_own_error(case, outcome)
         if breaches > any(_is_check(self._runner.goals[goal]) for goal in gain) + is_turned_away(outcome):
             return False
         if driver := last_driver(case):

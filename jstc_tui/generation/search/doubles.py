@@ -44,7 +44,7 @@ class DoubleMoves(SurroundingMoves):
         memory = self.known.memory
         memory.seams[seam.owner, seam.member] = seam
         worked = [one for one in memory.replacements.all(seam.member) if one.args[0] == seam.owner]
-        earlier = self.random.choice(worked) if worked and self.random.random() < 0.5 else None
+        earlier = self.random.choice(worked) if worked and self.random.random() < 0.7 else None
         used = InputProfile(self.known.profiles, "", (), self.focus).member(seam.member)
         reply = seam.replies[0] if seam.replies else Replies(self.case).reply(used)
         fresh = Fixture(seam.kind, (seam.owner, Lit(seam.member), reply))

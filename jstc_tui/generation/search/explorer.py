@@ -12,6 +12,7 @@ from jstc_tui.cases.surroundings import Side, sides_taken
 from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.case import Call, Case, Let
 from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.facts import Fact
 from jstc_tui.domain.language import Runner, never
@@ -27,7 +28,7 @@ from jstc_tui.generation.search.typed import draft_for
 from jstc_tui.oracle.worth import FATAL, OPTION, Appraisal, Worth
 
 BATCH = 12
-MAX_MENDS = 10  # in a row, for one case
+MAX_MENDS = 10  # in a row, for one case, and as many again for its doubles
 MAX_SAMPLES = 6
 REPORTS = 3  # of one goal, if the keeper makes no test of them
 LOOKS = 3  # at cases that reach a goal and end in the same calls, before they are looked at ever less often
@@ -294,7 +295,9 @@ class Search:
             (outcome,) = self._runner.probe([case], describe=True)
             if reaches_more:
                 self._admit(function, case, outcome)
-        if mends < MAX_MENDS and (mends or reaches_more or is_new or outcome.seams or self._random.random() < 0.4):
+        if mends < MAX_MENDS * (1 + any(doubled(case))) and (
+            mends or reaches_more or is_new or outcome.seams or self._random.random() < 0.4
+        ):
             mended = Changes(self._known, function, case, outcome).mended()
             if mended:
                 ground.queue.appendleft((mended, mends + 1))
