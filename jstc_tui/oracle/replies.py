@@ -136,9 +136,13 @@ class Filling:
                 return None
             case, (outcome,) = grown, self._runner.probe([grown], describe=True)
             if outcome.status == "ok":
-                return (case, outcome) if outcome.covered == before.covered and self._works(case) else None
+                return (case, outcome) if self._is_alike(outcome, before) and self._works(case) else None
             hint = next((one for one in _wants(case, outcome) if one.kind == "needed"), None)
         return None
+
+    def _is_alike(self, one: Outcome, other: Outcome) -> bool:
+        """A value that is there needs no fallback, and that is still the same path."""
+        return all(self._runner.goals[goal].construct in ("logical", "default") for goal in one.covered ^ other.covered)
 
     def _completed(self, case: Case, before: Outcome) -> Case:
         """Each object has the fields that its type requires, and none is left empty."""
@@ -149,7 +153,7 @@ class Filling:
                 whole = Replies(case).completed(record, self._profile(case, place))
                 if (fuller := with_value(case, place, whole if whole.fields else ROW)) != case:
                     (outcome,) = self._runner.probe([fuller])
-                    case = fuller if outcome.covered == before.covered and self._works(fuller) else case
+                    case = fuller if self._is_alike(outcome, before) and self._works(fuller) else case
         return case
 
     def _shown(self, case: Case, outcome: Outcome) -> list[Value]:

@@ -1,5 +1,6 @@
 """The moves that put a double where a run tried to leave the process, and that vary what it replies."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -31,6 +32,8 @@ from jstc_tui.generation.search.surrounding import SurroundingMoves
 MAX_REPLIES = 4  # in turn, of one double
 MOST_QUEUED = 12  # variations of one case that are tried at once
 _FAILURES = {"response": (404, 500), "process": (1,)}  # the usual codes of those that have one
+_TROUBLE = re.compile(r"err|fail", re.IGNORECASE)
+_NOT_DATA = ("function", "promise")
 
 
 class DoubleMoves(SurroundingMoves):
@@ -104,7 +107,7 @@ class DoubleMoves(SurroundingMoves):
         return with_value(self.case, place, other)
 
     def other_sides(self) -> list[Case]:
-        """Also with each double's last reply empty, with it failing, and with a retry that succeeds."""
+        """Also with full replies, with each double's last one empty or failing, and with a retry that succeeds."""
         repeated = [hint.place for hint in self.outcome.hints if hint.kind == "repeated"]
         recoveries = [case for place in repeated for case in self._recoveries(place)]
         others = [
@@ -113,7 +116,18 @@ class DoubleMoves(SurroundingMoves):
             for place, reply in double.replies[-1:]
             for other in self._others(double, place, reply)
         ]
-        return [*super().other_sides(), *[*recoveries, *others][:MOST_QUEUED]]
+        return [*super().other_sides(), *self.with_full_replies(), *[*recoveries, *others][:MOST_QUEUED]]
+
+    def with_full_replies(self) -> list[Case]:
+        """With every field at once that the code read in vain, but for those that would report trouble."""
+        case = self.case
+        for hint in self.outcome.hints:
+            if hint.kind == "missing" and hint.key and self.is_about_double(hint) and not _TROUBLE.match(hint.key):
+                profile = self._profile(hint.place)
+                is_field = isinstance(value_at(case, hint.place), Record)
+                if is_field and {hint.type, profile.member(hint.key).best_type}.isdisjoint(_NOT_DATA):
+                    case = Replies(case).grown(hint, profile) or case
+        return [case] * (case != self.case)
 
     def _replies(self, draft: Draft) -> Replies:
         return Replies(self.case, lambda profile, type: draft.value(profile, 1, type))

@@ -245,6 +245,10 @@ class Search:
         outcome, ground = appraisal.outcome, self._grounds[function.id]
         if appraisal.objection and not outcome.covered <= self._reached:
             self._admit(function, case, outcome)
+        if appraisal.objection:  # a reply's holes may be all that is wrong with it
+            ground.queue.extendleft(
+                (one, 1) for one in Changes(self._known, function, case, outcome).with_full_replies()
+            )
         if len(case.calls) > 4 or function.entry:
             return
         moves = Observing(self._known, function, case, outcome)
@@ -295,9 +299,8 @@ class Search:
             (outcome,) = self._runner.probe([case], describe=True)
             if reaches_more:
                 self._admit(function, case, outcome)
-        if mends < MAX_MENDS * (1 + any(doubled(case))) and (
-            mends or reaches_more or is_new or outcome.seams or self._random.random() < 0.4
-        ):
+        is_promising = mends or reaches_more or is_new or outcome.seams
+        if mends < MAX_MENDS * (1 + any(doubled(case))) and (is_promising or self._random.random() < 0.4):
             mended = Changes(self._known, function, case, outcome).mended()
             if mended:
                 ground.queue.appendleft((mended, mends + 1))

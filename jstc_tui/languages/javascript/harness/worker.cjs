@@ -44,6 +44,7 @@ const MEMORY_LIMIT = 700 * 2 ** 20; // reloaded ES modules are never freed
 const RUN_COST = 250;
 const FILES_COST = 1500;
 const TURN_COST = 500;
+const SEAMS_COST = 10_000;
 const HOOK_COST = 50;
 
 allocate(manifest.goals);
@@ -205,7 +206,10 @@ function answer(reply) {
 }
 
 async function addSeams(testCase, reply) {
-  const again = async () => (reply.spoiled = (await run(testCase, {})).spoiled);
+  async function again() {
+    const { spoiled, cost } = await run(testCase, {});
+    Object.assign(reply, { spoiled, cost: reply.cost + cost + SEAMS_COST });
+  }
   reply.seams = await seamsOf(testCase, reply, { files: loadedSources, loader, run: again });
   // With no contact to object to, it can only have been waiting.
   if (reply.seams.length > 0) Object.assign(reply, { status: 'timeout', error: 'it waits for a database' });
