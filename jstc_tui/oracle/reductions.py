@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from jstc_tui.cases import typical_values
 from jstc_tui.cases.contract import Contract, Input
 from jstc_tui.cases.editing import (
     PLAIN,
@@ -38,12 +39,14 @@ from jstc_tui.domain.case import (
     class_defined,
     fixture_of,
     transform,
+    type_of,
 )
 from jstc_tui.domain.code import ELEMENT, RESULT
-from jstc_tui.domain.doubles import double_of, is_in_double
+from jstc_tui.domain.doubles import double_of, is_double, is_in_double
 from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.domain.machines import usual_values
 from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.text import words
 from jstc_tui.oracle.replies import smaller_doubles
 
 _PLAIN = PLAIN | {"array": ListOf((Lit(1), Lit(2)))}
@@ -77,7 +80,10 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
                 yield with_statement(case, position, replace(call, settle=True))
     # Data stays filled unless the aim needs it empty, or else the test would show no work done.
     data = {one.place: one for one in contract.inputs(case, outcome) if _is_data(one)}
+    has_doubles = any(map(is_double, case.values()))
     for given in contract.inputs(case, outcome):
+        if has_doubles and (usual := _by_its_name(given)):
+            yield with_value(case, given.place, usual)
         if isinstance(given.value, Record) and is_collaborator(given.profile):
             yield with_value(case, given.place, double_of(given.value, class_named(given.profile)))
         if _could_be_plainer(given, contract):
@@ -158,6 +164,16 @@ def _with_less_set_up(case: Case, position: int) -> Iterator[Case]:
         usual = [Lit(value) for value in usual_values(str(getattr(variable.args[0], "value", "")))]
         if usual and variable.args[1] not in (*usual, Lit(None)):
             yield with_value(case, (position, 0, 1), usual[0])
+
+
+def _by_its_name(given: Input) -> Value | None:
+    """A double takes anything, so only the name says what an argument that is handed on to one should be."""
+    value, profile = given.value, given.profile
+    is_plain = type_of(value) in ("string", "number") and value not in (Lit(""), Lit(0))
+    is_filled = isinstance(value, Record) and words(profile.name)[-1:] != ("id",)
+    if is_plain or is_filled or profile.declared or profile.likely or len(given.place) != 2:
+        return None
+    return next(map(Lit, typical_values.named(profile.name)), None)
 
 
 def _fitting(profile: InputProfile) -> list[Value]:

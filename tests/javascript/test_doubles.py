@@ -50,6 +50,7 @@ exports.forecast = async function () {
   const { temperature } = await response.json();
   return { low: temperature.min, high: temperature.max };
 };
+exports.rename = (name) => db.quote(name.trim());
 exports.pull = () =>
   new Promise((resolve, reject) => {
     const child = cp.spawn('git', ['pull']);
@@ -102,6 +103,13 @@ def test_the_seams_are_the_calls_under_way_and_never_a_pure_one(project):
     (outcome,) = project.runner.probe([case(call("findOrder", 17))])
     assert outcome.status == "unsafe"
     assert [(seam.level, seam.owner, seam.member) for seam in outcome.seams] == [("project", Export("db.js"), "query")]
+
+
+def test_a_text_that_needs_no_trimming_suggests_one_that_does(project):
+    (dropped,) = (goal.id for goal in project.runner.goals.all if goal.arm == "without .trim()")
+    tidy, padded = project.runner.probe([case(call("rename", "Ada")), case(call("rename", " Ada "))])
+    assert ("Ada", " Ada ") in [hint.constants for hint in tidy.hints]
+    assert dropped in padded.infected - tidy.infected
 
 
 def test_a_reply_is_filled_empty_and_failing(project, kept):

@@ -308,7 +308,8 @@ class Draft:
             case "stream":
                 return choice((Fixture("readable", (ListOf((Lit("one\n"), Lit("two"))),)), Fixture("writable")))
         has_methods = any("function" in profile.member(key).types for key in profile.keys)
-        if type not in TYPES and has_methods and self.known.can("double"):  # of a class that cannot be built
+        is_unbuildable = type not in TYPES and has_methods
+        if (is_unbuildable or is_collaborator(profile)) and self.known.can("double"):
             return self.double(profile)
         share = 0.9 if self.careful else choice((0.15, 0.5, 0.9)) * min(1, 6 / (len(profile.keys) or 1))
         keys = [key for key in profile.keys if self.chance(share)][:6] if depth < MAX_DEPTH else []

@@ -141,6 +141,8 @@ const OPERATORS = {
   '/': (a, b) => a / b,
   '%': (a, b) => a % b,
 };
+// For each method that tidies a text, one that it would change.
+const UNTIDY = { trim: (text) => ` ${text} `, toLowerCase: (text) => text.toUpperCase(), toUpperCase: (text) => text.toLowerCase() };
 const OPPOSITES = { '+': '-', '-': '+', '*': '/', '/': '*', '%': '*' };
 
 const probes = {
@@ -171,7 +173,11 @@ const probes = {
     return (Boolean(value) === whenTruthy) !== on(id);
   },
 
-  droppable: (id, receiver, name, ...args) => (on(id) ? receiver : invoke(receiver, name, args)),
+  droppable(id, receiver, name, ...args) {
+    const isIdle = typeof receiver === 'string' && name in UNTIDY && receiver[name]() === receiver;
+    if (isIdle && tracing()) wants(receiver, UNTIDY[name](receiver));
+    return isIdle || on(id) ? receiver : invoke(receiver, name, args);
+  },
 
   lookUp(receiver, name, ...args) {
     if (tracing()) traceLookUp(receiver, name, args);
