@@ -73,6 +73,7 @@ _BY_NAME: dict[str, tuple[Quotable, ...]] = {
     r"text|sentence|content|body|line": ("hello world", "The quick brown fox", "Good morning"),
     r"word|noun|term|query|keyword|item": ("apple", "book", "city"),
     r"key|prop|property|field|attr|attribute|column": ("name", "color", "size"),
+    r"(user|customer|owner|author|member)id": ("user-17", "user-42", 17, 42),
     r"id|identifier": ("order-17", "order-42", 17, 42, 108),
     r"sku": ("TEA-001", "MUG-002"),
     r"slug": ("getting-started", "release-notes"),

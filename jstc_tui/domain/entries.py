@@ -14,7 +14,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import quote, urlencode
 
-from jstc_tui.domain.case import Call, Fixture, Let, ListOf, Lit, Ref, Scalar, Statement, Value
+from jstc_tui.domain.case import Call, Case, Fixture, Let, ListOf, Lit, Ref, Scalar, Statement, Value
 from jstc_tui.domain.code import Entry, Function, Param, Skipped
 from jstc_tui.domain.text import counted, first_few
 
@@ -48,6 +48,13 @@ def driver_of(statement: Statement, statements: Sequence[Statement]) -> Fixture 
             if isinstance(one, Let) and one.name == statement.callee.name and isinstance(one.value, Fixture):
                 return one.value if one.value.role.has_entries else None
     return None
+
+
+def expected_status(case: Case) -> int:
+    """Of its last request or command. A file lists the tests of one by this, so that the successful ones lead."""
+    last = case.calls[-1] if case.calls and driver_of(case.calls[-1], case.statements) else None
+    stated = (one.expected for one in case.checks if last and one.subject == Ref(last.name, ("status",)))
+    return next((one.value for one in stated if isinstance(one, Lit) and isinstance(one.value, int)), 0)
 
 
 def label_of(call: Call) -> str:

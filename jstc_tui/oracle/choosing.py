@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 
 from jstc_tui.cases.editing import name_of
-from jstc_tui.domain.case import Case, Check, Fixture, Ref, Value, fixture_of
+from jstc_tui.domain.case import Case, Check, Fixture, Lit, Ref, Value, fixture_of
 from jstc_tui.oracle.effects import is_result, is_rich, is_whole_result
 from jstc_tui.oracle.verifying import effects_on_doubles, recorded_calls
 
@@ -65,6 +65,9 @@ def _positions(
 
 
 def _is_part(subject: Value, whole: Value) -> bool:
+    if (counted := fixture_of(subject, "on_screen")) and (stated := fixture_of(whole, "on_screen")):
+        # To look at an element's state is to find it.
+        return counted != stated and counted.args == (*stated.args[:2], Lit("count"))
     if not (isinstance(subject, Ref) and isinstance(whole, Ref)) or subject == whole:
         return False
     return replace(subject, path=subject.path[: len(whole.path)]) == whole

@@ -27,6 +27,8 @@ def main_checks(case: Case, effects: Sequence[Check], siblings: Iterable[Case]) 
     beside = [check for check in effects if check not in (*own, *verified)][:EFFECT_CHECKS]
     if driver.kind == "component":
         said = {check for sibling in siblings for check in sibling.checks}
+        given = set(Case(tuple(case.calls)).values())
+        said |= {check for check in own if said and _element(check)[-1] in given}  # another test shows the props
         return [*_on_screen(own, said, bool(interaction(case))), *beside]
     return [*(own[:SCREEN_CHECKS] if driver.kind == "hook" else _of_reply(own)), *beside]
 
@@ -35,14 +37,14 @@ def _of_reply(checks: list[Check]) -> list[Check]:
     parts = {part: [check for check in checks if _path(check.subject)[:1] == (part,)] for part in REPLY_PARTS}
     is_page = bool(parts["view"] or parts["location"])
     contents = parts["body"] or parts["model" if is_page else "text"]
+    # An envelope repeats the status, in a flag or as it is.
+    echoes = (Lit(True), Lit(False), *(check.expected for check in parts["status"]))
+    contents = sorted(contents, key=lambda check: check.expected in echoes)
     return [*parts["status"], *parts["location"], *parts["view"], *contents[:BODY_CHECKS]]
 
 
 def _on_screen(checks: list[Check], said: Set[Check], interacts: bool) -> list[Check]:
     """What sets this screen apart: what no other test sees, or else the absence of what one does."""
-    # To look at an element's state is to find it.
-    stated = {_element(one) for one in checks if not _is_count(one) and one.expected not in _UNREMARKABLE}
-    checks = [one for one in checks if not (_is_count(one) and _element(one) in stated)]
     shown = sorted(
         (one for one in checks if one.expected not in _UNREMARKABLE), key=lambda one: one.expected != Lit(True)
     )

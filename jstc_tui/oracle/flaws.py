@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
+from jstc_tui.cases.driving import interaction
 from jstc_tui.cases.editing import name_of, with_argument, without
 from jstc_tui.cases.files import file_name
 from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Ref
@@ -75,6 +76,7 @@ class Flaws:
         asserted = {check.subject.name for check in test.checks if isinstance(check.subject, Ref)}
         calls = [at for at, statement in enumerate(test.statements) if isinstance(statement, Call)]
         # What was added and then taken away leaves an empty result, which would hold without either.
-        for position in calls[:-1] if is_rich(test.checks, test) else ():
+        # So would a screen that the user has reset.
+        for position in calls[:-1] if is_rich(test.checks, test) and not interaction(test) else ():
             if asserted <= set(map(name_of, (rest := without(test, position)).statements)):
                 yield replace(rest, checks=test.checks)

@@ -24,7 +24,7 @@ from jstc_tui.oracle.replies import ends_in_its_own_error
 RUNS = "runs"  # without an error
 WORKS = "works"  # with no option, and to some effect
 ALONE = "alone"  # a request works with no other before it
-REFUSES = "refuses"  # a request that does not fit its declared model
+REFUSES = "refuses"  # a request that does not fit its declared model, or the condition that follows
 OPTION = "option "  # and its name
 ANSWERS: dict[Value, str] = {Lit(True): "yes", Lit(False): "no"}
 
@@ -205,16 +205,20 @@ class Worth:
         return frozenset([RUNS, *[ALONE] * is_alone, *(options or answer or [WORKS] * rich)])
 
     def _driven_aspects(self, case: Case, outcome: Outcome) -> frozenset[str] | None:
-        """Each thing that a user can do to a component, and the refusal of what a route's model does not allow."""
+        """Each thing that a user can do to a component, and each reason for which a route calls a request invalid."""
         if done := interaction(case):
             return frozenset() if done.startswith("fill") else frozenset({done})
-        if not is_turned_away(outcome):
+        route = self.contract.functions(case, outcome).get(act_of(case)) if is_turned_away(outcome) else None
+        if route is None:
             return None
-        broken = [
-            one.profile and (one.profile.declared or one.profile.required)
-            for one in self.contract.breaches(case, outcome)
-        ]
-        return frozenset({REFUSES} if len(broken) == 1 and broken[0] else ())
+        goals = self._runner.goals.within(route.file, route.line, route.end_line)
+        # In `a || b`, the operands come after the arms, and the last one that was reached has decided.
+        if taken := [goal for goal in goals if goal.kind == "branch" and goal.id in outcome.covered]:
+            last = max(taken, key=lambda goal: (goal.line, goal.id))
+            return frozenset({f"{REFUSES} {last.text} {last.arm}"})
+        broken = [one.profile for one in self.contract.breaches(case, outcome)]
+        is_modelled = len(broken) == 1 and broken[0] and (broken[0].declared or broken[0].required)
+        return frozenset({REFUSES} if is_modelled else ())
 
     def hoped(self, case: Case, outcome: Outcome) -> set[str]:
         """The aspects that it may turn out to have, as far as a fast run shows."""

@@ -13,6 +13,10 @@ from jstc_tui.domain.language import never
 from jstc_tui.domain.suite import Conditions
 from jstc_tui.domain.tests import Test
 from jstc_tui.languages.javascript import JavaScript
+from jstc_tui.languages.javascript.suite.conventions import Conventions
+from jstc_tui.languages.javascript.suite.layout import Style
+from jstc_tui.languages.javascript.suite.script import Script
+from jstc_tui.languages.javascript.suite.staging import relocated
 from tests.javascript.suite_samples import NODE_MODULES, case, check
 from tests.oracle.test_drivers import act, reply, seen
 from tests.support import assertions, jstc, saved_files, write_project
@@ -23,7 +27,7 @@ const express = require('express');
 const app = express();
 const admin = express();
 admin.get('/ping', (req, res) => res.redirect(`/admin/${req.query.to}`));
-app.use(express.json());
+admin.post('/notes', express.urlencoded(), (req, res) => res.send(req.body.text));
 for (const [path, routes] of [['/orders', require('./orders')], ['/admin', admin]]) app.use(`/v1${path}`, routes);
 app.use((req, res) => res.status(404).send('nothing here'));
 app.use(function failed(error, req, res, next) { res.status(500).json({ error: 'sorry' }); });
@@ -33,17 +37,18 @@ module.exports = app;
 const caught = (handler) => (req, res, next) => Promise.resolve(handler(req, res)).catch(next);
 function signedIn(req, res, next) { return req.get('x-user') ? next() : res.sendStatus(401); }
 async function rename(req, res) { res.json({ id: Number(req.params.id), name: req.body.name.trim() }); }
-module.exports = require('express').Router().use(signedIn).put('/:id', caught(rename));
+module.exports = require('express').Router().use(require('express').json(), signedIn).put('/:id', caught(rename));
 """,
     "unused.js": "exports.router = require('express').Router().get('/', (req, res) => res.json([req.cookies?.seen]));",
 }
 COUNTER = """\
-import React, { useState } from 'react';
+/** @jsxRuntime automatic */
+import { memo, useState } from 'react';
 export function useCount(start) {
   const [count, setCount] = useState(start);
   return { count, add: () => setCount(count + 1) };
 }
-export const Counter = React.memo(function Counter({ label, onFull }) {
+export const Counter = memo(function Counter({ label, onFull }) {
   const { count, add } = useCount(0);
   const button = <button disabled={count > 0} onClick={() => [add(), onFull(1)]}>Add</button>;
   return <p><b>{label}</b>{button}{count > 0 && <i>Full</i>}</p>;
@@ -97,10 +102,17 @@ def saved_and_run(language, index, cases):
 
 def test_routes_are_found_under_their_whole_paths_and_middleware_is_reached_through_them(express):
     routes = {one.shown: one for one in express[1].public}
-    assert routes.keys() == {"GET /v1/admin/ping", "PUT /v1/orders/:id", "GET /no-such-page", "GET /"}
+    assert routes.keys() == {
+        "GET /v1/admin/ping",
+        "POST /v1/admin/notes",
+        "PUT /v1/orders/:id",
+        "GET /no-such-page",
+        "GET /",
+    }
     rename = routes["PUT /v1/orders/:id"]
     assert (rename.name, rename.entry.target) == ("rename", Export("app.js"))
     assert rename.entry.through == ("orders.js:signedIn", "app.js:failed")
+    assert [param.name for param in routes["POST /v1/admin/notes"].params] == ["form"]
     wanted = {param.name: {clue.path for clue in param.clues} - {()} for param in rename.params}
     assert wanted == {"id": set(), "headers": {("x-user",)}, "body": {("name",)}}
 
@@ -126,10 +138,13 @@ def test_without_supertest_saved_requests_use_a_server_on_the_loopback(express):
     client = driver(index, "PUT /v1/orders/:id")
     again = replace(RENAME, args=(Ref("v2", ("body", "id")), *RENAME.args[1:]))
     ping = act("GET /v1/admin/ping", query={"to": "users"})
+    note = act("POST /v1/admin/notes", form={"text": "a & b"})
+    assert assertions(language.runner.observe(case(client, note))) == tuple(reply(200, text="a & b"))
     twice = case(client, replace(RENAME, name="v2"), again, *reply(200, body={"id": 17, "name": "Mug"}))
     files = saved_and_run(language, index, [
         ("PUT /v1/orders/:id", twice),
         ("GET /v1/admin/ping", case(client, ping, *reply(302, location="/admin/users"))),
+        ("POST /v1/admin/notes", case(client, note, *reply(200, text="a & b"))),
         ("GET /no-such-page", case(client, act("GET /no-such-page"), *reply(404, text="nothing here"))),
         ("GET /", case(driver(index, "GET /"), act("GET /"), *reply(200, body=[None]))),
     ])  # fmt: skip
@@ -161,6 +176,13 @@ def test_saved_components_and_hooks_pass_under_testing_library(react):
     assert "fireEvent.click(screen.getByRole('button', { name: 'Add' }));" in text
 
 
+@pytest.mark.parametrize("imports", ["", "import React from 'react';\n"])
+def test_a_copy_that_is_run_elsewhere_keeps_its_jsx_runtime(tmp_path, imports):
+    path, conventions = tmp_path / "a.test.tsx", Conventions(tmp_path, tmp_path, tmp_path, "jest", Style())
+    copy = relocated(Script(path, f"{imports}render(<A />);"), path, tmp_path / "copy.tsx", {}, conventions)
+    assert ("@jsxRuntime automatic" in copy) == (not imports)
+
+
 def test_one_message_says_what_testing_library_would_unlock(host_for, tmp_path):
     for _, index in opened(host_for, tmp_path, {"Counter.jsx": COUNTER}, ["react"]):
         assert not index.public
@@ -183,4 +205,4 @@ def test_the_example_service_gets_tests_of_every_route_through_supertest(home, t
     assert summary["tested"] == ["cancelBooking", "createBooking", "requireUser", "showBooking"]
     text = saved_files(service)["bookings.test.js"]
     assert "describe('GET /bookings/:id'" in text and "'responds 404 when there is no such booking'" in text
-    assert "`/bookings/${created.body.id}`" in text
+    assert "'responds with the booking'" in text or "'responds 204 for an existing booking'" in text  # after a POST

@@ -1,14 +1,24 @@
 """Requests, command lines and renders as data: what can be sent, which checks stay, and their titles."""
 
+from dataclasses import replace
+from random import Random
+
 import pytest
 
+from jstc_tui.cases.callees import Callees
 from jstc_tui.cases.driving import interaction, sendable
+from jstc_tui.cases.input_profiles import InputProfiles
+from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.abilities import Syntax
 from jstc_tui.domain.case import Call, Export, Fixture, Func, Let, Lit, Ref
-from jstc_tui.domain.code import Clue, Entry, Function, Param
+from jstc_tui.domain.code import Clue, Entry, Function, Index, Param, SourceFile
 from jstc_tui.domain.entries import Request, as_entry, command_words, lacking
-from jstc_tui.domain.outcome import Goals
+from jstc_tui.domain.outcome import Goals, Outcome, Result
 from jstc_tui.domain.tests import Test
+from jstc_tui.generation.search.driving import Driving
+from jstc_tui.generation.search.knowledge import Knowledge
+from jstc_tui.generation.search.memory import Memory
+from jstc_tui.languages.javascript.abilities import ABILITIES
 from jstc_tui.oracle.driving import main_checks
 from jstc_tui.oracle.titles import retitled
 from tests.javascript.suite_samples import case, check, value
@@ -115,6 +125,12 @@ def test_a_route_with_a_placeholder_is_titled_by_what_it_names():
     ) == ["responds with the category", "responds 404 when there is no such category", "redirects to /login"]
 
 
+def test_a_failure_of_a_double_is_named_in_the_title_even_if_it_is_called_like_a_part_of_a_request():
+    failing = Let("v2", Fixture("replace", (Export("db.js"), Lit("query"), Func("rejects", (Lit("down"),)))))
+    request = failing, CLIENT, act("GET /orders"), *reply(500)
+    assert titles(entry("http_client", "GET /orders"), request) == ["responds 500 when query fails"]
+
+
 def test_a_command_is_titled_by_its_output_or_its_status():
     assert titles(
         entry("command_runner", "shop add", Param("sku")),
@@ -136,3 +152,17 @@ def test_a_component_is_titled_by_what_the_user_sees_and_does():
 def test_a_missing_package_is_named_with_what_it_would_unlock():
     skipped = lacking("requirements.txt", "httpx", "route", [entry("http_client", "GET /orders")])
     assert skipped.reason == "lacks httpx, which would unlock tests of 1 route (GET /orders)"
+
+
+def test_a_refused_request_is_tried_again_after_one_that_makes_what_it_asks_for():
+    create = replace(entry("http_client", "POST /orders"), id="app.js:create")
+    show = entry("http_client", "GET /orders/:id", Param("id"))
+    index = Index("shop", (SourceFile("app.js", "", "javascript"),), (create, show))
+    callees, random = Callees(index), Random(1)
+    memory = Memory(callees, random)
+    known = Knowledge(index, ABILITIES, random, callees, InputProfiles(index), memory, Vocabulary(index))
+    refused = Outcome("ok", results=(Result("returned"), Result("returned", "reply", status=404)))
+    (longer,) = Driving(known, show, case(CLIENT, act("GET /orders/:id", 17)), refused).steps()
+    first, second = longer.calls
+    assert first.callee == Ref("v0", ("POST /orders",))
+    assert (second.callee.name, second.args) == ("v0", (Ref(first.name, ("body", "id")),))

@@ -20,6 +20,11 @@ MOST_WRITERS = 3
 
 
 class Driving(Changes):
+    def any(self) -> Case | None:
+        """What a refused request wants is often something that an earlier one must make."""
+        is_refused = bool(self.outcome.results) and self.outcome.results[-1].is_refusal
+        return self.call_member() if is_refused and self.random.random() < 0.2 else super().any()
+
     def call_member(self) -> Case | None:
         steps = list(self.steps())
         return self.random.choice(steps) if steps else None
@@ -75,7 +80,9 @@ class Driving(Changes):
 
     def _after(self, writer: Function) -> Case | None:
         """The last call, after one of the writer's that has succeeded. It asks for what that one wrote."""
-        earlier = self.known.memory.successes.pick(writer.id) or Case(())
+        successes = self.known.memory.successes.all(writer.id)
+        fewest = min((len(one.calls) for one in successes), default=0)
+        earlier = self.random.choice([one for one in successes if len(one.calls) == fewest] or [Case(())])
         draft = draft_for(self.known, self.focus, earlier, None, len(earlier.statements))
         draft.careful = True
         if not (earlier.calls or draft.call_public(writer)) or not (callee := draft.driven(self.focus)):
@@ -84,8 +91,10 @@ class Driving(Changes):
         made = draft.call(callee, None, ())
         written = self._written(first, writer)
         names = [param.name for param in self.focus.params]
-        key = Ref(first.name, ("body", "id")) if writer.member.startswith("POST ") and draft.chance(0.7) else None
-        args = [written.get(name) or key or value for name, value in zip(names, last.positional, strict=False)]
+        # A reply need not say what it made, and then that is the first of its kind.
+        key: Value = Ref(first.name, ("body", "id")) if draft.chance(0.85) else Lit(1)
+        makes = writer.member.startswith("POST ")
+        args = [written.get(name, key if makes else value) for name, value in zip(names, last.positional, strict=False)]
         named: dict[str, Value] = {name: value for name, value in last.named.items() if not isinstance(value, Ref)}
         if writer is self.focus:
             args, named = list(first.positional), first.named

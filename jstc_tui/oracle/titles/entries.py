@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from jstc_tui.domain.case import Call, Case, Check, Fixture, ListOf, Lit, Record, Ref, Value, walk
-from jstc_tui.domain.entries import PLACEHOLDER, command_words, driver_of, label_of
+from jstc_tui.domain.entries import PLACEHOLDER, command_words, driver_of, expected_status, label_of
 from jstc_tui.domain.text import words
 from jstc_tui.oracle.titles import effects
 from jstc_tui.oracle.titles.circumstances import Rank, circumstances
@@ -12,6 +12,7 @@ from jstc_tui.oracle.titles.focal_call import FocalCall
 from jstc_tui.oracle.titles.wording import brief, listing
 
 _MESSAGES = ("error", "message", "detail", "msg")
+_ENVELOPE = {*_MESSAGES, "ok", "success", "status", "statusCode"}
 _LONGEST_QUOTE = 36
 _ACTIONS = {"click": "clicking {}", "fill": "typing in {}", "select": "choosing in {}", "press": "pressing Enter in {}"}
 _STATES: dict[tuple[str, Value], str] = {
@@ -62,7 +63,9 @@ class _Wording:
     def causes(self) -> Iterator[str]:
         """The surroundings, and what doubles answer. An empty part of a request is seldom the cause."""
         causes = (text for text, rank in self.ranked.items() if rank == Rank.CAUSE)
-        return (text for text in causes if not re.match(r"for an? empty|when (body|headers|query|form|props) ", text))
+        return (
+            text for text in causes if not re.match(r"for an? empty|when (body|headers|query|form|props) is ", text)
+        )
 
     def differences(self) -> Iterator[str]:
         """The inputs that the others lack, then those that differ. The plainest of the tests needs no word."""
@@ -92,7 +95,7 @@ class _Wording:
 class _Reply(_Wording):
     def __init__(self, focal: FocalCall, others: Sequence[FocalCall]) -> None:
         super().__init__(focal, others)
-        self.status = _status(focal)
+        self.status = expected_status(focal.case)
         self.method, _, self.path = label_of(focal.call).partition(" ")
         names = [part for part in self.path.split("/") if part and not PLACEHOLDER.match(part)]
         owners = re.findall(r"([\w-]+)/:", self.path)
@@ -125,12 +128,13 @@ class _Reply(_Wording):
         is_collection = self.things != _singular(self.things)
         if is_list or (self.things in keys and is_collection):
             return f"the {self.things}" if self.things else "a list"
-        if keys and is_collection and self.thing and not set(keys) <= {*_MESSAGES, "ok", "success", "status"}:
+        if keys and is_collection and self.thing and not set(keys) <= _ENVELOPE:
             kind = {"POST": "new ", "PUT": "updated ", "PATCH": "updated "}.get(self.method, "")
             ends_in_key = bool(PLACEHOLDER.match(self.path.rstrip("/").rpartition("/")[2]))
             return f"the {kind}{_singular(self.things)}" if ends_in_key or self.status == 201 else f"the {self.things}"
         short = brief(body, 24) if body and not self.focal.syntax.names_tests else ""
-        return short or (f"the {listing(keys[:3])}" if keys else self.quoted(self.known.get(("text",))))
+        keys = [key for key in keys if key not in _ENVELOPE] or keys
+        return short or self._message() or (f"the {listing(keys[:3])}" if keys else "")
 
     def whens(self) -> Iterator[str]:
         earlier = [call for call in self.focal.earlier if driver_of(call, self.focal.case.statements)]
@@ -154,7 +158,7 @@ class _Reply(_Wording):
         yield from branches
 
     def rivals(self) -> Sequence[FocalCall]:
-        return [one for one in self.others if _status(one) == self.status]
+        return [one for one in self.others if expected_status(one.case) == self.status]
 
     def _refusals(self) -> Iterator[str]:
         params = self.focal.function.params if self.focal.function else ()
@@ -179,11 +183,6 @@ class _Reply(_Wording):
         return next(filter(None, map(self.quoted, texts)), "")
 
 
-def _status(focal: FocalCall) -> int:
-    check = focal.known(focal.call.name).get(("status",))
-    return int(getattr(check.expected, "value", 0)) if check else 0
-
-
 def _singular(noun: str) -> str:
     return re.sub(r"(?<=[^aeiou])ies$", "y", re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<![su])(?<!ie)s$", "", noun))
 
@@ -199,7 +198,7 @@ def _words_in(value: Value) -> Iterator[str]:
 
 class _Exit(_Wording):
     def ways(self) -> Iterator[str]:
-        if status := _status(self.focal):
+        if status := expected_status(self.focal.case):
             yield f"exits with {status}"
             return
         lines = str(getattr(self.known.get(("text",)), "value", "")).strip().splitlines()
@@ -226,6 +225,8 @@ class _Screen(_Wording):
                     verb = _STATES.get((state, check.expected)) or ("shows" if state == "count" else "sets")
                     by_verb.setdefault(verb, []).append(self._element(by, name, verb, state))
         called = list(self._calls())
+        if "shows" not in by_verb and "enables" in by_verb and not self.later():
+            by_verb["shows"] = by_verb.pop("enables")
         verbs = sorted(by_verb, key=lambda verb: (verb in ("hides", "enables"), verb == "shows" and not self.later()))
         said = [f"{verb} {listing(list(dict.fromkeys(by_verb[verb]))[:3])}" for verb in verbs]
         yield from (*called[:1], *said[:1], *called[1:], *(f"{verb} {by_verb[verb][0]}" for verb in verbs), "renders")

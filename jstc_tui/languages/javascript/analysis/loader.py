@@ -67,6 +67,7 @@ class Route:
     maker: Found | None
     method: str
     url: str
+    takes_forms: bool  # and no JSON
     own: tuple[Handler, ...]
     others: tuple[Handler, ...]  # middleware and error handlers
 

@@ -137,10 +137,13 @@ def _params(route: Route, clues: list[Clue]) -> Iterator[Param]:
         own = [clue for clue in at("params", name) if clue.type in ("string", "number") and not clue.path]
         guess = Clue("name", "number" if name.lower().endswith("id") else "string", confidence=0.8)
         declared, numeric = [one for one in own if one.kind == "declared"], [one for one in own if one.type == "number"]
+        if any(str(value).isdigit() for clue in declared for value in clue.constants):  # a schema wants a numeral
+            declared = [Clue("declared", "number", confidence=0.95)]
         yield Param(name, clues=merged(declared or numeric or (*own, guess)))
     for group in _GROUPS:
         # Unlike a body, these are texts by name, so what is done with a whole group says nothing.
         own = [clue for clue in at(group) if group == "body" or clue.path]
         if own and (group != "body" or route.method in _WITH_BODY):
             whole = Clue("member", "object", confidence=0.9)
-            yield Param(group, optional=group == "query", named=True, clues=merged((whole, *own), _MOST_CLUES))
+            name = "form" if group == "body" and route.takes_forms else group
+            yield Param(name, optional=group == "query", named=True, clues=merged((whole, *own), _MOST_CLUES))

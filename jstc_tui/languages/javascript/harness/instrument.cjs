@@ -83,7 +83,7 @@ function instrument(source, isModule, syntax) {
     parserOpts: { allowReturnOutsideFunction: !isModule, plugins: syntax },
     plugins: [plugin],
     compact: true,
-    comments: false,
+    shouldPrintComment: (comment) => /@jsx/.test(comment), // these tell the project's compiler what JSX means
     retainLines: !typed,
   });
   // ts-jest and ts-node would refuse the counters, which nothing declares.

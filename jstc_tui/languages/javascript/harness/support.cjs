@@ -185,14 +185,14 @@ function request(handler, method, url, headers = {}) {
 }
 
 /** Sends a request to an application, which listens on the loopback for that long. */
-async function sendRequest(app, method, url, { headers, body } = {}) {
+async function sendRequest(app, method, url, { headers, form, body } = {}) {
   const listener = http.createServer(app);
   await new Promise((resolve) => listener.listen(0, '127.0.0.1', resolve));
   try {
     const response = await realFetch(`http://127.0.0.1:${listener.address().port}${url}`, {
       method,
       headers: { ...(body && { 'content-type': 'application/json' }), ...headers },
-      body: JSON.stringify(body),
+      body: form ? new URLSearchParams(form) : JSON.stringify(body),
       redirect: 'manual',
     });
     const text = await response.text();

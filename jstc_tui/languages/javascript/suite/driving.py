@@ -81,13 +81,14 @@ class _Requests(_Driven):
         if query := request.groups.get("query"):
             links.append(call(".query", self._code(query)))
         links += (call(".set", self._style.string(name), self._code(value)) for name, value in _headers(request))
-        if body := request.groups.get("body"):
+        links += [call(".type", self._style.string("form"))] * ("form" in request.groups)
+        if body := request.groups.get("body") or request.groups.get("form"):
             links.append(call(".send", self._code(body)))
         return Spaced(flat(call(self._imports.library("supertest", "default", "request"), app)), tuple(links))
 
     def _fetch(self, app: Code, request: Request) -> Code:
         options: list[tuple[str, Value]] = [("headers", Record(headers))] if (headers := _headers(request)) else []
-        options += (("body", body) for name, body in request.groups.items() if name == "body")
+        options += ((name, body) for name, body in request.groups.items() if name in ("body", "form"))
         url = self._url(request, with_query=True)
         given = [self._code(Record(tuple(options)))] if options else []
         return call(self._imports.fixture("sendRequest"), app, self._style.string(request.method), url, *given)

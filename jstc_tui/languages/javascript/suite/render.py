@@ -9,6 +9,7 @@ from pathlib import Path
 
 from jstc_tui.domain.case import Case, Export, Source
 from jstc_tui.domain.code import Index
+from jstc_tui.domain.entries import expected_status
 from jstc_tui.domain.tables import Table
 from jstc_tui.domain.tests import Test
 from jstc_tui.languages.javascript.analysis.packages import locate_file, locate_source
@@ -74,7 +75,7 @@ class Renderer:
             return (name, 0, "exports") if not file or test.function in self.index.by_path else (file, 0, name)
 
         def order(test: Test) -> tuple[object, ...]:
-            fails = test.case.expects_error
+            fails = test.case.expects_error, expected_status(test.case)
             return place(test), fails, len(test.case.statements), test.title, test.id
 
         files: dict[str, list[TitledTest]] = {}
@@ -401,6 +402,10 @@ class TestFile:
         code = flat(tuple(statements))
         if "assert" in mentioned or (self._renderer.dialect is Assert and _ASSERTS.search(code)):
             load("assert", self._external("node:assert"))
+        # Ahead of `vitest`, where a tool that sorts imports would put them. It moves the header along with the first.
+        for specifier, library in sorted(self._imports.libraries.items()):
+            pattern = library.members.get("default") or library.pattern(" as " if self._has_imports else ": ")
+            load(pattern, self._style.string(specifier))
         names = self._from_runner | ({"expect"} if self._renderer.dialect is Expect else set())
         if self._from_runner and self._manners.provider:
             if "jest" in names and not self._has_imports:  # a CommonJS file has it already, as a linter must be told
@@ -409,9 +414,6 @@ class TestFile:
             load(Group("{", tuple(sorted(names)), "}"), self._style.string(self._manners.provider))
         elif self.is_module and "jest" in names:
             load("{ jest }", self._style.string("@jest/globals"))
-        for specifier, library in sorted(self._imports.libraries.items()):
-            pattern = library.members.get("default") or library.pattern(" as " if self._has_imports else ": ")
-            load(pattern, self._style.string(specifier))
         required += mocks  # before what they stand in for is required. The runner moves them above an `import`
         requires = "require" in mentioned
         for chosen in sorted(self._imports.used, key=lambda chosen: not chosen.module.external):

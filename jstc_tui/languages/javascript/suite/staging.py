@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from jstc_tui.languages.javascript.analysis.browser import JSX
 from jstc_tui.languages.javascript.analysis.syntax import callee, parameters, string, text
 from jstc_tui.languages.javascript.dialects import is_typescript
 from jstc_tui.languages.javascript.suite.conventions import Conventions
@@ -28,8 +29,7 @@ def staged(
         copy.suffix in (".ts", ".tsx", ".jsx") and conventions.prefers_import
     )
     opening = "import $os from 'os';" if is_module else "const $os = require('os');"
-    # Types are checked apart, on the files as they are saved.
-    opening = "// @ts-nocheck\n" * is_typescript(path.name) + opening
+    opening = _pragmas(script, path) + opening
     ending = f";describe('after its tests', () => it('settles', $jstc.settle));\n$jstc.loaded('{copy.name}');\n"
     if runner in ("node", "vitest"):
         names, module = "{ describe as $describe, it as $it }", "node:test" if runner == "node" else runner
@@ -46,7 +46,13 @@ def staged(
 def relocated(script: Script, path: Path, copy: Path, moved: Mapping[Path, Path], conventions: Conventions) -> str:
     """The same without the watch."""
     edits = list(_relocating(script, path.parent, copy.parent, moved, conventions))
-    return "// @ts-nocheck\n" * is_typescript(path.name) + spliced(script.source, edits)
+    return _pragmas(script, path) + spliced(script.source, edits)
+
+
+def _pragmas(script: Script, path: Path) -> str:
+    """A copy is out of reach of tsconfig.json. Types are checked apart, on the files as they are saved."""
+    is_automatic = script.tree.find(*JSX) and not any("React" in load.bindings for load in script.loads)
+    return "/** @jsxRuntime automatic */\n" * bool(is_automatic) + "// @ts-nocheck\n" * is_typescript(path.name)
 
 
 def _unrolled(script: Script) -> str:

@@ -82,6 +82,8 @@ function described(handler) {
   return descriptions.get(handler);
 }
 
+const parses = (format, ...handlers) => handlers.flat().some(({ name }) => name === `${format}Parser`);
+
 /** Stands for whatever a factory is given. */
 const anything = new Proxy(() => {}, { get: (_, key) => (key === Symbol.toPrimitive ? () => '' : anything), apply: () => anything });
 
@@ -99,6 +101,7 @@ function listRoutes(root, makes) {
       maker: isMade ? written(value, path) : null,
       method,
       url,
+      takes_forms: parses('urlencoded', own, before) && !parses('json', own, before),
       own: own.map(described),
       others: [...before, ...after].map(described),
     }));

@@ -33,13 +33,14 @@ function asText(value) {
 const pairsOf = (group = {}) => Object.entries(group).flatMap(([key, given]) => [given].flat().map((one) => [key, asText(one)]));
 const textsIn = (value) => (Object(value) === value ? Object.values(value).flatMap(textsIn) : [String(value)]);
 
-function messageOf(label, values, { query, headers, cookies, body }) {
+function messageOf(label, values, { query, headers, cookies, form, body }) {
   const [method, template] = label.split(' ');
   const search = String(new URLSearchParams(pairsOf(query)));
   const url = template.replace(/:\w+/g, () => encodeURIComponent(asText(values.shift()))) + (search && `?${search}`);
-  const content = stringify(body);
+  const content = form ? String(new URLSearchParams(pairsOf(form))) : stringify(body);
+  const type = form ? 'application/x-www-form-urlencoded' : 'application/json';
   const all = { host: '127.0.0.1:3000' };
-  if (content) Object.assign(all, { 'content-type': 'application/json', 'content-length': String(Buffer.byteLength(content)) });
+  if (content) Object.assign(all, { 'content-type': type, 'content-length': String(Buffer.byteLength(content)) });
   if (cookies) all.cookie = pairsOf(cookies).map((pair) => pair.join('=')).join('; ');
   for (const [name, value] of pairsOf(headers)) all[name.toLowerCase()] = value;
   return { method, url, headers: all, content };
