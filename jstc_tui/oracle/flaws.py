@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from jstc_tui.cases.driving import interaction
-from jstc_tui.cases.editing import name_of, with_argument, without
+from jstc_tui.cases.editing import inputs, name_of, with_argument, without
 from jstc_tui.cases.files import file_name
+from jstc_tui.cases.surroundings import variables_set
 from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Ref
-from jstc_tui.domain.doubles import is_double
+from jstc_tui.domain.doubles import is_double, is_in_double
 from jstc_tui.domain.language import Runner, observed_alone
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.text import words
@@ -25,7 +26,9 @@ class Flaws:
 
     def of_literals(self, case: Case) -> int:
         values = list(Case(case.statements).values())
-        texts = [one.value for one in values if isinstance(one, Lit) and isinstance(one.value, str)]
+        # The names of members and variables are the code's own, and replies are filled from typical values.
+        given = (one for place, one in inputs(case) if isinstance(one, Lit) and not is_in_double(case, place))
+        texts = [one.value for one in given if isinstance(one.value, str) and one.value not in variables_set(case)]
         made_up = (text for text in texts if len(text) > LONG_TEXT and len(words(text)) > 1)
         files = {file_name(file) for file in case.fixtures("file")}
         is_known = self._naturals.vocabulary.is_known

@@ -50,6 +50,7 @@ exports.forecast = async function () {
   const { temperature } = await response.json();
   return { low: temperature.min, high: temperature.max };
 };
+exports.invite = async (users) => `Dear ${(await users.findMostRecentMember()).email}`;
 exports.rename = (name) => db.quote(name.trim());
 exports.pull = () =>
   new Promise((resolve, reject) => {
@@ -78,7 +79,7 @@ def kept(project):
     """By function, the tests that search leads to."""
     search, keeper, done = Search(project.index, project.runner, 0), Keeper(project.index, project.runner), set()
     tests = defaultdict(list)
-    for name in ("findOrder", "totals", "forecast", "pull", "latest", "remove"):
+    for name in ("findOrder", "totals", "forecast", "pull", "latest", "remove", "invite"):
         function = project.function(name)
         for found in search.explore(function, EFFORT, done).found:
             if not isinstance(test := keeper.keep(found, function.id, "search", done), str):
@@ -138,6 +139,10 @@ def test_a_body_has_what_is_read_from_it_and_a_retry_is_counted(project, kept):
 def test_processes_and_node_s_own_client_get_replies(kept):
     assert "rejects with an error when the command exits with 1" in [test.title for test in kept["pull"]]
     assert Lit("1.2.3") in [check.expected for test in kept["latest"] for check in test.case.checks]
+
+
+def test_a_long_text_in_a_reply_is_no_flaw(kept):
+    assert [test.flaws for test in kept["invite"] if Lit("ada@example.com") in test.case.values()][:1] == [0]
 
 
 def test_a_destructured_import_is_mocked_before_it_is_taken(project, kept):
