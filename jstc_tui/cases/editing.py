@@ -144,7 +144,7 @@ def leading_to(case: Case, position: int) -> Case:
     needed = names_used(case.statements[position])
     kept = [case.statements[position]]
     for statement in reversed(case.statements[:position]):
-        if name_of(statement) in needed:
+        if name_of(statement) in needed or fixture_of(statement, "project_fixture", "request_context"):
             needed |= names_used(statement)
             kept.insert(0, statement)
     return Case(tuple(kept))

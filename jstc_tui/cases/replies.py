@@ -6,7 +6,7 @@ from itertools import count
 
 from jstc_tui.cases import typical_values
 from jstc_tui.cases.editing import value_at, with_value
-from jstc_tui.cases.input_profiles import InputProfile, InputProfiles
+from jstc_tui.cases.input_profiles import SURE, InputProfile, InputProfiles
 from jstc_tui.domain.case import Call, Case, Fixture, Func, ListOf, Lit, Place, Record, Value, children, type_of
 from jstc_tui.domain.code import ELEMENT, RESULT, TYPES, Function
 from jstc_tui.domain.doubles import REPLACEMENTS, double_of
@@ -81,8 +81,12 @@ class Replies:
                 is_object = isinstance(added, Func) and not isinstance(holder, Fixture)
                 return with_value(self._case, place, double_of(members) if is_object else members)
         # What is left is a value of the wrong type. A fixture's members are always a record.
-        is_members = isinstance(holder, Fixture) and holder.kind != "response"
-        return None if key or is_members else with_value(self._case, place, self.value(profile, hint.type))
+        is_members = isinstance(holder, Fixture) and holder.kind not in ("response", "process")
+        if key or is_members:
+            return None
+        return with_value(
+            self._case, place, Lit(hint.constants[0]) if hint.constants else self.value(profile, hint.type)
+        )
 
     def reply(self, method: InputProfile, is_late: bool = False, depth: int = 0) -> Func:
         """Filled, where anything is known of its result."""
@@ -103,11 +107,17 @@ class Replies:
             case _ if listed := profile.members_of(type):
                 return Lit(listed[0])
             case "string" | "url" | "path":
+                # What the code parses it as, else what suits its name, else what the code looks for in it.
+                sure = (one for one in profile.clues if one.kind != "compared" and one.confidence > SURE)
+                parsed = [Lit(value) for clue in sure if not clue.path for value in clue.constants]
+                suited = parsed or suited or [*map(Lit, profile.constants)]
                 texts = map(Lit, (profile.name if profile.name.isalpha() else "", *typical_values.PLAIN_WORDS))
                 return self._unused(value for value in (*suited, *texts) if type_of(value) == "string" and value.value)
             case "number":
                 numbers = (value for value in suited if type_of(value) == "number")
                 return self._unused((*numbers, *map(Lit, typical_values.PLAIN_NUMBERS)))
+            case "double":  # where the fields of a record are not its members
+                return double_of(Record())
             case "boolean":
                 return Lit(True)
             case "function":

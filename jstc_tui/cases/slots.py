@@ -43,6 +43,8 @@ def _inside(value: Value, place: Place, profile: InputProfile) -> Iterator[Slot]
             yield Slot(place, scalar, profile)
         case Fixture("temp_file", (_, Lit(str(content)))):
             yield Slot((*place, 1), content, profile, is_content=True)
+        case Fixture("process"):
+            return  # its output has the form that the code parses, which no other text would have
         case Fixture(_, args):
             for at in range(value.role.fixed, len(args)) if value.role.part == "double" else ():
                 yield from _inside(args[at], (*place, at), profile)

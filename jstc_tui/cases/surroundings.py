@@ -1,6 +1,7 @@
 """Makes a case supply the variables, the home folder and the clock that its run reads."""
 
 import re
+from collections.abc import Iterable
 from itertools import takewhile
 
 from jstc_tui.cases.editing import inserted, with_statement
@@ -18,6 +19,7 @@ LATER = {
     "2024-06-16T12:00:00Z": "a day later",
     "2025-06-15T12:00:00Z": "a year later",
 }
+PLATFORMS = {"linux": "Linux", "darwin": "macOS", "win32": "Windows"}
 # Without these, code would ask the system instead.
 NEVER_UNSET: dict[str, Value] = {"HOME": HOME, "COLUMNS": Lit("80"), "LINES": Lit("24")}
 _FIRST = ("feed_input", "fix_arguments", "clear_variables")
@@ -94,6 +96,15 @@ def _as_found(contact: Contact) -> Value:
 def clock_at(time: str, outcome: Outcome) -> Fixture:
     clocks = sorted(use.removeprefix("clock ") for use in outcome.uses if use.startswith("clock "))
     return Fixture("fix_clock", tuple(map(Lit, (time, *clocks))))
+
+
+def on_platform(case: Case, uses: Iterable[str], platform: str = "") -> Case:
+    """Where the code chooses by the platform: on that one, or else on the one that it ran on."""
+    asked = [use.split()[1:] for use in sorted(uses) if use.startswith("platform ")]
+    if not asked or case.fixtures("fix_platform"):
+        return case
+    fixed = Fixture("fix_platform", tuple(map(Lit, (platform or asked[0][0], *(source for _, source in asked)))))
+    return Case((Let("", fixed), *case.statements), case.checks)
 
 
 def with_fixed_clock(case: Case, outcome: Outcome) -> Case:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Literal
 
-from jstc_tui.domain.case import Export, Scalar
+from jstc_tui.domain.case import Export, Scalar, Statement
 from jstc_tui.domain.records import record
 
 # The vocabulary of types that all languages share. Any other type is the name of a class.
@@ -113,6 +113,7 @@ class Entry:
     maker: str = ""  # or else the id of the function that makes it
     through: tuple[str, ...] = ()  # the ids of what may run on the way, such as middleware
     texts: tuple[str, ...] = ()  # what a component shows only at times, so that a test can say that it is absent
+    overrides: tuple[tuple[str, Export], ...] = ()  # (parameter, the dependency whose result it stands in for)
 
 
 @record
@@ -155,6 +156,7 @@ class Function:
     subclass: Subclass | None = None  # of a constructor whose class is there to be extended
     entry: Entry | None = None
     set_up: tuple[str, ...] = ()  # the names of the project's fixtures that a call may need
+    arranged: tuple[Statement, ...] = ()  # what may have to stand before a call too. Search fills the rows among it
 
     @property
     def shown(self) -> str:

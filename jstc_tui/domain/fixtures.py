@@ -35,11 +35,12 @@ class Kind:
 KINDS = {
     "fix_clock": Kind("environment", fixed=_ALL),  # (ISO time, clocks that are set singly). Once more: time passes
     "fix_random": Kind("environment"),  # (first value)
+    "fix_platform": Kind("environment", fixed=_ALL),  # (one of surroundings.PLATFORMS, what the code asks for it, ...)
     "set_variable": Kind("environment"),  # (name, text or null)
     "clear_variables": Kind("environment"),
     "enter_folder": Kind("environment"),  # (path)
     "fix_arguments": Kind("environment", fixed=0),  # (), or (ListOf words): the command line
-    "feed_input": Kind("environment"),  # (ListOf lines): what the user types
+    "feed_input": Kind("environment", fixed=0),  # (ListOf lines): what the user types
     "capture_output": Kind("environment"),
     "expect_warning": Kind("environment", fixed=_ALL),  # (class, words): one that the runner would make an error
     "trap_exit": Kind("environment"),  # exiting the process throws instead
@@ -70,6 +71,11 @@ KINDS = {
     "generic": Kind("double", "type"),  # (type, argument, ...), as "list of that class". After null: an optional one
     #
     "project_fixture": Kind("set-up", fixed=_ALL),  # (name, a file in its language)
+    "row": Kind(
+        "set-up", noun="a row", variable="row", fixed=2
+    ),  # (model, session or null, Record): in a test database
+    "application": Kind("set-up", variable="app"),  # (framework): one that has nothing in it
+    "request_context": Kind("set-up", variable="context"),  # (application, Record of a Record for each of its groups)
     #
     "http_client": Kind("driver", variable="client", fixed=_ALL, has_entries=True),  # (framework, application)
     "command_runner": Kind("driver", variable="runner", fixed=_ALL, has_entries=True),  # (framework, program)

@@ -112,9 +112,10 @@ class Hint:
     compared: it compared `constants[0]` with `constants[1]`.   matched: it tested `constants[0]` against pattern `key`.
     received: the function at `place` got, as argument `key`, a function or an object with `members`.
     repeated: the double whose last reply is at `place` was called again after giving it.
+    caught: where the reply at `place` was given, the code handles errors of class `type`.
     """
 
-    kind: Literal["missing", "needed", "compared", "matched", "received", "repeated"]
+    kind: Literal["missing", "needed", "compared", "matched", "received", "repeated", "caught"]
     place: Place = ()
     key: str = ""
     type: str = ""
@@ -136,6 +137,7 @@ class Seam:
     replies: tuple[Func, ...] = ()  # the usual success, then empty and failing ones, as far as the harness knows them
     place: Place = ()
     kind: str = "replace"  # of the fixture that replaces it
+    defined_in: str = ""  # the project's file that has the function, where `owner` only imports it
 
 
 Status = Literal[
@@ -159,6 +161,8 @@ class Outcome:
     covered: frozenset[int] = frozenset()
     infected: frozenset[int] = frozenset()  # mutants that would have changed a value on the way
     # clock, random, exit, input, output, globals, arguments: each has a control fixture. "clock NAME" says which one.
+    # "platform NAME SOURCE": it chose by the platform, which SOURCE said is NAME.
+    # date: it asked for the day, and not only for the time that has passed.
     uses: tuple[str, ...] = ()
     contacts: tuple[Contact, ...] = ()
     hints: tuple[Hint, ...] = ()

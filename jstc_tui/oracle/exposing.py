@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from jstc_tui.cases.editing import free_names
+from jstc_tui.cases.surroundings import on_platform
 from jstc_tui.domain.abilities import Syntax
 from jstc_tui.domain.case import (
     Call,
@@ -42,7 +43,7 @@ def controlled(case: Case, *uses: str) -> Case:
     warnings = (use.split(" ", 2)[1:] for use in sorted(uses) if use.startswith("warning "))
     wanted += (Fixture("expect_warning", tuple(map(Lit, warning))) for warning in warnings)
     controls = (Let("", fixture) for fixture in wanted if not case.fixtures(fixture.kind))
-    return Case((*controls, *case.statements), case.checks)
+    return on_platform(Case((*controls, *case.statements), case.checks), uses)
 
 
 def exposed(case: Case, outcome: Outcome, syntax: Syntax) -> Case:

@@ -43,6 +43,7 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import ELEMENT, RESULT
 from jstc_tui.domain.doubles import double_of, is_double, is_in_double
+from jstc_tui.domain.entries import GROUPS
 from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.domain.machines import usual_values
 from jstc_tui.domain.outcome import Outcome
@@ -67,11 +68,10 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
     for position, call in enumerate(case.statements):
         yield from _with_less_set_up(case, position)
         if isinstance(call, Call):
-            yield from (
-                with_argument(case, (position, at + 1), None)
-                for at in range(len(call.args))[::-1][: len(call.keywords)]
-            )
             params = functions[position].params if position in functions else ()
+            required = {param.name for param in params if not param.optional}.difference(GROUPS)
+            named = reversed(list(enumerate(call.keywords, len(call.positional) + 1)))
+            yield from (with_argument(case, (position, at), None) for at, name in named if name not in required)
             needed = sum(not (param.optional or param.rest or param.named) for param in params)
             is_loose = position not in functions or not (functions[position].strict or functions[position].typed)
             if len(call.positional) > (min(needed, 1) if is_loose else needed):

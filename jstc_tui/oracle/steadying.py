@@ -42,7 +42,10 @@ def steadied(runner: Runner, case: Case, probed: Outcome) -> Steady:
     as_it_is = _attempt(runner, full, outcome)
     attempts = [as_it_is]
     is_whole = isinstance(as_it_is, Steady) and as_it_is.is_whole
-    if "clock" in probed.uses and not is_whole and (fixed := with_fixed_clock(full, probed)) != full:
+    # A check on a date may hold in every variation, and still fail in some later year.
+    if ("date" in probed.uses or ("clock" in probed.uses and not is_whole)) and (
+        fixed := with_fixed_clock(full, probed)
+    ) != full:
         attempts.insert(0, _attempt(runner, fixed, runner.observe(fixed)))  # it fails if the code waits for the clock
     best = next((one for one in attempts if isinstance(one, Steady)), as_it_is)
     if isinstance(best, Refused):

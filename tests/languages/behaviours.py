@@ -313,7 +313,7 @@ BEHAVIOURS = {
     "expires an entry by the date": (
         Exact(("fix_clock",)),
         "const start = new Date(); return Date.now() - start < 50",
-        Instead(Unpinned(), "t = datetime.datetime.now(); return (datetime.datetime.now() - t).total_seconds() < 0.05"),
+        "t = datetime.datetime.now(); return (datetime.datetime.now() - t).total_seconds() < 0.05",
         Instead(Unpinned(), "var t = Instant.now(); return t.plusMillis(50).isAfter(Instant.now());"),
     ),
 }  # fmt: skip

@@ -87,7 +87,7 @@ IDIOMS = {
     "opened()": "with opened() as result:",
     "monkeypatch.setattr('sys.stdin', io.StringIO('Ada'))\ngreet()": 'capsys.readouterr().out == "hello Ada\\n"',
     "leave()": "raised.value.code == 2",
-    "each(Mock())": 'callback.call_args_list == [call(1, "a")]',
+    "each(Mock())": 'callback.assert_called_once_with(1, "a")',
     "size((tmp_path / 'a/b.txt').write_text('abc'))": 'size(str(tmp_path / "a/b.txt")) == 3',
     "tally('aab')": '== {"a": 2, "b": 1}',
     "s = Strict()\ns.__setattr__('size', 1)\nassert s.size == 2": "s.size = 1",

@@ -30,6 +30,7 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import ELEMENT
 from jstc_tui.domain.doubles import doubled, is_in_double
+from jstc_tui.domain.entries import GROUPS
 from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.generation.search.classes import class_of
 from jstc_tui.generation.search.drafts import Draft
@@ -129,7 +130,8 @@ class Changes(GuidedMoves):
         nameable = [(at, param.name) for at, param in enumerate(function.params if function else ()) if param.named]
         if nameable and draft.chance(0.8):
             at, name = self.random.choice(nameable)
-            if named.pop(name, None) is None or draft.chance(0.5):
+            is_required = function and not function.params[at].optional and name not in GROUPS
+            if named.pop(name, None) is None or draft.chance(0.5) or is_required:
                 named[name] = draft.value(self.known.profiles.param(function, at))
         elif roll < 0.3 or self.focus.typed or (function and function.strict):
             args = draft.arguments(function)

@@ -9,7 +9,6 @@ from jstc_tui.cases.input_profiles import InputProfile
 from jstc_tui.cases.replies import Replies
 from jstc_tui.domain.case import (
     Case,
-    Export,
     Fixture,
     Func,
     Let,
@@ -66,7 +65,7 @@ class DoubleMoves(SurroundingMoves):
         injected, own, library = (
             [seam for seam in seams if seam.level == level] for level in ("injected", "project", "library")
         )
-        near = [seam for seam in own if isinstance(seam.owner, Export) and seam.owner.module == self.focus.file]
+        near = [seam for seam in own if (seam.defined_in or getattr(seam.owner, "module", "")) == self.focus.file]
         return [*injected, *(seam for seam in reversed(own) if seam not in near), *library, *reversed(near)]
 
     def _is_replaced(self, seam: Seam) -> bool:
@@ -79,8 +78,21 @@ class DoubleMoves(SurroundingMoves):
         if hint.kind == "repeated":
             return self.random.choice([*self._recoveries(hint.place), None])
         draft = self._draft(hint.place[0])
+        if hint.kind == "caught":
+            return self._throwing(draft, hint)
         grown = self._replies(draft).grown(hint, self._profile(hint.place))
         return draft.finish(grown) if grown else None
+
+    def _throwing(self, draft: Draft, hint: Hint) -> Case | None:
+        """With an error that the code is ready for, if one can be made."""
+        reply, known = value_at(self.case, hint.place), self.known
+        if not (isinstance(reply, Func) and (hint.type in known.samples or hint.type in known.class_names)):
+            return None
+        draft.careful = True
+        failure = Func(
+            "rejects" if _is_late(reply) else "throws", (draft.value(known.profiles.anything, 1, hint.type),)
+        )
+        return draft.finish(with_value(self.case, hint.place, failure))
 
     def with_code(self, old: object, new: object) -> Case | None:
         """With the status or the exit code that the code compared a reply's with."""

@@ -24,6 +24,7 @@ from jstc_tui.generation.search.hunting import Hunter
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.memory import Memory, Shelves
 from jstc_tui.generation.search.observing import Observing, Use
+from jstc_tui.generation.search.rows import arranged
 from jstc_tui.generation.search.typed import draft_for
 from jstc_tui.oracle.worth import FATAL, OPTION, Appraisal, Worth
 
@@ -350,7 +351,8 @@ class Search:
     def _new_call(self, function: Function, careful: bool) -> Case | None:
         draft = draft_for(self._known, function, Case(()), None, 0)
         draft.careful = careful
-        return sendable(draft.finish(Case(()))) if draft.call_public(function) else None
+        case = sendable(draft.finish(Case(()))) if draft.call_public(function) else None
+        return case and arranged(case, function, self._known, careful)
 
 
 def _as_far_as_run(case: Case, outcome: Outcome) -> Case:

@@ -127,7 +127,8 @@ class GuidedMoves(DoubleMoves):
         return None
 
     def _with_more_input(self) -> Case | None:
-        line, first = Lit(self._draft(0).string(self.known.profiles.anything)), self.case.statements[0]
+        word = self._draft(0).string(self.known.profiles.anything)
+        line, first = Lit(self.random.choice((word, word, "y", "n", "1"))), self.case.statements[0]
         match first:
             case Let(_, Fixture("feed_input", (ListOf(lines),))):
                 return with_value(self.case, (0, 0, 0), ListOf((*lines, line))) if len(lines) < 4 else None

@@ -11,6 +11,7 @@ from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.abilities import Abilities
 from jstc_tui.domain.case import Scalar, Value
 from jstc_tui.domain.code import TYPES, Function, Index, SourceFile
+from jstc_tui.domain.doubles import is_double
 from jstc_tui.domain.text import words
 from jstc_tui.generation.search.memory import Memory
 
@@ -60,7 +61,7 @@ class Knowledge:
     @cached_property
     def own_types(self) -> list[str]:
         """The language's and the project's, such as tuples and enums."""
-        return [type for type in self.samples if type not in TYPES]
+        return [type for type, values in self.samples.items() if type not in TYPES and not any(map(is_double, values))]
 
     def near(self, function: Function) -> list[Function]:
         """A function and the first of those that it calls, directly or not."""

@@ -4,8 +4,10 @@ from jstc_tui.cases.editing import inserted
 from jstc_tui.cases.surroundings import (
     HOME,
     LATER,
+    PLATFORMS,
     clock_at,
     mentions,
+    on_platform,
     variables_set,
     with_control,
     with_fixed_clock,
@@ -27,11 +29,16 @@ class SurroundingMoves(Moves):
         return max((30 if mentions(self.focus, name) else 4 for name in self._variables()), default=0)
 
     def other_sides(self) -> list[Case]:
-        """With the usual values of each variable that the function names, and that the case leaves unset."""
+        """With the usual values of each variable that the function names, and that the case leaves unset.
+
+        Also on each platform, if it chooses by that.
+        """
         unset = (
             name for name in self._variables() if mentions(self.focus, name) and name not in variables_set(self.case)
         )
-        return [with_variable(self.case, name, value) for name in unset for value in self._usual(name)]
+        elsewhere = (on_platform(self.case, self.outcome.uses, platform) for platform in PLATFORMS)
+        varied = [with_variable(self.case, name, value) for name in unset for value in self._usual(name)]
+        return varied + [case for case in elsewhere if case is not self.case]
 
     def _usual(self, name: str) -> list[Value]:
         if names_a_path(name):

@@ -12,9 +12,10 @@ from jstc_tui.languages.worker import raws
 Samples = dict[str, tuple[Value, ...]]
 
 _FIXTURES = """
-    fix_clock fix_random set_variable clear_variables enter_folder fix_arguments feed_input capture_output
+    fix_clock fix_platform fix_random set_variable clear_variables enter_folder fix_arguments feed_input capture_output
     temp_file temp_folder temp_path spy writable readable path_object define_class field generic
     expect_warning read_file list_files printed
+    double replace response process instance project_fixture http_client command_runner row application request_context
 """
 _ENDS_THE_SOURCE = r" (\w+).*:\n(?=[^\0]*^ .*\Z)"
 _SYNTAX = Syntax(

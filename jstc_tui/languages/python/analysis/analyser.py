@@ -7,6 +7,7 @@ from collections.abc import Iterator, Set
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from jstc_tui.domain.case import Value
 from jstc_tui.domain.code import Example, Function, Index, Library, Skipped, SourceFile
@@ -16,18 +17,26 @@ from jstc_tui.domain.sketch import Sketch, among
 from jstc_tui.languages.ignored import explained
 from jstc_tui.languages.load_settings import LoadSettings
 from jstc_tui.languages.python.analysis import libraries
+from jstc_tui.languages.python.analysis.arranging import Arranging
+from jstc_tui.languages.python.analysis.collaborators import Collaborators
 from jstc_tui.languages.python.analysis.documents import code_blocks, docstring_examples, single_tests
+from jstc_tui.languages.python.analysis.entries import Entries
 from jstc_tui.languages.python.analysis.functions import Functions, constants_in, library_of
 from jstc_tui.languages.python.analysis.layout import Layout
 from jstc_tui.languages.python.analysis.modules import Module, Modules, absolute_imports
 from jstc_tui.languages.python.analysis.newer_syntax import parser_of
 from jstc_tui.languages.python.analysis.reflection import Reflection
 from jstc_tui.languages.python.analysis.sketch import sketch
-from jstc_tui.languages.python.analysis.usage import pattern_of
+from jstc_tui.languages.python.analysis.usage import member_clues, pattern_of
 from jstc_tui.languages.python.host import Host
 from jstc_tui.languages.source_files import SourceFiles
 from jstc_tui.sandbox.checkout import Checkout
 
+_MANIFESTS = ("requirements.txt", "pyproject.toml", "setup.py")
+_NO_DJANGO = (
+    "lacks pytest-django with DJANGO_SETTINGS_MODULE and a test database that needs no server, which would unlock "
+    "tests of Django's models and views"
+)
 _NO_RUNNER = (
     "The project's pytest cannot run a test in the sandbox: {}. Mend that, or choose a folder with --out that no "
     "conftest.py applies to."
@@ -71,6 +80,7 @@ class PyAnalyser:
                 functions += list(finder.of(module))
             except RecursionError:
                 skipped.append(Skipped(module.path, "it is nested too deeply"))
+        functions = self._as_applications(functions, modules, finder, reflection.applications, skipped)
         documents = {path: read(path).decode(errors="replace") for path in layout.documents}
         examples = [one for path, text in documents.items() for one in code_blocks(path, text)]
         examples += (one for module in parsed for one in docstring_examples(module.path, module.tree))
@@ -85,6 +95,31 @@ class PyAnalyser:
             entries=tuple((module.name, module.path) for module in tops),
             outside=tuple(path for path in layout.sources if within is not None and path not in within),
         )
+
+    def _as_applications(
+        self,
+        functions: list[Function],
+        modules: Modules,
+        finder: Functions,
+        found: dict[str, Any],
+        skipped: list[Skipped],
+    ) -> list[Function]:
+        """With handlers as entry points, and with what each function needs around it. It adds to the samples."""
+        collaborators = Collaborators(modules)
+        manifest = next((name for name in _MANIFESTS if (self._host.project / name).exists()), _MANIFESTS[0])
+        entries = Entries(modules, finder.definitions.__getitem__, collaborators, manifest)
+        functions = entries.among(functions, found["applications"])
+        skipped += entries.skipped
+        if "problem" in found:
+            skipped.append(Skipped(manifest, f"its routes, commands and fixtures cannot be listed: {found['problem']}"))
+        has_django = any(
+            one.startswith("django.db") for module in modules.by_name.values() for one, _ in module.imports.values()
+        )
+        if has_django and "db" not in found["fixtures"] and "problem" not in found:
+            skipped.append(Skipped(manifest, _NO_DJANGO))
+        arranging = Arranging(modules, functions, found)
+        self._samples = collaborators.samples | arranging.samples() | self._samples
+        return list(map(arranging.of, functions))
 
     def _layout(self) -> Layout:
         return Layout(self._host.project, self._host.pytest.marks_as_test)
@@ -170,4 +205,5 @@ def _source_file(module: Module, modules: Modules, reflection: Reflection) -> So
         writes=reflection.writes(module.path),
         constants=constants_in(inside),
         patterns=tuple(filter(None, patterns)),
+        members=member_clues(modules, module),
     )

@@ -44,6 +44,17 @@ class Discovery:
                     one.update(problem=later, unset=[])
         return found
 
+    def applications(self, found: Mapping[str, Found]) -> Found:
+        """What harness/applications.py finds in the modules that load. Nothing if it does not finish."""
+        host, loading = self._host, {path: one for path, one in found.items() if "exports" in one}
+        manifest = host.manifest(self._names, {path: (one["settings"], one["writes"]) for path, one in loading.items()})
+        jail = host.jail(manifest.parent, env={"JSTC_MANIFEST": str(manifest)})
+        report = jail.scratch / "report"
+        finished = host.sandbox.run(host.command("applications", report), jail, _SECONDS, self._stop)
+        if finished.code or not report.exists():
+            return {"problem": finished.stderr.strip().rpartition("\n")[2] or finished.ended}
+        return dict(json.loads(report.read_bytes()))
+
     def _needed_by(self, failing: dict[str, Found], supplied: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
         """The values with which some of them load, and for the others the problem that no value mended."""
         trying, useful, guesses = dict(supplied), dict[str, str](), Counter[str]()

@@ -51,6 +51,7 @@ class Functions:
         self._modules, self._accesses = modules, accesses
         self._parameters = Parameters(modules)
         self._ids: dict[ast.stmt, str] = {}
+        self.definitions: dict[str, Definition] = {}  # by id
         for module in modules.by_name.values():
             self._identify(module, module.tree.body, "")
 
@@ -63,6 +64,7 @@ class Functions:
                 named[node.name + idioms.SETTER * is_setter + str(node.lineno) * (node.name == "_")] = node
         for name, node in named.items():
             self._ids[node] = f"{module.path}:{prefix[:-1] if name == '__init__' and prefix else prefix + name}"
+            self.definitions[self._ids[node]] = Definition(module, node)
             self._identify(module, node.body, f"{prefix}{name}.")
 
     def of(self, module: Module) -> Iterator[Function]:

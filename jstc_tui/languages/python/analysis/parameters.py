@@ -6,10 +6,16 @@ from dataclasses import replace
 from jstc_tui.domain.code import ELEMENT, Clue, Param
 from jstc_tui.languages.python.analysis.annotations import Annotations, documented_type
 from jstc_tui.languages.python.analysis.modules import Def, Definition, Module, Modules, bindings, last_name, scalar
+from jstc_tui.languages.python.analysis.schemas import limits_of
+from jstc_tui.languages.python.analysis.tables import columns_of
 from jstc_tui.languages.python.analysis.usage import Usage, kind_of_literal, name_clues
 
 ENUMS = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"})
-_RECORDS = frozenset({"dataclass", "NamedTuple", "define", "frozen", "BaseModel"})
+RECORDS = frozenset({"dataclass", "NamedTuple", "define", "frozen", "BaseModel"})
+_LIMITS = {
+    "ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "exclusiveMaximum", "min_length": "minLength",
+    "max_length": "maxLength",
+}  # fmt: skip
 
 
 def decorators(node: Def) -> set[str]:
@@ -35,6 +41,18 @@ def callee_of(modules: Modules, module: Module, cls: Definition | None, call: as
         case ast.Name("cls"):
             return cls
     return modules.resolve(module, ast.unparse(call.func)) if isinstance(call.func, ast.Name | ast.Attribute) else None
+
+
+def _has_default(field: ast.expr | None) -> bool:
+    """Pydantic takes it as the first argument too, where `...` says that there is none."""
+    first = [ast.unparse(one) for one in getattr(field, "args", ())[:1]]
+    return first not in ([], ["..."]) or any("default" in str(word.arg) for word in getattr(field, "keywords", ()))
+
+
+def _limits(field: ast.AnnAssign) -> list[Clue]:
+    words = (word for word in ast.walk(field) if isinstance(word, ast.keyword) and word.arg in _LIMITS)
+    values = tuple(limits_of({_LIMITS[str(word.arg)]: limit for word in words for limit in scalar(word.value)}))
+    return [Clue("compared", constants=values, confidence=0.7, text="its limits")] * bool(values)
 
 
 class Parameters:
@@ -63,10 +81,12 @@ class Parameters:
             kind = "string" if isinstance(values[0], str) else "number"
             return (Param("value", clues=(Clue("declared", kind, constants=values, confidence=0.95),)),)
         written = self._modules.member(cls, "__init__") or self._modules.member(cls, "__new__")
-        if marks & _RECORDS and "__init__" not in bindings(node.body) and (fields := self._fields(cls)):
+        if marks & RECORDS and "__init__" not in bindings(node.body) and (fields := self._fields(cls)):
             return fields
         if written:
             return self.of(written)
+        if columns := columns_of(self._modules, cls):
+            return columns
         is_error = any(mark.endswith(("Error", "Exception", "Warning")) for mark in marks)
         return (Param("message", True, clues=(Clue("name", "string", confidence=0.9),)),) * is_error
 
@@ -80,9 +100,12 @@ class Parameters:
                     continue
                 written = ast.unparse(field.value) if field.value else ""
                 if "init=False" not in written:
-                    optional = bool(written) and (last_name(field.value).lower() != "field" or "default" in written)
+                    optional = bool(written) and (
+                        last_name(field.value).lower() != "field" or _has_default(field.value)
+                    )
                     param = self._param(owner.module, name, field.annotation, field.value if optional else None, "")
-                    params[name] = replace(param, named=optional or by_name or "kw_only=True" in written)
+                    named = optional or by_name or "kw_only=True" in written
+                    params[name] = replace(param, clues=(*param.clues, *_limits(field)), named=named)
         return tuple(sorted(params.values(), key=lambda param: param.named))
 
     def _param(

@@ -10,8 +10,11 @@ from jstc_tui.languages.load_settings import FILES, LoadSettings
 from jstc_tui.languages.project_files import text_of
 from jstc_tui.languages.python.analysis.discovery import RUNNER, Discovery
 from jstc_tui.languages.python.analysis.modules import Module
+from jstc_tui.languages.python.harness.frameworks import FRAMEWORKS
 from jstc_tui.languages.python.host import HARNESS, Host
 from jstc_tui.languages.source_files import sha256
+
+_APPLICATIONS = "*"  # in the place of a file
 
 
 class Reflection:
@@ -20,7 +23,7 @@ class Reflection:
     ) -> None:
         names = {module.path: module.name for module in modules}
         installed = [(str(folder), folder.stat().st_mtime_ns) for folder in host.interpreter.path]
-        harness = [file.read_bytes() for file in sorted(HARNESS.glob("*.py"))]
+        harness = [file.read_bytes() for file in sorted(HARNESS.rglob("*.py"))]
         set_up = [*host.pytest.conftests(host.pytest.out), *filter(None, [host.pytest.file])]
         values = settings.given, [(file, text_of(file)) for file in (*set_up, *map(host.project.joinpath, FILES))]
         facts = (host.project, host.python, installed, harness, ignored, names, [one.digest for one in modules], values)
@@ -31,9 +34,14 @@ class Reflection:
             host.start_settings.clear()
             host.start_settings.update(start_settings)
         else:
-            self._found = Discovery(host, names, settings, stop).found()
+            discovery = Discovery(host, names, settings, stop)
+            self._found = discovery.found()
+            origins = {origin.partition(".")[0] for module in modules for origin, _ in module.imports.values()}
+            if origins & FRAMEWORKS.keys() or any("fixture" in text for _, text in values[1]):
+                self._found[_APPLICATIONS] = discovery.applications(self._found)
             if not any("problem" in found for found in self._found.values()):
                 host.cache.put(key, json.dumps([self._found, host.start_settings]).encode())
+        self.applications = {"fixtures": {}, "applications": [], **self._found.pop(_APPLICATIONS, {})}
         self.runner_problem: str = self._found.pop(RUNNER).get("problem", "")
 
     def settings(self, path: str) -> tuple[tuple[str, str], ...]:

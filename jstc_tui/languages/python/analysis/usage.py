@@ -3,11 +3,14 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
 
 from jstc_tui.domain.case import Scalar
-from jstc_tui.domain.code import ELEMENT, Clue
+from jstc_tui.domain.code import ELEMENT, RESULT, Clue
 from jstc_tui.languages.python.analysis.modules import Module, Modules, dotted, last_name, scalar
+from jstc_tui.languages.python.harness.declared import DOUBLE
 from jstc_tui.languages.python.harness.kinds import KINDS
 
 Path = tuple[str, ...]  # a parameter's name, then the way into it
@@ -49,6 +52,8 @@ _NAMES = {
 _MAKES_AN_ARRAY = ("zeros", "ones", "empty", "full", "eye", "identity", "arange", "linspace", "seed", "default_rng")
 _MATCHERS = ("match", "search", "fullmatch", "findall", "finditer", "sub", "split", "compile")
 _KEEPS_TEXT = ("strip", "lstrip", "rstrip", "lower", "upper", "casefold", "copy")
+_MOMENTS = (datetime(2024, 1, 15, 10, 30, tzinfo=UTC), datetime(2025, 3, 1, 18, tzinfo=UTC))  # around a fixed clock
+_MOST_MEMBERS = 400  # clues, for one file
 _DISPLAYS = {ast.List: "array", ast.Dict: "object", ast.Tuple: "tuple", ast.Set: "set", ast.JoinedStr: "string"}
 
 
@@ -69,11 +74,22 @@ def name_clues(name: str, package: str) -> list[Clue]:
 
 
 class Usage:
-    """One pass over a body, following parameters through assignments and loops."""
+    """One pass over a body, following parameters through assignments and loops.
 
-    def __init__(self, modules: Modules, module: Module, body: list[ast.stmt], names: list[str]) -> None:
+    `sources` gives names to other expressions to follow. A call among them may leave out its arguments.
+    """
+
+    def __init__(
+        self,
+        modules: Modules,
+        module: Module,
+        body: list[ast.stmt],
+        names: list[str],
+        sources: Mapping[str, str] | None = None,
+    ) -> None:
         self._modules, self._module = modules, module
         self._aliases: dict[str, Path] = {name: (name,) for name in names}
+        self._aliases |= {source: (name,) for source, name in (sources or {}).items()}
         self._attributes: dict[Path, dict[str, ast.Attribute]] = defaultdict(dict)
         self.clues: dict[str, list[Clue]] = defaultdict(list)
         self.patterns: list[str] = []
@@ -101,7 +117,10 @@ class Usage:
                 return (*base, key)
             case ast.Call(ast.Attribute(value, method)) if method in _KEEPS_TEXT:
                 return self._path(value)
-            case ast.BoolOp(_, [first, *_]):
+            case ast.Call(callee, args):
+                whole = f"{dotted(callee)}({', '.join(map(dotted, args))})"
+                return self._aliases.get(whole) or self._aliases.get(f"{dotted(callee)}()", ())
+            case ast.BoolOp(_, [first, *_]) | ast.Await(first):
                 return self._path(first)
         return ()
 
@@ -133,6 +152,9 @@ class Usage:
         match node:
             case ast.Assign([target], value) if dotted(target) and (path := self._path(value)):
                 self._aliases.setdefault(dotted(target), path)
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                pairs = ((dotted(target), self._path(one)) for target, one in zip(targets, values, strict=False))
+                self._aliases = {name: path for name, path in pairs if name and path} | self._aliases
             case ast.For(target, items) | ast.comprehension(target, items) | ast.AsyncFor(target, items):
                 self._loop(target, items)
             case ast.Attribute(value, name) if path := self._path(value):
@@ -202,6 +224,10 @@ class Usage:
                 self._add(first, "guard", KINDS.get(last_name(cls), last_name(cls)), 0.7, node)
         elif name in ("startswith", "endswith") and first and isinstance(node.func, ast.Attribute):
             self._compared(node.func.value, first, node)
+        elif name in ("fromisoformat", "strptime") and first:
+            layouts = [str(one) for arg in node.args[1:] for one in scalar(self._resolved(arg))] or ["%Y-%m-%d"]
+            dates = tuple(moment.strftime(layouts[0]) for moment in _MOMENTS)
+            self._add(first, "passed", "string", 0.9, node, constants=dates)
         elif name in _MATCHERS and isinstance(node.func, ast.Attribute):
             self._pattern(node, node.func.value)
         library = self._module.imports.get(dotted(node.func).partition(".")[0], ("",))[0]
@@ -224,8 +250,38 @@ class Usage:
         first = next(iter(used.values()))
         for name in classes:
             self._add(path, "member", name, 0.8 * len(classes) ** -0.4, first)
+        if used.keys().isdisjoint(_MEMBERS) and all(name.endswith("Mixin") for name in classes):
+            self._add(path, "member", DOUBLE, 0.7, first)  # only the caller has a class for it
         for kind, node in {} if classes else {_MEMBERS[name]: used[name] for name in used if name in _MEMBERS}.items():
             self._add(path, "member", kind, 0.8, node)
+
+
+class _MemberUsage(Usage):
+    """Follows the items of any mapping, and the results of any method, under their keys and names."""
+
+    def _path(self, node: ast.AST | None) -> Path:
+        if path := super()._path(node):
+            return path
+        match node:
+            case ast.Subscript(_, ast.Constant(str(key))) | ast.Call(
+                ast.Attribute(_, "get"), [ast.Constant(str(key)), *_]
+            ):
+                return (key,)
+            case ast.Call(ast.Attribute(_, method)) if method not in _MEMBERS and method != "json":
+                return method, RESULT
+        return ()
+
+
+def member_clues(modules: Modules, module: Module) -> tuple[Clue, ...]:
+    """How a module uses each key, which is all that shows the shape of a reply."""
+    bodies = (node.body for node in ast.walk(module.tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
+    found = (
+        replace(clue, path=(key, *clue.path), text="", line=0)
+        for body in bodies
+        for key, clues in _MemberUsage(modules, module, body, []).clues.items()
+        for clue in clues
+    )
+    return tuple(dict.fromkeys(found))[:_MOST_MEMBERS]
 
 
 def pattern_of(call: ast.AST, text: ast.AST | None) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 
 class Host:
@@ -12,6 +13,14 @@ class Host:
     cost = 0  # of each run
     problem = ""  # why no test can run
     error: BaseException | None = None  # behind that, if there is one
+    fixtures: Mapping[str, Any] = {}  # the values of those that the running test has asked for
+
+    def fixture_names(self) -> list[str]:
+        """Those that the project defines for its tests to ask for."""
+        return []
+
+    def expect(self, fixtures: Iterable[str]) -> None:
+        """Tests will ask for these."""
 
     @contextlib.contextmanager
     def loading(self) -> Iterator[None]:
@@ -21,7 +30,7 @@ class Host:
     def get_ready(self) -> None:
         """Before a fork: sets up what all tests share."""
 
-    def run(self, test: Callable[[], object]) -> str:
+    def run(self, test: Callable[[], object], fixtures: Iterable[str] = ()) -> str:
         """Why its set-up or its tear-down failed, if either did."""
         test()
         return ""

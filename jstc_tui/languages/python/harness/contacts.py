@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Any, Optional
 
 Contact = tuple[str, str, str, Optional[str], str]
@@ -25,6 +26,9 @@ class Guard:
     active = False
     loading = False  # modules are being imported, and a dependency may do as it likes meanwhile
     lenient = False  # a conftest.py or a fixture imports them, as it does under the user's own command
+    serving = False  # a framework handles a request, and what it looks at for itself is no input
+    arranging = False  # one of the project's fixtures is being set up for a case
+    leaving: Callable[[str, bool], None] | None = None  # is told of each attempt to leave the process, as `seams` is
 
 
 contacts: dict[Contact, None] = {}
@@ -37,6 +41,10 @@ def within(path: str, folder: str) -> bool:
 
 def is_project_file(path: str) -> bool:
     return within(path, PROJECT) and "site-packages" not in path
+
+
+def is_project_class(cls: type) -> bool:
+    return is_project_file(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
 
 
 def place_of(real: str) -> str:
@@ -70,7 +78,8 @@ def is_asked_by_code() -> bool:
             if not file.endswith(_WATCHERS):
                 return bool(file.endswith(_FOR_THE_CODE))
         elif not (file.startswith("<frozen") or (file.startswith(_LIBRARY) and "-packages" not in file)):
-            return True
+            if not Guard.serving or is_project_file(file):
+                return True
         else:
             module = str(frame.f_globals.get("__name__"))
             is_importing = file.startswith("<frozen importlib") or module.startswith("importlib.metadata")

@@ -12,7 +12,8 @@ import types
 from typing import Any, NamedTuple
 
 MODULE = "test_case"  # no text that names it is asserted, for a saved test has another name
-LIBRARIES = {"np": "numpy"}  # that raw source may use, by their usual names
+# Those that raw source may use, by their usual names.
+LIBRARIES = {"np": "numpy", "httpx": "httpx", "requests": "requests"}
 
 
 class Field(NamedTuple):

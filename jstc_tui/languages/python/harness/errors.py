@@ -14,7 +14,7 @@ _MISUSE = re.compile(r"unpack|null byte|dictionary update|format code|format spe
 THROWN_ON_REQUEST = "_jstc_thrown"
 
 
-def _last_step(error: BaseException) -> Any:
+def last_step(error: BaseException) -> Any:
     step = error.__traceback__
     while step and step.tb_next:
         step = step.tb_next
@@ -25,7 +25,7 @@ def error_kind(error: BaseException) -> str:
     """deliberate: the project raised it.   platform: Python or a library refused a value.   accident: the rest."""
     if isinstance(error, SystemExit) or hasattr(error, THROWN_ON_REQUEST):
         return "deliberate"
-    step = _last_step(error)
+    step = last_step(error)
     if step is None or isinstance(error, (RecursionError, MemoryError)) or not isinstance(error, Exception):
         return "accident"
     code = step.tb_frame.f_code

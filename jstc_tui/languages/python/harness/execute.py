@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import re
 import types
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from . import idioms, probes, warned, world
-from .errors import error_kind, error_text
+from . import drivers, idioms, probes, warned, world
+from .declared import DOUBLE
+from .errors import error_kind, error_text, last_step
 from .guard import Ended
-from .kinds import kind_of
+from .kinds import KINDS, kind_of
 from .probes import Exhausted, State
+from .sites import site_of
 from .values import Node, Scope, entry_goal, members_of
 
 _MAX_ITEMS = 200
 _SAMPLES: tuple[object, ...] = ("", {}, [], b"", set(), int, types, lambda: None)  # what may have a missing member
+_WANTED = {"subscriptable": "object", "iterable": "array", "len()": "array", "operand": "number", "between": "number"}
 
 
 class Halt(Exception):
@@ -64,6 +68,15 @@ def _run(awaitable: Any) -> Any:
         asyncio.sleep = real_sleep
 
 
+def _need_valid(complaint: dict[str, Any]) -> None:
+    """Of the input that one of Pydantic's complaints is about."""
+    if place := State.trace.place_of(complaint.get("input")):
+        key = str(complaint["loc"][-1]) if complaint["type"] == "missing" else ""
+        State.trace.add(
+            "needed", place, key, KINDS.get(complaint["type"].partition("_")[0].replace("string", "str"), "")
+        )
+
+
 async def _collected(items: Any) -> list[Any]:
     return [item async for item in items]
 
@@ -72,7 +85,7 @@ class Execution:
     def __init__(self, scope: Scope, case: Node, observing: bool) -> None:
         self.scope, self._case, self._observing = scope, case, observing
         self.steps: list[Step] = []
-        self._contexts = contextlib.ExitStack()
+        self._contexts = scope.contexts
 
     def run(self) -> Halt | None:
         controls = (statement.get("value", {}) for statement in self._case["statements"])
@@ -97,10 +110,14 @@ class Execution:
         for position, statement in enumerate(self._case["statements"]):
             self.steps.append(step := Step(statement))
             getattr(self, f"_{statement['_'].lower()}")(statement, step, position)
+            if State.trace.fault:
+                raise Halt("accident", f"TypeError: {State.trace.fault}")
             if step.error is None:
                 self.scope.variables[step.name] = step.value
             elif not (step.name and step.name in expected):
-                is_accident = error_kind(step.error) == "accident"
+                # A library that refuses a double's reply shows that the reply is wrong, and nothing about the code.
+                is_misfed = bool(State.trace.replies) and isinstance(step.error, ValueError)
+                is_accident = error_kind(step.error) in ("accident", "platform" * is_misfed)
                 if is_accident:
                     self._blame(step.error)
                 if is_accident or checks or statement["_"] == "Source":
@@ -125,6 +142,8 @@ class Execution:
         step.value = self.scope.build(statement["value"], (position, 0))
         if self._observing and statement["value"]["_"] in ("ListOf", "Record"):
             step.initially = shown(step.value, 10_000)
+        elif statement["value"].get("kind") == "request_context":
+            step.initially = shown(dict(step.value.session), 10_000)
 
     def _call(self, statement: Node, step: Step, position: int) -> None:
         callee, keywords = statement["callee"], statement.get("keywords", ())
@@ -133,7 +152,11 @@ class Execution:
         args = args[: len(args) - len(keywords)]
         member = str(callee["path"][-1]) if callee["path"] else ""
         template = "" if named else idioms.template(member, len(args))
-        if template or member == idioms.ENTER:
+        function: Any
+        if isinstance(driver := self.scope.variables.get(callee.get("name", "")), drivers.Driver):
+            self.scope.cost += drivers.COST
+            function, args, named = driver.send, [member, args, named], {}
+        elif template or member == idioms.ENTER:
             receiver = self.scope.build({**callee, "path": callee["path"][:-1]})
             step.callee = getattr(type(receiver), member.rstrip(idioms.SETTER), None)
             step.callee = getattr(step.callee, "fset", step.callee)
@@ -160,6 +183,9 @@ class Execution:
         elif isinstance(value, contextlib._GeneratorContextManager):
             step.form = "context"
             step.value = self._contexts.enter_context(value)
+        elif hasattr(type(value), "_fetch_all"):  # a query of Django's
+            rows = [other.value for other in self.steps if other.statement.get("value", {}).get("kind") == "row"]
+            step.form, step.value = "generator", [next((row for row in rows if row == one), one) for one in value]
         elif hasattr(type(value), "__next__") and type(value).__module__ in ("builtins", "itertools"):
             step.form, step.value = "generator", list(islice(value, idioms.ENDLESS_ITEMS))
             steps, infected = len(probes.hits), set(probes.infected)
@@ -183,14 +209,26 @@ class Execution:
     def _blame(error: BaseException) -> None:
         """Names the input that lacks a key, or the keys that an input could have been."""
         trace, key = State.trace, error.args[0] if error.args else None
-        if isinstance(error, KeyError) and isinstance(key, str):
+        holder, name = getattr(error, "obj", trace), getattr(error, "name", "") or ""
+        fitting = [kind_of(sample) for sample in _SAMPLES if hasattr(sample, name)]
+        if type(error).__module__.startswith("pydantic") and hasattr(error, "errors"):
+            _need_valid(error.errors()[0])
+        elif trace.empty and "NoneType" in (message := error_text(error)):
+            wanted = (kind for words, kind in _WANTED.items() if words in message)
+            if name and not fitting and site_of(last_step(error).tb_frame, name, last_step(error).tb_lineno):
+                trace.add("needed", trace.empty, name, "function")
+            else:
+                trace.add("needed", trace.empty, "", (*fitting, DOUBLE)[0] if name else next(wanted, ""))
+        elif trace.split and (count := re.search(r"values to unpack \(expected (\d)", error_text(error))):
+            trace.need_pieces(int(count[1]))
+        elif trace.sought and isinstance(error, (LookupError, TypeError)):
+            trace.add("needed", *trace.sought)
+        elif isinstance(error, KeyError) and isinstance(key, str):
             lacking = [place for place, value in trace.places.values() if type(value) is dict and key not in value]
             if lacking and not trace.is_input(key):
                 trace.add("needed", lacking[-1], key)
-        elif isinstance(error, AttributeError) and id(getattr(error, "obj", trace)) in trace.places:
-            name = getattr(error, "name", "") or ""
-            fitting = [kind_of(sample) for sample in _SAMPLES if hasattr(sample, name)]
-            trace.add("needed", trace.places[id(getattr(error, "obj"))][0], "", (*fitting, "made")[0])  # noqa: B009
+        elif isinstance(error, AttributeError) and (place := trace.place_of(holder)):
+            trace.add("needed", place, "", (*fitting, DOUBLE if trace.is_in_reply(place) else "made")[0])
 
     def results(self, describe: bool) -> list[dict[str, Any]]:
         return [self._result(step, describe) for step in self.steps]
@@ -201,6 +239,8 @@ class Execution:
             result["text"] = error_text(step.error)
         elif self._observing:
             result["text"] = shown(step.value)
+        if isinstance(step.value, drivers.Reply):
+            result.update(type=step.value.kind, status=step.value.status)
         if step.how == "resolved":
             result["resolvedType"] = kind_of(step.value)
         if describe:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable
@@ -35,6 +36,7 @@ _FORBIDDEN = {
 }
 _ON_DESCRIPTORS = ("fcntl.fcntl", "fcntl.ioctl", "fcntl.flock", "fcntl.lockf", "os.lockf")
 _MADE = ("tempfile.mkdtemp", "tempfile.mkstemp")
+_IN_MEMORY = re.compile(r"|:memory:|file:(:memory:.*|.*[?&]mode=memory.*)")
 _WATCHED = frozenset({*_CHANGES, *_FORBIDDEN, *_ON_DESCRIPTORS, *_MADE, "open", "sqlite3.connect"})
 
 
@@ -52,6 +54,8 @@ def refuse(act: str, subject: str, place: str = "", error: type[BaseException] =
     if Guard.lenient and error is PermissionError:
         return
     note(act, subject, place)
+    if Guard.leaving and subject == "/dev/tty":
+        Guard.leaving("getpass", True)
     faults.append(f"{act} {subject}")
     raise error(f"jstc: it {act} {subject}")
 
@@ -97,9 +101,15 @@ def _open(path: Any, flags: int) -> None:
             _change("writes", path)
 
 
+def _leave(event: str) -> None:
+    if Guard.leaving:
+        Guard.leaving(event.rpartition(".")[2], False)
+
+
 def _check(event: str, args: tuple[Any, ...]) -> None:
     if event in _FORBIDDEN:
         if not (Guard.loading and loader() == "dependency"):  # some probe the machine as they load
+            _leave(event)
             refuse(*_FORBIDDEN[event])
     elif event in _ON_DESCRIPTORS:
         use(args[0])
@@ -109,8 +119,9 @@ def _check(event: str, args: tuple[Any, ...]) -> None:
     elif event == "open":
         _open(args[0], args[2])
     elif event == "sqlite3.connect":
-        if args[0] not in (":memory:", ""):
-            _change("writes", args[0])
+        if not _IN_MEMORY.fullmatch(name := os.fsdecode(args[0])) and place_of(located(name)[1]) != "own":
+            _leave(event)
+            refuse("contacts", f"the database {name}")
     elif not (event == "os.mkdir" and within(TEMPORARY, located(args[0], args[2])[1])):  # those above it exist
         act, positions = _CHANGES[event]
         for path, folder in positions.items():
@@ -126,7 +137,8 @@ def unwatched(action: Callable[..., Any], *args: Any) -> Any:
 
 
 def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if event in _WATCHED and (Guard.active or event in _MADE):  # a fixture's folder is its test's own too
+    # A fixture's folder is its test's own too, and its database has to be.
+    if event in _WATCHED and (Guard.active or event in _MADE or (Guard.arranging and event == "sqlite3.connect")):
         unwatched(_check, event, args)
 
 

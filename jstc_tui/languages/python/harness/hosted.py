@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import gc
+import inspect
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import pytest
 
 from . import guard, probes, pytest_session, world
 from .bare_host import Host
+from .contacts import Guard, is_project_file
 from .errors import error_text
 from .loader import Project
 
 _STEP_LIMIT, _SECONDS = 20_000_000, 30.0  # of the project's own set-up
+_MARKERS = ("_fixture_function_marker", "_pytestfixturefunction")  # of a fixture, since pytest 8.4 and before
+_USUAL = ("app", "client", "db")
 
 
 class Hosted(Host, pytest_session.Stepping):
@@ -28,6 +32,8 @@ class Hosted(Host, pytest_session.Stepping):
         self._items: list[Any] = []
         self._filters: list[Any] = []
         self._test: Callable[[], object] = lambda: None
+        self._wanted: Iterable[str] = ()  # the fixtures of that test
+        self._expected: set[str] = set()
         self._is_ready = self._holds_fixtures = False
 
     def start(self, serve: Callable[[Host], None]) -> None:
@@ -54,12 +60,19 @@ class Hosted(Host, pytest_session.Stepping):
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self) -> bool:
         if self._items:
+            # pytest-django makes a test database only if a collected test asks for it, and else opens the real one.
+            self._items[-1].fixturenames = [*self._items[-1].fixturenames, "db"]
             self._serve(self)
             guard.real_exit(0)
         return True
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pyfunc_call(self) -> bool:
+    def pytest_pyfunc_call(self, pyfuncitem: Any) -> bool:
+        Guard.arranging = True
+        try:
+            self.fixtures = {name: pyfuncitem._request.getfixturevalue(name) for name in self._wanted}
+        finally:
+            Guard.arranging = False
         self._test()
         _allow_set_up()
         return True
@@ -78,11 +91,28 @@ class Hosted(Host, pytest_session.Stepping):
             warnings.filters.extend(self._filters)  # type: ignore[attr-defined]
             yield
 
+    def fixture_names(self) -> list[str]:
+        if self.problem or not self._items:
+            return []
+        plugins = self._items[0].config.pluginmanager
+        modules = (one for one in plugins.get_plugins() if is_project_file(getattr(one, "__file__", None) or ""))
+        own = sorted(name for module in modules for name in _fixtures_in(module))
+        django = getattr(sys.modules.get("django.conf"), "settings", None) if plugins.has_plugin("django") else None
+        names = [*own, *(("client", "db") if django and django.configured else ())]
+        return sorted(dict.fromkeys(names), key=lambda name: name not in _USUAL)
+
+    def expect(self, fixtures: Iterable[str]) -> None:
+        if not self._expected.issuperset(fixtures):
+            self._expected.update(fixtures)
+            self._is_ready = False
+
     def get_ready(self) -> None:
         if self._is_ready or self.problem:
             return
         self._is_ready = True
         self.problem, self._holds_fixtures = self.run(lambda: None), True
+        if self._expected and not self.problem:  # so that no child has to make the test database
+            self.run(lambda: None, sorted(self._expected))
         if threading.active_count() > 1:  # no thread lives through a fork, so each child starts its own
             self._release()
         gc.freeze()
@@ -92,17 +122,24 @@ class Hosted(Host, pytest_session.Stepping):
             self._holds_fixtures = True
             self._release()
 
-    def run(self, test: Callable[[], object]) -> str:
+    def run(self, test: Callable[[], object], fixtures: Iterable[str] = ()) -> str:
         """Fixtures wider than one test last, since another is said to follow."""
-        self._test = test
+        self._test, self._wanted = test, fixtures
         _allow_set_up()
         return self.step(self._items[0], self._items[-1])
 
     def _release(self) -> None:
         if self._holds_fixtures:
-            self._holds_fixtures, self._test = False, lambda: None
+            self._holds_fixtures, self._test, self._wanted = False, lambda: None, ()
             _allow_set_up()
             self.step(self._items[0], None)
+
+
+def _fixtures_in(module: Any) -> Iterator[str]:
+    for name, value in vars(module).items():
+        markers = (inspect.getattr_static(value, attribute, None) for attribute in _MARKERS)
+        if marker := next(filter(None, markers), None):
+            yield marker.name or name
 
 
 def _allow_set_up() -> None:

@@ -28,15 +28,34 @@ STATEMENTS = {"__setitem__": "{0}[{1}] = {2}", "__delitem__": "del {0}[{1}]"}
 ENTER = "__enter__"  # the rest of the case is the body of a `with`
 CALLABLE = frozenset({*EXPRESSIONS, *STATEMENTS, ENTER, "__call__", "__copy__", *(f"__i{name}__" for name in BINARY)})
 SETTER = "="  # "name=" is the member that assigns to a property
+KEYWORD = "="  # ends each key of the record that holds a recorded call's keyword arguments, after the others
 PROGRAM = "program"  # the first word of a command line
 CLOCKS = tuple(name + unit for name in ("time", "monotonic", "perf_counter", "process_time") for unit in ("", "_ns"))
+SYSTEMS = {"linux": "Linux", "darwin": "Darwin", "win32": "Windows"}  # `platform.system()`, by `sys.platform`
 ENDLESS_ITEMS = 5  # how many a test takes of a generator that may never end
 
 
 def reading(clock: str, iso_time: str) -> float:
     """What a clock of the module `time` shows when a test has fixed it."""
-    seconds = datetime.datetime.fromisoformat(iso_time.replace("Z", "+00:00")).timestamp()
+    seconds = _moment(iso_time).timestamp()
     return int(seconds) * 10**9 if clock.endswith("_ns") else seconds
+
+
+def date_reading(form: str, iso_time: str) -> datetime.date:
+    """What `now` or `today` gives then: a "date", or a moment that is "naive" or in "utc"."""
+    moment = _moment(iso_time)
+    return moment.date() if form == "date" else moment if form == "utc" else moment.replace(tzinfo=None)
+
+
+def clock_target(clock: str) -> tuple[str, str, str]:
+    """The dotted name to patch. For a class of dates, also its method and the form of that method's result."""
+    name, _, form = clock.partition(" ")
+    owner, _, method = name.rpartition(".")
+    return (owner, method, form) if form else (name if owner else f"time.{name}", "", "")
+
+
+def _moment(iso_time: str) -> datetime.datetime:
+    return datetime.datetime.fromisoformat(iso_time.replace("Z", "+00:00"))
 
 
 def template(member: str, arguments: int) -> str:

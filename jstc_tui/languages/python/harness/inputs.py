@@ -50,6 +50,8 @@ def _look(act: str, path: Any, folder: Any, wants_content: bool, asks_to_write: 
         return path
     found = None if asks_to_write else _found_at(real)  # only the sandbox keeps it from being written
     note(act, given, place, found)
+    if Guard.leaving and os.path.dirname(given) in os.get_exec_path():
+        Guard.leaving("which", True)
     return decoy_for(given, place, found, wants_content) or path
 
 

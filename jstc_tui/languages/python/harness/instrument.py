@@ -11,6 +11,8 @@ import tokenize
 import warnings
 from typing import Any
 
+from . import sites
+
 _COMPARISONS = {
     "Eq": ("==", "!="), "NotEq": ("!=", "=="), "Lt": ("<", "<="), "LtE": ("<=", "<"), "Gt": (">", ">="),
     "GtE": (">=", ">"), "In": ("in", "not in"), "NotIn": ("not in", "in"),
@@ -235,9 +237,31 @@ class _Instrumenter(ast.NodeTransformer):
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
         return node
 
-    def visit_Call(self, node: ast.Call) -> ast.AST:
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        key = node.slice
         self.generic_visit(node)
-        if isinstance(node.func, ast.Attribute) and node.func.attr in _WATCHED:
+        if self._in_function and isinstance(node.ctx, ast.Load) and type(getattr(key, "value", None)) in (str, int):
+            node.value = ast.copy_location(_probe("subscripted", node.value, getattr(key, "value")), node.value)  # noqa: B009
+        return node
+
+    def _look_up(self, node: ast.Call) -> tuple[str, str]:
+        """The probe and the mutant of a query or of a look-up in a table, where no branch shows what is found."""
+        method, holder = getattr(node.func, "attr", ""), getattr(node.func, "value", None)
+        if method == "filter" and node.keywords:
+            return "narrowed", ".exclude(".join(self._text(node).rsplit(".filter(", 1))
+        is_table = isinstance(holder, ast.Name) and holder.id.isupper()
+        if method == "get" and is_table and len(node.args) == 2 and not node.keywords:
+            return "table", self._text(node.args[1])
+        return "", ""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        probe, replacement = self._look_up(node) if self._in_function else ("", "")
+        text = self._text(node) if probe else ""
+        self.generic_visit(node)
+        if probe and isinstance(node.func, ast.Attribute):
+            mutant = self._mutant(node, text, replacement)
+            node.func = ast.copy_location(_probe(probe, node.func.value, mutant), node.func)
+        elif isinstance(node.func, ast.Attribute) and node.func.attr in _WATCHED:
             node.func = ast.copy_location(_probe("method", node.func.value, node.func.attr), node.func)
         elif isinstance(node.func, ast.Name) and node.func.id == "isinstance" and len(node.args) == 2:
             return ast.copy_location(_probe("isinstance", node.func, *node.args), node)
@@ -252,13 +276,14 @@ def main(folder: str) -> None:
     with open(os.path.join(folder, "files.json"), encoding="utf-8") as listed:
         files = json.load(listed)
     goals: list[list[object]] = []
-    compiled, entries = {}, {}
+    compiled, entries, calls = {}, {}, {}
     for file in files:
         path = os.path.abspath(file)
         try:
             with tokenize.open(path) as source:
                 text = source.read()
             tree, instrumenter = ast.parse(text, path), _Instrumenter(text, len(goals))
+            calls[path] = sites.table_of(tree)
             tree.body = instrumenter.block(tree.body)
             compiled[path] = marshal.dumps(compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True))
         except (SyntaxError, ValueError, OSError, RecursionError):
@@ -266,6 +291,6 @@ def main(folder: str) -> None:
         goals += ([kind, file, *rest] for kind, *rest in instrumenter.goals)
         entries.update({(path, line): goal for line, goal in instrumenter.entries.items()})
     with open(os.path.join(folder, "code"), "wb") as out:
-        marshal.dump((compiled, entries), out)
+        marshal.dump((compiled, entries, calls), out)
     with open(os.path.join(folder, "goals.json"), "w", encoding="utf-8") as table:
         json.dump(goals, table)

@@ -7,6 +7,7 @@ import re
 # By name, so that analysis can use it too. Any other class goes by its own name.
 KINDS = {
     **dict.fromkeys(("str", "AnyStr", "Text", "LiteralString"), "string"),
+    **dict.fromkeys(("EmailStr", "HttpUrl", "AnyUrl", "AnyHttpUrl"), "string"),
     **dict.fromkeys(("int", "float", "complex", "Number", "Real", "Integral", "SupportsFloat"), "number"),
     **dict.fromkeys(("list", "List", "Sequence", "MutableSequence", "Iterable", "Collection", "Sized"), "array"),
     **dict.fromkeys(("dict", "Dict", "Mapping", "MutableMapping", "OrderedDict"), "object"),

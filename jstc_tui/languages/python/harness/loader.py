@@ -15,7 +15,7 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
 
-from . import contacts, needs, probes
+from . import contacts, needs, probes, sites
 from .contacts import Guard
 
 
@@ -42,7 +42,8 @@ class Project:
         sys.path[:0] = [os.path.abspath(root) for root in manifest["roots"]]
         if manifest["code"]:
             with open(manifest["code"], "rb") as code:
-                self._code, self.entries = marshal.load(code)
+                self._code, self.entries, calls = marshal.load(code)
+            sites.TABLES.update(calls)
             self._serve_instrumented()
         self._record_loading()
 
@@ -97,6 +98,23 @@ class Project:
         if isinstance(found, str) and os.path.realpath(found) != os.path.join(self.root, file):
             raise ImportError(f"the name {name} belongs to another module")
         return module
+
+    def export_of(self, value: Any) -> dict[str, Any] | None:
+        """A module or a class: of the project, or of a library under the shortest name that imports it."""
+        is_module = isinstance(value, ModuleType)
+        home, path = (value.__name__, []) if is_module else (value.__module__, [value.__name__])
+        steps = home.lstrip("_").split(".")
+        modules = [home] if is_module or home in self.files else [".".join(steps[: at + 1]) for at in range(len(steps))]
+        for name in modules:
+            is_there = is_module or getattr(sys.modules.get(name), path[0], None) is value
+            if is_there and not any(step[0] == "_" for step in (*path, *name.split(".") * (name not in self.files))):
+                return {
+                    "_": "Export",
+                    "module": self.files.get(name, name),
+                    "path": path,
+                    "external": name not in self.files,
+                }
+        return None
 
     def forget(self) -> None:
         """As the fixtures in suite/own_copies.py do."""

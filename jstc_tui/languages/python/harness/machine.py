@@ -21,6 +21,8 @@ if "JSTC_MACHINE" in os.environ:
     with open(os.environ["JSTC_MACHINE"], encoding="utf-8") as _file:
         MACHINE = json.load(_file)
 
+fixed: set[str] = set()  # the names in `sys` that the running test has set
+
 _Version = namedtuple("_Version", "major minor micro releaselevel serial")
 
 
@@ -83,7 +85,7 @@ def _pretend_in_sys() -> None:
         def get(module: ModuleType) -> object:
             if name not in vars(module):  # every module that is imported later has the class of `sys`
                 raise AttributeError(name)
-            if module is sys and is_project_file(sys._getframe(1).f_code.co_filename):
+            if module is sys and name not in fixed and is_project_file(sys._getframe(1).f_code.co_filename):
                 note("asks for", name)
                 if _pretends(name):
                     return pretended

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import builtins
-import datetime
 import enum
 import math
 import operator
+import platform
 import re
 import sys
 from collections.abc import Callable
+from datetime import date  # by name, since a test may replace it in its module
 from itertools import islice
 from typing import Any
 
@@ -22,8 +23,12 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 }  # fmt: skip
 _SCALARS = (str, int, float)
 _COLLECTIONS = (tuple, list, dict, set, frozenset)
+_JSON = (*_SCALARS, list, dict)
+_HERE = sys.platform
+_PLATFORM = {id(_HERE): "sys.platform", id(platform.system()): "platform.system"}  # each always gives the same object
 _MAX_HINTS = 24
 _MAX_LOOKS = 150
+_PIECES = ("one", "two", "three", "four", "five", "six")  # they differ, so that a test notices when two are mixed up
 
 
 class Exhausted(BaseException):
@@ -38,6 +43,16 @@ class Trace:
         self.texts: list[str] = []
         self.places: dict[int, tuple[tuple[int, ...], object]] = {}  # by identity, with the value to keep it alive
         self.hints: dict[tuple[Any, ...], None] = {}
+        self.has_copies = False  # inputs reach the code through JSON, and so are known only by what they equal
+        self.mirrors: dict[
+            int, tuple[tuple[int, ...], object]
+        ] = {}  # a framework's mappings that hold a record's items
+        self.replies: list[tuple[int, ...]] = []  # the places of doubles
+        self.empty: tuple[int, ...] = ()  # the latest reply that gave nothing
+        self.sought: tuple[tuple[int, ...], str, str] | None = None  # the latest subscript that is bound to fail
+        self.split: tuple[str, ...] = ()  # the latest text that was split, and at what
+        self.platform: set[str] = set()  # as `Outcome.uses` has it
+        self.fault = ""  # what a double could not answer
 
     def note(self, value: object, place: tuple[int, ...]) -> None:
         self.places[id(value)] = place, value
@@ -45,6 +60,31 @@ class Trace:
             self.scalars.add(value)
             if isinstance(value, str):
                 self.texts.append(value)
+
+    def mirror(self, mapping: object, record: object) -> None:
+        if id(record) in self.places:
+            self.mirrors[id(mapping)] = self.places[id(record)][0], mapping
+
+    def place_of(self, value: object) -> tuple[int, ...]:
+        """Empty unless it is an input."""
+        if known := self.places.get(id(value)) or self.mirrors.get(id(value)):
+            return known[0]
+        copies = reversed(self.places.values()) if self.has_copies and type(value) in _JSON else ()
+        return next((place for place, one in copies if type(one) is type(value) and one == value), ())
+
+    def chose_by(self, value: object) -> None:
+        if type(value) is str and (source := _PLATFORM.get(id(value))) and id(value) not in self.places:
+            self.platform.add(f"platform {_HERE} {source}")
+
+    def need_pieces(self, count: int) -> None:
+        """For the reply that holds the text which was split last."""
+        text, separator = self.split
+        for place, value in self.places.values():
+            if type(value) is str and text in value and self.is_in_reply(place):
+                self.add("needed", place, "", "string", value.replace(text, separator.join(_PIECES[:count]), 1))
+
+    def is_in_reply(self, place: tuple[int, ...]) -> bool:
+        return any(place[: len(one)] == one for one in self.replies)
 
     def is_input(self, value: Any) -> bool:
         if type(value) is str:
@@ -62,9 +102,10 @@ class Trace:
             self.add("compared", (), "", "", value, other)
 
     def looked_up(self, key: object, collection: Any) -> None:
-        if type(collection) is dict and id(collection) in self.places:
+        if (type(collection) is dict or id(collection) in self.mirrors) and (place := self.place_of(collection)):
             if type(key) is str and key not in collection:
-                self.add("missing", self.places[id(collection)][0], key)
+                is_text = id(collection) in self.mirrors and not key.isupper()  # as a request holds, unlike a setting
+                self.add("missing", place, key, "string" * is_text)
         elif type(collection) is str and type(key) is str:
             if collection in self.scalars and key not in collection:
                 self.compared(collection, collection[: len(collection) // 2] + key + collection[len(collection) // 2 :])
@@ -90,7 +131,7 @@ class State:
         "",
         -1,
     )  # the latest: what became of which text, how, and its mutant
-    moved: Callable[[datetime.date], datetime.date] | None = None  # what becomes of the present moment
+    moved: Callable[..., date] | None = None  # what becomes of the present moment
 
 
 hits: list[int] = []  # goals in the order passed, with -1 for a step that is no goal
@@ -151,6 +192,7 @@ def _compare(left: Any, right: Any, sign: str, other: str, mutant: int) -> Any:
         _compare_untidied(right, sign, result)
     if State.looks > 0:
         State.looks -= 1
+        State.trace.chose_by(left)
         if sign[-1] == "n":
             State.trace.looked_up(left, right)
         else:
@@ -176,6 +218,34 @@ def _getattr(function: Callable[..., Any], holder: object, name: object, *defaul
     return function(holder, name, *default)
 
 
+def _subscripted(holder: Any, key: Any) -> Any:
+    """`key` is a literal text or number."""
+    if State.looks > 0 and (place := State.trace.place_of(holder)):
+        if type(holder) is list and type(key) is int:
+            State.trace.sought = None if -len(holder) <= key < len(holder) else (place, "[]", "")
+        elif type(key) is str and (type(holder) is dict or id(holder) in State.trace.mirrors):
+            State.trace.sought = None if key in holder else (place, key, "")
+            State.trace.looked_up(key, holder)
+        elif type(holder) in _JSON and (type(holder), type(key)) != (str, int):
+            State.trace.sought = place, "", "object" if type(key) is str else "array"
+    return holder
+
+
+def _table(table: Any, mutant: int) -> Any:
+    """Its `get`. The mutant always gives the default."""
+
+    def get(key: Any, default: Any) -> Any:
+        return default if key in table and _active(mutant) else _method(table, "get")(key, default)
+
+    return get if type(table) is dict else table.get
+
+
+def _narrowed(query: Any, mutant: int) -> Any:
+    if hasattr(query, "exclude") and _active(mutant):
+        return query.exclude
+    return query.filter
+
+
 def _matched(pattern: Any, text: object) -> None:
     if isinstance(pattern, re.Pattern):
         pattern = f"(?x){pattern.pattern}" if pattern.flags & re.VERBOSE else pattern.pattern
@@ -192,8 +262,10 @@ def _look(holder: Any, name: str, args: tuple[Any, ...]) -> None:
     elif holder is re:
         _matched(args[0], args[min(1 + (name == "sub"), len(args) - 1)])
     elif type(holder) is str:
+        trace.chose_by(holder)
         for part in args[0][:4] if type(args[0]) is tuple else args[:1]:
             if type(part) is str:
+                trace.split = (holder, part) if name == "split" else trace.split
                 joined = {"startswith": part + holder, "endswith": holder + part}
                 trace.compared(holder, joined.get(name, holder + part + holder))
 
@@ -201,10 +273,12 @@ def _look(holder: Any, name: str, args: tuple[Any, ...]) -> None:
 def _method(holder: Any, name: str) -> Any:
     method = getattr(holder, name)
     if name in ("now", "today", "utcnow"):
-        if (moved := State.moved) and isinstance(holder, type) and issubclass(holder, datetime.date):
-            return lambda *args, **keywords: moved(method(*args, **keywords))
+        if (moved := State.moved) and isinstance(holder, type) and issubclass(holder, date):
+            return lambda *args, **keywords: moved(method(*args, **keywords), name, sys._getframe(1))
         return method
-    if State.looks <= 0 or not (type(holder) in (str, dict, re.Pattern) or holder is re):
+    if State.looks <= 0 or not (
+        type(holder) in (str, dict, re.Pattern) or holder is re or id(holder) in State.trace.mirrors
+    ):
         return method
 
     def watched(*args: Any, **keywords: Any) -> Any:
@@ -233,6 +307,19 @@ def _settrace(function: Any, settrace: Callable[[Any], None] = sys.settrace) -> 
 
 def install() -> None:
     sys.settrace = _settrace
-    for probe in (_step, _active, _test, _calculate, _tidy, _compare, _isinstance, _getattr, _method):
+    for probe in (
+        _step,
+        _active,
+        _test,
+        _calculate,
+        _tidy,
+        _compare,
+        _isinstance,
+        _getattr,
+        _method,
+        _subscripted,
+        _narrowed,
+        _table,
+    ):
         setattr(builtins, f"__jstc{probe.__name__}__", probe)
     setattr(builtins, "__jstc_hit__", hits.append)  # noqa: B010

@@ -6,7 +6,6 @@ import argparse
 import collections
 import contextlib
 import dataclasses
-import datetime
 import enum
 import functools
 import http
@@ -16,13 +15,16 @@ import re
 import sys
 import types
 from collections.abc import Iterator, Mapping
+from datetime import date, datetime, time, timedelta, timezone  # by name, since a test may replace them in their module
 from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
 from . import arrays, contacts, idioms
-from .contacts import PROJECT, machine_paths
+from .contacts import PROJECT, is_project_class, machine_paths
 from .definitions import MODULE
+from .doubles import records_of
+from .drivers import Reply
 from .errors import error_kind, message_of
 from .execute import Execution, Step, shown
 from .kinds import kind_of
@@ -32,6 +34,7 @@ _NOISE = rf"at 0x[0-9a-f]{{6,}}|<lambda>|<Mock|<case>|{MODULE}\S*|Scope\._\S*"
 _STANDARD_VALUES = {"Decimal": "decimal.", "Fraction": "fractions.", "UUID": "uuid."}
 _COLLECTIONS = (list, tuple, dict, set, frozenset, bytes)
 _RECORDS = {"spy": "calls", "writable": "getvalue()"}  # where each double keeps what happened to it
+_UNSEEN = ("http_client", "command_runner", "request_context")
 _BRACKETS: dict[type, str] = {
     list: "[{}]",
     tuple: "({})",
@@ -67,8 +70,8 @@ def _source(value: Any, level: int = 0) -> str:
         return _source(bytes(value))
     if cls in _BRACKETS or _equals_dict(value):
         return _collection(value, level) if len(value) <= _MOST_ITEMS and level < _MOST_LEVELS else ""
-    if cls in (datetime.date, datetime.time, datetime.datetime, datetime.timedelta):
-        is_plain = getattr(value, "tzinfo", None) in (None, datetime.timezone.utc)
+    if cls in (date, time, datetime, timedelta):
+        is_plain = getattr(value, "tzinfo", None) in (None, timezone.utc)
         return repr(value) if is_plain and "tz" not in repr(value).replace("tzinfo=datetime.", "") else ""
     if cls is http.HTTPStatus:
         return f"http.HTTPStatus.{value.name}"
@@ -156,9 +159,19 @@ class Camera:
         path = step.statement.get("callee", {}).get("path")
         if path and idioms.is_statement(str(path[-1])):  # an assignment has no value: its object shows what it did
             return
+        if isinstance(step.value, Reply):
+            parts = step.value.parts.items()
+            yield from (self._observed({**subject, "path": [name]}, "made", part) for name, part in parts)
+            return
+        if made.get("kind") == "request_context" and shown(dict(step.value.session), 10_000) != step.initially:
+            yield self._observed({**subject, "path": ["session"]}, "made", dict(step.value.session))
+        if made.get("kind") in _UNSEEN:
+            return
         is_new = made["_"] == "Ref" or (step.initially and step.initially != shown(step.value, 10_000))
         yield self._observed(subject, "made" if is_new else "given", step.value)
-        if member := _RECORDS.get(made.get("kind")):
+        if paths := records_of(step.value) * (made["_"] == "Fixture"):
+            yield from (self._observed({**subject, "path": at}, "recorded", follow(step.value, at)) for at in paths)
+        elif member := _RECORDS.get(made.get("kind")):
             recorded = self._observed({**subject, "path": [member]}, "recorded", follow(step.value, [member]))
             yield {**recorded, "whole": True}
 
@@ -166,6 +179,8 @@ class Camera:
         queue = [(self._outline(root), root, 0, 0)]
         for seen, value, depth, level in queue:
             shape = "list" if type(value) is list else "record" if _is_record(value) else ""
+            if how == "recorded" and "class_name" in seen and not is_project_class(type(value)):
+                seen["local"] = True  # what a library makes, such as a query's condition, is its own business
             is_open = shape or depth < self._bounds["depth"] * (how != "given")
             if "literal" in seen or seen.get("local") or not is_open or level >= self._bounds["levels"]:
                 continue
@@ -204,7 +219,7 @@ class Camera:
             return {**seen, "literal": _node("Raw", source=source, type=kind_of(value))}
         if self._describes_machine(value):
             seen["local"] = True
-        elif export := self._export(value):
+        elif export := self._export(value) or self._model(value):
             seen["literal"] = export
         elif cls in _COLLECTIONS:
             seen["size"] = len(value)
@@ -270,15 +285,26 @@ class Camera:
         found = functools.reduce(lambda owner, step: getattr(owner, step, None), path, module)
         return _node("Export", module=file, path=path, external=False) if found is value else None
 
+    def _model(self, value: Any) -> Node | None:
+        """A flat Pydantic model, which equals one that is made of the same fields."""
+        names = getattr(type(value), "model_fields", None)
+        is_built = any(
+            step.value is value and step.callee is type(value) for step in self._steps
+        )  # it would say nothing
+        if is_built or not (isinstance(names, dict) and (cls := self._export(type(value)))):
+            return None
+        fields = {name: getattr(value, name) for name in names if name in value.model_fields_set}
+        with contextlib.suppress(Exception):
+            if all(type(one) in (str, int, bool) for one in fields.values()) and type(value)(**fields) == value:
+                record = _node("Record", fields=[(name, _lit(one)) for name, one in fields.items()])
+                return _node("Fixture", kind="instance", args=[cls, record])
+        return None
+
     def _error_class(self, cls: type) -> Node | None:
         """Of the project, or of a library under the shortest name that imports it."""
         if cls.__module__ in self._scope.project.files:
             return self._export(cls)
-        path = cls.__module__.lstrip("_").split(".")
-        for module in (".".join(path[:end]) for end in range(1, len(path) + 1) if all(map(_is_public, path[:end]))):
-            if _is_public(cls.__name__) and getattr(sys.modules.get(module), cls.__name__, None) is cls:
-                return _node("Export", module=module, path=[cls.__name__], external=True)
-        return None
+        return self._scope.project.export_of(cls)
 
     def _error(self, error: BaseException) -> Node:
         classes = (cls for cls in type(error).__mro__ if cls.__module__ != MODULE)

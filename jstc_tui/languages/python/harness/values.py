@@ -13,12 +13,11 @@ import random
 import shutil
 import sys
 import tempfile
-import time
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from . import idioms
+from . import arrangements, clients, doubles, drivers, idioms, machine
 from .contacts import Guard
 from .definitions import MODULE, Field, Namespace, define_class
 from .errors import THROWN_ON_REQUEST
@@ -28,7 +27,10 @@ from .world import World, is_scheduler
 
 Node = dict[str, Any]
 Place = tuple[int, ...]
-_HOLD_INPUTS = ("feed_input", "fix_arguments", "set_variable", "spy")
+_HOLD_INPUTS = (
+    "feed_input", "fix_arguments", "set_variable", "spy", "response", "process", "instance", "row", "request_context",
+)  # fmt: skip
+_ARRANGING_COST = 3000
 
 
 def follow(value: Any, path: list[Any]) -> Any:
@@ -48,8 +50,10 @@ def follow(value: Any, path: list[Any]) -> Any:
 
 
 class Scope:
-    def __init__(self, project: Project, screen: io.StringIO) -> None:
-        self.project, self.screen = project, screen
+    def __init__(self, project: Project, screen: io.StringIO, fixtures: Mapping[str, Any]) -> None:
+        self.project, self.screen, self._fixtures = project, screen, fixtures
+        self.contexts = contextlib.ExitStack()  # they end with the statements, and so before the checks
+        self.cost = 0  # of what no step counts
         self.variables: dict[str, Any] = {}
         self.folder: pathlib.Path | None = None
         self.has_moved = False  # the test has set a variable or the working folder
@@ -79,6 +83,8 @@ class Scope:
             value = self._function(node, self.build_all(node["values"], place))
         elif node["kind"] == "define_class":
             value = self._class(*node["args"])
+        elif node["kind"] in ("double", "replace") or (node["kind"] == "spy" and len(node["args"]) > 1):
+            return self._stand_in(node, place)
         else:
             fixture = getattr(self, f"_{node['kind']}", None)
             if fixture is None:
@@ -111,6 +117,68 @@ class Scope:
             path = [node["member"]] if node["member"] else []
             return lambda *args, **kwargs: follow(args[node["parameter"]], path)(*values)
         return lambda *args, **kwargs: result
+
+    def _stand_in(self, node: Node, place: Place) -> Any:
+        State.trace.replies += [place] * bool(place)
+        if node["kind"] == "spy":
+            return doubles.spy("", self._replies(node, place))
+        owner, second = self.build(node["args"][0]), node["args"][1]
+        if node["kind"] == "replace":
+            spy = doubles.spy(second["value"], self._replies(node, place), getattr(owner, second["value"]))
+            return self._patch(owner, second["value"], spy)
+        data, methods = {}, {}
+        for at, (name, member) in enumerate(second["fields"]):
+            here = place and (*place, 1, at)
+            if member["_"] == "Func" or member.get("kind") == "spy":
+                methods[name] = self._replies(member, here)
+            else:
+                data[name] = self.build(member, here)
+        return doubles.double(owner, data, methods, place and (*place, 1))
+
+    def _replies(self, node: Node, place: Place) -> list[doubles.Reply]:
+        if node["_"] != "Func":
+            given = ((one, place and (*place, at)) for at, one in enumerate(node["args"]) if one["_"] == "Func")
+            return [reply for one, here in given for reply in self._replies(one, here)]
+        values = self.build_all(node["values"], place)
+        action = node["action"] if node["action"] in ("echoes", "calls") else "returns"
+        return [doubles.Reply(node["action"], values, self._function({**node, "action": action}, values), place)]
+
+    def _patch(self, owner: Any, name: str, value: Any) -> Any:
+        from unittest.mock import patch
+
+        return self._undoings.enter_context(patch.object(owner, name, value))
+
+    def _response(self, client: str, status: int, body: Any) -> Any:
+        State.trace.has_copies = True
+        return clients.response(client, status, body)
+
+    def _process(self, api: str, code: int, output: str) -> Any:
+        return clients.process(api, code, output)
+
+    def _instance(self, cls: Any, fields: dict[str, Any]) -> Any:
+        return cls(**fields)
+
+    def _row(self, cls: Any, session: Any, fields: dict[str, Any]) -> Any:
+        self.cost += _ARRANGING_COST
+        return arrangements.row(cls, session, fields)
+
+    def _application(self, framework: str) -> Any:
+        self.cost += _ARRANGING_COST
+        return arrangements.application()
+
+    def _request_context(self, app: Any, groups: dict[str, Any]) -> Any:
+        return arrangements.request_context(app, groups, self.contexts)
+
+    def _project_fixture(self, name: str, file: str) -> Any:
+        self.cost += _ARRANGING_COST
+        return self._fixtures[name]
+
+    def _http_client(self, framework: str, target: Any) -> drivers.Driver:
+        State.trace.has_copies = True
+        return drivers.HttpClient(framework, target, self._undoings)
+
+    def _command_runner(self, framework: str, target: Any) -> drivers.Driver:
+        return drivers.CommandRunner(framework, target, self._undoings)
 
     def _class(self, name: Node, bases: Node, members: Node) -> type:
         methods = {key: member for key, member in members["fields"] if member["_"] == "Func"}
@@ -185,9 +253,25 @@ class Scope:
 
             return read
 
-        for name in clocks:
-            self._undoings.callback(setattr, time, name, getattr(time, name))
-            setattr(time, name, fixed(idioms.reading(name, iso_time)))
+        from unittest.mock import Mock
+
+        for clock in clocks:
+            target, method, form = idioms.clock_target(clock)
+            module, _, name = target.rpartition(".")
+            if not method:
+                self._patch(sys.modules[module], name, fixed(idioms.reading(name, iso_time)))
+                continue
+            if not isinstance(dates := getattr(sys.modules[module], name), Mock):
+                dates = self._patch(sys.modules[module], name, Mock(wraps=dates))
+            getattr(dates, method).return_value = idioms.date_reading(form, iso_time)
+
+    def _fix_platform(self, name: str, *sources: str) -> None:
+        if "platform.system" in sources:
+            self._patch(sys.modules["platform"], "system", lambda: idioms.SYSTEMS[name])
+        if "sys.platform" in sources:
+            self._patch(sys, "platform", name)
+            machine.fixed.add("platform")
+            self._undoings.callback(machine.fixed.clear)
 
     def _set_variable(self, name: str, value: str | None) -> None:
         def assign(text: str | None) -> None:

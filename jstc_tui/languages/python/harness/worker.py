@@ -27,6 +27,7 @@ from .execute import Execution, Halt
 from .guard import Ended
 from .loader import Project
 from .probes import Exhausted, State
+from .seams import seams
 from .snapshot import Camera
 from .values import Node, Scope
 
@@ -41,13 +42,12 @@ _MEMORY = 600 << 20  # more than the server has
 _RUN_COST, _FORK_COST, _FILES_COST, _OBSERVE_COST, _STEP_COST = 200, 2500, 700, 500, 0.3
 
 
-def _files_in(node: Any) -> Iterator[str]:
-    """The project's files that a case imports."""
-    if isinstance(node, dict) and node.get("_") == "Export" and not node["external"]:
-        yield node["module"]
+def _nodes_in(node: Any) -> Iterator[Node]:
+    if isinstance(node, dict):
+        yield node
     for child in node.values() if isinstance(node, dict) else node:
         if isinstance(child, (dict, list)):
-            yield from _files_in(child)
+            yield from _nodes_in(child)
 
 
 def _is_importing() -> bool:
@@ -99,7 +99,12 @@ class Server:
         self._bounds: Node = {}
 
     def _load(self, case: Node) -> None:
-        case["files"] = set(_files_in(case))
+        nodes = list(_nodes_in(case))
+        fixtures = [[arg["value"] for arg in node["args"]] for node in nodes if node.get("kind") == "project_fixture"]
+        case["files"] = {node["module"] for node in nodes if node.get("_") == "Export" and not node["external"]}
+        case["files"] |= {file for _, file in fixtures if file in self.project.names}
+        case["fixtures"] = [name for name, _ in fixtures]
+        self._host.expect(case["fixtures"])
         for file in sorted(case["files"] - self._loaded):
             self._loaded.add(file)
             with self._host.loading():
@@ -127,12 +132,12 @@ class Server:
                     __import__(name)
             self._imported[0] = 0
 
-    def _test(self, run: Callable[[], Reply]) -> Reply:
+    def _test(self, case: Node, run: Callable[[], Reply]) -> Reply:
         """Between the set-up and the tear-down that a saved test has."""
         if self._host.problem:
             return _cannot_load(self._host.problem, self.project.touched_by_set_up)
         replies: list[Reply] = []
-        problem = self._host.run(lambda: replies.append(run()))
+        problem = self._host.run(lambda: replies.append(run()), case["fixtures"])
         reply: Reply = replies[0] if replies else {"status": "ok", "cost": _RUN_COST}
         reply["cost"] += self._host.cost
         if problem and reply["status"] == "ok":
@@ -142,13 +147,18 @@ class Server:
     def _run(self, case: Node, describe: bool = False, observe: bool = False, limit: int = STEP_LIMIT) -> Reply:
         if failure := next(filter(None, map(self._unloadable.get, case["files"])), None):
             return dict(failure)
-        scope = Scope(self.project, world.reset())
+        scope = Scope(self.project, world.reset(), self._host.fixtures)
         execution, shared = Execution(scope, case, observe), world.shared()
         contacts.take()
         contacts.own.difference_update([path for path in contacts.own if not os.path.lexists(path)])
         probes.begin(limit, tracing=State.mutant < 0 and not observe)
         reply: Reply = {"cost": _RUN_COST + _OBSERVE_COST * observe}
-        Guard.active = True
+
+        def leaving(called: str, is_trivial: bool) -> None:
+            if not reply.get("seams"):
+                reply["seams"] = guard.unwatched(seams, self.project, called, is_trivial)
+
+        Guard.active, Guard.leaving = True, leaving if State.looks else None
         try:
             try:
                 _alarms(True)
@@ -167,6 +177,7 @@ class Server:
                 _alarms(False)
         except (Exhausted, Ended, Exception) as error:
             halt, exhausted = Halt("accident", error_text(error)), isinstance(error, Exhausted)
+        Guard.leaving = None
         scope.clean_up()
         if world.shared() != shared:
             contacts.note("alters", "the environment, the working folder or the interpreter")
@@ -182,9 +193,9 @@ class Server:
     @staticmethod
     def _measure(reply: Reply, scope: Scope) -> None:
         reply["steps"] = len(probes.hits)
-        reply["cost"] += int(_STEP_COST * len(probes.hits)) + _FILES_COST * bool(scope.folder)
+        reply["cost"] += int(_STEP_COST * len(probes.hits)) + _FILES_COST * bool(scope.folder) + scope.cost
         reply["hits"], reply["infected"] = list(set(probes.hits) - {-1}), list(probes.infected)
-        reply["uses"] = sorted(world.World.uses) + ["output"] * bool(scope.screen.getvalue())
+        reply["uses"] = sorted(world.World.uses | State.trace.platform) + ["output"] * bool(scope.screen.getvalue())
         reply["hints"] = [dict(zip(("kind", "place", "key", "type", "constants"), hint)) for hint in State.trace.hints]
 
     def _send(self, reply: Reply) -> None:
@@ -235,7 +246,7 @@ class Server:
                 self._send({"status": "crashed", "error": f"it ended the process with {cause}", "cost": 20_000})
 
     def probe(self, cases: list[Node], describe: bool) -> None:
-        self._answer(cases, lambda case: self._test(lambda: self._run(case, describe)), together=not describe)
+        self._answer(cases, lambda case: self._test(case, lambda: self._run(case, describe)), together=not describe)
 
     def observe(self, case: Node, variation: int, fresh: bool) -> None:
         """`fresh`: the test imports its own copies of the modules, which no fixture has patched."""
@@ -255,12 +266,12 @@ class Server:
             reply = self._run(case, True, True)
             return {**reply, "stateful": world.fingerprint(modules) != before}
 
-        self._answer([run], self._test, together=False)
+        self._answer([case], lambda _: self._test(case, run), together=False)
 
     def kills(self, case: Node, mutants: list[int]) -> None:
         def rehearse() -> None:
             # Unless a second run goes the same way, state that one leaves would seem to kill the next mutant.
-            first, second = (self._test(lambda: self._run(case)) for _ in range(2))
+            first, second = (self._test(case, lambda: self._run(case)) for _ in range(2))
             repeats = second["status"] == "ok" and first.get("steps") == second.get("steps")
             self._shared[1] = 2 * first.get("steps", 0) + repeats
 
@@ -271,7 +282,7 @@ class Server:
                 State.mutant = -1
                 return reply
 
-            reply = self._test(mutated)
+            reply = self._test(case, mutated)
             return {key: reply[key] for key in ("status", "broken", "cost", "contacts", "last") if key in reply}
 
         self._shared[1] = 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import datetime
 import gc
 import io
 import os
@@ -11,9 +10,12 @@ import random
 import sys
 import time
 from collections.abc import Callable, Iterable
+from datetime import date, timedelta  # by name, since a test may replace them in their module
 from types import FunctionType, ModuleType
 from typing import Any
 
+from . import probes
+from .contacts import Guard, is_project_file
 from .idioms import CLOCKS, PROGRAM
 from .machine import has_terminal
 from .probes import Exhausted, State
@@ -93,6 +95,8 @@ class _Keyboard(io.TextIOBase):
 def sleep(seconds: float) -> None:
     World.slept += seconds
     if World.slept > World.may_sleep:
+        if Guard.leaving:
+            Guard.leaving("sleep", True)
         State.exhausted = True
         raise Exhausted
 
@@ -111,24 +115,34 @@ def _varied(clock: Callable[[], float], scale: float) -> float:
     return clock() + (ahead + World.variation * 1.37 * World.readings) * scale
 
 
+def _imported(value: object, frame: Any) -> str:
+    """Its dotted name in a module of the project that has imported it by name."""
+    names = frame.f_globals.items() if is_project_file(frame.f_code.co_filename) else ()
+    return next((f"{frame.f_globals['__name__']}.{name}" for name, one in names if one is value), "")
+
+
 def _moved(name: str) -> Callable[[], float]:
     clock, scale = getattr(time, name), 10**9 if name.endswith("_ns") else 1
 
     def read() -> float:
-        if is_scheduler(sys._getframe(1)):
+        caller = sys._getframe(1)
+        if is_scheduler(caller) or caller.f_globals is vars(probes):  # `today` is moved already
             return clock()  # type: ignore[no-any-return]
-        World.uses.update(("clock", f"clock {name}"))
+        World.uses.update(("clock", f"clock {_imported(read, caller) or name}"))
         return _varied(clock, scale) if scale == 1 else int(_varied(clock, scale))
 
     return read
 
 
-def _moved_date(moment: datetime.date) -> datetime.date:
+def _moved_date(moment: date, method: str, frame: Any) -> date:
     """The `now` that a run gets. The dates' own clock cannot be replaced, so the project's calls come here."""
+    owner = _imported(type(moment), frame) or f"datetime.{type(moment).__name__}"
+    form = "date" if type(moment) is date else "utc" if getattr(moment, "tzinfo", None) else "naive"
+    World.uses.update(("clock", "date", f"clock {owner}.{method} {form}"))
     if not World.variation:
         return moment
     real = _real_time()
-    return moment + datetime.timedelta(seconds=_varied(_real_time, 1) - real)
+    return moment + timedelta(seconds=_varied(_real_time, 1) - real)
 
 
 def _noted(function: Callable[..., Any]) -> Callable[..., Any]:

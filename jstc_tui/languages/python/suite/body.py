@@ -13,7 +13,6 @@ from jstc_tui.domain.case import (
     Export,
     Fixture,
     Let,
-    ListOf,
     Lit,
     Raw,
     Record,
@@ -25,13 +24,15 @@ from jstc_tui.domain.case import (
     fixture_of,
 )
 from jstc_tui.domain.code import Index
+from jstc_tui.domain.doubles import CALLS
 from jstc_tui.languages.python.harness import idioms
 from jstc_tui.languages.python.harness.arrays import ARRAY, NEARLY_ZERO, is_exact
 from jstc_tui.languages.python.suite.classes import class_lines
+from jstc_tui.languages.python.suite.driving import Driving
 from jstc_tui.languages.python.suite.imports import FIXTURES, Imports
 from jstc_tui.languages.python.suite.layout import INDENT, WIDTH, folded, pattern, string
 from jstc_tui.languages.python.suite.names import is_plain_name, variable_names
-from jstc_tui.languages.python.suite.values import LISTING_OF_NAMES, Values
+from jstc_tui.languages.python.suite.values import LISTING_OF_NAMES
 
 _CLASSES = {"string": "str", "number": "(int, float)", "boolean": "bool", "array": "list"}
 _BY_NAME = {"__getattr__": "{0}.NAME", "__setattr__": "{0}.NAME = {2}"}
@@ -50,7 +51,7 @@ class Body:
 
     def __init__(self, case: Case, index: Index, imports: Imports, subject: str = "") -> None:
         self._case, self._index, self._imports, self._subject = case, index, imports, subject
-        self.values = Values(imports)
+        self.values = Driving(imports, case, index)
         self._failures = {c.subject.name: c for c in case.checks if c.expects_error and isinstance(c.subject, Ref)}
         self._checks = [check for check in case.checks if not check.expects_error]
         steps = tuple(statement for statement in case.statements if not isinstance(statement, Wait))
@@ -58,9 +59,7 @@ class Body:
         self._checks.sort(key=lambda check: check.subject != last)  # so that the last call can stand in its check
         self._comparisons: dict[str, tuple[str, str]] = {}  # by variable: the code, and its opposite
         self._uses = Counter(v.name for v in Case(steps, tuple(self._checks)).values() if isinstance(v, Ref))
-        for value in case.values():  # imports first, so that no variable hides one
-            if isinstance(value, Export):
-                imports.export(value)
+        imports.reserve(case)
         self.values.names = variable_names(case, index, imports.taken)
         self._lines: list[str] = []
         self._indent = ""
@@ -80,7 +79,7 @@ class Body:
             if len(of_output) > 1 and check in of_output:  # reading the capture empties it
                 self._emit(f"printed = {self.values.show(check.subject)}" if check is of_output[0] else "")
                 check = replace(check, subject=Ref("printed"))
-            self._emit(self._array_check(check) if is_array(check.expected) else f"assert {self._condition(check)}")
+            self._emit(self._assertion(check))
 
     def lines(self, indent: str = "") -> list[str]:
         def laid_out(line: str) -> list[str]:
@@ -108,6 +107,40 @@ class Body:
             self._emit(f"with {', '.join(map(expecting, warnings))}:")
             self._indent, self._open = self._indent + INDENT, True
 
+    def _assertion(self, check: Check) -> str:
+        if self._is_of_calls(check.subject):
+            if isinstance(verified := self.values.verification(check, self._checks), str):
+                return verified
+            check = verified
+        return self._array_check(check) if is_array(check.expected) else f"assert {self._condition(check)}"
+
+    def _is_of_calls(self, subject: Value) -> bool:
+        lets = (
+            one for one in self._case.statements if isinstance(one, Let) and fixture_of(one, "spy", "double", "replace")
+        )
+        return isinstance(subject, Ref) and CALLS in subject.path[:2] and any(one.name == subject.name for one in lets)
+
+    def _arranged(self, statement: Let, name: str, is_used: bool) -> bool:
+        """Whether it is set-up that needs more than an assignment, or less. It has then been written."""
+        if not isinstance(fixture := statement.value, Fixture):
+            return False
+        if parameter := self.values.parameter_for(fixture):
+            self.values.names[statement.name] = parameter
+            return True
+        if fixture.kind == "request_context":
+            context, first = self.values.request_context(fixture)
+            self._emit(f"with {context}{f' as {name}' * is_used}:")
+            self._indent += INDENT
+            self._emit(first)
+            self._open = not first
+        elif name and (is_used or fixture.kind == "row") and self.values.define(name, fixture):
+            self._emit("")
+        elif not is_used and fixture.kind in ("replace", "row"):
+            self._emit(self.values.show(fixture))
+        else:
+            return False
+        return True
+
     def _array_check(self, check: Check) -> str:
         """As harness/arrays.py compares them."""
         actual, wanted = self.values.show(check.subject), self.values.show(check.expected)
@@ -128,6 +161,8 @@ class Body:
             lines = class_lines(name, definition, self.values)
             self.values.set_up += lines
             self._emit("")
+            return
+        if isinstance(statement, Let) and self._arranged(statement, name, is_used):
             return
         if isinstance(statement, Let):
             code, form = self.values.show(statement.value), "operation" * isinstance(statement.value, Ref)
@@ -158,7 +193,7 @@ class Body:
         subject = self._checks[0].subject if self._checks else None
         is_subject = isinstance(subject, Ref) and subject.name == statement.name and self._checks[0].op != "same"
         is_made = isinstance(statement, Call) or isinstance(statement.value, Ref)
-        if not (is_subject and is_made and self._uses[statement.name] == 1) or self._indent:
+        if not (is_subject and is_made and self._uses[statement.name] == 1) or self._indent or self.values.replies:
             return False
         # A long text has no bracket to fold at, so the call would be folded instead.
         text = getattr(self._checks[0].expected, "value", None)
@@ -166,6 +201,8 @@ class Body:
 
     def _call(self, call: Call) -> tuple[str, str]:
         """The code, and whether it is an operation, a statement or a context."""
+        if call.name in self.values.replies:
+            return self.values.sending(call), ""
         member = str(call.callee.path[-1]) if call.callee.path else ""
         template = "" if call.keywords else idioms.template(member, len(call.args))
         args = [self.values.show(arg) for arg in call.positional]
@@ -257,8 +294,6 @@ class Body:
 
     def _condition(self, check: Check) -> str:
         subject, expected = check.subject, check.expected
-        if isinstance(subject, Ref) and subject.path == ("calls",) and self._is_spy(subject.name):
-            return self._calls(self.values.show(Ref(subject.name)), check)
         actual, wanted = self.values.show(subject), str(getattr(expected, "value", ""))
         holds, fails = self._comparisons.get(getattr(subject, "name", ""), ("", ""))
         match check.op:
@@ -287,14 +322,3 @@ class Body:
                     wanted, f"{actual} is not None"
                 )
         return actual
-
-    def _is_spy(self, name: str) -> bool:
-        lets = (one.value for one in self._case.statements if isinstance(one, Let) and one.name == name)
-        return any(isinstance(value, Fixture) and value.kind == "spy" for value in lets)
-
-    def _calls(self, spy: str, check: Check) -> str:
-        if not (isinstance(check.expected, ListOf) and check.expected.items):
-            return f"{spy}.call_count == {getattr(check.expected, 'value', 0)}"
-        call = self._imports.standard("unittest.mock", "call")
-        calls = (f"{call}({self.values.listed(getattr(one, 'items', ()))})" for one in check.expected.items)
-        return f"{spy}.call_args_list == [{', '.join(calls)}]"

@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 
-from jstc_tui.domain.case import Export
+from jstc_tui.domain.case import Case, Export
 from jstc_tui.domain.code import Index
 from jstc_tui.languages.python.harness.definitions import LIBRARIES, free_names
 from jstc_tui.languages.python.suite.layout import INDENT, WIDTH
@@ -18,7 +18,19 @@ _STANDARD = {
     "itertools", "json", "operator", "os", "pathlib", "random", "re", "string", "textwrap", "types", "typing", "uuid",
 }  # fmt: skip
 RESERVED = frozenset(
-    {*dir(builtins), *FIXTURES, *_STANDARD, *LIBRARIES, "pytest", "Mock", "AsyncMock", "call", "sys", "raised"}
+    {
+        *dir(builtins),
+        *FIXTURES,
+        *_STANDARD,
+        *LIBRARIES,
+        "pytest",
+        "Mock",
+        "AsyncMock",
+        "MagicMock",
+        "call",
+        "sys",
+        "raised",
+    }
 )
 _COLLECTED = ("test", "Test", "setup", "teardown", "pytest")  # pytest would take such a name for its own
 
@@ -31,13 +43,14 @@ class Imports:
         self._tops = {file.format.partition(".")[0] for file in index.files}
         self._modules: set[str] = set()  # each as it stands after `import`
         self._names: dict[tuple[str, str], str] = {}  # (module, name) -> what the file calls it
+        self._fixtures: set[str] = set()  # the project's, which tests have as parameters
 
     @property
     def taken(self) -> set[str]:
-        return {*self._names.values(), *(name.split()[-1].partition(".")[0] for name in self._modules)}
+        return {*self._fixtures, *self._names.values(), *(name.split()[-1].partition(".")[0] for name in self._modules)}
 
     def module(self, name: str) -> str:
-        self._modules.add(f"{LIBRARIES[name]} as {name}" if name in LIBRARIES else name)
+        self._modules.add(f"{LIBRARIES[name]} as {name}" if LIBRARIES.get(name, name) != name else name)
         return name
 
     def standard(self, module: str, name: str) -> str:
@@ -53,12 +66,24 @@ class Imports:
     def raw(self, source: str) -> str:
         """A raw expression names modules of the standard library and LIBRARIES freely."""
         for name in free_names(ast.parse(source)) & (sys.stdlib_module_names | LIBRARIES.keys()):
-            self.module(name)
+            self.module("urllib.error" if name == "urllib" else name)
         return source
 
-    def export(self, export: Export) -> str:
+    def reserve(self, case: Case) -> None:
+        """Imports what a case names, so that no variable can hide it."""
+        self._fixtures |= {str(getattr(one.args[0], "value", "")) for one in case.fixtures("project_fixture")}
+        patched = [one.args[0] for one in case.fixtures("replace")]
+        for value in case.values():
+            if isinstance(value, Export) and (value.path or value.external or value not in patched):
+                self.export(value)
+
+    def name_of(self, export: Export) -> str:
+        """Of its module."""
         file = self._index.by_path.get(export.module)
-        module = file.format if file else export.module.removesuffix(".py").replace("/", ".")
+        return file.format if file else export.module.removesuffix(".py").replace("/", ".")
+
+    def export(self, export: Export) -> str:
+        module = self.name_of(export)
         if export.external or not export.path:
             return ".".join((self.module(module), *export.path))
         name, *rest = export.path
@@ -78,7 +103,7 @@ class Imports:
     def include(self, other: "Imports") -> None:
         """Takes over all that is not the project's."""
         self._modules |= other._modules - self._tops
-        self._names |= {key: name for key, name in other._names.items() if key[0] == "unittest.mock"}
+        self._names |= {key: name for key, name in other._names.items() if key[0].partition(".")[0] not in self._tops}
 
     def lines(self, own: bool | None = None) -> list[str]:
         """In isort's order: the standard library, other packages, and the project's `own`."""

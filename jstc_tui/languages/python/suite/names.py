@@ -7,15 +7,33 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from jstc_tui.domain.callees import function_called
-from jstc_tui.domain.case import Call, Case, Fixture, Let, ListOf, Raw, Record, Ref, children, class_defined
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Export,
+    Fixture,
+    Func,
+    Let,
+    ListOf,
+    Lit,
+    Raw,
+    Record,
+    Ref,
+    children,
+    class_defined,
+)
 from jstc_tui.domain.code import Index
+from jstc_tui.domain.entries import driver_of
 from jstc_tui.domain.text import words
 from jstc_tui.languages.naming import ORDINALS, numbered, result_names, rounded_off, spelled, unique
 from jstc_tui.languages.python.harness.definitions import split
 from jstc_tui.languages.python.suite.imports import RESERVED
 
 _MADE_UP = re.compile(r"v\d+|_\d+")
-_FIXTURES = {"spy": "callback", "writable": "stream", "readable": "stream"}
+_FIXTURES = {
+    "spy": "callback", "writable": "stream", "readable": "stream", "response": "reply", "application": "app",
+    "request_context": "context",
+}  # fmt: skip
 LONGEST = 100
 _ARTICLES = ("a", "an", "the", "given")
 _CIRCUMSTANCES = ("for", "when", "with", "after", "where")
@@ -84,8 +102,26 @@ def variable_names(case: Case, index: Index, taken: Set[str]) -> dict[str, str]:
     return names
 
 
+def fixture_names(fixture: Fixture) -> Iterator[str]:
+    """The best first."""
+    match fixture:
+        case Fixture("replace", (_, Lit(str(member)), *_)):
+            yield from (snake(member) + "_class" * member[:1].isupper(), f"fake_{snake(member)}")
+        case Fixture("double" | "instance" | "row", (Export(path=(*_, cls)), *_)):
+            yield snake(cls).removeprefix("base_").removesuffix("_protocol")
+        case Fixture("double", (_, Record(members))) if members and not any(
+            isinstance(one, Func) for _, one in members
+        ):
+            yield "record"
+    yield _FIXTURES.get(
+        fixture.kind, "path" if fixture.role.gives in ("path", "Path") else fixture.role.variable or "value"
+    )
+
+
 def _wishes(statement: Let | Call, case: Case, index: Index) -> Iterator[str]:
     """The best first."""
+    if driver := driver_of(statement, case.statements):
+        yield "response" if driver.kind == "http_client" else "result"
     label = str(statement.callee.path[-1]) if isinstance(statement, Call) and statement.callee.path else ""
     for one in case.statements if isinstance(statement, Call) and not label else ():
         if (definition := class_defined(one)) and isinstance(one, Let) and Ref(one.name) in children(statement)[:1]:
@@ -106,7 +142,7 @@ def _wishes(statement: Let | Call, case: Case, index: Index) -> Iterator[str]:
             yield "returned" if any(call.callee == Ref(statement.name) for call in case.calls) else "result"
         case Let(_, Ref(_, (*_, str(member)))):
             yield member
-        case Let(_, Fixture(kind)):
-            yield _FIXTURES.get(kind, "path")
+        case Let(_, Fixture() as fixture):
+            yield from fixture_names(fixture)
         case _:
             yield {ListOf: "items", Record: "data"}.get(type(statement.value), "value")

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from itertools import count
 
-from jstc_tui.domain.case import Export, Lit
+from jstc_tui.domain.case import Lit
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.tables import Table, tabled
 from jstc_tui.domain.tests import Test
 from jstc_tui.languages.python.suite import own_copies
 from jstc_tui.languages.python.suite.blocks import row_names
 from jstc_tui.languages.python.suite.body import Body
-from jstc_tui.languages.python.suite.imports import FIXTURES, RESERVED, Imports
+from jstc_tui.languages.python.suite.imports import RESERVED, Imports
 from jstc_tui.languages.python.suite.layout import INDENT, WIDTH, folded, string
 from jstc_tui.languages.python.suite.names import LONGEST, free, name_of_test, snake
 from jstc_tui.languages.python.suite.style import Style
@@ -50,9 +50,8 @@ class TestFile:
         self.ids: dict[str, str] = {}
         self.functions: list[str] = []
         for test in tests:
-            for value in test.case.values() if not self._fixtures[test.id] else ():
-                if isinstance(value, Export):
-                    self._imports.export(value)
+            if not self._fixtures[test.id]:
+                self._imports.reserve(test.case)
         ordered = sorted(tests, key=self._order)
         for one in tabled(ordered, index, lambda test: style.has_tables and not self._fixtures[test.id]):
             self.functions.append(self._table(one) if isinstance(one, Table) else self._function(one))
@@ -85,7 +84,7 @@ class TestFile:
         body = Body(test.case, self._index, imports, source_of(test))
         name = self._name(test, _worded(test.title))
         self.ids[name] = test.id
-        fixtures = [one for one in FIXTURES if one in body.values.fixtures or one == copying]
+        fixtures = [*filter(None, [copying]), *body.values.parameters]
         own = []
         if copying:
             own = [INDENT + line for line in imports.lines(own=True)] + [""]
@@ -112,7 +111,7 @@ class TestFile:
         lines = body.lines(INDENT)
         if table.columns[-1].cells[0] in (Lit(True), Lit(False)):
             lines = [re.sub(rf"== (?={columns[-1]}$)", "is ", line) for line in lines]
-        fixtures = [one for one in FIXTURES if one in body.values.fixtures]
+        fixtures = body.values.parameters
         name, tupled = self._name(first, _worded(table.title())), "({})" if len(columns) > 1 else "{}"
         text = "\n".join([
             f"@{self._imports.module('pytest')}.mark.parametrize(",

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 
-from jstc_tui.languages.python.suite.imports import Imports
+from jstc_tui.languages.python.suite.imports import FIXTURES, Imports
 from jstc_tui.languages.python.suite.layout import folded
 
 DOCSTRING = "Generated tests of "  # opens that of a file, where the linter wants one
@@ -25,7 +25,7 @@ class Style:
 
     def head(self, name: str, fixtures: Sequence[str], imports: Imports, result: str = "None") -> Iterator[str]:
         def annotated(fixture: str) -> str:
-            module, dot, type = _TYPES.get(fixture, "None").rpartition(".")
+            module, dot, type = _TYPES.get(fixture, "None" if fixture in FIXTURES else "typing.Any").rpartition(".")
             return f"{fixture}: {module and imports.module(module)}{dot}{type}"
 
         parameters = ", ".join(map(annotated, fixtures) if self.annotated else fixtures)

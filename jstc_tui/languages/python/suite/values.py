@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 
 from jstc_tui.domain.case import Export, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
+from jstc_tui.languages.naming import unique
 from jstc_tui.languages.python.harness.definitions import split
-from jstc_tui.languages.python.harness.idioms import PROGRAM, reading
-from jstc_tui.languages.python.suite.imports import Imports
+from jstc_tui.languages.python.harness.idioms import PROGRAM, SYSTEMS, clock_target, date_reading, reading
+from jstc_tui.languages.python.suite.imports import FIXTURES, Imports
 from jstc_tui.languages.python.suite.layout import INDENT, string
 
 LISTING_OF_NAMES = "sorted(path.name for path in tmp_path.iterdir())"
@@ -22,6 +24,11 @@ class Values:
         self.set_up: list[str] = []
         self.fixtures: set[str] = set()
         self._defined: set[str] = set()
+
+    @property
+    def parameters(self) -> list[str]:
+        """The project's fixtures, and then pytest's."""
+        return [*sorted(self.fixtures.difference(FIXTURES)), *(one for one in FIXTURES if one in self.fixtures)]
 
     def show(self, value: Value) -> str:
         match value:
@@ -146,15 +153,36 @@ class Values:
                 return self._patching(f"chdir({self.show(Fixture('path_object', (path,)))})")
             case "fix_clock", (Lit(str(moment)), *clocks):
                 names = [str(clock.value) for clock in clocks if isinstance(clock, Lit)]
-                patches = [self._patching(f'setattr("time.{name}", lambda: {reading(name, moment)})') for name in names]
+                patches = [line for name in names for line in self._clock(name, moment)]
                 self.set_up += patches[:-1]
                 return "".join(patches[-1:])
+            case "fix_platform", (Lit(str(name)), *sources):
+                answers = {
+                    "sys.platform": string(name),
+                    "platform.system": f"lambda: {string(SYSTEMS.get(name, name))}",
+                }
+                asked = (source for source in answers if Lit(source) in sources)
+                self.set_up += [self._patching(f"setattr({string(source)}, {answers[source]})") for source in asked]
             case "fix_random", (Lit(int(value) | float(value)),):
                 return f"{self.imports.module('random')}.seed({round(value * 100)})"
             case "printed", _:
                 self.fixtures.add("capsys")
                 return "capsys.readouterr().out"
         return ""
+
+    def _clock(self, clock: str, moment: str) -> Iterator[str]:
+        """A class of dates cannot be changed, so a mock that wraps it takes its place."""
+        target, method, form = clock_target(clock)
+        if not method:
+            yield self._patching(f"setattr({string(target)}, lambda: {reading(target, moment)})")
+            return
+        now, known = self._raw(repr(date_reading(form, moment))), f"<{target}>"
+        if is_new := known not in self.names:
+            self.names[known] = unique("clock", {*self.names.values(), *self.imports.taken}, "_{}")
+            yield f"{self.names[known]} = {self._mock('wraps=' + now.partition('(')[0])}"
+        yield f"{self.names[known]}.{method}.return_value = {now}"
+        if is_new:
+            yield self._patching(f"setattr({string(target)}, {self.names[known]})")
 
     def _text(self, parts: tuple[Value, ...], end: str) -> str:
         if all(isinstance(part, Lit) for part in parts):
