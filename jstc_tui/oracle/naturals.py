@@ -12,6 +12,7 @@ from jstc_tui.cases.slots import Slot, arguments, slots
 from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.case import Call, Case, Lit, Raw, Record, Value, transform
 from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.doubles import is_in_double
 from jstc_tui.domain.text import words
 from jstc_tui.oracle.rewording import Rewording
 
@@ -205,7 +206,8 @@ def _is_stand_in(value: Value) -> bool:
 
 
 def _keys(case: Case) -> list[str]:
-    """Those of records. A folder's are the names of files."""
+    """Those of records. A folder's are the names of files, and a double's are those that the code asked for."""
     folders = {folder.args[-1] for folder in case.fixtures("temp_folder")}
-    records = (value for _, value in inputs(case) if isinstance(value, Record) and value not in folders)
+    given = (value for place, value in inputs(case) if isinstance(value, Record) and not is_in_double(case, place))
+    records = (record for record in given if record not in folders)
     return list(dict.fromkeys(key for record in records for key, _ in record.fields))

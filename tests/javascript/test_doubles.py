@@ -4,14 +4,16 @@ from collections import defaultdict
 
 import pytest
 
-from jstc_tui.domain.case import Export, Lit
+from jstc_tui.cases.input_profiles import InputProfiles
+from jstc_tui.domain.case import Export, Fixture, Func, Let, Lit
 from jstc_tui.domain.doubles import doubled
 from jstc_tui.generation.search import Search
 from jstc_tui.languages.javascript.suite import JsSuite
 from jstc_tui.oracle import Keeper
+from jstc_tui.oracle.naturals import Naturals
 from tests.javascript.suite_samples import NODE_MODULES
 from tests.saving import Saving
-from tests.warm import call, case, warm_project
+from tests.warm import call, case, value, warm_project
 
 FILES = {
     "db.js": """\
@@ -143,6 +145,12 @@ def test_processes_and_node_s_own_client_get_replies(kept):
 
 def test_a_long_text_in_a_reply_is_no_flaw(kept):
     assert [test.flaws for test in kept["invite"] if Lit("ada@example.com") in test.case.values()][:1] == [0]
+
+
+def test_the_keys_of_a_reply_are_never_gibberish(project):
+    reply = Func("resolves", (value({"qzxv": 1}),))
+    query = Let("query", Fixture("replace", (Export("db.js"), Lit("query"), reply)))
+    assert Naturals(project.index, InputProfiles(project.index)).oddities(case(query, call("findOrder", 17))) == 0
 
 
 def test_a_destructured_import_is_mocked_before_it_is_taken(project, kept):
