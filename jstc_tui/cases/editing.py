@@ -99,11 +99,12 @@ def inserted(case: Case, position: int, statements: Sequence[Statement]) -> Case
 
 
 def inputs(case: Case) -> Iterator[tuple[Place, Value]]:
-    """Every value but the callees, outermost first."""
+    """Every value but the callees, and the words of a fixture that has nothing to vary. Outermost first."""
 
     def inside(node: Node, place: Place) -> Iterator[tuple[Place, Value]]:
+        is_sealed = isinstance(node, Fixture) and node.role.fixed > len(node.args)
         for step, child in enumerate(children(node)):
-            if step or not isinstance(node, Call):
+            if (step or not isinstance(node, Call)) and not (is_sealed and isinstance(child, Lit)):
                 yield (*place, step), child
                 yield from inside(child, (*place, step))
 

@@ -8,6 +8,7 @@ from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Func, Let, 
 from jstc_tui.domain.doubles import double_of
 from jstc_tui.generation.search.explorer import Search
 from jstc_tui.oracle import Keeper
+from jstc_tui.oracle.worth import GRAVE
 
 FILES = {
     "notes/__init__.py": "",
@@ -131,6 +132,11 @@ def test_search_writes_what_a_maintainer_would(lab, tests, name):
     shown = "\n".join(lab.suite.show_test(test) for test in tests if test.function == lab.functions[name].id)
     joined = re.sub(r"(?<=[([{])\n\s*|,?\n\s*(?=[]})])", "", shown)
     assert [part for part in WRITTEN[name] if part not in joined] == [], shown
+
+
+@pytest.mark.parametrize("kind", ["project_fixture", "fix_clock"])
+def test_the_name_of_a_fixture_or_a_clock_is_no_flaw(tests, kind):
+    assert min(test.flaws for test in tests if test.case.fixtures(kind)) < GRAVE
 
 
 def test_the_tests_pass_under_the_projects_pytest(lab, tests):

@@ -34,7 +34,7 @@ STOCK = """
     class Product(models.Model):
         maker = models.ForeignKey(Maker, models.CASCADE)
         size = models.CharField(choices=[("S", "small"), ("L", "large")])
-        quantity = models.IntegerField(default=0)
+        quantity = models.IntegerField(default=5)
         objects = Available.as_manager()
 
     @require_POST

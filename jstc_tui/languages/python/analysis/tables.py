@@ -72,7 +72,10 @@ def _column(name: str, call: ast.expr | None, annotation: ast.expr | None) -> Pa
 
 def _field(name: str, call: ast.Call) -> Param:
     options = _options(call)
-    optional = "default" in options or any(_is(options.get(key), True) for key in ("blank", "auto_now", "auto_now_add"))
+    has_default = (
+        "default" in options and ast.unparse(options["default"]) != "0"
+    )  # a zero would hide what is worked out
+    optional = has_default or any(_is(options.get(key), True) for key in ("blank", "auto_now", "auto_now_add"))
     if last_name(call) not in _LINKS:
         return _param(name, last_name(call), optional or "Auto" in last_name(call), options)
     other = next(iter(call.args), options.get("to"))

@@ -184,8 +184,7 @@ class Execution:
             step.form = "context"
             step.value = self._contexts.enter_context(value)
         elif hasattr(type(value), "_fetch_all"):  # a query of Django's
-            rows = [other.value for other in self.steps if other.statement.get("value", {}).get("kind") == "row"]
-            step.form, step.value = "generator", [next((row for row in rows if row == one), one) for one in value]
+            step.form, step.value = "generator", list(value)
         elif hasattr(type(value), "__next__") and type(value).__module__ in ("builtins", "itertools"):
             step.form, step.value = "generator", list(islice(value, idioms.ENDLESS_ITEMS))
             steps, infected = len(probes.hits), set(probes.infected)

@@ -44,6 +44,7 @@ _BRACKETS: dict[type, str] = {
 }
 _CONTENTS = {"stream": "getvalue()", "regexp": "pattern", "Match": "group()"}  # the step that shows what each holds
 _MOST_ITEMS, _MOST_LEVELS, _LONGEST = 24, 4, 200  # of a value that is written out
+_KEY = re.compile(r"(^|_)id$")
 _ERROR_FIELDS = 3
 # Short, and like no time or random id: an error that varies would cost the whole test.
 _STEADY = re.compile(r"(?!.*(\d{4}|[\da-f]{8}))[\w .-]{1,30}")
@@ -268,7 +269,8 @@ class Camera:
             type(value)
         )
         if is_plain or type(value) in own:
-            yield from list(getattr(value, "__dict__", ()))
+            is_row = hasattr(type(value), "DoesNotExist")  # Django's, whose keys a database goes on counting
+            yield from (name for name in list(getattr(value, "__dict__", ())) if not (is_row and _KEY.search(name)))
             yield from (slot for cls in type(value).__mro__ for slot in vars(cls).get("__slots__", ()))
         for cls in own:
             members = list(vars(cls).items())
