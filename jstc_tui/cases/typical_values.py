@@ -151,6 +151,11 @@ def _faked(method: str) -> tuple[Quotable, ...]:
     return tuple(getattr(_faker(), method)() for _ in range(3))
 
 
+def is_typical(text: str) -> bool:
+    """Whether it suits some name."""
+    return any(text in values for values in (*_BY_NAME.values(), *map(_faked, _FAKED.values())))
+
+
 def english_words() -> list[str]:
     """Some two thousand common ones, the nouns first."""
     return [word.lower() for part in ("noun", None, "verb", "adjective") for word in _faker().get_words_list(part)]

@@ -19,7 +19,8 @@ from jstc_tui.domain.code import Entry, Function, Param, Skipped
 from jstc_tui.domain.text import counted, first_few
 
 GROUPS = ("query", "headers", "cookies", "form", "body")
-REPLY_PARTS = ("status", "location", "view", "body", "text", "model")  # the most telling first
+# The most telling first. "errors" has the rejected fields of each form, and "flash" what a redirect carries over.
+REPLY_PARTS = ("status", "location", "view", "body", "text", "errors", "flash", "model")
 PLACEHOLDER = re.compile(r":(\w+)")
 _NAMED_FUNCTIONS = 3
 

@@ -55,6 +55,7 @@ def _positions(
         if others and case.calls[-1].new:
             result = []
         chosen += others[:EFFECT_CHECKS] + result[: 1 if others else RESULT_CHECKS] or telling[:RESULT_CHECKS]
+    chosen = chosen or [at for at, check in enumerate(checks) if check in effects][:1]
     alive = [failing for failing in killers if failing and failing.isdisjoint(chosen)]
     while alive and len(set(chosen)) < MAX_CHECKS + own:
         best = max(range(len(checks)), key=lambda at: (sum(at in failing for failing in alive), checks[at] in effects))

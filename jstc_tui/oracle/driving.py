@@ -36,7 +36,7 @@ def main_checks(case: Case, effects: Sequence[Check], siblings: Iterable[Case]) 
 def _of_reply(checks: list[Check]) -> list[Check]:
     parts = {part: [check for check in checks if _path(check.subject)[:1] == (part,)] for part in REPLY_PARTS}
     is_page = bool(parts["view"] or parts["location"])
-    contents = parts["body"] or parts["model" if is_page else "text"]
+    contents = parts["body"] or parts["errors"] or parts["flash"] or parts["model" if is_page else "text"]
     # An envelope repeats the status, in a flag or as it is.
     echoes = (Lit(True), Lit(False), *(check.expected for check in parts["status"]))
     contents = sorted(contents, key=lambda check: check.expected in echoes)

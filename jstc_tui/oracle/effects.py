@@ -23,7 +23,7 @@ from jstc_tui.domain.case import (
     walk,
 )
 from jstc_tui.domain.code import Function
-from jstc_tui.domain.doubles import doubled
+from jstc_tui.domain.doubles import CALLS, doubled
 from jstc_tui.domain.language import Runner, observed_alone, syntax_of
 from jstc_tui.oracle.assertions import DULL, Assertions
 from jstc_tui.oracle.verifying import verifiable
@@ -69,11 +69,11 @@ def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
     given = " ".join(map(_text, Case(case.statements).values()))
     for check in case.checks:
         decayed = (word for value in walk(check.expected) if not _is_nothing(value) for word in _decayed(value))
-        if not check.expects_error and any(word not in given for word in decayed):
+        if not (check.expects_error or check.op == "type") and any(word not in given for word in decayed):
             return ()
     if _borrows_text(case):
         return ()
-    told = tuple(check for check in case.checks if _tells(check, case, function))
+    told = tuple(check for check in case.checks if _tells(check, case, function)) or _silences(case)
     if function and function.kind == "constructor" and not case.expects_error:
         return _of_construction(told, case, function)
     # Where a double finds nothing, so may the function.
@@ -81,6 +81,14 @@ def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
     return (
         tuple(one for one in told if not _is_nothing(one.expected) or (is_answer and one.expected == Lit(None))) or told
     )
+
+
+def _silences(case: Case) -> tuple[Check, ...]:
+    """A validator that is handed a double to report to, and has nothing to report."""
+    handed = getattr(case.statements[act_of(case)], "args", ())
+    doubles = (one.name for one in case.statements if isinstance(one, Let) and fixture_of(one, "double"))
+    silent = [Check(Ref(name, (CALLS,)), "equals", ListOf()) for name in doubles if Ref(name) in handed]
+    return tuple(check for check in case.checks if check in silent and not case.expects_error)
 
 
 def _of_construction(checks: tuple[Check, ...], case: Case, constructor: Function) -> tuple[Check, ...]:

@@ -26,6 +26,7 @@ from jstc_tui.domain.case import (
     with_children,
 )
 from jstc_tui.domain.doubles import is_double
+from jstc_tui.domain.entries import driver_of
 from jstc_tui.domain.outcome import Outcome
 
 CONTROLS = {
@@ -78,7 +79,10 @@ def exposed(case: Case, outcome: Outcome, syntax: Syntax) -> Case:
         if emitter and position == last_call:  # what it emitted while it was set up is not this test's business
             named(Fixture("watch_events", (emitter,)))
         if isinstance(statement, Call):
-            statement = replace(statement, args=tuple(expose(with_doubles_named(arg)) for arg in statement.args))
+            driver = driver_of(statement, case.statements)
+            may_change = not (driver and driver.kind == "http_client")  # a request sends a copy
+            args = tuple(expose(with_doubles_named(arg), may_change) for arg in statement.args)
+            statement = replace(statement, args=args)
         elif isinstance(statement, Let) and (stand_in := fixture_of(statement, "inherit")):
             prototype, members = stand_in.args
             statement = Let(statement.name, Fixture("inherit", (prototype, expose(members, False))))

@@ -7,6 +7,7 @@ from jstc_tui.cases.driving import interaction
 from jstc_tui.cases.editing import inputs, name_of, with_argument, without
 from jstc_tui.cases.files import file_name
 from jstc_tui.cases.surroundings import variables_set
+from jstc_tui.cases.typical_values import is_typical
 from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Ref
 from jstc_tui.domain.doubles import is_double, is_in_double
 from jstc_tui.domain.language import Runner, observed_alone
@@ -29,7 +30,7 @@ class Flaws:
         # The names of members and variables are the code's own, and replies are filled from typical values.
         given = (one for place, one in inputs(case) if isinstance(one, Lit) and not is_in_double(case, place))
         texts = [one.value for one in given if isinstance(one.value, str) and one.value not in variables_set(case)]
-        made_up = (text for text in texts if len(text) > LONG_TEXT and len(words(text)) > 1)
+        made_up = (text for text in texts if len(text) > LONG_TEXT and len(words(text)) > 1 and not is_typical(text))
         files = {file_name(file) for file in case.fixtures("file")}
         is_known = self._naturals.vocabulary.is_known
         is_odd = self._naturals.oddities(case) or any(not is_known(text) and text not in files for text in made_up)

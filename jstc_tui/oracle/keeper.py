@@ -22,6 +22,7 @@ from jstc_tui.oracle.choosing import chosen_checks
 from jstc_tui.oracle.driving import main_checks, passed_through
 from jstc_tui.oracle.effects import act_of, caused, telling
 from jstc_tui.oracle.exposing import tidied, with_waits
+from jstc_tui.oracle.fields import with_agreed_ids, with_shown_fields
 from jstc_tui.oracle.flaws import Flaws
 from jstc_tui.oracle.mutants import FEWEST, Mutants
 from jstc_tui.oracle.naturals import Naturals
@@ -149,13 +150,16 @@ class Keeper:
         functions = {name_of(case.statements[at]): one for at, one in self._contract.functions(case, probed).items()}
         filling = partial(Filling, self._runner, functions, self._contract.profiles)
         filled = target.improved(case, lambda works: filling(works).of(case))
+        filled = target.improved(filled, partial(with_shown_fields, filled, functions, self._worth))
         natural = target.improved(filled, lambda works: self._naturals.natural(filled, functions, works))
+        natural = target.improved(natural, partial(with_agreed_ids, natural, functions, self._worth))
         return renumbered(target.improved(natural, lambda works: filling(works).agreed(natural)))
 
     def _aim(self, case: Case, function_id: str, done: Set[int], force: bool) -> Aim:
         appraisal = self._appraised(case)
         probed = appraisal.outcome
-        gain, sides = probed.covered - done, self._new_sides(case, probed)
+        gain = probed.covered - done - self._worth.of_setters(case, probed)
+        sides = self._new_sides(case, probed)
         function = self._worth.subject(case, probed, function_id, gain)
         aspects = appraisal.aspects - self._aspects[function.id] if function else set()
         if force or gain or sides or aspects:

@@ -69,7 +69,8 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
         yield from _with_less_set_up(case, position)
         if isinstance(call, Call):
             params = functions[position].params if position in functions else ()
-            required = {param.name for param in params if not param.optional}.difference(GROUPS)
+            are_setters = position in functions and functions[position].generated
+            required = {param.name for param in params if not (param.optional or are_setters)}.difference(GROUPS)
             named = reversed(list(enumerate(call.keywords, len(call.positional) + 1)))
             yield from (with_argument(case, (position, at), None) for at, name in named if name not in required)
             needed = sum(not (param.optional or param.rest or param.named) for param in params)

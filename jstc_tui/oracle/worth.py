@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from jstc_tui.cases.contract import Contract, is_misfilled
 from jstc_tui.cases.driving import interaction, is_turned_away, last_driver, sendable
@@ -63,7 +63,7 @@ class Appraisal:
 
 class Worth:
     def __init__(self, index: Index, runner: Runner, contract: Contract | None = None) -> None:
-        self._runner, self.contract = runner, contract or Contract(index)
+        self._index, self._runner, self.contract = index, runner, contract or Contract(index)
         self.appraised = lru_cache(_REMEMBERED)(self._appraised)
         self.makers: dict[str, Call] = {}  # the first sound call of each class
         self._accessors: dict[str, bool] = {}
@@ -132,6 +132,15 @@ class Worth:
         makers = (one for at, one in called.items() if one.kind == "constructor" and at < act_of(case))
         return {goal.id for one in makers for goal in self._runner.goals.within(one.file, one.line, one.end_line)}
 
+    def of_setters(self, case: Case, outcome: Outcome) -> Set[int]:
+        """The goals in plain setters, if it fills a bean through those. They are no reason to keep a field."""
+        return self._setters if any(one.generated for one in self.contract.functions(case, outcome).values()) else set()
+
+    @cached_property
+    def _setters(self) -> set[int]:
+        setters = (one for one in self._index.functions if one.params and self.is_accessor(one))
+        return {goal.id for one in setters for goal in self._runner.goals.within(one.file, one.line, one.end_line)}
+
     def _objection(self, case: Case, effects: tuple[Check, ...], probed: Outcome, function: Function | None) -> str:
         if not effects:
             return FILLER if function and function.kind == "constructor" else HOLLOW
@@ -184,6 +193,7 @@ class Worth:
         """It reads or sets one field, and does nothing else."""
         if function.id not in self._accessors:
             goals = self._runner.goals.within(function.file, function.line, function.end_line)
+            goals = [goal for goal in goals if goal.text != "}"]  # where bytecode returns
             kinds = [goal.kind for goal in goals if goal.line > function.line or goal.kind != "statement"]
             is_short = kinds.count("statement") <= 1 and not self._branches(function)
             self._accessors[function.id] = bool(function.owner and is_short and _ACCESSOR.search(function.source))

@@ -1,17 +1,21 @@
 """Drafts for code whose compiler enforces the declared types, where any other value is a wasted run."""
 
+import re
 from dataclasses import replace
 
 from jstc_tui.cases import typical_values
 from jstc_tui.cases.input_profiles import InputProfile
-from jstc_tui.domain.case import Call, Case, Export, Func, Lit, Record, Ref, Value, type_of
+from jstc_tui.cases.replies import class_named
+from jstc_tui.domain.case import Call, Case, Export, Func, ListOf, Lit, Record, Ref, Value, type_of
 from jstc_tui.domain.code import ELEMENT, TYPES, Function
+from jstc_tui.domain.doubles import double_of
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.generation.search.drafts import MAX_DEPTH, Draft
+from jstc_tui.generation.search.drafts import MAX_DEPTH, MAX_METHODS, Draft
 from jstc_tui.generation.search.knowledge import Knowledge
+from jstc_tui.generation.search.patterns import matching
 
 MAX_NESTING = 4  # of objects that are made for one another
-MAX_ADDED = 7
+MAX_ADDED, FEW_ADDED = 7, 3  # statements
 
 
 def draft_for(known: Knowledge, focus: Function, case: Case, outcome: Outcome | None, position: int) -> Draft:
@@ -47,16 +51,16 @@ class TypedDraft(Draft):
         return tuple(self.value(self.known.profiles.param(function, at)) for at in range(len(params) + extra))
 
     def value(self, profile: InputProfile, depth: int = 0, type: str = "") -> Value:
-        if not profile.types:
-            return self._literal(
-                profile, type if type in ("number", "boolean", "object", "function") else "string", depth
-            )
+        if not profile.types:  # a library declares its type, which only a hint tells
+            made = self._instance(type) if type and type not in TYPES else None
+            is_plain = type in ("number", "boolean", "object", "array", "function")
+            return made or self._literal(profile, type if is_plain else "string", depth)
         if type not in profile.types:
             weights = [weight**3 if self.careful else weight for weight in profile.types.values()]
             (type,) = self.random.choices(list(profile.types), weights)
         if type not in TYPES:
-            return self._instance(type) or (self._mock(profile, depth) if "object" in profile.types else Lit(None))
-        if type == "null" or self.careful:
+            return self._instance(type) or (self.double(profile) if "object" in profile.types else Lit(None))
+        if type == "null" or self.careful or profile.members_of(type):
             return self._literal(profile, type, depth)
         memory = self.known.memory
         # The same text in two calls is what makes a look-up succeed.
@@ -73,19 +77,48 @@ class TypedDraft(Draft):
             self._used.append(made)
         return made
 
-    def _mock(self, profile: InputProfile, depth: int) -> Value:
-        return self.double(profile) if self.known.can("double") else self._literal(profile, "object", depth)
+    def double(self, profile: InputProfile) -> Value:
+        """With filled replies for the methods that the function under test seems to call. Hints add the others."""
+        index, entry = self.known.index, self.focus.entry
+        on_the_way = (index.by_id[id] for id in (entry.through if entry else ()) if id in index.by_id)
+        source = " ".join(one.source for one in (*self.known.near(self.focus), *on_the_way))
+        called = [key for key in profile.keys if re.search(rf"[.:]{re.escape(key.partition('(')[0])}\b", source)]
+        was_careful, self.careful = self.careful, self.careful or self.chance(0.5)
+        members = tuple((key, self.function(profile.member(key), 0)) for key in called[:MAX_METHODS])
+        self.careful = was_careful
+        return double_of(Record(members), class_named(profile))
+
+    def keywords(self, function: Function | None, depth: int) -> dict[str, Value]:
+        """An object that setters fill often gets the objects that belong to it, while the case is short."""
+        named = super().keywords(function, depth)
+        for at, param in enumerate(function.params if function and function.generated else ()):
+            if param.named and param.name not in named and len(self.added) < FEW_ADDED and self.chance(0.4):
+                named[param.name] = self.value(self.known.profiles.param(function, at), depth)
+        return named
 
     def _literal(self, profile: InputProfile, type: str, depth: int) -> Value:
-        if type == "object" and profile.member(ELEMENT).types:
+        if listed := profile.members_of(type):
+            return Lit(listed[0] if self.careful or self.chance(0.4) else self.random.choice(listed))
+        if type == "array" and self._making and not set(profile.member(ELEMENT).types) <= TYPES:
+            count = self.random.choice((1, 1, 2) if self.careful else (0, 1, 1, 2))  # each takes a statement
+            items = (self.value(profile.member(ELEMENT), depth + 1) for _ in range(count))
+            return ListOf(tuple(item for item in items if item != Lit(None)))
+        if type != "object":
+            return super()._literal(profile, type, depth)
+        if profile.member(ELEMENT).types:
             keys = (self.string(profile) for _ in range(self.random.choice((0, 1, 1, 2))))
             return Record(tuple({key: self.value(profile.member(ELEMENT), depth + 1) for key in keys if key}.items()))
-        if type == "object" and not profile.keys:
-            return Record()
-        return super()._literal(profile, type, depth)
+        is_data = any("function" not in profile.member(key).types for key in profile.keys)
+        if not is_data:
+            return self.double(profile)
+        share = 0 if self.careful and profile.required else self.random.choice((0.2, 0.9))
+        fields = (key for key in profile.keys if key in profile.required or self.chance(share))
+        return Record(tuple((key, self.value(profile.member(key), depth + 1)) for key in fields))
 
     def string(self, profile: InputProfile) -> str:
         """Parsers want the code's own marks, next to texts that other calls were given."""
+        if profile.patterns and (self.careful or self.chance(0.6)):
+            return matching(self.random.choice(profile.patterns), self.random)
         if self.careful or self.chance(0.65):
             return super().string(profile)
         marks = [text for text in self._source(profile)[0] if isinstance(text, str) and len(text) <= 2]
@@ -95,8 +128,9 @@ class TypedDraft(Draft):
         return "".join(choice(marks) + choice(words) for _ in range(choice((1, 1, 2))))[choice((0, 0, 1)) :][:80]
 
     def function(self, profile: InputProfile, depth: int) -> Func:
-        if not self.careful and self.chance(0.1):
-            return self.random.choice((Func("echoes"), Func("throws", self.known.samples["error"][:1])))
+        if not self.careful and self.chance(0.15):
+            error = self.random.choice(self.known.samples["error"])
+            return self.random.choice((Func("echoes"), Func("throws", (error,))))
         result = profile.member("()")
         return Func("returns", (self.value(result, min(depth + 1, MAX_DEPTH - 1)),)) if result.types else Func()
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import chain
 
 from jstc_tui.domain.abilities import Abilities, Syntax
@@ -9,7 +10,20 @@ from jstc_tui.domain.case import Export, Fixture, Lit, Value
 from jstc_tui.domain.code import Index
 from jstc_tui.languages.worker import raws
 
-_FIXTURES = frozenset({"temp_file", "temp_folder", "temp_path", "spy", "writable", "readable", "read_file"})
+_FIXTURES = frozenset(
+    {
+        "temp_file",
+        "temp_folder",
+        "temp_path",
+        "spy",
+        "writable",
+        "readable",
+        "read_file",
+        "double",
+        "response",
+        "http_client",
+    }
+)
 _SYNTAX = Syntax(
     names_tests=True, receiver=re.compile(r"\bthis\."), nouns=((re.compile(r"^new (?:\w+\.)*(\w+)\("), ""),)
 )
@@ -20,6 +34,7 @@ def _constants(type: str, *names: str) -> tuple[Value, ...]:
 
 
 _ERRORS = raws("error", 'new IllegalStateException("boom")')
+_MOST_ERRORS = 8  # each must be compiled
 _INSTANT = 'java.time.Instant.parse("2024-06-15T12:00:00Z")'
 
 SAMPLES: dict[str, tuple[Value, ...]] = {
@@ -43,13 +58,19 @@ SAMPLES: dict[str, tuple[Value, ...]] = {
     "UUID": raws("UUID", "new java.util.UUID(1, 2)"),
     "Pattern": raws("Pattern", 'java.util.regex.Pattern.compile("[a-z]+")'),
     "URI": raws("URI", 'java.net.URI.create("https://example.com/docs?page=2")'),
+    "Pageable": raws("Pageable", "org.springframework.data.domain.PageRequest.of(0, 20)"),
     "Random": raws("Random", "new java.util.Random(1)"),
 }
 
 
-def abilities(own: dict[str, tuple[Value, ...]], index: Index) -> Abilities:
-    """`own` holds the project's constants, and the classes that it names. Its commonest characters come first."""
+def abilities(own: dict[str, tuple[Value, ...]], errors: Iterable[str], index: Index) -> Abilities:
+    """`own` holds the project's constants, and the classes that it names. Its commonest characters come first.
+
+    `errors` makes the exceptions that it handles.
+    """
     texts = chain(*(file.constants for file in index.files), *(one.constants for one in index.functions))
     characters = Counter(text for text in texts if isinstance(text, str) and len(text) == 1)
     own = own | {"Character": tuple(Lit(text) for text, _ in characters.most_common(16))}
-    return Abilities(_FIXTURES, {type: own.get(type, ()) + SAMPLES.get(type, ()) for type in (*SAMPLES, *own)}, _SYNTAX)
+    samples = {type: own.get(type, ()) + SAMPLES.get(type, ()) for type in (*SAMPLES, *own)}
+    samples["error"] += raws("error", *(source for source, _ in Counter(errors).most_common(_MOST_ERRORS)))
+    return Abilities(_FIXTURES, samples, _SYNTAX)

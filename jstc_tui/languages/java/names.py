@@ -1,12 +1,12 @@
-"""Turns the harness's marked class names into simple names and imports."""
+"""Turns the harness's marked names of classes and static methods into simple names and imports."""
 
 import re
 from collections.abc import Iterable
 
 from jstc_tui.languages.java.junit import Dialect
 
-QUOTED = re.compile(r"""["](?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
-_MARKED = re.compile(rf"{QUOTED.pattern}|`([\w.]*)\|([\w$]+)([\w$.]*)`")  # what is in quotes is only text
+QUOTED = re.compile(r"""["]{3}(?s:\\.|.)*?["]{3}|["](?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
+_MARKED = re.compile(rf"{QUOTED.pattern}|`([\w.]*)[|#]([\w$]+)([\w$.]*)`")  # what is in quotes is only text
 _HEAD = re.compile(r"^(?:package|import) [^;\n]+;\n?", re.MULTILINE)
 _ASSERTIONS = (
     "assert(Equals|NotEquals|ArrayEquals|IterableEquals|True|False|Null|NotNull"
@@ -16,7 +16,7 @@ _STATICS = {
     "org.mockito.Mockito": "mock|spy|when|verify|verifyNoInteractions|verifyNoMoreInteractions|times|never|atLeastOnce"
     "|do(Throw|Return|Answer|Nothing)",
     "org.mockito.ArgumentMatchers": "any(Int|Long|Double|Float|Short|Byte|Char|Boolean|String|List|Map|Set)?"
-    "|eq|nullable",
+    "|eq|isNull|nullable",
 }
 
 
@@ -41,6 +41,9 @@ class Imports:
         package, outer, nested = match.groups()
         if outer is None:
             return match[0]
+        if "#" in match[0]:
+            self._written.add(f"import static {package}.{outer};")
+            return outer
         if self._owners.setdefault(outer, package) != package:
             return f"{package}.{outer}{nested}".lstrip(".")
         if package not in ("", "java.lang", self._package):

@@ -11,17 +11,22 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.domain.language import never
-from jstc_tui.domain.outcome import Goal, Goals
+from jstc_tui.domain.outcome import Goal, Goals, Member
 from jstc_tui.domain.text import clip
 from jstc_tui.languages.java.abilities import abilities
 from jstc_tui.languages.java.analysis import JavaAnalyser
+from jstc_tui.languages.java.analysis.beans import is_collaborator
+from jstc_tui.languages.java.analysis.http import responses
 from jstc_tui.languages.java.compiling import Compiler, write_manifest
 from jstc_tui.languages.java.host import Host
 from jstc_tui.languages.java.junit import Dialect
 from jstc_tui.languages.rehearsal import Stage, Vocabulary
+from jstc_tui.languages.wire import Members
 from jstc_tui.languages.worker import WorkerClient
 from jstc_tui.sandbox import Worker
 
+_RUN_SECONDS = 8.0  # the first use of javac or of Mockito takes a while
+_SPRING_SECONDS = 40.0  # and the first request loads thousands of classes
 _TEST = re.compile(r"(} *)?(else )?(if|while) *\(")
 
 
@@ -36,18 +41,24 @@ class Listing:
 
 
 class JavaRunner(WorkerClient):
-    run_seconds = 8.0  # the first use of javac or of Mockito takes a while
-
     def __init__(self, host: Host, analyser: JavaAnalyser, compiler: Compiler) -> None:
         super().__init__()
         self._host, self._analyser, self._compiler = host, analyser, compiler
         self._listings: dict[tuple[Case, Dialect], Listing] = {}
+        self._uncalled: set[tuple[str, int, str]] = set()  # methods that only a framework or a snapshot calls
         self.manifest = Path()  # once prepared
 
     def prepare(self, index: Index, stop: Stop = never) -> None:
         self.close()
         self._listings.clear()
-        self.abilities = abilities(self._analyser.catalogue.constants(), index)
+        catalogue = self._analyser.catalogue
+        self.abilities = abilities(
+            catalogue.constants() | {"HttpResponse": responses(catalogue)}, catalogue.errors(), index
+        )
+        through = {id for one in index.public if one.entry for id in (one.id, *one.entry.through)}
+        driven = (one for one in index.functions if one.id in through and (one.entry or not one.public))
+        self._uncalled = {(one.file, one.line, one.name.rpartition(".")[2]) for one in driven} | catalogue.accessors()
+        self.run_seconds = _SPRING_SECONDS if through else _RUN_SECONDS
         self.vocabulary = Vocabulary(self._host.project, index)
         classes = self._compiler.classes(stop)
         self.manifest = write_manifest(
@@ -56,7 +67,8 @@ class JavaRunner(WorkerClient):
             classes.parent,
             packages={file.path: file.format + "." * bool(file.format) for file in index.files},
             written=self._analyser.written,
-            ambiguous=[one.binary_name for one in self._analyser.catalogue.ambiguous],
+            ambiguous=[one.binary_name for one in catalogue.ambiguous],
+            collaborators=[one.binary_name for one in catalogue.classes if is_collaborator(one)],
             mocks=any(map(self._host.build.may_mock, index.by_path)),
         )
         (reply,) = self._ask([None], lambda _: {"op": "goals"}, [Case(())], stop)
@@ -88,6 +100,9 @@ class JavaRunner(WorkerClient):
         jail = self._host.jail(self.manifest.parent)
         jail = stage.set_up(jail, self.vocabulary) if stage else jail
         return self._host.sandbox.start([*self._host.java(jail, "Worker"), self.manifest], jail), jail.scratch
+
+    def _members(self, members: Members) -> tuple[Member, ...]:
+        return tuple(one for one in super()._members(members) if (one.file, one.line, *one.path) not in self._uncalled)
 
     def _located(self, goals: list[dict[str, Any]], index: Index) -> Iterator[Goal]:
         """Bytecode knows a file by its package and name, and a method by its first statement."""

@@ -68,6 +68,23 @@ def modifiers(node: Node) -> set[str]:
     return {"@" + field(one, "name").rpartition(".")[2] if "annotation" in one.type else text(one) for one in listed}
 
 
+def annotations_of(node: Node) -> dict[str, dict[str, Node]]:
+    """Each one's elements, by its simple name."""
+    found: dict[str, dict[str, Node]] = {}
+    for one in parts(next((child for child in node.children if child.type == "modifiers"), None)):
+        given = parts(one.child_by_field_name("arguments"))
+        found[field(one, "name").rpartition(".")[2]] = {
+            field(element, "key") or "value": parts(element)[-1] if field(element, "key") else element
+            for element in given
+        }
+    return found
+
+
+def listed(element: Node | None) -> list[Node]:
+    """The values of an annotation's element, which may be written as one."""
+    return [element] if element and element.type != "element_value_array_initializer" else parts(element)
+
+
 def javadoc(node: Node) -> str:
     comment = text(node.prev_sibling)
     return re.sub(r"^[ \t]*\* ?", "", comment[3:-2], flags=re.MULTILINE).strip() if comment.startswith("/**") else ""

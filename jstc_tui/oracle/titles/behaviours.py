@@ -42,6 +42,7 @@ class Behaviours:
             *special,
             *self._made(),
             *doubles.commands_run(focal),
+            *doubles.reports(focal),
             effect * effect.startswith(_PLAINER_THAN_A_NAME),
             self.named,
             *caused,

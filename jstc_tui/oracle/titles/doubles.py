@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from jstc_tui.domain.case import Fixture, Func, ListOf, Lit, Record, Value, walk
-from jstc_tui.domain.doubles import Doubled, doubled
+from jstc_tui.domain.case import Fixture, Func, ListOf, Lit, Record, Ref, Value, walk
+from jstc_tui.domain.doubles import CALLS, Doubled, doubled
 from jstc_tui.oracle.titles.focal_call import FocalCall
 from jstc_tui.oracle.titles.wording import emptiness, is_blank, listing
 
@@ -39,8 +39,23 @@ def commands_run(focal: FocalCall) -> Iterator[str]:
             return
 
 
+def reports(focal: FocalCall) -> Iterator[str]:
+    """What a function with no result tells a double that it is handed, as a validator does."""
+    for name in focal.fixtures("double") if not focal.checks(focal.call.name) else ():
+        for check in focal.checks(name) if Ref(name) in focal.call.args else ():
+            member = str(getattr(check.subject, "path", ("",))[0]).partition("(")[0]
+            told = (part.value for part in walk(check.expected) if isinstance(part, Lit))
+            if member == CALLS:
+                yield "reports nothing"
+            elif texts := [repr(text) for text in told if isinstance(text, str) and text]:
+                yield f"calls {member} with {listing(list(dict.fromkeys(texts))[:2])}"
+
+
 def verified_calls(focal: FocalCall) -> Iterator[str]:
     names = dict.fromkeys("the server" if _subject(one) == "the request" else one.name for one in _verified(focal))
+    # A mock of a declared type also has the methods that the case gives no reply for.
+    paths = [check.subject.path for check in focal.case.checks if isinstance(check.subject, Ref)]
+    names = names or dict.fromkeys(str(path[0]).partition("(")[0] for path in paths if path[1:2] == (CALLS,))
     if names:
         yield f"calls {listing(list(names)[-2:])}"
 

@@ -108,6 +108,8 @@ class _Reply(_Wording):
             if location := self.known.get(("location",)):
                 yield f"redirects to {getattr(location, 'value', '')}"
             yield "redirects"
+        elif self._rejected():
+            yield "rejects the form"
         elif view := self.known.get(("view",)):
             yield f"renders {getattr(view, 'value', '')}"
         start = "responds" if status == 200 else f"responds {status}"
@@ -118,6 +120,11 @@ class _Reply(_Wording):
         elif status < 300:
             yield from (f"{effect} and responds {status}" for effect in self._effects())
         yield f"responds {status}"
+
+    def _rejected(self) -> list[str]:
+        """The fields of its forms that validation objects to."""
+        forms = (value for path, value in self.known.items() if path[:1] == ("errors",) and len(path) == 2)
+        return [str(part.value) for form in forms for part in walk(form) if isinstance(part, Lit)]
 
     def _effects(self) -> list[str]:
         return [text for effect in effects.EFFECTS for text in effect(self.focal)][:1]
@@ -142,7 +149,9 @@ class _Reply(_Wording):
             before = _fields(earlier[-1], self.focal)
             changed = [name for name, value in self.given.items() if before.get(name) != value]
             yield f"for a second one with another {listing(changed[:2])}" if changed else "when the request is repeated"
-        if self.status >= 400:
+        if rejected := self._rejected():
+            yield f"when {listing(rejected[:3])} are invalid" if rejected[1:] else self.when(rejected[0])
+        elif self.status >= 400:
             yield from self._refusals()
         elif earlier and self.status == 204 and ":" in self.path:
             yield f"for an existing {self.thing}"

@@ -1,7 +1,7 @@
 """Builds the index of a Java project with tree-sitter. It is compiled for that only if it has annotation processors.
 
 `catalogue` resolves the names of classes, `functions` and `clues` describe their members, `generated` adds those
-of processors, and `libraries` reads jars.
+of processors, `beans` and `repositories` know how applications are wired, and `libraries` reads jars.
 """
 
 import re
@@ -22,6 +22,7 @@ from jstc_tui.languages.java.analysis.generated import Generated, generated_memb
 from jstc_tui.languages.java.analysis.libraries import library
 from jstc_tui.languages.java.analysis.sketch import sketch
 from jstc_tui.languages.java.compiling import Compiler
+from jstc_tui.languages.java.frameworks.spring import Routes
 from jstc_tui.languages.java.host import Host
 from jstc_tui.languages.java.syntax import dedented, descendants, field, javadoc, line, modifiers, nests_deeper, parse
 from jstc_tui.languages.left_out import left_out
@@ -55,14 +56,16 @@ class JavaAnalyser:
             else:
                 units[key] = unit
         self._units, self.catalogue = units, Catalogue(list(units.values()))
-        functions, generated = Functions(self.catalogue), Generated()
+        functions, generated = Functions(self.catalogue, self._host.build.may_mock), Generated()
         if self._host.build.processors:
             self.written = functions.written()
             generated = generated_members(self._host, self._compiler, self.written, stop)
+        by_id = {one.id: one for one in functions.all(generated)}
+        skipped += Routes(self.catalogue, self._host.build, by_id).add()
         return Index(
             name=project.name,
             files=tuple(self._file(unit, digest) for (_, digest), unit in units.items()),
-            functions=tuple({one.id: one for one in functions.all(generated)}.values()),
+            functions=tuple(by_id.values()),
             skipped=tuple(skipped),
             left_out=tuple(sorted(left_out(project, sources))),
             examples=tuple(one for path in documents for one in examples_in(path, read(path).decode(), ["java"])),

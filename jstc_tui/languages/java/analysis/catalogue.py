@@ -13,8 +13,12 @@ from tree_sitter import Node
 from jstc_tui.domain.case import Export, Value
 from jstc_tui.languages.java.abilities import SAMPLES
 from jstc_tui.languages.java.syntax import (
+    annotations_of,
     descendants,
     field,
+    line,
+    listed,
+    literal,
     modifiers,
     names_in,
     parts,
@@ -25,6 +29,8 @@ from jstc_tui.languages.java.syntax import (
 )
 
 KINDS = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
+_ANY_ERROR = ("Throwable", "Exception", "RuntimeException", "IllegalStateException")  # the usual sample is one
+_PLAIN = {"String": '"failed"', "int": "1", "Integer": "1", "long": "1L", "Long": "1L"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,10 @@ class Unit:
     @cached_property
     def package(self) -> str:
         return next((text(parts(node)[-1]) for node in parts(self.root) if node.type == "package_declaration"), "")
+
+    @cached_property
+    def names(self) -> set[str]:
+        return names_in(self.root)
 
     @cached_property
     def imports(self) -> list[str]:
@@ -102,6 +112,15 @@ class Class:
         clauses = (n for n in parts(self.node) if n.type in ("superclass", "super_interfaces", "extends_interfaces"))
         listed = (node for clause in clauses for node in parts(clause))
         return [written_type(one) for node in listed for one in (parts(node) if node.type == "type_list" else [node])]
+
+    @property
+    def has_constructor_parameters(self) -> bool:
+        """In all the constructors that are written, or that Lombok makes of its final fields."""
+        written = [node for node in self.members if node.type == "constructor_declaration"]
+        has_plain = any(not parts(node.child_by_field_name("parameters")) for node in written)
+        return not has_plain and bool(
+            written or modifiers(self.node) & {"@RequiredArgsConstructor", "@AllArgsConstructor"}
+        )
 
     def export(self, *members: str) -> Export:
         return Export(self.unit.path, (*self.path, *members))
@@ -191,10 +210,56 @@ class Catalogue:
             if is_constant and (type := self.declared(node.child_by_field_name("type"), owner.unit)):
                 yield name, type
 
+    def accessors(self) -> set[tuple[str, int, str]]:
+        """The file, line and name of each one that the compiler adds to a record."""
+        records = (one for one in self.classes if one.kind == "record")
+        return {(one.unit.path, line(one.node), name) for one in records for name in one.fields}
+
+    def text_of(self, node: Node, owner: Class) -> str | None:
+        """The value of a constant expression in that class, if it is made of the project's texts."""
+        if found := literal(node):
+            return str(found.value)
+        if node.type == "binary_expression":
+            left, right = (self.text_of(side, owner) for side in parts(node))
+            return None if left is None or right is None else left + right
+        holder, _, name = text(node).rpartition(".")
+        imported = next((one.split(".")[-2] for one in owner.unit.imports if one.endswith(f".{name}")), "")
+        start = self.find(holder or imported, owner.unit) if holder or imported else owner
+        for one in self.lineage(start) if start else ():
+            for declarator in one.fields[name].children_by_field_name("declarator") if name in one.fields else ():
+                value = declarator.child_by_field_name("value")
+                if value and field(declarator, "name") == name and value != node:
+                    return self.text_of(value, one)
+        return None
+
+    def errors(self) -> Iterator[str]:
+        """An instance of each exception that the code handles, for a double to fail with."""
+        for unit in self.units.values():
+            handlers = (
+                annotations_of(one).get("ExceptionHandler", {}) for one in descendants(unit.root, "method_declaration")
+            )
+            types = [parts(one)[0] for elements in handlers for one in listed(elements.get("value")) if parts(one)]
+            types += (one for caught in descendants(unit.root, "catch_type") for one in parts(caught))
+            for type in types:
+                name, own = written_type(type), self.declared(type, unit)
+                imported = next((one for one in unit.imports if one.endswith(f".{name}")), "")
+                if own is None and (imported or name not in _ANY_ERROR):
+                    yield f'new {imported or (name if "." in name else f"java.lang.{name}")}("failed")'
+                elif own and (arguments := _plain_arguments(own)) is not None:
+                    yield f"new {own.binary_name.replace('$', '.')}({arguments})"
+
     def used_by(self, unit: Unit) -> list[str]:
         """The other files whose classes it names."""
-        names = names_in(unit.root) & self._named.keys()
+        names = unit.names & self._named.keys()
         return sorted({found.unit.path for name in names if (found := self.find(name, unit))} - {unit.path})
+
+
+def _plain_arguments(error: Class) -> str | None:
+    """For a constructor that takes only texts and numbers."""
+    written = (node for node in error.members if node.type == "constructor_declaration")
+    lists = [[field(one, "type") for one in parts(node.child_by_field_name("parameters"))] for node in written]
+    plain = (types for types in lists or [[]] if all(type in _PLAIN for type in types))
+    return next((", ".join(map(_PLAIN.__getitem__, types)) for types in plain), None)
 
 
 def _classes(unit: Unit, nodes: list[Node], outer: Class | None) -> Iterator[Class]:

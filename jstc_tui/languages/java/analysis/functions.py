@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from tree_sitter import Node
 from jstc_tui.domain.case import Export, Scalar
 from jstc_tui.domain.code import ELEMENT, Argument, CallSite, Clue, Example, Function, Param
 from jstc_tui.domain.text import clip
+from jstc_tui.languages.java.analysis import beans
 from jstc_tui.languages.java.analysis.catalogue import Catalogue, Class
 from jstc_tui.languages.java.analysis.clues import DeclaredTypes
 from jstc_tui.languages.java.analysis.generated import Generated, Maker
@@ -60,6 +61,10 @@ class Declaration:
     def member(self) -> str:
         return "" if self.constructs else field(self.node, "name")
 
+    @property
+    def type(self) -> Node | None:
+        return self.node.child_by_field_name("type")
+
     @cached_property
     def parameters(self) -> list[tuple[str, Node, Node]]:
         """Each one's name, type and declaration."""
@@ -89,8 +94,8 @@ class Declaration:
 
 
 class Functions:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+    def __init__(self, catalogue: Catalogue, may_mock: Callable[[str], bool]) -> None:
+        self._catalogue, self._may_mock = catalogue, may_mock
         self._declared = {owner: _declarations(owner) for owner in catalogue.classes}
 
     def written(self) -> dict[str, list[str]]:
@@ -109,6 +114,7 @@ class Functions:
                 constructors = [replace(constructors[0], public=False, access=None)]
             simplest = min(constructors, key=lambda one: (not one.public, len(one.params)))
             yield from constructors
+            yield from self._fillers(owner, simplest)
             for one in declarations:
                 if not one.constructs and one.node.child_by_field_name("body"):
                     yield self._function(one, simplest.id if owner.is_visible else "")
@@ -125,13 +131,51 @@ class Functions:
             end_line=line(owner.node),
             source=source,
             kind="function" if maker.member else "constructor",
-            params=tuple(replace(param, named=bool(maker.style)) for param in self._params(declared)),
+            params=(
+                *(replace(param, named=bool(maker.style)) for param in self._params(declared)),
+                *(() if maker.member or maker.style else self._injected(owner)),
+            ),
             access=Export(owner.unit.path, path),
             typed=True,
             overload=overload,
             makes=self._makes(owner),
             generated=True,
         )
+
+    def _fillers(self, owner: Class, constructor: Function) -> Iterator[Function]:
+        """Ways to make it with its fields filled, as one call whose keywords are those of a builder or of setters."""
+        maker = replace(constructor, public=False, generated=True, calls=(), examples=(), writes=())
+        builder = beans.builder_of(self._catalogue, owner) if owner.is_visible else None
+        if builder and (properties := beans.settable(self._catalogue, builder[1])):
+            name = f"{owner.name}.{builder[0]}"
+            yield replace(
+                maker,
+                id=f"{owner.unit.path}:{name}(builder)",
+                name=name,
+                kind="function",
+                params=tuple(map(self._keyword, properties)),
+                access=owner.export(builder[0]),
+                overload="builder",
+            )
+        is_bean = constructor.access and not constructor.params
+        if is_bean and (properties := beans.settable(self._catalogue, owner)):
+            names = {one.name for one in properties}
+            properties += (one for one in beans.handed_out(self._catalogue, owner) if one.name not in names)
+            id = f"{owner.unit.path}:{owner.name}(setters)"
+            yield replace(maker, id=id, params=tuple(map(self._keyword, properties)), overload="setters")
+
+    def _injected(self, owner: Class) -> tuple[Param, ...]:
+        return tuple(replace(self._keyword(one), optional=False) for one in beans.injected(self._catalogue, owner))
+
+    def _keyword(self, one: beans.Property) -> Param:
+        """One that needs further objects may be left out. It is left out in place of being null."""
+        clues = (clue for clue in self._types(one.owner).clues(one.type) if clue.path or clue.type != "null")
+        own = (self._catalogue.declared(node, one.owner.unit) for node in descendants(one.type, "type_identifier"))
+        optional = any(found and found.kind != "enum" for found in own)
+        return Param(one.name, optional, declared=text(one.type), clues=tuple(clues), named=True)
+
+    def _types(self, owner: Class) -> DeclaredTypes:
+        return DeclaredTypes(self._catalogue, owner, self._may_mock(owner.unit.path))
 
     def _makes(self, made: Class | None) -> tuple[str, ...]:
         return tuple(map(self._catalogue.key, self._catalogue.lineage(made))) if made else ()
@@ -144,7 +188,7 @@ class Functions:
         is_holder = is_implicit and owner.kind == "class" and all("static" in modifiers(one) for one in owner.methods)
         is_holder = is_holder and all("static" in modifiers(one) for one in owner.fields.values()) and not owner.parents
         public = owner.is_visible and "private" not in words and can_run and not is_holder
-        made = owner if declared.constructs else self._catalogue.declared(node.child_by_field_name("type"), owner.unit)
+        made = owner if declared.constructs else self._catalogue.declared(declared.type, owner.unit)
         function = Function(
             id=declared.id,
             name=declared.name,
@@ -153,7 +197,7 @@ class Functions:
             end_line=line(node.child_by_field_name("body") or node) if is_implicit else node.end_point[0] + 1,
             source=text(node).partition("{")[0] + "{}" if is_implicit else text(node),
             kind="constructor" if declared.constructs else "function" if is_static else "method",
-            params=tuple(self._params(declared)),
+            params=(*self._params(declared), *(self._injected(owner) if declared.constructs else ())),
             public=public,
             access=owner.export(*filter(None, [declared.member])) if public and is_static else None,
             owner="" if is_static else constructor,
@@ -168,7 +212,7 @@ class Functions:
         return function if is_implicit else self._with_body(function, declared)
 
     def _params(self, declared: Declaration) -> Iterator[Param]:
-        types = DeclaredTypes(self._catalogue, declared.owner)
+        types = self._types(declared.owner)
         for name, type, node in declared.parameters:
             rest = node.type == "spread_parameter"
             is_list = rest or bool(field(node, "dimensions"))
@@ -178,7 +222,7 @@ class Functions:
                 clues = [clue for clue in clues if clue.path or clue.type != "null"]
             if declared.member == "equals" and text(type) == "Object":
                 clues.append(Clue("declared", self._catalogue.key(declared.owner), confidence=1.0))
-            clues += _comparisons(name, declared.node)
+            clues += comparisons(name, declared.node)
             annotations = [text(one) for one in descendants(node, "annotation", "marker_annotation")]
             written = " ".join([*annotations, text(type) + "..." * rest + field(node, "dimensions")])
             yield Param(
@@ -274,7 +318,7 @@ def _guards(node: Node) -> Iterator[tuple[int, str]]:
             yield line(one), f"{text(given[0])} == null"
 
 
-def _comparisons(name: str, node: Node) -> Iterator[Clue]:
+def comparisons(name: str, node: Node) -> Iterator[Clue]:
     for one in descendants(node, "binary_expression", "method_invocation", "switch_expression"):
         if one.type == "switch_expression":
             sides = [value for label in descendants(one, "switch_label") for value in parts(label)]

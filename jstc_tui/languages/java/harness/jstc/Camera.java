@@ -5,6 +5,7 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +52,7 @@ final class Camera {
     }
 
     Node snapshot(List<Plan.Step> ran) throws Exception {
-        ran.stream().filter(step -> step.expr != null && !step.node.text("name").isEmpty()).forEach(this::variable);
+        ran.stream().filter(step -> step.expr != null && !step.node.text("name").isEmpty() && !Requests.isDriver(step)).forEach(this::variable);
         if (Guard.usesFiles()) files();
         return Node.of("Snapshot", "observations", observations, "project", Contacts.PROJECT.toString(), "paths", PATHS, "noise", NOISE.pattern());
     }
@@ -64,6 +65,11 @@ final class Camera {
         Node self = ref(step);
         if (step.error != null) {
             observed(self, "threw", error(step.error));
+        } else if (step.isRequest) {
+            plan.responses.parts(step.value, (part, name, value) -> attribute(inside(self, part, name), value))
+                    .forEach((part, seen) -> observed(inside(self, part), "made", seen));
+        } else if (step.filled != null) {
+            bean(self, step);
         } else if (step.expr.type() == void.class) {
             observed(self, "made", Node.of("Seen", "type", "undefined"));
         } else if (step.target != null && step.target.getName().equals("hashCode") && step.receiver != null) {
@@ -73,9 +79,34 @@ final class Camera {
         } else {
             observed(self, "given", outline(self, step.value));
         }
-        if (step.mock == null) return;
-        step.mock.calls.keySet().stream().sorted(Comparator.comparing(method -> method.getReturnType() != void.class))
-                .forEach(method -> calls(inside(self, method.getName(), "calls"), step.mock.calls.get(method)));
+        if (step.mock != null) recorded(self, step.mock);
+    }
+
+    /** What the test set itself is no news, so only the getters of fields that have changed are asked. */
+    private void bean(Node self, Plan.Step step) {
+        Map<String, Object> now = Setters.fields(step.value);
+        now.keySet().removeIf(name -> Objects.equals(now.get(name), step.filled.get(name)));
+        List<?> changed = steps(self, step.value, 0).stream()
+                .filter(getter -> now.containsKey(Setters.fieldOf(getter.toString()))).toList();
+        observed(self, changed.isEmpty() ? "given" : "made", outline(self, step.value).with("parts", parts(self, step.value, changed, 0)));
+    }
+
+    private Node attribute(Node subject, Object value) {
+        Node literal = value == null ? null : argument(value);
+        return literal != null && holds(subject, "equals", literal) ? literal : null;
+    }
+
+    private void recorded(Node self, Mock mock) {
+        boolean hasEffect = plan.mocks.all.values().stream().flatMap(one -> one.calls.keySet().stream()).anyMatch(method -> !Mocks.isQuery(method));
+        mock.calls.keySet().stream().filter(method -> !Mocks.isQuery(method) || tells(mock, method, hasEffect))
+                .sorted(Comparator.comparing(method -> method.getReturnType() != void.class))
+                .forEach(method -> calls(inside(self, mock.key(method), "calls"), mock.calls.get(method)));
+        if (mock.calls.isEmpty()) observed(inside(self, "calls"), "recorded", Node.of("Seen", "type", "array", "size", 0, "literal", list(List.of())));
+    }
+
+    /** A query is worth a word only for what it asks. Beside an effect, it must also have found something. */
+    private boolean tells(Mock mock, Method query, boolean hasEffect) {
+        return (!hasEffect || mock.isAnswered(query)) && Stream.of(mock.callsOf(query).get(0)).anyMatch(value -> argument(value) != null);
     }
 
     /** An implementation is named only if it is the project's. */
@@ -97,18 +128,66 @@ final class Camera {
         return Node.of("Seen", "type", "string", "literal", Node.lit(text));
     }
 
-    /** Mockito verifies one call with its arguments, or else how many there were. */
+    /** Calls go by their arguments where a test can write those. Else the only one goes by their parts, or they by their number. */
     private void calls(Node subject, List<Object[]> calls) {
-        Node seen = Node.of("Seen", "type", "object", "size", calls.size());
-        List<Node> arguments = Stream.of(calls.get(0)).map(this::argument).toList();
-        Node only = calls.size() == 1 && arguments.stream().allMatch(Objects::nonNull) ? list(List.of(list(arguments))) : null;
-        observed(subject, "recorded", only != null && holds(subject, "equals", only) ? seen.with("literal", only) : seen);
+        Node seen = Node.of("Seen", "type", "array", "declared", true, "size", calls.size());
+        Node all = calls.size() > MAX_PARTS ? null : whole(calls.stream().map(call -> whole(Stream.of(call).map(this::argument).toList())).toList());
+        if (all != null && holds(subject, "equals", all)) {
+            seen.with("literal", all);
+        } else if (calls.size() == 1) {
+            List<Object> arguments = new ArrayList<>();
+            for (Object value : calls.get(0)) {
+                Node inner = inside(subject, 0, arguments.size());
+                Node literal = argument(value);
+                boolean isWritten = literal != null && holds(inner, "equals", literal);
+                arguments.add(List.of(arguments.size(), isWritten ? Node.of("Seen", "type", "object", "literal", literal) : captured(inner, value)));
+            }
+            seen.with("parts", List.of(List.of(0, Node.of("Seen", "type", "array", "declared", true, "parts", arguments))));
+        }
+        observed(subject, "recorded", seen);
     }
 
+    /** What was left unset in it is no part of what the code sent. */
+    private Node captured(Node subject, Object value) {
+        Node seen = see(subject, value, 0);
+        if (seen.json().has("parts")) {
+            seen.json().getAsJsonArray("parts").asList().removeIf(part -> {
+                Node inner = new Node(part.getAsJsonArray().get(1).getAsJsonObject());
+                return inner.json().has("literal") && List.of(Node.lit(null), list(List.of())).contains(inner.node("literal"));
+            });
+        }
+        return seen;
+    }
+
+    /** Null unless all can be written. */
+    private static Node whole(List<Node> items) {
+        return items.stream().allMatch(Objects::nonNull) ? list(items) : null;
+    }
+
+    /** A value that the code handed on, as a literal, one of the test's variables, or a list or a record of those. */
     private Node argument(Object value) {
         Node literal = literal(value);
-        return literal != null ? literal : plan.steps.stream().filter(step -> step.value == value && !step.node.text("name").isEmpty())
-                .findFirst().map(Camera::ref).orElse(null);
+        if (literal != null) return literal;
+        for (Plan.Step step : plan.steps) {
+            if (step.value == value && !step.node.text("name").isEmpty()) return ref(step);
+        }
+        List<Object> items = items(value);
+        if (items != null) return items.size() > MAX_PARTS ? null : whole(items.stream().map(this::argument).toList());
+        if (!value.getClass().isRecord() || plan.project.fileOf(value.getClass()) == null) return null;
+        List<Object> fields = new ArrayList<>();
+        for (RecordComponent part : value.getClass().getRecordComponents()) {
+            Node written = argument(Responses.read(value, part.getName()));
+            if (written == null) return null;
+            fields.add(List.of(part.getName(), written));
+        }
+        return Node.of("Fixture", "kind", "instance", "args", List.of(export(value.getClass()), Node.of("Record", "fields", fields)));
+    }
+
+    private Node export(Class<?> type, String... members) {
+        String file = plan.project.fileOf(type);
+        List<Object> path = new ArrayList<>(file == null ? List.of() : List.of(Types.name(type).split("\\.")));
+        path.addAll(List.of(members));
+        return Node.of("Export", "module", file == null ? type.getName() : file, "path", path, "external", file == null);
     }
 
     private void files() throws Exception {
@@ -147,17 +226,10 @@ final class Camera {
             String name = Double.isNaN(real) ? "NaN" : real > 0 ? "POSITIVE_INFINITY" : "NEGATIVE_INFINITY";
             return Node.of("Export", "module", value.getClass().getName(), "path", List.of(name), "external", true);
         }
-        if (value instanceof Enum<?> constant) {
-            Class<?> type = constant.getDeclaringClass();
-            String file = plan.project.fileOf(type);
-            List<Object> path = new ArrayList<>(file == null ? List.of() : List.of(Types.name(type).split("\\.")));
-            path.add(constant.name());
-            return Node.of("Export", "module", file == null ? type.getName() : file, "path", path, "external", file == null);
-        }
+        if (value instanceof Enum<?> constant) return export(constant.getDeclaringClass(), constant.name());
         List<Object> items = items(value);
         if (items == null || items.size() > MAX_ITEMS || items.stream().anyMatch(item -> items(item) != null)) return null;
-        List<Node> nodes = items.stream().map(this::literal).toList();
-        return nodes.stream().allMatch(Objects::nonNull) ? list(nodes) : null;
+        return whole(items.stream().map(this::literal).toList());
     }
 
     /** A value without its parts. */
@@ -176,13 +248,17 @@ final class Camera {
     private Node see(Node subject, Object value, int depth) {
         Node seen = outline(subject, value);
         if (value == null || value instanceof String || seen.json().has("literal")) return seen;
+        return seen.with("parts", parts(subject, value, steps(subject, value, depth), depth));
+    }
+
+    private List<Object> parts(Node subject, Object value, List<?> steps, int depth) {
         List<Object> parts = new ArrayList<>();
-        for (Object step : steps(subject, value, depth)) {
+        for (Object step : steps) {
             Node inner = inside(subject, step);
             Object part = read(value, step, inner);
             if (!(part instanceof Throwable)) parts.add(List.of(step, see(inner, part, depth + 1)));
         }
-        return seen.with("parts", parts);
+        return parts;
     }
 
     /** Indexes, keys, and the names of public fields and getters. Those run the project's code, so few are asked. */
@@ -199,7 +275,8 @@ final class Camera {
                 || value instanceof UUID || value instanceof java.net.URI) {
             return List.of("toString");
         }
-        boolean isContent = depth == 0 || subject.path().get(depth - 1).toString().matches("\\d+|\\[.*") || subject.path().contains("get");
+        if (value instanceof java.net.http.HttpRequest) return List.of("method", "uri");
+        boolean isContent = depth == 0 || subject.path().get(subject.path().size() - 1).toString().matches("\\d+|\\[.*") || subject.path().contains("get");
         if (depth >= Worker.bounds.depth() || !isContent) return List.of();
         Stream<String> getters = Types.methods(value.getClass()).stream().filter(Camera::isGetter).map(Method::getName);
         Stream<String> fields = Stream.of(value.getClass().getFields())

@@ -1,7 +1,5 @@
 package jstc;
 
-import java.lang.reflect.Method;
-import java.lang.reflect.Type;
 import java.util.*;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -42,9 +40,9 @@ final class Checks {
             String call = step.expr.source();
             return statement(plan.dialect == Plan.Dialect.JUPITER ? "assertDoesNotThrow(() -> " + call + ");" : call + ";", () -> step.error == null);
         }
-        if (subject.is("Ref") && subject.path().size() == 2 && plan.step(subject.text("name")).mock != null) {
-            return verified(plan.step(subject.text("name")), subject.path().get(0).toString(), expected);
-        }
+        if (subject.is("Ref") && plan.step(subject.text("name")).isRequest) return plan.responses.expectation(plan.step(subject.text("name")), check);
+        Expr verification = plan.verifications.assertion(check);
+        if (verification != null) return verification;
         Expr actual = plan.values.fit(subject, Object.class, List.of());
         Class<?> type = Types.raw(actual.type());
         switch (op) {
@@ -90,8 +88,7 @@ final class Checks {
         }
         Expr wanted = plan.values.fit(expected, expected.kind().matches("Ref|Export") ? Object.class : actual.type(), List.of());
         boolean isArray = type.isArray() && Types.raw(wanted.type()).isArray();
-        String source = called(isArray ? "assertArrayEquals" : "assertEquals", compared(wanted, actual))
-                .replaceFirst("^assertEquals\\(new `java.util\\|ArrayList`<>\\((`java.util\\|Arrays`.*)\\), (?=" + Pattern.quote(actual.source()) + "\\);$)", "assertEquals($1, ");
+        String source = called(isArray ? "assertArrayEquals" : "assertEquals", compared(Values.asExpected(wanted), actual));
         return statement(source, () -> isArray ? Objects.deepEquals(wanted.run(), actual.run()) : Objects.equals(wanted.run(), actual.run()));
     }
 
@@ -121,6 +118,12 @@ final class Checks {
         String variable = plan.fresh(hasMessage ? "error" : "expected");
         String caught = plan.naming(type) + " " + variable;
         String reading = "assertEquals(" + Expr.quoted(message, '"') + ", " + variable + ".getMessage());";
+        if (step.isRequest) {
+            String cause = plan.fresh("cause");
+            return statement(Types.source(Throwable.class) + " " + cause + " = assertThrows(" + plan.naming(plan.requests.wrapper()) + ".class,"
+                    + Requests.BREAK + "() -> " + step.expr.source() + ").getCause();\n\nassertEquals(" + plan.naming(type) + ".class, " + cause + ".getClass());"
+                    + (hasMessage ? "\n" + reading.replace(variable + ".getMessage", cause + ".getMessage") : ""), holds);
+        }
         if (plan.dialect == Plan.Dialect.OLD_JUNIT_4) {
             if (type.isAssignableFrom(AssertionError.class)) throw new Misfit("catching it would catch the test's own failure");
             return statement("try {\n    " + step.expr.source() + ";\n    fail(\"Expected " + type.getSimpleName() + "\");\n} catch ("
@@ -128,31 +131,5 @@ final class Checks {
         }
         String assertion = "assertThrows(" + plan.naming(type) + ".class, () -> " + step.expr.source() + ");";
         return statement(hasMessage ? caught + " = " + assertion + "\n" + reading : assertion, holds);
-    }
-
-    /** `expected` is the number of calls, or the arguments of each. */
-    private Expr verified(Plan.Step step, String name, Node expected) {
-        Method method = step.mock.method(name);
-        Expr.Action count = () -> (long) step.mock.calls.getOrDefault(method, List.of()).size();
-        if (expected.is("Lit")) {
-            return statement(verify(step, (Long) expected.scalar()) + plan.mocks.anyCall(method, step.mock) + ";",
-                    () -> expected.scalar().equals(count.run()));
-        }
-        List<Node> calls = expected.nodes("items");
-        if (calls.size() != 1) return verified(step, name, Node.lit(calls.size()));
-        Type[] types = method.getGenericParameterTypes();
-        List<Expr> arguments = new ArrayList<>();
-        for (Node argument : calls.get(0).nodes("items")) {
-            arguments.add(plan.values.fit(argument, Types.seen(types[arguments.size()], step.mock.type), List.of()));
-        }
-        return statement(verify(step, 1) + called("." + name, arguments.toArray(Expr[]::new)), () -> {
-            Object[] wanted = new Object[arguments.size()];
-            for (int at = 0; at < wanted.length; at++) wanted[at] = arguments.get(at).run();
-            return step.mock.calls.getOrDefault(method, List.of()).stream().filter(call -> Arrays.deepEquals(wanted, call)).count() == 1;
-        });
-    }
-
-    private static String verify(Plan.Step step, long times) {
-        return "verify(" + step.variable + (times == 1 ? "" : times == 0 ? ", never()" : ", times(" + times + ")") + ")";
     }
 }

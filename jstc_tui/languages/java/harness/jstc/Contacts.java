@@ -24,10 +24,13 @@ final class Contacts {
     private static final int MAX_CONTACTS = 200;
     private static final Set<List<String>> CONTACTS = new LinkedHashSet<>();
     static volatile boolean refused;
+    static volatile boolean hosting; // a framework is serving a request
 
     private Contacts() {}
 
     static synchronized void note(String act, Object subject, String place, String found) {
+        // A test framework copies all variables and properties as it starts, as JUnit does. The project has read none by that.
+        if (hosting && act.matches("reads|asks for") && STACK.walk(frames -> frames.noneMatch(frame -> Project.owns(frame.getDeclaringClass())))) return;
         String loading = loading();
         // Only a class that is loaded afresh makes these contacts again.
         if (loading.equals("project")) Probes.staticsTouched = true;

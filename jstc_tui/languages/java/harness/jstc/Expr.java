@@ -1,6 +1,7 @@
 package jstc;
 
 import java.lang.reflect.Type;
+import java.util.List;
 
 /**
  * One expression, both as source and as something to run, so that a saved test does what the worker did.
@@ -17,6 +18,12 @@ record Expr(Type type, String source, Action action, int cost) {
 
     Object run() throws Throwable {
         return action.run();
+    }
+
+    static Object[] run(List<Expr> all) throws Throwable {
+        Object[] values = new Object[all.size()];
+        for (int at = 0; at < values.length; at++) values[at] = all.get(at).run();
+        return values;
     }
 
     Expr costing(int more) {

@@ -15,8 +15,11 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Calendar;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.Random;
+import java.util.Set;
 import java.util.TimeZone;
 import java.util.stream.Stream;
 
@@ -28,6 +31,7 @@ import java.util.stream.Stream;
 public final class Guard {
     private static final String[] ZONES = {"UTC", "Asia/Kathmandu", "America/Los_Angeles"};
     private static final int STILL_READINGS = 50;
+    static final Set<Object> DOUBLES = Collections.newSetFromMap(new IdentityHashMap<>());
     private static int variation;
     private static int readings;
     private static long began;
@@ -41,6 +45,7 @@ public final class Guard {
         variation = chosen;
         random = new Random(chosen * 7919L);
         readings = 0;
+        DOUBLES.clear();
         began = System.currentTimeMillis();
         Contacts.take();
     }
@@ -81,6 +86,7 @@ public final class Guard {
 
     /** Each check gives the argument to go on with. `act` is as the core names it, or a kind of probe. */
     public static Object check(Object target, String act) {
+        if (act.equals("sends") && !DOUBLES.contains(target)) refuse("contacts", "a host");
         if (target instanceof URL url && !url.getProtocol().matches("file|jar|jrt")) refuse("contacts", url.toString());
         Path path = pathOf(target);
         if (path == null) return target;

@@ -3,6 +3,9 @@ package jstc;
 import static org.objectweb.asm.Opcodes.*;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.objectweb.asm.Handle;
@@ -28,8 +31,9 @@ final class Guarding {
             new Rule("java/lang/ProcessHandle\\.destroy\\w*", "signals", "a process"),
             new Rule("java/net/(Server|Datagram|Multicast)Socket\\.<init>|javax/net/.*\\.createServerSocket"
                     + "|java/nio/channels/\\w*(ServerSocket|Datagram)Channel\\.open", "listens on", "a port"),
-            new Rule("java/net/(Socket\\.<init>|InetAddress\\.get(All)?ByName|http/HttpClient\\.send\\w*)"
+            new Rule("java/net/(Socket\\.<init>|InetAddress\\.get(All)?ByName)"
                     + "|java/nio/channels/\\w*SocketChannel\\.open|javax/net/.*\\.createSocket", "contacts", "a host"),
+            new Rule("java/net/http/HttpClient\\.send\\w*", "sends", null),
             new Rule("java/lang/System\\.(set|clear)\\w+|java/util/(Locale|TimeZone)\\.setDefault", "alters", "a setting of the JVM"),
             new Rule("java/util/prefs/Preferences\\.(user|system)\\w+", "writes", "the user's preferences"),
             new Rule("java/io/File\\w+\\.<init>\\(Ljava/io/FileDescriptor;.*", "uses", "a descriptor"),
@@ -51,6 +55,8 @@ final class Guarding {
     private static final Pattern RESOURCE = Pattern.compile("java/lang/Class(Loader)?\\.get(System)?Resource(AsStream)?");
     private static final Pattern STANDARD_STREAM = Pattern.compile("java/io/(Print|Input)Stream\\.close");
     private static final Pattern MOVED = Pattern.compile("java/lang/(System\\.(currentTimeMillis|nanoTime)|Math\\.random)");
+
+    private static final Map<String, Optional<Rule>> KNOWN = new ConcurrentHashMap<>(); // a framework makes the same calls many times
 
     private Guarding() {}
 
@@ -99,7 +105,7 @@ final class Guarding {
     private static boolean guard(MethodNode method, MethodInsnNode call) {
         InsnList code = method.instructions;
         String name = call.owner + "." + call.name;
-        Rule rule = RULES.stream().filter(one -> one.calls().matcher(name + call.desc).matches()).findFirst().orElse(null);
+        Rule rule = KNOWN.computeIfAbsent(name + call.desc, key -> RULES.stream().filter(one -> one.calls().matcher(key).matches()).findFirst()).orElse(null);
         if (rule != null && rule.subject() != null) {
             code.insertBefore(call, new LdcInsnNode(rule.act()));
             code.insertBefore(call, new LdcInsnNode(rule.subject()));

@@ -27,7 +27,8 @@ final class Instrumenter {
     final Map<String, Integer> entries = new HashMap<>(); // class.name(descriptor) -> the goal of entering it
     private final Set<String> unchanging = new HashSet<>(Set.of(
             "java/lang/String", "java/lang/Class", "java/lang/Character", "java/lang/Integer", "java/lang/Boolean",
-            "java/util/regex/Pattern", "java/math/BigDecimal", "java/nio/charset/Charset"));
+            "java/util/regex/Pattern", "java/math/BigDecimal", "java/nio/charset/Charset",
+            "java/util/logging/Logger", "org/slf4j/Logger", "org/apache/logging/log4j/Logger", "org/apache/commons/logging/Log"));
     private final Set<String> project = new HashSet<>();
     private final Map<String, List<String>> written; // as the manifest has it
     private String file;
@@ -144,20 +145,25 @@ final class Instrumenter {
         }
     }
 
-    /** Probes that are no goals: they tell of errors, of changed state and of texts that were compared. */
+    /** Probes that are no goals: they tell of errors, of changed state and of values that were compared. */
     private void watch(AbstractInsnNode at, AbstractInsnNode previous, boolean inConstructor) {
         int opcode = at.getOpcode();
-        if (opcode == ATHROW && previous instanceof MethodInsnNode) {
-            before(at, DUP, probe("own", "(Ljava/lang/Throwable;)V"));
+        boolean isSupplied = opcode == ARETURN && previous instanceof MethodInsnNode maker && maker.name.equals("<init>"); // as to orElseThrow
+        if (isSupplied || (opcode == ATHROW && previous instanceof MethodInsnNode)) {
+            before(at, DUP, probe("own", "(Ljava/lang/Object;)V"));
         } else if (opcode == PUTFIELD && !inConstructor) {
             code.insertBefore(at, probe("wrote", "()V"));
         } else if (at instanceof FieldInsnNode field && mayChangeStatics(field)) {
             code.insertBefore(at, probe("touchedStatic", "()V"));
             if (opcode == PUTSTATIC) code.insertBefore(at, probe("wroteStatic", "()V"));
-        } else if (at instanceof MethodInsnNode call && call.owner.equals("java/lang/String")
-                && TEXT_TESTS.contains(call.name) && call.desc.matches("\\(L[^;]+;\\).")) {
-            before(at, DUP2, probe("texts", "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/String;)V", call.name));
+        } else if (at instanceof MethodInsnNode call && compares(call)) {
+            before(at, DUP2, probe("compared", "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/String;)V", call.name));
         }
+    }
+
+    private static boolean compares(MethodInsnNode call) {
+        if (call.owner.equals("java/lang/String")) return TEXT_TESTS.contains(call.name) && call.desc.matches("\\(L[^;]+;\\).");
+        return call.name.equals("equals") && call.owner.matches("java/(util/Objects|lang/(Integer|Long))");
     }
 
     private boolean mayChangeStatics(FieldInsnNode field) {

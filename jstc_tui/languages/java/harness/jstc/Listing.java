@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** A plan as the body of a test method. `home` is the package that it must be in, and `thrown` what it declares. */
 record Listing(List<String> lines, String home, String thrown) {
@@ -35,18 +36,38 @@ record Listing(List<String> lines, String home, String thrown) {
             chained = isLink.test(step, source) ? step : null;
             Node around = around(plan, step);
             if (chained != null) lines.add(source);
+            else if (step.isRequest) lines.addAll(List.of("", around != null ? checks.assertion(around).source() : source + expectations(plan, checks, step) + ";"));
             else if (around != null) lines.add(checks.assertion(around).source());
             else if (step.node.is("Call") && !isNeeded(plan, step)) lines.add(source + ";");
             else lines.add(plan.naming(step.expr.type()) + " " + step.variable + " = " + source + ";");
-            if (around == null) step.followUps.forEach(call -> lines.add(step.variable + call + ";"));
+            if (around == null) step.followUps.forEach(statement -> lines.add(statement.apply(step.variable) + ";"));
         }
         plan.current = new Plan.Step(null, plan.steps.size());
-        List<String> assertions = plan.checks.stream().filter(check -> !Checks.wrapsCall(check))
-                .map(check -> checks.assertion(check).source()).toList();
+        List<String> assertions = assertions(plan, checks);
         if (!assertions.isEmpty() && lines.size() > 1) lines.add("");
         lines.addAll(plan.current.setUp);
         lines.addAll(assertions);
         return new Listing(lines, plan.home, plan.thrown);
+    }
+
+    /** Of results first, and then of what mocks recorded, which needs its captors to be filled. */
+    private static List<String> assertions(Plan plan, Checks checks) {
+        List<String> assertions = new ArrayList<>();
+        List<String> ofMocks = new ArrayList<>();
+        for (Node check : plan.checks) {
+            Node subject = check.node("subject");
+            if (Checks.wrapsCall(check) || (subject.is("Ref") && plan.step(subject.text("name")).isRequest)) continue;
+            (plan.verifications.recorder(subject) == null ? assertions : ofMocks).add(checks.assertion(check).source());
+        }
+        assertions.addAll(plan.verifications.lines());
+        assertions.addAll(ofMocks);
+        assertions.removeIf(String::isEmpty);
+        return assertions;
+    }
+
+    private static String expectations(Plan plan, Checks checks, Plan.Step request) {
+        return plan.checks.stream().filter(check -> check.node("subject").text("name").equals(request.node.text("name")))
+                .map(check -> checks.assertion(check).source()).collect(Collectors.joining());
     }
 
     private static boolean isNeeded(Plan plan, Plan.Step step) {
@@ -67,6 +88,6 @@ record Listing(List<String> lines, String home, String thrown) {
         Plan.Step next = plan.steps.get(step.position + 1);
         return next.receiver != null && next.receiver.source().equals(step.variable) && next.setUp.isEmpty() && step.followUps.isEmpty()
                 && plan.uses.getOrDefault(step.node.text("name"), 0) == 1 && around(plan, next) == null
-                && step.expr.type() instanceof Class && (source + next.expr.source()).replaceAll("`[\\w.]*\\|", "").length() < LONGEST_CHAIN;
+                && step.expr.type() instanceof Class && Types.plain(source + next.expr.source()).length() < LONGEST_CHAIN;
     }
 }

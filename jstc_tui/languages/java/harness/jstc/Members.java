@@ -29,7 +29,11 @@ final class Members {
 
     private Holder follow(Node reference, List<Object> path, Type wanted) {
         Holder at;
-        if (reference.is("Ref")) {
+        Mock recorder = plan.verifications.recorder(reference);
+        if (recorder != null && path.size() >= 4) {
+            at = new Holder(null, plan.verifications.captured(recorder, path));
+            path = path.subList(4, path.size());
+        } else if (reference.is("Ref")) {
             at = new Holder(null, plan.variable(reference.text("name"), path.isEmpty() ? wanted : Object.class));
         } else if (reference.flag("external")) {
             at = new Holder(plan.project.load(reference.text("module")), null);
@@ -105,6 +109,7 @@ final class Members {
 
     Expr call(Plan.Step step) {
         Node callee = step.node.node("callee");
+        if (callee.is("Ref") && Requests.isDriver(plan.step(callee.text("name")))) return plan.requests.call(step);
         List<Object> path = callee.path();
         boolean constructs = step.node.flag("new");
         if (!constructs && path.isEmpty()) throw new Misfit("only a method can be called");
@@ -178,7 +183,6 @@ final class Members {
     private Expr invocation(Match match, Holder holder, List<? extends Executable> overloads) {
         Executable target = match.target();
         plan.using(target);
-        target.trySetAccessible();
         Class<?>[] types = target.getParameterTypes();
         List<Expr> arguments = new ArrayList<>(match.arguments());
         List<Expr> shown = arguments;
@@ -200,15 +204,7 @@ final class Members {
         Expr.Action action = () -> {
             Object self = receiver == null ? null : receiver.run();
             if (receiver != null && self == null) throw new Misfit("it calls " + target.getName() + " on null");
-            Object[] given = new Object[arguments.size()];
-            for (int at = 0; at < given.length; at++) given[at] = arguments.get(at).run();
-            try {
-                return target instanceof Method method ? method.invoke(self, given) : ((Constructor<?>) target).newInstance(given);
-            } catch (InvocationTargetException thrown) {
-                throw thrown.getCause();
-            } catch (IllegalArgumentException | IllegalAccessException wrong) {
-                throw new Misfit(String.valueOf(wrong.getMessage()));
-            }
+            return invoke(target, self, Expr.run(arguments));
         };
         if (!(target instanceof Method method)) return new Expr(holder.type(), "new " + plan.naming(holder.type()) + listed, action);
         Type owner = receiver == null ? null : receiver.type();
@@ -217,6 +213,18 @@ final class Members {
         if (!Types.isNameable(Types.raw(result))) result = Types.nameable(Types.raw(result));
         String start = receiver == null ? plan.naming(holder.type()) : receiver.source();
         return new Expr(result, start + "." + method.getName() + listed, action);
+    }
+
+    /** Throws what the target throws. */
+    static Object invoke(Executable target, Object self, Object... arguments) throws Throwable {
+        try {
+            target.trySetAccessible();
+            return target instanceof Method method ? method.invoke(self, arguments) : ((Constructor<?>) target).newInstance(arguments);
+        } catch (InvocationTargetException thrown) {
+            throw thrown.getCause();
+        } catch (IllegalArgumentException | IllegalAccessException wrong) {
+            throw new Misfit(String.valueOf(wrong.getMessage()));
+        }
     }
 
     /** Whether javac might take this argument for another overload. */

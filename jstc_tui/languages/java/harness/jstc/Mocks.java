@@ -4,32 +4,11 @@ import java.lang.reflect.*;
 import java.util.*;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.mockito.Mockito;
 
-/** Lambdas and mocks. Interfaces get a proxy that answers as Mockito would, which is far quicker to make. */
+/** Makes the doubles of a case into lambdas and mocks, and writes their stubs. */
 final class Mocks {
-    /** What a function does: it returns or throws `value`, echoes an argument, advances once, or else gives a default. */
-    private record Reply(String action, Expr value, int parameter) {}
-
-    static final class Mock {
-        final Type type;
-        final List<Integer> place;
-        final Map<Method, List<Object[]>> calls = new LinkedHashMap<>();
-        final Set<Method> unstubbed = new LinkedHashSet<>();
-        final Map<Method, List<Integer>> stubs = new HashMap<>(); // where each one's function is
-
-        Mock(Type type, List<Integer> place) {
-            this.type = type;
-            this.place = place;
-        }
-
-        Method method(String name) {
-            return Types.methods(Types.raw(type)).stream()
-                    .filter(method -> method.getName().equals(name) && !Types.isStatic(method)).findFirst()
-                    .orElseThrow(() -> new Misfit(Types.name(Types.raw(type)) + " has no method " + name));
-        }
-    }
+    static final String TEXT = "mock@000000"; // what any of them prints as, which no check will hold on to
+    private static final String QUERY = "(find|get|read|load|fetch|search|query|list|count|exists|is|has|lookup)([A-Z]\\w*)?";
 
     final Map<String, Mock> all = new LinkedHashMap<>();
     private final Plan plan;
@@ -42,48 +21,32 @@ final class Mocks {
         return all.get(variable);
     }
 
-    /** The function behind a spy or its name. A mock records its calls anyway. */
-    Node function(Node value) {
-        if (value.is("Ref") && plan.step(value.text("name")).node.is("Let")) return function(plan.step(value.text("name")).node.node("value"));
-        return value.text("kind").equals("spy") ? value.nodes("args").get(0) : value;
-    }
-
-    /** Where that function is in the case. */
-    List<Integer> placeOfFunction(Node value, List<Integer> place) {
+    /** The functions behind a spy or its name, by their places in the case. A mock records its calls anyway. */
+    Map<List<Integer>, Node> functions(Node value, List<Integer> place) {
         Plan.Step step = value.is("Ref") ? plan.step(value.text("name")) : null;
-        if (step != null && step.node.is("Let")) return placeOfFunction(step.node.node("value"), List.of(step.position, 0));
-        return value.text("kind").equals("spy") ? Plan.inside(place, 0) : place;
+        if (step != null && step.node.is("Let")) return functions(step.node.node("value"), List.of(step.position, 0));
+        if (!value.text("kind").equals("spy")) return Map.of(place, value);
+        Map<List<Integer>, Node> functions = new LinkedHashMap<>();
+        value.nodes("args").forEach(function -> functions.put(Plan.inside(place, functions.size()), function));
+        return functions;
     }
 
-    private Reply reply(Node function, Method method, Type owner, List<Integer> place) {
-        Type returns = Types.seen(method.getGenericReturnType(), owner);
-        String action = function.text("action");
-        List<Node> given = function.is("Func") ? function.nodes("values") : List.of();
-        if (action.equals("throws") && !given.isEmpty()) {
-            return new Reply(action, plan.values.fit(given.get(0), RuntimeException.class, place), 0);
-        }
-        if (action.equals("echoes")) {
-            int at = Integer.parseInt(function.text("parameter"));
-            Type[] types = method.getGenericParameterTypes();
-            if (at < types.length && Types.isAssignable(returns, Types.seen(types[at], owner))) return new Reply(action, null, at);
-        } else if (action.equals("returns")) {
-            if (given.isEmpty() || returns == void.class) return new Reply("", null, 0);
-            Expr value = plan.values.fit(given.get(0), returns, Plan.inside(place, 0));
-            boolean isCursor = method.getName().matches("next|hasNext|hasMore\\w*") && value.source().equals("true");
-            return new Reply(isCursor ? "advances" : action, value, 0);
-        }
-        throw new Misfit(method.getName() + " cannot be stubbed in this way");
+    /** A lambda has one reply, so a spy with more needs a mock. */
+    Expr spy(Node value, Type wanted, List<Integer> place) {
+        Map<List<Integer>, Node> functions = functions(value, place);
+        if (functions.size() != 1) throw new Misfit("a lambda gives the same reply each time");
+        Map.Entry<List<Integer>, Node> only = functions.entrySet().iterator().next();
+        return plan.values.fit(only.getValue(), wanted, only.getKey());
     }
 
     Expr lambda(Node function, Type wanted, List<Integer> place) {
         Class<?> type = Types.raw(wanted);
         Method method = Types.functional(type);
         if (method == null || type == Iterable.class || type == Comparable.class) return null;
-        Reply reply = reply(function, method, wanted, place);
+        Reply reply = Reply.of(plan, function, method, wanted, place);
         Class<?> returns = method.getReturnType();
         List<String> names = IntStream.range(0, method.getParameterCount()).mapToObj(at -> "" + (char) ('p' + at)).toList();
-        Expr result = reply.value() != null || returns == void.class ? reply.value()
-                : plan.values.fit(Node.lit(returns == boolean.class ? false : returns.isPrimitive() ? 0 : null), returns, place);
+        Expr result = reply.value() != null || returns == void.class ? reply.value() : empty(returns);
         String body = switch (reply.action()) {
             case "throws" -> "{ throw " + result.source() + "; }";
             case "echoes" -> names.get(reply.parameter());
@@ -92,110 +55,161 @@ final class Mocks {
         String head = names.size() == 1 ? names.get(0) : "(" + String.join(", ", names) + ")";
         return new Expr(null, head + " -> " + body, () -> proxy(type, (self, called, args) -> {
             if (called.isDefault()) return InvocationHandler.invokeDefault(self, called, args);
-            return answer(reply, result == null ? null : result.run(), args);
+            return reply.answer(result == null ? null : result.run(), args);
         }));
     }
 
-    private static Object answer(Reply reply, Object value, Object[] args) throws Throwable {
-        if (!reply.action().equals("throws")) return reply.action().equals("echoes") ? args[reply.parameter()] : value;
-        Probes.own((Throwable) value);
-        throw (Throwable) value;
+    private Expr empty(Type type) {
+        Object empty = Mock.empty(Types.raw(type));
+        Node value = empty instanceof Boolean || empty instanceof Number ? Node.lit(empty)
+                : empty instanceof Collection || empty instanceof java.util.stream.Stream ? Node.of("ListOf", "items", List.of())
+                : empty instanceof Map ? Node.of("Record", "fields", List.of()) : Node.lit(null);
+        return plan.values.fit(value, type, List.of());
     }
 
-    private static Object proxy(Class<?> type, InvocationHandler handler) {
+    static Object proxy(Class<?> type, InvocationHandler handler) {
         return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (self, method, args) -> {
             if (method.getDeclaringClass() != Object.class) return handler.invoke(self, method, args == null ? new Object[0] : args);
             return method.getName().equals("equals") ? (Object) (self == args[0])
-                    : method.getName().equals("hashCode") ? (Object) System.identityHashCode(self) : "mock@000000";
+                    : method.getName().equals("hashCode") ? (Object) System.identityHashCode(self) : TEXT;
         });
     }
 
-    /** What can be built is built. The platform's own basics are never mocked. */
-    private static boolean isMockable(Class<?> type) {
+    /** The platform's own basics are never mocked. */
+    private static boolean isOpen(Class<?> type) {
         boolean isClosed = Modifier.isFinal(type.getModifiers()) || type.isSealed() || type.isEnum();
-        return !isClosed && !type.getPackageName().matches("java\\.(lang|util|io|nio|math|time).*") && Members.constructors(type).isEmpty();
+        return !isClosed && !type.getPackageName().matches("java\\.(lang|util|io|nio|math|time).*");
     }
 
-    Expr mock(Node record, Type wanted, List<Integer> place) {
+    static boolean cannotBeBuilt(Class<?> type) {
+        return isOpen(type) && Members.constructors(type).isEmpty();
+    }
+
+    /** What can be built is built, unless it may lead out of the process. */
+    private boolean isMockable(Class<?> type) {
+        boolean isClient = !Types.isPlatform(type) && type.getSimpleName().matches(".*(Template|Client|Sender|DataSource)");
+        return cannotBeBuilt(type) || (isOpen(type) && (isClient || plan.project.manifest.collaborators().contains(type.getName())));
+    }
+
+    /** `members` is a record, at `place`. Without a place, search hears nothing of it. */
+    Expr mock(Node members, Type wanted, List<Integer> place) {
         Class<?> type = Types.raw(wanted);
         if (!plan.project.manifest.mocks() || !isMockable(type)) return null;
         Mock mock = new Mock(wanted, place);
-        Map<Method, Reply> replies = new LinkedHashMap<>();
-        record.fields().forEach((name, field) -> {
-            Method method = mock.method(name);
-            List<Integer> inside = placeOfFunction(field, Plan.inside(place, replies.size()));
-            mock.stubs.put(method, inside);
-            replies.put(method, reply(function(field), method, wanted, inside));
-        });
-        String variable = plan.fresh(Plan.decapitalised(type.getSimpleName()));
-        plan.setUp(plan.naming(wanted) + " " + variable + " = mock(" + Types.source(type) + ".class);");
-        replies.forEach((method, reply) -> stub(variable, method, reply, mock));
-        if (!plan.trying) all.put(variable, mock);
-        return new Expr(wanted, variable, () -> make(mock, replies), 2);
+        int position = 0;
+        for (Map.Entry<String, Node> member : members.fields().entrySet()) {
+            List<Integer> inside = Plan.inside(place == null ? List.of() : place, position++);
+            if (member.getValue().is("Lit")) continue; // Java has no use for a stand-in's data
+            Method method = mock.method(member.getKey());
+            List<Reply> replies = new ArrayList<>();
+            functions(member.getValue(), inside).forEach((at, one) -> replies.add(Reply.of(plan, one, method, wanted, at)));
+            if (isEndless(method, replies)) replies.add(new Reply("", null, 0, replies.get(0).place(), false));
+            mock.replies.put(method, replies);
+        }
+        mock.variable = plan.fresh(Plan.decapitalised(type.getSimpleName()));
+        plan.setUp(plan.naming(wanted) + " " + mock.variable + " = mock(" + Types.source(type) + ".class);");
+        if (!plan.trying) {
+            mock.replies.forEach((method, replies) -> stub(mock, method, replies));
+            if (place != null) all.put(mock.variable, mock);
+        }
+        return new Expr(wanted, mock.variable, mock::make, 2);
     }
 
-    private void stub(String variable, Method method, Reply reply, Mock mock) {
-        String call = anyCall(method, mock);
-        String when = "when(" + variable + call + ")";
-        switch (reply.action()) {
-            case "returns" -> plan.setUp(when + ".thenReturn(" + reply.value().source() + ");");
-            case "advances" -> plan.setUp(when + ".thenReturn(true, false);");
-            case "echoes" -> plan.setUp(when + ".thenAnswer(invocation -> invocation.getArgument(" + reply.parameter() + "));");
-            case "throws" -> plan.setUp("doThrow(" + reply.value().source() + ").when(" + variable + ")" + call + ";");
-            default -> { }
+    /** Of the platform's HttpClient. A body that is no text is sent as JSON. */
+    Expr response(Node status, Node body) {
+        Node text = body.is("Lit") ? body : Node.lit(Worker.JSON.toJson(Requests.data(body)));
+        List<?> members = List.of(List.of("statusCode", returning(status)), List.of("body", returning(text)));
+        Type type = new Types.Generic(java.net.http.HttpResponse.class, List.of(String.class));
+        boolean isSuccess = status.scalar() instanceof Long code && code < 300;
+        return mock(Node.of("Record", "fields", members.subList(0, isSuccess ? 2 : 1)), type, null);
+    }
+
+    private static Node returning(Node value) {
+        return Node.of("Func", "action", "returns", "values", List.of(value));
+    }
+
+    static boolean isQuery(Method method) {
+        return method.getReturnType() != void.class && method.getName().matches(QUERY);
+    }
+
+    /** A cursor that always has more. */
+    private static boolean isEndless(Method method, List<Reply> replies) {
+        Expr value = replies.get(replies.size() - 1).value();
+        return method.getName().matches("next|hasNext|hasMore\\w*") && value != null && value.source().equals("true");
+    }
+
+    private void stub(Mock mock, Method method, List<Reply> replies) {
+        if (replies.stream().allMatch(Reply::isEmpty)) return;
+        Type result = mock.result(method);
+        String call = Objects.requireNonNullElseGet(exactCall(mock, method, replies), () -> anyCall(mock, method));
+        // `when` needs a result whose type the compiler can work out from the matchers.
+        boolean isInferred = result instanceof Types.Generic generic
+                && (method.getTypeParameters().length > 0 || generic.arguments().stream().anyMatch(Types.Wildcard.class::isInstance));
+        boolean leads = result == void.class || isInferred;
+        String turns = replies.stream().map(reply -> switch (reply.action()) {
+            case "throws" -> "Throw(" + reply.value().source() + ")";
+            case "echoes" -> "Answer(invocation -> invocation.getArgument(" + reply.parameter() + "))";
+            default -> result == void.class ? "Nothing()" : "Return(" + (reply.isEmpty() ? empty(result) : reply.value()).source() + ")";
+        }).map(turn -> (leads ? "do" : "then") + turn).collect(Collectors.joining("."));
+        plan.setUp(leads ? turns + ".when(" + mock.variable + ")" + call + ";" : "when(" + mock.variable + call + ")." + turns + ";");
+    }
+
+    /** A query whose arguments are checked says them in its stub: with others, the test would not get its reply. */
+    private String exactCall(Mock mock, Method method, List<Reply> replies) {
+        Reply reply = replies.get(0);
+        boolean isFilled = reply.action().equals("returns") && !reply.isEmptyList() && !reply.value().source().matches("null|false|0L?|.*\\.empty\\(\\)");
+        if (!isFilled || replies.size() > 1 || !isQuery(method) || plan.checks.size() < 2) return null;
+        for (Node check : plan.checks) {
+            Node subject = check.node("subject");
+            boolean isAbout = subject.text("name").equals(plan.current.node.text("name")) && subject.path().equals(List.of(mock.key(method), "calls"));
+            List<Node> calls = isAbout && check.node("expected").is("ListOf") ? check.node("expected").nodes("items") : List.of();
+            if (calls.size() == 1 && calls.get(0).nodes("items").stream().allMatch(one -> one.kind().matches("Lit|Export"))) {
+                mock.exact.add(method);
+                return call(mock, method, arguments(mock, method, calls.get(0)));
+            }
         }
+        return null;
+    }
+
+    /** `listed` has the values of one call. */
+    List<Expr> arguments(Mock mock, Method method, Node listed) {
+        List<Type> types = mock.parameters(method);
+        List<Node> given = listed.nodes("items");
+        return IntStream.range(0, types.size()).mapToObj(at -> plan.values.fit(given.get(at), types.get(at), List.of())).toList();
+    }
+
+    /** `.send("Ada", 2)` */
+    String call(Mock mock, Method method, List<Expr> arguments) {
+        List<String> sources = new ArrayList<>();
+        for (Type type : mock.parameters(method)) {
+            Expr argument = arguments.get(sources.size());
+            boolean casts = mock.hasRival(method) && (argument.type() == null || Types.raw(argument.type()) != Types.raw(type));
+            sources.add((casts ? "(" + plan.naming(Types.raw(type)) + ") " : "") + argument.source());
+        }
+        return written(method, sources);
     }
 
     /** `.save(any())` */
-    String anyCall(Method method, Mock mock) {
-        boolean isOverloaded = Types.methods(Types.raw(mock.type)).stream().filter(one -> one.getName().equals(method.getName())).count() > 1;
+    String anyCall(Mock mock, Method method) {
+        return written(method, IntStream.range(0, method.getParameterCount()).mapToObj(at -> any(mock, method, at)).toList());
+    }
+
+    String any(Mock mock, Method method, int position) {
+        Class<?> type = Types.raw(mock.parameters(method).get(position));
+        String name = type.getName();
+        if (type.isPrimitive()) return "any" + Character.toUpperCase(name.charAt(0)) + name.substring(1) + "()";
+        if (method.isVarArgs() && position == method.getParameterCount() - 1) return "any(" + plan.naming(type) + ".class)";
+        return !mock.hasRival(method) ? "any()" : type == String.class ? "anyString()" : "any(" + plan.naming(type) + ".class)";
+    }
+
+    String written(Method method, List<String> arguments) {
         plan.using(method);
-        return Stream.of(method.getParameterTypes()).map(type -> {
-            String name = type.getName();
-            if (type.isPrimitive()) return "any" + Character.toUpperCase(name.charAt(0)) + name.substring(1) + "()";
-            return isOverloaded ? "nullable(" + plan.naming(type) + ".class)" : "any()";
-        }).collect(Collectors.joining(", ", "." + method.getName() + "(", ")"));
+        return "." + method.getName() + "(" + String.join(", ", arguments) + ")";
     }
 
-    private static Object make(Mock mock, Map<Method, Reply> replies) throws Throwable {
-        Map<Method, Object> values = new HashMap<>();
-        for (Method method : replies.keySet()) {
-            if (replies.get(method).value() != null) values.put(method, replies.get(method).value().run());
-        }
-        InvocationHandler handler = (self, method, args) -> {
-            mock.calls.computeIfAbsent(method, key -> new ArrayList<>()).add(args);
-            Reply reply = replies.get(method);
-            if (reply != null && reply.action().equals("advances")) return mock.calls.get(method).size() == 1;
-            if (reply != null && !reply.action().isEmpty()) return answer(reply, values.get(method), args);
-            if (method.getReturnType() != void.class) mock.unstubbed.add(method);
-            return empty(Types.raw(Types.seen(method.getGenericReturnType(), mock.type)));
-        };
-        Class<?> type = Types.raw(mock.type);
-        if (type.isInterface()) return proxy(type, handler);
-        return Mockito.mock(type, call -> handler.invoke(null, call.getMethod(), call.getRawArguments()));
-    }
-
-    /** Tells search of the methods that were called and had no answer. A library's types have no clues of their own. */
-    List<Map<String, Object>> hints(String kind) {
+    List<Map<String, Object>> hints(boolean hasFailed) {
         List<Map<String, Object>> hints = new ArrayList<>();
-        for (Mock mock : all.values()) {
-            for (Method method : mock.unstubbed) {
-                Type returns = Types.seen(method.getGenericReturnType(), mock.type);
-                boolean isStubbed = mock.stubs.containsKey(method);
-                String word = !Project.owns(Types.raw(returns)) && isMockable(Types.raw(returns)) ? "object" : Types.word(returns);
-                hints.add(Map.of("kind", kind, "constants", List.of(), "place", mock.stubs.getOrDefault(method, mock.place),
-                        "key", isStubbed ? "" : method.getName(), "type", isStubbed ? word : "function"));
-            }
-        }
+        all.values().forEach(mock -> hints.addAll(mock.hints(hasFailed)));
         return hints;
-    }
-
-    private static Object empty(Class<?> type) {
-        Class<?> primitive = java.lang.invoke.MethodType.methodType(type).unwrap().returnType();
-        if (primitive.isPrimitive()) return primitive == void.class ? null : Array.get(Array.newInstance(primitive, 1), 0);
-        if (type == Object.class || !Types.isPlatform(type)) return null;
-        if (type == Optional.class) return Optional.empty();
-        if (type == Stream.class) return Stream.empty();
-        return Stream.of(new ArrayList<>(), new HashSet<>(), new HashMap<>()).filter(type::isInstance).findFirst().orElse(null);
     }
 }

@@ -5,6 +5,7 @@ import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.*;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import javax.lang.model.SourceVersion;
 
@@ -15,14 +16,16 @@ final class Plan {
         final Node node;
         final int position;
         final List<String> setUp = new ArrayList<>(); // declarations that its values need
-        final List<String> followUps = new ArrayList<>(); // calls on its result, such as `.setName("Ada")`
+        final List<UnaryOperator<String>> followUps = new ArrayList<>(); // each writes a statement on its variable, such as a setter's call
         Expr expr;
         String variable;
         Executable target;
         Expr receiver;
-        Mocks.Mock mock;
+        Mock mock;
+        boolean isRequest;
         Object value;
         Throwable error;
+        Map<String, Object> filled; // the fields of an object that setters or a builder made, as they left them
 
         Step(Node node, int position) {
             this.node = node;
@@ -40,6 +43,9 @@ final class Plan {
     final Values values = new Values(this);
     final Members members = new Members(this);
     final Mocks mocks = new Mocks(this);
+    final Verifications verifications = new Verifications(this);
+    final Requests requests = new Requests(this);
+    final Responses responses = new Responses(this);
     final Map<String, Integer> uses = new HashMap<>();
     final Set<Integer> unnamed = new HashSet<>(); // the positions of steps that are links of a chain
     Dialect dialect = Dialect.JUPITER;
@@ -69,11 +75,11 @@ final class Plan {
         for (Step step : steps) {
             current = step;
             if (step.node.is("Call")) declare(step, members.call(step));
-            if (step.node.is("Let") && step.node.node("value").kind().matches("Ref|Export")) settle(step, Object.class);
+            if (Requests.isDriver(step) || (step.node.is("Let") && step.node.node("value").kind().matches("Ref|Export"))) settle(step, Object.class);
             if (!step.node.text("name").isEmpty()) named.put(step.node.text("name"), step);
         }
         for (Step step : steps) {
-            if (step.node.is("Let") && step.expr == null && !isFunction(step)) settle(step, Object.class);
+            if (step.node.is("Let") && step.expr == null && !isFunction(step) && !isDouble(step)) settle(step, Object.class);
         }
         return this;
     }
@@ -89,13 +95,18 @@ final class Plan {
         return step.node.is("Let") && step.node.node("value").text("kind").equals("spy");
     }
 
+    /** Only its use says what it stands for. */
+    private static boolean isDouble(Step step) {
+        return step.node.node("value").text("kind").equals("double");
+    }
+
     Expr variable(String name, Type wanted) {
         Step step = step(name);
         if (step.expr == null) {
             if (trying) return values.fit(step.node.node("value"), wanted, List.of(step.position, 0));
             settle(step, wanted);
         }
-        if (step.expr.type() == void.class) throw new Misfit(name + " has no value");
+        if (step.expr.type() == void.class || step.isRequest) throw new Misfit(name + " has no value");
         return new Expr(step.expr.type(), step.variable, () -> step.value);
     }
 
@@ -113,13 +124,13 @@ final class Plan {
         step.mock = mocks.named(expr.source());
         String name = step.node.text("name");
         if (step.mock != null) step.variable = expr.source();
-        else if (unnamed.contains(step.position)) step.variable = name;
+        else if (unnamed.contains(step.position) || step.isRequest) step.variable = name;
         else if (!name.matches("v\\d+") && SourceVersion.isName(name)) step.variable = fresh(name);
-        else if (uses.containsKey(name) || step.node.is("Let")) step.variable = fresh(noun(expr.type(), step.target));
+        else if (uses.containsKey(name) || step.node.is("Let") || !step.followUps.isEmpty()) step.variable = fresh(noun(expr.type(), step.target));
         else step.variable = name;
     }
 
-    private static String noun(Type type, Executable maker) {
+    static String noun(Type type, Executable maker) {
         String word = Types.word(type).replaceAll(".*\\.", "");
         String getter = maker == null ? "" : maker.getName();
         if (getter.matches("get[A-Z]\\w*")) word = getter.substring(3);

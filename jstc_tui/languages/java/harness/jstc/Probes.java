@@ -87,8 +87,8 @@ public final class Probes {
     }
 
     /** Marks an error that the project's authors wrote. */
-    public static void own(Throwable error) {
-        if (tracing || OWN_ERRORS.size() < MAX_COMPARISONS) OWN_ERRORS.add(error);
+    public static void own(Object made) {
+        if (made instanceof Throwable error && (tracing || OWN_ERRORS.size() < MAX_COMPARISONS)) OWN_ERRORS.add(error);
     }
 
     /** Goals `id` and `id + 1` are the arms. Mutant `id + 2` negates it, and `id + 3` moves an ordering's boundary. */
@@ -126,7 +126,9 @@ public final class Probes {
         if (tracing && !table.keys().isEmpty()) note(key, table.keys().get(runs % table.keys().size()));
     }
 
-    public static void texts(Object text, Object other, String method) {
+    public static void compared(Object text, Object other, String method) {
+        boolean areIds = (text instanceof Integer || text instanceof Long) && other instanceof Number;
+        if (tracing && areIds && !text.equals(other)) note(((Number) text).longValue(), ((Number) other).longValue());
         if (!tracing || !(text instanceof String a) || !(other instanceof String b) || a.equals(b)) return;
         note(a, switch (method) {
             case "startsWith" -> b + a;

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
@@ -31,6 +32,7 @@ final class Project {
     private final Map<String, byte[]> classes = new HashMap<>();
     private final Map<String, String> packages; // source file -> its package and a dot
     private final Libraries libraries;
+    private final Map<String, List<String>> annotations = new TreeMap<>(); // each class's, as descriptors
     private Loader loader;
 
     /** The first entry of the classpath is the folder of the project's own classes. */
@@ -54,6 +56,7 @@ final class Project {
         for (ClassNode node : nodes) {
             if (indexed.contains(Instrumenter.fileOf(node))) instrumenter.instrument(node);
             if (guarded) Guarding.guard(node);
+            if (node.visibleAnnotations != null) annotations.put(node.name.replace('/', '.'), node.visibleAnnotations.stream().map(one -> one.desc).toList());
             classes.put(node.name.replace('/', '.'), fitted(node, Path.of(entries[0], node.name + ".class")));
         }
         reload();
@@ -88,6 +91,12 @@ final class Project {
         } catch (ClassNotFoundException missing) {
             throw new Misfit("there is no class " + name);
         }
+    }
+
+    /** Its classes with an annotation whose name ends so. */
+    List<Class<?>> annotated(String ending) {
+        return annotations.keySet().stream().filter(name -> annotations.get(name).stream().anyMatch(one -> one.endsWith(ending + ";")))
+                .<Class<?>>map(this::load).toList();
     }
 
     boolean has(String name) {

@@ -81,7 +81,7 @@ final class Run {
             contacts.addAll(Contacts.take());
             reply.put("contacts", contacts);
             reply.put("cost", RUN_COST + (steps + Probes.steps) / 40 + (Guard.usesFiles() ? FILES_COST : 0) + (observe ? 4 * RUN_COST : 0)
-                    + (plan.snippets.compilations() - compilations) * COMPILE_COST);
+                    + ran.stream().filter(step -> step.isRequest).count() * Requests.COST + (plan.snippets.compilations() - compilations) * COMPILE_COST);
         } finally {
             Guard.cleanUp();
         }
@@ -96,6 +96,7 @@ final class Run {
             ran.add(step);
             try {
                 step.value = action.run();
+                if (Setters.fills(step) && step.value != null) step.filled = Setters.fields(step.value);
             } catch (Throwable error) {
                 step.error = error;
                 if (!isExpected(step)) {
@@ -116,7 +117,7 @@ final class Run {
                 check.text("op").equals("throws") && check.node("subject").text("name").equals(step.node.text("name")));
     }
 
-    private static boolean isAccident(Throwable error) {
+    static boolean isAccident(Throwable error) {
         StackTraceElement[] trace = error.getStackTrace();
         boolean isRequirement = trace.length > 0 && trace[0].getClassName().equals("java.util.Objects") && error.getMessage() != null;
         return !Probes.OWN_ERRORS.contains(error) && !isRequirement && SLIPS.stream().anyMatch(type -> type.isInstance(error));
@@ -133,7 +134,7 @@ final class Run {
     }
 
     private void noteHints() {
-        hints.addAll(plan.mocks.hints(isOk() ? "missing" : "needed"));
+        hints.addAll(plan.mocks.hints(!isOk()));
         Set<Object> scalars = new HashSet<>();
         testCase.walk(node -> {
             if (node.is("Lit") && node.scalar() != null) scalars.add(node.scalar());
@@ -162,13 +163,17 @@ final class Run {
         Map<String, Object> result = new HashMap<>(Map.of("how", step.error == null ? "returned" : "threw", "type", "", "text", ""));
         if (step.error != null) result.put("text", text(step.error));
         if (step.expr == null) return result;
+        if (step.isRequest) {
+            result.putAll(Map.of("type", "reply", "status", step.error == null ? Responses.status(step.value) : 0));
+            return result;
+        }
         Class<?> type = Types.raw(step.expr.type());
         result.put("type", step.value == null && type != void.class ? "null" : Types.word(type));
         if (observe && step.error == null && type != void.class) result.put("text", shown(step.value));
         if (!describe) return result;
         if (step.target != null && callee(step) >= 0) result.put("callee", callee(step));
         boolean hasMembers = step.value != null && step.mock == null && !type.isArray();
-        result.put("members", hasMembers ? members(type, step.value.getClass()) : List.of());
+        result.put("members", hasMembers ? members(step, type, step.value.getClass()) : List.of());
         result.putAll(Map.of("traits", List.of(), "resolvedMembers", List.of()));
         return result;
     }
@@ -196,14 +201,15 @@ final class Run {
     }
 
     /** Pairs of a name and the goal of entering it. Lazy results offer the methods that make them do their work. */
-    private List<List<Object>> members(Class<?> type, Class<?> actual) {
+    private List<List<Object>> members(Plan.Step step, Class<?> type, Class<?> actual) {
         List<List<Object>> members = new ArrayList<>();
         if (type == Stream.class) members.add(member("toArray", null));
         if (type == Iterator.class) members.addAll(List.of(member("hasNext", null), member("next", null)));
         if (!Project.owns(actual) && !Project.owns(type)) return members;
         for (Method method : Types.methods(type)) {
             int entry = Types.isStatic(method) ? -1 : project.entry(overriding(method, actual));
-            if (entry >= 0) members.add(member(method.getName(), entry));
+            boolean isAccessor = step.filled != null && step.filled.containsKey(Setters.fieldOf(method.getName())); // keywords and snapshots see to those
+            if (entry >= 0 && !isAccessor) members.add(member(method.getName(), entry));
         }
         return members;
     }

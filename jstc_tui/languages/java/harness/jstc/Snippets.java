@@ -26,10 +26,10 @@ final class Snippets {
         return names.size();
     }
 
-    /** Its static type is that of its value. It names classes in full, and none of the project's. */
+    /** Its static type is that of its value. It names classes in full. */
     Expr expression(String source) {
         Method method = compiled("", "return " + source + ";");
-        String shown = source.replaceAll("\\b(java(?:\\.[a-z]+)+)\\.([A-Z]\\w*)", "`$1|$2`");
+        String shown = source.replaceAll("(?<![\\w.\"/])([a-z]\\w*(?:\\.[a-z]\\w*)*)\\.([A-Z]\\w*)", "`$1|$2`");
         try {
             return new Expr(Types.nameable(invoke(method, null).getClass()), shown, () -> invoke(method, null));
         } catch (Throwable error) {

@@ -159,6 +159,11 @@ final class Types {
         return raw.isPrimitive() ? raw.getName() : "`" + raw.getPackageName() + "|" + name(raw) + "`";
     }
 
+    /** Source as it will read, once its marks have become imports. */
+    static String plain(String source) {
+        return source.replaceAll("`[\\w.]*[|#]([\\w$.]+)`", "$1");
+    }
+
     /** Without its package: `Option.Builder`. */
     static String name(Class<?> type) {
         return type.isMemberClass() ? name(type.getEnclosingClass()) + "." + type.getSimpleName() : type.getSimpleName();
@@ -171,6 +176,7 @@ final class Types {
         if (raw == String.class || raw == CharSequence.class) return "string";
         if (raw == Boolean.class) return "boolean";
         if (raw == Path.class || raw == File.class) return "path";
+        if (Values.isPage(raw)) return "array";
         if (!isPlatform(raw) && !raw.isArray()) return ambiguous.contains(raw.getName()) ? raw.getCanonicalName() : name(raw);
         if (Number.class.isAssignableFrom(raw)) return "number";
         if (raw.isArray() || Iterable.class.isAssignableFrom(raw)) return "array";

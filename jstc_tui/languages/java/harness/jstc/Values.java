@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.*;
 import java.lang.reflect.Array;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -28,7 +30,7 @@ final class Values {
     Expr fit(Node value, Type wanted, List<Integer> place) {
         Class<?> raw = Types.raw(wanted);
         if (value.is("Ref") && Plan.isFunction(plan.step(value.text("name")))) {
-            return fit(plan.mocks.function(value), wanted, plan.mocks.placeOfFunction(value, place));
+            return plan.mocks.spy(value, wanted, place);
         }
         Expr made = switch (value.kind()) {
             case "Lit" -> literal(value.scalar(), raw);
@@ -130,8 +132,24 @@ final class Values {
         }, items.stream().mapToInt(Expr::cost).sum());
     }
 
+    /** Nothing will change it, so a list need not be copied into one that can grow. */
+    static Expr asExpected(Expr value) {
+        String source = value.source().replaceFirst("^new `java.util\\|ArrayList`<>\\((`java.util\\|Arrays`.*)\\)$", "$1");
+        return new Expr(value.type(), source, value.action());
+    }
+
+    /** Spring Data's, which a repository gives in place of a list. */
+    static boolean isPage(Class<?> type) {
+        return type.getName().matches("org\\.springframework\\.data\\.domain\\.(Page|Slice)");
+    }
+
     private Expr list(List<Node> nodes, Type wanted, List<Integer> place) {
         Class<?> raw = Types.raw(wanted);
+        if (isPage(raw)) {
+            Expr items = fit(Node.of("ListOf", "items", nodes), new Types.Generic(List.class, List.of(Types.argument(wanted, 0))), place);
+            Expr page = Library.built(plan.project.load(raw.getPackageName() + ".PageImpl"), asExpected(items));
+            return new Expr(wanted, page.source(), page.action());
+        }
         boolean isView = raw == Stream.class || raw == Iterator.class;
         Class<?> maker = Stream.of(ArrayList.class, LinkedHashSet.class, LinkedList.class)
                 .filter(type -> isView || raw.isAssignableFrom(type)).findFirst().orElse(null);
@@ -149,18 +167,16 @@ final class Values {
                 : isView ? listed.replace(".asList(", ".<" + plan.naming(element) + ">asList(") + ".iterator()"
                 : "new " + Types.source(maker) + "<>(" + (items.isEmpty() ? "" : listed) + ")";
         Type type = new Types.Generic(raw.getTypeParameters().length == 1 ? raw : List.class, List.of(element));
-        return new Expr(type, source, () -> {
-            List<Object> values = new ArrayList<>();
-            for (Expr item : items) values.add(item.run());
-            return make.apply(values);
-        }, 1 + items.stream().mapToInt(Expr::cost).sum());
+        return new Expr(type, source, () -> make.apply(Arrays.asList(Expr.run(items))), 1 + items.stream().mapToInt(Expr::cost).sum());
     }
 
     private Expr record(Node value, Type wanted, List<Integer> place) {
         Class<?> raw = Types.raw(wanted);
         boolean isProperties = raw == Properties.class;
         if (!isProperties && (raw == Object.class || !raw.isAssignableFrom(LinkedHashMap.class))) {
-            return plan.mocks.mock(value, wanted, place);
+            Expr mock = plan.mocks.mock(value, wanted, place);
+            boolean isHelper = !Types.isPlatform(raw) && !Project.owns(raw) && Stream.of(raw.getConstructors()).anyMatch(one -> one.getParameterCount() == 0);
+            return mock == null && isHelper && !Modifier.isAbstract(raw.getModifiers()) ? Library.built(raw) : mock;
         }
         Type key = isProperties ? String.class : Types.argument(wanted, 0);
         Type entry = isProperties ? String.class : Types.argument(wanted, 1);
@@ -184,7 +200,11 @@ final class Values {
         List<Node> args = value.nodes("args");
         if (value.text("kind").matches("temp_.*|read_file")) plan.mayThrow(IOException.class);
         return switch (value.text("kind")) {
-            case "spy" -> fit(args.get(0), type, Plan.inside(place, 0));
+            case "spy" -> plan.mocks.spy(value, type, place);
+            case "double" -> record(args.get(1), type, Plan.inside(place, 1));
+            case "response" -> plan.mocks.response(args.get(1), args.get(2));
+            case "instance" -> instance(named(args.get(0)), args.get(1), Plan.inside(place, 1));
+            case "http_client" -> plan.requests.driver(args);
             case "readable" -> text(args.get(0).nodes("items").stream().map(Values::string).collect(Collectors.joining()),
                     wanted == Object.class ? Reader.class : wanted);
             case "writable" -> sink(wanted);
@@ -196,6 +216,23 @@ final class Values {
             }
             default -> null;
         };
+    }
+
+    private Class<?> named(Node export) {
+        return Types.raw(Types.argument(plan.members.value(export, Object.class).type(), 0));
+    }
+
+    /** A record, which equals any other with the same components. */
+    private Expr instance(Class<?> type, Node fields, List<Integer> place) {
+        if (!type.isRecord()) throw new Misfit(Types.name(type) + " is no record");
+        List<Expr> arguments = new ArrayList<>();
+        for (RecordComponent part : type.getRecordComponents()) {
+            Node given = fields.fields().getOrDefault(part.getName(), Node.lit(null));
+            arguments.add(fit(given, Types.seen(part.getGenericType(), null), Plan.inside(place, arguments.size())));
+        }
+        Class<?>[] types = Stream.of(type.getRecordComponents()).map(RecordComponent::getType).toArray(Class[]::new);
+        return new Expr(type, "new " + plan.naming(type) + "(" + joined(arguments) + ")",
+                () -> Members.invoke(type.getDeclaredConstructor(types), null, Expr.run(arguments)));
     }
 
     private static Expr sink(Class<?> wanted) {

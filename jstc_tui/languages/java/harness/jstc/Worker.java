@@ -24,9 +24,10 @@ public final class Worker {
     /**
      * What the runner writes for the harness. `packages` gives each source file's package, with a dot. Where processors
      * add members, `written` gives those that each class has in its source, as `name/number of parameters`.
+     * `collaborators` are the classes to mock although they could be built.
      */
     record Manifest(String classpath, String release, Map<String, String> packages, Map<String, List<String>> written,
-            Set<String> ambiguous, boolean mocks) {}
+            Set<String> ambiguous, boolean mocks, Set<String> collaborators) {}
 
     record Bounds(double tolerance, int parts, int depth, int text) {}
 

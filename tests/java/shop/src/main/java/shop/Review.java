@@ -1,0 +1,3 @@
+package shop;
+
+public record Review(String author, int stars) {}
