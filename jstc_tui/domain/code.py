@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Literal
 
-from jstc_tui.domain.case import Export, Scalar, Statement
-from jstc_tui.domain.records import record
+from jstc_tui.domain.case import Case, Export, Scalar, Statement
+from jstc_tui.domain.records import loads, record
 
 # The vocabulary of types that all languages share. Any other type is the name of a class.
 TYPES = frozenset({
@@ -156,7 +156,12 @@ class Function:
     subclass: Subclass | None = None  # of a constructor whose class is there to be extended
     entry: Entry | None = None
     set_up: tuple[str, ...] = ()  # the names of the project's fixtures that a call may need
-    arranged: tuple[Statement, ...] = ()  # what may have to stand before a call too. Search fills the rows among it
+    arranging: str = ""  # `arranged` as a Case in JSON, since the cache cannot tell one statement from another
+
+    @property
+    def arranged(self) -> tuple[Statement, ...]:
+        """What may have to stand before a call. Search fills the rows among it."""
+        return loads(self.arranging, Case).statements if self.arranging else ()
 
     @property
     def shown(self) -> str:

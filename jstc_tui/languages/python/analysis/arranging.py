@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from jstc_tui.domain.case import Call, Export, Fixture, Let, Lit, Record, Ref, Statement, Value
+from jstc_tui.domain.case import Call, Case, Export, Fixture, Let, Lit, Record, Ref, Statement, Value
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.entries import project_fixture
+from jstc_tui.domain.records import dumps
 from jstc_tui.languages.python.analysis.modules import Definition, Modules, bindings, dotted, last_name
 from jstc_tui.languages.python.analysis.tables import columns_of, is_django
 from jstc_tui.languages.python.harness.arrangements import GROUPS
@@ -80,7 +81,8 @@ class Arranging:
         rows = [Let(f"row{at}", self._row(name)) for at, name in enumerate(models)]
         lacks_context = self._app in set_up and not self._fixtures[self._app]["has_context"]
         needs_context = lacks_context or (not function.entry and any(map(self._reads_context, near)))
-        return replace(function, set_up=set_up, arranged=(*(self._context(function) if needs_context else ()), *rows))
+        before = Case((*(self._context(function) if needs_context else ()), *rows))
+        return replace(function, set_up=set_up, arranging=dumps(before).decode() if before.statements else "")
 
     def _near(self, function: Function) -> list[Function]:
         near = {function.id: function}
