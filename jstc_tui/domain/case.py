@@ -183,6 +183,11 @@ class Check:
     def expects_error(self) -> bool:
         return self.op in ("throws", "rejects")
 
+    @property
+    def is_vague(self) -> bool:
+        """It says nothing about contents."""
+        return self.op in ("type", "instance", "length", "ok")
+
 
 @record
 class Case:

@@ -27,7 +27,7 @@ def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
         asked_for = scenario is not None and scenario.kind == "user"
         meant, settled = _has_meaning(tools, function, case, scenario), tools.keeper.well_tested(state.settled)
         test = tools.keeper.keep(
-            case,
+            _without_vague_checks(case) if candidate.origin == "model test" else case,
             function.id,
             candidate.origin,
             settled,
@@ -54,6 +54,11 @@ def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
         yield ev.Kept(test, tools.suite.show_test(test))
         yield ev.Assessed(candidate.number, "kept", test=test.id)
     yield from survey(tools, function)
+
+
+def _without_vague_checks(case: Case) -> Case:
+    """They would take the place of the checks on contents that the run supports."""
+    return Case(case.statements, tuple(check for check in case.checks if not check.is_vague))
 
 
 def _takes_new_side(tools: Toolbox, test: Test) -> bool:
