@@ -167,7 +167,9 @@ def test_confirming_gets_what_is_left_and_overruns_in_proportion_to_the_suite():
 
 
 def test_a_function_is_saved_with_a_call_that_ends_well_although_its_error_covers_it(start, project):
-    (project / "index.js").write_text("const { ok } = require('assert');\nexports.demand = (value) => ok(value);\n")
+    (project / "index.js").write_text(
+        "const { ok } = require('assert');\nexports.demand = (count) => (ok(count, 'a count is needed'), String(count));\n"
+    )
     replies = ["0)"]
     session = start(ScriptedModel(lambda request: replies[-1]), **SIMPLE)
     attempt(session, "model call", "index.js:demand")
@@ -216,6 +218,8 @@ def test_use_cases_are_asked_for_reviewed_and_reported(start, tmp_path):
     first = session.state.work[UNLOCK].attempts[0]
     assert [(c.status, c.failure) for c in first.candidates] == [("invalid", "review"), ("kept", "")]
     assert [s["tests"] for s in summary(session)["scenarios"] if s["kind"] == "user"] == [1]
+    (code,) = (code for code in codes(session) if PASSWORD in code)
+    assert "'open'" in code and "assert.ok" not in code
 
 
 def test_the_time_of_the_projects_build_is_not_taken_from_the_budget(start):

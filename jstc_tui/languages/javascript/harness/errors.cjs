@@ -29,6 +29,10 @@ function errorKind(error) {
   return builtIn || 'errno' in error || /^ERR_/.test(error.code) ? 'platform' : 'written';
 }
 
+/** `assert(condition, message)` passes the project's words on. Node adds to those of its other assertions. */
+const isWordedByNode = (error) =>
+  errorKind(error) === 'platform' && !(error.operator === '==' && error.generatedMessage === false);
+
 /** Marks the hint that would have avoided an accident, with the type that the engine's message asks for. */
 function blame({ hints, missed }, message) {
   const [, parameter, type] = /The "(\w+)" argument must be of type (\w+)/.exec(message) ?? [];
@@ -67,4 +71,4 @@ function errorText(error) {
   }
 }
 
-module.exports = { blame, errorKind, errorText, isError };
+module.exports = { blame, errorKind, errorText, isError, isWordedByNode };

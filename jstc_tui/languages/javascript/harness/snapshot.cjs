@@ -4,7 +4,7 @@ const { types } = require('node:util');
 const { shownFieldsOf } = require('./clients.cjs');
 const contacts = require('./contacts.cjs');
 const { recordsOf } = require('./doubles.cjs');
-const { errorKind, isError } = require('./errors.cjs');
+const { errorKind, isError, isWordedByNode } = require('./errors.cjs');
 const { expressionFor } = require('./expressions.cjs');
 const { isDriver } = require('./frameworks/index.cjs');
 const { entryGoal, isHidden, isObject, isPublic, isSlot } = require('./members.cjs');
@@ -123,7 +123,7 @@ function see(root, bounds) {
     if (shape && isAll && parts.length === Object.keys(value).length) seen.shape = shape;
     seen.parts = parts.map(([step, part]) => {
       const inner = outline(part, bounds);
-      if (step === 'message' && errorKind(value) === 'platform') inner.local = true;
+      if (step === 'message' && isWordedByNode(value)) inner.local = true;
       if (inner.type === 'error' && shape) inner.literal = expressionFor(part) ?? null;
       queue.push([inner, part, depth + (isPlain ? 0 : 1), level + 1]);
       return [step, inner];
