@@ -34,11 +34,11 @@ def test_a_run_that_finds_all_done_says_so_and_succeeds(call, tmp_path):
 
 
 def test_calls_that_all_fail_give_the_commonest_cause_and_exit_1_despite_other_tests(call, tmp_path):
-    files = {"index.js": SIGN, "git.js": "exports.head = () => require('child_process').execSync('git log');\n"}
+    files = {"index.js": SIGN, "git.js": "exports.head = () => repository.head();\n"}
     project = write_project(tmp_path, files)
     ended(call, project, "--only", "sign")
     code, out, _ = call("run", project, *QUICK, "--only", "head")
-    assert code == 1 and "No test was added" in out and "git log" in out
+    assert code == 1 and "No test was added" in out and "repository is not defined" in out
 
 
 def test_tests_that_the_runner_refutes_are_counted_by_reason(call, tmp_path):
