@@ -220,14 +220,13 @@ class Keeper:
             final = Case(final.statements, tuple(dict.fromkeys((*earlier.case.checks, *final.checks))))
             killed |= earlier.kills
         killed |= self._shared_kills(final, outcome, id)
-        goals = [self._runner.goals[goal] for goal in sorted(gain)]
         siblings = [test for test in self._kept.values() if test.function == subject and test.id != id]
         writes_state = any(not is_field(name) for one in called for name in one.writes)
         called += passed_through(called, outcome.covered, self._index, self._runner.goals)
         return Test(
             id=id,
             function=subject,
-            title=titles.title(final, function, outcome, goals, siblings, syntax_of(final, self._runner)),
+            title=titles.title(final, function, outcome, self._runner.goals, siblings, syntax_of(final, self._runner)),
             case=final,
             origin=origin,
             covers=outcome.covered,

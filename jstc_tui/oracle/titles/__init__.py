@@ -8,7 +8,7 @@ from itertools import combinations
 from jstc_tui.domain.abilities import Syntax
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function
-from jstc_tui.domain.outcome import Goal, Goals, Outcome
+from jstc_tui.domain.outcome import Goals, Outcome
 from jstc_tui.domain.tests import Test
 from jstc_tui.domain.text import clip, words
 from jstc_tui.oracle.titles import purposes
@@ -27,7 +27,7 @@ def title(
     case: Case,
     function: Function | None,
     outcome: Outcome,
-    gained: Sequence[Goal],
+    goals: Goals,
     siblings: Sequence[Test],
     syntax: Syntax,
 ) -> str:
@@ -36,7 +36,7 @@ def title(
         [Test("", siblings[0].function if siblings else "", "", case, "search", outcome.covered)],
         siblings,
         function,
-        Goals(),
+        goals,
         syntax,
     )[0].title
 
