@@ -168,12 +168,12 @@ def test_confirming_gets_what_is_left_and_overruns_in_proportion_to_the_suite():
 
 def test_a_function_is_saved_with_a_call_that_ends_well_although_its_error_covers_it(start, project):
     (project / "index.js").write_text(
-        "const { ok } = require('assert');\nexports.demand = (count) => (ok(count, 'a count is needed'), String(count));\n"
+        "const { ok } = require('assert');\nexports.demand = (area) => (ok(area, 'no area'), Math.sqrt(area));\n"
     )
     replies = ["0)"]
     session = start(ScriptedModel(lambda request: replies[-1]), **SIMPLE)
     attempt(session, "model call", "index.js:demand")
-    replies.append("1)")
+    replies.append("9)")
     attempt(session, "model call", "index.js:demand")
     assert [test.case.expects_error for test in session.state.wanted_tests()] == [True, False]
     session.authoring.write()
