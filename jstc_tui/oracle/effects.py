@@ -137,7 +137,7 @@ def _is_nothing(value: Value) -> bool:
 
 def _tells(check: Check, case: Case, function: Function | None) -> bool:
     subject, expected = check.subject, check.expected
-    if check.op in ("type", "instance", "length", "ok"):
+    if check.is_vague:
         return False
     if check.expects_error:
         return is_result(check, case)
