@@ -91,7 +91,8 @@ def test_an_interrupted_run_loses_no_test(call, project, sent, code):
 
     (session,) = json.loads(call("sessions", "list", project, "--json")[1])
     _, out, _ = call("run", project, *QUICK, "--resume", "--json")
-    assert last(out)["session"] == session["id"] and kept["test"]["title"] in saved_files(project)["index.test.js"]
+    assertion = next(line.strip() for line in kept["code"].splitlines() if "assert" in line)  # its title may change
+    assert last(out)["session"] == session["id"] and assertion in saved_files(project)["index.test.js"]
 
 
 @pytest.mark.parametrize(
