@@ -23,7 +23,7 @@ from jstc_tui.domain.case import (
     walk,
 )
 from jstc_tui.domain.code import Function
-from jstc_tui.domain.doubles import CALLS, doubled
+from jstc_tui.domain.doubles import CALLS, doubled, is_double
 from jstc_tui.domain.language import Runner, observed_alone, syntax_of
 from jstc_tui.oracle.assertions import DULL, Assertions
 from jstc_tui.oracle.verifying import verifiable
@@ -86,7 +86,7 @@ def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
 def _silences(case: Case) -> tuple[Check, ...]:
     """A validator that is handed a double to report to, and has nothing to report."""
     handed = getattr(case.statements[act_of(case)], "args", ())
-    doubles = (one.name for one in case.statements if isinstance(one, Let) and fixture_of(one, "double"))
+    doubles = (one.name for one in case.statements if isinstance(one, Let) and is_double(one.value))
     silent = [Check(Ref(name, (CALLS,)), "equals", ListOf()) for name in doubles if Ref(name) in handed]
     return tuple(check for check in case.checks if check in silent and not case.expects_error)
 
@@ -176,6 +176,8 @@ def is_rich(checks: Sequence[Check], case: Case) -> bool:
     """Whether they show work done: more than an empty result, a refusal, or an argument given back."""
     act = case.statements[act_of(case)]
     args, is_new = (act.args, act.new) if isinstance(act, Call) else ((), False)
+    if not is_new and all(type_of(arg) == "number" for arg in args):
+        args = args[:1]  # to pick among numbers is work
     echoes = [one for one in checks if one.expected in args and (is_new or is_whole_result(one, case))]
     worked = (one for one in checks if not (one.expects_error or one in echoes))
     return any(not (isinstance(one.expected, Ref) or _is_dull(one.expected)) for one in worked)

@@ -27,7 +27,7 @@ from jstc_tui.domain.case import (
     type_of,
 )
 from jstc_tui.domain.code import ELEMENT, TYPES, Function
-from jstc_tui.domain.doubles import REPLACEMENTS, double_of
+from jstc_tui.domain.doubles import REPLACEMENTS, double_of, is_double
 from jstc_tui.domain.entries import project_fixture
 from jstc_tui.domain.literals import as_json
 from jstc_tui.domain.outcome import Outcome, Result
@@ -238,7 +238,7 @@ class Draft:
     def double(self, profile: InputProfile) -> Value:
         """One that has served before, or a new one with the methods that the code is known to call."""
         earlier = self.known.memory.by_name.pick(profile.name)
-        if earlier and fixture_of(earlier, "double") and self.chance(0.5):
+        if earlier and is_double(earlier) and self.chance(0.5):
             return earlier
         replies = Replies(Case(tuple(self.statements)))
         methods = (key for key in profile.keys if "function" in profile.member(key).types)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from jstc_tui.cases.editing import leading_to, with_statement, with_value
-from jstc_tui.domain.case import Call, Case, Fixture, Func, Ref, Value
+from jstc_tui.domain.case import Call, Case, Fixture, Func, Lit, Ref, Value
 from jstc_tui.domain.code import Function
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.moves import Moves
@@ -21,7 +21,10 @@ class Observing(Moves):
         ref = Ref(getattr(self.case.statements[-1], "name", ""))
         if "readable" in last.traits:
             draft = self._draft(len(self.case.statements))
+            draft.careful = True
             draft.let(Fixture("watch_stream", (ref,)))
+            if "writable" in last.traits and (streams := self.known.abilities.streams):
+                draft.call(replace(ref, path=streams.writers[-1:]), None, (Lit("one\ntwo"),))
             yield draft.finish(self.case)
         for member, function in self._readers():
             for _ in range(2):

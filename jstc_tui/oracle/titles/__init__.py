@@ -1,5 +1,6 @@
 """Titles that are true by construction: what the checks assert, and the circumstance that sets the test apart."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -109,7 +110,7 @@ class _Wording:
         yield from self._each(ways[:2], whens[Rank.CAUSE])
         if turns:
             yield from self._each([turns], [*options, ""])
-        if is_main and not options and not ways[0].startswith(("returns a", "gives")):
+        if is_main and not options and not re.match(r"returns (a|\W?\d)|gives", ways[0]):
             yield ways[0]
         complete = list(behaviours.complete())
         if behaviours.verdict():

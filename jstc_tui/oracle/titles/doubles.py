@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from jstc_tui.domain.case import Fixture, Func, ListOf, Lit, Record, Ref, Value, walk
-from jstc_tui.domain.doubles import CALLS, Doubled, doubled
+from jstc_tui.domain.doubles import CALLS, Doubled, doubled, is_double
 from jstc_tui.oracle.titles.focal_call import FocalCall
 from jstc_tui.oracle.titles.wording import emptiness, is_blank, listing
 
@@ -41,7 +41,8 @@ def commands_run(focal: FocalCall) -> Iterator[str]:
 
 def reports(focal: FocalCall) -> Iterator[str]:
     """What a function with no result tells a double that it is handed, as a validator does."""
-    for name in focal.fixtures("double") if not focal.checks(focal.call.name) else ():
+    names = [name for name, value in focal.lets.items() if is_double(value)]
+    for name in names if not focal.checks(focal.call.name) else ():
         for check in focal.checks(name) if Ref(name) in focal.call.args else ():
             member = str(getattr(check.subject, "path", ("",))[0]).partition("(")[0]
             told = (part.value for part in walk(check.expected) if isinstance(part, Lit))

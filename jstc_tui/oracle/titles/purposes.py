@@ -32,7 +32,7 @@ _INDIRECT = {
     **dict.fromkeys(("count", "list"), "the items of"),
     "extract": "items from",
 }
-_VAGUE = re.compile(r"^(obj|val|value|arg|args|data|src)$|^input|str$|\d$")
+_VAGUE = re.compile(r"^(obj|val|value|arg|args|data|src|from)$|^input|str$|\d$")
 _SPECIAL = {
     "repr": "shows its contents", "str": "converts to a string", "iter": "yields its items", "len": "counts its items",
     "getitem": "returns the item", "setitem": "stores the item", "delitem": "removes the item",
