@@ -23,6 +23,7 @@ from jstc_tui.domain.tests import Test
 from jstc_tui.languages.connection import Connection
 from jstc_tui.languages.wire import Reply
 from jstc_tui.oracle import Keeper
+from jstc_tui.oracle.assertions import LONGEST_TEXT
 from tests.saving import Saving
 from tests.support import assertions
 
@@ -203,9 +204,9 @@ def test_one_tolerance_holds_in_the_harness_and_in_the_saved_test(lab):
 
 
 def test_a_long_text_gets_the_same_assertions_in_every_language(lab):
-    case = lab.call("repeat", Lit(200))
+    case = lab.call("repeat", Lit(LONGEST_TEXT))
     checks = assertions(lab.runner.observe(case))
-    assert [(check.op, check.expected) for check in checks] == [("length", Lit(400)), ("matches", Lit("ab" * 30))]
+    assert [(check.op, check.expected) for check in checks] == [("matches", Lit("ab" * 30))]
     assert lab.runner.observe(replace(case, checks=checks)).status == "ok"
 
 
