@@ -1,7 +1,7 @@
 """Ways to make a case smaller and truer to the contract, the largest first. Its literals are left to naturals.py."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 
 from jstc_tui.cases import typical_values
@@ -60,6 +60,10 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
         if (smaller := without(case, position)).calls:
             yield smaller
     yield from _without_links(case, syntax)
+    for given in contract.inputs(case, outcome):
+        if isinstance(given.value, Record) and (lacking := given.profile.required - dict(given.value.fields).keys()):
+            # The members that it has may be what reaches the goal.
+            yield with_value(case, given.place, Record((*_members(given.profile, lacking), *given.value.fields)))
     for breach in contract.breaches(case, outcome):
         fitting = _fitting(breach.profile) if breach.profile else [None]
         wrong = _WRONG[getattr(breach.profile, "best_type", "") == "number"]
@@ -185,12 +189,15 @@ def _fitting(profile: InputProfile) -> list[Value]:
     if members := profile.members_of(type):
         return [*map(Lit, members[:3])]
     if type == "object":
-        fields = ((key, _fitting(profile.member(key))) for key in sorted(profile.required))
-        return [Record(tuple((key, values[0]) for key, values in fields if values))]
+        return [Record(_members(profile, profile.required))]
     if type == "function" and profile.member(RESULT).is_checked:
         return [Func("returns", (result,)) for result in _fitting(profile.member(RESULT))]
     others = {"string": [Lit("")], "number": [Lit(-1), Lit(0), Lit(2.5)], "boolean": [Lit(False)]}.get(type, [])
     return [_PLAIN[type], *others] if type in _PLAIN else []
+
+
+def _members(profile: InputProfile, keys: Set[str]) -> tuple[tuple[str, Value], ...]:
+    return tuple((key, value) for key in sorted(keys) for value in _fitting(profile.member(key))[:1])
 
 
 def _could_be_plainer(given: Input, contract: Contract) -> bool:
