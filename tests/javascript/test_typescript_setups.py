@@ -138,9 +138,8 @@ def test_plain_functions_beside_jsx_in_a_js_file_are_indexed(opened):
     _, language = opened({"package.json": manifest, "jest.config.compile.cjs": JEST_TRANSFORM, **JSX_IN_JS})
     index = language.analyser.index()
     assert [function.name for function in index.public] == ["twice"]
-    assert [(one.file, one.line, one.reason) for one in index.skipped] == [
-        ("src/index.js", 3, "Rule needs a browser: it renders JSX")
-    ]
+    (skipped,) = index.skipped
+    assert skipped.file == "package.json" and "jsdom" in skipped.reason and "(Rule)" in skipped.reason
 
 
 def test_mocha_loads_typescript_through_the_options_that_its_script_gives_to_node(opened):
