@@ -116,6 +116,6 @@ def interaction(case: Case) -> str:
     given = {
         one.value for one in Case(tuple(case.calls)).values() if isinstance(one, Lit) and isinstance(one.value, str)
     }
-    for text in sorted(given, key=len, reverse=True) if driver.kind == "component" else ():
+    for text in sorted(sorted(given), key=len, reverse=True) if driver.kind == "component" else ():
         words = re.sub(rf"\b{re.escape(text)}\b", "", words)
     return re.sub(r"\W+|\d+", " ", words).strip() if driver.kind == "component" else words

@@ -15,7 +15,7 @@ from jstc_tui.domain.code import Index
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.suite import FileChange
-from jstc_tui.domain.tests import Origin, Suspect, Test
+from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.part import SessionPart
 from jstc_tui.session import lookup
@@ -51,7 +51,7 @@ class Authoring(SessionPart):
     def keep_trial(self, trial: TypedCall, title: str = "") -> Test:
         """Turn it into an accepted test, whether or not it adds coverage."""
         with self._machine.working():
-            return self._author(trial.case, trial.function, "user", title or trial.title)
+            return self._author(trial.case, trial.function, title or trial.title)
 
     def accept_test(self, test: str) -> None:
         """An accepted test is never pruned. Where behaviour changed, the test takes on the new behaviour."""
@@ -60,7 +60,7 @@ class Authoring(SessionPart):
             self._record(ev.Decided(test, "accepted"))
             return
         with self._machine.prepared():
-            self._author(Case(entry.test.case.statements), entry.test.function, entry.test.origin, replaces=test)
+            self._author(Case(entry.test.case.statements), entry.test.function, replaces=test)
 
     def editable(self, test: str) -> str:
         """The test's code, in the form that `edit_test` takes."""
@@ -72,7 +72,7 @@ class Authoring(SessionPart):
             old = lookup.test(self._state, test).test
             case, title = self._read(code, old.function if old.function in self._state.functions else None)
             if not case.checks and not case.opaque:
-                return self._author(case, old.function, "user", title or old.title, replaces=test)
+                return self._author(case, old.function, title or old.title, replaces=test)
             approved = Case(case.statements, tuple(replace(check, basis="approved") for check in case.checks))
             new = tools.keeper.remeasure(replace(old, case=approved, origin="user", title=title or old.title))
             if isinstance(new, Outcome):
@@ -84,7 +84,7 @@ class Authoring(SessionPart):
         """Keep a failed candidate's calls, with what they really give."""
         with self._machine.prepared():
             step, found, case = self._runnable(attempt, candidate)
-            return self._author(Case(case.statements), step.function, found.origin)
+            return self._author(Case(case.statements), step.function)
 
     def report_bug(self, attempt: int, candidate: int) -> Suspect:
         """Keep a failed candidate's expectation as a suspected bug."""
@@ -105,7 +105,7 @@ class Authoring(SessionPart):
             if verdict == "intended" and self._machine.indexed and found.function in self._state.functions:
                 self._machine.prepare()
                 try:
-                    self._author(Case(found.case.statements), found.function, "user")
+                    self._author(Case(found.case.statements), found.function)
                 except JstcError as refusal:
                     self._record(ev.Notice(str(refusal)))
 
@@ -178,10 +178,13 @@ class Authoring(SessionPart):
             raise JstcError("That candidate holds no code that can run.")
         return step, found, found.case
 
-    def _author(self, case: Case, function: str, origin: Origin, title: str = "", replaces: str = "") -> Test:
+    def _author(self, case: Case, function: str, title: str = "", replaces: str = "") -> Test:
+        """The user has seen it, so it is kept as it is, whatever jstc would make of it."""
+        if not case.statements:
+            raise JstcError("That cannot be kept as a test: it calls nothing.")
         tools = self._machine.tools
         done, stop = self._state.reach.done, self._machine.is_stopping
-        test = tools.keeper.keep(case, function, origin, done, title=title, force=True, stop=stop)
+        test = tools.keeper.keep(case, function, "user", done, title=title, force=True, stop=stop)
         if isinstance(test, str):
             raise JstcError(f"That cannot be kept as a test: {test}")
         self._record(ev.Authored(test, tools.suite.show_test(test), replaces))

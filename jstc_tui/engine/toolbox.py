@@ -83,11 +83,7 @@ class Toolbox:
         self.agents = Agents(index, self.graph, analyser, self.reader, self.vectors, count_tokens, templates)
         self.prompts = Prompts(index, self.reader, count_tokens, self.settings.prompt_tokens or DEFAULT_BUDGET)
         self.gaps = Gaps(index, self.graph, self.goals)
-        self.vocabulary = Vocabulary(index, self.ports.documents(), partial(most_alike, self.vectors))
-        self._worth = Worth(index, self.runner)
-        self.keeper, self.triage = Keeper(index, self.runner, self.vocabulary, self._worth), Triage(index, self.runner)
-        self.suggestions = Suggestions(index, self.vocabulary)
-        self._recall_values()
+        self.triage = Triage(index, self.runner)
         self._outside = stamps(self.ports.project, index.outside)
         self.forget()
         self.ready = True
@@ -105,7 +101,11 @@ class Toolbox:
         return sorted(touched | set(self.language.analyser.changed(self.index)).difference(self.index.outside))
 
     def forget(self) -> None:
-        """Drop what search and the runs have taught."""
+        """Drop what search, the runs and the model have taught, apart from what the state still holds."""
+        self.vocabulary = Vocabulary(self.index, self.ports.documents(), partial(most_alike, self.vectors))
+        self._worth, self.suggestions = Worth(self.index, self.runner), Suggestions(self.index, self.vocabulary)
+        self.keeper = Keeper(self.index, self.runner, self.vocabulary, self._worth)
+        self._recall_values()
         self._restart_search()
         self.samples: dict[str, list[Case]] = {}  # valid calls, by function
         self.runs: dict[str, list[tuple[Case, Outcome]]] = {}  # the latest, as evidence for the agents

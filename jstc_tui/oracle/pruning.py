@@ -24,7 +24,8 @@ def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
     reached_by = Counter(goal for test in tests for goal in _goals(test))
     tests_of, dropped = Counter(test.function for test in tests), set()
     for test in sorted(
-        tests, key=lambda test: (test.origin != "search", -test.flaws, -len(repr(test.case.statements)))
+        tests,
+        key=lambda test: (test.flaws < GRAVE, test.origin != "search", -test.flaws, -len(repr(test.case.statements))),
     ):
         if test.id in keep or test.origin == "user":
             continue

@@ -41,6 +41,7 @@ class Results:
         self.saved: set[str] = set()  # ids of the tests that stand in them as they were written
         self.revised: set[str] = set()  # tests that the user has ruled on since the last write
         self.proven = ev.Proven(())
+        self.is_proven_as_titled = True  # titles decide names and tables, so new ones have to be run
         self._lagging = False  # the files have yet to follow their sources
         self.foreign = False  # the tests were imported, so what is recorded of them proves nothing here
 
@@ -167,6 +168,7 @@ class Results:
             case ev.Marked():
                 self._mark(event.tests, event.status, event.reason)
             case ev.Retitled():
+                self.is_proven_as_titled = False
                 for id in event.tests.keys() & self.tests.keys():
                     entry, (title, code) = self.tests[id], event.tests[id]
                     entry.test, entry.code = replace(entry.test, title=title), code
@@ -187,7 +189,7 @@ class Results:
             case ev.Revised():
                 self.revised.update(event.tests)
             case ev.Proven():
-                self.proven = event
+                self.proven, self.is_proven_as_titled = event, True
             case ev.Confirmed():
                 self.confirmed = event
             case ev.Written():

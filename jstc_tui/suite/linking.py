@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import takewhile
 from pathlib import Path
 
@@ -50,10 +51,14 @@ def _entries(
     printed = file.printed(tests, {entry.test for entry in file.entries if entry.id})
     by_id, intact = {test.id: test for test in tests}, set(file.unedited.values())
     by_syntax = {block.fingerprint: block for block in file.blocks.values()}
+    # Format 1 labels a row with its test's title, in the language's own words.
+    rows = (block for name, block in file.blocks.items() if name in intact and name.endswith("]"))
+    labels = {block.name.partition("[")[2][:-1]: block for block in rows}
     entries = []
     for id, block in printed.items():
         if block.name not in file.blocks:  # what is a row now may have been written as a single test
-            block = by_syntax.get(block.fingerprint, block)
+            labelled = get_close_matches(by_id[id].title, labels, 1) if id in written else ()
+            block = by_syntax.get(block.fingerprint) or (labels.pop(labelled[0]) if labelled else block)
         saved = file.blocks.get(block.name)
         if id in written and block.name in intact:
             entries.append(file.entry_for(block.name, id))

@@ -160,7 +160,7 @@ class ProjectSuite:
 
     def _for(self, case: Case, function: str = "") -> Suite:
         """The first language stands in where a case says nothing."""
-        file = next(iter(case.modules), function.partition(":")[0])
+        file = case.file or function.partition(":")[0]
         return next((suite for suite in self._suites if file.endswith(suite.suffixes)), self._suites[0])
 
     def _share(self, suite: Suite, tests: Iterable[Test]) -> list[Test]:

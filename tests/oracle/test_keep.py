@@ -252,6 +252,7 @@ def test_pruning_spares_the_users_tests_and_the_last_of_each_aspect():
 
 def test_pruning_keeps_a_poor_test_only_for_much_that_no_other_reaches():
     assert survivors(kept("poor", {1}, flaws=1), kept("long", {1}, size=3)) == ["long"]
+    assert survivors(kept("poor", {1}, origin="model call", flaws=2), kept("clean", {1})) == ["clean"]
     assert survivors(kept("poor", {1, 2}, kills={7, 8, 9}, flaws=2), kept("good", {1})) == ["good"]
     assert survivors(kept("poor", {1, 2, 3, 4, 5}, flaws=2), kept("good", {1}, aspects={"works"})) == ["poor", "good"]
 

@@ -135,7 +135,7 @@ def test_siblings_go_by_the_branch_or_the_option_that_sets_them_apart():
     tests = giving("mean", 2, [1, 3], covers=[1]), giving("mean", 0, long, covers=[0])
     exact = giving("mean", 2, [1, 3], {"exact": True}, covers=[1])
     assert titles(mean, *tests, exact, goals=arms) == [
-        "returns 2",
+        "returns 2 for [1, 3]",
         "returns 0 when values is longer than 9",
         "returns 2 with the exact option",
     ]
@@ -168,3 +168,8 @@ def test_a_title_is_one_short_line_whatever_the_values():
     (text,) = titles(function("run"), giving("run", "c\n" * 99, *["a\n" * 99, {"k" * 99: 1}, "b" * 99] * 3))
     assert len(text) <= LONGEST
     assert text.isprintable()
+
+
+def test_a_false_argument_is_never_said_to_be_unset():
+    assert clauses("!divisor", True, {"divisor": Lit(0)}) == []
+    assert clauses("!divisor", True, {})[0][0].predicate == "is not set"

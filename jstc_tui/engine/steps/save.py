@@ -67,7 +67,7 @@ def prove(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     state, wanted = tools.state, update(tools.state)
     tests = [test for test in wanted.tests if state.tests[test.id].passing]
     earlier = set(state.proven.tests)
-    if earlier.issuperset(test.id for test in tests):
+    if earlier.issuperset(test.id for test in tests) and (state.is_proven_as_titled or not tests):
         return
     seconds = tools.budget.for_confirming(len(tests)) if tools.budget else LONGEST_RUN
     verdict = tools.suite.confirm(replace(wanted, tests=tests), seconds, tools.stop)

@@ -101,6 +101,8 @@ def _clause(text: str, holds: bool, given: Mapping[str, Value]) -> Clause | None
             text, holds = text.replace(sign, opposite), not holds
     for form, yes, no in _PATTERNS:
         if found := form.fullmatch(text):
+            if yes == "is set" and given.get(found["subject"]) in (Lit(0), Lit(False), Lit("")):
+                return None  # it is set, to something false
             parts = found.groupdict()
             kind, quality = parts.get("kind", ""), " ".join(words(parts.get("quality", "")))
             parts |= {

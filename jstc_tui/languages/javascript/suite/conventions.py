@@ -84,8 +84,17 @@ class Conventions:
     @cached_property
     def knows_node_prefix(self) -> bool:
         """Whether a test can load a built-in as `node:fs`."""
+        return not re.match(r"2[0-7]\.", self._jest_version)
+
+    @property
+    def has_tables(self) -> bool:
+        """Jest 26 leaves `$column` in a title as it is."""
+        return self.runner in ("jest", "vitest") and not re.match(r"2[0-6]\.", self._jest_version)
+
+    @cached_property
+    def _jest_version(self) -> str:
         folder = installed(self.project, "jest") if self.runner == "jest" else None
-        return not (folder and re.match(r"2[0-7]\.", Package(folder).text("version")))
+        return Package(folder).text("version") if folder else ""
 
     @cached_property
     def mocker(self) -> str:

@@ -17,7 +17,7 @@ def with_tables(
     renderer: Renderer, entries: Sequence[TitledTest], path: Path, taken: Set[str], apart: Set[str]
 ) -> Iterator[TitledTest]:
     """The tests with the ids `apart` stay single, and so do all under a runner that has no tables."""
-    if renderer.conventions.runner not in ("jest", "vitest"):
+    if not renderer.conventions.has_tables:
         yield from entries
         return
     by_id, used = {entry.test.id: entry for entry in entries}, set(taken)

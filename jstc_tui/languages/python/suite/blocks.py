@@ -95,7 +95,7 @@ def words_of(nodes: list[ast.AST]) -> frozenset[str]:
 
 def _rows(test: _Definition) -> dict[str, Row]:
     """By name. None unless it has one table, with each cell written out."""
-    match test.decorator_list:
+    match () if isinstance(test, ast.ClassDef) else test.decorator_list:
         case [ast.Call(func=ast.Attribute(attr="parametrize"), args=[heading, ast.List(elts=listed)], keywords=[])]:
             columns = [
                 word for node in ast.walk(heading) for word in re.findall(r"\w+", str(getattr(node, "value", "")))
