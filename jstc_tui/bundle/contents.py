@@ -12,7 +12,7 @@ from jstc_tui.bundle.installer import NODE_TOOLS, OPENMP
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.home import Home
 from jstc_tui.languages.java.tools import pinned_jars, pins
-from jstc_tui.languages.javascript.tools import node_tools
+from jstc_tui.languages.javascript.tools import PRECOMPILED, node_tools
 from jstc_tui.llm.catalogue import EMBEDDER, MODELS
 from jstc_tui.llm.folder import ModelFolder
 from jstc_tui.llm.header import read_header
@@ -52,7 +52,7 @@ def _node_tools(home: Home, scratch: Path, announce: Announce) -> Part:
     """As a tar file, which keeps links and the right to execute."""
     folder, packed = node_tools(home.tools, False, announce), scratch / "node.tar.gz"
     with tarfile.open(packed, "w:gz", compresslevel=1) as archive:
-        archive.add(folder, "node")
+        archive.add(folder, "node", filter=lambda one: None if one.name.startswith(f"node/{PRECOMPILED}") else one)
     licences = {}
     for path, locked in json.loads((folder / "package-lock.json").read_bytes())["packages"].items():
         if path and (folder / path).is_dir():

@@ -147,9 +147,11 @@ def _sharing(folder: Path, jdk: Path, jars: list[Path]) -> tuple[str, ...]:
     """Archives the classes that one compilation loads, once for each JDK. Some JDKs cannot, and only start slower."""
     identity = f"{jdk} {(jdk / 'release').stat().st_mtime_ns}"
     archive = folder / f"javac-{hashlib.sha256(os.fsencode(identity)).hexdigest()[:12]}.jsa"
-    if not archive.is_file():
+    if not (archive.is_file() or (tried := archive.with_suffix(".tried")).exists()):
         with tempfile.TemporaryDirectory(dir=folder) as scratch, suppress(JstcError, FileNotFoundError):
             staged = Path(scratch, archive.name)
             compile_harness(jdk, jars, Path(scratch), f"-J-XX:ArchiveClassesAtExit={staged}", f"--release={OLDEST_JDK}")
             staged.rename(archive)
+        if not archive.is_file():
+            tried.touch()
     return (f"-XX:SharedArchiveFile={archive}", "-Xlog:disable") if archive.is_file() else ()

@@ -15,6 +15,7 @@ from jstc_tui.domain.errors import JstcError
 
 OLDEST_NODE = 20
 _HARNESS = Path(__file__).parent / "harness"
+PRECOMPILED = "precompiled"  # begins the name of a folder among the tools that suits one version of Node
 _LOCK = "package-lock.json"
 _INSTALL_NODE = (
     "`brew install node`"
@@ -25,6 +26,11 @@ _INSTALL_NODE = (
 
 def find_node() -> Path:
     """The real interpreter behind `node` on PATH, which may be a version manager's shim."""
+    return _node()[0]
+
+
+def _node() -> tuple[Path, str]:
+    """With its version."""
     command = shutil.which("node")
     if command is None:
         raise JstcError(f"Node.js was not found. Install version {OLDEST_NODE} or later with {_INSTALL_NODE}.")
@@ -32,7 +38,7 @@ def find_node() -> Path:
 
 
 @cache
-def _interpreter_behind(command: str) -> Path:
+def _interpreter_behind(command: str) -> tuple[Path, str]:
     script = "process.versions.node + '\\n' + process.execPath"
     try:
         answer = subprocess.run(
@@ -44,7 +50,7 @@ def _interpreter_behind(command: str) -> Path:
         raise JstcError(f"Node.js at {command} does not run. Install it again with {_INSTALL_NODE}.") from error
     if major < OLDEST_NODE:
         raise JstcError(f"Node.js {version} is too old. Install version {OLDEST_NODE} or later with {_INSTALL_NODE}.")
-    return Path(interpreter).resolve()
+    return Path(interpreter).resolve(), version
 
 
 def node_tools(tools: Path, offline: bool = False, announce: Callable[[str], None] = lambda _: None) -> Path:
@@ -67,13 +73,18 @@ def node_tools(tools: Path, offline: bool = False, announce: Callable[[str], Non
 
 
 def _precompile(folder: Path) -> None:
-    """For harness/precompiled.cjs. Where this fails, the tools only start slower."""
-    if (folder / "precompiled").is_dir():
+    """For harness/precompiled.cjs. A failure leaves an empty folder, and the tools only start slower."""
+    if not shutil.which("node"):
         return
-    with suppress(OSError, subprocess.CalledProcessError), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        command = [find_node(), _HARNESS / "precompiled.cjs", staged := Path(scratch, "new")]
-        subprocess.run(command, cwd=folder, env={"JSTC_TOOLS": str(folder)}, capture_output=True, check=True)
-        staged.rename(folder / "precompiled")
+    node, version = _node()
+    if (target := folder / f"{PRECOMPILED}-{version}").is_dir():
+        return
+    with suppress(OSError), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        command = [node, _HARNESS / "precompiled.cjs", staged := Path(scratch, "new")]
+        if subprocess.run(command, cwd=folder, env={"JSTC_TOOLS": str(folder)}, capture_output=True).returncode:
+            target.mkdir()
+        else:
+            staged.rename(target)
 
 
 def _is_current(folder: Path) -> bool:

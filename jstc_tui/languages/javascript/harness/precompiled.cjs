@@ -1,6 +1,6 @@
 'use strict';
 // Loading TypeScript or Babel takes longer than most of their jobs, so they come from V8's code cache where there is one.
-//   node precompiled.cjs FOLDER   writes what is to become the folder `precompiled` in JSTC_TOOLS
+//   node precompiled.cjs FOLDER   writes what is to become the folder `precompiled-VERSION` in JSTC_TOOLS
 const { existsSync, readFileSync, writeFileSync } = require('node:fs');
 const { createRequire, wrap } = require('node:module');
 const path = require('node:path');
@@ -18,8 +18,9 @@ function evaluated(filename, cachedData) {
 }
 
 function load(name) {
-  const folder = path.join(process.env.JSTC_TOOLS, 'precompiled');
-  return existsSync(folder) ? evaluated(sourceOf(name, folder), readFileSync(path.join(folder, `${name}.v8`))).tool : undefined;
+  const folder = path.join(process.env.JSTC_TOOLS, `precompiled-${process.versions.node}`);
+  const cache = path.join(folder, `${name}.v8`);
+  return existsSync(cache) ? evaluated(sourceOf(name, folder), readFileSync(cache)).tool : undefined;
 }
 
 /** Only the functions that have run are in a cache. */
