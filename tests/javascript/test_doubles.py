@@ -7,6 +7,7 @@ import pytest
 from jstc_tui.cases.input_profiles import InputProfiles
 from jstc_tui.domain.case import Export, Fixture, Func, Let, Lit
 from jstc_tui.domain.doubles import doubled
+from jstc_tui.domain.tests import Suspect
 from jstc_tui.generation.search import Search
 from jstc_tui.languages.javascript.suite import JsSuite
 from jstc_tui.oracle import Keeper
@@ -157,6 +158,19 @@ def test_a_destructured_import_is_mocked_before_it_is_taken(project, kept):
     assert [one.member for one in doubled(kept["remove"][0].case)] == ["query"]
     assert "jest.mock('../../db.js', () => ({ ...jest.requireActual(" in written(project, "jest", kept["remove"])
     assert "relay(db, 'query'); ({ remove } = require(" in written(project, "node", kept["remove"])
+
+
+@pytest.mark.parametrize("is_skipped", [False, True])
+def test_a_reproduction_loads_the_code_behind_its_relay(project, kept, is_skipped):
+    host, test = project.host, kept["remove"][0]
+    suspect = Suspect("s", test.function, "example", "It differs.", test.case)
+    text = suite_for(project, "node").show_suspect(suspect, is_skipped)
+    file = host.project / ("test/jstc/repro.cjs" if is_skipped else "repro.cjs")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text.replace("it.skip(", "it("))
+    finished = host.sandbox.run([host.node, file], host.jail(), 60)
+    file.unlink()
+    assert finished.code == 0, finished.stdout + finished.stderr
 
 
 @pytest.mark.parametrize("runner", ["mocha", "node", "jest"])

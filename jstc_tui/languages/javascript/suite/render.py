@@ -229,13 +229,16 @@ class TestFile:
     def skipped(self) -> str:
         (entry,) = self.entries
         test = self._test(entry, self.bodies[entry.test.id].lines, "it.skip")
-        return self._with_imports(["", self._suite(entry.group, [*self._cleaning([entry]), test])])
+        hooks = [*([*self._reloading(), ""] if self._fresh else []), *self._cleaning([entry])]
+        return self._with_imports(["", self._suite(entry.group, [*hooks, test])])
 
     def script(self) -> str:
         (entry,) = self.entries
         lines = self.bodies[entry.test.id].lines
         statements = tuple(line.statement for line in lines)
         awaits = any(line.awaits for line in lines)
+        if self._fresh:
+            statements = (self._declaration(), *self._loading(again=False), *statements)
         if support.leaves_traces(entry.test.case):
             statements = (call("process.on", self._style.string("exit"), self._imports.fixture("cleanUp")), *statements)
         if awaits and not self.is_module:
@@ -330,9 +333,15 @@ class TestFile:
         """Mocha runs all files in one process, so no setting may outlast a test there."""
         return self._fresh and self._runner == "mocha"
 
+    @property
+    def _own_imports(self) -> list[Import]:
+        return [chosen for chosen in self._imports.used if not chosen.module.external]
+
+    def _declaration(self) -> Code:
+        return f"let {', '.join(sorted(name for chosen in self._own_imports for name in chosen.used))}"
+
     def _reloading(self) -> list[Code]:
-        own = [chosen for chosen in self._imports.used if not chosen.module.external]
-        kinds = {self._renderer.is_module(chosen.module.module) for chosen in own}
+        kinds = {self._renderer.is_module(chosen.module.module) for chosen in self._own_imports}
         statements: list[Code] = [
             call(self._imports.fixture("setVariable"), *map(self._style.string, setting))
             for setting in self._settings.items()
@@ -347,22 +356,27 @@ class TestFile:
             here = "import.meta.dirname" if self.is_module else "__dirname"
             root = self._style.string(way) if self._support_file.parent == self._folder else f"`${{{here}}}/{way}`"
             statements += [call(self._imports.fixture("forgetModules"), root)] if False in kinds else []
-        statements += (line for module in self._copies if module.external for line in self._relaying(module))
-        for chosen in sorted(own, key=lambda one: one.module not in self._copies):
+        statements += self._loading(again=True)
+        hooks = [self._use("beforeEach", arrow(Block(tuple(statements)), awaits=True in kinds))]
+        if self._imports.support.used:
+            hooks += ["", self._use("afterEach", self._imports.fixture("cleanUp"))]
+        return [self._declaration(), "", *hooks]
+
+    def _loading(self, again: bool) -> list[Code]:
+        """Assigns what the tests take from the project, each module after the relays that it may copy."""
+        statements = [line for module in self._copies if module.external for line in self._relaying(module)]
+        for chosen in sorted(self._own_imports, key=lambda one: one.module not in self._copies):
             loader = "require"
             specifier: Code = self._specifier(chosen)
             if self._renderer.is_module(chosen.module.module):
-                native = self._runner in ("mocha", "node")
+                native = again and self._runner in ("mocha", "node")
                 loader = f"await {self._imports.fixture('importFresh') if native else 'import'}"
                 if native and self._support_file.parent != self._folder:
                     specifier = call("new URL", specifier, "import.meta.url")
             assignment = (chosen.pattern(), " = ", call(loader, specifier))
             statements.append(assignment if chosen.name else ("(", assignment, ")"))
             statements += self._relaying(chosen.module)
-        hooks = [self._use("beforeEach", arrow(Block(tuple(statements)), awaits=True in kinds))]
-        if self._imports.support.used:
-            hooks += ["", self._use("afterEach", self._imports.fixture("cleanUp"))]
-        return [f"let {', '.join(sorted(name for chosen in own for name in chosen.used))}", "", *hooks]
+        return statements
 
     def _specifier(self, chosen: Import) -> str:
         module = chosen.module

@@ -101,6 +101,7 @@ def embedded(file: str, wanted: Set[str], is_module: bool, prefixed: bool = True
     line = f"const {names} = fixtures();"
     is_module = is_module and loads[1] == "import"
     if is_module:
+        body = "const { dirname: __dirname, filename: __filename } = import.meta;\n" * ("__dirname" in body) + body
         body = f"const require = (await import('node:module')).createRequire(import.meta.url);\n{body}"
         line = f"const {names} = await fixtures();"
     function = f"{'async ' * is_module}function fixtures() {{\n{textwrap.indent(body, '  ')}}}\n"
