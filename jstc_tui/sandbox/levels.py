@@ -48,6 +48,10 @@ class Sandbox:
             "the project's code and the model's with full access to your files."
         )
 
+    @property
+    def has_loopback(self) -> bool:
+        return self.level in ("bubblewrap", "none")
+
     def run(
         self, command: Command, jail: Jail, timeout: float, cancelled: Callable[[], bool] | None = None
     ) -> Finished:

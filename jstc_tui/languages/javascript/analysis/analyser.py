@@ -44,7 +44,7 @@ class JsAnalyser:
         broken = [Skipped(each.path("package.json"), each.problem) for each in layout.packages.values() if each.problem]
         broken += [Skipped(file, config.problem) for file, config in layout.configs.items() if config.problem]
         broken += types.skipped
-        frameworks = Express(sources, reflection.modules), React(sources, reflection.modules)
+        frameworks = Express(sources, reflection.modules, self._host.sandbox), React(sources, reflection.modules)
         entered = {id for framework in frameworks for id in framework.entered}
         functions = link_functions(sources, reflection.modules, types, entered)
         skipped = [*broken, *sources.skipped, *reflection.skipped]

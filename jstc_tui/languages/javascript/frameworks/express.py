@@ -12,6 +12,7 @@ from jstc_tui.languages.javascript.analysis.loader import Handler, Loaded, Route
 from jstc_tui.languages.javascript.analysis.scanning import ANONYMOUS
 from jstc_tui.languages.javascript.analysis.sources import Sources
 from jstc_tui.languages.javascript.dialects import is_typescript
+from jstc_tui.sandbox import Sandbox
 
 _GROUPS = ("query", "headers", "cookies", "body")
 _WITH_BODY = ("POST", "PUT", "PATCH", "DELETE")
@@ -22,14 +23,17 @@ _FOLLOWED_CALLS = 2
 
 
 class Express:
-    def __init__(self, sources: Sources, loaded: Mapping[str, Loaded]) -> None:
+    def __init__(self, sources: Sources, loaded: Mapping[str, Loaded], sandbox: Sandbox) -> None:
         self._sources = sources
         self._written = {
             item.function.id: item.function for m in sources.modules.values() for item in m.parsed.functions
         }
         self._routes = list(self._chosen(loaded))
-        self.entered = {id for _, route in self._routes for id in self._ids(route.own, route.others)}
         self.skipped: list[Skipped] = []
+        if self._routes and not sandbox.has_loopback:  # no test of one could be confirmed
+            reason = f"Express routes get no tests, since those need a loopback and {sandbox.level} allows none"
+            self.skipped, self._routes = [Skipped("package.json", reason)], []
+        self.entered = {id for _, route in self._routes for id in self._ids(route.own, route.others)}
 
     def applied(self, functions: Mapping[str, Function]) -> dict[str, Function]:
         """Handlers become entry points, and middleware is reached through those."""
