@@ -38,6 +38,7 @@ def test_a_text_is_compiled_once_unless_hidden_files_were_in_view(host):
     assert rate_and_whether_compiled(host, shows_ignored=True) == [1, True]
     assert rate_and_whether_compiled(host) == [1, True]
     assert rate_and_whether_compiled(host) == [1, False]
+    assert rate_and_whether_compiled(host, shows_ignored=True) == [1, True]
     (host.project / "rates.py").write_text("RATE = 2\n")
     assert rate_and_whether_compiled(host) == [2, True]
 

@@ -64,9 +64,9 @@ class Host:
 
     @contextmanager
     def keeping_bytecode(self, jail: Jail) -> Iterator[Jail]:
-        """Later commands get what this one compiles, unless it can see the files that are hidden from them."""
+        """Later commands get what this one compiles, and it gets theirs, unless it can see files hidden from them."""
         if jail.shows_ignored:
-            yield jail
+            yield replace(jail, env={name: value for name, value in jail.env.items() if name != "JSTC_BYTECODE"})
             return
         file = jail.scratch / "bytecode"
         yield replace(jail, env={**jail.env, "JSTC_NEW_BYTECODE": str(file)})

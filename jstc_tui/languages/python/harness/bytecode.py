@@ -11,6 +11,7 @@ from types import CodeType
 from typing import Any
 
 _MOST_BYTES = 32 << 20  # from one process
+_HARNESS = os.path.dirname(__file__) + os.sep  # never taken from there, since the project's code can write the log
 
 
 def _known(folder: str) -> dict[bytes, bytes]:
@@ -28,12 +29,14 @@ def _known(folder: str) -> dict[bytes, bytes]:
 
 def install() -> None:
     """Reads the folder JSTC_BYTECODE, and logs what is new in the file JSTC_NEW_BYTECODE, if there is to be one."""
+    if "JSTC_BYTECODE" not in os.environ:
+        return
     known, new = _known(os.environ.pop("JSTC_BYTECODE")), os.environ.pop("JSTC_NEW_BYTECODE", "")
     log = os.open(new, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600) if new else None
     compile_source = SourceFileLoader.source_to_code
 
     def source_to_code(loader: Any, data: Any, path: Any, *rest: Any, **options: Any) -> CodeType:
-        if options or not isinstance(data, bytes):
+        if options or not isinstance(data, bytes) or os.fsdecode(path).startswith(_HARNESS):
             return compile_source(loader, data, path, *rest, **options)
         key = source_hash(os.fsencode(path) + b"\0" + data)
         if key not in known:
