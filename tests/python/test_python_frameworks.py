@@ -108,6 +108,11 @@ def test_a_schema_gives_types_required_fields_and_limits():
     assert [clue.constants for clue in clues if clue.kind == "compared"] == [("correcth",), (99,)]
 
 
+def test_a_schema_may_have_several_types_and_limits_that_are_none():
+    schema = {"type": ["string", "null"], "minLength": None, "maxLength": None, "maximum": float("inf")}
+    assert [(clue.kind, clue.type) for clue in clues_of(schema)] == [("declared", "string"), ("declared", "null")]
+
+
 def test_a_dependency_is_overridden_for_one_test():
     app, overrides = Export("api.py", ("app",)), (("db", Export("api.py", ("get_db",))),)
     entry = Entry("http_client", "fastapi", "POST /items/:id", app, overrides=overrides)

@@ -15,7 +15,10 @@ from jstc_tui.languages.python.analysis.modules import Definition, Modules, bind
 from jstc_tui.languages.python.analysis.tables import columns_of, is_django
 from jstc_tui.languages.python.harness.arrangements import GROUPS
 
-_CONTEXTUAL = ("current_app", "flash", "g", "jsonify", "render_template", "request", "session", "url_for")  # Flask's
+_CONTEXTUAL = {
+    f"flask.{name}"
+    for name in ("current_app", "flash", "g", "jsonify", "render_template", "request", "session", "url_for")
+}
 _QUERIES = re.compile(r"\.(objects|query|session|save|delete|refresh_from_db|\w+_set)\b")
 _SESSIONS = ("Session", "scoped_session")
 _USER = Fixture(
@@ -35,6 +38,13 @@ class Arranging:
     def __init__(self, modules: Modules, functions: Sequence[Function], found: dict[str, Any]) -> None:
         self._modules, self._functions = modules, functions
         self._by_id = {function.id: function for function in functions}
+        self._inner: dict[str, list[Function]] = defaultdict(list)  # by the function around them
+        for function in functions:
+            self._inner[function.parent].append(function)
+        self._contextual = {  # by file: the names by which it reads Flask's context
+            module.path: [name for name, (origin, _) in module.imports.items() if origin in _CONTEXTUAL]
+            for module in modules.by_name.values()
+        }
         self._fixtures: dict[str, dict[str, Any]] = found["fixtures"]
         self._app = next((name for name, one in self._fixtures.items() if one.get("framework") == "flask"), "")
         self._exported = next(
@@ -51,6 +61,7 @@ class Arranging:
             ):
                 self._rows[name] = Fixture("row", (Export(cls.module.path, (name,)), store[0], Record())), store[1]
         self._managers = dict(self._find_managers())
+        self._has_needs = bool(self._rows) or any(self._contextual.values())
 
     def samples(self) -> dict[str, tuple[Value, ...]]:
         """By type: the project's fixtures, and what other rows refer to."""
@@ -69,7 +80,7 @@ class Arranging:
             is_method = function.kind == "method" and function.public
             access = replace(manager[0], path=(*manager[0].path, function.member)) if is_method else None
             function = replace(function, access=access, public=is_method, owner="", member="", subclass=None)
-        if not function.public or function.kind == "constructor":
+        if not function.public or function.kind == "constructor" or not self._has_needs:
             return function
         near = self._near(function)
         source = "\n".join(one.source for one in near)
@@ -89,7 +100,7 @@ class Arranging:
         for _ in range(_CALLS_DEEP):
             ids = [site.callee for one in near.values() for site in one.calls]
             near |= {id: self._by_id[id] for id in ids if id in self._by_id and self._by_id[id].kind != "constructor"}
-        return [*near.values(), *(one for one in self._functions if one.parent == function.id)]
+        return [*near.values(), *self._inner[function.id]]
 
     def _store(self, cls: Definition) -> tuple[Value, str] | None:
         """The session that stores its rows, and the fixture that makes their database."""
@@ -136,8 +147,7 @@ class Arranging:
                         yield f"{found.module.path}:{found.node.name}", (Export(cls.module.path, (model, name)), model)
 
     def _reads_context(self, function: Function) -> bool:
-        imports = next(one for one in self._modules.by_name.values() if one.path == function.file).imports
-        names = (name for name, (origin, _) in imports.items() if origin in (f"flask.{one}" for one in _CONTEXTUAL))
+        names = self._contextual.get(function.file, ())
         return any(re.search(rf"(?<![\w.]){name}\b", "\n".join((function.source, *function.needs))) for name in names)
 
     def _context(self, function: Function) -> Iterator[Statement]:

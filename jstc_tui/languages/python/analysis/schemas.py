@@ -1,5 +1,6 @@
 """Clues from JSON Schema, in which frameworks and models state types and limits."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,9 +24,12 @@ _USUAL_LENGTH = 5
 def clues_of(schema: Schema, path: tuple[str, ...] = (), required: bool = False) -> Iterator[Clue]:
     for option in (*schema.get("anyOf", ()), *schema.get("oneOf", ()), *schema.get("allOf", ())):
         yield from clues_of(option, path, required)
-    type = {"integer": "number"}.get(written := schema.get("type", ""), written)
-    if not isinstance(type, str) or not type:
+    written = schema.get("type", "")
+    for one in written if isinstance(written, list) else ():
+        yield from clues_of({**schema, "type": one}, path, required)
+    if not isinstance(written, str) or not written:
         return
+    type = {"integer": "number"}.get(written, written)
     listed = schema.get("enum") or _FORMATS.get(schema.get("format", ""), ())
     confidence = 0.35 if type == "null" else 0.95
     yield Clue("declared", type, path, _scalars(listed), schema.get("pattern", ""), confidence, written, 0, required)
@@ -39,10 +43,11 @@ def clues_of(schema: Schema, path: tuple[str, ...] = (), required: bool = False)
 
 def limits_of(schema: Schema) -> Iterator[Scalar]:
     """Values that are just within them."""
+    limits = {key: one for key, one in schema.items() if isinstance(one, int | float) and abs(one) < math.inf}
     for key, step in (("minimum", 0), ("maximum", 0), ("exclusiveMinimum", 1), ("exclusiveMaximum", -1)):
-        if isinstance(limit := schema.get(key), int | float) and limit + step:
+        if (limit := limits.get(key)) is not None and limit + step:
             yield int(limit) + step if limit == int(limit) else limit + step
-    shortest, longest = schema.get("minLength", 0), schema.get("maxLength", len(_LONG_WORD) * 4)
+    shortest, longest = int(limits.get("minLength", 0)), int(limits.get("maxLength", len(_LONG_WORD) * 4))
     if shortest >= _USUAL_LENGTH - 1 or longest < _USUAL_LENGTH:
         yield (_LONG_WORD * 4)[: min(longest, max(shortest, len("correct")))]
 
