@@ -126,8 +126,15 @@ def free_names(statements: Sequence[Statement]) -> Iterator[str]:
     return (name for number in range(1 << 30) if (name := f"v{number}") not in taken)
 
 
+def is_safeguard(statement: Statement) -> bool:
+    """Whether it is one of a function's `set_up`. A run may pass without it, on what an earlier run has set up."""
+    return not name_of(statement) and fixture_of(statement, "project_fixture") is not None
+
+
 def without(case: Case, position: int) -> Case:
-    """Drops a statement and all that depend on it. Time can pass only on a clock that is fixed."""
+    """Drops a statement and all that depend on it. All do on a safeguard, and time passes only on a fixed clock."""
+    if is_safeguard(case.statements[position]):
+        return Case(())
     gone = {name_of(case.statements[position])}
     kept = list(case.statements[:position])
     for statement in case.statements[position + 1 :]:

@@ -9,6 +9,7 @@ from jstc_tui.cases.contract import Contract, Input
 from jstc_tui.cases.editing import (
     PLAIN,
     inputs,
+    is_safeguard,
     members_of,
     name_of,
     refitted,
@@ -249,7 +250,8 @@ def reductions_with_checks(case: Case, inputs_too: bool) -> Iterator[Case]:
     """For a case whose checks must stay. A stated result is about its very inputs, and may rest on an earlier call."""
     used = {value.name for value in case.values() if isinstance(value, Ref)}
     for position, statement in enumerate(case.statements[:-1]):
-        if isinstance(statement, (Let, Call) if inputs_too else Let) and name_of(statement) not in used:
+        is_idle = name_of(statement) not in used and not is_safeguard(statement)
+        if isinstance(statement, (Let, Call) if inputs_too else Let) and is_idle:
             yield Case(case.statements[:position] + case.statements[position + 1 :], case.checks)
     names = {fixture.args[0] for fixture in case.fixtures("file") if fixture.args}
     for value in dict.fromkeys(value for _, value in inputs(case) if inputs_too and value not in names):

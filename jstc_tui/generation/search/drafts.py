@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TypeVar
 
 from jstc_tui.cases import typical_values
-from jstc_tui.cases.editing import free_names, inserted, name_of, renamed
+from jstc_tui.cases.editing import free_names, inserted, is_safeguard, name_of, renamed
 from jstc_tui.cases.input_profiles import InputProfile
 from jstc_tui.cases.replies import Replies, class_named, is_collaborator
 from jstc_tui.domain.case import (
@@ -98,7 +98,8 @@ class Draft:
         return Ref(name)
 
     def call_public(self, function: Function) -> Ref | None:
-        given = [fixture.args[0] for one in self.statements if (fixture := fixture_of(one, "project_fixture"))]
+        safeguards = (fixture_of(one, "project_fixture") for one in self.statements if is_safeguard(one))
+        given = [fixture.args[0] for fixture in safeguards if fixture]
         self.added += (Let("", project_fixture(name, function)) for name in function.set_up if Lit(name) not in given)
         callee = self.driven(function) if function.entry else self.reach(function)
         made = self.call(callee, function) if callee else None

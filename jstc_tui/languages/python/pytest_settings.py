@@ -34,6 +34,7 @@ _IDLE_OPTION = re.compile(  # the words of `addopts` that change neither what is
     r"[^-].*|-([qvxsl]+|[rn].*)|--(color|cov|no-cov|strict|tb|durations|junit|doctest|ignore|maxfail|verbose).*"
 )
 _FOR_TESTS = re.compile(r"(^|[/_])(tests?|testing|specs?|checks?)($|[/_])")
+_ASKING = re.compile(r"^\s*(?:(?:async )?def test\w*|@pytest\.mark\.usefixtures)\(([^)]*)", re.MULTILINE)
 FOLDER = "jstc"
 
 
@@ -94,6 +95,16 @@ class PytestSettings:
     @cached_property
     def own_tests(self) -> list[Path]:
         return [path for path in self.test_files() if path.parent.name != FOLDER]
+
+    def fixtures_in_use(self) -> list[str]:
+        """The names that its own tests ask for, where they mean what they would in a new test."""
+        names, conftests = set[str](), self.conftests(self.out)
+        for text in (
+            text_of(path) for path in self.own_tests if conftests and self.conftests(path.parent) == conftests
+        ):
+            asked = re.findall(r"\w+", " ".join(_ASKING.findall(text)))
+            names |= {*asked} - {*re.findall(r"\bdef (\w+)", text)}
+        return sorted(names)
 
     @cached_property
     def out(self) -> Path:

@@ -73,6 +73,10 @@ class PyRunner(WorkerClient):
         finally:
             self._with_own_copies = False
 
+    def _lane(self, case: Case) -> int:
+        """What a fixture sets up may last in its worker, and must not shield a case that asks for none."""
+        return int(any(case.fixtures("project_fixture")))
+
     def _observation(self, connection: Connection, case: Case, variation: int, fresh: bool) -> Line:
         return super()._observation(connection, case, variation, self._with_own_copies)
 

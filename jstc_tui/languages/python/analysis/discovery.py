@@ -44,13 +44,13 @@ class Discovery:
                     one.update(problem=later, unset=[])
         return found
 
-    def applications(self, found: Mapping[str, Found]) -> Found:
+    def applications(self, found: Mapping[str, Found], fixtures_in_use: Iterable[str]) -> Found:
         """What harness/applications.py finds in the modules that load. Nothing if it does not finish."""
         host, loading = self._host, {path: one for path, one in found.items() if "exports" in one}
         manifest = host.manifest(self._names, {path: (one["settings"], one["writes"]) for path, one in loading.items()})
         jail = host.jail(manifest.parent, env={"JSTC_MANIFEST": str(manifest)})
         report = jail.scratch / "report"
-        finished = host.sandbox.run(host.command("applications", report), jail, _SECONDS, self._stop)
+        finished = host.sandbox.run(host.command("applications", report, *fixtures_in_use), jail, _SECONDS, self._stop)
         if finished.code or not report.exists():
             return {"problem": finished.stderr.strip().rpartition("\n")[2] or finished.ended}
         return dict(json.loads(report.read_bytes()))

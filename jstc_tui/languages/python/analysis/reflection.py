@@ -14,8 +14,6 @@ from jstc_tui.languages.python.harness.frameworks import FRAMEWORKS
 from jstc_tui.languages.python.host import HARNESS, Host
 from jstc_tui.languages.source_files import sha256
 
-_APPLICATIONS = "*"  # in the place of a file
-
 
 class Reflection:
     def __init__(
@@ -28,21 +26,31 @@ class Reflection:
         values = settings.given, [(file, text_of(file)) for file in (*set_up, *map(host.project.joinpath, FILES))]
         facts = (host.project, host.python, installed, harness, ignored, names, [one.digest for one in modules], values)
         key = f"python reflection:{sha256(repr(facts).encode())}"
+        discovery = Discovery(host, names, settings, stop)
         self._found: dict[str, Any]
         if cached := host.cache.get(key, bytes):
             self._found, start_settings = json.loads(cached)
             host.start_settings.clear()
             host.start_settings.update(start_settings)
         else:
-            discovery = Discovery(host, names, settings, stop)
             self._found = discovery.found()
-            origins = {origin.partition(".")[0] for module in modules for origin, _ in module.imports.values()}
-            if origins & FRAMEWORKS.keys() or any("fixture" in text for _, text in values[1]):
-                self._found[_APPLICATIONS] = discovery.applications(self._found)
             if not any("problem" in found for found in self._found.values()):
                 host.cache.put(key, json.dumps([self._found, host.start_settings]).encode())
-        self.applications = {"fixtures": {}, "applications": [], **self._found.pop(_APPLICATIONS, {})}
+        self.applications: dict[str, Any] = {"fixtures": {}, "applications": []}
+        origins = {origin.partition(".")[0] for module in modules for origin, _ in module.imports.values()}
+        if origins & FRAMEWORKS.keys() or any("fixture" in text for _, text in values[1]):
+            self.applications |= self._applications(host, discovery, key)
         self.runner_problem: str = self._found.pop(RUNNER).get("problem", "")
+
+    def _applications(self, host: Host, discovery: Discovery, modules_key: str) -> dict[str, Any]:
+        in_use = host.pytest.fixtures_in_use()
+        key = f"python applications:{sha256(repr((modules_key, in_use)).encode())}"
+        if cached := host.cache.get(key, bytes):
+            return dict(json.loads(cached))
+        found = discovery.applications(self._found, in_use)
+        if not any("problem" in one for one in (found, *self._found.values())):
+            host.cache.put(key, json.dumps(found).encode())
+        return found
 
     def settings(self, path: str) -> tuple[tuple[str, str], ...]:
         return tuple(self._found[path].get("settings", {}).items())

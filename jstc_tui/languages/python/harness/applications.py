@@ -9,10 +9,10 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from . import guard, hosts, needs, world
+from . import guard, hosts, inputs, needs, world
 from .bare_host import Host
 from .contacts import Guard, is_project_file
 from .errors import error_text
@@ -24,7 +24,6 @@ from .loader import Project
 Node = dict[str, Any]
 
 _FACTORY = re.compile(r"(create|make|build|get)_(app|application)")
-_MOST_FIXTURES = 30
 
 
 @contextlib.contextmanager
@@ -45,11 +44,11 @@ class Finder:
         self._fixtures: dict[str, Node] = {}
         self._applications: list[tuple[int, Node]] = []  # each with its rank: the lower, the likelier a test uses it
 
-    def found(self) -> Node:
+    def found(self, in_use: Iterable[str]) -> Node:
         for file in self._project.needs:
             with self._host.loading(), _attempt():
                 self._project.load(file)
-        for name in self._host.fixture_names()[:_MOST_FIXTURES]:
+        for name in self._host.harmless_fixtures(in_use):
             self._host.run(lambda name=name: self._look_at_fixture(name), [name])  # type: ignore[misc]
         for module in self._project.modules():
             for name, value in list(vars(module).items()):
@@ -125,9 +124,10 @@ def _lacking(framework: Framework) -> str:
     return ""
 
 
-def main(report: str) -> None:
+def main(report: str, *fixtures_in_use: str) -> None:
     project = Project()
     guard.install()
+    inputs.install(project.top_modules)
     if not project.pytest:
         needs.withhold_files()
     host = hosts.opened(project)
@@ -135,7 +135,7 @@ def main(report: str) -> None:
 
     def write(started: Host) -> None:
         try:
-            found = Finder(project, started).found()
+            found = Finder(project, started).found(fixtures_in_use)
         except Exception as error:  # pytest would take it for its own
             found = {"problem": error_text(error)}
         with open(report, "w", encoding="utf-8") as out:

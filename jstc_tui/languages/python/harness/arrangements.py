@@ -31,7 +31,7 @@ def application() -> Any:
 
 
 def request_context(app: Any, groups: dict[str, Any], contexts: contextlib.ExitStack) -> Any:
-    """As suite/arrangements.py spells it. What the code looks for in the request is then missed in its group."""
+    """As suite/driving.py spells it. What the code looks for in the request is then missed in its group."""
     flask = importlib.import_module("flask")
     sent = {keyword: groups[group] for group, keyword in SENT.items() if groups.get(group)}
     texts = (value for group in (*sent.values(), groups.get("cookies", {})) for value in group.values())

@@ -15,8 +15,8 @@ class Host:
     error: BaseException | None = None  # behind that, if there is one
     fixtures: Mapping[str, Any] = {}  # the values of those that the running test has asked for
 
-    def fixture_names(self) -> list[str]:
-        """Those that the project defines for its tests to ask for."""
+    def harmless_fixtures(self, in_use: Iterable[str]) -> list[str]:
+        """Those of the project that a saved test may ask for. `in_use` are the names that its own tests ask for."""
         return []
 
     def expect(self, fixtures: Iterable[str]) -> None:

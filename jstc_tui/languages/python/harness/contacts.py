@@ -20,6 +20,12 @@ _MAX_CONTACTS = 200
 _BYSTANDERS = {"asyncio", "gettext", "inspect", "linecache", "logging", "sysconfig", "tempfile", "warnings", "zoneinfo"}
 _FOR_THE_CODE = ("execute.py", "probes.py")  # the parts of the harness that act for it
 _WATCHERS = ("contacts.py", "guard.py", "inputs.py", "machine.py", "needs.py")
+# The frameworks, with what they and their test clients are made of. Two of their modules read the project's settings.
+_FRAMEWORKS = {
+    *("flask", "werkzeug", "jinja2", "click", "django", "rest_framework", "asgiref"),
+    *("fastapi", "starlette", "anyio", "httpx", "httpx2", "_pytest", "pluggy", "pytest_django"),
+}
+_SETTINGS = ("flask.config", "starlette.config")
 
 
 class Guard:
@@ -28,6 +34,7 @@ class Guard:
     lenient = False  # a conftest.py or a fixture imports them, as it does under the user's own command
     serving = False  # a framework handles a request, and what it looks at for itself is no input
     arranging = False  # one of the project's fixtures is being set up for a case
+    vetting = False  # one of them runs under the guard, and what it has a framework look at is no input
     leaving: Callable[[str, bool], None] | None = None  # is told of each attempt to leave the process, as `seams` is
 
 
@@ -73,15 +80,17 @@ def is_asked_by_code() -> bool:
     """Whether the running call is made for the code under test, and not for Python itself or the harness."""
     frame: Any = sys._getframe(1)
     while frame:
-        file = frame.f_code.co_filename
+        file, module = frame.f_code.co_filename, str(frame.f_globals.get("__name__"))
         if file.startswith(HARNESS):
             if not file.endswith(_WATCHERS):
                 return bool(file.endswith(_FOR_THE_CODE))
         elif not (file.startswith("<frozen") or (file.startswith(_LIBRARY) and "-packages" not in file)):
-            if not Guard.serving or is_project_file(file):
+            is_framework = module.partition(".")[0] in _FRAMEWORKS and module not in _SETTINGS
+            if is_project_file(file) or not (is_framework and (Guard.serving or Guard.vetting)):
                 return True
+            if Guard.vetting:
+                return False
         else:
-            module = str(frame.f_globals.get("__name__"))
             is_importing = file.startswith("<frozen importlib") or module.startswith("importlib.metadata")
             if is_importing or module.partition(".")[0] in _BYSTANDERS or frame.f_code.co_name == "realpath":
                 return False

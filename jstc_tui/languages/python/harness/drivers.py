@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from . import contacts
-from .errors import error_kind
+from .errors import THROWN_ON_REQUEST, error_kind
 from .frameworks import framework_of
 from .frameworks.fastapi import OVERRIDES, dependency_of
 from .world import World
@@ -78,7 +78,11 @@ class HttpClient(Driver):
             )
         if accident := next((error for error in errors if error_kind(error) == "accident"), None):
             raise accident
-        return Reply("reply", dict(self._parts(response)))
+        reply = Reply("reply", dict(self._parts(response)))
+        is_unexplained = reply.status == 500 and self._framework.hides_errors(self._client)
+        if is_unexplained or not all(hasattr(error, THROWN_ON_REQUEST) for error in errors):
+            raise TypeError("the route crashes")  # what it lacks here, such as a server, the user may have
+        return reply
 
     def _sent(self, label: str, named: dict[str, Any]) -> dict[str, Any]:
         """The client's own arguments. It also sets the cookies and the overrides."""

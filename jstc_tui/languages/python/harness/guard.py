@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial, update_wrapper
 from typing import Any
 
+from . import native
 from .contacts import TEMPORARY, Guard, loader, note, own, place_of, within
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
@@ -142,6 +143,12 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
         unwatched(_check, event, args)
 
 
+def _connecting(package: str, call: str) -> None:
+    if Guard.active or Guard.arranging:
+        unwatched(_leave, call)
+        refuse("contacts", f"a host through {package}")
+
+
 def intercept(owner: Any, name: str, call: Callable[..., Any]) -> None:
     """Has `call(original, ...)` stand in for a function, also in the sets that say what that function supports."""
     if original := getattr(owner, name, None):
@@ -180,4 +187,5 @@ def install() -> None:
     tempfile.gettempdir()  # it finds the folder by writing there
     _inherited.update({0, 1, 2}, (one for one in range(256) if _mode(one) is not None))
     _guard_unaudited()
+    native.install(_connecting)
     sys.addaudithook(_audit)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import gc
 import inspect
+import os
 import sys
 import threading
 import warnings
@@ -18,10 +19,12 @@ from .bare_host import Host
 from .contacts import Guard, is_project_file
 from .errors import error_text
 from .loader import Project
+from .vetting import Vetting
 
 _STEP_LIMIT, _SECONDS = 20_000_000, 30.0  # of the project's own set-up
 _MARKERS = ("_fixture_function_marker", "_pytestfixturefunction")  # of a fixture, since pytest 8.4 and before
 _USUAL = ("app", "client", "db")
+_MOST_FIXTURES = 30
 
 
 class Hosted(Host, pytest_session.Stepping):
@@ -91,15 +94,32 @@ class Hosted(Host, pytest_session.Stepping):
             warnings.filters.extend(self._filters)  # type: ignore[attr-defined]
             yield
 
-    def fixture_names(self) -> list[str]:
+    def harmless_fixtures(self, in_use: Iterable[str]) -> list[str]:
         if self.problem or not self._items:
             return []
         plugins = self._items[0].config.pluginmanager
         modules = (one for one in plugins.get_plugins() if is_project_file(getattr(one, "__file__", None) or ""))
-        own = sorted(name for module in modules for name in _fixtures_in(module))
+        own = dict(one for module in modules for one in _fixtures_in(module))
         django = getattr(sys.modules.get("django.conf"), "settings", None) if plugins.has_plugin("django") else None
-        names = [*own, *(("client", "db") if django and django.configured else ())]
-        return sorted(dict.fromkeys(names), key=lambda name: name not in _USUAL)
+        names = [*sorted(own), *(("client", "db") if django and django.configured else ())]
+        if "db" in names and {"db", "django_db_setup"}.isdisjoint(own):
+            self.expect(["db"])
+        likeliest = sorted(dict.fromkeys(names), key=lambda name: name not in _USUAL)[:_MOST_FIXTURES]
+        used = _with_requested(in_use, own)
+        return [name for name in likeliest if self._is_harmless(name, name in used)]
+
+    def _is_harmless(self, name: str, is_in_use: bool) -> bool:
+        """In a child, so that nothing which one fixture has set or cached hides what the next would do."""
+        self.get_ready()
+        if child := os.fork():
+            return not os.waitpid(child, 0)[1]
+        passes = False
+        try:
+            self._items[0].config.pluginmanager.register(vetting := Vetting(is_in_use))
+            passes = not self.run(lambda: None, [name]) and vetting.passes()
+            self.leave()
+        finally:
+            guard.real_exit(not passes)
 
     def expect(self, fixtures: Iterable[str]) -> None:
         if not self._expected.issuperset(fixtures):
@@ -135,11 +155,21 @@ class Hosted(Host, pytest_session.Stepping):
             self.step(self._items[0], None)
 
 
-def _fixtures_in(module: Any) -> Iterator[str]:
+def _fixtures_in(module: Any) -> Iterator[tuple[str, list[str]]]:
+    """The name of each, with those that it asks for."""
     for name, value in vars(module).items():
         markers = (inspect.getattr_static(value, attribute, None) for attribute in _MARKERS)
         if marker := next(filter(None, markers), None):
-            yield marker.name or name
+            yield marker.name or name, [*inspect.signature(inspect.unwrap(value)).parameters]
+
+
+def _with_requested(names: Iterable[str], requests: dict[str, list[str]]) -> set[str]:
+    pending, found = [*names], set[str]()
+    while pending:
+        if (name := pending.pop()) not in found:
+            found.add(name)
+            pending += requests.get(name, ())
+    return found
 
 
 def _allow_set_up() -> None:

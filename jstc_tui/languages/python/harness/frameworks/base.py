@@ -68,6 +68,10 @@ class Framework:
         """Gathers the errors that the application turns into a reply for want of a handler."""
         yield []
 
+    def hides_errors(self, client: Any) -> bool:
+        """Whether it turns those into a 500 where `swallowed` cannot see them."""
+        return False
+
     def _is_client(self, value: object) -> bool:
         return _is_instance(value, self.client_class)
 

@@ -47,6 +47,9 @@ class Django(Framework):
                 inputs = list(map(_input, _PLACEHOLDER.finditer(pattern)))
                 yield from (Way(f"{method} {path}".strip(), view, inputs) for method, view in _views(entry.callback))
 
+    def hides_errors(self, client: Any) -> bool:
+        return not getattr(client, "raise_request_exception", True)
+
     def is_own_page(self, response: Any) -> bool:
         return re.match(rb'\n<!doctype html>\n<html lang="en">\n<head>\n  <title>', response.content) is not None
 

@@ -51,6 +51,9 @@ class FastApi(Framework):
         yield from application.exception_handlers.values()
         yield from (getattr(one, "kwargs", {}).get("dispatch") for one in application.user_middleware)
 
+    def hides_errors(self, client: Any) -> bool:
+        return not getattr(getattr(client, "_transport", None), "raise_server_exceptions", True)
+
     def is_own_page(self, response: Any) -> bool:
         return bool(response.status_code == 422 and '"loc":' in response.text)
 
