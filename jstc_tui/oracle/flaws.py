@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from jstc_tui.cases.driving import interaction
-from jstc_tui.cases.editing import inputs, name_of, with_argument, without
-from jstc_tui.cases.files import file_name
-from jstc_tui.cases.surroundings import variables_set
+from jstc_tui.cases.editing import name_of, with_argument, without
+from jstc_tui.cases.slots import slots
 from jstc_tui.cases.typical_values import is_typical
 from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Ref
 from jstc_tui.domain.doubles import is_double, is_in_double
@@ -27,13 +26,11 @@ class Flaws:
 
     def of_literals(self, case: Case) -> int:
         values = list(Case(case.statements).values())
-        # The names of members and variables are the code's own, and replies are filled from typical values.
-        given = (one for place, one in inputs(case) if isinstance(one, Lit) and not is_in_double(case, place))
-        texts = [one.value for one in given if isinstance(one.value, str) and one.value not in variables_set(case)]
-        made_up = (text for text in texts if len(text) > LONG_TEXT and len(words(text)) > 1 and not is_typical(text))
-        files = {file_name(file) for file in case.fixtures("file")}
-        is_known = self._naturals.vocabulary.is_known
-        is_odd = self._naturals.oddities(case) or any(not is_known(text) and text not in files for text in made_up)
+        # Replies are filled from typical values.
+        given = (one.value for one in slots(case, {}, self._naturals.profiles) if not is_in_double(case, one.place))
+        long = (text for text in given if isinstance(text, str) and len(text) > LONG_TEXT and len(words(text)) > 1)
+        made_up = (text for text in long if not (is_typical(text) or self._naturals.vocabulary.is_known(text)))
+        is_odd = self._naturals.oddities(case) or any(made_up)
         is_blank = any(sum(arg in (Lit(""), Lit(None)) for arg in call.args) > 1 for call in case.calls)
         is_mimicry = sum(isinstance(one, Func) for one in values) > MOST_STUBS and not any(map(is_double, values))
         return GRAVE * bool(is_odd or is_blank or is_mimicry)
@@ -46,13 +43,13 @@ class Flaws:
         lines = {(goals[goal].file, goals[goal].line) for goal in gain}
         there = [mutant for mutant in tried if (goals[mutant].file, goals[mutant].line) in lines]
         ignores_gain = len(there) > 1 and killed.isdisjoint(there)
-        if self._decides_nothing(test, outcome, gain, killed):
+        if self._decides_nothing(test, outcome, gain):
             return GRAVE + test.expects_error
         if ignores_gain:
             return GRAVE
         return GRAVE * any(observed_alone(one, self._runner).status == "ok" for one in self._leaner(test, outcome))
 
-    def _decides_nothing(self, test: Case, outcome: Outcome, gain: Set[int], killed: Set[int]) -> bool:
+    def _decides_nothing(self, test: Case, outcome: Outcome, gain: Set[int]) -> bool:
         """An empty result that no branch chose, or an error that only passes through: a callback's, or a tested one."""
         goals = self._runner.goals
         if test.expects_error:
@@ -62,7 +59,7 @@ class Flaws:
             is_thrown = any(goals[goal].construct == "throw" for goal in outcome.covered)
             return is_thrown and not any(goals[goal].kind == "branch" or goals[goal].construct for goal in gain)
         is_answer = any(check.expected in ANSWERS for check in test.checks) or outcome.results[-1].is_refusal
-        is_chosen = any(goals[goal].kind == "branch" for goal in gain) if gain else bool(killed)
+        is_chosen = not gain or any(goals[goal].kind == "branch" for goal in gain)
         return not (is_answer or is_chosen or is_rich(test.checks, test))
 
     def _leaner(self, test: Case, outcome: Outcome) -> Iterator[Case]:
