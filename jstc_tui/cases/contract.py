@@ -156,6 +156,8 @@ class Contract:
         is_closed = profile.is_checked and profile.keys and not profile.member(ELEMENT).declared
         if is_closed and isinstance(value, Record) and not set(profile.keys).issuperset(dict(value.fields)):
             return False
+        if is_options(profile.name) and value in (Lit(""), Lit(0)) and type not in profile.declared:
+            return False  # a falsy stand-in for leaving them out
         if given.usage in self._shown:
             return True
         if given.param is None:

@@ -59,7 +59,9 @@ class Flaws:
             is_thrown = any(goals[goal].construct == "throw" for goal in outcome.covered)
             return is_thrown and not any(goals[goal].kind == "branch" or goals[goal].construct for goal in gain)
         is_answer = any(check.expected in ANSWERS for check in test.checks) or outcome.results[-1].is_refusal
-        is_chosen = not gain or any(goals[goal].kind == "branch" for goal in gain)
+        called = self._worth.contract.functions(test, outcome).values()
+        straight = (goal for one in called for goal in goals.within(one.file, one.line, one.end_line))
+        is_chosen = not gain or not gain <= {goal.id for goal in straight if goal.kind != "branch"}
         return not (is_answer or is_chosen or is_rich(test.checks, test))
 
     def _leaner(self, test: Case, outcome: Outcome) -> Iterator[Case]:

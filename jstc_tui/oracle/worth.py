@@ -35,6 +35,7 @@ CONTRIVED = "it is too contrived for what it adds"
 ACCIDENT = "it ends in an error that the project did not write"
 
 MOST_DOUBTS = 1
+MOST_OPTIONS = 2  # in a test that is there for one of them
 GRAVE, FATAL = 2, 4  # so many flaws make a test a last resort, or rule it out
 _REMEMBERED = 256
 _TESTS_A_TYPE = re.compile(
@@ -88,6 +89,7 @@ class Worth:
         outcome = appraisal.outcome
         is_dull = not (appraisal.is_rich or outcome.raised or outcome.results[-1].is_refusal)
         strange = GRAVE * self.contract.doubts(case, outcome) + len(self.contract.breaches(case, outcome))
+        strange += max(0, self._unread_options(case, outcome) - 1)
         # An object that is filled, emptied and asked takes three calls.
         made = {call.name for call in case.calls if call.new}
         calls = [call for call in case.calls if not call.new]
@@ -209,6 +211,8 @@ class Worth:
             return frozenset()
         answer = [ANSWERS[one.expected] for one in effects if one.expected in ANSWERS and len(effects) == 1]
         options = [aspect for aspect, _ in self.options(case, outcome)]
+        if not last_driver(case) and (len(options) > MOST_OPTIONS or self._unread_options(case, outcome)):
+            return frozenset({RUNS})
         is_alone = (
             last_driver(case) is not None and sum(bool(driver_of(one, case.statements)) for one in case.calls) == 1
         )
@@ -251,6 +255,12 @@ class Worth:
                     yield OPTION + key, with_value(case, given.place, others)
             elif param.named and param.optional:
                 yield OPTION + param.name, with_argument(case, given.place, None)
+
+    def _unread_options(self, case: Case, outcome: Outcome) -> int:
+        """How many the function at most passes on."""
+        records = (one for one in self.contract.inputs(case, outcome) if one.param and is_options(one.profile.name))
+        fields = ((key, one.profile) for one in records for key, _ in getattr(one.value, "fields", ()))
+        return sum(bool(profile.keys) and key not in profile.keys for key, profile in fields)
 
     def essential(self, case: Case) -> Case:
         """Without the statements that make no difference to what it asserts."""

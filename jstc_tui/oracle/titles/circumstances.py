@@ -212,10 +212,11 @@ def _options(focal: FocalCall) -> Iterator[Circumstance]:
     params = focal.function.params if focal.function else ()
     optional = {param.name for param in params if param.optional}
     # They move up when an argument before them is left out.
-    has_options = any(_OPTIONS.fullmatch(param.name) for param in params[len(focal.arguments) :])
+    later = (param for param in params[len(focal.arguments) :] if _OPTIONS.fullmatch(param.name))
+    settable = {clue.path[0] for param in later for clue in param.clues if clue.path}
     for at, (name, value) in enumerate(focal.arguments):
         if isinstance(value, Record) and (
-            _OPTIONS.fullmatch(name) or (at and (has_options or name in ("", *optional)))
+            _OPTIONS.fullmatch(name) or (at and (settable.intersection(dict(value.fields)) or name in ("", *optional)))
         ):
             yield from ((Rank.CHOICE, _setting(focal, key, field, "the {} option")) for key, field in value.fields)
         elif name and is_function(value):

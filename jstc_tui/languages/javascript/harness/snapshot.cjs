@@ -1,5 +1,6 @@
 'use strict';
 // Reports what a run left behind, as domain/snapshot.py defines it.
+const { ReadStream, WriteStream } = require('node:fs');
 const { types } = require('node:util');
 const { shownFieldsOf } = require('./clients.cjs');
 const contacts = require('./contacts.cjs');
@@ -19,6 +20,8 @@ const INSTRUMENTED = /__j\.|recorder\.calls/;
 const RECORDS = { spy: ['calls'], writable: ['chunks'], request: ['reply'], watch_events: [], watch_stream: [] };
 // Node's streams, emitters and HTTP messages have public fields that say nothing about the code under test.
 const PLUMBING = /^(allowHalfOpen|domain|socket|client|outputData|outputSize)$/;
+const isPlumbing = (value, key) =>
+  value instanceof ReadStream || value instanceof WriteStream ? key !== 'path' : PLUMBING.test(key);
 const ERROR_FIELDS = 3;
 
 const lit = (value) => ({ _: 'Lit', value });
@@ -101,7 +104,7 @@ function partsOf(value, size, most) {
   if (isError(value)) return marksOf(value);
   const few = shownFieldsOf(value);
   if (few) return few.map((name) => [name, value[name]]);
-  const isField = (key) => shapeOf(value) || !(isHidden(value, key) || isSlot(value, key) || PLUMBING.test(key));
+  const isField = (key) => shapeOf(value) || !(isHidden(value, key) || isSlot(value, key) || isPlumbing(value, key));
   const shown = (keys) => [...new Set(keys)].filter(isPublic).filter(isField).slice(0, most);
   const steps = size === null ? shown(Object.keys(value)) : [...Array(Math.min(size, most)).keys()];
   const fields = steps.map((step) => [step, Object.getOwnPropertyDescriptor(value, step) ?? {}]);
