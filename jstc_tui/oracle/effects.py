@@ -61,6 +61,9 @@ def caused(runner: Runner, case: Case) -> tuple[Check, ...]:
     held: set[Check] = set()
     if before.calls and (outcome := observed_alone(before, runner)).status == "ok":
         held.update(Assertions(before, outcome.snapshot, syntax_of(case, runner)).all())
+    elif before.calls:  # they do not stand alone, so nothing of their objects is known to be the act's doing
+        made = {call.name for call in before.calls}
+        held.update(check for check in case.checks if getattr(check.subject, "name", "") in made)
     return tuple(check for check in verifiable(case) if check.expects_error or check not in held)
 
 
@@ -169,7 +172,7 @@ def _answers_with_nothing(act: Statement, function: Function | None, case: Case)
     """A look-up finds nothing, and a validator has no objection. For other functions it says nothing."""
     if function is None or function.writes or function.style == "callback" or case.fixtures("spy", "file"):
         return False
-    return not isinstance(act, Call) or bool(_GIVES_A_VALUE.search(function.source) or (function.guards and act.args))
+    return not isinstance(act, Call) or bool(act.args and (_GIVES_A_VALUE.search(function.source) or function.guards))
 
 
 def is_rich(checks: Sequence[Check], case: Case) -> bool:

@@ -1,19 +1,15 @@
 """Drops tests that others have made redundant."""
 
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 
 from jstc_tui.cases.surroundings import sides_set
+from jstc_tui.domain.case import Lit, Ref
 from jstc_tui.domain.tests import Test
+from jstc_tui.oracle.effects import is_rich
 from jstc_tui.oracle.worth import GRAVE
 
 WORTH_A_FLAW = 4  # goals that a test with a grave flaw must be alone in reaching
-
-
-def _goals(test: Test) -> set[object]:
-    aspects = ((test.function, aspect) for aspect in test.aspects)
-    merits = (*test.kills, *aspects) if test.flaws < GRAVE else ()
-    return {*test.covers, *sides_set(test.function, test.case), *merits}
 
 
 def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
@@ -21,19 +17,53 @@ def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
 
     The user's tests stay, and so do those in `keep`. The worst and longest go first.
     """
-    reached_by = Counter(goal for test in tests for goal in _goals(test))
+    repeats = _repeats(tests, keep)
+    flaws = {test.id: test.flaws + GRAVE * (test.id in repeats) for test in tests}
+    goals = {test.id: _goals(test, is_sound=flaws[test.id] < GRAVE) for test in tests}
+    reached_by = Counter(goal for own in goals.values() for goal in own)
     tests_of, dropped = Counter(test.function for test in tests), set()
-    for test in sorted(
-        tests,
-        key=lambda test: (test.flaws < GRAVE, test.origin != "search", -test.flaws, -len(repr(test.case.statements))),
-    ):
+
+    def merit(test: Test) -> tuple[int, ...]:
+        return flaws[test.id] < GRAVE, test.origin != "search", -flaws[test.id], -len(repr(test.case.statements))
+
+    for test in sorted(tests, key=merit):
         if test.id in keep or test.origin == "user":
             continue
-        goals = _goals(test)
-        only_here = sum(reached_by[goal] == 1 and goal not in done for goal in goals)
-        is_poor = test.flaws > GRAVE or (test.flaws == GRAVE and tests_of[test.function] > 1)
+        only_here = sum(reached_by[goal] == 1 and goal not in done for goal in goals[test.id])
+        is_poor = flaws[test.id] > GRAVE or (flaws[test.id] == GRAVE and tests_of[test.function] > 1)
         if only_here < (WORTH_A_FLAW if is_poor else 1):
             tests_of[test.function] -= 1
-            reached_by.subtract(goals)
+            reached_by.subtract(goals[test.id])
             dropped.add(test.id)
     return [test for test in tests if test.id not in dropped]
+
+
+def _goals(test: Test, is_sound: bool) -> set[object]:
+    merits = (*test.kills, *((test.function, aspect) for aspect in test.aspects)) if is_sound else ()
+    return {*test.covers, *sides_set(test.function, test.case), *merits}
+
+
+def _repeats(tests: Sequence[Test], keep: Set[str]) -> set[str]:
+    """Those that a reader would take for a better one, whatever else they reach or kill."""
+    seen: set[object] = set()
+    repeats = set()
+    for test in sorted(tests, key=lambda t: (t.id not in keep, t.flaws, -len(t.kills), len(repr(t.case.statements)))):
+        likenesses = set(_likenesses(test))
+        if not seen.isdisjoint(likenesses):
+            repeats.add(test.id)
+        seen |= likenesses
+    return repeats
+
+
+def _likenesses(test: Test) -> Iterator[object]:
+    case = test.case
+    if not (case.calls and case.checks) or case.opaque or case.fixtures("environment", "driver"):
+        return
+    if test.origin == "relation" and any(aspect.startswith("relation") for aspect in test.aspects):
+        yield frozenset(test.calls)  # either way round
+    elif all(check.op == "close" for check in case.checks):
+        yield test.function, test.covers  # one formula, on other numbers
+    elif is_rich(case.checks, case) and all(check.expected != Lit(True) for check in case.checks):
+        firsts = tuple(call.args[:1] for call in case.calls)
+        if not any(isinstance(arg, Ref) for args in firsts for arg in args):
+            yield test.function, firsts, tuple(check.expected for check in case.checks)

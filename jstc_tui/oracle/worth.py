@@ -89,7 +89,7 @@ class Worth:
         outcome = appraisal.outcome
         is_dull = not (appraisal.is_rich or outcome.raised or outcome.results[-1].is_refusal)
         strange = GRAVE * self.contract.doubts(case, outcome) + len(self.contract.breaches(case, outcome))
-        strange += max(0, self._unread_options(case, outcome) - 1)
+        strange += max(0, len(self._unread_options(case, outcome)) - 1)
         # An object that is filled, emptied and asked takes three calls.
         made = {call.name for call in case.calls if call.new}
         calls = [call for call in case.calls if not call.new]
@@ -211,12 +211,13 @@ class Worth:
             return frozenset()
         answer = [ANSWERS[one.expected] for one in effects if one.expected in ANSWERS and len(effects) == 1]
         options = [aspect for aspect, _ in self.options(case, outcome)]
-        if not last_driver(case) and (len(options) > MOST_OPTIONS or self._unread_options(case, outcome)):
+        read = [aspect for aspect in options if aspect not in self._unread_options(case, outcome)]
+        if not last_driver(case) and options and (len(options) > MOST_OPTIONS or not read):
             return frozenset({RUNS})
         is_alone = (
             last_driver(case) is not None and sum(bool(driver_of(one, case.statements)) for one in case.calls) == 1
         )
-        return frozenset([RUNS, *[ALONE] * is_alone, *(options or answer or [WORKS] * rich)])
+        return frozenset([RUNS, *[ALONE] * is_alone, *(read or answer or [WORKS] * rich)])
 
     def _driven_aspects(self, case: Case, outcome: Outcome) -> frozenset[str] | None:
         """Each thing that a user can do to a component, and each reason for which a route calls a request invalid."""
@@ -256,11 +257,11 @@ class Worth:
             elif param.named and param.optional:
                 yield OPTION + param.name, with_argument(case, given.place, None)
 
-    def _unread_options(self, case: Case, outcome: Outcome) -> int:
-        """How many the function at most passes on."""
+    def _unread_options(self, case: Case, outcome: Outcome) -> set[str]:
+        """Those that the function at most passes on."""
         records = (one for one in self.contract.inputs(case, outcome) if one.param and is_options(one.profile.name))
         fields = ((key, one.profile) for one in records for key, _ in getattr(one.value, "fields", ()))
-        return sum(bool(profile.keys) and key not in profile.keys for key, profile in fields)
+        return {OPTION + key for key, profile in fields if profile.keys and key not in profile.keys}
 
     def essential(self, case: Case) -> Case:
         """Without the statements that make no difference to what it asserts."""

@@ -257,6 +257,17 @@ def test_pruning_keeps_a_poor_test_only_for_much_that_no_other_reaches():
     assert survivors(kept("poor", {1, 2, 3, 4, 5}, flaws=2), kept("good", {1}, aspects={"works"})) == ["poor", "good"]
 
 
+def test_pruning_drops_a_test_that_only_repeats_a_better_one():
+    def expecting(id, covers, kills, op, *args):
+        checked = case(call("f", *args), checks=[Check(RESULT, op, Lit(args[0] * 1.5))])
+        return replace(kept(id, covers, kills), case=checked)
+
+    formula = expecting("weak", {1}, {7}, "close", 2), expecting("strong", {1}, {8, 9}, "close", 3)
+    assert survivors(*formula) == ["strong"]
+    plain, other = expecting("plain", {1}, {7}, "equals", 2), expecting("other", {1}, {8}, "equals", 3)
+    assert survivors(plain, expecting("idle", {1, 2}, (), "equals", 2, {}), other) == ["plain", "other"]
+
+
 def test_a_tolerance_stays_only_where_the_number_is_not_exact():
     near = Check(Ref("v0"), "close", Lit(1250), "predicted")
     assert sharpened(near, [Check(Ref("v0"), "equals", Lit(1250))]) == Check(

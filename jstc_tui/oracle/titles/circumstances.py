@@ -188,6 +188,12 @@ def _rank(focal: FocalCall, goal: Goal, clause: Clause) -> Rank | None:
         return None
     if root == "this":
         return Rank.STATE
+    given = dict(focal.arguments).get(root)
+    if members and _OPTIONS.fullmatch(root) and members[0] not in dict(getattr(given, "fields", ())):
+        return None  # it is about a default
+    is_optional = any(param.name == root and param.optional for param in focal.function.params)
+    if clause.predicate == "is set" and not members and not is_optional and type_of(given or Lit(None)) == "string":
+        return None  # that only guards the real condition
     if not _is_visible(focal, clause):
         return None if clause.predicate.endswith(" set") else Rank.STATE
     before = "\n".join(focal.function.source.split("\n")[1 : goal.line - focal.function.line])
