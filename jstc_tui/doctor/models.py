@@ -9,10 +9,13 @@ from jstc_tui.domain.settings import Settings
 from jstc_tui.home import Home
 from jstc_tui.llm.folder import ModelFolder
 from jstc_tui.llm.hashed import HashedEmbedder
+from jstc_tui.llm.header import read_header
 from jstc_tui.wiring.models import check_models, open_embedder, open_model
 
 _NO_MODEL = "none, so tests come from documented examples and search"
 _NO_EMBEDDER = "none, so retrieval matches identifiers, not meanings"
+# With its reply started, like a run's requests: a model that reasons first is then already past that.
+_QUESTION = Request("Be brief.", "Count to three.", "One, two,", max_tokens=4)
 
 
 def writer(settings: Settings, home: Home) -> Finding:
@@ -23,7 +26,7 @@ def writer(settings: Settings, home: Home) -> Finding:
         if model is None:
             return Finding("model", "warning", _NO_MODEL, "Run `jstc setup`, or `jstc models add FILE`.")
         with closing(model):
-            model.complete(Request("Be brief.", "Hello", max_tokens=1))
+            model.complete(_QUESTION)
             return Finding("model", "ok", f"{model.name} answers")
     except JstcError as error:
         return Finding.from_error("model", error, "Choose another with --model, or pass `--model none`.")
@@ -48,6 +51,7 @@ def size(settings: Settings, home: Home) -> int:
     """In bytes, of the model that a run would load on this machine."""
     folder = ModelFolder(home.models)
     try:
-        return folder.locate(settings.model or folder.in_use() or "none").stat().st_size
-    except JstcError:  # none, a server, or one that is reported as missing
+        parts = read_header(folder.locate(settings.model or folder.in_use() or "none")).parts
+    except JstcError:  # none, a server, or one that is reported as missing or damaged
         return 0
+    return sum(part.stat().st_size for part in parts)

@@ -4,7 +4,7 @@ import hashlib
 import math
 import mmap
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.text import first_few
 
 _STRING, _ARRAY = 8, 9
 _NUMBERS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}
@@ -33,15 +34,37 @@ class Header:
     is_adapter: bool
     shapes: dict[str, tuple[int, ...]]  # Of each tensor.
     fingerprint: str  # Of the content, so that it survives a copy or a rename.
+    parts: tuple[Path, ...]  # The one file, or all those of a split model.
 
 
 def read_header(path: Path, fix: str = _FIX) -> Header:
+    """Of a whole model. llama.cpp is given the first part of a split one, and finds the others by their names."""
+    first, number, count = _read_part(path, fix)
+    if count <= 1:
+        return first
+    stem = path.name.removesuffix(f"-{number + 1:05}-of-{count:05}.gguf")
+    if stem == path.name:
+        names = f"NAME-00001-of-{count:05}.gguf and so on"
+        raise BadModelFile(f"{path} is one of {count} parts of a model. Keep them all in one folder, as {names}.")
+    parts = tuple(path.with_name(f"{stem}-{part:05}-of-{count:05}.gguf") for part in range(1, count + 1))
+    if number:
+        raise BadModelFile(f"{path} is part {number + 1} of a model. Give the first, {parts[0].name}.")
+    if missing := [part.name for part in parts if not part.exists()]:
+        raise BadModelFile(f"The model {path} has {count} parts. Put {first_few(missing)} beside it.")
+    headers = [first, *(_read_part(part, fix)[0] for part in parts[1:])]
+    shapes = {name: shape for header in headers for name, shape in header.shapes.items()}
+    digest = hashlib.sha256("".join(header.fingerprint for header in headers).encode())
+    return replace(first, shapes=shapes, fingerprint=digest.hexdigest()[:16], parts=parts)
+
+
+def _read_part(path: Path, fix: str) -> tuple[Header, int, int]:
+    """Also which part it is, from 0, and of how many."""
     try:
         with path.open("rb") as file:
             if file.read(4) != b"GGUF":
                 raise BadModelFile(f"{path} is not a GGUF model file. {fix}")
             with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                return _Parser(data).parse()
+                return _Parser(data).parse(path)
     except OSError as error:
         raise BadModelFile(f"Cannot read the model file {path}: {error.strerror}.") from error
     except (struct.error, KeyError, ValueError, ArithmeticError, RecursionError) as error:
@@ -82,16 +105,17 @@ class _Parser:
         self._at = len(b"GGUF")
         self._shapes: dict[str, tuple[int, ...]] = {}
 
-    def parse(self) -> Header:
+    def parse(self, path: Path) -> tuple[Header, int, int]:
         _version, tensors, fields = self._number("I"), self._number("Q"), self._number("Q")
         metadata = {self._string(): self._value(self._number("I")) for _ in range(fields)}
-        weights = max(self._tensor_end() for _ in range(tensors))
+        number, count = (int(metadata.get(f"split.{key}") or 0) for key in ("no", "count"))
+        ends = [self._tensor_end() for _ in range(tensors)]
         alignment = int(metadata.get("general.alignment") or _DEFAULT_ALIGNMENT)
         start = math.ceil(self._at / alignment) * alignment
-        if start + weights > len(self._data):
+        if (ends or count <= 1) and start + max(ends) > len(self._data):  # A first part may hold no tensor.
             raise ValueError("the weights run past the end of the file")
-        architecture = metadata["general.architecture"]
-        return Header(
+        architecture = "" if number else metadata["general.architecture"]
+        header = Header(
             architecture=str(architecture),
             context_length=int(metadata.get(f"{architecture}.context_length") or 0) or None,
             generates=bool(metadata.get(f"{architecture}.attention.causal", True)),
@@ -99,7 +123,9 @@ class _Parser:
             is_adapter=metadata.get("adapter.type") == "lora",
             shapes=self._shapes,
             fingerprint=self._fingerprint(start),
+            parts=(path,),
         )
+        return header, number, count
 
     def _fingerprint(self, start: int) -> str:
         """The header and samples of the weights: hashing gigabytes would delay every start."""

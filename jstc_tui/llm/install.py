@@ -17,6 +17,7 @@ from jstc_tui.llm.catalogue import DEFAULT, EMBEDDER, FALLBACK, MODELS, SMALLEST
 from jstc_tui.llm.convert import convert
 from jstc_tui.llm.folder import ModelFolder, staged
 from jstc_tui.llm.header import is_whole, read_header, read_writer_header
+from jstc_tui.llm.joining import join
 
 Announce = Callable[[str], None]
 
@@ -85,11 +86,12 @@ def _fits(entry: Entry, folder: ModelFolder) -> bool:
 
 
 def add(folder: ModelFolder, source: Path, name: str | None, announce: Announce) -> str:
-    """Copies a GGUF file, or converts a safetensors folder. Returns the model's name."""
+    """Copies a GGUF file, joins a split one, or converts a safetensors folder. Returns the model's name."""
     if not source.exists():
         raise JstcError(f"{source} does not exist.")
     if name is None:
-        name = re.sub(r"[^\w.-]+", "-", source.resolve().name if source.is_dir() else source.stem).strip("-.").lower()
+        stem = source.resolve().name if source.is_dir() else re.sub(r"-\d{5}-of-\d{5}$", "", source.stem)
+        name = re.sub(r"[^\w.-]+", "-", stem).strip("-.").lower()
     if not re.fullmatch(r"\w[\w.-]*", name) or name == "none":
         raise JstcError(f"{name!r} cannot name a model. Pass --name with letters, digits, dots and dashes.")
     if name in folder.names():
@@ -98,8 +100,10 @@ def add(folder: ModelFolder, source: Path, name: str | None, announce: Announce)
         if source.is_dir():
             announce(f"Converting {source} to GGUF")
             convert(source, file)
+        elif len(parts := read_writer_header(source).parts) > 1:
+            announce(f"Joining the {len(parts)} parts of {source}")
+            join(parts, file)
         else:
-            read_writer_header(source)
             _copy(source, file)
         if not read_header(file).generates:
             raise JstcError(f"{source} is an embedding model, which cannot write text.")

@@ -13,7 +13,7 @@ from jstc_tui.llm.header import BadModelFile, read_header, read_writer_header
 # Prompts are short by design, and a longer context only costs memory.
 _LONGEST_CONTEXT = 4096
 # Raise this when the same request would get a different reply, so that cached ones are not reused.
-_DECODING_VERSION = 1
+_DECODING_VERSION = 2
 
 
 class GgufModel:

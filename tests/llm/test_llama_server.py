@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from jstc_tui import wiring
+from jstc_tui.doctor import models as doctor
 from jstc_tui.domain.errors import Cancelled, ModelError
 from jstc_tui.domain.model import Request
 from jstc_tui.domain.settings import Settings
@@ -21,6 +22,12 @@ from tests.support import write_project
 KEY = "sk-0123456789abcdef"
 PATIENCE = 300
 CALL = Request("Write tests.", "Add two numbers.", "```js\nconst sum = add(", max_tokens=16, open_brackets=1)
+# The model's own template, but that the reply starts within a thought unless that is switched off.
+THINKING = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{% if m.reasoning_content %}<think>{{ m.reasoning_content }}"
+    "</think>{% endif %}{{ m.content }}<|im_end|>\n{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant\n"
+    "{% if enable_thinking is not false %}<think>{% endif %}{% endif %}"
+)
 
 
 @contextmanager
@@ -43,7 +50,7 @@ def llama_server(home, folder, model, *options):
 
 @pytest.fixture(scope="module")
 def writer(home, tmp_path_factory):
-    options = ("--parallel", "2", "--ctx-size", "2048")
+    options = ("--parallel", "2", "--ctx-size", "2048", "--jinja", "--chat-template", THINKING)
     with llama_server(home, tmp_path_factory.mktemp("writer"), home.models / "smollm2-360m.gguf", *options) as url:
         yield url
 
@@ -72,6 +79,13 @@ def test_samples_stream_side_by_side_and_continue_the_prefill(served):
     assert all(re.fullmatch(r"\w+, \w+\)", text) for text in reply.texts), reply.texts
     assert heard != sorted(heard) and heard != sorted(heard, reverse=True)
     assert 20 < reply.prompt_tokens < 50 and reply.completion_tokens >= len(heard)
+
+
+def test_a_model_that_would_think_first_answers_at_once(served, writer, home):
+    assert (
+        "Paris" in served.complete(Request("Answer briefly.", "What is the capital of France?", max_tokens=8)).texts[0]
+    )
+    assert doctor.writer(Settings(model=writer, model_timeout=PATIENCE), home).state == "ok"
 
 
 def test_the_server_answers_again_after_a_cancelled_request(served):

@@ -107,7 +107,7 @@ def test_more_samples_than_fit_together_are_decoded_in_turns(tiny):
     ("template", "prompt"),
     [
         (None, "S\n\nU\n\n"),
-        ("{% for m in messages %}[{{ m.role }}]{{ m.content }}{% endfor %}", "[system]S[user]U"),
+        ("{% for m in messages %}[{{ m.role }}]{{ m.content }}{% endfor %}", "[system]S[user]U[assistant]"),
         ("{{ raise_exception('no') if messages[0].role == 'system' }}<{{ messages[0].content }}>", "<S\n\nU>"),
     ],
 )

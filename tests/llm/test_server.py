@@ -22,6 +22,8 @@ NOWHERE = Path("no-models")
 KEY = "sk-0123456789abcdef"
 ASK = Request("S", "U")
 CALL = Request("S", "U", "```js\nconst result = add(", open_brackets=1, stop=("```",))
+STANDARD = {"model", "messages", "max_tokens", "temperature", "top_p", "seed", "stream", "stream_options"}
+CONTINUING = ("continue_final_message", "add_generation_prompt")
 
 
 def model_at(url, **options):
@@ -62,6 +64,27 @@ def test_a_sample_hangs_up_at_its_closing_bracket(serve):
     body = server.requests[0].body
     assert body["messages"][-1] == {"role": "assistant", "content": CALL.prefill}
     assert (body["continue_final_message"], body["add_generation_prompt"]) == (True, False)
+
+
+@pytest.mark.parametrize("known", [{"reasoning_effort"}, {"chat_template_kwargs", *CONTINUING}, set()])
+def test_a_server_that_refuses_unknown_fields_gets_only_those_that_it_knows(serve, known):
+    def strict(exchange):
+        unknown = exchange.body.keys() - STANDARD - known or exchange.body["stream_options"].keys() - {"include_usage"}
+        (fails(422, {"detail": "Extra inputs are not permitted"}) if unknown else says("1)"))(exchange)
+
+    server = serve(strict)
+    model = model_at(server.url)
+    assert model.complete(CALL).texts == ("1)",)
+    server.requests.clear()
+    model.complete(CALL)
+    assert [exchange.body.keys() - STANDARD for exchange in server.requests] == [known]
+
+
+def test_thinking_is_switched_off_in_every_way_that_a_server_may_know(serve):
+    server = serve(says("ok"))
+    model_at(server.url).complete(ASK)
+    body = server.requests[0].body
+    assert (body["reasoning_effort"], body["chat_template_kwargs"]) == ("none", {"enable_thinking": False})
 
 
 @settings(max_examples=60, derandomize=True, database=None, deadline=None)
@@ -106,7 +129,7 @@ def test_the_pause_is_the_one_that_the_server_asks_for_within_a_bound(serve, mon
         (fails(500, b"<html>oops</html>"), r"HTTP 500 \(Internal Server Error\)", 4),
         (says("a", {"error": {"message": "out of memory"}}), r"mid-reply \(out of memory\)", 4),
         (refuses_the_key, r"HTTP 401 \(Incorrect key: Bearer \*\*\*\). Set JSTC_API_KEY", 1),
-        (fails(400, {"message": "too \x1b[2Jlong"}), r"HTTP 400 \(too \[2Jlong\)", 1),
+        (fails(400, {"message": "too \x1b[2Jlong"}), r"HTTP 400 \(too \[2Jlong\)", 4),
         (fails(307, b"", ("Location", "/elsewhere")), "redirects", 1),
         (fails(200, b"\xff\x00garbage"), "not in OpenAI's format", 1),
         (fails(200, {"choices": "many"}), "not in OpenAI's format", 1),

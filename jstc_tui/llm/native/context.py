@@ -109,7 +109,7 @@ class Context:
         llama.llama_memory_seq_keep(self._memory, 0)
         if length and llama.llama_memory_seq_rm(self._memory, 0, length, -1):
             return length
-        llama.llama_memory_clear(self._memory, False)  # A recurrent model cannot go back.
+        llama.llama_memory_clear(self._memory, False)
         return 0
 
     def save(self) -> ctypes.Array[ctypes.c_uint8]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from jstc_tui.domain.errors import Cancelled, ModelError
 from jstc_tui.domain.model import Reply, Request
 from jstc_tui.llm.native.context import Context, Input
-from jstc_tui.llm.native.prefixes import PromptReader
+from jstc_tui.llm.native.prefixes import PromptReader, RecurrentReader
 from jstc_tui.llm.native.weights import Weights
 from jstc_tui.llm.stopping import SampleText
 
@@ -49,7 +49,7 @@ class Generator:
         self._context_size = context_size
         self._cancelled = cancelled
         self._context = Context(weights, context_size + _SPARE_CELLS, _MOST_TOGETHER)
-        self._reader = PromptReader(self._context, cancelled)
+        self._reader = (RecurrentReader if weights.is_recurrent else PromptReader)(self._context, cancelled)
         self._only_starting_with = lru_cache(maxsize=16)(self._mask)
 
     def complete(self, request: Request, on_text: Callable[[int, str], None]) -> Reply:

@@ -5,13 +5,11 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-import jinja2
 import llama_cpp as llama
-from llama_cpp.llama_chat_format import Jinja2ChatFormatter
-from llama_cpp.llama_types import ChatCompletionRequestMessage
 
 from jstc_tui.domain.errors import ModelError
 from jstc_tui.domain.model import Request
+from jstc_tui.llm.native.template import ChatTemplate
 
 _LOG_LEVEL_ERROR = 4
 _ALL_LAYERS = 999
@@ -51,6 +49,7 @@ class Weights:
             raise failure(f"llama.cpp cannot load the adapter {adapter}")
         self._vocabulary = vocabulary
         self.vocabulary_size = llama.llama_vocab_n_tokens(vocabulary)
+        self.is_recurrent = llama.llama_model_is_recurrent(model) or llama.llama_model_is_hybrid(model)
 
     def tokenize(self, text: str, framed: bool = False) -> list[int]:
         """`framed` adds the tokens that the model expects around a text."""
@@ -82,22 +81,12 @@ class Weights:
         return tokens
 
     def _chat(self, system: str, user: str) -> str:
-        joined = f"{system}\n\n{user}" if system else user
         if self._template is None:  # A base model continues plain text.
-            return f"{joined}\n\n"
-        if system:
-            turns: list[ChatCompletionRequestMessage] = [
-                {"role": "system", "content": system},
-                {"role": "user", "content": user},
-            ]
-            try:
-                return self._template(messages=turns).prompt
-            except (ValueError, jinja2.TemplateError):
-                pass  # Some templates refuse a system turn.
-        return self._template(messages=[{"role": "user", "content": joined}]).prompt
+            return f"{system}\n\n{user}\n\n" if system else f"{user}\n\n"
+        return self._template.opening(system, user)
 
     @cached_property
-    def _template(self) -> Jinja2ChatFormatter | None:
+    def _template(self) -> ChatTemplate | None:
         source = llama.llama_model_chat_template(self.model, None)
         if not source:
             return None
@@ -105,4 +94,4 @@ class Weights:
             llama.llama_vocab_get_text(self._vocabulary, token).decode(errors="replace") if token >= 0 else ""
             for token in (llama.llama_vocab_eos(self._vocabulary), llama.llama_vocab_bos(self._vocabulary))
         )
-        return Jinja2ChatFormatter(source.decode(), eos_token=end, bos_token=start)
+        return ChatTemplate(source.decode(), start, end)

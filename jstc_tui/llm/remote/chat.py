@@ -12,6 +12,7 @@ from msgspec import Struct
 from jstc_tui.domain.model import Reply, Request
 from jstc_tui.domain.text import estimate_tokens
 from jstc_tui.llm.remote.continuation import Continuation
+from jstc_tui.llm.remote.dialects import Fields, dialects
 from jstc_tui.llm.remote.listing import find_model
 from jstc_tui.llm.remote.server import Failure, Requests, Server, decode, garbage, pieces, reason, whole
 from jstc_tui.llm.stopping import SampleText
@@ -19,9 +20,10 @@ from jstc_tui.llm.stopping import SampleText
 _USUAL_CONTEXT = 4096
 _SHORTEST_KEY = 12  # A stand-in such as "test" or "EMPTY" is no secret, and may well occur in code.
 _TOP_P = 0.95
+_BAD_REQUEST = (400, 422)
 _LONGEST_TOKEN = 32  # Characters, on average: more than any real reply has.
 # Raise this when the same request would get a different reply, so that cached ones are not reused.
-_PROTOCOL_VERSION = 1
+_PROTOCOL_VERSION = 2
 
 
 class _Message(Struct):
@@ -60,7 +62,8 @@ class ServerModel:
         self.name = served.name
         self.identity = f"{served.identity}-{_PROTOCOL_VERSION}"
         self.context_size = served.context_size or _USUAL_CONTEXT
-        self._id = served.id
+        self._id, self._maker = served.id, served.maker
+        self._dialect = 0  # Those before it were refused.
         self._server = server
 
     def count_tokens(self, text: str) -> int:
@@ -76,7 +79,7 @@ class ServerModel:
         samples = [_Sample(request, number, on_text) for number in range(request.samples)]
 
         async def ask_all(requests: Requests) -> None:
-            tasks = [asyncio.ensure_future(sample.ask(requests, self._id)) for sample in samples]
+            tasks = [asyncio.ensure_future(self._ask(requests, request, sample)) for sample in samples]
             try:
                 await asyncio.gather(*tasks)
             finally:
@@ -96,6 +99,19 @@ class ServerModel:
     def close(self) -> None:
         """No connection outlives a request."""
 
+    async def _ask(self, requests: Requests, request: Request, sample: "_Sample") -> None:
+        """Refusals have no common wording, so only a plainer request that succeeds shows that a field was at fault."""
+        known = dialects(self._maker, continues=bool(request.prefill.strip()))
+        for number in range(self._dialect, len(known)):
+            try:
+                await sample.ask(requests, {"model": self._id, **known[number]})
+            except Failure as failure:
+                if failure.status not in _BAD_REQUEST or number == len(known) - 1:
+                    raise
+            else:
+                self._dialect = number
+                return
+
 
 class _Sample:
     def __init__(self, request: Request, number: int, on_text: Callable[[int, str], None] | None) -> None:
@@ -106,24 +122,21 @@ class _Sample:
         self._on_text = on_text
         self._streamed = 0
 
-    async def ask(self, requests: Requests, model: str) -> None:
-        await requests.request("chat/completions", self._body(model), lambda response: self._read(requests, response))
+    async def ask(self, requests: Requests, fields: Fields) -> None:
+        body = self._body() | fields
+        await requests.request("chat/completions", body, lambda response: self._read(requests, response))
 
-    def _body(self, model: str) -> dict[str, object]:
+    def _body(self) -> Fields:
         request, prefill = self._request, Continuation(self._request.prefill).sent
         turns = {"system": request.system, "user": request.user, "assistant": prefill}
         return {
-            "model": model,
             "messages": [{"role": role, "content": text} for role, text in turns.items() if text or role == "user"],
-            **({"continue_final_message": True, "add_generation_prompt": False} if prefill else {}),
             "max_tokens": request.max_tokens,
             "temperature": request.temperature if self._number else 0,
             "top_p": _TOP_P,
             "seed": zlib.crc32(f"{request.seed} {self._number}".encode()) >> 1,  # Servers read -1 as "random".
             "stream": True,
-            # Most samples end here, at a bracket or a stop string, and so before the server's final count.
-            "stream_options": {"include_usage": True, "continuous_usage_stats": True},  # vLLM
-            "timings_per_token": True,  # llama-server
+            "stream_options": {"include_usage": True},
         }
 
     async def _read(self, requests: Requests, response: httpx.Response) -> None:

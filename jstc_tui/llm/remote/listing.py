@@ -42,6 +42,7 @@ class ServedModel(Struct, frozen=True):
     name: str
     identity: str
     context_size: int | None
+    maker: str
 
 
 def find_model(server: Server) -> ServedModel:
@@ -50,7 +51,7 @@ def find_model(server: Server) -> ServedModel:
     traits = (address.base, entry.id, entry.root, entry.meta, None if entry.owned_by in _UNDATED else entry.created)
     short = clip("".join(filter(str.isprintable, entry.id.rpartition("/")[2].removesuffix(".gguf"))), 80)
     identity = hashlib.sha256(ascii(traits).encode()).hexdigest()[:16]
-    return ServedModel(entry.id, f"{short}@{address.host}", identity, entry.max_model_len)
+    return ServedModel(entry.id, f"{short}@{address.host}", identity, entry.max_model_len, entry.owned_by or "")
 
 
 async def _entry(requests: Requests, address: Address) -> _Entry:
