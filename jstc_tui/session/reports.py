@@ -99,10 +99,18 @@ def _trace(names: Mapping[tuple[str, int], str], file: str, goals: Sequence[Goal
     for block, (_, arms) in enumerate(groupby(branches, lambda goal: (goal.construct, goal.text))):
         yield from (f"BRDA:{arm.line},{block},{number},{int(arm.id in reached)}" for number, arm in enumerate(arms))
     yield from (f"BRF:{len(branches)}", f"BRH:{sum(goal.id in reached for goal in branches)}")
-    statements = [goal for goal in goals if goal.kind == "statement"]
-    lines, hit = {goal.line for goal in statements}, {goal.line for goal in statements if goal.id in reached}
-    yield from (f"DA:{line},{int(line in hit)}" for line in sorted(lines))
-    yield from (f"LF:{len(lines)}", f"LH:{len(hit)}", "end_of_record")
+    lines = _lines_run(goals, reached)
+    yield from (f"DA:{line},{int(ran)}" for line, ran in sorted(lines.items()))
+    yield from (f"LF:{len(lines)}", f"LH:{sum(lines.values())}", "end_of_record")
+
+
+def _lines_run(goals: Sequence[Goal], reached: Set[int]) -> dict[int, bool]:
+    """lcov 2 wants a count for each line with a function or a branch, and one that agrees with the line's branches."""
+    lines: dict[int, bool] = {}
+    for kinds in (("statement", "function"), ("branch",)):
+        counted = [goal for goal in goals if goal.kind in kinds]
+        lines |= {goal.line: False for goal in counted} | {goal.line: True for goal in counted if goal.id in reached}
+    return lines
 
 
 def _files(goals: Goals) -> list[str]:

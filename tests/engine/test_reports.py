@@ -27,8 +27,16 @@ SUSPECTS = [SUSPECT, replace(SUSPECT, id="t", verdict="intended")]
 def test_lcov():
     assert lcov(INDEX, GOALS, REACHED).split() == [
         "TN:", "SF:a.js", "FN:1,f", "FNDA:1,f", "FNF:1", "FNH:1", "BRDA:2,0,0,0", "BRDA:2,0,1,1", "BRF:2", "BRH:1",
-        "DA:2,1", "DA:3,0", "LF:2", "LH:1", "end_of_record",
+        "DA:1,1", "DA:2,1", "DA:3,0", "LF:3", "LH:2", "end_of_record",
     ]  # fmt: skip
+
+
+def test_lcov_has_a_count_that_agrees_with_each_line_of_branches():
+    """Line 1 defines a function that is never called, and the condition that starts on line 2 goes on in 3."""
+    rows = [("statement", 1), ("function", 1), ("branch", 1), ("statement", 2), ("branch", 3), ("branch", 4)]
+    goals = Goals(Goal(id, kind, "a.js", line) for id, (kind, line) in enumerate(rows))
+    counts = [record for record in lcov(INDEX, goals, {0, 3, 4}).split() if record.startswith("DA:")]
+    assert counts == ["DA:1,0", "DA:2,1", "DA:3,1", "DA:4,0"]
 
 
 def test_junit_is_well_formed_and_counts_failures_and_suspects():
