@@ -12,6 +12,7 @@ from jstc_tui.domain.text import first_few
 from jstc_tui.home import Home
 from jstc_tui.languages.javascript.analysis.packages import Package
 from jstc_tui.languages.javascript.own_runner import installed
+from jstc_tui.languages.javascript.plug_and_play import out_of_reach, plug_and_play_root, refuse_plug_and_play
 from jstc_tui.languages.javascript.tools import find_node, node_tools
 from jstc_tui.languages.project_files import project_files
 
@@ -43,11 +44,17 @@ def _packages(project: Path) -> Finding:
             json.loads(manifest.read_bytes())
         except (OSError, ValueError, RecursionError) as error:
             return Finding("npm packages", "problem", f"{manifest} cannot be read: {error}.", "Mend the file.")
+    try:
+        refuse_plug_and_play(project)
+    except JstcError as error:
+        return Finding.from_error("npm packages", error)
     for section, state in _IF_MISSING.items():
         for folder in folders:
             declared = Package(folder).manifest.get(section)
             names = declared if isinstance(declared, dict) else ()
             if missing := [name for name in names if not installed(folder, name)]:
+                if root := plug_and_play_root(folder):
+                    return Finding.from_error("npm packages", out_of_reach(root, missing)).softened()
                 return Finding("npm packages", state, f"{section} not installed: {first_few(missing)}", _fix(folder))
     return Finding("npm packages", "ok", "none is missing")
 
@@ -55,8 +62,6 @@ def _packages(project: Path) -> Finding:
 def _fix(folder: Path) -> str:
     """A workspace's packages are installed from the folder that holds its lock file."""
     for above in (folder, *folder.parents):
-        if (above / ".pnp.cjs").is_file():
-            return f"jstc needs node_modules: run `yarn config set nodeLinker node-modules; yarn install` in {above}."
         for lock, manager in _MANAGERS.items():
             if (above / lock).is_file() and (above == folder or _has_workspaces(above)):
                 return f"Run `{manager} install` in {above}."

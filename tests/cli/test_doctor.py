@@ -2,10 +2,13 @@
 
 import json
 import sys
+from contextlib import closing
 
 import pytest
 
+from jstc_tui import wiring
 from jstc_tui.doctor import java, javascript, machine, models, python, runners
+from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import Settings
 from jstc_tui.home import Home
 from tests.javascript.suite_samples import NODE_MODULES
@@ -35,6 +38,19 @@ def test_a_workspace_is_installed_from_its_root_with_its_own_manager(home, tmp_p
     *_, finding = javascript.examine(write_files(tmp_path, files), Settings(), home)
     assert (finding.state, finding.detail) == ("warning", "devDependencies not installed: @x/y")
     assert finding.fix == f"Run `pnpm install` in {tmp_path}."
+
+
+def test_plug_and_play_is_named_as_the_cause_and_stops_only_a_project_that_needs_a_package(home, tmp_path):
+    files = {".pnp.cjs": "", "package.json": '{"workspaces": ["a"]}', "a/index.js": "exports.one = () => 1;"}
+    write_files(tmp_path, files | {"a/package.json": '{"dependencies": {"ms": "2"}}'})
+    with closing(wiring.open_ports(tmp_path, Settings(), home, print)) as ports:
+        with pytest.raises(JstcError, match="Yarn Plug'n'Play, from which jstc cannot load ms"):
+            ports.language()
+        *_, needed = javascript.examine(tmp_path / "a", Settings(), home)
+    write_files(tmp_path, {"a/package.json": '{"devDependencies": {"eslint": "9"}}'})
+    *_, optional = javascript.examine(tmp_path, Settings(), home)
+    assert (needed.state, optional.state) == ("problem", "warning")
+    assert all("Plug'n'Play" in one.detail and "nodeLinker node-modules" in one.fix for one in (needed, optional))
 
 
 def test_python_requirements_are_compared_with_the_interpreter_that_a_run_would_use(home, tmp_path):

@@ -55,6 +55,15 @@ def test_windows_is_pointed_to_wsl(monkeypatch):
         Sandbox.detect(allow_none=True)
 
 
+def test_a_program_reads_the_openssl_settings_of_its_own_installation(confined, jail, tmp_path):
+    """Node.js from conda does, and does not start if that is forbidden."""
+    write(tmp_path / "env/ssl/openssl.cnf", "settings")
+    write(tmp_path / "env/ssl/private/key.pem", "secret")
+    write(program := tmp_path / "env/bin/tool", '#!/bin/sh\ncd "${0%/bin/*}/ssl" && cat openssl.cnf private/key.pem')
+    program.chmod(0o755)
+    assert confined.run([program], jail, 60).stdout == "settings"
+
+
 def test_a_missing_program_or_project_is_named(confined, jail):
     with pytest.raises(JstcError, match="no-such-program"):
         confined.run(["no-such-program"], jail, 60)

@@ -11,6 +11,7 @@ import msgspec
 
 from jstc_tui.domain.errors import JstcError, Stop
 from jstc_tui.domain.store import Cache
+from jstc_tui.languages.javascript.plug_and_play import refuse_plug_and_play
 from jstc_tui.sandbox import Jail, Sandbox
 
 HARNESS = Path(__file__).parent / "harness"
@@ -30,6 +31,9 @@ class Host:
     given: tuple[str, ...] = ()  # "NAME=VALUE", for modules that read it as they load
     # Files outside the project that its tsconfig.json extends. Reading it finds them, and every tool then needs them.
     settings: set[Path] = field(default_factory=set, compare=False)
+
+    def __post_init__(self) -> None:
+        refuse_plug_and_play(self.project)
 
     def jail(self, *readable: Path, env: Mapping[str, str] | None = None) -> Jail:
         """A jail with a scratch folder of its own, in which the harness finds its tools through JSTC_TOOLS."""
