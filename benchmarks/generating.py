@@ -2,15 +2,17 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import psutil
 
@@ -32,6 +34,7 @@ class Run:
     summary: dict[str, Any]  # empty if the run ended without one
     seconds: float
     megabytes: int  # the most that jstc and all its processes held together
+    step_ends: Sequence[float]  # seconds since the command began
 
     @property
     def tokens(self) -> int:
@@ -57,23 +60,41 @@ def provision() -> None:
         raise JstcError("The models could not be downloaded.")
 
 
-def generate(project: Path, budget: float, flags: Sequence[str] = ()) -> Run:
-    """Leaves the events in PROJECT.jsonl. A later `--model` among the flags overrides ours."""
+@contextmanager
+def new_home(keep: Path | None = None) -> Iterator[Home]:
+    """It starts with no caches, and adds nothing to the user's sessions."""
     provision()
+    with work_folder(keep) as folder:
+        for shared in (Home.locate().models, Home.locate().tools):
+            (folder / shared.name).symlink_to(shared)
+        yield Home(folder)
+
+
+def generate(project: Path, budget: float, flags: Sequence[str] = (), keep_home: Path | None = None) -> Run:
+    """Leaves the events in PROJECT.jsonl. A later `--model` or `--out` among the flags overrides ours."""
     command = [*JSTC, "run", str(project), "--fresh", "--json", "--runner=mocha", f"--out={project / TESTS}"]
     command += [f"--budget={budget}", f"--model={MODEL}", *flags]
     events = project.with_name(f"{project.name}.jsonl")
-    # A home of its own starts with no caches, and adds nothing to the user's sessions.
-    with work_folder() as home, events.open("w") as output:
-        for shared in (Home.locate().models, Home.locate().tools):
-            (home / shared.name).symlink_to(shared)
-        started, environment = time.monotonic(), {**os.environ, "JSTC_HOME": str(home)}
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, env=environment) as process:
+    with new_home(keep_home) as home, ThreadPoolExecutor(1) as reader:
+        started, environment = time.monotonic(), {**os.environ, "JSTC_HOME": str(home.root)}
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, env=environment) as process:
+            reading = reader.submit(_copy_events, process.stdout, events, started)
             peak = _peak_bytes(process, deadline=started + 3 * budget + 60)
-        seconds = time.monotonic() - started
+            seconds, step_ends = time.monotonic() - started, reading.result()
     if process.returncode == 2:
         raise JstcError(f"jstc refused to run on {project.name}.")
-    return Run(_summary(events), seconds, peak >> 20)
+    return Run(_summary(events), seconds, peak >> 20, step_ends)
+
+
+def _copy_events(lines: IO[bytes], file: Path, started: float) -> list[float]:
+    """Returns when each step ended."""
+    step_ends = []
+    with file.open("wb") as output:
+        for line in lines:
+            output.write(line)
+            if re.match(rb'{"event": ?"step_ended"', line):
+                step_ends.append(time.monotonic() - started)
+    return step_ends
 
 
 def _peak_bytes(process: subprocess.Popen[bytes], deadline: float) -> int:

@@ -1,21 +1,26 @@
-"""Runs saved tests in the sandbox with plain Mocha, under c8 or Istanbul."""
+"""Runs saved tests in the sandbox with plain Mocha, under c8, Istanbul or Stryker, or with pytest under coverage.py."""
 
 import json
 import os
+import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from xml.etree import ElementTree
 
 from benchmarks.command import work_folder
-from benchmarks.corpus import TESTS, measuring_tools
+from benchmarks.corpus import PYTHON_TESTS, TESTS, measuring_tools
+from benchmarks.fetching import node_modules
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.languages.javascript.tools import find_node
 from jstc_tui.sandbox import Finished, Jail, Sandbox
 
 ISTANBUL = Path(__file__).resolve().with_name("istanbul.cjs")
+STRYKER = ("mocha@11.8.0", "@stryker-mutator/core@9.0.1", "@stryker-mutator/mocha-runner@9.0.1")
 PATIENCE = 600  # seconds
+FAR_ZONE = "Pacific/Kiritimati"
 _sandbox = cache(Sandbox.detect)
 
 
@@ -32,7 +37,7 @@ class Coverage:
 
 
 def saved_tests(project: Path) -> list[Path]:
-    return sorted((project / TESTS).rglob("*.test.*js"))
+    return sorted([*(project / TESTS).rglob("*.test.*js"), *(project / PYTHON_TESTS).rglob("test_*.py")])
 
 
 def node(project: Path, scratch: Path, *arguments: str | Path, **environment: str) -> Finished:
@@ -66,17 +71,71 @@ def with_c8(project: Path, sources: Sequence[Path], tests: Sequence[Path]) -> tu
         )
 
 
-def with_istanbul(project: Path, sources: Sequence[Path], tests: Sequence[Path]) -> tuple[Results, Coverage]:
+def with_istanbul(
+    project: Path, sources: Sequence[Path], tests: Sequence[Path], **variables: str
+) -> tuple[Results, Coverage]:
     """Overwrites the sources with instrumented ones."""
     with work_folder() as scratch:
         counts = scratch / "counts.json"
         environment = {**os.environ, "NODE_PATH": str(measuring_tools())}
         subprocess.run([find_node(), ISTANBUL, counts, *sources], env=environment, check=True)
-        finished = node(project, scratch, *_mocha(tests, scratch), f"--require={ISTANBUL}", COUNTS=str(counts))
+        finished = node(
+            project, scratch, *_mocha(tests, scratch), f"--require={ISTANBUL}", COUNTS=str(counts), **variables
+        )
         files = json.loads(counts.read_bytes()).values()
         statements = [count for file in files for count in file["s"].values()]
         branches = [count for file in files for arms in file["b"].values() for count in arms]
         return _results(finished, scratch), Coverage(_reached(statements), _reached(branches))
+
+
+def with_stryker(project: Path, sources: Sequence[Path], tests: Sequence[Path]) -> float:
+    """Mutants that are killed or time out, as a percentage of all that run, those in uncovered code included."""
+    modules = node_modules(*STRYKER)
+    with work_folder() as scratch:
+        copy = Path(shutil.copytree(project, scratch / "copy", symlinks=True))  # Stryker writes in the project.
+        mutated, specs = ([str(file.relative_to(project)) for file in files] for files in (sources, tests))
+        settings = {
+            "testRunner": "mocha",
+            "plugins": [str(modules / "@stryker-mutator/mocha-runner/dist/src/index.js")],
+            "mochaOptions": {"spec": specs, "no-config": True, "no-package": True},
+            "mutate": mutated,
+            "reporters": ["json"],
+            "jsonReporter": {"fileName": str(report := scratch / "mutants.json")},
+            "concurrency": 2,
+            "timeoutMS": 2500,
+            "disableTypeChecks": False,
+            "tsconfigFile": "none.json",
+        }
+        (scratch / "stryker.json").write_text(json.dumps(settings))
+        stryker = (find_node(), modules / "@stryker-mutator/core/bin/stryker.js", "run", scratch / "stryker.json")
+        jail = Jail(project, scratch, (modules, find_node().parent), memory_mb=4096)
+        finished = _sandbox().run(["sh", "-c", 'cd "$0" && exec "$@"', copy, *stryker], jail, 3 * PATIENCE)
+        if not report.exists():
+            raise JstcError(f"Stryker gave no report on {project.name}:\n{(finished.stdout + finished.stderr)[-1000:]}")
+        states = [
+            one["status"] for file in json.loads(report.read_bytes())["files"].values() for one in file["mutants"]
+        ]
+    return _reached([int(state in ("Killed", "Timeout")) for state in states if not state.endswith("Error")])
+
+
+def with_pytest(
+    project: Path, sources: Sequence[Path], tests: Sequence[Path], **variables: str
+) -> tuple[Results, Coverage]:
+    with work_folder() as scratch:
+        counts, verdicts = scratch / "counts.json", scratch / "junit.xml"
+        jail = Jail(project, scratch, env={"COVERAGE_FILE": str(scratch / "data"), **variables}, memory_mb=4096)
+        coverage = ((project / ".venv").resolve() / "bin/python", "-m", "coverage")
+        pytest = ("-m", "pytest", "-p", "no:cacheprovider", f"--junitxml={verdicts}", *tests)
+        finished = _sandbox().run([*coverage, "run", "--branch", "--source=.", *pytest], jail, PATIENCE)
+        _sandbox().run([*coverage, "json", "-o", counts, *sources], jail, PATIENCE)
+        if not (counts.exists() and verdicts.exists()):
+            said = " ".join((finished.stderr or finished.stdout).split())[-200:]
+            return Results(0, (f"pytest did not finish ({finished.ended}): {said}",)), Coverage()
+        cases, totals = ElementTree.parse(verdicts).findall(".//testcase"), json.loads(counts.read_bytes())["totals"]
+    failures = tuple(case.attrib["name"] for case in cases if {"failure", "error"} & {one.tag for one in case})
+    passed = len(cases) - len(failures) - sum(case.find("skipped") is not None for case in cases)
+    shares = (("covered_lines", "num_statements"), ("covered_branches", "num_branches"))
+    return Results(passed, failures), Coverage(*(100 * totals[part] / (totals[whole] or 1) for part, whole in shares))
 
 
 def _mocha(tests: Sequence[Path], scratch: Path) -> list[str | Path]:

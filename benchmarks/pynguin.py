@@ -14,8 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import pypi
 from benchmarks.command import exit_with, parser_for, print_header, print_row
+from benchmarks.corpus import select
 from benchmarks.generating import MODEL, generate
 from jstc_tui.sandbox import Jail, Sandbox
 
@@ -84,7 +84,7 @@ class Subject:
 
 def main() -> bool:
     parser = parser_for(__doc__)
-    parser.add_argument("subjects", nargs="*", metavar="PROJECT:PACKAGE", help="by default, five from PyPI")
+    parser.add_argument("subjects", nargs="*", metavar="PROJECT:PACKAGE", help="by default, the python set")
     parser.add_argument("--seconds", type=float, default=50)
     parser.add_argument("--pynguin", type=Path, help="a virtual environment with pynguin, coverage and pytest")
     parser.add_argument("--model", default=MODEL)
@@ -96,7 +96,8 @@ def main() -> bool:
             subprocess.run([tools / "bin/pip", "install", "-q", *REQUIREMENTS], check=True)
         print_header("Package", "Tool", "Seconds", "Statements", "Branches")
         lead = 0.0
-        for spec in args.subjects or [f"{pypi.fetch(package)}:{package}" for package in pypi.RELEASES]:
+        published = (f"{package.fetch()}:{Path(package.include[0]).parts[0]}" for package in select(["python"]))
+        for spec in args.subjects or published:
             subject = Subject(spec, tools, Path(tempfile.mkdtemp(dir=scratch)))
             start = time.monotonic()
             their_folder, their_seconds = subject.with_pynguin(args.seconds), time.monotonic() - start
