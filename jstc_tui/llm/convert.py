@@ -57,6 +57,10 @@ def _convert(folder: Path, output: Path) -> None:
         if kind == "llama" and (".attn_q." in name or ".attn_k." in name):
             tensor = _interleave_halves(tensor, config["hidden_size"] // config["num_attention_heads"])
         _add_tensor(writer, name, tensor)
+    write_out(writer)
+
+
+def write_out(writer: gguf.GGUFWriter) -> None:
     try:
         writer.write_header_to_file()
         writer.write_kv_data_to_file()

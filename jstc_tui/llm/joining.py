@@ -6,6 +6,7 @@ from pathlib import Path
 import gguf
 
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.llm.convert import write_out
 
 
 def join(parts: Sequence[Path], output: Path) -> None:
@@ -23,9 +24,4 @@ def join(parts: Sequence[Path], output: Path) -> None:
             writer.add_key_value(name, field.contents(), kind, *items[-1:])
     for tensor in (tensor for reader in readers for tensor in reader.tensors):
         writer.add_tensor(tensor.name, tensor.data, raw_dtype=tensor.tensor_type)
-    try:
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
-    finally:
-        writer.close()
+    write_out(writer)

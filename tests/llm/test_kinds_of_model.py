@@ -13,6 +13,7 @@ from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.model import Request
 from jstc_tui.domain.settings import Settings
 from jstc_tui.llm import install, open_model
+from jstc_tui.llm.convert import write_out
 from jstc_tui.llm.folder import ModelFolder
 from jstc_tui.llm.native.context import Context
 from jstc_tui.llm.native.generation import Generator
@@ -63,10 +64,7 @@ def hybrid(tmp_path):
     random = np.random.default_rng(0)
     for name, shape in (shapes | {"token_embd": (len(TOKENS), WIDTH), "token_embd_norm": row}).items():
         writer.add_tensor(f"{name}.weight", random.normal(size=shape).astype(np.float32))
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+    write_out(writer)
     return Weights(tmp_path / "hybrid.gguf")
 
 
