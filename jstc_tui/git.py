@@ -6,6 +6,8 @@ import re
 import shutil
 import subprocess
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from io import BytesIO
 from pathlib import Path
 
 from jstc_tui.domain.errors import JstcError
@@ -13,6 +15,7 @@ from jstc_tui.domain.errors import JstcError
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 _WHOLE_FILE = range(1, 1 << 30)
 _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=true")
+_OFFLINE = ("-c", "protocol.allow=never")  # or a partial clone fetches what it lacks
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # they name the repository that started jstc
 
 
@@ -36,10 +39,63 @@ def changed_lines(project: Path, revision: str) -> dict[str, list[range]]:
     return {**lines, **{path: [_WHOLE_FILE] for path in untracked.split("\0") if path}}
 
 
+def commit_of(project: Path, revision: str) -> str:
+    """With three dots after it, as in `git diff`, the commit at which HEAD left it."""
+    _git(project, f"Comparing needs a git repository, and {project} is not in one.", "rev-parse", "--show-toplevel")
+    unknown = f"git does not know the revision {revision!r}. Give a branch, a tag or a commit that this clone has."
+    if revision.endswith("..."):
+        return _git(project, unknown, "merge-base", "--end-of-options", revision[:-3], "HEAD").strip()
+    commit = _git(project, unknown, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
+    if not commit.isalnum():  # such as ^main
+        raise JstcError(unknown)
+    return commit
+
+
+def knows(folder: Path, revision: str) -> bool:
+    try:
+        return bool(commit_of(folder, revision))
+    except JstcError:
+        return False
+
+
+def top_of(folder: Path) -> Path:
+    return Path(os.fsdecode(_answer(folder, "rev-parse", "--show-toplevel") or b"").removesuffix("\n") or folder)
+
+
+def files_at(folder: Path, commit: str) -> dict[str, tuple[str, str]]:
+    """The mode and the object of each file that a commit has below `folder`, by its path from there."""
+    if (listed := _answer(folder, *_OFFLINE, "ls-tree", "-r", "-z", commit)) is None:
+        raise JstcError(f"The repository at {folder} lacks commit {commit[:12]}. Fetch it first.")
+    rows = (row.split("\t", 1) for row in os.fsdecode(listed).split("\0")[:-1])
+    return {path: (head.split()[0], head.split()[2]) for head, path in rows}
+
+
+def contents_of(folder: Path, objects: Sequence[str]) -> list[bytes]:
+    """As they are stored: no filter runs."""
+    answer = BytesIO(_answer(folder, *_OFFLINE, "cat-file", "--batch", given="\n".join(objects).encode()) or b"")
+    contents = []
+    for object in objects:
+        size = answer.readline().rpartition(b" ")[2].strip()
+        if not size.isdigit():
+            raise JstcError(f"This clone lacks object {object[:12]}. Check that revision out once, to fetch its files.")
+        contents.append(answer.read(int(size) + 1)[:-1])
+    return contents
+
+
+def tracked_paths(folder: Path) -> list[str]:
+    return os.fsdecode(_answer(folder, "ls-files", "-z") or b"").split("\0")[:-1]
+
+
+def ignored_among(folder: Path, paths: Iterable[str]) -> set[str]:
+    """They need not exist."""
+    given = b"\0".join(os.fsencode(f"./{path}") for path in paths)
+    listed = _answer(folder, *_OFFLINE, "check-ignore", "-z", "--stdin", given=given) or b""
+    return {path.removeprefix("./") for path in os.fsdecode(listed).split("\0")[:-1]}
+
+
 def ignored_paths(folder: Path) -> list[str] | None:
     """Relative to `folder`. One that ends in a slash is ignored with all that it holds. None if Git does not say."""
-    offline = ("-c", "protocol.allow=never")  # or a partial clone may fetch a .gitignore
-    listed = _answer(folder, *offline, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    listed = _answer(folder, *_OFFLINE, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return None if listed is None else os.fsdecode(listed).split("\0")[:-1]
 
 
@@ -58,16 +114,16 @@ def global_excludes() -> Path:
 
 def _git(project: Path, failure: str, *words: str) -> str:
     if (answer := _answer(project, *words)) is None:
-        missing = "--changed needs git. Install it with `sudo apt install git`."
+        missing = "That needs git. Install it with `sudo apt install git`."
         raise JstcError(failure if shutil.which("git") else missing)
     return answer.decode(errors="replace")
 
 
-def _answer(folder: Path, *words: str) -> bytes | None:
+def _answer(folder: Path, *words: str, given: bytes = b"") -> bytes | None:
     command = ["git", *_SETTINGS, "-C", str(folder), *words]
     environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
     try:
-        return subprocess.run(command, input=b"", capture_output=True, env=environment, check=True).stdout
+        return subprocess.run(command, input=given, capture_output=True, env=environment, check=True).stdout
     except (OSError, subprocess.CalledProcessError):
         return None
 

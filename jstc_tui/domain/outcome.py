@@ -169,7 +169,7 @@ class Outcome:
     seams: tuple[Seam, ...] = ()  # outermost first
     cost: int = 0  # rough microseconds, worked out from what ran: unlike time, it repeats
     # Only from `observe`:
-    snapshot: Snapshot = Snapshot()  # empty in a variation
+    snapshot: Snapshot = Snapshot()  # empty in a variation of a case with checks
     broken: tuple[int, ...] = ()  # positions of the case's checks that do not hold
     output: str = ""
     stateful: bool = False  # it left its modules changed, where the harness can tell

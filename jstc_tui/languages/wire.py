@@ -81,4 +81,4 @@ class Reply(Struct, forbid_unknown_fields=True):
     seams: tuple[dict[str, Any], ...] = ()  # tagged records
     output: str = ""
     stateful: bool = False
-    snapshot: dict[str, Any] | None = None  # from `observe` with no variation
+    snapshot: dict[str, Any] | None = None  # from `observe`, with no variation or no checks

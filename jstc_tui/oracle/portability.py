@@ -22,6 +22,10 @@ class Portability:
     def allows(self, text: str) -> bool:
         return not re.search(self._local, text)
 
+    def masked(self, text: str) -> str:
+        """With an ellipsis for each stretch that another machine would not repeat."""
+        return re.sub(self._local, "…", text)
+
     def temporary_name(self, text: str) -> str:
         """Its name in the test's own folder, if it is a plain path there."""
         name = text.removeprefix(f"{self._folder}/") if self._folder else text

@@ -42,7 +42,7 @@ _TESTS_A_TYPE = re.compile(
     r"typeof |instanceof |\bis_?[A-Za-z]+\(|\b(null|undefined|None|Infinity)\b|^(!|not )[\w.]+($| \|\|| or )"
 )
 _ACCESSOR = re.compile(r"[{:\n]\s*(return\s+(\w+\.)?#?\w+|\w+\.#?\w+\s*=\s*\w+);?\s*}?\s*$")
-_HASH = re.compile("_*hash(Code)?_*")
+HASH = re.compile("_*hash(Code)?_*")
 _MISUSE = re.compile("(Type|Attribute|Reference|Index|Key)Error|(NullPointer|ClassCast|.*OutOfBounds)Exception")
 
 
@@ -74,7 +74,7 @@ class Worth:
         if (parts := for_file(self._runner, case.file).abilities.classes) and is_misfilled(case, parts):
             return False
         breaches = len(self.contract.breaches(case, outcome)) + ends_in_its_own_error(case, outcome)
-        if breaches > any(_is_check(self._runner.goals[goal]) for goal in gain) + is_turned_away(outcome):
+        if breaches > any(is_check(self._runner.goals[goal]) for goal in gain) + is_turned_away(outcome):
             return False
         if driver := last_driver(case):
             is_checked = driver.kind == "http_client" and outcome.results[-1].is_refusal
@@ -148,7 +148,7 @@ class Worth:
             return FILLER if function and function.kind == "constructor" else HOLLOW
         if case.expects_error:
             return "" if self._is_meant(case, probed, function) else ACCIDENT
-        return HOLLOW if function and function.owner and _HASH.fullmatch(function.member) else ""
+        return HOLLOW if function and function.owner and HASH.fullmatch(function.member) else ""
 
     def _filler(self, case: Case, outcome: Outcome, effects: tuple[Check, ...]) -> str:
         """Constructors and accessors alone, unless they work something out."""
@@ -321,7 +321,7 @@ def _needs_a_look(function: Function, result: Result) -> bool:
     return function.kind != "constructor" and (bool(function.writes) or result.type in ("function", *EMPTY))
 
 
-def _is_check(goal: Goal) -> bool:
+def is_check(goal: Goal) -> bool:
     if goal.construct in ("throw", "catch"):
         return True
     return goal.kind == "branch" and goal.arm == "true" and bool(_TESTS_A_TYPE.search(goal.text))

@@ -5,11 +5,12 @@ Heavy adapters are imported when first used, so that the first paint does not wa
 """
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from functools import cache, partial
 from pathlib import Path
 
 from jstc_tui.domain.code import Document
+from jstc_tui.domain.differences import Versions
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.language import Language
 from jstc_tui.domain.settings import Settings
@@ -105,9 +106,16 @@ def open_ports(project: Path, settings: Settings, home: Home, announce: Callable
 
         return documents_of(project)
 
+    def versions(revision: str) -> AbstractContextManager[Versions]:
+        from jstc_tui.wiring.versions import open_versions
+
+        return open_versions(project, revision, settings, home, store, announce)
+
     model = partial(open_model, settings=settings, home=home, store=store)
     sessions = DiskSessions(home.sessions, warnings.add)
-    return Ports(project, sessions, language, vectors, model, models, changed, held.close, warnings.take, documents)
+    return Ports(
+        project, sessions, language, vectors, model, models, changed, versions, held.close, warnings.take, documents
+    )
 
 
 def project_folder(project: Path) -> Path:

@@ -12,9 +12,15 @@ from jstc_tui.home import Home
 
 
 def open_language(
-    project: Path, settings: Settings, home: Home, store: Cache, scratch: Path, announce: Callable[[str], None]
+    project: Path,
+    settings: Settings,
+    home: Home,
+    store: Cache,
+    scratch: Path,
+    announce: Callable[[str], None],
+    original: Path | None = None,
 ) -> Language:
-    """A missing runtime costs only its own language."""
+    """A missing runtime costs only its own language. A copy has the interpreter and the jars of its `original`."""
     from jstc_tui.languages.detection import languages_of
     from jstc_tui.languages.mixed import Mixed, unavailable
     from jstc_tui.sandbox import Sandbox
@@ -34,7 +40,8 @@ def open_language(
         from jstc_tui.languages.python.environments import find_python
         from jstc_tui.languages.python.host import Host
 
-        return Python(Host(project, find_python(project, settings.python), sandbox, store, folder, out), settings.env)
+        interpreter = find_python(original or project, settings.python)
+        return Python(Host(project, interpreter, sandbox, store, folder, out), settings.env)
 
     def java(folder: Path) -> Language:
         from jstc_tui.languages.java import Java
@@ -42,7 +49,7 @@ def open_language(
         from jstc_tui.languages.java.host import Host
         from jstc_tui.languages.java.tools import find_jdk, java_tools
 
-        build = BuildFinder(project, store, home.cache / "java").resolve(settings, find_jdk(), announce)
+        build = BuildFinder(original or project, store, home.cache / "java").resolve(settings, find_jdk(), announce)
         return Java(Host(project, java_tools(home.tools, settings.offline, announce), build, sandbox, folder), out)
 
     adapters = {"javascript": javascript, "python": python, "java": java}

@@ -144,7 +144,7 @@ class Search:
             outcomes = self._runner.probe([case for case, _ in jobs], stop)
             result.executions += len(jobs)
             for (case, mends), outcome in zip(jobs, outcomes, strict=True):
-                case = _as_far_as_run(case, outcome)
+                case = as_far_as_run(case, outcome)
                 may_hunt = self._hunting_cost < hunting_share * (self._runner.cost - start)
                 if outcome.status == "ok":
                     if found := self._find(function, case, outcome, done, reported, may_hunt):
@@ -281,7 +281,7 @@ class Search:
             if position < len(case.statements) and (smaller := without(case, position)).calls:
                 (outcome,) = self._runner.probe([smaller])
                 if outcome.status == "ok" and goals <= outcome.covered:
-                    case = _as_far_as_run(smaller, outcome)
+                    case = as_far_as_run(smaller, outcome)
         return case
 
     def _learn_from_failure(
@@ -308,7 +308,7 @@ class Search:
 
     def _admit(self, function: Function, case: Case, outcome: Outcome) -> None:
         ground, memory = self._grounds[function.id], self._known.memory
-        case = _as_far_as_run(case, outcome)  # on fresh modules it may have ended sooner
+        case = as_far_as_run(case, outcome)  # on fresh modules it may have ended sooner
         if not case.calls:
             return
         first = outcome.covered - self._passed
@@ -355,5 +355,5 @@ class Search:
         return case and arranged(case, function, self._known, careful)
 
 
-def _as_far_as_run(case: Case, outcome: Outcome) -> Case:
+def as_far_as_run(case: Case, outcome: Outcome) -> Case:
     return Case(case.statements[: len(outcome.results)]) if outcome.results else case

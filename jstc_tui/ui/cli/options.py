@@ -55,14 +55,14 @@ def _all(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def _with_settings(context: click.Context, _: click.Parameter, path: Path) -> Path:
+def with_settings(context: click.Context, _: click.Parameter, path: Path) -> Path:
     """The project is read first, so that its settings can stand in for the flags that were left out."""
     context.default_map = {name: partial(setting.used, context) for name, setting in configured(path).items()}
     return path
 
 
 def _project(**how: Any) -> Callable[[Any], Any]:
-    return click.argument("path", type=click.Path(path_type=Path), is_eager=True, callback=_with_settings, **how)
+    return click.argument("path", type=click.Path(path_type=Path), is_eager=True, callback=with_settings, **how)
 
 
 project = _project(default=".")

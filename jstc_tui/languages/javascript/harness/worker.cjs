@@ -230,7 +230,7 @@ const operations = {
   async observe({ case: testCase, variation, fresh }) {
     vary(variation);
     if (fresh) reload();
-    answer(await run(testCase, { describe: true, observe: true, snaps: variation === 0 }));
+    answer(await run(testCase, { describe: true, observe: true, snaps: variation === 0 || testCase.checks.length === 0 }));
     vary(USUAL_VARIATION);
   },
 

@@ -168,7 +168,7 @@ class Server:
                 probes.begin(STEP_LIMIT)  # what looking at the results runs is not coverage
                 reply["broken"] = [] if halt else broken_checks(case["checks"], execution, self._bounds["tolerance"])
                 reply["results"] = execution.results(describe)
-                if observe and not (halt or world.World.variation):
+                if observe and not (halt or (world.World.variation and case["checks"])):
                     reply["snapshot"] = Camera(execution, self._bounds).snapshot()
                 if observe:
                     reply["output"] = scope.screen.getvalue()[:2000].encode(errors="replace").decode()

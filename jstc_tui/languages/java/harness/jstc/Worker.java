@@ -145,7 +145,8 @@ public final class Worker {
         while (true) {
             reset();
             try {
-                Run run = new Run(project, snippets, testCase).run(variation, STEP_LIMIT, true, variation == 0);
+                boolean snaps = variation == 0 || testCase.nodes("checks").isEmpty();
+                Run run = new Run(project, snippets, testCase).run(variation, STEP_LIMIT, true, snaps);
                 return variation > 0 && Probes.staticsTouched ? afterOthers(run, testCase, variation) : run;
             } catch (Camera.Disturbed again) {
                 owed += RELOAD_COST;

@@ -1,0 +1,102 @@
+"""Search that stays on a few goals. It tries ever more inputs on them, where the usual one would move on."""
+
+from collections import defaultdict
+from collections.abc import Set
+from dataclasses import dataclass
+
+from jstc_tui.cases.vocabulary import Vocabulary
+from jstc_tui.domain.case import Case
+from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.errors import Stop
+from jstc_tui.domain.language import Runner
+from jstc_tui.domain.outcome import Outcome
+from jstc_tui.generation.search.changes import Changes
+from jstc_tui.generation.search.driving import Driving
+from jstc_tui.generation.search.explorer import BATCH, Exploration, Search, as_far_as_run
+from jstc_tui.generation.search.memory import Shelves
+from jstc_tui.generation.search.observing import Observing
+from jstc_tui.generation.search.straining import Leads, Straining
+from jstc_tui.oracle.worth import Worth
+
+_MOST_CALLS = 3  # of a case that is given more, to look at what it did
+_KEPT_FOR_A_GOAL = 16
+_ELSEWHERE = -1  # stands for the goal of cases that reach none of the aims
+
+
+@dataclass(frozen=True)
+class Tried:
+    case: Case
+    outcome: Outcome
+    is_new: bool  # no earlier case took its way
+
+
+class AimedSearch(Search):
+    def __init__(
+        self, index: Index, runner: Runner, seed: int, words: Vocabulary, worth: Worth, aims: Set[int], leads: Leads
+    ) -> None:
+        super().__init__(index, runner, seed, words, worth)
+        self._aims, self._leads = aims, leads
+        self._ways: set[object] = set()
+        self._starts: dict[str, Shelves[tuple[Case, Outcome]]] = defaultdict(
+            lambda: Shelves(self._random, _KEPT_FOR_A_GOAL)
+        )  # by function and goal
+        self._hit: dict[str, list[int]] = defaultdict(list)  # by function
+
+    def batch(self, function: Function, stop: Stop) -> list[Tried]:
+        """Empty when the function has no more to offer."""
+        ground = self._grounds[function.id]
+        if not ground.entries and not ground.failures:
+            ground.queue.extendleft((case, 0) for case in self.simple(function))
+        ground.queue.extendleft((case, 0) for _ in range(BATCH // 2) if (case := self._variant(function)))
+        jobs = self._batch(function, ground)
+        outcomes = self._runner.probe([case for case, _ in jobs], stop)
+        pairs = zip(jobs, outcomes, strict=True)
+        return [self._learn(function, as_far_as_run(case, outcome), outcome, mends) for (case, mends), outcome in pairs]
+
+    def _variant(self, function: Function) -> Case | None:
+        """Each aim gets the same attention, however few inputs reach it."""
+        if not (hit := self._hit[function.id]):
+            return None
+        start = self._starts[function.id].pick(str(self._random.choice(hit)))
+        assert start
+        if self._random.random() < 0.65:
+            return Straining(self._known, function, *start).any(self._leads)
+        return (Driving if function.entry else Changes)(self._known, function, *start).any()
+
+    def _learn(self, function: Function, case: Case, outcome: Outcome, mends: int) -> Tried:
+        ground, hit = self._grounds[function.id], outcome.covered & self._aims
+        if outcome.status != "ok":
+            is_new = outcome.error not in ground.failures
+            self._learn_from_failure(function, case, outcome, mends, Exploration())
+            return Tried(case, outcome, is_new)
+        is_valid = not (self._contract.breaches(case, outcome) or any(result.garbled for result in outcome.results))
+        is_first = not ground.entries or not outcome.covered <= (self._passed if is_valid else self._reached)
+        is_new = self._is_new(function.id, outcome.covered, is_valid, outcome.infected if hit else None)
+        if is_first or (is_valid and is_new and (hit or not self._hit[function.id])):
+            (described,) = self._runner.probe([case], describe=True)
+            if is_first:
+                self._admit(function, case, described)
+            if not is_valid:
+                ground.queue.extend((valid, 0) for valid in self._within_contract(function, case, outcome))
+            elif described.status == "ok" and len(described.results) == len(case.statements):
+                self._start_from(function, case, described)
+        return Tried(case, outcome, is_new)
+
+    def _is_new(self, *way: object) -> bool:
+        known = len(self._ways)
+        self._ways.add(hash(way))
+        return len(self._ways) > known
+
+    def _start_from(self, function: Function, case: Case, outcome: Outcome) -> None:
+        ground, hit = self._grounds[function.id], outcome.covered & self._aims
+        ground.called |= not outcome.raised
+        self._passed |= outcome.covered
+        for goal in sorted(hit) or [_ELSEWHERE]:
+            self._starts[function.id].put(str(goal), (case, outcome))
+            if goal not in self._hit[function.id]:
+                self._hit[function.id].append(goal)
+        # What a change did to an object may show only in a later call.
+        is_open = len(case.calls) <= _MOST_CALLS and not (outcome.raised or function.entry)
+        if is_open and hit and self._is_new(function.id, hit, case.calls[-1].callee.path):
+            moves = Observing(self._known, function, case, outcome)
+            ground.queue.extend((one, 0) for one in (*moves.follow_ups(()), *moves.preparations()))
