@@ -25,6 +25,7 @@ BENCHMARKS = {
     "narrowing": "a run with --only on one file, among 1,000 modules and among 10",
     "interface": "the TUI's first paint and key response",
     "faults": "saved suites against refactorings and planted bugs",
+    "releases": "`jstc diff` and generated suites against bugs that published packages have fixed",
     "kills": "twenty runs killed at random moments, and resumed",
     "coverage": "the paper's packages beside the paper's figures, Python packages and applications",
     "pace": "the time to the first test and to 95% of the branches, with the model and without; overruns",
