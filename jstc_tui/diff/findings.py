@@ -77,7 +77,8 @@ class Findings:
 
     def _traits(self, trial: Trial, function: Function) -> set[object]:
         """What tells one difference from another: the changed code that it runs, how it ends, and its words."""
-        ending = tuple(run.outcome.status if not run.outcome.raised else "raised" for run in (trial.old, trial.new))
+        endings = (run.outcome.raised or run.outcome.status for run in (trial.old, trial.new))
+        ending = (*endings, trial.mismatches[0].kind == "identity")
         hits = [(run.side.version, goal) for run in (trial.old, trial.new) for goal in run.hits]
         is_own = function.id in trial.own.side.aim.functions or not hits
         words = self._leads.intersection(trial.case.values())

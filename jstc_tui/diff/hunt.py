@@ -7,7 +7,7 @@ from random import Random
 
 from jstc_tui.diff.findings import Findings
 from jstc_tui.diff.sides import Side
-from jstc_tui.diff.trials import Trials
+from jstc_tui.diff.trials import Trial, Trials
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.settings import Settings
@@ -21,6 +21,7 @@ _SHARES = (6, 3, 1)  # of the effort, for all functions of a rank together
 _PATIENCE = (40, 8, 2)  # batches in a row that show nothing new
 _WITH_A_BUDGET = 10  # times as many
 _OLD_SHARE = 0.4  # its search adds only what the new code no longer hints at
+_SAMPLED = 0.2
 _BATCH_COST = 2000  # even an empty one
 
 
@@ -33,7 +34,6 @@ class _Target:
     idle: int = 0
     inputs: int = 0  # that were compared
     has_hit: bool = False
-    is_stateful: bool = False
 
 
 class Hunt:
@@ -72,10 +72,14 @@ class Hunt:
         side, before = target.side, self._cost()
         search = side.search(target.function, self._settings.seed, self._leads)
         opening = () if target.cost else side.openings(target.function, search, self._new_tests, self._stop)
+        tried = [one for one in (*opening, *search.batch(target.function, self._stop)) if self._matters(target, one)]
+        new_ways = {one.case for one in tried if one.is_new}
         target.idle += 1
-        for tried in (*opening, *search.batch(target.function, self._stop)):
-            if not self._stop() and self._try(target, tried):
+        for trial in self._trials.glance(side, tried):
+            if self._take(target, trial) and trial.case in new_ways:
                 target.idle = 0
+            if self._stop():
+                break
         target.cost += _BATCH_COST + max(0, self._cost() - before)
         return True
 
@@ -88,8 +92,9 @@ class Hunt:
 
     def _targets_in(self, side: Side, must_try: Sequence[Function]) -> Iterator[_Target]:
         aim, only = side.aim, self._settings.only
-        changed = {route[0] for id in aim.functions for route in side.graph.routes(id)}
-        changed.update(one.id for one in must_try if side.version == "old")
+        old = self._sides[0]
+        theirs = (old.translation.counterpart.get(id) for id in old.leading_to_changes())
+        changed = side.leading_to_changes() | {one.id for one in (must_try if side is old else theirs) if one}
         chosen = {route[0] for one in side.index.functions if matches(one, only) for route in side.graph.routes(one.id)}
         for function in sorted(side.index.public, key=lambda one: one.file not in aim.files):
             file = side.index.by_path.get(function.file)
@@ -102,29 +107,25 @@ class Hunt:
             elif aim.goals or aim.is_diffuse:
                 yield _Target(side, function, BYSTANDER)
 
-    def _try(self, target: _Target, tried: Tried) -> bool:
-        """Whether it has shown anything new."""
-        side, aim = target.side, target.side.aim
-        is_hit = not aim.goals.isdisjoint(tried.outcome.covered)
+    def _matters(self, target: _Target, tried: Tried) -> bool:
+        """A change may also show where no goal marks it, so some other inputs are compared too."""
+        is_hit = not target.side.aim.goals.isdisjoint(tried.outcome.covered)
         target.has_hit |= is_hit
         if target.rank == BYSTANDER and (is_hit or self._may_be_affected(target, tried)):
             target.rank = CALLER
-        is_worth_a_look = tried.is_new or not target.has_hit or self._random.random() < 0.2
-        if target.rank == BYSTANDER or not (is_hit or is_worth_a_look):
-            return False
-        trial = self._trials.run(side, tried.case, tried.outcome, target.is_stateful)
-        if trial and trial.mismatches and not target.is_stateful:  # earlier cases may have left state in the modules
-            trial = self._trials.run(side, tried.case, tried.outcome)
-            target.is_stateful = not (trial and trial.mismatches)
-        if trial is None or trial.own.outcome.status != "ok" != trial.other.outcome.status:
+        is_sampled = tried.is_new or not target.has_hit or self._random.random() < _SAMPLED
+        return target.rank != BYSTANDER and (is_hit or is_sampled)
+
+    def _take(self, target: _Target, trial: Trial) -> bool:
+        """Whether it counts as compared: an input that neither version can take shows nothing."""
+        if all(run.outcome.status != "ok" for run in (trial.old, trial.new)):
             return False
         target.inputs += 1
-        for run in (trial.own, trial.other):
+        for run in (trial.old, trial.new):
             run.side.covered |= run.outcome.covered
         if self.findings.take(trial):
             self._announce(f"Found a difference in {self.findings.found[-1].function.shown}")
-            return True
-        return tried.is_new
+        return True
 
     @staticmethod
     def _may_be_affected(target: _Target, tried: Tried) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Literal
 
@@ -14,7 +15,7 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.differences import Tree
 from jstc_tui.domain.errors import Stop
-from jstc_tui.domain.language import Runner, for_file
+from jstc_tui.domain.language import Reader, Runner, for_file
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.generation import scenarios
 from jstc_tui.generation.search.aimed import AimedSearch, Tried
@@ -44,6 +45,10 @@ class Side:
         self.covered: set[int] = set()  # by inputs that were compared
         self._searches: dict[Runner, AimedSearch] = {}
 
+    def leading_to_changes(self) -> set[str]:
+        """The ids of the public functions that are changed, or nearest to a private one that is."""
+        return {route[0] for id in self.aim.functions for route in self.graph.routes(id)}
+
     def search(self, function: Function, seed: int, leads: Leads) -> AimedSearch:
         """One for each language."""
         runner = for_file(self.runner, function.file)
@@ -71,8 +76,12 @@ class Side:
                     self.vocabulary.learn(case, outcome)
                 yield Tried(Case(case.statements[: len(outcome.results)]), outcome, True)
 
+    @cached_property
+    def _reader(self) -> Reader:
+        return self.language.reader(self.index)
+
     def _written(self, function: Function, changed: Set[str]) -> Iterator[Case]:
-        reader = self.language.reader(self.index)
+        reader = self._reader
         is_main = function.access is not None and function.access.is_whole_module
         tests = [test for test in self.index.tests if is_main or f"{short_name(function)}(" in test.code]
         tests.sort(key=lambda test: test.code not in changed)

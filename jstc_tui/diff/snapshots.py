@@ -34,6 +34,11 @@ class Mismatch:
     new: str
     is_text: bool = field(default=False, compare=False)
 
+    def overlaps(self, other: "Mismatch") -> bool:
+        """Whether one is about the other's value, or a part of it."""
+        is_within = all(step == others for step, others in zip(self.path, other.path, strict=False))
+        return other.subject == ENDING or (self.subject == other.subject and is_within)
+
     @property
     def aspect(self) -> tuple[object, ...]:
         """What stays the same as a case is shrunk."""

@@ -1,6 +1,6 @@
 """Runs one case on both versions, and says whether a disagreement means anything."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from jstc_tui.cases.contract import Input
@@ -8,14 +8,16 @@ from jstc_tui.cases.input_profiles import EMPTY
 from jstc_tui.cases.surroundings import with_fixed_clock
 from jstc_tui.diff.sides import Side
 from jstc_tui.diff.snapshots import Mismatch, mismatches
-from jstc_tui.domain.case import Case, Fixture, Let, Lit, Place, fixture_of
+from jstc_tui.domain.case import Case, Fixture, Let, Lit, Place, Raw, fixture_of
 from jstc_tui.domain.code import Function
-from jstc_tui.domain.language import for_file
+from jstc_tui.domain.language import for_file, syntax_of
 from jstc_tui.domain.outcome import Outcome
+from jstc_tui.generation.search.aimed import Tried
 from jstc_tui.oracle.exposing import controlled, exposed
 from jstc_tui.oracle.worth import HASH, is_check
 
 _SEEDS = (0.0, 0.13, 0.38, 0.5, 0.62, 0.77, 0.99)  # two or three draws agree by chance too often
+_REPEATS, _VARIATIONS = 4, 2
 
 
 @dataclass(frozen=True)
@@ -59,81 +61,107 @@ class Trials:
         )
         self._classes = set.intersection(*names)
 
-    def run(self, side: Side, case: Case, probed: Outcome, fresh: bool = True) -> Trial | None:
-        """None where the versions cannot be compared on it, or it would show only their private parts."""
-        called = list(side.contract.functions(case, probed).values())
-        if not called or case.fixtures("inherit") or probed.status == "unsafe":
-            return None
-        if any(one.id in side.translation.unmatched or HASH.fullmatch(one.member) for one in called):
-            return None
-        abilities = for_file(side.runner, case.file).abilities
-        free = Case(tuple(one for one in case.statements if not fixture_of(one, "fix_random")))
-        watched = exposed(free, probed if free == case else Outcome("ok"), abilities.syntax)
-        trial = self._both(side, case, probed, self._supplied(side, watched, probed), 0, fresh)
+    def glance(self, side: Side, tried: Sequence[Tried]) -> Iterator[Trial]:
+        """Of those that can be compared. What looks like a mismatch is run again, on modules that nothing has used."""
+        watched = {one: case for one in tried if (case := _watched(side, one.case, one.outcome))}
+        cases, other = [*watched.values()], self._other[side]
+        if not cases:
+            return
+        translated = [*map(side.translation.of, cases)]
+        own = for_file(side.runner, cases[0].file).glance(cases)
+        others = for_file(other.runner, cases[0].file).glance(translated)
+        for at, one in enumerate(watched):
+            runs = Run(side, cases[at], own[at]), Run(other, translated[at], others[at])
+            trial = self._compared(one.case, one.outcome, *runs)
+            if trial and (trial.mismatches or own[at].status != one.outcome.status or others[at].uses != own[at].uses):
+                trial = self.run(side, one.case, one.outcome)
+            if trial:
+                yield trial
+
+    def run(self, side: Side, case: Case, probed: Outcome) -> Trial | None:
+        """None where the versions cannot be compared on it."""
+        watched = _watched(side, case, probed)
+        trial = watched and self._both(side, case, probed, watched)
         # The other version may print, or read the clock, where this one does not.
-        if trial and (more := self._supplied(side, trial.own.case, trial.other.outcome)) != trial.own.case:
-            trial = self._both(side, case, probed, more, 0, fresh)
+        if trial and (more := _supplied(side, trial.own.case, trial.other.outcome)) != trial.own.case:
+            trial = self._both(side, case, probed, more)
         if trial and trial.own.outcome.status != probed.status:  # the code tells a spy from a function, or waits
-            trial = self._both(side, case, probed, free, 0, fresh)
+            trial = self._both(side, case, probed, _left_to_chance(case))
         return trial
 
-    @staticmethod
-    def _supplied(side: Side, case: Case, outcome: Outcome) -> Case:
-        """Chance is left free, so that what depends on it shows."""
-        case = controlled(case, *(use for use in outcome.uses if use != "random"))
-        can_fix = "fix_clock" in for_file(side.runner, case.file).abilities.fixtures
-        return with_fixed_clock(case, outcome) if can_fix and {"clock", "date"} & {*outcome.uses} else case
+    def _both(self, side: Side, case: Case, probed: Outcome, watched: Case, variation: int = 0) -> Trial | None:
+        versions = (side, watched), (self._other[side], side.translation.of(watched))
+        runs = (Run(one, words, one.runner.observe(words, variation, stays=True)) for one, words in versions)
+        return self._compared(case, probed, *runs)
 
-    def _both(
-        self, side: Side, case: Case, probed: Outcome, watched: Case, variation: int, fresh: bool
-    ) -> Trial | None:
-        runs = [
-            Run(one, words, one.runner.observe(words, variation, fresh))
-            for one, words in ((side, watched), (self._other[side], side.translation.of(watched)))
-        ]
-        own, other = runs
+    def _compared(self, case: Case, probed: Outcome, own: Run, other: Run) -> Trial | None:
         if "unsafe" in (own.outcome.status, other.outcome.status):
             return None
-        is_added = side.version == "new" and any(
-            one.id not in side.translation.counterpart for one in own.functions if one.public
-        )
-        if is_added and other.outcome.status != "ok":  # it is no method that the old class inherited
-            return None
-        old, new = runs if side.version == "old" else runs[::-1]
-        return Trial(case, probed, own, other, tuple(mismatches(old.outcome, new.outcome, self._classes)))
+        added = (one for one in own.functions if one.public and one.id not in own.side.translation.counterpart)
+        if own.side.version == "new" and other.outcome.status != "ok" and any(added):
+            return None  # an added method can be compared only with one that the old class inherited
+        trial = Trial(case, probed, own, other, ())
+        found = mismatches(trial.old.outcome, trial.new.outcome, self._classes)
+        is_hashed = found and any(HASH.fullmatch(one.member) for one in own.functions)  # the number is no promise
+        return replace(trial, mismatches=tuple(one for one in found if one.kind == "ending" or not is_hashed))
 
     def steady(self, trial: Trial) -> Trial:
-        """With only the mismatches that neither the clock nor chance nor the machine has made."""
-        uses = {*trial.own.outcome.uses, *trial.other.outcome.uses}
-        constant = recurring = list(trial.mismatches)
-        for again in self._variations(trial, "random" in uses):
-            constant = [one for one in constant if one in again.mismatches]
-            places = [(one.subject, one.path) for one in again.mismatches]
-            recurring = [one for one in recurring if (one.subject, one.path) in places]
-            if not recurring:
-                break
-        is_free = "random" in uses or ("clock" in uses and not trial.own.case.fixtures("fix_clock"))
-        if not (constant or is_free):  # it may depend on the time zone, and still be the same there every time
-            constant = self._repeated(trial, self._repeated(trial, recurring, False), True)
+        """With only the mismatches that neither the clock nor chance has made."""
+        uses, watched = {*trial.own.outcome.uses, *trial.other.outcome.uses}, trial.own.case
+        if "random" in uses:
+            draws = [(Case((Let("", Fixture("fix_random", (Lit(one),))), *watched.statements)), 0) for one in _SEEDS]
+        elif "chance" in uses:
+            draws = [(watched, variation + 1) for variation in range(len(_SEEDS))]
+        else:
+            draws = [(watched, 0)] * _REPEATS  # the system's own source of chance goes unnoticed
+        repeated = list(trial.mismatches)
+        for case, variation in draws:
+            repeated = self._repeated(trial, repeated, case, variation)
+        varying = self._varying(trial.new, _VARIATIONS if "clock" in uses else 1) if repeated else []
+        constant = [one for one in repeated if not any(one.overlaps(other) for other in varying)]
+        is_free = bool({"random", "chance"} & uses) or ("clock" in uses and not watched.fixtures("fix_clock"))
+        if repeated and not (constant or is_free):
+            constant = self._of_the_place(trial, repeated)
         return replace(trial, mismatches=tuple(constant))
 
-    def _variations(self, trial: Trial, is_random: bool) -> Iterator[Trial]:
-        side, watched = trial.own.side, trial.own.case
-        can_seed = "fix_random" in for_file(side.runner, watched.file).abilities.fixtures
-        for seed in _SEEDS if is_random and can_seed else ():
-            seeded = Case((Let("", Fixture("fix_random", (Lit(seed),))), *watched.statements))
-            yield from filter(None, [self._both(side, trial.case, trial.probed, seeded, 0, True)])
-        variation, wanted = 0, len(_SEEDS) if is_random and not can_seed else 2
-        while (variation := variation + 1) <= wanted:
-            if again := self._both(side, trial.case, trial.probed, watched, variation, True):
-                yield again
-
-    def _repeated(self, trial: Trial, wanted: list[Mismatch], in_new_workers: bool) -> list[Mismatch]:
-        if wanted and in_new_workers:  # a module may draw an id as it loads
-            for side in self._other:
-                side.runner.close()
-        again = self._both(trial.own.side, trial.case, trial.probed, trial.own.case, 0, True) if wanted else None
+    def _repeated(self, trial: Trial, wanted: list[Mismatch], watched: Case, variation: int = 0) -> list[Mismatch]:
+        again = self._both(trial.own.side, trial.case, trial.probed, watched, variation) if wanted else None
         return [one for one in wanted if again and one in again.mismatches]
+
+    def _varying(self, run: Run, variations: int) -> list[Mismatch]:
+        """Where one version disagrees with itself at another time and place."""
+        others = (run.side.runner.observe(run.case, variation + 1, stays=True) for variation in range(variations))
+        safe = (other for other in others if other.status != "unsafe")
+        return [one for other in safe for one in mismatches(run.outcome, other, self._classes)]
+
+    def _of_the_place(self, trial: Trial, wanted: list[Mismatch]) -> list[Mismatch]:
+        """A value may depend on the time zone, and still differ in every zone and be the same in every process."""
+        if elsewhere := self._both(trial.own.side, trial.case, trial.probed, trial.own.case, 1):
+            wanted = [one for one in wanted if any(map(one.overlaps, elsewhere.mismatches))]
+        if wanted:
+            trial.new.side.runner.close()  # a module may draw an id as it loads
+        return self._repeated(trial, wanted, trial.own.case)
+
+
+def _watched(side: Side, case: Case, probed: Outcome) -> Case | None:
+    """With names for what it may change. None if it rests on private parts, or the other version has no such call."""
+    called = list(side.contract.functions(case, probed).values())
+    if not called or case.fixtures("inherit") or probed.status == "unsafe":
+        return None
+    if any(one.id in side.translation.unmatched for one in called):
+        return None
+    return _supplied(side, _left_to_chance(exposed(case, probed, syntax_of(case, side.runner))), probed)
+
+
+def _left_to_chance(case: Case) -> Case:
+    """So that what depends on it shows."""
+    return Case(tuple(one for one in case.statements if not fixture_of(one, "fix_random")))
+
+
+def _supplied(side: Side, case: Case, outcome: Outcome) -> Case:
+    case = controlled(case, *(use for use in outcome.uses if use != "random"))
+    can_fix = "fix_clock" in for_file(side.runner, case.file).abilities.fixtures
+    return with_fixed_clock(case, outcome) if can_fix and {"clock", "date"} & {*outcome.uses} else case
 
 
 def is_fair(trial: Trial) -> bool:
@@ -150,13 +178,26 @@ def is_fair(trial: Trial) -> bool:
     checks = [any(is_check(run.side.runner.goals[goal]) for goal in run.hits) for run in runs]
     is_sound = all(run.outcome.status == "ok" for run in runs)
     if checks[0] != checks[1] or (checks[0] and is_sound):
-        return len(wrong) + doubts <= 1
+        return len(wrong) + doubts <= 1 and all(any(_is_met(run, place) for run in runs) for place in wrong)
     return not wrong and doubts <= is_sound
+
+
+def _given(run: Run, place: Place) -> Input | None:
+    """None for an argument that is left out."""
+    return next((one for one in run.side.contract.inputs(run.case, run.outcome) if one.place == place), None)
+
+
+def _is_met(run: Run, place: Place) -> bool:
+    """Whether a test can be meant for this wrong input: it is refused, is nothing or no number, or is looked for."""
+    given = _given(run, place)
+    if given is None or (run.outcome.status == "ok" and run.outcome.raised):
+        return True
+    return given.type in (*EMPTY, *given.profile.tested) or (given.type == "number" and isinstance(given.value, Raw))
 
 
 def _provides_for(run: Run, place: Place) -> bool:
     """Whether this version says that it takes what the other has no use for, or does without what that needs."""
-    given = next((one for one in run.side.contract.inputs(run.case, run.outcome) if one.place == place), None)
+    given = _given(run, place)
     return given is None or _is_stated(given) or _takes_more(run, given)
 
 

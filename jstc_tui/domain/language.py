@@ -109,8 +109,14 @@ class Runner(Protocol):
         With `describe`, modules are loaded afresh and results list their members.
         """
 
-    def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
-        """One careful run. A `variation` moves the clock, the time zone and the random source, and changes machines."""
+    def observe(self, case: Case, variation: int = 0, fresh: bool = True, stays: bool = False) -> Outcome:
+        """One careful run. A `variation` moves the clock, the time zone and the random source, and changes machines.
+
+        One that `stays` need not change machines, which takes another worker.
+        """
+
+    def glance(self, cases: Sequence[Case]) -> list[Outcome]:
+        """As `observe`, but as fast as can be: a run may see what an earlier one did to the modules."""
 
     def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
         """For each mutant that the case kills, the positions of the checks that fail: none if it fails anyway."""

@@ -162,6 +162,7 @@ class Outcome:
     infected: frozenset[int] = frozenset()  # mutants that would have changed a value on the way
     # clock, random, exit, input, output, globals, arguments: each has a control fixture. "clock NAME" says which one.
     # "platform NAME SOURCE": it chose by the platform, which SOURCE said is NAME.
+    # chance: as random, where only a variation can move it.
     # date: it asked for the day, and not only for the time that has passed.
     uses: tuple[str, ...] = ()
     contacts: tuple[Contact, ...] = ()

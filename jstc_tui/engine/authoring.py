@@ -4,6 +4,8 @@ progress, and raise Cancelled when stopped.
 
 from __future__ import annotations
 
+import hashlib
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -12,8 +14,12 @@ from jstc_tui.domain import events as ev
 from jstc_tui.domain.callees import function_called
 from jstc_tui.domain.case import Call, Case
 from jstc_tui.domain.code import Index
+from jstc_tui.domain.differences import Comparison, Difference
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.domain.facts import Evidence
 from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.records import dumps
+from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.suite import FileChange
 from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.engine.budget import Budget
@@ -96,6 +102,40 @@ class Authoring(SessionPart):
             suspect = Suspect(id, step.function, "expectation", failed.reason, case, strength=1.0, verdict="bug")
             self._record(ev.Reported(suspect, tools.suite.show(case)))
             return suspect
+
+    def compare(self, revision: str) -> Comparison:
+        """How the working tree behaves differently from that revision. A stop gives what has been found so far."""
+        from jstc_tui.diff import compare
+
+        settings = replace(self._machine.settings, steps=None)
+        with self._machine.working(), self._machine.ports().versions(revision) as versions:
+            budget = Budget(settings.budget or LONGEST_RUN, time.monotonic())
+            return compare(versions, settings, lambda: budget.left, self._machine.is_stopping)
+
+    def accept_difference(self, difference: Difference) -> Test:
+        """Keep its input as a test of what the code does now."""
+        with self._machine.prepared():
+            case = self._callable(difference)
+            test = self._author(Case(case.statements), difference.function)
+            if _suspect_id(case) in self._state.suspects:
+                self._record(ev.Judged(_suspect_id(case), "intended"))
+            return test
+
+    def suspect_difference(self, difference: Difference, revision: str) -> Suspect:
+        """Keep what the code did at that revision as what it should do."""
+        with self._machine.prepared() as tools:
+            case, evidence = self._callable(difference), Evidence(difference.file, difference.line)
+            id, reason = _suspect_id(case), f"Now: {difference.new}. At {revision}: {difference.old}."
+            suspect = Suspect(id, difference.function, "expectation", reason, case, evidence, 1.0, verdict="bug")
+            self._record(ev.Reported(suspect, tools.suite.show(case)))
+            return suspect
+
+    def _callable(self, difference: Difference) -> Case:
+        if difference.case is None or difference.function not in self._machine.tools.index.by_id:
+            raise JstcError(
+                f"{difference.name} is gone, does not load or is outside this session: no test can call it."
+            )
+        return difference.case
 
     def judge(self, suspect: str, verdict: Literal["open", "bug", "intended"]) -> None:
         """Intended behaviour becomes a test, where it can be one."""
@@ -200,6 +240,10 @@ def _called(case: Case, index: Index, in_view: str | None) -> str | None:
     if in_view in found or (not found and case.modules and in_view and index.by_id[in_view].public):
         return in_view
     return found[-1] if found else None
+
+
+def _suspect_id(case: Case) -> str:
+    return f"change-{hashlib.sha256(dumps(case)).hexdigest()[:8]}"
 
 
 def _write_new(path: Path, text: str) -> None:

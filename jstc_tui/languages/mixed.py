@@ -148,8 +148,11 @@ class _View:
     def probe(self, cases: Sequence[Case], stop: Stop = never, describe: bool = False) -> list[Outcome]:
         return [self._outcome(outcome) for outcome in self.inner.probe(cases, stop, describe)]
 
-    def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
-        return self._outcome(self.inner.observe(case, variation, fresh))
+    def observe(self, case: Case, variation: int = 0, fresh: bool = True, stays: bool = False) -> Outcome:
+        return self._outcome(self.inner.observe(case, variation, fresh, stays))
+
+    def glance(self, cases: Sequence[Case]) -> list[Outcome]:
+        return [self._outcome(outcome) for outcome in self.inner.glance(cases)]
 
     def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
         own = [id - self.offset for id in mutants if 0 <= id - self.offset < len(self.inner.goals.all)]
@@ -187,8 +190,11 @@ class _Runner:
     def probe(self, cases: Sequence[Case], stop: Stop = never, describe: bool = False) -> list[Outcome]:
         return [_for_case(self.views, case).probe([case], stop, describe)[0] for case in cases]
 
-    def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
-        return _for_case(self.views, case).observe(case, variation, fresh)
+    def observe(self, case: Case, variation: int = 0, fresh: bool = True, stays: bool = False) -> Outcome:
+        return _for_case(self.views, case).observe(case, variation, fresh, stays)
+
+    def glance(self, cases: Sequence[Case]) -> list[Outcome]:
+        return [_for_case(self.views, case).glance([case])[0] for case in cases]
 
     def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
         return _for_case(self.views, case).kills(case, mutants)

@@ -71,15 +71,18 @@ class WorkerClient(ABC):
             outcomes += map(self._outcome, replies)
         return outcomes
 
-    def observe(self, case: Case, variation: int = 0, fresh: bool = True) -> Outcome:
+    def observe(self, case: Case, variation: int = 0, fresh: bool = True, stays: bool = False) -> Outcome:
         here = self._outcome(self._observation(self._connection(case), case, variation, fresh))
-        if not (variation and self._rehearses and (here.status == "ok" or here.broken)):
+        if stays or not (variation and self._rehearses and (here.status == "ok" or here.broken)):
             return here
         there = self._rehearse(case, variation)
         if there.status == "ok":
             return here
         broken = tuple(sorted({*here.broken, *there.broken})) if there.broken else ()
         return replace(here, status=there.status, error=there.error, broken=broken)
+
+    def glance(self, cases: Sequence[Case]) -> list[Outcome]:
+        return [self.observe(case, fresh=False) for case in cases]
 
     def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
         replies = self._ask(mutants, lambda rest: Kills(op="kills", case=case, mutants=rest), [case], never)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, NamedTuple, Protocol
 
+from jstc_tui.domain.differences import Comparison
 from jstc_tui.domain.errors import Cancelled, JstcError
 from jstc_tui.domain.events import Outline
 from jstc_tui.domain.suite import FileChange
@@ -18,8 +19,9 @@ from jstc_tui.session.scope import file_of
 from jstc_tui.ui.views.text import Row
 
 Kind = Literal[
-    "file", "function", "mark", "library", "line", "agent", "fact", "test", "candidate", "trial", "suspect", "step"
-]
+    "file", "function", "mark", "library", "line", "agent", "fact", "test", "candidate", "trial", "suspect", "step",
+    "difference",
+]  # fmt: skip
 Level = Literal["info", "warning", "error"]
 Layout = Callable[[int], Sequence[Row]]  # rows for a width
 
@@ -90,6 +92,8 @@ class UiState:
         # Results that are not in the journal:
         self.trial: tuple[str, TypedCall] | None = None
         self.diff: tuple[int, list[FileChange]] | None = None  # with the number of events that it holds for
+        self.comparison: Comparison | None = None
+        self.made_of_differences: dict[int, str] = {}  # by position there: the id of a test or of a suspect
         self.messages: list[tuple[str, Level]] = []
         self.drafts: dict[tuple[str, Item | None], str] = {}  # typed text that an action refused
         self.earlier_prompt = ""  # the selected function's, before it last changed

@@ -23,7 +23,7 @@ _KEPT_FOR_A_GOAL = 16
 _ELSEWHERE = -1  # stands for the goal of cases that reach none of the aims
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tried:
     case: Case
     outcome: Outcome

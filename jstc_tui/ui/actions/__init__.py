@@ -1,6 +1,6 @@
 """The one table of actions."""
 
-from jstc_tui.ui.actions import browsing, pairing, running, steering
+from jstc_tui.ui.actions import browsing, differences, pairing, running, steering
 from jstc_tui.ui.actions.record import Action, Given, action
 from jstc_tui.ui.state import UiState
 from jstc_tui.ui.views.catalogue import VIEWS
@@ -37,6 +37,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     "Judge suspects": (
         pairing.confirm, pairing.intended, pairing.reopen, pairing.locate, pairing.report, pairing.skipped_test,
     ),
+    "Compare with a revision": (differences.behaviour, differences.accept_change, differences.suspect_change),
     "Save": (pairing.diff, pairing.write, pairing.undo, quit_),
     "Views": tuple(browsing.showing(view) for view in VIEWS.values() if view.name != "diff"),
     "Screen": (

@@ -8,13 +8,14 @@ from typing import Any
 import click
 
 from jstc_tui import git, wiring
-from jstc_tui.diff import compare, reports
+from jstc_tui.diff import compare
 from jstc_tui.domain.differences import Comparison
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.settings import LONGEST_RUN
 from jstc_tui.domain.text import place
 from jstc_tui.engine.budget import Budget
 from jstc_tui.home import Home
+from jstc_tui.ui import comparisons
 from jstc_tui.ui.cli import options
 from jstc_tui.ui.cli.output import print_json, say, write_file
 
@@ -66,11 +67,11 @@ def diff(started: float, /, places: tuple[Path, str], as_json: bool, report: str
                 versions.new.language()
         comparison = compare(versions, settings, lambda: budget.left, announce=lambda text: say(text, err=True))
     if as_json:
-        print_json({**reports.data(comparison), "seconds": round(time.monotonic() - started, 1)})
+        print_json({**comparisons.data(comparison), "seconds": round(time.monotonic() - started, 1)})
     elif report != "-":
         _print(comparison)
     if report:
-        write_file(report, reports.markdown(comparison).encode())
+        write_file(report, comparisons.markdown(comparison).encode())
     return 1 if comparison.differences else 0
 
 
@@ -79,9 +80,9 @@ def _print(comparison: Comparison) -> None:
         say(f"{one.name}  {place(one.file, one.line)}" if one.code else place(one.file, one.line), bold=True)
         for line in one.code.splitlines():
             say(f"    {line}")
-        for line in filter(None, (f"old: {one.old}", f"new: {one.new}", reports.also(one))):
+        for line in filter(None, (f"old: {one.old}", f"new: {one.new}", comparisons.also(one))):
             say(f"  {line}")
         say()
-    for remark in reports.remarks(comparison):
+    for remark in comparisons.remarks(comparison):
         say(remark)
-    say(reports.verdict(comparison), bold=True)
+    say(comparisons.verdict(comparison), bold=True)

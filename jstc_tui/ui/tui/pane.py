@@ -33,12 +33,16 @@ class Pane(Rows, inherit_bindings=False):
     def __init__(self, number: int, ui: UiState) -> None:
         super().__init__()
         self.id, self.number, self.ui = f"pane-{number}", number, ui
-        self.tabs = [view.name for view in VIEWS.values() if view.pane == number]
-        self.view = self.tabs[0]
+        self.view = next(view.name for view in VIEWS.values() if view.pane == number)
         self.wanted: Item | None = None  # where the cursor goes at the next update
         self._region = Region()
         self._subject: Hashable = None
         self._frame: tuple[Text, Text] | None = None
+
+    @property
+    def tabs(self) -> list[str]:
+        own = (view for view in VIEWS.values() if view.pane == self.number)
+        return [view.name for view in own if view.name == self.view or view.is_tab(self.ui)]
 
     @property
     def current(self) -> Item | None:
@@ -68,7 +72,7 @@ class Pane(Rows, inherit_bindings=False):
     def update(self, foot: Text | None = None) -> None:
         """The caller holds the session's lock."""
         ui, opening = self.ui, None
-        per_function = self.view not in ("functions", "suspects", "steps", "diff", "output")
+        per_function = self.view not in ("functions", "suspects", "steps", "diff", "changes", "output")
         subject = self.view, per_function and ui.selected, self.view == "source" and ui.place
         if subject != self._subject:
             self._subject, opening = subject, {"source": source.place(ui), "graph": graph.CENTRE}.get(self.view)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from jstc_tui.ui.state import UiState
-from jstc_tui.ui.views import context, functions, graph, results, source, steps
+from jstc_tui.ui.views import context, differences, functions, graph, results, source, steps
 from jstc_tui.ui.views.text import Row
 
 
@@ -16,6 +16,7 @@ class View:
     rows: Callable[[UiState, int], Sequence[Row]]  # for a width; the caller holds the session's lock
     about: str
     legend: str = ""
+    is_tab: Callable[[UiState], bool] = lambda ui: True  # a view that few need takes no room until they do
 
 
 def _agent(name: str) -> View:
@@ -36,6 +37,7 @@ _ALL = (
     View("suspects", 5, results.suspects, "the project's suspected bugs"),
     View("steps", 5, steps.steps, "the steps taken, newest first"),
     View("diff", 5, results.diff, "what writing would change"),
+    View("changes", 5, differences.changes, "the differences from a revision", is_tab=differences.has_compared),
     View("output", 5, results.output, "messages and skipped files"),
 )
 VIEWS = {view.name: view for view in _ALL}

@@ -248,6 +248,9 @@ class Server:
     def probe(self, cases: list[Node], describe: bool) -> None:
         self._answer(cases, lambda case: self._test(case, lambda: self._run(case, describe)), together=not describe)
 
+    def glance(self, cases: list[Node]) -> None:
+        self._answer(cases, lambda case: self._test(case, lambda: self._run(case, True, True)), together=True)
+
     def observe(self, case: Node, variation: int, fresh: bool) -> None:
         """`fresh`: the test imports its own copies of the modules, which no fixture has patched."""
 

@@ -36,6 +36,7 @@ public final class Guard {
     private static int readings;
     private static long began;
     private static Random random = new Random(0);
+    static boolean hasDrawn;
     private static Path folder;
 
     private Guard() {}
@@ -45,6 +46,7 @@ public final class Guard {
         variation = chosen;
         random = new Random(chosen * 7919L);
         readings = 0;
+        hasDrawn = false;
         DOUBLES.clear();
         began = System.currentTimeMillis();
         Contacts.take();
@@ -177,10 +179,12 @@ public final class Guard {
     }
 
     public static double random() {
+        hasDrawn = true;
         return random.nextDouble();
     }
 
     public static long seed() {
+        hasDrawn = true;
         return random.nextLong();
     }
 }

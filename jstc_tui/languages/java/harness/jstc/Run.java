@@ -78,6 +78,7 @@ final class Run {
             if (Contacts.refused) end("unsafe", "");
             reply.put("results", ran.stream().map(step -> result(step, describe, observe)).toList());
             reply.put("hints", hints);
+            if (Guard.hasDrawn) reply.put("uses", List.of("chance"));
             contacts.addAll(Contacts.take());
             reply.put("contacts", contacts);
             reply.put("cost", RUN_COST + (steps + Probes.steps) / 40 + (Guard.usesFiles() ? FILES_COST : 0) + (observe ? 4 * RUN_COST : 0)
