@@ -101,7 +101,7 @@ def _sides(
         raise JstcError(f"At {versions.revision}: {str(error).replace(f'{versions.old.folder}/', '')}") from error
     after = _indexed(versions.new, sketches[1], affected, stop)
     broken = {one.file for index in (before, after) for one in index.skipped if _problem(index, one.file)}
-    pairs = Counterparts(*(_without(index, broken) for index in (before, after)))
+    pairs = Counterparts(before, after, broken)
     return (
         Side("old", versions.old, before, {path: lines[0] for path, lines in edited.items()}, readers, pairs.to_new),
         Side("new", versions.new, after, {path: lines[1] for path, lines in edited.items()}, readers, pairs.to_old),
@@ -116,11 +116,6 @@ def _indexed(tree: Tree, sketch: Sketch, affected: Set[str], stop: Stop) -> Inde
     index = language.analyser.index(stop, needed | sketch.tests_for(own, set(sketch.tests)))
     language.runner.prepare(index, stop)
     return index
-
-
-def _without(index: Index, files: Set[str]) -> Index:
-    """The functions of a file that does not load have been neither added nor removed."""
-    return replace(index, functions=tuple(one for one in index.functions if one.file not in files))
 
 
 def _problem(index: Index, file: str) -> Skipped | None:

@@ -1,7 +1,7 @@
 """Which function of the old version is which of the new one, and a case for one version in the other's words."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Set
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -22,12 +22,13 @@ _KEYS: tuple[Callable[[Function], Hashable], ...] = (
 
 
 class Counterparts:
-    """Of the public functions."""
+    """Of the public functions. Those of files that are `unloadable` in either version are neither added nor removed."""
 
-    def __init__(self, old: Index, new: Index) -> None:
+    def __init__(self, old: Index, new: Index, unloadable: Set[str] = frozenset()) -> None:
         self._old, self._new = old, new
         self.pairs: list[tuple[Function, Function]] = []
-        self.removed, self.added = list(old.public), list(new.public)
+        self.removed, self.added = ([one for one in index.public if one.file not in unloadable] for index in (old, new))
+        unloaded = [one for one in (*old.public, *new.public) if one.file in unloadable]
         for key in _KEYS:
             self._pair_by(key)
         self._pair_renamed()
@@ -40,12 +41,12 @@ class Counterparts:
         apart = [(one, now) for one, now in self.pairs if one.id in self._internal and not _takes_same(one, now)]
         self.to_new = Translation(
             [pair for pair in self.pairs if pair[0].id not in self.broken],
-            [*(one for one in self.removed if one.id in self._internal), *(one for one, _ in apart)],
+            [*(one for one in self.removed if one.id in self._internal), *(one for one, _ in apart), *unloaded],
             new,
         )
         self.to_old = Translation(
             [(now, one) for one, now in self.pairs],
-            [*(one for one in self.added if one.access or one.entry), *(now for _, now in apart)],
+            [*(one for one in self.added if one.access or one.entry), *(now for _, now in apart), *unloaded],
             old,
         )
 

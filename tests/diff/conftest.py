@@ -12,7 +12,9 @@ def repository(tmp_path):
     def make(committed, edited):
         root = write_files(tmp_path.resolve() / "repository", committed)
         for words in (["init", "-qb", "main"], ["add", "-f", "."], ["commit", "-qm", "first"]):
-            subprocess.run(["git", "-c", "user.name=Ada", "-c", "user.email=ada@example.com", *words], cwd=root, check=True)
+            subprocess.run(
+                ["git", "-c", "user.name=Ada", "-c", "user.email=ada@example.com", *words], cwd=root, check=True
+            )
         for name in (name for name, text in edited.items() if text is None):
             (root / name).unlink()
         return write_files(root, {name: text for name, text in edited.items() if text is not None})

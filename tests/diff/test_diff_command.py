@@ -20,7 +20,7 @@ function checked(weight) {
 }
 exports.postage = (weight) => checked(weight) * 2;
 exports.shipping = (total) => (total >= FREE_FROM ? 0 : 5);
-exports.order = (name) => ({ name: pad(name), id: randomUUID(), lucky: Math.random() < 0.5, at: Date.now(), in: __dirname });
+exports.order = (name) => [pad(name), randomUUID(), __dirname, { lucky: Math.random() < 0.5, at: Date.now() }];
 exports.unlock = function (word) {
   if (createHash('sha1').update(String(word)).digest('hex').startsWith('5bcaff7f')) {
     return 'open';

@@ -25,7 +25,12 @@ def everything(root):
 
 
 def test_it_has_the_old_files_and_leaves_the_repository_alone(repository, earlier):
-    committed = {"a.js": "1\n", "gone.js": "2\n", "same.js": "3\n", ".gitattributes": "*.js export-ignore filter=mark\n"}
+    committed = {
+        "a.js": "1\n",
+        "gone.js": "2\n",
+        "same.js": "3\n",
+        ".gitattributes": "*.js export-ignore filter=mark\n",
+    }
     root = repository(committed, {"a.js": "4\n", "gone.js": None, "same.js": "3\n", "new.js": "5\n"})
     for kind in ("clean", "smudge"):
         subprocess.run(["git", "config", f"filter.mark.{kind}", "touch filtered; cat"], cwd=root, check=True)
@@ -38,14 +43,21 @@ def test_it_has_the_old_files_and_leaves_the_repository_alone(repository, earlie
 
 
 def test_line_ends_that_a_checkout_converts_are_no_change(repository, earlier):
-    copy = earlier(repository({"same.txt": "a\nb\n", "other.txt": "a\n"}, {"same.txt": "a\r\nb\r\n", "other.txt": "c\r\n"}))
+    copy = earlier(
+        repository({"same.txt": "a\nb\n", "other.txt": "a\n"}, {"same.txt": "a\r\nb\r\n", "other.txt": "c\r\n"})
+    )
     assert copy.changed == {"other.txt"}
     assert [(copy.folder / name).read_bytes() for name in ("same.txt", "other.txt")] == [b"a\r\nb\r\n", b"a\r\n"]
 
 
 def test_it_holds_nothing_that_git_now_ignores_but_what_is_built(repository, earlier):
     committed = {"main.py": "", "kept.log": "", "once.json": "secret", "erased.json": "secret", ".env": "secret"}
-    edited = {".gitignore": "*.json\n*.log\n_version.py\n", "local.json": "secret", "_version.py": "", "erased.json": None}
+    edited = {
+        ".gitignore": "*.json\n*.log\n_version.py\n",
+        "local.json": "secret",
+        "_version.py": "",
+        "erased.json": None,
+    }
     root = repository(committed, edited)
     subprocess.run(["git", "rm", "-q", "--cached", "once.json", "erased.json"], cwd=root, check=True)
     copy = earlier(root)

@@ -71,7 +71,16 @@ def function(file, name, *params, body="return a + b * 2", calls=()):
     sites = tuple(CallSite(1, "", callee) for callee in calls)
     parameters, source = tuple(map(Param, params)), f"function {name} {body}"
     return Function(
-        f"{file}:{name}", name, file, 1, 1, source, params=parameters, public=True, access=Export(file, (name,)), calls=sites
+        f"{file}:{name}",
+        name,
+        file,
+        1,
+        1,
+        source,
+        params=parameters,
+        public=True,
+        access=Export(file, (name,)),
+        calls=sites,
     )
 
 
@@ -90,5 +99,7 @@ def test_an_internal_function_may_move_take_another_name_and_other_arguments():
 
 
 def test_what_the_entry_offers_must_keep_its_name():
-    pairs = paired((function("index.js", "add"),), (function("index.js", "plus"), function("index.js", "neg", body="-a")))
+    pairs = paired(
+        (function("index.js", "add"),), (function("index.js", "plus"), function("index.js", "neg", body="-a"))
+    )
     assert [*pairs.broken] == ["index.js:add"] and [one.name for one in pairs.added] == ["neg"]
