@@ -89,7 +89,9 @@ class Hunt:
     def _patience(self, target: _Target) -> float:
         """Less for a function that cannot be compared, or that is known to differ."""
         has_differed = any(one.function.shown == target.function.shown for one in self.findings.found)
-        patience = _PATIENCE[target.rank] / (1 if (target.inputs and not has_differed) or target.rank == BYSTANDER else 4)
+        patience = _PATIENCE[target.rank] / (
+            1 if (target.inputs and not has_differed) or target.rank == BYSTANDER else 4
+        )
         return patience * (_WITH_A_BUDGET if self._settings.budget and target.inputs else 1)
 
     def _targets_in(self, side: Side, must_try: Sequence[Function]) -> Iterator[_Target]:

@@ -81,7 +81,7 @@ class Trials:
     def run(self, side: Side, case: Case, probed: Outcome) -> Trial | None:
         """None where the versions cannot be compared on it."""
         watched = _watched(side, case, probed)
-        trial = watched and self._both(side, case, probed, watched)
+        trial = self._both(side, case, probed, watched) if watched else None
         # The other version may print, or read the clock, where this one does not.
         if trial and (more := _supplied(side, trial.own.case, trial.other.outcome)) != trial.own.case:
             trial = self._both(side, case, probed, more)
