@@ -103,14 +103,16 @@ class Log:
         return self._journal.id
 
     def scenarios(self, function: str | None = None) -> list[tuple[Scenario, list[str]]]:
-        """Those of a function, or else all, each with the ids of its passing tests."""
+        """Those of a function, or else all, each with the ids of the passing tests that bear it out."""
         from jstc_tui.generation.scenarios import passing
+        from jstc_tui.session.use_cases import use_case_standing
 
         with self.lock:
             works = [self.state.work[function]] if function else self.state.work_in_scope()
             planned = [scenario for work in works for scenario in work.scenarios.values()]
             tests = [entry.test for entry in self.state.tests.values() if entry.passing]
-        met = passing(planned, tests)
+            met = passing(planned, tests)
+            met |= {one.id: list(use_case_standing(self.state, one).tests) for one in planned if one.kind == "user"}
         return [(scenario, met[scenario.id]) for scenario in planned]
 
     def subscribe(self, listener: Listener) -> None:

@@ -4,12 +4,14 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
+from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.outcome import percent
 from jstc_tui.domain.tests import Suspect
 from jstc_tui.session import shortfall
 from jstc_tui.session.log import Log
 from jstc_tui.session.share import Share
 from jstc_tui.session.state import State
+from jstc_tui.session.use_cases import use_case_standing
 
 
 def summary(session: Log) -> dict[str, Any]:
@@ -39,10 +41,7 @@ def summary(session: Log) -> dict[str, Any]:
         "removed": [{"module": one.module, "tests": one.tests} for one in state.on_disk.followed if not one.source],
         "suspects": [{**_suspect(state, entry.suspect), "code": entry.code} for entry in share.raised_suspects()],
         "skipped": [{"file": one.file, "reason": one.reason, "line": one.line} for one in state.skipped],
-        "scenarios": [
-            {"function": state.name(s.function), "kind": s.kind, "text": s.text, "tests": len(passing)}
-            for s, passing in session.scenarios()
-        ],
+        "scenarios": [_scenario(state, scenario, len(passing)) for scenario, passing in session.scenarios()],
         "model": {"name": state.last_model, **asdict(state.usage)} if state.last_model else None,
         "steps": len(state.steps),
         "runner": state.confirmed.runner if state.confirmed else None,
@@ -50,6 +49,12 @@ def summary(session: Log) -> dict[str, Any]:
         "command": written.command if written else "",
         "advice": list(written.advice) if written else [],
     }
+
+
+def _scenario(state: State, scenario: Scenario, tests: int) -> dict[str, Any]:
+    status = use_case_standing(state, scenario).status if scenario.kind == "user" else "tested" if tests else "untested"
+    function = state.name(scenario.function)
+    return {"function": function, "kind": scenario.kind, "text": scenario.text, "tests": tests, "status": status}
 
 
 def _changed(state: State, share: Share) -> list[dict[str, str]]:

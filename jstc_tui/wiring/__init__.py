@@ -132,7 +132,7 @@ def _check(ports: Ports, settings: Settings, home: Home) -> None:
     if settings.changed is not None:
         ports.changed_lines(settings.changed)
     if settings.use_cases:
-        from jstc_tui.generation.use_cases import read_use_cases
+        from jstc_tui.generation.use_cases.listing import read_use_cases
 
         read_use_cases(Path(settings.use_cases))
 

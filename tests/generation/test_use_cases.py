@@ -2,7 +2,7 @@ import pytest
 
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.generation.use_cases import match_use_cases, read_use_cases
+from jstc_tui.generation.use_cases.listing import match_use_cases, read_use_cases
 from jstc_tui.store import DiskCache
 from jstc_tui.store.vectors import HnswVectors
 

@@ -16,10 +16,11 @@ from jstc_tui.domain.text import is_comment
 from jstc_tui.engine import policy
 from jstc_tui.engine.narrowing import Narrowing
 from jstc_tui.engine.toolbox import Toolbox
-from jstc_tui.generation.use_cases import match_use_cases, read_use_cases
+from jstc_tui.generation.use_cases.listing import match_use_cases, read_use_cases
 from jstc_tui.session import scope
 from jstc_tui.session.inheritance import inherit
 from jstc_tui.session.share import Share
+from jstc_tui.session.use_cases import use_case_standing
 
 _ORIGINS: dict[str, Origin] = {"example": "documented", "expectation": "model test"}
 _GONE = "its function is gone"
@@ -132,7 +133,7 @@ def _use_cases(tools: Toolbox, path: Path) -> Iterator[ev.Event]:
     scenarios, unmatched = match_use_cases(read_use_cases(path), tools.index, tools.vectors)
     for case in unmatched:
         yield ev.Notice(f"No exported function fits the use case: {case}", "warning")
-    met = {entry.test.scenario for entry in state.tests.values() if entry.wanted}
+    met = {one.id for one in scenarios if use_case_standing(state, one).status != "untested"}
     queued = {step.subject for step in state.requests}
     for scenario in (one for one in scenarios if Share(state).holds(one.function)):
         if scenario.id not in state.work[scenario.function].scenarios:

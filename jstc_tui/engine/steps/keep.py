@@ -1,6 +1,7 @@
 """The keep step: candidates that have passed become tests, if they add anything."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from jstc_tui.cases.surroundings import mentions, sides_set
 from jstc_tui.domain import events as ev
@@ -12,6 +13,7 @@ from jstc_tui.engine.steps.candidates import each
 from jstc_tui.engine.steps.plan import survey
 from jstc_tui.engine.steps.suspects import PINS, examine, pins
 from jstc_tui.engine.toolbox import Toolbox
+from jstc_tui.generation.use_cases.judging import states
 from jstc_tui.oracle import NO_GAIN
 
 
@@ -24,14 +26,12 @@ def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
             yield ev.Assessed(candidate.number, "dropped", PINS)
             continue
         scenario = state.work[function.id].scenarios.get(candidate.scenario)
-        asked_for = scenario is not None and scenario.kind == "user"
         meant, settled = _has_meaning(tools, function, case, scenario), tools.keeper.well_tested(state.settled)
         test = tools.keeper.keep(
             _without_vague_checks(case) if candidate.origin == "model test" else case,
             function.id,
             candidate.origin,
             settled,
-            title=scenario.text if scenario and asked_for and case.checks else "",
             scenario=candidate.scenario,
             force=meant,
             among=_chosen(tools, function) if candidate.origin == "search" else None,
@@ -40,6 +40,8 @@ def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
         if isinstance(test, str):
             yield ev.Assessed(candidate.number, "dropped", test)
             continue
+        if scenario and scenario.kind == "user" and states(scenario, test):
+            test = replace(test, title=scenario.text)
         adds = meant or not test.covers | test.kills <= settled or _takes_new_side(tools, test)
         if objection := _objection(tools, test, adds):
             yield ev.Assessed(candidate.number, "dropped", objection)
@@ -72,11 +74,16 @@ def _takes_new_side(tools: Toolbox, test: Test) -> bool:
 
 def _has_meaning(tools: Toolbox, function: Function, case: Case, scenario: Scenario | None) -> bool:
     """Whether it deserves to be kept although it may add no coverage."""
-    if scenario is None or any(e.wanted and e.test.scenario == scenario.id for e in tools.state.tests_of(function.id)):
+    if scenario is None:
+        return False
+    written = [e.test for e in tools.state.tests_of(function.id) if e.wanted and e.test.scenario == scenario.id]
+    if scenario.kind == "user" and not any(states(scenario, test) for test in written):
+        return not written or states(scenario, Test("", function.id, "", case, "model test"))
+    if written:
         return False
     documented = any(check.basis == "documented" for check in case.checks)
     is_relation = scenario.kind in ("twin", "round trip") and not tools.state.on_disk.passed
-    return scenario.kind == "user" or is_relation or (documented and not _has_own_tests(tools, function))
+    return is_relation or (documented and not _has_own_tests(tools, function))
 
 
 def _chosen(tools: Toolbox, function: Function) -> set[str] | None:

@@ -87,7 +87,7 @@ def _scenarios(scenarios: list[dict[str, Any]]) -> None:
     if scenarios:
         say(f"Scenarios with a passing test: {sum(s['tests'] > 0 for s in scenarios)} of {len(scenarios)}.")
     listed = [s for s in scenarios if s["kind"] == "user"]
-    _section("Use cases", [f"{'tested ' if s['tests'] else 'no test'}  {s['function']}: {s['text']}" for s in listed])
+    _section("Use cases", [f"{s['status']:12}  {s['function']}: {s['text']}" for s in listed])
 
 
 def _suspect(suspect: dict[str, Any]) -> str:

@@ -17,6 +17,11 @@ from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_row
 LEGEND = "✓ passes   ★ accepted   ✗ fails   – rejected   ○ a candidate on its way   ▶ your call"
 LEVELS: dict[Level, tuple[str, str]] = {"info": ("", ""), "warning": ("! ", WARN), "error": ("✗ ", BAD)}
 _MARKS = {"kept": ("✓", GOOD), "accepted": ("★", GOOD), "rejected": ("–", FAINT)}
+_STANDINGS = {
+    "tested": ("✓ ", GOOD, ""),
+    "untested": ("○ ", FAINT, "  no test asserts this"),
+    "contradicted": ("✗ ", BAD, "  the code contradicts this"),
+}
 _MOST_WITH_CODE = 40  # tests; a longer list shows titles only
 _LATEST_MESSAGES = 200
 
@@ -116,8 +121,12 @@ def _candidates(ui: UiState) -> list[Row]:
 def _scenarios(ui: UiState) -> list[Row]:
     if ui.function is None or all(scenario.kind != "user" for scenario in ui.work.scenarios.values()):
         return []
-    yours = [(scenario, met) for scenario, met in ui.session.scenarios(ui.function.id) if scenario.kind == "user"]
-    rows = [row(("✓ ", GOOD) if met else ("○ ", FAINT), scenario.text) for scenario, met in yours]
+    from jstc_tui.session.use_cases import use_case_standing
+
+    rows = []
+    for scenario in (one for one in ui.work.scenarios.values() if one.kind == "user"):
+        mark, style, verdict = _STANDINGS[use_case_standing(ui.session.state, scenario).status]
+        rows.append(row((mark, style), scenario.text, (verdict, style)))
     return [row(("Your scenarios", f"bold {ACCENT}")), *rows]
 
 
