@@ -17,6 +17,7 @@ _HEADER = re.compile(
 _HEADER_TEXT = re.compile(r"[!-~]([ -~]*[!-~])?")
 _COOKIE_TEXT = re.compile(r"[\w.@-]+", re.ASCII)
 _SEGMENT = re.compile(r"(?!\.+$)[^/\\\x00-\x1f]+")  # clients and routers treat the others as part of the path
+_MADE_UP = re.compile(r"v\d+")
 _ANY_TEXT = re.compile(r".*", re.DOTALL)
 
 
@@ -46,7 +47,7 @@ def _request(call: Call) -> Call | None:
     groups: dict[str, Callable[[Value], Value | None]] = {
         "query": lambda value: _fields(value, _KEY, _is_parameter),
         "form": lambda value: _fields(value, _KEY, _is_parameter),
-        "headers": lambda value: _fields(value, _HEADER, lambda one: _is_scalar(one, _HEADER_TEXT)),
+        "headers": lambda value: _fields(value, _HEADER, lambda one: _is_scalar(one, _HEADER_TEXT) or _is_set_up(one)),
         "cookies": lambda value: _fields(value, _KEY, lambda one: _is_scalar(one, _COOKIE_TEXT)),
         "body": lambda value: _data(value) if isinstance(value, Record | ListOf) else None,
     }
@@ -83,7 +84,12 @@ def _is_parameter(value: Value) -> bool:
 
 
 def _is_from_reply(value: Value) -> bool:
-    return isinstance(value, Ref) and len(value.path) > 1 and value.path[0] == "body"
+    return (isinstance(value, Ref) and len(value.path) > 1 and value.path[0] == "body") or _is_set_up(value)
+
+
+def _is_set_up(value: Value) -> bool:
+    """Whether the user's lines made it. Search numbers its own variables."""
+    return not _MADE_UP.fullmatch(value.name) if isinstance(value, Ref) else fixture_of(value, "joined") is not None
 
 
 def _fields(value: Value, key: re.Pattern[str], fits: Callable[[Value], bool]) -> Record | None:

@@ -209,6 +209,7 @@ class Index:
     entries: tuple[tuple[str, str], ...] = ()  # (specifier that users import, file), the main one first
     outside: tuple[str, ...] = ()  # sources that are there, but that a narrowed run has not read
     left_out: tuple[str, ...] = ()  # files that others need, and that get no tests: generated code and the like
+    fixtures: tuple[tuple[str, str], ...] = ()  # (name, type) of the project's that a saved test may ask for
 
     @cached_property
     def by_id(self) -> dict[str, Function]:

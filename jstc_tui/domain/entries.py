@@ -12,16 +12,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from urllib.parse import quote, urlencode
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
-from jstc_tui.domain.case import Call, Case, Fixture, Let, ListOf, Lit, Ref, Scalar, Statement, Value
-from jstc_tui.domain.code import Entry, Function, Param, Skipped
+from jstc_tui.domain.case import Call, Case, Fixture, Let, ListOf, Lit, Record, Ref, Scalar, Statement, Value
+from jstc_tui.domain.code import Entry, Function, Index, Param, Skipped
 from jstc_tui.domain.text import counted, first_few
 
 GROUPS = ("query", "headers", "cookies", "form", "body")
 # The most telling first. "errors" has the rejected fields of each form, and "flash" what a redirect carries over.
 REPLY_PARTS = ("status", "location", "view", "body", "text", "errors", "flash", "model")
 PLACEHOLDER = re.compile(r":(\w+)")
+_WHOLE = re.compile(r"0|[1-9]\d{0,14}")
 _NAMED_FUNCTIONS = 3
 
 
@@ -111,3 +112,25 @@ def command_words(call: Call) -> list[Value]:
 
 def _each(value: Value) -> tuple[Value, ...]:
     return value.items if isinstance(value, ListOf) else (value,)
+
+
+def routed(method: str, url: Sequence[str | Value], index: Index) -> tuple[str, tuple[Value, ...], Record]:
+    """A request as its driver takes it: the label of its route, the values of the placeholders, and the query."""
+    values = iter(part for part in url if not isinstance(part, str))
+    path, _, query = "".join(part if isinstance(part, str) else "\0" for part in url).partition("?")
+    segments = path.split("/")
+
+    def fits(label: str) -> bool:
+        wanted = label.partition(" ")[2].split("/")
+        pairs = zip(wanted, segments, strict=False)
+        return len(wanted) == len(segments) and all(one == given or PLACEHOLDER.fullmatch(one) for one, given in pairs)
+
+    labels = (one.entry.label for one in index.public if one.entry and one.entry.label.startswith(f"{method} "))
+    label = min(
+        filter(fits, labels), key=lambda one: one.count(":"), default=f"{method} {path}".replace("\0", ":value")
+    )
+    given = (text for one, text in zip(label.partition(" ")[2].split("/"), segments, strict=True) if ":" in one)
+    args = (
+        next(values) if text == "\0" else Lit(int(text) if _WHOLE.fullmatch(text) else unquote(text)) for text in given
+    )
+    return label, tuple(args), Record(tuple((key, Lit(text)) for key, text in parse_qsl(query, keep_blank_values=True)))

@@ -8,6 +8,7 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.facts import Fact, Scenario
 from jstc_tui.domain.records import record
+from jstc_tui.domain.set_ups import SetUp
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.tests import Feedback, OnDisk, Origin, Suspect, Test
 
@@ -436,6 +437,30 @@ class PromptEdited(Edit):
 @record
 class ScenarioAdded(Edit):
     scenario: Scenario
+
+
+@record
+class SetUpAdded(Edit):
+    set_up: SetUp
+
+
+@record
+class SetUpDropped(Edit):
+    set_up: SetUp
+
+
+@record
+class SetUpsShared(Lasting):
+    """The project's file has them now, and the last word on them."""
+
+    set_ups: tuple[SetUp, ...]
+
+
+@record
+class Pasted(Edit):
+    """The user's tests, saved as they were typed, in a file of their own."""
+
+    file: str
 
 
 @record

@@ -74,6 +74,7 @@ KINDS = {
     "row": Kind(
         "set-up", noun="a row", variable="row", fixed=2
     ),  # (model, session or null, Record): in a test database
+    "joined": Kind("set-up", "string", "a text", "text", fixed=_ALL),  # (part, ...): a text, of values that a run gives
     "application": Kind("set-up", variable="app"),  # (framework): one that has nothing in it
     "request_context": Kind("set-up", variable="context"),  # (application, Record of a Record for each of its groups)
     #

@@ -68,11 +68,30 @@ class Opening:
     literals: tuple[tuple[str, str], ...] = ()  # (type, how a first argument of that type starts), for an open call
 
 
+class UserCode(Protocol):
+    """What the user writes. `function` is the one in view, and the names of its file need no import."""
+
+    comment: str  # what starts one
+
+    def guide(self, function: Function) -> list[str]:
+        """A few short lines on how to write a set-up."""
+
+    def set_up(self, text: str, function: Function) -> Snippet:
+        """Every line as a statement that search can go on from, or else the line that has no such form."""
+
+    def replacement(self, name: str, reply: str, function: Function) -> str:
+        """A set-up in which the function of that name gives this reply, or throws it. Raises JstcError."""
+
+    def test_file(self, text: str, function: Function, path: Path) -> str:
+        """Tests, or the lines of one, with what they lack to stand at `path`, which starts in the project."""
+
+
 class Reader(Protocol):
     """Turns code into cases, repairing by rule what it can. It refuses with `problems` and never raises."""
 
     language: str  # for prompts: "JavaScript"
     fence: str  # for Markdown: "js"
+    user_code: UserCode
 
     def opening(self, function: Function, form: Form, title: str = "", receiver: Case | None = None) -> Opening:
         """Imports, a receiver if it is a method, and then the open call or the open test."""

@@ -11,6 +11,8 @@ USE_CASE_BYTES = 1 << 20  # of the list
 USE_CASES = 5_000
 USE_CASE_CHARACTERS = 2_000  # of one; more would not fit a small model's prompt
 
+SET_UP_BYTES = 1 << 20  # of the file of set-ups
+
 SESSION_BYTES = 256 << 20  # of an exported session
 SESSION_NESTING = 200  # levels of its JSON
 

@@ -5,21 +5,21 @@ progress, and raise Cancelled when stopped.
 from __future__ import annotations
 
 import hashlib
+import os
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from jstc_tui.domain import events as ev
-from jstc_tui.domain.callees import function_called
-from jstc_tui.domain.case import Call, Case
-from jstc_tui.domain.code import Index
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.differences import Comparison, Difference
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.facts import Evidence
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
 from jstc_tui.domain.settings import LONGEST_RUN
+from jstc_tui.domain.store import Overtaken
 from jstc_tui.domain.suite import FileChange
 from jstc_tui.domain.tests import Suspect, Test
 from jstc_tui.engine.budget import Budget
@@ -27,37 +27,34 @@ from jstc_tui.engine.part import SessionPart
 from jstc_tui.session import lookup
 from jstc_tui.session.log import standing
 
-
-@dataclass(frozen=True)
-class TypedCall:
-    """Typed code, and what it did."""
-
-    function: str
-    case: Case
-    title: str
-    outcome: Outcome
-    result: str  # for people, such as "returned 8080"
-    new_goals: int
+if TYPE_CHECKING:
+    from jstc_tui.engine.trying import TypedCall
 
 
 class Authoring(SessionPart):
     def try_call(self, code: str, function: str | None = None) -> TypedCall:
         """Run typed code in the sandbox. `function` is the one in view, whose name the code may use as it stands."""
-        from jstc_tui.engine.steps.execute import result_text
+        from jstc_tui.engine.trying import tried
 
         with self._machine.prepared() as tools:
-            case, title = self._read(code, function)
-            outcome = tools.runner.observe(case)
-            target = _called(case, tools.index, function)
-            if target is None:
-                raise JstcError(f"That calls none of the project's exported functions. {outcome.error}".strip())
-            new = len(outcome.covered - self._state.reach.done)
-            return TypedCall(target, case, title, outcome, result_text(outcome), new)
+            return tried(tools, code, self._function(function) if function else None, self._machine.is_stopping)
 
     def keep_trial(self, trial: TypedCall, title: str = "") -> Test:
         """Turn it into an accepted test, whether or not it adds coverage."""
         with self._machine.working():
-            return self._author(trial.case, trial.function, title or trial.title)
+            return self._author(_passing(trial).case, trial.function, title or trial.title)
+
+    def keep_file(self, trial: TypedCall) -> str:
+        """Save a trial that has a `file`, and return where. Its tests count as the project's own from then on."""
+        assert trial.file
+        with self._machine.working() as tools:
+            try:
+                tools.writes.append(tools.suite.add_file(trial.file, _passing(trial).text))
+            except Overtaken as error:
+                raise JstcError(f"{error.path} has appeared since the test ran. Try the test again.") from error
+            self._record(ev.Pasted(saved := os.path.relpath(trial.file, tools.ports.project)))
+            self._machine.prepare()
+            return saved
 
     def accept_test(self, test: str) -> None:
         """An accepted test is never pruned. Where behaviour changed, the test takes on the new behaviour."""
@@ -82,7 +79,10 @@ class Authoring(SessionPart):
             approved = Case(case.statements, tuple(replace(check, basis="approved") for check in case.checks))
             new = tools.keeper.remeasure(replace(old, case=approved, origin="user", title=title or old.title))
             if isinstance(new, Outcome):
-                raise JstcError(f"The edited test does not pass, so the old one stays: {new.error or new.status}")
+                from jstc_tui.engine.trying import failure
+
+                why = failure(approved, new, tools.runner)
+                raise JstcError(f"The edited test does not pass, so the old one stays: {why}")
             self._record(ev.Authored(new, tools.suite.show_test(new), test))
             return new
 
@@ -187,9 +187,12 @@ class Authoring(SessionPart):
                 raise JstcError("There is nothing to undo.")
             rewound = isinstance(self._log.events[-1], ev.Rewound)
             position, event = (len(self._log.events) - 1, self._log.events[-1]) if rewound else edits[-1]
-            if isinstance(event, ev.Written):
+            if isinstance(event, ev.Written | ev.Pasted):
                 unwrite(tools)
             self._record(ev.Undone(position))
+            if isinstance(event, ev.Pasted):
+                self._record(ev.SourcesChanged(()))  # so that the tests on disk are counted again
+                self._machine.prepare()
             return event
 
     def _settle(self, budget: Budget | None) -> None:
@@ -232,14 +235,10 @@ class Authoring(SessionPart):
         return test
 
 
-def _called(case: Case, index: Index, in_view: str | None) -> str | None:
-    """The public function that typed code is a test of: the one in view if it calls that, else the last it calls."""
-    statements = case.statements
-    calls = ((position, s) for position, s in enumerate(statements) if isinstance(s, Call))
-    found = [f.id for position, call in calls if (f := function_called(call.callee, statements[:position], index))]
-    if in_view in found or (not found and case.modules and in_view and index.by_id[in_view].public):
-        return in_view
-    return found[-1] if found else None
+def _passing(trial: TypedCall) -> TypedCall:
+    if trial.outcome.status != "ok":
+        raise JstcError(f"That cannot be kept as a test: {trial.result}")
+    return trial
 
 
 def _suspect_id(case: Case) -> str:

@@ -20,9 +20,9 @@ _STYLE_SAMPLES = 12  # of the project's files of tests, which show where and how
 class Narrowing:
     """The sketch only says what to index. What is chosen is always read from the index."""
 
-    def __init__(self, ports: Ports, settings: Settings, stop: Stop, has_imported: bool) -> None:
-        # Imported tests and use cases may name any source.
-        self._needs_all = has_imported or bool(settings.use_cases) or settings.measures_all
+    def __init__(self, ports: Ports, settings: Settings, stop: Stop, needs_all: bool) -> None:
+        # Imported tests, set-ups and use cases may name any source.
+        self._needs_all = needs_all or bool(settings.use_cases) or settings.measures_all
         self._project, self._analyser, self._settings = ports.project, ports.language().analyser, settings
         self._lines = None if settings.changed is None else ports.changed_lines(settings.changed)
         self._sketch, self._stop = self._analyser.sketch(), stop

@@ -10,6 +10,7 @@ from jstc_tui.domain.code import Index
 from jstc_tui.domain.outcome import Goals
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import Journal
+from jstc_tui.engine.arranging import Arranging
 from jstc_tui.engine.authoring import Authoring
 from jstc_tui.engine.history import History
 from jstc_tui.engine.machine import Machine
@@ -30,6 +31,7 @@ class Session(Log):
         self.machine = Machine(self, settings, ports)
         self.history = History(self, self.machine)
         self.steering = Steering(self, self.machine)
+        self.arranging = Arranging(self, self.machine)
         self.authoring = Authoring(self, self.machine)
 
     @property

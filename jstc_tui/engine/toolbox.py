@@ -16,6 +16,7 @@ from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.facts import Fact
 from jstc_tui.domain.language import Language, Runner, for_file, never
 from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.set_ups import SetUp
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import VectorIndex
 from jstc_tui.domain.suite import FileChange
@@ -24,6 +25,7 @@ from jstc_tui.engine.facts import type_facts
 from jstc_tui.engine.models import Models
 from jstc_tui.engine.narrowing import Narrowing, stamps
 from jstc_tui.engine.ports import Ports
+from jstc_tui.engine.set_ups import SetUps
 from jstc_tui.generation.gaps import Gaps
 from jstc_tui.generation.prompts import DEFAULT_BUDGET, Prompts
 from jstc_tui.generation.search import Search
@@ -49,6 +51,7 @@ class Toolbox:
         self.writes: list[list[FileChange]] = []  # made by this process, for undo
         self.indexed_ahead: tuple[Narrowing | None, Index] | None = None  # by the step before the one that needs it
         self._focus = ""  # at the last step
+        self._own_set_ups: list[SetUp] = []  # likewise
 
     @property
     def state(self) -> State:
@@ -71,6 +74,9 @@ class Toolbox:
         if self._focus not in ("", self.state.focus):
             self._restart_search()  # it reports a find once, and those outside the focus were not kept
         self._focus = self.state.focus
+        if self._own_set_ups != self.state.set_ups:
+            self._own_set_ups = self.state.set_ups
+            self._restart_search()
 
     def load(self, index: Index) -> None:
         """Build the tools for an index that the runner has been prepared for."""
@@ -83,6 +89,7 @@ class Toolbox:
         self.agents = Agents(index, self.graph, analyser, self.reader, self.vectors, count_tokens, templates)
         self.prompts = Prompts(index, self.reader, count_tokens, self.settings.prompt_tokens or DEFAULT_BUDGET)
         self.gaps = Gaps(index, self.graph, self.goals)
+        self.set_ups = SetUps(self.ports.project, index, self.reader, self.runner)
         self.triage = Triage(index, self.runner)
         self._outside = stamps(self.ports.project, index.outside)
         self.forget()
@@ -136,6 +143,7 @@ class Toolbox:
             functions = tuple(one for one in self.index.functions if for_file(self.runner, one.file) is runner)
             index = replace(self.index, files=tuple(files.values()), functions=functions)
             self._searches[runner] = Search(index, runner, self.settings.seed, self.vocabulary, self._worth)
+            self._searches[runner].build_on(self.set_ups.cases(self.state.set_ups, runner))
         return self._searches[runner]
 
     def offer(self, case: Case, function: str) -> None:

@@ -101,6 +101,7 @@ class _Analyser:
             tests=_joined(part.tests for part in parts),
             entries=_joined(part.entries for part in parts),
             left_out=_joined(part.left_out for part in parts),
+            fixtures=_joined(part.fixtures for part in parts),
             outside=_joined(part.outside for part in parts),
         )
 
@@ -208,6 +209,7 @@ class _Reader:
     def __init__(self, readers: dict[str, Reader]) -> None:
         self._readers = readers
         self.language, self.fence = self.of("").language, self.of("").fence
+        self.user_code = self.of("").user_code
 
     def of(self, file: str) -> Reader:
         return _for_file(self._readers, file)

@@ -67,7 +67,13 @@ class Worth:
         self._index, self._runner, self.contract = index, runner, contract or Contract(index)
         self.appraised = lru_cache(_REMEMBERED)(self._appraised)
         self.makers: dict[str, Call] = {}  # the first sound call of each class
+        self._excused: set[tuple[str | int, ...]] = set()
         self._accessors: dict[str, bool] = {}
+
+    def excuse(self, set_up: Case) -> None:
+        """The user wrote it, so its calls do not count against a test."""
+        self._excused.update(call.callee.path for call in set_up.calls)
+        self.contract.learn(set_up, Outcome("ok"))
 
     def is_valid(self, case: Case, outcome: Outcome, gain: Set[int]) -> bool:
         """It may break the contract once, and only to gain a check that the code itself makes."""
@@ -92,7 +98,7 @@ class Worth:
         strange += max(0, len(self._unread_options(case, outcome)) - 1)
         # An object that is filled, emptied and asked takes three calls.
         made = {call.name for call in case.calls if call.new}
-        calls = [call for call in case.calls if not call.new]
+        calls = [call for call in case.calls if not (call.new or call.callee.path in self._excused)]
         on_one_object = all(getattr(call.callee, "name", "") in made for call in calls)
         return strange + is_dull + max(0, len(calls) - on_one_object - (4 if appraisal.is_rich else 2))
 

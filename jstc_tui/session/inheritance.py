@@ -68,6 +68,7 @@ def _handed_on(state: State, renewed: Set[str]) -> Iterator[ev.Event]:
         yield from (ev.ScenarioAdded(scenario) for scenario in work.scenarios.values() if scenario.kind == "user")
         if work.prompt is not None:
             yield ev.PromptEdited(function, work.prompt)
+    yield from map(ev.SetUpAdded, state.set_ups)
     for notes in state.notes.values():
         yield from notes
     if state.written:

@@ -8,6 +8,7 @@ from itertools import count
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.code import Skipped
+from jstc_tui.domain.set_ups import SetUp
 from jstc_tui.domain.settings import Settings
 from jstc_tui.session import attempts
 from jstc_tui.session.progress import Attempt, StepRecord, Usage, Work, Yield
@@ -36,6 +37,7 @@ class State(Results):
         self.requests: list[ev.Step] = []
         self.breakpoints: list[ev.Breakpoint] = []
         self.agents_off: set[str] = set()
+        self.set_ups: list[SetUp] = []  # those that the project's file does not hold
         self.notes: defaultdict[str, list[ev.Noted]] = defaultdict(list)  # by function or test id
         # For the policy:
         self.touched: dict[str, int] = {}  # functions whose prospects have changed, in order, each with a serial number
@@ -214,6 +216,16 @@ class State(Results):
                 self._steered(event.function).prompt = event.text
             case ev.ScenarioAdded():
                 self._steered(event.scenario.function).scenarios[event.scenario.id] = event.scenario
+            case ev.SetUpAdded():
+                self.set_ups = [*(one for one in self.set_ups if one != event.set_up), event.set_up]
+                for function in list(self.work):
+                    self._steered(function)
+            case ev.SetUpDropped():
+                self.set_ups = [one for one in self.set_ups if one != event.set_up]
+            case ev.SetUpsShared():
+                self.set_ups = [one for one in self.set_ups if one not in event.set_ups]
+            case ev.Pasted():
+                self.chores = self.chores or ["existing tests"]
             case ev.Noted():
                 self.notes[event.subject].append(event)
 

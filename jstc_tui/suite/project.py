@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from jstc_tui.domain.case import Case
-from jstc_tui.domain.code import Index
+from jstc_tui.domain.case import Case, Export, Let
+from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.outcome import Goals
-from jstc_tui.domain.suite import Baseline, FileChange, Suite
+from jstc_tui.domain.suite import Baseline, Conditions, FileChange, Suite, Trial
 from jstc_tui.domain.tests import OnDisk, Suspect, Test
 from jstc_tui.sandbox.scratch import locked, sweep
 from jstc_tui.suite import disk, record
@@ -67,8 +68,28 @@ class ProjectSuite:
     def runner_name(self) -> str:
         return " and ".join(suite.runner_name for suite in self._suites)
 
-    def show(self, case: Case) -> str:
-        return self._for(case).show(case)
+    def show(self, case: Case, function: str = "") -> str:
+        return self._for(case, function).show(case)
+
+    def free_place(self, function: Function) -> Path:
+        """For a file of the user's own tests of it."""
+        test = Test(
+            "typed", function.id, "typed", Case((Let("subject", function.access or Export(function.file)),)), "user"
+        )
+        return next(path for path in self._for(test.case, function.id).places([test]) if not os.path.lexists(path))
+
+    def try_file(self, path: Path, text: str, stop: Stop) -> Trial:
+        """Runs it as the project's own tests are run, with the goals in the ids of the whole project."""
+        suite = self._for(Case(()), path.name)
+        trial = suite.run({path: text, **suite.companions({path: text})}, Conditions(measured=True), stop)
+        return replace(trial, covered=self._shifted(suite, trial.covered))
+
+    def add_file(self, path: Path, text: str) -> list[FileChange]:
+        files = {path: text, **self._for(Case(()), path.name).companions({path: text})}
+        changes = [FileChange(one, None if one == path else disk.read(one), files[one]) for one in files]
+        with locked(self._project):
+            disk.apply(changes)
+        return changes
 
     def show_test(self, test: Test) -> str:
         return self._for(test.case, test.function).show_test(test)

@@ -5,18 +5,20 @@ from __future__ import annotations
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from jstc_tui.domain.differences import Comparison
 from jstc_tui.domain.errors import Cancelled, JstcError
 from jstc_tui.domain.events import Outline
 from jstc_tui.domain.suite import FileChange
-from jstc_tui.engine.authoring import TypedCall
 from jstc_tui.engine.facts import Context
 from jstc_tui.engine.session import Session
 from jstc_tui.session.progress import Work
 from jstc_tui.session.scope import file_of
 from jstc_tui.ui.views.text import Row
+
+if TYPE_CHECKING:
+    from jstc_tui.engine.trying import TypedCall
 
 Kind = Literal[
     "file", "function", "mark", "library", "line", "agent", "fact", "test", "candidate", "trial", "suspect", "step",

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from jstc_tui.domain import events as ev
+from jstc_tui.domain import set_ups
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import Cancelled, NothingToTest
 from jstc_tui.domain.facts import Scenario
@@ -51,6 +52,7 @@ def index_sources(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     )
     if edited:
         yield from (ev.Cleared(id) for id, found in list(tools.state.suspects.items()) if _gone(tools, found.suspect))
+    yield from (ev.Notice(text, "warning") for text in tools.set_ups.warnings(tools.state.set_ups))
     if tools.settings.use_cases:
         yield from _use_cases(tools, Path(tools.settings.use_cases))
 
@@ -80,7 +82,8 @@ def _unread(tools: Toolbox, index: Index) -> Iterator[tuple[str, int]]:
 
 def _narrowing(tools: Toolbox) -> Narrowing | None:
     is_narrowed = tools.settings.changed is not None or tools.settings.only not in ((), ("*",))
-    return Narrowing(tools.ports, tools.settings, tools.stop, tools.state.foreign) if is_narrowed else None
+    needs_all = tools.state.foreign or bool(tools.state.set_ups) or (tools.ports.project / set_ups.FILE).exists()
+    return Narrowing(tools.ports, tools.settings, tools.stop, needs_all) if is_narrowed else None
 
 
 def _indexed(tools: Toolbox) -> tuple[Narrowing | None, Index]:

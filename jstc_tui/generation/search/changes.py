@@ -60,7 +60,8 @@ class Changes(GuidedMoves):
             moves = moves[:7]  # more calls would not mend it
         move = self.random.choices([move for move, _ in moves], [weight for _, weight in moves])[0]
         changed = move()
-        return changed if changed and changed.calls and len(changed.statements) <= MAX_STATEMENTS else None
+        most = max(MAX_STATEMENTS, len(self.case.statements))  # a set-up may be longer
+        return changed if changed and changed.calls and len(changed.statements) <= most else None
 
     def _late_position(self) -> int:
         """Later statements are the ones that reached new ground."""

@@ -1,7 +1,7 @@
 """The loop of search: change the cases that reached something new, and run the results."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import groupby
 from random import Random
@@ -25,6 +25,7 @@ from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.memory import Memory, Shelves
 from jstc_tui.generation.search.observing import Observing, Use
 from jstc_tui.generation.search.rows import arranged
+from jstc_tui.generation.search.set_ups import SetUps
 from jstc_tui.generation.search.typed import draft_for
 from jstc_tui.oracle.worth import FATAL, OPTION, Appraisal, Worth
 
@@ -88,6 +89,7 @@ class Search:
         self._uses: Shelves[Use] = Shelves(self._random, 16)  # by the type of the result that is used
         self._looks: Counter[object] = Counter()
         self._reports: Counter[int] = Counter()
+        self._set_ups = SetUps(self._known, runner)
         self._hunter = Hunter(runner, self._random)
         self._grounds: dict[str, _Ground] = defaultdict(_Ground)
         self._tried: set[int] = set()
@@ -102,6 +104,10 @@ class Search:
 
     def advise(self, function_id: str, facts: Iterable[Fact]) -> None:
         self._known.profiles.advise(self._index.by_id[function_id], facts)
+
+    def build_on(self, set_ups: Sequence[Case]) -> None:
+        for case in self._set_ups.take(set_ups):
+            self._worth.excuse(case)
 
     def offer(self, case: Case, function_id: str) -> Outcome:
         """Starts from a case that somebody wrote, and shares its values with every function."""
@@ -122,7 +128,9 @@ class Search:
 
     def simple(self, function: Function) -> list[Case]:
         """A few calls that follow the clues."""
-        return list(dict.fromkeys(case for _ in range(4) if (case := self._new_call(function, careful=True))))
+        plain = (self._new_call(function, careful=True) for _ in range(4))
+        built = (self._arranged(case, function, True) for case in self._set_ups.openings(function))
+        return list(dict.fromkeys(filter(None, (*built, *plain))))
 
     def receiver(self, function: Function) -> Case | None:
         recipes = self._known.memory.holders(function.id)
@@ -321,6 +329,7 @@ class Search:
         changes = Changes(self._known, function, case, outcome)
         ground.queue.extend((changed, 0) for changed in changes.other_sides())
         ground.queue.extend((longer, 0) for longer in Driving(self._known, function, case, outcome).steps())
+        ground.queue.extendleft((likely, 0) for likely in self._set_ups.next_tries(case, outcome))
         hints = self._random.sample(outcome.hints, min(len(outcome.hints), 6))
         ground.queue.extend((changed, 0) for hint in hints if (changed := changes.follow(hint)))
 
@@ -349,10 +358,14 @@ class Search:
         return jobs
 
     def _new_call(self, function: Function, careful: bool) -> Case | None:
+        if not careful and (built := self._set_ups.call(function)):
+            return self._arranged(built, function, careful)
         draft = draft_for(self._known, function, Case(()), None, 0)
         draft.careful = careful
-        case = sendable(draft.finish(Case(()))) if draft.call_public(function) else None
-        return case and arranged(case, function, self._known, careful)
+        return self._arranged(draft.finish(Case(())), function, careful) if draft.call_public(function) else None
+
+    def _arranged(self, case: Case, function: Function, careful: bool) -> Case | None:
+        return (sent := sendable(case)) and arranged(sent, function, self._known, careful)
 
 
 def as_far_as_run(case: Case, outcome: Outcome) -> Case:

@@ -1,6 +1,6 @@
 """The one table of actions."""
 
-from jstc_tui.ui.actions import browsing, differences, pairing, running, steering
+from jstc_tui.ui.actions import browsing, differences, pairing, running, set_ups, steering
 from jstc_tui.ui.actions.record import Action, Given, action
 from jstc_tui.ui.state import UiState
 from jstc_tui.ui.views.catalogue import VIEWS
@@ -31,8 +31,11 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         running.ask, running.rerun, running.compare, running.inspect, running.rerun_from,
     ),
     "Pair": (
-        pairing.try_, pairing.scenario, pairing.aim, pairing.accept, pairing.reject, pairing.bug, pairing.repair,
-        pairing.rename, pairing.edit, pairing.editor, pairing.note, pairing.note_test,
+        pairing.try_, pairing.type_test, pairing.scenario, pairing.aim, pairing.accept, pairing.reject, pairing.bug,
+        pairing.repair, pairing.rename, pairing.edit, pairing.editor, pairing.note, pairing.note_test,
+    ),
+    "Unblock": (
+        set_ups.set_up, set_ups.fixture, set_ups.variable, set_ups.replace, set_ups.share_set_ups, set_ups.drop_set_up,
     ),
     "Judge suspects": (
         pairing.confirm, pairing.intended, pairing.reopen, pairing.locate, pairing.report, pairing.skipped_test,

@@ -1,6 +1,7 @@
 """Writing tests together: asking for them, judging them and saving them."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -19,6 +20,7 @@ _UNDONE: dict[type, str] = {
     ev.AgentSwitched: "the agent's switch", ev.PromptEdited: "the edit of the prompt", ev.Noted: "the note",
     ev.ScenarioAdded: "the scenario", ev.Authored: "your test", ev.Decided: "the decision on a test",
     ev.Renamed: "the new title", ev.Judged: "the verdict", ev.Reported: "the bug report", ev.Rewound: "the step back",
+    ev.SetUpAdded: "the set-up", ev.SetUpDropped: "dropping the set-up", ev.Pasted: "your file of tests",
 }  # fmt: skip
 
 
@@ -31,12 +33,20 @@ def _opening(ui: UiState, given: Given) -> str:
 
 @action("t", needs=(indexed,), slow="Running your call", argument=Argument("CODE", "Try a call", initial=_opening))
 def try_(ui: UiState, given: Given) -> None:
-    """Type a call, and see its result."""
+    """Type a call or paste a test, and see its result."""
     trial = ui.session.authoring.try_call(given.text, given.function or None)
     ui.trial = given.text, trial
     ui.frontend.show("tests", Item("trial"))
-    keepable = trial.outcome.status == "ok"
-    ui.frontend.say(f"{ui.press('accept')} to keep it as a test." if keepable else trial.result)
+    how = f"save it as {trial.file.name}" if trial.file else "keep it as a test"
+    ui.frontend.say(f"{ui.press('accept')} to {how}." if trial.outcome.status == "ok" else trial.result)
+
+
+def _last_typed(ui: UiState, given: Given) -> str:
+    return ui.trial[0] if ui.trial and ui.trial[1].function == given.function else ""
+
+
+_TYPED = Argument("CODE", "Type or paste a test", form="text", initial=_last_typed)
+type_test = replace(try_, id="type-test", keys=("I",), description="Type a test of several lines", argument=_TYPED)
 
 
 _SCENARIO = Argument("TEXT", "Describe a test that you want", "rejects a port above 65535")
@@ -76,6 +86,10 @@ def accept(ui: UiState, given: Given) -> None:
         if kind == "test":
             session.authoring.accept_test(given.id)
             ui.frontend.say("The test now expects the new behaviour.")
+            return
+        if kind == "trial" and trial and trial[1].file:
+            saved, ui.trial = session.authoring.keep_file(trial[1]), None
+            ui.frontend.say(f"Saved as {saved}, among your own tests. {ui.press('undo')} to undo.")
             return
         if kind == "trial" and trial:
             test, ui.trial = session.authoring.keep_trial(trial[1]), None

@@ -59,6 +59,26 @@ def _run(ui: UiState, function: str, until: ev.Stage | None = None) -> None:
     ui.frontend.say(f"{why}: {_standing(ui, function)}{advice}")
 
 
+def _is_missed(ui: UiState, function: str) -> bool:
+    coverage = ui.session.state.coverage(function)
+    return any(reached < total for reached, total in (coverage.statements, coverage.branches))
+
+
+def search_again(ui: UiState, function: str) -> None:
+    """Until nothing in it is missed. One handler may serve several routes, and each gets a search."""
+    session, here = ui.session, ui.session.state.functions[function]
+    _focus(ui, function)
+    ui.frontend.say(f"Searching {ui.name(function)} again. {ui.press('stop')} to stop.")
+    twins = (one.id for one in session.state.functions.values() if (one.file, one.line) == (here.file, here.line))
+    for id in dict.fromkeys((function, *(one for one in twins if one in session.state.targets))):
+        session.steering.ask(id, "search" if session.state.searches else "simple")
+    session.machine.fulfil()
+    while _is_missed(ui, function) and session.machine.run("generate") == "arrived":
+        pass
+    advice = f" {ui.press('write')} to review and write them." if session.state.unsaved else ""
+    ui.frontend.say(_standing(ui, function) + advice)
+
+
 def fulfil(ui: UiState, function: str, verdict: Callable[[], str] = lambda: "") -> None:
     """Take the steps that the user has just asked for, and say what came of them."""
     attempts = ui.session.machine.fulfil()

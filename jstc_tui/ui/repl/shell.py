@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import signal
 import sys
+import textwrap
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 
@@ -53,6 +55,8 @@ class Shell:
         word, _, rest = " ".join(text.strip().split(None, 1)).partition(" ")
         if not word or word.startswith("#"):
             return
+        if opening := re.fullmatch(r"(\d+ )?<<(\w+)", rest):
+            rest = f"{opening[1] or ''}{self._lines_until(opening[2])}"
         if word in ("help", "?"):
             self._help(rest)
             return
@@ -73,6 +77,19 @@ class Shell:
                 return
             given = Given(given.function, item, answer)
         action.perform(ui, given)
+
+    def _lines_until(self, end: str) -> str:
+        """As a shell reads a here-document."""
+        lines = []
+        while (text := self.read_on()) is not None and text.strip() != end:
+            lines.append(text.rstrip("\r\n"))
+        if text is None:
+            raise JstcError(f"The input ends before a line with {end}.")
+        return textwrap.dedent("\n".join(lines))
+
+    def read_on(self) -> str | None:
+        """A further line of a command."""
+        return self.read()
 
     def ask(self, action: Action, given: Given) -> str | None:
         """The argument that the command came without."""

@@ -95,6 +95,9 @@ class Terminal(Shell):
         self._previous = text or (self._previous if self._previous in _REPEATED else "")
         return self._previous
 
+    def read_on(self) -> str | None:
+        return _question("... ")
+
     def ask(self, action: Action, given: Given) -> str | None:
         argument = action.argument
         assert argument

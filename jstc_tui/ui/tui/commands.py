@@ -22,6 +22,7 @@ from jstc_tui.ui.views.text import ACCENT, FAINT, row, safe
 _MOVES = ("up", "down", "page-up", "page-down", "top", "bottom")
 # On a small terminal, the view that shows what an action does.
 _REVEALS = {"gather": "context", "ask": "reply", "scenario": "tests", "note": "tests"}
+_REVEALS |= dict.fromkeys(("set-up", "fixture", "variable", "replace"), "tests")
 
 
 class Commands:

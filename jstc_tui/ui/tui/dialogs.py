@@ -16,6 +16,7 @@ from jstc_tui.ui.tui.rows import Rows
 from jstc_tui.ui.views.text import ACCENT, FAINT, Row, line, note, row, safe
 
 T = TypeVar("T")
+_BREAK = "⏎"
 
 
 class Dialog(ModalScreen[T | None]):
@@ -48,13 +49,20 @@ class Dialog(ModalScreen[T | None]):
         return box
 
 
+class _Line(Input):
+    """It holds all of a paste, where Textual's would take the first line."""
+
+    def _on_paste(self, event: events.Paste) -> None:
+        event.text = _BREAK.join(event.text.rstrip().splitlines())
+
+
 class Ask(Dialog[str]):
     BINDINGS = [Binding("enter", "submit", priority=True)]
 
     def __init__(self, heading: str, text: str, example: str, typed: Callable[[str], None] | None = None) -> None:
         super().__init__(heading)
         self.typed = typed
-        self.field = Input(safe(text), placeholder=example, compact=True, select_on_focus=False)
+        self.field = _Line(safe(text).replace("\n", _BREAK), placeholder=example, compact=True, select_on_focus=False)
 
     def compose(self) -> ComposeResult:
         with self.frame(("enter", "done"), ("esc", "cancel")):
@@ -65,7 +73,7 @@ class Ask(Dialog[str]):
             self.typed(event.value)
 
     def action_submit(self) -> None:
-        self.dismiss(self.field.value)
+        self.dismiss(self.field.value.replace(_BREAK, "\n"))
 
 
 class Edit(Dialog[str]):
@@ -76,6 +84,8 @@ class Edit(Dialog[str]):
         from textual.widgets import TextArea  # not needed for the first paint
 
         self.area = TextArea(safe(text), compact=True, show_line_numbers=True)
+        if text.endswith("\n") and all(line.startswith(("#", "//")) for line in text.splitlines()):
+            self.area.move_cursor(self.area.document.end)  # below the advice
 
     def compose(self) -> ComposeResult:
         with self.frame(("ctrl+s", "done"), ("esc", "cancel")):

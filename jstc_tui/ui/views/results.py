@@ -38,7 +38,7 @@ def tests(ui: UiState, width: int) -> list[Row]:
     rows += _trial(ui) + _on_disk(ui)
     for entry in sorted(entries, key=lambda entry: entry.status != "changed"):
         rows += _test(ui, entry, width, with_code=len(entries) <= _MOST_WITH_CODE)
-    rows += _candidates(ui) + _scenarios(ui)
+    rows += _candidates(ui) + _scenarios(ui) + _set_ups(ui)
     return rows or note(
         f"No tests here yet. {ui.press('step')} to take a step, or {ui.frontend.how('try')} to try a call."
     )
@@ -73,9 +73,11 @@ def _trial(ui: UiState) -> list[Row]:
         return []
     code, trial = ui.trial
     new = f"  reaches {counted(trial.new_goals, 'new goal')}" if trial.new_goals else ""
+    lines = code.strip().splitlines()
     return [
-        row(("▶ ", ACCENT), (code, "bold"), item=Item("trial")),
+        row(("▶ ", ACCENT), (lines[0] if len(lines) == 1 else trial.title or "Your code", "bold"), item=Item("trial")),
         row("  ", (trial.result, GOOD if trial.outcome.status == "ok" else BAD), (new, FAINT)),
+        *(code_rows(code.strip(), ui.file, "    ") if len(lines) > 1 else []),
         *(paragraph(trial.outcome.output, FAINT, "  │ ") if trial.outcome.output else []),
     ]
 
@@ -128,6 +130,22 @@ def _scenarios(ui: UiState) -> list[Row]:
         mark, style, verdict = _STANDINGS[use_case_standing(ui.session.state, scenario).status]
         rows.append(row((mark, style), scenario.text, (verdict, style)))
     return [row(("Your scenarios", f"bold {ACCENT}")), *rows]
+
+
+def _set_ups(ui: UiState) -> list[Row]:
+    arranging, rows = ui.session.arranging, []
+    for number, one in enumerate(arranging.listed(), 1):
+        kept = (
+            "kept with the project"
+            if arranging.is_kept(one)
+            else f"{ui.press('share-set-ups')} to keep it with the project."
+        )
+        rows += [
+            row((f"Set-up {number}", f"bold {ACCENT}"), (f"  {kept}", FAINT)),
+            *code_rows(one.code, one.file, "    "),
+        ]
+        rows += paragraph(f"Not used. {problem}", BAD, "  ") if (problem := arranging.problem(one)) else []
+    return rows
 
 
 def suspects(ui: UiState, _: int) -> list[Row]:

@@ -18,6 +18,7 @@ from jstc_tui.domain.text import words
 from jstc_tui.languages.java.analysis.catalogue import Catalogue, Unit
 from jstc_tui.languages.java.names import plain
 from jstc_tui.languages.java.reading.statements import Statements, platform_class
+from jstc_tui.languages.java.reading.user_code import JavaUserCode
 from jstc_tui.languages.java.runner import JavaRunner
 from jstc_tui.languages.java.syntax import dedented, descendants, field, modifiers, names_in, parse, parts
 
@@ -32,6 +33,7 @@ class JavaReader:
 
     def __init__(self, catalogue: Catalogue, runner: JavaRunner) -> None:
         self._catalogue, self._runner = catalogue, runner
+        self.user_code = JavaUserCode(catalogue, self._head)
 
     def opening(self, function: Function, form: Form, title: str = "", receiver: Case | None = None) -> Opening:
         owner, _, member = function.name.rpartition(".")

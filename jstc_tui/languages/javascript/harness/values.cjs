@@ -115,6 +115,7 @@ class Scope {
   fixture(node, place) {
     this.usesFiles ||= node.kind.startsWith('temp_');
     if (this.doubles.builds(node.kind)) return this.doubles[node.kind](node, place);
+    if (node.kind === 'joined') return this.buildAll(node.args, place).map(String).join('');
     if (node.kind === 'inherit' && state.trace) {
       const membersAt = [...place, 1];
       return traced(support.inherit(this.build(node.args[0]), this.record(node.args[1], membersAt)), membersAt);

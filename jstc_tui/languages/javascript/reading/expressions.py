@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from jstc_tui.domain.callees import function_called, short_name
 from jstc_tui.domain.case import Basis, Call, Export, Fixture, Func, ListOf, Lit, Raw, Record, Ref, Value
 from jstc_tui.domain.code import Function, Param
+from jstc_tui.languages.javascript.reading.arranging import arranged, is_reply, joined
 from jstc_tui.languages.javascript.reading.callbacks import is_continuation, takes_result
 from jstc_tui.languages.javascript.reading.callees import callee_of
 from jstc_tui.languages.javascript.reading.draft import Draft, Unknown, Unstructured, refs
@@ -31,6 +32,10 @@ from jstc_tui.languages.javascript.reading.syntax import (
 
 _UNNAMED = Param("")
 _CLASS = re.compile(r"[\w\s]*\b(class|constructor)\b")
+_REPLY_PARTS: dict[tuple[str | int, ...], tuple[str, ...]] = {
+    ("statusCode",): ("status",),
+    ("headers", "location"): ("location",),
+}
 _RECORDERS = {"spy": "callback", "writable": "output"}
 
 
@@ -56,7 +61,10 @@ class Expressions:
             case "ObjectExpression" if all(p.argument or p.kind == "init" for p in node.properties):
                 return self._record(node, param)
             case "AwaitExpression":
-                return awaited(self.value(node.argument, param, name))
+                given = self.value(node.argument, param, name)
+                return given if is_reply(self.draft, given) else awaited(given)
+            case "TemplateLiteral" | "BinaryExpression" if self._has_variables(node) and (text := joined(self, node)):
+                return text
             case "AssignmentExpression" if param and node.operator == "=":
                 return self.value(node.right, param)  # a keyword argument, as in Python
             case "MemberExpression" if not self._is_whole(node):
@@ -70,6 +78,11 @@ class Expressions:
 
     def _known(self, node: Node) -> dict[str, str]:
         return constants(node, {name: self.draft.held(value) for name, value in self.draft.names.items()})
+
+    def _has_variables(self, node: Node) -> bool:
+        return self.basis != "documented" and any(
+            isinstance(self.draft.names.get(one), Ref) for one in free_names(node)
+        )
 
     def _is_whole(self, node: Node) -> bool:
         """Whether it needs only the language's globals, such as `new Date(0)`."""
@@ -173,7 +186,8 @@ class Expressions:
         if isinstance(owner, Export):
             return replace(owner, path=(*owner.path, str(key)))
         holder = owner if isinstance(owner, Ref) else self.draft.let("value", owner)
-        return replace(holder, path=(*holder.path, key))
+        path = (*holder.path, key)
+        return replace(holder, path=_REPLY_PARTS.get(path, path) if is_reply(self.draft, holder) else path)
 
     def imported(self, specifier: str) -> Export | None:
         module = self.modules.resolve(specifier)
@@ -190,6 +204,8 @@ class Expressions:
             if module := self.imported(node.arguments[0].value):
                 return module
             raise Unknown(node.arguments[0].value)
+        if self.basis != "documented" and (made := arranged(self, node, name)):
+            return made
         if written in SPIES:
             return Fixture("spy", self._items(node.arguments, lambda _: None) or (Func(),))
         if written == "process.cwd":

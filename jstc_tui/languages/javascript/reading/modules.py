@@ -124,6 +124,11 @@ class Modules:
         imports = self.index.by_path[path].imports if path in self.index.by_path else ()
         return any(library.search(line) for file in (path, *imports) for line in self._declarations[file])
 
+    def takes_a_copy(self, member: str) -> bool:
+        """Whether a source imports a member of that name by itself, so that replacing it in its module does nothing."""
+        named = re.compile(rf"\{{[^}}]*\b{re.escape(member)}\b[^}}]*\}}\s*(=\s*require\(|from\b)")
+        return any(named.search(line) for lines in self._declarations.values() for line in lines)
+
     def is_own_name(self, name: str) -> bool:
         return any(not function.owner for function in self._by_name.get(name, ()))
 

@@ -16,6 +16,7 @@ from jstc_tui.languages.javascript.reading.slices import slices
 from jstc_tui.languages.javascript.reading.statements import Statements
 from jstc_tui.languages.javascript.reading.syntax import Program, asserts, free_names, parse
 from jstc_tui.languages.javascript.reading.text import extract_code
+from jstc_tui.languages.javascript.reading.user_code import JsUserCode
 from jstc_tui.languages.javascript.suite.names import Namer
 
 _MAX_CHARACTERS = 40_000
@@ -36,7 +37,7 @@ class JsReader:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._modules = Modules(index)
-        self._namer = Namer(index)
+        self._namer, self.user_code = Namer(index), JsUserCode(self._modules)
         self._examples: dict[tuple[Example, Function | None], list[Draft]] = {}
 
     def opening(self, function: Function, form: Form, title: str = "", receiver: Case | None = None) -> Opening:

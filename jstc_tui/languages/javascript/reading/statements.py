@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from jstc_tui.domain.case import Basis, Export, Fixture, Lit, Raw, Record, Ref, Value
+from jstc_tui.domain.case import Basis, Export, Fixture, Let, Lit, Raw, Record, Ref, Value
 from jstc_tui.domain.code import Function, Param
 from jstc_tui.domain.text import clip
 from jstc_tui.languages.javascript.reading.assertions import read_assertion, read_stated_result, read_truth
@@ -24,6 +24,7 @@ from jstc_tui.languages.javascript.reading.syntax import (
     children,
     declared,
     descendants,
+    dotted,
     expression_of,
     free_names,
     identifiers,
@@ -42,6 +43,7 @@ _FRAMEWORKS = (
     "@jest/globals",
     "should",
     "sinon",
+    "supertest",
     "tape",
     "expect",
 )
@@ -190,6 +192,11 @@ class Statements:
             raise Unstructured
         if node.left.type != "MemberExpression":
             return self._declare(node.left, node.right, statement)
+        if dotted(node.left.object) == "process.env" and (
+            name := self.expressions.key(node.left.property, node.left.computed)
+        ):
+            setting = Fixture("set_variable", (Lit(name), self.expressions.value(node.right)))
+            return self.draft.statements.append(Let("", setting))
         # Filling in an object that no call has seen yet is the same as declaring it whole.
         owner = self.draft.names.get(node.left.object.name)
         key = self.expressions.key(node.left.property, node.left.computed)

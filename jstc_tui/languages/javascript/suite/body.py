@@ -1,5 +1,6 @@
 """The statements of one test."""
 
+import json
 import re
 import textwrap
 from collections.abc import Iterable
@@ -23,6 +24,7 @@ from jstc_tui.domain.case import (
     Wait,
     walk,
 )
+from jstc_tui.domain.entries import as_text
 from jstc_tui.languages.javascript.suite import foreign, mocking
 from jstc_tui.languages.javascript.suite.assertions import Assert, Expect
 from jstc_tui.languages.javascript.suite.imports import Imports
@@ -188,6 +190,11 @@ class Body:
                 return Group("{", tuple(self._field(key, item) for key, item in fields), "}")
             case Export():
                 return self._imports.export(value)
+            case Fixture("joined", parts):
+                texts = (
+                    _in_template(one) if isinstance(one, Lit) else f"${{{flat(self._code(one))}}}" for one in parts
+                )
+                return f"`{''.join(texts)}`"
             case Fixture(kind) if kind in mocking.KINDS:
                 return self._mocks.fixture(value)
             case Ref() if self._mocks.is_record(value):
@@ -221,6 +228,10 @@ class Body:
             code = call(name + (self._style.member(function.member) if function.member else ""), *values)
             code = call("setImmediate", arrow(code)) if function.late else code
         return arrow(code, ", ".join((*skipped, name)))
+
+
+def _in_template(text: Lit) -> str:
+    return re.sub(r"`|\$(?=\{)", r"\\\g<0>", json.dumps(as_text(text.value))[1:-1].replace('\\"', '"'))
 
 
 def _as_receiver(code: Code) -> Code:

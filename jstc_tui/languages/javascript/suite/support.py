@@ -49,7 +49,7 @@ def is_in(folder: Path) -> bool:
 
 def needed_by(case: Case) -> set[str]:
     fixtures = {camel_case(value.kind) for value in case.values() if isinstance(value, Fixture)}
-    fixtures = fixtures.difference(map(camel_case, mocking.KINDS)) | mocking.helpers_for(case)
+    fixtures = fixtures.difference(map(camel_case, (*mocking.KINDS, "joined"))) | mocking.helpers_for(case)
     fixtures |= {"sendRequest"} if case.fixtures("http_client") else set()
     return fixtures | ({"idle"} if Wait() in case.statements else set())
 

@@ -93,6 +93,7 @@ class PyAnalyser:
             examples=tuple(examples),
             tests=tuple(one for path in layout.tests if "jstc" not in path for one in self._tests_in(path, read(path))),
             entries=tuple((module.name, module.path) for module in tops),
+            fixtures=tuple((name, one["kind"]) for name, one in reflection.applications["fixtures"].items()),
             outside=tuple(path for path in layout.sources if within is not None and path not in within),
         )
 

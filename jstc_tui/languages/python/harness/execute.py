@@ -13,6 +13,7 @@ from typing import Any
 from . import drivers, idioms, probes, warned, world
 from .declared import DOUBLE
 from .errors import error_kind, error_text, last_step
+from .explaining import explaining
 from .guard import Ended
 from .kinds import KINDS, kind_of
 from .probes import Exhausted, State
@@ -86,6 +87,7 @@ class Execution:
         self.scope, self._case, self._observing = scope, case, observing
         self.steps: list[Step] = []
         self._contexts = scope.contexts
+        self._entered: dict[str, contextlib.ExitStack] = {}  # by the variable of each `with`
 
     def run(self) -> Halt | None:
         controls = (statement.get("value", {}) for statement in self._case["statements"])
@@ -156,20 +158,29 @@ class Execution:
         if isinstance(driver := self.scope.variables.get(callee.get("name", "")), drivers.Driver):
             self.scope.cost += drivers.COST
             function, args, named = driver.send, [member, args, named], {}
+        elif member == idioms.EXIT and not args:
+            function = self._entered[callee["name"]].close
         elif template or member == idioms.ENTER:
             receiver = self.scope.build({**callee, "path": callee["path"][:-1]})
             step.callee = getattr(type(receiver), member.rstrip(idioms.SETTER), None)
             step.callee = getattr(step.callee, "fset", step.callee)
-            function, args = _idiom(template) if template else self._contexts.enter_context, [receiver, *args]
+            function, args = _idiom(template) if template else self._entering(step), [receiver, *args]
         elif member in idioms.EXPRESSIONS or idioms.is_statement(member):
             raise TypeError(f"{member} takes other arguments")
         else:
             function = step.callee = self.scope.build(callee)
         with self._attempt(step):
             step.value = function(*args, **named)
+        callees = (one.get("callee", {}) for one in self._case["statements"][position:])
+        if any(one.get("name") == step.name and one["path"] == [idioms.ENTER] for one in callees):
+            return  # the case enters it itself
         if step.error is None and not any(other is not step and other.value is step.value for other in self.steps):
             with self._attempt(step, "rejected"):
                 self._drive(step)
+
+    def _entering(self, step: Step) -> Callable[..., Any]:
+        self._entered[step.name] = self._contexts.enter_context(contextlib.ExitStack())
+        return self._entered[step.name].enter_context
 
     def _drive(self, step: Step) -> None:
         """The variable holds what a coroutine returns, what a generator yields, or what a context gives."""
@@ -197,7 +208,7 @@ class Execution:
             step.how = "resolved"
 
     def _source(self, statement: Node, step: Step, position: int) -> None:
-        code = compile(statement["code"], "<case>", "exec", dont_inherit=True)
+        code = compile(explaining(statement["code"]), "<case>", "exec", dont_inherit=True)
         try:
             exec(code, {**self.scope.variables, "__name__": "test_case"})
         except (Exception, SystemExit) as error:

@@ -26,6 +26,7 @@ EXPRESSIONS = {
 }
 STATEMENTS = {"__setitem__": "{0}[{1}] = {2}", "__delitem__": "del {0}[{1}]"}
 ENTER = "__enter__"  # the rest of the case is the body of a `with`
+EXIT = "__exit__"  # of what such a call gave: that body ends here
 CALLABLE = frozenset({*EXPRESSIONS, *STATEMENTS, ENTER, "__call__", "__copy__", *(f"__i{name}__" for name in BINARY)})
 SETTER = "="  # "name=" is the member that assigns to a property
 KEYWORD = "="  # ends each key of the record that holds a recorded call's keyword arguments, after the others

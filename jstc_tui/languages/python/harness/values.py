@@ -173,6 +173,9 @@ class Scope:
         self.cost += _ARRANGING_COST
         return self._fixtures[name]
 
+    def _joined(self, *parts: object) -> str:
+        return "".join(map(str, parts))
+
     def _http_client(self, framework: str, target: Any) -> drivers.Driver:
         State.trace.has_copies = True
         return drivers.HttpClient(framework, target, self._undoings)

@@ -17,8 +17,9 @@ from jstc_tui.languages.python.analysis.modules import Def, calls_something, par
 from jstc_tui.languages.python.harness import idioms
 from jstc_tui.languages.python.reading.examples import cases_in
 from jstc_tui.languages.python.reading.statements import Lifter
+from jstc_tui.languages.python.reading.user_code import PyUserCode
 from jstc_tui.languages.python.suite.body import Body
-from jstc_tui.languages.python.suite.imports import Imports
+from jstc_tui.languages.python.suite.imports import FIXTURES, Imports
 from jstc_tui.languages.python.suite.layout import INDENT
 from jstc_tui.languages.python.suite.names import name_of_test, snake
 
@@ -36,7 +37,7 @@ class PyReader:
     fence = "python"
 
     def __init__(self, index: Index) -> None:
-        self._index = index
+        self._index, self.user_code = index, PyUserCode(index)
 
     def opening(self, function: Function, form: Form, title: str = "", receiver: Case | None = None) -> Opening:
         imports, owner = Imports(self._index), self._index.by_id.get(function.owner)
@@ -78,6 +79,16 @@ class PyReader:
         ]
         if not tests:
             return [self._snippet(text, shared, function, "", repairs)]
+        if any(
+            node.decorator_list or node not in tests for node in inside if isinstance(node, Def) and node not in body
+        ):
+            repairs += (Feedback("dropped", "Dropped the class's set-up and decorators."),)
+        elif any(test.decorator_list for test in tests):
+            repairs += (Feedback("dropped", "Dropped the test's decorators."),)
+        asked = {one.arg for test in tests for one in test.args.args}
+        shared += (ast.Expr(ast.Name(name, ast.Load())) for name, _ in self._index.fixtures if name in asked)
+        if asked - {"self", *FIXTURES, *dict(self._index.fixtures)}:
+            repairs += (Feedback("dropped", "Dropped the fixtures that no generated test may ask for."),)
         return [
             self._snippet(ast.unparse(test), [*shared, *test.body], function, _title(test, function), repairs)
             for test in tests

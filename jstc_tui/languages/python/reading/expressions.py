@@ -99,8 +99,15 @@ class Expressions:
             return Raw(source, "type" if isinstance(ast.parse(source).body[-1], ast.ClassDef) else "function")
         return Raw(source, ARRAY if source.startswith("np.array(") else kind_of_literal(node)) if source else None
 
+    def ask_for(self, name: str) -> None:
+        """Binds it, if it is one of the project's fixtures."""
+        if self.scope.is_fixture(name):
+            self.statements.append(Let(name, Fixture("project_fixture", (Lit(name), Lit(self.scope.file)))))
+            self.scope.variables[name] = name
+
     def _reached(self, node: ast.expr) -> Export | Ref:
         name = dotted(node)
+        self.ask_for(name.partition(".")[0])
         if name and name.partition(".")[0] not in self.scope.variables:
             if export := self.scope.export(name):
                 return export

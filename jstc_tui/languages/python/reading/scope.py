@@ -18,6 +18,8 @@ class Scope:
     def __init__(self, index: Index, function: Function | None) -> None:
         self._index, self._function = index, function
         self._files = {file.format: file.path for file in index.files}
+        self._tops = {name.partition(".")[0] for name in self._files}
+        self.file = function.file if function else next(iter(self._files.values()), "")
         self._imported: dict[str, str] = {}  # name -> dotted origin
         self.variables: dict[str, str] = {}  # name in the code -> name in the case
         self.repairs: list[Feedback] = []
@@ -29,6 +31,24 @@ class Scope:
             else:
                 top = alias.name.partition(".")[0]
                 self._imported[alias.asname or top] = alias.name if alias.asname else top
+
+    def knows(self, name: str) -> bool:
+        return bool(name in self.variables or self.is_fixture(name) or self.import_of(name))
+
+    def is_fixture(self, name: str) -> bool:
+        """One of the project's, which the code has not hidden."""
+        return name in dict(self._index.fixtures) and name not in self._imported and name not in self.variables
+
+    def foreign(self, name: str) -> str:
+        """Its full name if it stands for a library, or for something in one."""
+        is_plain = name in sys.stdlib_module_names and bool(self.standard(name))
+        origin = self._imported.get(name, name * is_plain)
+        return "" if name in self.variables or origin.partition(".")[0] in self._tops else origin
+
+    def within_project(self, parts: list[str]) -> Export | None:
+        """What a full dotted name stands for, as it is written."""
+        cuts = (cut for cut in range(len(parts), 0, -1) if ".".join(parts[:cut]) in self._files)
+        return next((Export(self._files[".".join(parts[:cut])], tuple(parts[cut:])) for cut in cuts), None)
 
     def standard(self, name: str) -> str:
         """Its full name if it is a built-in or comes from the standard library or LIBRARIES."""

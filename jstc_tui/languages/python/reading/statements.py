@@ -27,6 +27,7 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.tests import Feedback
+from jstc_tui.domain.text import clip
 from jstc_tui.languages.python.analysis.modules import Def, dotted, last_name
 from jstc_tui.languages.python.harness import idioms
 from jstc_tui.languages.python.harness.definitions import free_names
@@ -53,6 +54,10 @@ class Lifter(Expressions):
     def case(self) -> Case:
         is_printed = any(check.subject == Fixture("printed") for check in self.checks)
         return Case((*[Let("", Fixture("capture_output"))] * is_printed, *self.statements), tuple(self.checks))
+
+    def ask_for(self, name: str) -> None:
+        if self._basis != "documented":  # a document's `app` is not that of the tests
+            super().ask_for(name)
 
     def lift_all(self, body: list[ast.stmt]) -> None:
         for position, node in enumerate(body):
@@ -99,6 +104,8 @@ class Lifter(Expressions):
         bound |= {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
         lines = []
         for name in names:
+            if name not in bound:
+                self.ask_for(name)
             if name in self.scope.variables:
                 lines += [f"{name} = {self.scope.variables[name]}"] * (self.scope.variables[name] != name)
             elif name not in bound and (source := self.definitions.get(name)):
@@ -147,8 +154,7 @@ class Lifter(Expressions):
                 for arg in args:
                     self.value(arg)
             case ast.Expr(value):
-                if isinstance(made := self.value(value), Fixture):
-                    self.statements.insert(0 if made.kind in _CONTROLS else len(self.statements), Let("", made))
+                self._effect(value)
             case ast.With([ast.withitem(ast.Call(_, [error], words) as context, name)], [only]) if "aises" in last_name(
                 context
             ):
@@ -161,6 +167,12 @@ class Lifter(Expressions):
                     self.scope.variables[dotted(name)] = ""
             case _:
                 raise Unreadable
+
+    def _effect(self, node: ast.expr) -> None:
+        if isinstance(made := self.value(node), Fixture):
+            self.statements.insert(0 if made.kind in _CONTROLS else len(self.statements), Let("", made))
+        elif isinstance(made, Raw) and isinstance(node, ast.Call):
+            self.scope.repairs.append(Feedback("dropped", f"Dropped `{clip(ast.unparse(node), 60)}`."))
 
     def _define(self, node: Def | ast.ClassDef) -> None:
         """Decorators of the project's become calls."""

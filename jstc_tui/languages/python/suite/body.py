@@ -4,6 +4,7 @@ import builtins
 import re
 from collections import Counter
 from dataclasses import replace
+from typing import TypeGuard
 
 from jstc_tui.domain.callees import function_called
 from jstc_tui.domain.case import (
@@ -46,6 +47,10 @@ def is_array(value: Value) -> bool:
     return isinstance(value, Raw) and value.type.endswith(ARRAY)
 
 
+def _is_use(value: Value) -> TypeGuard[Ref]:
+    return isinstance(value, Ref) and value.path != (idioms.EXIT,)
+
+
 class Body:
     """`subject` is the file under test: of two classes with one name, that is where a check looks first."""
 
@@ -58,11 +63,12 @@ class Body:
         last = Ref(getattr(steps[-1], "name", "")) if steps else None
         self._checks.sort(key=lambda check: check.subject != last)  # so that the last call can stand in its check
         self._comparisons: dict[str, tuple[str, str]] = {}  # by variable: the code, and its opposite
-        self._uses = Counter(v.name for v in Case(steps, tuple(self._checks)).values() if isinstance(v, Ref))
+        self._uses = Counter(v.name for v in Case(steps, tuple(self._checks)).values() if _is_use(v))
         imports.reserve(case)
         self.values.names = variable_names(case, index, imports.taken)
         self._lines: list[str] = []
         self._indent = ""
+        self._outside: dict[str, str] = {}  # the indentation around each `with`, by its variable
         self._open = False  # the last line starts a block
         first_call = next((statement for statement in steps if isinstance(statement, Call)), None)
         for statement in steps:
@@ -155,6 +161,10 @@ class Body:
             self.values.fixtures |= set(FIXTURES) & set(re.findall(r"\w+", statement.code))
             self._open = False
             return
+        if isinstance(statement, Call) and isinstance(context := statement.callee, Ref) and not _is_use(context):
+            self._emit("pass" * self._open)
+            self._indent = self._outside.get(getattr(context, "name", ""), self._indent)
+            return
         name = self.values.names.get(statement.name, "")
         is_used = bool(self._uses[statement.name]) or (self._case.opaque and bool(name))
         if definition := class_defined(statement):
@@ -174,7 +184,10 @@ class Body:
             self._raising(code, form, failure)
         elif form == "context":
             self._emit(f"with {code}{f' as {name}' * is_used}:")
+            self._outside[statement.name] = self._indent
             self._indent, self._open = self._indent + INDENT, True
+        elif self._uses[statement.name] == 1 and self._is_entered_next(statement):
+            self.values.names[statement.name] = code
         elif form == "statement":
             self._emit(code)
             self._checks = [check for check in self._checks if check.subject != Ref(statement.name)]
@@ -188,6 +201,10 @@ class Body:
             self._emit(f"{INDENT}return {result}")
         else:
             self._emit(f"{name} = {code}" if is_used else f"_ = {code}" if form == "operation" else code)
+
+    def _is_entered_next(self, statement: Let | Call) -> bool:
+        following = self._case.statements[self._case.statements.index(statement) + 1 :][:1]
+        return any(isinstance(one, Call) and one.callee == Ref(statement.name, (idioms.ENTER,)) for one in following)
 
     def _fits_first_check(self, statement: Let | Call, code: str) -> bool:
         subject = self._checks[0].subject if self._checks else None

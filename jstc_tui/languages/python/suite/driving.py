@@ -1,5 +1,7 @@
 """Requests and command lines through a framework's test client, and the fixtures and contexts around them."""
 
+import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -52,9 +54,21 @@ class Driving(Doubles):
                 framework = _framework(fixture)
                 cls = self.imports.standard(*framework.client_class.rsplit(".", 1)) if "{1}" in framework.client else ""
                 return framework.client.format(self.show(target), cls)
+            case "joined", parts:
+                return self._joined(parts)
             case "feed_input", _ if self._case.fixtures("command_runner"):
                 return ""  # the runner is given it
         return super()._fixture(fixture)
+
+    def _joined(self, parts: tuple[Value, ...]) -> str:
+        """Before Python 3.12, the quotes inside an f-string must differ from its own."""
+        texts = (
+            re.sub(r"[{}]", r"\g<0>\g<0>", json.dumps(str(one.value))[1:-1])
+            if isinstance(one, Lit)
+            else "{" + self.show(one).replace('"', "'") + "}"
+            for one in parts
+        )
+        return f'f"{"".join(texts)}"'
 
     def _statements(self, name: str, fixture: Fixture) -> Iterator[str]:
         if fixture.kind == "application":
