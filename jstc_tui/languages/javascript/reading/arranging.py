@@ -50,6 +50,11 @@ def arranged(reader: _Reading, node: Node, name: str) -> Value | None:
         return _replacement(reader, node.arguments, links, name)
     if called(node) in ("request", "supertest") and len(node.arguments) == 1 and links and links[0][0] in _METHODS:
         return _supertest(reader, driver_for(reader, reader.value(node.arguments[0])), links, name)
+    if called(node) in ("request.agent", "supertest.agent") and len(node.arguments) == 1 and not links:
+        return _agent(reader, reader.value(node.arguments[0]), name)
+    agent = reader.draft.names.get(node.callee.object.name) if node.callee.property else None
+    if isinstance(agent, Ref) and _is_driver(reader.draft, agent.name) and node.callee.property.name in _METHODS:
+        return _supertest(reader, agent, [(node.callee.property.name, node.arguments), *links], name)
     if called(node) == "sendRequest" and len(node.arguments) > 2 and is_string(node.arguments[1]) and not links:
         app, _, url, *options = map(reader.value, node.arguments)
         groups = _fields(reader.draft, options[0]) if options else {}
@@ -69,21 +74,34 @@ def joined(reader: Reading, node: Node) -> Fixture | None:
 
 
 def driver_for(reader: Reading, app: Value) -> Ref:
-    """One for each application. A router gets none of its own: a test mounts it."""
+    """One for each application."""
     for one in reader.draft.statements:
         if isinstance(one, Let) and (driver := fixture_of(one, "http_client")) and driver.args[1] == app:
             return Ref(one.name)
-    entries = (one.entry for one in reader.modules.index.public if one.entry and one.entry.driver == "http_client")
-    if (entry := next(entries, None)) is None:
+    return reader.draft.let("client", Fixture("http_client", (Lit(_framework(reader, app)), app)))
+
+
+def _agent(reader: Reading, app: Value, name: str) -> Ref:
+    """A case has one kind of client."""
+    if _framework(reader, app) != "supertest" or reader.draft.case().fixtures("http_client"):
         raise Unstructured
-    framework = entry.framework if entry.target == app else entry.framework.removesuffix(" router")
-    return reader.draft.let("client", Fixture("http_client", (Lit(framework), app)))
+    return reader.draft.let(name or "agent", Fixture("http_client", (Lit("supertest agent"), app)), own=bool(name))
+
+
+def _framework(reader: Reading, app: Value) -> str:
+    entries = [one.entry for one in reader.modules.index.public if one.entry and one.entry.driver == "http_client"]
+    if not entries:
+        raise Unstructured
+    return next((one.framework for one in entries if one.target == app), entries[0].framework.removesuffix(" router"))
+
+
+def _is_driver(draft: Draft, name: str) -> bool:
+    return name in draft.bound and fixture_of(draft.bound[name], "http_client") is not None
 
 
 def is_reply(draft: Draft, value: Value) -> bool:
     call = draft.bound.get(value.name) if isinstance(value, Ref) else None
-    driver = draft.bound.get(call.callee.name) if isinstance(call, Call) and isinstance(call.callee, Ref) else None
-    return driver is not None and fixture_of(driver, "http_client") is not None
+    return isinstance(call, Call) and isinstance(call.callee, Ref) and _is_driver(draft, call.callee.name)
 
 
 def _supertest(reader: _Reading, driver: Ref, links: Sequence[Link], name: str) -> Ref:

@@ -38,6 +38,7 @@ class JsUserCode:
             "Requests use your `app`, `headers` and `token`, as after this:",
             "  const login = await request(app).post('/login').send({ ... });",
             "  const token = login.body.token;",
+            "For cookies, log in through: const agent = request.agent(app);",
         ]
         return [
             "Write the first lines of a test: log in, or make what it needs.",

@@ -49,30 +49,37 @@ class _Driven(Body):
 class _Requests(_Driven):
     """With supertest, or else with the fixture `sendRequest`, whose reply has the same members."""
 
+    @property
+    def _is_named(self) -> bool:
+        """Whether requests go to a variable that the test makes for them."""
+        return self._has_habit("router") or self._has_habit("agent")
+
     def _wishes(self, statement: Let | Call) -> list[str]:
         if self._is_target(statement):
             return ["router" if self._has_habit("router") else "app"]
         if not self._driver(statement):
             return super()._wishes(statement)
         if isinstance(statement, Let):
-            return ["app", "server"]
+            return ["agent"] if self._has_habit("agent") else ["app", "server"]
         is_created = statement != self._case.calls[-1] and label_of(statement).startswith("POST")
         return [*["created"] * is_created, "response"]
 
     def _line(self, step: Step) -> Line | None:
         is_client = isinstance(step, Bind) and fixture_of(step.statement, "http_client")
-        return None if is_client and not self._has_habit("router") else super()._line(step)
+        return None if is_client and not self._is_named else super()._line(step)
 
     def _expression(self, bind: Bind) -> Code:
         statement, driver = bind.statement, self._driver(bind.statement)
         if driver is None:
             return super()._expression(bind)
+        if isinstance(statement, Let) and self._has_habit("agent"):  # it keeps cookies
+            return call(f"{self._imports.library('supertest', 'default', 'request')}.agent", self._code(driver.args[1]))
         if isinstance(statement, Let):
             express = self._imports.library("express", "default", "express")
-            parsers = [f"{express}.json()"] * any("body" in one.keywords for one in self._case.calls)
+            parsers = [f"{express}.json()"] * any(map(_may_have_body, self._case.calls))
             return call(f"{express}().use", *parsers, self._code(driver.args[1]))
         assert isinstance(statement.callee, Ref)
-        app = self._code(Ref(statement.callee.name) if self._has_habit("router") else driver.args[1])
+        app = self._code(Ref(statement.callee.name) if self._is_named else driver.args[1])
         request = Request.of(statement)
         return self._await((self._supertest if self._has_habit("supertest") else self._fetch)(app, request))
 
@@ -84,7 +91,10 @@ class _Requests(_Driven):
         links += [call(".type", self._style.string("form"))] * ("form" in request.groups)
         if body := request.groups.get("body") or request.groups.get("form"):
             links.append(call(".send", self._code(body)))
-        return Spaced(flat(call(self._imports.library("supertest", "default", "request"), app)), tuple(links))
+        client = (
+            app if self._has_habit("agent") else call(self._imports.library("supertest", "default", "request"), app)
+        )
+        return Spaced(flat(client), tuple(links))
 
     def _fetch(self, app: Code, request: Request) -> Code:
         options: list[tuple[str, Value]] = [("headers", Record(headers))] if (headers := _headers(request)) else []
@@ -104,6 +114,11 @@ class _Requests(_Driven):
         if isinstance(value, Ref) and value.path == ("location",):
             value = replace(value, path=("headers", "location"))
         return super()._code(value)
+
+
+def _may_have_body(request: Call) -> bool:
+    """Under Express 4, the parser also makes an empty body of none."""
+    return label_of(request).startswith(("POST ", "PUT ", "PATCH ")) or "body" in request.keywords
 
 
 def _headers(request: Request) -> tuple[tuple[str, Value], ...]:

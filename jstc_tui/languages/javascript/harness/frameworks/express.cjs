@@ -54,16 +54,19 @@ function replyOf({ status, headers, body: text }) {
 
 class HttpClient {
   #app;
+  #jar; // the cookies of an agent
 
   constructor(loader, framework, target) {
     const express = framework.includes('router') && loader.require('express');
     this.#app = express ? express().use(express.json(), target) : target;
     if (typeof this.#app?.handle !== 'function') throw new TypeError('the application is not a function');
     watchErrors(this.#app);
+    if (framework.includes('agent')) this.#jar = new Map();
   }
 
   async call([label], values, groups, step, execution) {
     const { method, url, headers, content } = messageOf(label, values, groups);
+    if (this.#jar?.size) headers.cookie = [...this.#jar.values(), ...(headers.cookie ? [headers.cookie] : [])].join('; ');
     world.turns += REQUEST_TURNS;
     errors = [];
     const replied = new Promise((resolve, reject) => {
@@ -75,7 +78,10 @@ class HttpClient {
       };
       const handler = (req, res) => {
         if (content) req.unshift(Buffer.from(content));
-        res.on('finish', () => resolve(replyOf(exchange.reply)));
+        res.on('finish', () => {
+          for (const cookie of [res.getHeader('set-cookie') ?? []].flat()) this.#jar?.set(cookie.split('=')[0], cookie.split(';')[0]);
+          resolve(replyOf(exchange.reply));
+        });
         this.#app.handle(req, res, unanswered);
       };
       const exchange = support.request(handler, method, url, headers);
