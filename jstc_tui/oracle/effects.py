@@ -24,6 +24,7 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.doubles import CALLS, doubled, is_double
+from jstc_tui.domain.entries import driver_of
 from jstc_tui.domain.language import Runner, observed_alone, syntax_of
 from jstc_tui.oracle.assertions import DULL, Assertions
 from jstc_tui.oracle.verifying import verifiable
@@ -64,6 +65,8 @@ def caused(runner: Runner, case: Case) -> tuple[Check, ...]:
     elif before.calls:  # they do not stand alone, so nothing of their objects is known to be the act's doing
         made = {call.name for call in before.calls}
         held.update(check for check in case.checks if getattr(check.subject, "name", "") in made)
+    replies = {call.name for call in before.calls if driver_of(call, case.statements)}  # a token differs each time
+    held.update(check for check in case.checks if getattr(check.subject, "name", "") in replies)
     return tuple(check for check in verifiable(case) if check.expects_error or check not in held)
 
 

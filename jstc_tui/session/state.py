@@ -128,7 +128,7 @@ class State(Results):
                 for carried in event.events:
                     self._fold(carried)
                 self.chores = ["sources"]
-            case ev.SourcesChanged() if "sources" not in self.chores:
+            case ev.SourcesChanged() | ev.Pasted() if "sources" not in self.chores:
                 self.chores = ["sources"]
             case ev.Indexed():
                 self._reindex(event)
@@ -224,8 +224,6 @@ class State(Results):
                 self.set_ups = [one for one in self.set_ups if one != event.set_up]
             case ev.SetUpsShared():
                 self.set_ups = [one for one in self.set_ups if one not in event.set_ups]
-            case ev.Pasted():
-                self.chores = self.chores or ["existing tests"]
             case ev.Noted():
                 self.notes[event.subject].append(event)
 

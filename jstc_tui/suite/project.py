@@ -76,7 +76,14 @@ class ProjectSuite:
         test = Test(
             "typed", function.id, "typed", Case((Let("subject", function.access or Export(function.file)),)), "user"
         )
-        return next(path for path in self._for(test.case, function.id).places([test]) if not os.path.lexists(path))
+        places = self._for(test.case, function.id).places([test])
+        pairs = ((path, self._as_own(path)) for path in places)
+        return next(pair[1] for pair in pairs if not any(map(os.path.lexists, pair)))
+
+    def _as_own(self, path: Path) -> Path:
+        """Only generated tests are looked for in a folder that is named after jstc."""
+        is_ours = path.parent.name == "jstc" and self._project in path.parents[2:]
+        return path.parents[1] / path.name if is_ours else path
 
     def try_file(self, path: Path, text: str, stop: Stop) -> Trial:
         """Runs it as the project's own tests are run, with the goals in the ids of the whole project."""

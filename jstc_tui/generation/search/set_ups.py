@@ -80,6 +80,8 @@ class SetUps:
         whole = list(dict.fromkeys((*together, *reversed(cases))))
         runs = zip(whole, self._runner.probe(whole, describe=True) if whole else (), strict=True)
         self._bases = [_Base(case, outcome) for case, outcome in runs if outcome.status == "ok" and not outcome.raised]
+        for base in self._bases:
+            self._known.vocabulary.learn(base.case, base.outcome)
         return [base.case for base in self._bases]
 
     def openings(self, function: Function) -> Iterator[Case]:

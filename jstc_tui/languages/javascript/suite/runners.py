@@ -16,7 +16,9 @@ def written_for(text: str, conventions: Conventions) -> str:
     """The runner of a file of tests, which need not be today's. `node --test` also runs any plain script."""
     if re.search(r"""['"]vitest['"]""", text):
         return "vitest"
-    if imports_node_runner(text) or not re.search(r"\b(describe|it|suite)\(", text):
+    if imports_node_runner(text) or not re.search(
+        r"\b(describe|it|suite)\(|(?<![\w.])(describe|it|test)(\.\w+)?[(`]", text
+    ):
         return "node"
     expects = "expect(" in text and "chai" not in text
     if expects and conventions.runner == "vitest":
