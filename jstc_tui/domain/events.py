@@ -450,7 +450,7 @@ class SetUpDropped(Edit):
 
 
 @record
-class SetUpsShared(Lasting):
+class SetUpsShared(Edit):
     """The project's file has them now, and the last word on them."""
 
     set_ups: tuple[SetUp, ...]

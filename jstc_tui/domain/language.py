@@ -91,7 +91,9 @@ class Reader(Protocol):
 
     language: str  # for prompts: "JavaScript"
     fence: str  # for Markdown: "js"
-    user_code: UserCode
+
+    @property
+    def user_code(self) -> UserCode: ...
 
     def opening(self, function: Function, form: Form, title: str = "", receiver: Case | None = None) -> Opening:
         """Imports, a receiver if it is a method, and then the open call or the open test."""

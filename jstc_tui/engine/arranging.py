@@ -84,9 +84,10 @@ class Arranging(SessionPart):
             if not (new := [one for one in self._state.set_ups if one not in kept]):
                 raise JstcError(f"{FILE} has every set-up already." if kept else "There is no set-up to keep yet.")
             try:
-                disk.apply([set_up_file.adding(tools.ports.project, new)])
+                disk.apply(changes := [set_up_file.adding(tools.ports.project, new)])
             except Overtaken as error:
                 raise JstcError(f"{FILE} has just been edited. Try again.") from error
+            tools.writes.append(changes)
             tools.set_ups.kept = [*kept, *new]
             self._record(ev.SetUpsShared(tuple(new)))
             return len(new)

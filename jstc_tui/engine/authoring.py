@@ -187,11 +187,11 @@ class Authoring(SessionPart):
                 raise JstcError("There is nothing to undo.")
             rewound = isinstance(self._log.events[-1], ev.Rewound)
             position, event = (len(self._log.events) - 1, self._log.events[-1]) if rewound else edits[-1]
-            if isinstance(event, ev.Written | ev.Pasted):
+            if isinstance(event, ev.Written | ev.Pasted | ev.SetUpsShared):
                 unwrite(tools)
             self._record(ev.Undone(position))
-            if isinstance(event, ev.Pasted):
-                self._record(ev.SourcesChanged(()))  # so that the tests on disk are counted again
+            if isinstance(event, ev.Pasted | ev.SetUpsShared):
+                self._record(ev.SourcesChanged(()))  # so that the project is read again
                 self._machine.prepare()
             return event
 

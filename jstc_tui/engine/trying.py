@@ -135,7 +135,7 @@ def _subject(tools: Toolbox, case: Case, covered: Set[int], in_view: Function | 
     """The public function that it is a test of: the one in view if it gets there, else the last that it calls."""
     statements, index = case.statements, tools.index
     calls = ((position, one) for position, one in enumerate(statements) if isinstance(one, Call))
-    called = [found.id for at, call in calls if (found := function_called(call.callee, statements[:at], index))]
+    called = [one.id for at, call in calls if (one := function_called(call.callee, statements[:at], index))]
     names = set(re.findall(r"[\w$]+", " ".join(one.code for one in statements if isinstance(one, Source))))
     entered = sorted(_entered(tools, covered), key=lambda one: (short_name(one) in names, one.entry is not None))
     found = called or [function.id for function in entered]

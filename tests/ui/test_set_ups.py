@@ -50,13 +50,14 @@ def test_a_set_up_that_is_kept_with_the_project_serves_any_session(grades, home)
         assert any("`grade(missing)` is not used: missing is not" in one.text for one in session.state.notices)
         with pytest.raises(JstcError, match="Delete it there"):
             session.arranging.drop(session.arranging.listed()[0])
-        with pytest.raises(JstcError, match="No saved test may do that: it writes"):
-            session.arranging.add(UNLOCK, "require('fs').createWriteStream('notes.txt')")
+        with pytest.raises(JstcError, match="No saved test may do that: it depends on"):
+            session.arranging.add(UNLOCK, "require('fs').existsSync('../notes.txt')")
 
         session.arranging.set_variable(UNLOCK, "REGION = 'eu'")
         assert [one.code for one in session.state.set_ups] == ["setVariable('REGION', 'eu');"]
+        assert session.arranging.share() == 1 and not session.state.set_ups
         session.authoring.undo()
-        assert not session.state.set_ups
+        assert session.state.set_ups and "REGION" not in (grades / "jstc-setup.toml").read_text()
 
 
 def test_a_test_that_only_the_runner_can_run_is_judged_by_it_and_saved_as_typed(grades, home, monkeypatch, capsys):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from jstc_tui.cases.editing import name_of
-from jstc_tui.domain.case import Case, Check, Let, ListOf, Lit, Raw, Record, Ref, Source, Value, children, type_of
+from jstc_tui.domain.case import Case, Check, Let, ListOf, Lit, Raw, Record, Ref, Source, Value, type_of
 from jstc_tui.domain.doubles import CALLS, doubled
 from jstc_tui.generation.use_cases.stating import NEGATION, stems
 
@@ -108,8 +108,7 @@ def _add_value(claim: Claim, value: Value, path: tuple[str | int, ...], all_main
         claim.words |= stems([text])
     if path[-1:] in _STATUSES and isinstance(text, int) and text >= 300:
         claim.words |= FAILING if text >= 400 else stems(["redirects"])
-    keys = [key for key, _ in value.fields] if isinstance(value, Record) else range(len(children(value)))
-    for key, part in zip(keys, children(value), strict=True) if isinstance(value, Record | ListOf) else ():
+    for key, part in (*getattr(value, "fields", ()), *enumerate(getattr(value, "items", ()))):
         _add_value(claim, part, (*path, key), all_main)
 
 

@@ -21,6 +21,7 @@ _UNDONE: dict[type, str] = {
     ev.ScenarioAdded: "the scenario", ev.Authored: "your test", ev.Decided: "the decision on a test",
     ev.Renamed: "the new title", ev.Judged: "the verdict", ev.Reported: "the bug report", ev.Rewound: "the step back",
     ev.SetUpAdded: "the set-up", ev.SetUpDropped: "dropping the set-up", ev.Pasted: "your file of tests",
+    ev.SetUpsShared: "keeping the set-ups with the project",
 }  # fmt: skip
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from tree_sitter import Node
 
 from jstc_tui.domain.case import Fixture, Func, Let, Lit, Record, Ref, Value, fixture_of
-from jstc_tui.domain.code import Function
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.tests import Feedback, Snippet
-from jstc_tui.domain.text import clip
+from jstc_tui.domain.text import Function, clip
 from jstc_tui.languages.java.analysis.catalogue import Catalogue, Unit
 from jstc_tui.languages.java.reading.statements import Statements, Unreadable
-from jstc_tui.languages.java.syntax import descendants, field, parse, parts, text, type_name
+from jstc_tui.languages.java.syntax import descendants, field, parse, parts, type_name
+from jstc_tui.languages.java.syntax import text as text_of
 
 _FORMS = "A set-up holds declarations, calls and Mockito's stubs, of classes that it can see."
 _REPLIES = {"thenReturn": Func("returns"), "thenThrow": Func("throws")}
@@ -26,7 +26,7 @@ class _SetUp(Statements):
     def _bind(self, name: str, node: Node) -> None:
         if field(node, "name") != "mock":
             return super()._bind(name, node)
-        mocked = text(parts(parts(node)[-1])[0]).removesuffix(".class")
+        mocked = text_of(parts(parts(node)[-1])[0]).removesuffix(".class")
         self._class(mocked)
         self._statements.append(Let(name, Fixture("double", (Lit(mocked), Record()))))
         self._variables[name] = Ref(name)
@@ -67,34 +67,34 @@ class JavaUserCode:
             "A variable goes to the parameters of its name or class, or is called.",
         ]
 
-    def set_up(self, code: str, function: Function) -> Snippet:
-        root = parse((code + ";" * (not code.endswith((";", "}")))).encode(errors="replace"))
+    def set_up(self, text: str, function: Function) -> Snippet:
+        root = parse((text + ";" * (not text.endswith((";", "}")))).encode(errors="replace"))
         if root.has_error:
-            return Snippet(code, None, problems=(Feedback("syntax", "The code is not valid Java."),))
+            return Snippet(text, None, problems=(Feedback("syntax", "The code is not valid Java."),))
         reader = _SetUp(self._catalogue, self._catalogue.units.get(function.file), Unit("", root).imports, "predicted")
         for node in (one for one in parts(root) if one.type != "import_declaration"):
             if not reader.read([node]):
-                return Snippet(code, None, problems=(Feedback("unreadable", f"`{clip(text(node), 40)}`: {_FORMS}"),))
-        return Snippet(code, reader.case)
+                return Snippet(text, None, problems=(Feedback("unreadable", f"`{clip(text_of(node), 40)}`: {_FORMS}"),))
+        return Snippet(text, reader.case)
 
     def replacement(self, name: str, reply: str, function: Function) -> str:
         """`name` starts with a class, or with a field or a parameter of the function's file."""
         holder, _, method = name.removeprefix("this.").rpartition(".")
         unit = self._catalogue.units[function.file]
         declarations = descendants(unit.root, "field_declaration", "formal_parameter")
-        declared = (one for one in declarations if re.search(rf"\s{re.escape(holder)}\s*(;|=|$)", text(one)))
+        declared = (one for one in declarations if re.search(rf"\s{re.escape(holder)}\s*(;|=|$)", text_of(one)))
         mocked = next((type_name(one.child_by_field_name("type")) for one in declared), holder)
         if not holder or not self._catalogue.find(mocked, unit):
             raise JstcError("Name a method of one of the project's classes or of a field, such as `orders.find`.")
         variable, verb = mocked[0].lower() + mocked[1:], "Throw" if re.match(r"new \w*Exception\b", reply) else "Return"
         return f"{mocked} {variable} = mock({mocked}.class);\nwhen({variable}.{method}(any())).then{verb}({reply});"
 
-    def test_file(self, code: str, function: Function, path: Path) -> str:
-        code = textwrap.dedent(code).strip()
-        root = parse(code.encode(errors="replace"))
+    def test_file(self, text: str, function: Function, path: Path) -> str:
+        text = textwrap.dedent(text).strip()
+        root = parse(text.encode(errors="replace"))
         nodes = [one for one in parts(root) if one.type not in ("package_declaration", "import_declaration")]
-        imports = [text(one) for one in parts(root) if one.type == "import_declaration"]
-        body = code.encode(errors="replace")[nodes[0].start_byte :].decode() if nodes else ""
+        imports = [text_of(one) for one in parts(root) if one.type == "import_declaration"]
+        body = text.encode(errors="replace")[nodes[0].start_byte :].decode() if nodes else ""
         if own := next((field(one, "name") for one in nodes if one.type == "class_declaration"), ""):
             body = re.sub(rf"\b{own}\b", path.stem, body)
         else:
@@ -103,7 +103,7 @@ class JavaUserCode:
             )
             body = f"class {path.stem} {{\n{textwrap.indent(methods, '    ')}\n}}"
         imports += _ASSERTIONS * ("org.junit" not in "".join(imports))
-        imports += [_MOCKITO] * ("mock(" in code and "org.mockito" not in "".join(imports))
+        imports += [_MOCKITO] * ("mock(" in text and "org.mockito" not in "".join(imports))
         head = self._head(nodes, self._catalogue.units.get(function.file), Unit("", root).imports)
         package = [line for line in head if line.startswith("package ")]
         lines = sorted({*head, *imports}.difference(package), key=lambda line: (" static " not in line, line))

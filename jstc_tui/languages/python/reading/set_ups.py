@@ -11,7 +11,7 @@ from jstc_tui.languages.python.harness.frameworks import READY
 from jstc_tui.languages.python.reading.scope import Unreadable
 from jstc_tui.languages.python.reading.statements import Lifter
 
-_CLIENTS = ("test_client", "TestClient", "Client")
+_CLIENTS = (("test_client",), ("TestClient",), ("Client",))
 _MOCKS = ("Mock", "MagicMock", "AsyncMock")
 
 
@@ -24,7 +24,7 @@ class SetUpLifter(Lifter):
         entries = (one.entry for one in self._index.public if one.entry and one.entry.driver == "http_client")
         framework = next((entry.framework.removesuffix(READY) for entry in entries), "")
         calls = [one for one in self.statements if isinstance(one, Call)]
-        clients = [(framework + READY, one.name) for one in calls if one.callee.path[-1:] in zip(_CLIENTS)]
+        clients = [(framework + READY, one.name) for one in calls if one.callee.path[-1:] in _CLIENTS]
         made = clients or [(framework, one.name) for one in calls if one.name == "app"]
         if framework and made:
             self.statements.append(Let(self.fresh(), Fixture("http_client", (Lit(made[-1][0]), Ref(made[-1][1])))))
