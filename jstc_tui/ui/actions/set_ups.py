@@ -58,7 +58,7 @@ def variable(ui: UiState, given: Given) -> None:
 _REPLY = Argument("NAME = REPLY", "Replace a function, and give its reply", "db.query = [], or an error to throw")
 
 
-@action("D", needs=_NEEDS, slow=RUNNING, argument=_REPLY)
+@action("M", needs=_NEEDS, slow=RUNNING, argument=_REPLY)
 def replace(ui: UiState, given: Given) -> None:
     """Have search build on a double with your reply, in the place of a dependency."""
     _build_on(ui, given, ui.session.arranging.replace)
