@@ -1,5 +1,6 @@
 """The agents behind one door. Nothing is computed until a function is asked about."""
 
+import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -39,6 +40,7 @@ class Agents:
         self._index = index
         self._reader = reader
         self._answers: dict[tuple[str, Request], str] = {}
+        self._turn = threading.Lock()  # a view previews facts while steps run
         self._count_tokens = lru_cache(maxsize=4096)(count_tokens)
         self._library = LibraryAgent(index, graph, analyser, vectors)
         self._structural = StructuralAgent(index, graph, vectors)
@@ -58,7 +60,8 @@ class Agents:
             if stop():
                 raise Cancelled
             if name not in without:
-                found += facts(function)
+                with self._turn:
+                    found += facts(function)
         return self._priced(found)
 
     def types(self, function: Function) -> list[Fact]:

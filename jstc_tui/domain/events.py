@@ -7,6 +7,7 @@ from typing import Literal
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Skipped
 from jstc_tui.domain.facts import Fact, Scenario
+from jstc_tui.domain.obstacles import Obstacle
 from jstc_tui.domain.records import record
 from jstc_tui.domain.set_ups import SetUp
 from jstc_tui.domain.settings import Settings
@@ -209,6 +210,15 @@ class Surveyed(Event):
     function: str
     missing: int
     survivors: int
+
+
+@record
+class Hindered(Event):
+    """What stands in search's way, after so many calls. It is journalled only when that changes."""
+
+    function: str
+    calls: int
+    obstacles: tuple[Obstacle, ...]
 
 
 @record

@@ -140,6 +140,15 @@ class Seam:
     defined_in: str = ""  # the project's file that has the function, where `owner` only imports it
 
 
+class Comparison(NamedTuple):
+    """One that had gone only one way so far, with its operands as text. `goal` is its mutant, or one on its line."""
+
+    goal: int
+    held: bool
+    left: str
+    right: str
+
+
 Status = Literal[
     "ok",  # ran to its end, or its last call threw or rejected on purpose
     "failed",  # a check, or an assertion in opaque source, does not hold
@@ -169,6 +178,8 @@ class Outcome:
     hints: tuple[Hint, ...] = ()
     seams: tuple[Seam, ...] = ()  # outermost first
     cost: int = 0  # rough microseconds, worked out from what ran: unlike time, it repeats
+    ended_at: tuple[str, int] = ("", 0)  # the project's line that its error came from, or else the last that it ran
+    comparisons: tuple[Comparison, ...] = ()
     # Only from `observe`:
     snapshot: Snapshot = Snapshot()  # empty in a variation of a case with checks
     broken: tuple[int, ...] = ()  # positions of the case's checks that do not hold

@@ -63,6 +63,7 @@ class Suspect:
     related: str = ""  # the id of the twin or the inverse
     votes: tuple[tuple[str, bool], ...] = ()  # (judge, "it is a bug")
     verdict: Literal["open", "bug", "intended"] = "open"
+    test: str = ""  # the id of the test that expects the wrong behaviour, where the user has marked one
 
 
 @record

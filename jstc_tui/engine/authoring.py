@@ -70,10 +70,16 @@ class Authoring(SessionPart):
         return self._machine.tools.suite.show(lookup.test(self._state, test).test.case)
 
     def edit_test(self, test: str, code: str) -> Test:
-        """Run the edited code, and keep it in the test's place if it passes. If not, the error says why."""
+        """Run the edited code, and keep it in the test's place if it passes. If not, the error says why.
+
+        Where only its inputs have changed, its checks and its title follow what it now does.
+        """
         with self._machine.prepared() as tools:
             old = lookup.test(self._state, test).test
-            case, title = self._read(code, old.function if old.function in self._state.functions else None)
+            function = old.function if old.function in self._state.functions else None
+            case, title = self._read(code, function)
+            if _has_other_inputs(case, self._read(self.editable(test), function)[0]):
+                return self._author(Case(case.statements), old.function, title, replaces=test)
             if not case.checks and not case.opaque:
                 return self._author(case, old.function, title or old.title, replaces=test)
             approved = Case(case.statements, tuple(replace(check, basis="approved") for check in case.checks))
@@ -243,6 +249,10 @@ def _passing(trial: TypedCall) -> TypedCall:
 
 def _suspect_id(case: Case) -> str:
     return f"change-{hashlib.sha256(dumps(case)).hexdigest()[:8]}"
+
+
+def _has_other_inputs(edited: Case, old: Case) -> bool:
+    return not edited.opaque and edited.checks == old.checks and edited.statements != old.statements
 
 
 def _write_new(path: Path, text: str) -> None:

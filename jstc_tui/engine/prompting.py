@@ -16,16 +16,16 @@ from jstc_tui.session.log import Log
 from jstc_tui.session.progress import Work
 
 
-def used_facts(tools: Toolbox, function: Function) -> list[Fact]:
+def used_facts(tools: Toolbox, function: Function, work: Work | None = None) -> list[Fact]:
     room, source = tools.prompts.room(function), tools.prompts.source(function)
-    uses = fact_uses(tools.state, tools.state.work[function.id], room, source)
+    uses = fact_uses(tools.state, work or tools.state.work[function.id], room, source)
     return [use.fact for use in uses if use.used]
 
 
-def request(tools: Toolbox, step: ev.Step) -> Request:
-    function, work = tools.index.by_id[step.function], tools.state.work[step.function]
+def request(tools: Toolbox, step: ev.Step, work: Work | None = None) -> Request:
+    function, work = tools.index.by_id[step.function], work or tools.state.work[step.function]
     build = tools.prompts.call if step.strategy == "model call" else tools.prompts.test
-    facts = used_facts(tools, function)
+    facts = used_facts(tools, function, work)
     receiver = _hinted_receiver(tools, function, facts) or work.receiver
     built = build(function, facts, scenario_of(tools, step), receiver, seed=seed(tools, work))
     return built if work.prompt is None else edited(built, work.prompt)
@@ -57,9 +57,15 @@ def preview(log: Log, tools: Toolbox | None, function: str) -> Context:
         step = asked[0] if asked else policy.model_request(state, function)
         journalled = work.last_request.prompts[0] if work.last_request else ""
         work = replace(work, added=dict(work.added), modes=dict(work.modes))
+        if (
+            tools
+            and not work.deep
+            and (facts := tools.previews.get((function, frozenset(state.agents_off)))) is not None
+        ):
+            work.facts, work.deep = facts, True
     if tools is None or (found := tools.index.by_id.get(function)) is None:
         room, source, prompt = DEFAULT_BUDGET // 2, "", work.prompt or journalled
     else:
         room, source = tools.prompts.room(found), tools.prompts.source(found)
-        prompt = prompt_text(request(tools, step)) if found.public else ""
+        prompt = prompt_text(request(tools, step, work)) if found.public else ""
     return Context(fact_uses(state, work, room, source), prompt, room, work.deep, work.prompt is not None)

@@ -13,6 +13,7 @@ from jstc_tui.domain.store import Journal
 from jstc_tui.engine.arranging import Arranging
 from jstc_tui.engine.authoring import Authoring
 from jstc_tui.engine.history import History
+from jstc_tui.engine.insight import Insight
 from jstc_tui.engine.machine import Machine
 from jstc_tui.engine.ports import Ports
 from jstc_tui.engine.steering import Steering
@@ -32,6 +33,7 @@ class Session(Log):
         self.history = History(self, self.machine)
         self.steering = Steering(self, self.machine)
         self.arranging = Arranging(self, self.machine)
+        self.insight = Insight(self, self.machine)
         self.authoring = Authoring(self, self.machine)
 
     @property

@@ -8,8 +8,10 @@ from dataclasses import replace
 from typing import Literal
 
 from jstc_tui.domain import events as ev
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.facts import Scenario
+from jstc_tui.domain.tests import Suspect
 from jstc_tui.engine import policy
 from jstc_tui.engine.facts import Context
 from jstc_tui.engine.part import SessionPart
@@ -53,8 +55,7 @@ class Steering(SessionPart):
 
     def set_fact(self, function: str, fact: str, mode: Literal["auto", "off", "pinned"]) -> None:
         """Switch the fact with this id off, pin it, or leave it to the budget again."""
-        work = self._state.work[lookup.outline(self._state, function).id]
-        if fact not in work.added and all(known.id != fact for known in work.facts or ()):
+        if all(use.fact.id != fact for use in self.context(function).facts):
             raise JstcError(f"{lookup.outline(self._state, function).name} has no fact {fact!r}.")
         self._record(ev.FactSet(function, fact, mode))
 
@@ -113,6 +114,15 @@ class Steering(SessionPart):
 
     def reject_test(self, test: str) -> None:
         self._record(ev.Decided(lookup.test(self._state, test).test.id, "rejected"))
+
+    def mark_bug(self, test: str) -> None:
+        """What a passing test expects is wrong. It is rejected, and its calls become a suspect."""
+        found = lookup.test(self._state, test).test
+        reason, calls = f"you marked this as wrong: {found.title}", Case(found.case.statements)
+        suspect = Suspect(
+            f"user-{test}", found.function, "expectation", reason, calls, strength=1.0, verdict="bug", test=test
+        )
+        self._record(ev.Reported(suspect, self._machine.tools.suite.show(found.case)))
 
     def keep_failing(self, test: str) -> None:
         """The answer "keep" to "behaviour changed": the test stays as it is, and fails until the code is mended."""

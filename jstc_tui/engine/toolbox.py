@@ -90,6 +90,7 @@ class Toolbox:
         self.prompts = Prompts(index, self.reader, count_tokens, self.settings.prompt_tokens or DEFAULT_BUDGET)
         self.gaps = Gaps(index, self.graph, self.goals)
         self.set_ups = SetUps(self.ports.project, index, self.reader, self.runner)
+        self.previews: dict[tuple[str, frozenset[str]], tuple[Fact, ...]] = {}  # by function, and agents left out
         self.triage = Triage(index, self.runner)
         self._outside = stamps(self.ports.project, index.outside)
         self.forget()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 from jstc_tui.domain.code import Function, Index
@@ -38,11 +39,11 @@ class Gaps:
         self._graph = graph
         self._goals = goals
 
-    def find(self, function: Function, covered: Set[int]) -> list[Gap]:
+    def find(self, function: Function, covered: Set[int], most: int | None = None) -> list[Gap]:
         """The gaps in a function, then in the unexported ones that it reaches. One for each place that is missed."""
         reached = (self._index.by_id[id] for id in self._graph.reached(function.id))
-        gaps = {gap.goal: gap for holder in (function, *reached) for gap in self._within(holder, covered)}
-        return list(gaps.values())
+        gaps = (gap for holder in (function, *reached) for gap in self._within(holder, covered))
+        return list({gap.goal: gap for gap in islice(gaps, most)}.values())
 
     def scenarios(self, function: Function, covered: Set[int]) -> list[Scenario]:
         """A scenario for each gap that a call to this public function may close. Its id is the same each time."""

@@ -144,7 +144,9 @@ class _View:
     def _outcome(self, outcome: Outcome) -> Outcome:
         if not self.offset:
             return outcome
-        return replace(outcome, covered=self._shifted(outcome.covered), infected=self._shifted(outcome.infected))
+        covered, infected = self._shifted(outcome.covered), self._shifted(outcome.infected)
+        comparisons = tuple(one._replace(goal=one.goal + self.offset) for one in outcome.comparisons)
+        return replace(outcome, covered=covered, infected=infected, comparisons=comparisons)
 
     def probe(self, cases: Sequence[Case], stop: Stop = never, describe: bool = False) -> list[Outcome]:
         return [self._outcome(outcome) for outcome in self.inner.probe(cases, stop, describe)]

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypedDict
 from msgspec import Struct
 
 from jstc_tui.domain.case import TOLERANCE, Case
-from jstc_tui.domain.outcome import Hint, Status
+from jstc_tui.domain.outcome import Comparison, Hint, Status
 
 # Every request carries these as "bounds". The first is for `close` checks, and the others keep a snapshot small.
 BOUNDS = {
@@ -79,6 +79,8 @@ class Reply(Struct, forbid_unknown_fields=True):
     hints: tuple[Hint, ...] = ()
     received: tuple[tuple[tuple[int, ...], int, Members], ...] = ()  # a callback's place, and what an argument offers
     seams: tuple[dict[str, Any], ...] = ()  # tagged records
+    end: int | tuple[str, int] | None = None  # a goal, or a file and a line
+    comparisons: tuple[Comparison, ...] = ()
     output: str = ""
     stateful: bool = False
     snapshot: dict[str, Any] | None = None  # from `observe`, with no variation or no checks

@@ -140,6 +140,12 @@ class WorkerClient(ABC):
             return Member(path)
         return Member(path, self.goals[goal].file, self.goals[goal].line)
 
+    def _place(self, end: int | tuple[str, int] | None) -> tuple[str, int]:
+        if isinstance(end, tuple):
+            return end
+        member = self._member((), end)
+        return member.file, member.line
+
     def _members(self, members: Members) -> tuple[Member, ...]:
         if members not in self._known_members:  # the same few classes come back all the time
             self._known_members[members] = tuple(self._member(*member) for member in members)
@@ -179,6 +185,8 @@ class WorkerClient(ABC):
             hints=(*reply.hints, *received),
             seams=seams,
             cost=reply.cost,
+            ended_at=self._place(reply.end),
+            comparisons=reply.comparisons,
             snapshot=snapshot,
             broken=() if objection else reply.broken,
             output=reply.output,

@@ -66,6 +66,8 @@ def _handed_on(state: State, renewed: Set[str]) -> Iterator[ev.Event]:
         yield from (ev.FactAdded(function, fact) for fact in work.added.values())
         yield from (ev.FactSet(function, fact, mode) for fact, mode in work.modes.items())
         yield from (ev.ScenarioAdded(scenario) for scenario in work.scenarios.values() if scenario.kind == "user")
+        if work.obstacles:
+            yield ev.Hindered(function, work.calls, work.obstacles)
         if work.prompt is not None:
             yield ev.PromptEdited(function, work.prompt)
     yield from map(ev.SetUpAdded, state.set_ups)

@@ -9,6 +9,7 @@ from typing import Literal
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.events import Candidate, Event, Step, StepEnded, Strategy, TestStatus
 from jstc_tui.domain.facts import Fact, Scenario
+from jstc_tui.domain.obstacles import Obstacle
 from jstc_tui.domain.tests import Suspect, Test
 
 
@@ -84,6 +85,8 @@ class Work:
     tried: Counter[str] = field(default_factory=Counter)  # requests to the model, by scenario
     missing: int = 0
     survivors: int = 0
+    obstacles: tuple[Obstacle, ...] = ()
+    calls: int = 0  # that search had made when it reported those
     yields: defaultdict[Strategy, Yield] = field(default_factory=lambda: defaultdict(Yield))
     attempts: list[Attempt] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)

@@ -29,6 +29,7 @@ class Results:
         self.work: defaultdict[str, Work] = defaultdict(Work)  # by function id
         self.tests: dict[str, TestEntry] = {}
         self.stale: dict[str, None] = {}  # tests to measure again, in order
+        self.replaced: set[str] = set()  # tests that the user has edited into others
         self.unreliable: set[str] = set()  # tests that the real runner has failed
         self.suspects: dict[str, SuspectEntry] = {}
         self.unvoted: dict[str, None] = {}
@@ -164,6 +165,7 @@ class Results:
                 self._mark([event.replaces, event.test.id], "dropped", "replaced by an edit")
                 self._keep(event.test, event.code, None)
                 self._mark([event.test.id], "accepted")
+                self.replaced.add(event.replaces)
                 self.revised |= {event.test.id, event.replaces} - {""}
             case ev.Marked():
                 self._mark(event.tests, event.status, event.reason)
@@ -181,6 +183,8 @@ class Results:
                 if "rejected" in (event.status, self.tests[event.test].status):
                     self.revised.add(event.test)
                 self._mark([event.test], event.status)
+            case ev.Reported() if event.suspect.test:
+                self._fold_tests(ev.Decided(event.suspect.test, "rejected"), None)
             case ev.Renamed() if event.test in self.tests:
                 entry = self.tests[event.test]
                 entry.test, entry.code = replace(entry.test, title=event.title), event.code
@@ -344,7 +348,7 @@ class Results:
 
     def _outdate(self, entry: TestEntry) -> None:
         entry.test = replace(entry.test, covers=frozenset(), kills=frozenset())
-        if entry.wanted:
+        if entry.wanted or entry.status == "rejected":  # its like is known by the way that it takes
             self.stale[entry.test.id] = None
 
     def _renumber(self, old: Reach) -> None:
@@ -356,7 +360,7 @@ class Results:
         edited = {path for path, file in self.reach.files.items() if old.files.get(path, file).digest != file.digest}
         for id, work in self.work.items():
             work.scenarios = {key: scenario for key, scenario in work.scenarios.items() if scenario.kind == "user"}
-            work.planned = False
+            work.planned, work.obstacles = False, ()
             if id in touched or self.functions[id].file in edited:
                 work.facts, work.deep, work.inquired = None, False, False
                 work.yields.clear()

@@ -16,7 +16,7 @@ _NAMED_FILES = 3
 _PARTICULARS = re.compile(
     r"^imports .+?, which (?:at line \d+ )?|^[\w$.]+ (?=needs )| (?:imported from \S+|from '[^']+'$)"
 )
-_BY_HAND = "`jstc sessions show {id} --steps` tells what was tried, and `try` in `jstc repl` runs a call of your own."
+_BY_HAND = "`jstc why PATH FUNCTION` tells what would help, and `jstc sessions show {id} --steps` what was tried."
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,13 @@ class Why:
 def dropped(state: State) -> dict[str, int]:
     """By reason, commonest first, without the details that follow a colon."""
     return dict(Counter(reason.partition(": ")[0] for reason in _reasons(state)).most_common())
+
+
+def dropped_in_full(state: State) -> list[str]:
+    """A line for each of those reasons, with its commonest details."""
+    reasons = [reason for reason, _ in Counter(_reasons(state)).most_common()]
+    fullest = {reason.partition(": ")[0]: reason for reason in reversed(reasons)}
+    return [f"{count}: {clip(fullest[reason], _LONGEST_CAUSE)}" for reason, count in dropped(state).items()]
 
 
 def skipped_by_cause(skipped: Iterable[Skipped]) -> list[str]:

@@ -167,6 +167,9 @@ class State(Results):
             case ev.Surveyed():
                 work = self.work[event.function]
                 work.missing, work.survivors = event.missing, event.survivors
+            case ev.Hindered():
+                work = self.work[event.function]
+                work.obstacles, work.calls = event.obstacles, event.calls
             case ev.Kept() if not self.work[event.test.function].tests:
                 self._touch(event.test.function)
             case ev.Prompted() if attempt:

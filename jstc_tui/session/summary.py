@@ -7,7 +7,7 @@ from typing import Any
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.outcome import percent
 from jstc_tui.domain.tests import Suspect
-from jstc_tui.session import shortfall
+from jstc_tui.session import shortfall, why
 from jstc_tui.session.log import Log
 from jstc_tui.session.share import Share
 from jstc_tui.session.state import State
@@ -35,7 +35,8 @@ def summary(session: Log) -> dict[str, Any]:
         "existing": dict(zip(("passed", "failed"), state.existing, strict=True)),
         "added": (written and written.added) or 0,
         "dropped": shortfall.dropped(state),
-        "why": asdict(why) if (why := shortfall.why_nothing(state, session.id)) else None,
+        "why": asdict(cause) if (cause := shortfall.why_nothing(state, session.id)) else None,
+        "blocked": [{"function": state.name(id), "reason": why.in_brief(state, id)} for id in why.blocked(state)],
         "changed": _changed(state, share),
         "moved": [asdict(one) for one in state.on_disk.followed if one.source],
         "removed": [{"module": one.module, "tests": one.tests} for one in state.on_disk.followed if not one.source],

@@ -26,7 +26,7 @@ class Keymap:
         """What a key does: an action on the item under the cursor, else a global one, else one of the view's."""
         bound = [ACTIONS[id] for id, keys in self.keys.items() if key in keys]
         here = [each for each in bound if view in each.views]
-        fitting = [each for each in here if item and item.kind in each.on]
+        fitting = [each for each in here if not each.on or (item and item.kind in each.on)]
         return next(iter(fitting or [each for each in bound if not each.views] or here), None)
 
     def key(self, action: str) -> str:

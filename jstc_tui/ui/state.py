@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from jstc_tui.domain.differences import Comparison
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Kind = Literal[
     "file", "function", "mark", "library", "line", "agent", "fact", "test", "candidate", "trial", "suspect", "step",
-    "difference",
+    "difference", "finding",
 ]  # fmt: skip
 Level = Literal["info", "warning", "error"]
 Layout = Callable[[int], Sequence[Row]]  # rows for a width
@@ -88,9 +88,13 @@ class UiState:
         self.future: list[Item] = []
         # The function tree:
         self.query = ""
-        self.ranks: dict[str, tuple[float, int]] | None = None  # while sorted by need: each function's at that time
+        self.order = ""  # in words, unless it is by file
+        self.ranks: dict[str, tuple[float, int]] | None = None  # in that order: each function's when it was chosen
         self.unexported = False
         self.folded: frozenset[str] = frozenset()
+        # The review queue:
+        self.skipped: frozenset[str] = frozenset()
+        self.revised = ""  # the test that an edit has just made
         # Results that are not in the journal:
         self.trial: tuple[str, TypedCall] | None = None
         self.diff: tuple[int, list[FileChange]] | None = None  # with the number of events that it holds for
@@ -101,6 +105,7 @@ class UiState:
         self.earlier_prompt = ""  # the selected function's, before it last changed
         self._context: tuple[str, Context] | None = None  # with its function
         self._context_as_of: object = None
+        self._previewed: object = None  # the last context that facts were looked up for
 
     @property
     def function(self) -> Outline | None:
@@ -130,6 +135,27 @@ class UiState:
     def lacks_facts(self) -> bool:
         """Whether the agents have yet to gather the selected function's, and could."""
         return self.function is not None and self.session.machine.indexed and not self.work.deep
+
+    @property
+    def can_preview_facts(self) -> bool:
+        context = self.context
+        return (
+            context is not None
+            and context is not self._previewed
+            and not context.gathered
+            and self.lacks_facts
+            and not self.session.state.chores
+        )
+
+    def preview_facts(self) -> None:
+        """It takes no step, and gives up as the selection moves."""
+        if function := self.function:
+            try:
+                with suppress(Cancelled):
+                    self.session.insight.preview_facts(function.id, lambda: self.function != function)
+            finally:
+                self.update_context()
+                self._previewed = self.context if self.function == function else None
 
     def update_context(self) -> None:
         """It may wait for the model's tokenizer to start."""

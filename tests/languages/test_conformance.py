@@ -169,6 +169,16 @@ def test_the_index_has_the_public_functions_with_their_parameters(lab):
     assert lab.analyser.changed(lab.index) == []
 
 
+def test_a_run_tells_where_it_ended_and_what_it_compared(lab):
+    """Before the others, since a comparison is reported only until it has gone both ways."""
+    small, negative = lab.runner.probe([lab.call("sign", Lit(7)), lab.call("sign", Lit(-1))])
+    compared = {lab.runner.goals[one.goal].text: one[1:] for one in small.comparisons}
+    assert compared["n > 100"] == (False, "7", "100")
+    lines = (lab.project / lab.source).read_text().split("\n")
+    for outcome, word in ((small, "small"), (negative, "negative")):
+        assert outcome.ended_at[0] == lab.source and word in lines[outcome.ended_at[1] - 1]
+
+
 def test_inputs_reach_different_branches_of_the_right_file(lab):
     small, big = lab.runner.probe([lab.call("sign", Lit(1)), lab.call("sign", Lit(500))])
     only_big = [lab.runner.goals[goal] for goal in big.covered - small.covered]

@@ -118,7 +118,7 @@ def test_a_driver_that_connects_in_c_is_refused_and_can_be_doubled(lab):
 
 def test_an_unhandled_error_is_no_reply_to_pin(lab):
     outcome = get(lab, "/stock")
-    assert (outcome.status, outcome.error) == ("accident", "TypeError: the route crashes")
+    assert outcome.status == "accident" and outcome.error.startswith("TypeError: the route crashes with ")
 
 
 def test_what_a_library_reads_during_a_request_is_an_input(lab):

@@ -89,9 +89,9 @@ async def test_screens(tui, imported, size):
     events = len(imported.events)
     ui = await tui(imported, size=size)
     screens = {
-        "first": (), "prompt": "33", "reply": "3", "context": "4", "tests": "5", "suspects": "5", "steps": "5",
-        "step": ("enter",), "compare": ("escape", "="), "breakpoints": ("escape", "B"), "palette": ("escape", ":"),
-        "help": ("escape", "?"),
+        "first": (), "prompt": "33", "reply": "3", "context": "4", "tests": "5", "why": "5", "suspects": "5",
+        "steps": "5", "step": ("enter",), "compare": ("escape", "="), "breakpoints": ("escape", "B"),
+        "palette": ("escape", ":"), "help": ("escape", "?"),
     }  # fmt: skip
     for name, keys in screens.items():
         await ui.press(*keys)

@@ -12,7 +12,7 @@ from jstc_tui.engine import policy, prompting
 from jstc_tui.engine.steps import naming
 from jstc_tui.engine.steps.asking import ask, rewrite
 from jstc_tui.engine.steps.candidates import new_candidate, proposed
-from jstc_tui.engine.steps.plan import survey
+from jstc_tui.engine.steps.plan import hindrances, survey
 from jstc_tui.engine.steps.suspects import examine
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.oracle.relations import relation_case
@@ -61,6 +61,8 @@ def _explore(tools: Toolbox, function: Function, effort: int) -> Iterator[ev.Eve
     errors = tuple(error for error, _ in found.errors.most_common(1))
     yield replace(proposed(tools, passed), executions=found.executions, errors=errors)
     yield from survey(tools, function)
+    if not found.found:  # or else the keep step knows better what is left
+        yield from hindrances(tools, function)
 
 
 def _relations(tools: Toolbox, function: Function) -> Iterator[ev.Candidate]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain import set_ups
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import Cancelled, NothingToTest
 from jstc_tui.domain.facts import Scenario
@@ -123,6 +125,8 @@ def _gone(tools: Toolbox, suspect: Suspect) -> bool:
     function = tools.index.by_id.get(suspect.function)
     if function is None or (suspect.related and suspect.related not in tools.index.by_id):
         return True
+    if marked := tools.state.all_tests.get(suspect.test):
+        return tools.runner.observe(marked.test.case).status != "ok"
     outcome = tools.runner.observe(suspect.case)
     if suspect.verdict == "bug" and suspect.kind == "expectation":
         return outcome.status == "ok"
@@ -156,6 +160,14 @@ def remeasure(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
             raise Cancelled
         entry, is_saved = state.tests[id], id in state.saved
         unheld: ev.TestStatus = "released" if is_saved else "dropped"
+        if entry.status == "rejected":
+            outcome = (
+                tools.runner.observe(Case(entry.test.case.statements))
+                if entry.test.function in tools.index.by_id
+                else None
+            )
+            yield ev.Kept(replace(entry.test, covers=outcome.covered if outcome else frozenset()), entry.code)
+            continue
         if entry.test.function not in tools.index.by_id and entry.test.function not in tools.index.by_path:
             broken = any(entry.test.function.startswith(skipped.file) for skipped in tools.index.skipped)
             yield ev.Marked((id,), *(("changed", "its file cannot be read") if broken else (unheld, _GONE)))

@@ -10,11 +10,12 @@ from jstc_tui.domain.code import Function
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.tests import Test
 from jstc_tui.engine.steps.candidates import each
-from jstc_tui.engine.steps.plan import survey
+from jstc_tui.engine.steps.plan import hindrances, survey
 from jstc_tui.engine.steps.suspects import PINS, examine, pins
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation.use_cases.judging import states
 from jstc_tui.oracle import NO_GAIN
+from jstc_tui.suite.routes import route
 
 
 def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
@@ -56,6 +57,8 @@ def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
         yield ev.Kept(test, tools.suite.show_test(test))
         yield ev.Assessed(candidate.number, "kept", test=test.id)
     yield from survey(tools, function)
+    if step.strategy == "search":
+        yield from hindrances(tools, function)
 
 
 def _without_vague_checks(case: Case) -> Case:
@@ -101,6 +104,8 @@ def _objection(tools: Toolbox, test: Test, adds: bool) -> str:
     known = state.tests.get(test.id)
     if known and known.status == "rejected":
         return "you rejected this test"
+    if _is_like_rejected(tools, test):
+        return "you rejected a test like it"
     stronger = known is not None and known.status == "kept" and test.kills > known.test.kills
     if (
         known
@@ -115,6 +120,15 @@ def _objection(tools: Toolbox, test: Test, adds: bool) -> str:
     others = [entry.test for entry in state.tests_of(test.function) if entry.status not in ("dropped", "released")]
     tested = not test.aspects.difference(*(other.aspects for other in others))
     return NO_GAIN if not adds and (tested or _has_own_tests(tools, tools.index.by_id[test.function])) else ""
+
+
+def _is_like_rejected(tools: Toolbox, test: Test) -> bool:
+    """As with a test that is deleted from its file. What the user asks for since is theirs to judge."""
+    function, scenario = tools.index.by_id[test.function], tools.state.work[test.function].scenarios.get(test.scenario)
+    rejected = [entry.test for entry in tools.state.tests_of(function.id) if entry.status == "rejected"]
+    if not rejected or (scenario and scenario.kind == "user"):
+        return False
+    return route(function, tools.goals, test) in (route(function, tools.goals, other) for other in rejected)
 
 
 def _has_own_tests(tools: Toolbox, function: Function) -> bool:

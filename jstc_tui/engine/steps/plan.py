@@ -1,6 +1,7 @@
 """The plan step: what to check in a function, and what is still missed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.code import Function
@@ -9,6 +10,7 @@ from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation import scenarios
 
 _GAPS_PLANNED = 8
+_GAPS_EXPLAINED = 30
 
 
 def plan(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
@@ -26,6 +28,16 @@ def plan(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
             yield ev.Gathered(function.id, facts, "deep", receiver)
     yield ev.Planned(function.id, tuple(found))
     yield from survey(tools, function)
+
+
+def hindrances(tools: Toolbox, function: Function) -> Iterator[ev.Event]:
+    """What has kept search from the goals that are left."""
+    work = tools.state.work[function.id]
+    gaps = tools.gaps.find(function, tools.state.reach.done, _GAPS_EXPLAINED) if work.missing else []
+    heard = tools.search(function).obstacles
+    found = tuple(heard.report(function, {gap.goal for gap in gaps}, tools.suite.show))
+    if [replace(one, count=0) for one in found] != [replace(one, count=0) for one in work.obstacles]:
+        yield ev.Hindered(function.id, heard.calls[function.id], found)
 
 
 def survey(tools: Toolbox, function: Function) -> Iterator[ev.Event]:

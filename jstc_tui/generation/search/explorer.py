@@ -24,10 +24,11 @@ from jstc_tui.generation.search.hunting import Hunter
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.memory import Memory, Shelves
 from jstc_tui.generation.search.observing import Observing, Use
+from jstc_tui.generation.search.obstacles import Obstacles
 from jstc_tui.generation.search.rows import arranged
 from jstc_tui.generation.search.set_ups import SetUps
 from jstc_tui.generation.search.typed import draft_for
-from jstc_tui.oracle.worth import FATAL, OPTION, Appraisal, Worth
+from jstc_tui.oracle.worth import BREACH, CONTRIVED, FATAL, OPTION, Appraisal, Worth
 
 BATCH = 12
 MAX_MENDS = 10  # in a row, for one case, and as many again for its doubles
@@ -91,6 +92,7 @@ class Search:
         self._reports: Counter[int] = Counter()
         self._set_ups = SetUps(self._known, runner)
         self._hunter = Hunter(runner, self._random)
+        self.obstacles = Obstacles(runner.goals)
         self._grounds: dict[str, _Ground] = defaultdict(_Ground)
         self._tried: set[int] = set()
         self._reached: set[int] = set()  # by any case
@@ -153,6 +155,7 @@ class Search:
             result.executions += len(jobs)
             for (case, mends), outcome in zip(jobs, outcomes, strict=True):
                 case = as_far_as_run(case, outcome)
+                self.obstacles.note(function, case, outcome)
                 may_hunt = self._hunting_cost < hunting_share * (self._runner.cost - start)
                 if outcome.status == "ok":
                     if found := self._find(function, case, outcome, done, reported, may_hunt):
@@ -173,6 +176,7 @@ class Search:
         if not ground.entries or not (is_valid or outcome.covered <= self._reached):
             self._admit(function, case, self._runner.probe([case], describe=True)[0])
         if not is_valid:
+            self.obstacles.refused(case, new, BREACH)
             if new and self._may_look(case, new):
                 ground.queue.extend((valid, 0) for valid in self._within_contract(function, case, outcome))
             return None
@@ -235,6 +239,7 @@ class Search:
         case, appraisal = essential, self._worth.appraised(essential)
         outcome, new = appraisal.outcome, appraisal.outcome.covered - self._passed
         if appraisal.objection or not self._worth.is_valid(case, outcome, new) or self._worth.flaws(case) >= FATAL:
+            self.obstacles.refused(case, new, appraisal.objection or CONTRIVED)
             return None
         is_own = self._worth.subject(case, outcome, function.id, set()) is function
         aspects = appraisal.aspects - ground.aspects if is_own else set()
@@ -245,6 +250,7 @@ class Search:
         # Shrinking drops the options that the gain does not need.
         ground.aspects |= {one for one in aspects if not (new and one.startswith(OPTION))}
         self._passed |= outcome.covered
+        self.obstacles.refused(case, new, "it was not kept")  # or else nobody asks
         gain = new - done - reported
         reported |= gain
         self._reports.update(gain)

@@ -1,6 +1,6 @@
 """The one table of actions."""
 
-from jstc_tui.ui.actions import browsing, differences, pairing, running, set_ups, steering
+from jstc_tui.ui.actions import browsing, differences, explaining, pairing, reviewing, running, set_ups, steering
 from jstc_tui.ui.actions.record import Action, Given, action
 from jstc_tui.ui.state import UiState
 from jstc_tui.ui.views.catalogue import VIEWS
@@ -22,9 +22,10 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         running.back_step, running.until, running.break_, browsing.select, running.model,
     ),
     "Browse": (
-        browsing.filter_, browsing.sort, browsing.unexported, browsing.open_, browsing.fold, browsing.follow,
-        browsing.back, browsing.forward, browsing.next_gap,
+        browsing.filter_, browsing.sort, browsing.blocked, browsing.unexported, browsing.open_, browsing.fold,
+        browsing.follow, browsing.back, browsing.forward, browsing.next_gap,
     ),
+    "Find out why": (explaining.why, explaining.why_line, explaining.cause),
     "Debug the context": (
         steering.gather, steering.toggle, steering.pin, steering.evidence, steering.agent, steering.type_,
         steering.hint, steering.edit_prompt, steering.prompt_editor, steering.reset_prompt,
@@ -41,8 +42,9 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         pairing.confirm, pairing.intended, pairing.reopen, pairing.locate, pairing.report, pairing.skipped_test,
     ),
     "Compare with a revision": (differences.behaviour, differences.accept_change, differences.suspect_change),
+    "Review": (reviewing.review, reviewing.keep, reviewing.drop, reviewing.revise, reviewing.mark_bug, reviewing.skip),
     "Save": (pairing.diff, pairing.write, pairing.undo, quit_),
-    "Views": tuple(browsing.showing(view) for view in VIEWS.values() if view.name != "diff"),
+    "Views": tuple(browsing.showing(view) for view in VIEWS.values() if view.name not in ("why", "diff", "review")),
     "Screen": (
         *(Action(f"pane-{n}", (str(n),), f"Go to pane {n}, or to its next tab") for n in range(1, 6)),
         Action("next-pane", ("tab",), "Go to the next pane"),

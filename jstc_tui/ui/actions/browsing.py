@@ -1,6 +1,9 @@
 """Moving about the project."""
 
+from collections.abc import Callable
+
 from jstc_tui.domain.errors import JstcError
+from jstc_tui.session.state import State
 from jstc_tui.ui.actions.record import Action, Argument, Given, action
 from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.views import functions, source
@@ -40,8 +43,19 @@ def filter_(ui: UiState, given: Given) -> None:
 @action("o")
 def sort(ui: UiState, given: Given) -> None:
     """Sort the functions with the least tested first, or by file again."""
+    _order(ui, "least tested first", functions.need)
+
+
+@action("O")
+def blocked(ui: UiState, given: Given) -> None:
+    """Sort the functions with those that search is stuck on first, or by file again."""
+    _order(ui, "blocked first", functions.blockage)
+
+
+def _order(ui: UiState, name: str, ranks: Callable[[State], dict[str, tuple[float, int]]]) -> None:
+    ui.order, ui.query = "" if ui.order == name else name, ""
     with ui.session.lock:
-        ui.ranks, ui.query = functions.need(ui.session.state) if ui.ranks is None else None, ""
+        ui.ranks = ranks(ui.session.state) if ui.order else None
     if ui.ranks is not None and (found := functions.listed(ui)):
         ui.visit(found[0])
     ui.frontend.show("functions")

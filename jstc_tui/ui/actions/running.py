@@ -8,6 +8,7 @@ from jstc_tui.domain.text import counted
 from jstc_tui.engine import policy
 from jstc_tui.session import lookup
 from jstc_tui.session.progress import Attempt, StepRecord
+from jstc_tui.session.why import blocked, missed
 from jstc_tui.ui.actions.record import Argument, Given, a_function, a_model, action, indexed, writable
 from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.views import steps
@@ -22,7 +23,10 @@ def _focus(ui: UiState, function: str) -> None:
 
 
 def _said(ui: UiState, record: StepRecord) -> str:
-    return f"Step {record.number}: {ui.session.state.describe(record.step)}: {steps.outcome(record)}."
+    said = f"Step {record.number}: {ui.session.state.describe(record.step)}: {steps.outcome(record)}."
+    is_empty = record.started is not None and record.step.strategy == "search" and not record.started.candidates
+    is_stuck = is_empty and missed(ui.session.state, record.step.function) > 0
+    return said + f" {ui.press('why')} to see why." * is_stuck
 
 
 def _next(ui: UiState) -> str:
@@ -55,8 +59,19 @@ def _run(ui: UiState, function: str, until: ev.Stage | None = None) -> None:
     if pause == "dry" and session.index and not session.index.public and not session.state.tests:
         raise NothingToTest(f"{session.state.project} exports no functions that can be tested.")
     why = {"dry": "Done", "deadline": "Time is up", "steps": "The step limit is reached", "stopped": "Stopped"}[pause]
-    advice = f" {ui.press('write')} to review and write them." if session.state.unsaved else ""
-    ui.frontend.say(f"{why}: {_standing(ui, function)}{advice}")
+    advice = (
+        f" {ui.press('review')} to review them, or {ui.frontend.how('write')} to write them." * session.state.unsaved
+    )
+    ui.frontend.say(f"{why}: {_standing(ui, function)}{advice}{_shortfall(ui, function)}")
+
+
+def _shortfall(ui: UiState, function: str) -> str:
+    with ui.session.lock:
+        if function:
+            return f" {ui.press('why')} to see why some is missed." * bool(missed(ui.session.state, function))
+        stuck = len(blocked(ui.session.state))
+    how = f"{ui.frontend.how('blocked')} to list them first, and {ui.frontend.how('why')} to see why"
+    return f" {counted(stuck, 'function')} got no test: {how}." * bool(stuck)
 
 
 def _is_missed(ui: UiState, function: str) -> bool:

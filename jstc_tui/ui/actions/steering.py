@@ -11,7 +11,7 @@ from jstc_tui.ui.views.text import Row, row
 
 
 def _fact(ui: UiState, given: Given) -> Fact | None:
-    return next((fact for fact in (*(ui.work.facts or ()), *ui.work.added.values()) if fact.id == given.id), None)
+    return next((use.fact for use in (ui.context.facts if ui.context else ()) if use.fact.id == given.id), None)
 
 
 def _changed(ui: UiState, what: str) -> None:

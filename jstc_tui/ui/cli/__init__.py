@@ -18,7 +18,7 @@ from jstc_tui.ui.signals import INTERRUPTED, raising_on_signals
 # Each command, and the module that defines it.
 _COMMANDS = {
     "tui": "interactive", "repl": "interactive", "run": "run", "functions": "listing", "context": "listing",
-    "merge": "merge", "diff": "diff",
+    "why": "why", "merge": "merge", "diff": "diff",
     "sessions": "sessions", "compare": "compare", "setup": "setup", "models": "models",
     "doctor": "doctor", "bundle": "bundle", "completion": "completion",
 }  # fmt: skip

@@ -72,6 +72,9 @@ out = click.option("--out", type=click.Path(file_okay=False, resolve_path=True),
 runner = click.option(
     "--runner", type=click.Choice(["mocha", "jest", "vitest", "node"]), help="By default, the project's."
 )
+variables = click.option(
+    "--env", type=_Variable(), multiple=True, metavar="NAME=VALUE", help="A variable that the code needs to load."
+)
 machine = _all(
     click.option("--python", metavar="PATH", help="By default the project's .venv, else the active Python."),
     click.option("--allow-build/--no-build", help="Java: let Maven or Gradle run, to give the classpath."),
@@ -113,9 +116,7 @@ limits = _all(
     click.option("--steps", type=click.IntRange(0), metavar="N", help="Stop after this many steps."),
     click.option("--seed", type=int, default=0, metavar="N", help="The same seed and steps give the same tests."),
     click.option("--only", multiple=True, metavar="PATTERN", help="Only functions whose name or file matches."),
-    click.option(
-        "--env", type=_Variable(), multiple=True, metavar="NAME=VALUE", help="A variable that the code needs to load."
-    ),
+    variables,
     runner,
 )
 session = _all(

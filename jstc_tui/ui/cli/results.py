@@ -9,11 +9,11 @@ from jstc_tui.domain.outcome import Coverage, percent
 from jstc_tui.domain.text import counted, place
 from jstc_tui.session.scope import file_of
 from jstc_tui.session.share import Share
-from jstc_tui.session.shortfall import files_counted, skipped_by_cause
+from jstc_tui.session.shortfall import dropped_in_full, files_counted, skipped_by_cause
 from jstc_tui.session.state import State
 from jstc_tui.ui.cli.output import say, table
 
-_MOST_FILES = 30
+_MOST_FILES, _MOST_BLOCKED = 30, 5
 NARROWED = "These figures are of the files that --only or --changed chose, and not of the whole project."
 
 
@@ -38,7 +38,8 @@ def print_results(state: State, summary: dict[str, Any]) -> None:
     ]
     removed = [f"{one['module']} is gone: {counted(one['tests'], 'test')} removed" for one in summary["removed"]]
     _section("Sources that moved or are gone", [*moved, *removed])
-    _section("Tests that were kept, and then dropped", [f"{n}: {reason}" for reason, n in summary["dropped"].items()])
+    _section("Tests that were kept, and then dropped", dropped_in_full(state))
+    _section("Functions that got no test", _blocked(summary["blocked"]))
     if why := summary["why"]:
         say(f"\nNo test was added. {why['cause'].rstrip('.')}.\n{why['remedy']}")
     if summary["command"]:
@@ -48,6 +49,12 @@ def print_results(state: State, summary: dict[str, Any]) -> None:
     for line in summary["advice"]:
         say(line)
     say(f"Session {summary['session']}")
+
+
+def _blocked(functions: list[dict[str, str]]) -> list[str]:
+    lines = [f"{one['function']}: {one['reason']}" for one in functions[:_MOST_BLOCKED]]
+    more = f"And {len(functions) - len(lines)} more. " * (len(functions) > len(lines))
+    return [*lines, f"{more}`jstc why PATH FUNCTION` tells what would help."] if lines else []
 
 
 def _changed(state: State, tests: list[dict[str, str]]) -> Iterator[str]:

@@ -31,6 +31,7 @@ from jstc_tui.ui.views.catalogue import CONTEXT_VIEWS
 
 _TICK = 0.04  # seconds between looks at whether to repaint
 _REPAINT = 0.25  # the least between repaints for the session's events, of which search makes hundreds a second
+_REST = 0.12  # that the selection must stay on a function before its facts are looked up
 _POLL = 1.0  # between looks at the sources, or at the journal of a session that is only followed
 
 
@@ -56,6 +57,7 @@ class JstcApp(Window, inherit_bindings=False):
         self._errands = ThreadPoolExecutor(1, "errands")
         self._context_update: Future[None] | None = None
         self._changed, self._painted, self._screen_thread = False, 0.0, threading.get_ident()
+        self._resting: tuple[Item | None, float] = None, 0.0  # the selection, and since when
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_TERMINAL, themes.LIGHT_TERMINAL
@@ -141,7 +143,7 @@ class JstcApp(Window, inherit_bindings=False):
 
     def _wants_context(self) -> bool:
         shown = any(pane.display and pane.view in CONTEXT_VIEWS for pane in self.main.panes.values())
-        return shown and self.ui.context_is_stale
+        return shown and (self.ui.context_is_stale or self.ui.can_preview_facts)
 
     def _tick(self) -> None:
         if self._ending:
@@ -154,15 +156,24 @@ class JstcApp(Window, inherit_bindings=False):
         due = time.monotonic() - self._painted >= _REPAINT
         if self.main.stale or (due if working else self._changed):
             self.paint()
-        elif working and self.ui.context:
+        elif working and self.ui.context and not self.ui.can_preview_facts:
             return
         if self._wants_context() and (self._context_update is None or self._context_update.done()):
-            self._context_update = self._errands.submit(self._update_context)
+            self._refresh_context()
 
-    def _update_context(self) -> None:
+    def _refresh_context(self) -> None:
+        ui = self.ui
+        if self._resting[0] != ui.selected:
+            self._resting = ui.selected, time.monotonic()
+        if ui.can_preview_facts and time.monotonic() - self._resting[1] >= _REST:
+            self._context_update = self._errands.submit(self._update_context, ui.preview_facts)
+        elif ui.context_is_stale:
+            self._context_update = self._errands.submit(self._update_context, ui.update_context)
+
+    def _update_context(self, update: Callable[[], None]) -> None:
         shown = self.ui.context
         with reporting(self.frontend):
-            self.ui.update_context()
+            update()
         if self.ui.context != shown:
             self.main.stale = True
 

@@ -18,7 +18,11 @@ from jstc_tui.ui.views.results import LEVELS
 from jstc_tui.ui.views.text import ACCENT, FAINT, WARN, fit, line, safe
 
 _ALWAYS = ("commands", "help", "quit")
-_BY_PANE = {1: ("filter", "sort", "try", "hint"), 3: ("edit-prompt", "rerun", "try"), 4: ("type", "hint", "rerun")}
+_BY_PANE = {
+    1: ("why", "filter", "review", "sort", "try", "hint"),
+    3: ("edit-prompt", "rerun", "try"),
+    4: ("type", "hint", "rerun"),
+}
 
 
 class Bar(Static):
@@ -72,7 +76,13 @@ def message(text: str, level: Level) -> Text:
 def footer(ui: UiState, keymap: Keymap, pane: int, view: str, item: Item | None, working: bool, width: int) -> Text:
     """The keys that matter here and now, as many as fit."""
     here = [id for id, each in ACTIONS.items() if view in each.views and view != "functions"]
-    ids = [*(["stop"] if working else ["step", "continue"]), "write", *here, *_BY_PANE.get(pane, ("try", "undo"))]
+    ids = [
+        *(["stop"] if working else ["step", "continue"]),
+        "write",
+        *here,
+        *_BY_PANE.get(pane, ("why", "try", "undo")),
+    ]
+    ids = [*here, "write", "undo"] if view == "review" else ids
     usable = [id for id in ids if not ACTIONS[id].disabled(ui, item)]
     reachable = [id for id in usable if keymap.find(keymap.key(id), view, item) is ACTIONS[id]]
     end = _keys(keymap, _ALWAYS)

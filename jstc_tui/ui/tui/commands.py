@@ -109,6 +109,7 @@ class Commands:
                 main.go(main.panes[(pane.number + (0 if direction == "next" else -2)) % len(main.panes) + 1])
             case [direction, "tab"]:
                 (main.beside if pane.number == 1 else pane).turn(1 if direction == "next" else -1)
+                main.lay_out()
             case ["stop"] if app.worker.label:
                 app.worker.stop()
             case ["stop"]:

@@ -13,7 +13,7 @@ from textual.widgets import Input
 
 from jstc_tui.ui import fuzzy
 from jstc_tui.ui.tui.rows import Rows
-from jstc_tui.ui.views.text import ACCENT, FAINT, Row, line, note, row, safe
+from jstc_tui.ui.views.text import ACCENT, FAINT, Row, line, note, row, safe, wrapped
 
 T = TypeVar("T")
 _BREAK = "⏎"
@@ -173,7 +173,7 @@ class Page(Dialog[bool]):
         if self.confirm:
             call = row((f"Press {' or '.join(self.keys)} to {self.confirm}.", "bold"), (" Escape cancels.", FAINT))
             rows = [call, row(), *rows]
-        rows = self.rows.wrapped(rows)
+        rows = wrapped(rows, self.rows.text_width)
         self.rows.show(rows, [None] * len(rows))
 
     async def take(self, event: events.Key) -> bool:

@@ -42,6 +42,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         return self.app.size.width < _ROOMY[0] or self.app.size.height < _ROOMY[1]
 
     def go(self, pane: Pane) -> None:
+        if pane is not self.pane and self.pane.is_alone:
+            self.pane.turn(1)
         self.pane = pane
         self.beside = self.beside if pane.number == 1 else pane
         self.lay_out()
@@ -66,7 +68,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         """Of the panes that show, by number."""
         width, height = self.app.size
         whole = Region(0, 1, width, max(height - _BAR_ROWS, 3))
-        if self.zoomed:
+        if self.zoomed or self.pane.is_alone:
             return {self.pane.number: whole}
         left, right = whole.split_vertical(min(width * 9 // 25, 29) if self.small else min(width * 2 // 7, 52))
         if self.small:
@@ -78,6 +80,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
         source, rest = right.split_horizontal(top)
         context, results = rest.split_horizontal(middle)
         return {1: tree, 2: graph, 3: source, 4: context, 5: results}
+
+    def on_mount(self) -> None:
+        """The first frame is whole, and is drawn before any work competes with it."""
+        self.lay_out()
+        self.paint("")
 
     def on_screen_resume(self) -> None:
         self.lay_out()
@@ -99,7 +106,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             ui.selected = next((item for item in functions.listed(ui) if item.kind == "function"), None)
         for each in self.panes.values():
             if each.display:
-                each.update(self._others() if self.small and each is self.beside else None)
+                each.update(self._others() if self.small and each is self.beside and not each.is_alone else None)
         self.bars["header"].put(bars.header(ui, bool(label), width))
         self.bars["progress"].put(bars.progress(ui, label, width))
         self.bars["footer"].put(bars.footer(ui, self.keymap, pane.number, pane.view, pane.current, bool(label), width))

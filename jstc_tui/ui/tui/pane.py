@@ -11,9 +11,9 @@ from textual.message import Message
 
 from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.tui.rows import Rows
-from jstc_tui.ui.views import graph, source
+from jstc_tui.ui.views import graph, review, source
 from jstc_tui.ui.views.catalogue import VIEWS
-from jstc_tui.ui.views.text import FAINT, LazyRows, line
+from jstc_tui.ui.views.text import FAINT, LazyRows, line, wrapped
 
 
 def link(label: str, view: str, style: str = "") -> Text:
@@ -45,6 +45,10 @@ class Pane(Rows, inherit_bindings=False):
         return [view.name for view in own if view.name == self.view or view.is_tab(self.ui)]
 
     @property
+    def is_alone(self) -> bool:
+        return VIEWS[self.view].is_alone
+
+    @property
     def current(self) -> Item | None:
         return self.item if isinstance(self.item, Item) else None
 
@@ -73,7 +77,8 @@ class Pane(Rows, inherit_bindings=False):
         """The caller holds the session's lock."""
         ui, opening = self.ui, None
         per_function = self.view not in ("functions", "suspects", "steps", "diff", "changes", "output")
-        subject = self.view, per_function and ui.selected, self.view == "source" and ui.place
+        subject: Hashable = self.view, per_function and ui.selected, self.view == "source" and ui.place
+        subject = (self.view, entry.test.id) if self.view == "review" and (entry := review.current(ui)) else subject
         if subject != self._subject:
             self._subject, opening = subject, {"source": source.place(ui), "graph": graph.CENTRE}.get(self.view)
             self.reset()
@@ -81,7 +86,7 @@ class Pane(Rows, inherit_bindings=False):
         wanted, self.wanted = ui.selected if self.view == "functions" else self.wanted or opening, None
         if isinstance(rows, LazyRows):
             self.show(rows, rows.items, wanted)
-        elif (rows := self.wrapped(rows)) != self.rows or wanted:
+        elif (rows := wrapped(rows, self.text_width)) != self.rows or wanted:
             self.show(rows, [row.item for row in rows], wanted)
         if opening:
             self._lead()
@@ -99,6 +104,8 @@ class Pane(Rows, inherit_bindings=False):
     def _heading(self) -> Text:
         suspects = sum(entry.raised for entry in self.ui.session.state.suspects.values())
         heading = line(str(self.number))
+        if self.is_alone:
+            return line((self.view.title(), "bold"))
         for tab in self.tabs:
             label = f"Suspects:{suspects}" if tab == "suspects" and suspects else tab.title()
             if tab == self.view:
@@ -110,7 +117,9 @@ class Pane(Rows, inherit_bindings=False):
     def _foot(self) -> Text:
         ui = self.ui
         if self.view == "functions":
-            return line(f"/{ui.query}" if ui.query else "" if ui.ranks is None else "least tested first")
+            return line(f"/{ui.query}" if ui.query else ui.order)
+        if self.view == "review":
+            return line("esc leaves")
         if self.view == "graph":
             return line(f"< {len(ui.past)}  > {len(ui.future)}" if ui.past or ui.future else "")
         place = source.place(ui) if self.view == "source" else None

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
 from textual import events
 from textual.binding import Binding
 from textual.geometry import Size
@@ -146,16 +145,3 @@ class Rows(ScrollView, can_focus=True):
             base += Style(bgcolor=self.get_component_rich_style("rows--cursor").bgcolor, bold=self.has_focus)
         segments = [Segment(mark), *self.rows[position].text.render(self.app.console)]
         return Strip(Segment.apply_style(segments, base)).adjust_cell_length(self.size.width, base)
-
-    def wrapped(self, rows: Sequence[Row]) -> list[Row]:
-        """Long rows continue on further ones, where the cursor does not stop."""
-        width, result = self.text_width, []
-        for row in rows:
-            if row.text.cell_len <= width:
-                result.append(row)
-                continue
-            indent = min(row.indent, width // 2)
-            first, *rest = row.text[indent:].wrap(self.app.console, width - indent)
-            result.append(Row(row.text[:indent] + first, row.item))
-            result += [Row(Text(" " * indent, end="") + part) for part in rest]
-        return result

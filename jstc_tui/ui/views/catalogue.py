@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from jstc_tui.ui.state import UiState
-from jstc_tui.ui.views import context, differences, functions, graph, results, source, steps
+from jstc_tui.ui.views import context, differences, functions, graph, results, review, source, steps, why
 from jstc_tui.ui.views.text import Row
 
 
@@ -17,6 +17,7 @@ class View:
     about: str
     legend: str = ""
     is_tab: Callable[[UiState], bool] = lambda ui: True  # a view that few need takes no room until they do
+    is_alone: bool = False  # it takes the whole screen while it is shown
 
 
 def _agent(name: str) -> View:
@@ -34,11 +35,13 @@ _ALL = (
     _agent("structural"),
     _agent("semantic"),
     View("tests", 5, results.tests, "the function's tests, notes and failed candidates", results.LEGEND),
+    View("why", 5, why.why, "why the function lacks tests", why.LEGEND),
     View("suspects", 5, results.suspects, "the project's suspected bugs"),
     View("steps", 5, steps.steps, "the steps taken, newest first"),
     View("diff", 5, results.diff, "what writing would change"),
     View("changes", 5, differences.changes, "the differences from a revision", is_tab=differences.has_compared),
     View("output", 5, results.output, "messages and skipped files"),
+    View("review", 5, review.review, "the new tests, one at a time", review.LEGEND, lambda ui: False, is_alone=True),
 )
 VIEWS = {view.name: view for view in _ALL}
 FACT_VIEWS = tuple(view.name for view in _ALL if view.pane == 4)

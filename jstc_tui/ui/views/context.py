@@ -26,7 +26,9 @@ def facts(ui: UiState, _: int, agent: str = "") -> list[Row]:
     if context.edited:
         rows.append(row((f"Your edited prompt is sent instead. {ui.press('reset-prompt')} to go back.", WARN)))
     if not context.gathered:
-        rows += note(f"{ui.press('gather')} to have the agents gather their facts.")
+        rows += note(
+            "Gathering…" if ui.can_preview_facts else f"{ui.press('gather')} to have the agents gather their facts."
+        )
     for name in (agent,) if agent else AGENTS:
         # Not sorted by use, or a fact would move from under the cursor as it is switched.
         uses = [use for use in context.facts if use.fact.agent == name]

@@ -9,12 +9,15 @@ from rich.text import Text
 
 from jstc_tui.domain.events import Breakpoint, Outline
 from jstc_tui.domain.outcome import Coverage
+from jstc_tui.session import why
 from jstc_tui.session.state import State
 from jstc_tui.ui import fuzzy
 from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, LazyRows, Row, fit, line, note, share
 
-LEGEND = "✓ tested   ✗ failing   ? suspect   · no tests yet   ▶ running   ● breakpoint   ✎ note   ◎ only this"
+LEGEND = (
+    "✓ tested   ✗ failing   ? suspect   ! blocked   · no tests yet   ▶ running   ● breakpoint   ✎ note   ◎ only this"
+)
 _WIDEST = 72
 
 
@@ -27,6 +30,17 @@ def need(state: State) -> dict[str, tuple[float, int]]:
     """For each function, a key that sorts the least tested first, and of those the one with most to gain."""
     pairs = {id: reached(state.coverage(id)) for id in state.functions}
     return {id: (done / total if total else 1.0, done - total) for id, (done, total) in pairs.items()}
+
+
+def blockage(state: State) -> dict[str, tuple[float, int]]:
+    """Those with no test although they were tried, then those left with gaps, the untried, and the covered."""
+
+    def rank(function: str) -> tuple[float, int]:
+        left, work = why.missed(state, function), state.work.get(function)
+        is_stuck = work is not None and bool(work.obstacles or work.attempts)
+        return 0 if why.is_blocked(state, function) else 3 if not left else 1 if is_stuck else 2, -left
+
+    return {id: rank(id) for id in state.functions}
 
 
 class _Same:
@@ -119,7 +133,9 @@ def _status(ui: UiState, function: str, suspected: set[str]) -> tuple[str, str]:
     if any(entry.passing for entry in tests):
         return "✓", GOOD
     attempts = state.work[function].attempts if function in state.work else []
-    return ("✗", BAD) if attempts and attempts[-1].having("failed", "invalid") else ("·", FAINT)
+    if attempts and attempts[-1].having("failed", "invalid"):
+        return "✗", BAD
+    return ("!", WARN) if why.is_blocked(state, function) else ("·", FAINT)
 
 
 def _badges(ui: UiState, function: str) -> str:

@@ -11,6 +11,7 @@ from jstc_tui.domain.suite import FileChange
 from jstc_tui.domain.text import counted, place
 from jstc_tui.session.progress import SuspectEntry, TestEntry
 from jstc_tui.session.shortfall import skipped_by_cause
+from jstc_tui.session.why import is_blocked
 from jstc_tui.ui.state import Item, Level, UiState
 from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_rows, line, note, paragraph, row
 
@@ -39,6 +40,8 @@ def tests(ui: UiState, width: int) -> list[Row]:
     for entry in sorted(entries, key=lambda entry: entry.status != "changed"):
         rows += _test(ui, entry, width, with_code=len(entries) <= _MOST_WITH_CODE)
     rows += _candidates(ui) + _scenarios(ui) + _set_ups(ui)
+    if function and is_blocked(state, function.id):
+        rows += note(f"No call has made a test. {ui.press('why')} to see why.")
     return rows or note(
         f"No tests here yet. {ui.press('step')} to take a step, or {ui.frontend.how('try')} to try a call."
     )

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import difflib
 from collections import Counter
-from collections.abc import Sequence
-from itertools import zip_longest
+from functools import partial
 
-from rich.console import Console
 from rich.text import Text
 
 from jstc_tui.domain import events as ev
@@ -16,7 +14,20 @@ from jstc_tui.session.progress import Attempt, StepRecord
 from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.views.context import prompt_rows, sample_rows
 from jstc_tui.ui.views.results import candidate_rows
-from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, LazyRows, Row, code_rows, fit, line, note, paragraph, row
+from jstc_tui.ui.views.text import (
+    ACCENT,
+    BAD,
+    FAINT,
+    GOOD,
+    LazyRows,
+    Row,
+    beside,
+    code_rows,
+    line,
+    note,
+    paragraph,
+    row,
+)
 
 
 def outcome(record: StepRecord) -> str:
@@ -116,11 +127,7 @@ def _output(event: ev.Event, record: StepRecord, file: str) -> list[Row]:
 
 
 def comparison(ui: UiState, before: Attempt, after: Attempt, width: int) -> list[Row]:
-    half, console, file = (width - 3) // 2, Console(), ui.file_of(after.step.function)
-
-    def beside(left: Sequence[Row], right: Sequence[Row]) -> list[Row]:
-        columns = ([part for each in side for part in each.text.wrap(console, half)] for side in (left, right))
-        return [row(fit(a, half), (" │ ", FAINT), fit(b, half)) for a, b in zip_longest(*columns, fillvalue=line())]
+    file, paired = ui.file_of(after.step.function), partial(beside, width=width)
 
     def gained(attempt: Attempt) -> list[Row]:
         counts, kills = ui.session.state.reach.count(attempt.reached), len(attempt.killed)
@@ -140,16 +147,16 @@ def comparison(ui: UiState, before: Attempt, after: Attempt, width: int) -> list
     changes, prompts = [], []
     for change, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
         same = change == "equal"
-        pair = beside(
+        pair = paired(
             [row((f"  {text}", FAINT) if same else (f"- {text}", BAD)) for text in old[old_start:old_end]],
             [row((f"  {text}", FAINT) if same else (f"+ {text}", GOOD)) for text in new[new_start:new_end]],
         )
         prompts += pair
         changes += [] if same else pair
     return [
-        *beside(heading("Before", before), heading("After", after)),
-        *(_title("Coverage"), *beside(gained(before), gained(after))),
+        *paired(heading("Before", before), heading("After", after)),
+        *(_title("Coverage"), *paired(gained(before), gained(after))),
         *(_title("What changed in the prompt"), *(changes or note("Nothing."))),
-        *(_title("Reply"), *beside(replied(before), replied(after))),
+        *(_title("Reply"), *paired(replied(before), replied(after))),
         *(_title("Prompt"), *prompts),
     ]

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import zip_longest
 from typing import TYPE_CHECKING, overload
 
 from pygments.token import Comment, Keyword, Name, Number, String
+from rich.console import Console
 from rich.text import Text
 
 from jstc_tui.domain.outcome import percent
@@ -93,6 +95,31 @@ def fit(text: Text, width: int) -> Text:
     fitted = text.copy()
     fitted.truncate(max(width, 1), overflow="ellipsis", pad=True)
     return fitted
+
+
+def wrapped(rows: Sequence[Row], width: int) -> list[Row]:
+    """Long rows continue on further ones, where the cursor does not stop."""
+    result = []
+    for each in rows:
+        if each.text.cell_len <= width:
+            result.append(each)
+            continue
+        indent = min(each.indent, width // 2)
+        first, *rest = each.text[indent:].wrap(_console(), width - indent)
+        result.append(Row(each.text[:indent] + first, each.item))
+        result += [Row(Text(" " * indent, end="") + part) for part in rest]
+    return result
+
+
+@cache
+def _console() -> Console:
+    return Console()
+
+
+def beside(left: Sequence[Row], right: Sequence[Row], width: int) -> list[Row]:
+    half = (width - 3) // 2
+    columns = ([each.text for each in wrapped(side, half)] for side in (left, right))
+    return [row(fit(a, half), (" │ ", FAINT), fit(b, half)) for a, b in zip_longest(*columns, fillvalue=line())]
 
 
 class LazyRows(Sequence[Row]):

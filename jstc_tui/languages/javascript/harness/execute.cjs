@@ -14,14 +14,15 @@ const AsyncFunction = (async () => {}).constructor;
 
 /** Ends a run early, with its status. */
 class Halt {
-  constructor(status, error) {
+  constructor(status, error, cause) {
     this.status = status;
     this.error = error;
+    this.cause = cause;
   }
 }
 
 const haltFor = (error) =>
-  new Halt(errorKind(error) === 'accident' || error instanceof SyntaxError ? 'accident' : 'failed', errorText(error));
+  new Halt(errorKind(error) === 'accident' || error instanceof SyntaxError ? 'accident' : 'failed', errorText(error), error);
 
 class Execution {
   /** `bounds` is given if a snapshot will follow. */

@@ -2,6 +2,7 @@
 // What instrumented code calls, as the global __j: it counts goals, switches mutants and notes hints for search.
 
 const MAX_CAUGHT = 8;
+const MAX_COMPARISONS = 24;
 const MAX_HINTS = 32;
 const MAX_TRACES = 400;
 const TYPE_NAMES = new Set(['string', 'number', 'boolean', 'function', 'object']);
@@ -11,12 +12,14 @@ const redirects = new Map(); // imported functions, to what is called in their p
 const imported = new Map(); // libraries, to the members that ES modules import from them
 let stamps;
 let matched; // comparisons that have found their operands equal
+let ways; // of each comparison while probing: 1 once it has held, and 2 once it has not
 let run = 0;
 
 const state = {
   hits: [],
   infected: [],
   caught: [],
+  caughtAfter: undefined, // the last goal before the first error that was handled
   steps: 0,
   limit: Infinity,
   exhausted: false,
@@ -28,13 +31,14 @@ const state = {
 function allocate(goalCount) {
   stamps = new Uint32Array(goalCount);
   matched = new Uint8Array(goalCount);
+  ways = new Uint8Array(goalCount);
   begin(Infinity);
 }
 
 /** Starts a new record, and ends the run with an error after `limit` steps. */
 function begin(limit) {
   run += 1;
-  Object.assign(state, { hits: [], infected: [], caught: [], steps: 0, limit, exhausted: false });
+  Object.assign(state, { hits: [], infected: [], caught: [], caughtAfter: undefined, steps: 0, limit, exhausted: false });
 }
 
 function mark(id, list) {
@@ -108,6 +112,17 @@ function wantsOneOf(value, table) {
   for (let n = 0; n < Math.min(4, options.length); n++) wants(value, options[(run * 4 + n) % options.length]);
 }
 
+/** Keeps the closest operands of the run, until the comparison has gone both ways. */
+function noteComparison(id, held, a, b) {
+  const { comparisons } = state.trace;
+  const key = 2 * id + held;
+  const old = comparisons.get(key);
+  const isCloser = () => [a, b, old[2], old[3]].every(Number.isFinite) && Math.abs(a - b) < Math.abs(old[2] - old[3]);
+  if (old ? !isCloser() : comparisons.size >= MAX_COMPARISONS) return;
+  comparisons.set(key, [id, held, a, b]);
+  ways[id] |= held ? 1 : 2;
+}
+
 function traceLookUp(receiver, name, [first, second]) {
   const [pattern, text] = receiver instanceof RegExp ? [receiver, first] : [first, receiver];
   if (pattern instanceof RegExp) {
@@ -154,6 +169,7 @@ const probes = {
   /** Mutant `id` negates the comparison; for an ordering, `id + 1` moves its boundary. */
   compare(id, operator, a, b) {
     const result = OPERATORS[operator](a, b);
+    if (state.trace !== null && ways[id] !== 3) noteComparison(id, result, a, b);
     if (a === b) {
       matched[id] = 1;
       if ((operator[0] === '<' || operator[0] === '>') && on(id + 1)) return !result;
@@ -201,6 +217,7 @@ const probes = {
   },
 
   caught(error) {
+    state.caughtAfter ??= state.hits.at(-1);
     if (state.caught.length < MAX_CAUGHT) state.caught.push(error);
   },
 
@@ -222,4 +239,4 @@ Object.defineProperty(globalThis, '__j', { value: probes });
 
 const isOwn = (error) => ownErrors.has(error);
 
-module.exports = { addHint, allocate, begin, imported, isOwn, noteMissing, own: probes.own, redirects, state };
+module.exports = { addHint, allocate, begin, caught: probes.caught, imported, isOwn, noteMissing, own: probes.own, redirects, state };

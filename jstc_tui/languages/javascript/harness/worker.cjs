@@ -11,6 +11,7 @@ const loader = require(host.runner ? './hosted-loader.cjs' : './loader.cjs');
 const guard = require('./watching.cjs');
 const { brokenChecks } = require('./checks.cjs');
 const contacts = require('./contacts.cjs');
+const { comparisons, endOf } = require('./ending.cjs');
 const { blame, errorText } = require('./errors.cjs');
 const { Execution } = require('./execute.cjs');
 const frameworks = require('./frameworks/index.cjs');
@@ -133,7 +134,7 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
   reset();
   if (globals.print !== fingerprint()) globals = { print: fingerprint(), restore: guard.unguarded(support.restoreGlobals) };
   begin(limit);
-  if (trace) state.trace = { scalars: new Set(), texts: [], inputs: new WeakSet(), hints: new Map(), count: 0 };
+  if (trace) state.trace = { scalars: new Set(), texts: [], inputs: new WeakSet(), hints: new Map(), comparisons: new Map(), count: 0 };
 
   const scope = new Scope(modules, describe);
   const execution = new Execution(scope, testCase, snaps && bounds);
@@ -144,6 +145,8 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
   const reply = { hits, infected, steps, hints: [...(state.trace?.hints.values() ?? [])], received: scope.received };
   if (process.exitCode !== undefined) world.uses.add('exit');
   reply.uses = [...world.uses];
+  if (mutant < 0) reply.end = endOf([execution.steps.at(-1)?.error, halt?.cause, state.caught[0]]);
+  reply.comparisons = comparisons();
   state.trace = null;
   begin(STEP_LIMIT); // what looking at the results runs is not coverage
   try {

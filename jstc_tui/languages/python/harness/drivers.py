@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from . import contacts
-from .errors import THROWN_ON_REQUEST, error_kind
+from .errors import THROWN_ON_REQUEST, error_kind, error_text
 from .frameworks import framework_of
 from .frameworks.fastapi import OVERRIDES, dependency_of
 from .world import World
@@ -81,7 +81,9 @@ class HttpClient(Driver):
         reply = Reply("reply", dict(self._parts(response)))
         is_unexplained = reply.status == 500 and self._framework.hides_errors(self._client)
         if is_unexplained or not all(hasattr(error, THROWN_ON_REQUEST) for error in errors):
-            raise TypeError("the route crashes")  # what it lacks here, such as a server, the user may have
+            # What it lacks here, such as a server, the user may have.
+            cause = next((error for error in errors if not hasattr(error, THROWN_ON_REQUEST)), None)
+            raise TypeError("the route crashes" + (f" with {error_text(cause)}" if cause else "")) from cause
         return reply
 
     def _sent(self, label: str, named: dict[str, Any]) -> dict[str, Any]:

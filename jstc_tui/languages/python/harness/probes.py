@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import enum
 import math
+import mmap
 import operator
 import platform
 import re
@@ -28,6 +29,8 @@ _HERE = sys.platform
 _PLATFORM = {id(_HERE): "sys.platform", id(platform.system()): "platform.system"}  # each always gives the same object
 _MAX_HINTS = 24
 _MAX_LOOKS = 150
+_MAX_COMPARISONS = 24
+_WAYS = mmap.mmap(-1, 1 << 20)  # of each comparison, in any child: 1 once it has held, and 2 once it has not
 _PIECES = ("one", "two", "three", "four", "five", "six")  # they differ, so that a test notices when two are mixed up
 
 
@@ -53,6 +56,7 @@ class Trace:
         self.split: tuple[str, ...] = ()  # the latest text that was split, and at what
         self.platform: set[str] = set()  # as `Outcome.uses` has it
         self.fault = ""  # what a double could not answer
+        self.comparisons: dict[tuple[int, bool], tuple[Any, Any]] = {}  # by mutant and result
 
     def note(self, value: object, place: tuple[int, ...]) -> None:
         self.places[id(value)] = place, value
@@ -100,6 +104,19 @@ class Trace:
         is_small = len(other) < 80 if type(other) is str else type(other) in _SCALARS and abs(other) < 1e15
         if is_small and self.is_input(value) and value != other and other == other:
             self.add("compared", (), "", "", value, other)
+
+    def note_operands(self, mutant: int, held: bool, left: Any, right: Any) -> None:
+        """Keeps the closest of the run, until the comparison has gone both ways."""
+        if (ways := _WAYS[mutant % len(_WAYS)]) == 3:
+            return
+        if old := self.comparisons.get((mutant, held)):
+            are_numbers = all(type(one) in (int, float) and abs(one) < 1e15 for one in (left, right, *old))
+            is_wanted = are_numbers and abs(left - right) < abs(old[0] - old[1])
+        else:
+            is_wanted = len(self.comparisons) < _MAX_COMPARISONS
+        if is_wanted:
+            self.comparisons[mutant, held] = left, right
+            _WAYS[mutant % len(_WAYS)] = ways | (1 if held else 2)
 
     def looked_up(self, key: object, collection: Any) -> None:
         if (type(collection) is dict or id(collection) in self.mirrors) and (place := self.place_of(collection)):
@@ -193,6 +210,8 @@ def _compare(left: Any, right: Any, sign: str, other: str, mutant: int) -> Any:
     if State.looks > 0:
         State.looks -= 1
         State.trace.chose_by(left)
+        if type(result) is bool:
+            State.trace.note_operands(mutant, result, left, right)
         if sign[-1] == "n":
             State.trace.looked_up(left, right)
         else:

@@ -22,6 +22,7 @@ from .bare_host import Host
 from .checks import broken_checks
 from .contacts import Guard
 from .definitions import MODULE
+from .ending import comparisons, end_of
 from .errors import error_text
 from .execute import Execution, Halt
 from .guard import Ended
@@ -165,6 +166,8 @@ class Server:
                 halt = execution.run()
                 exhausted = State.exhausted
                 self._measure(reply, scope)
+                cause = (execution.steps[-1].error if execution.steps else None) or halt
+                reply["end"], reply["comparisons"] = end_of(cause, self.project.paths), comparisons()
                 probes.begin(STEP_LIMIT)  # what looking at the results runs is not coverage
                 reply["broken"] = [] if halt else broken_checks(case["checks"], execution, self._bounds["tolerance"])
                 reply["results"] = execution.results(describe)

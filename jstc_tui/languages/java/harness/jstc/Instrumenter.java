@@ -25,6 +25,7 @@ final class Instrumenter {
 
     final List<Goal> goals = new ArrayList<>();
     final Map<String, Integer> entries = new HashMap<>(); // class.name(descriptor) -> the goal of entering it
+    private final Map<String, Integer> statements = new HashMap<>(); // class:line -> its goal
     private final Set<String> unchanging = new HashSet<>(Set.of(
             "java/lang/String", "java/lang/Class", "java/lang/Character", "java/lang/Integer", "java/lang/Boolean",
             "java/util/regex/Pattern", "java/math/BigDecimal", "java/nio/charset/Charset",
@@ -51,6 +52,11 @@ final class Instrumenter {
 
     boolean isUnchanging(Class<?> type) {
         return type.isPrimitive() || unchanging.contains(Type.getInternalName(type));
+    }
+
+    /** Null outside the project. */
+    Integer statementAt(StackTraceElement frame) {
+        return statements.get(frame.getClassName().replace('.', '/') + ":" + frame.getLineNumber());
     }
 
     static String fileOf(ClassNode type) {
@@ -114,6 +120,7 @@ final class Instrumenter {
             if (at.getOpcode() < 0) continue;
             if (counted.has(at) && lines.remove(line)) {
                 InsnList hit = probe("hit", "(I)V", lineGoals.computeIfAbsent(line, key -> goal("statement", "", "")));
+                statements.put(type.name + ":" + line, lineGoals.get(line));
                 // Frames name an object under construction by the label of its NEW, so nothing may come between.
                 if (at.getOpcode() == NEW) code.insert(at, hit);
                 else code.insertBefore(at, hit);

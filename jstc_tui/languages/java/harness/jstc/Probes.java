@@ -25,10 +25,14 @@ public final class Probes {
     }
 
     private static final int MAX_COMPARISONS = 200;
+    private static final int MAX_ONE_WAY = 24;
     static final Map<Integer, Table> TABLES = new HashMap<>();
     static final Set<Throwable> OWN_ERRORS = Collections.newSetFromMap(new IdentityHashMap<>());
     static final Set<List<Object>> COMPARED = new LinkedHashSet<>();
     private static final BitSet MATCHED = new BitSet(); // comparisons that have found their operands equal
+    static final Map<Integer, List<Object>> ONE_WAY = new HashMap<>(); // the run's comparisons, as wire.py has them
+    private static final BitSet WAYS = new BitSet(); // twice a comparison's goal once it has failed, and one more once it has held
+    static int last = -1; // goal passed
     static BitSet hits = new BitSet();
     static BitSet infected = new BitSet();
     static long steps;
@@ -47,6 +51,7 @@ public final class Probes {
         hits = new BitSet();
         infected = new BitSet();
         steps = initialising = 0;
+        last = -1;
         limit = stepLimit;
         runs++;
     }
@@ -63,7 +68,7 @@ public final class Probes {
 
     public static void hit(int id) {
         if (initialising > 0) return;
-        hits.set(id);
+        hits.set(last = id);
         if (++steps > limit) throw new TooManySteps();
     }
 
@@ -101,6 +106,7 @@ public final class Probes {
             case 4 -> a > b;
             default -> a <= b;
         };
+        if (tracing && b != 0) noteOperands(id, !jumps, a, b); // against 0, `a` may stand for a boolean or an ordering
         if (a == b) {
             MATCHED.set(id);
             if (relation > 1 && on(id + 3)) jumps = !jumps;
@@ -127,6 +133,7 @@ public final class Probes {
     }
 
     public static void compared(Object text, Object other, String method) {
+        if (tracing && last >= 0 && method.equals("equals") && text instanceof String a && other instanceof String b) noteOperands(last, a.equals(b), a, b);
         boolean areIds = (text instanceof Integer || text instanceof Long) && other instanceof Number;
         if (tracing && areIds && !text.equals(other)) note(((Number) text).longValue(), ((Number) other).longValue());
         if (!tracing || !(text instanceof String a) || !(other instanceof String b) || a.equals(b)) return;
@@ -137,6 +144,17 @@ public final class Probes {
             default -> b;
         });
         if (method.startsWith("equals")) note(b, a);
+    }
+
+    /** Until the comparison has gone both ways. */
+    private static void noteOperands(int id, boolean held, Object a, Object b) {
+        if ((WAYS.get(2 * id) && WAYS.get(2 * id + 1)) || ONE_WAY.size() >= MAX_ONE_WAY) return;
+        WAYS.set(2 * id + (held ? 1 : 0));
+        ONE_WAY.put(2 * id + (held ? 1 : 0), List.of(id, held, shown(a), shown(b)));
+    }
+
+    private static String shown(Object value) {
+        return value instanceof String text ? Expr.quoted(text.substring(0, Math.min(text.length(), 60)), '"') : value.toString();
     }
 
     private static void note(Object value, Object wanted) {

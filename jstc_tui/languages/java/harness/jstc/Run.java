@@ -54,6 +54,7 @@ final class Run {
         Guard.begin(variation);
         Probes.OWN_ERRORS.clear();
         Probes.COMPARED.clear();
+        Probes.ONE_WAY.clear();
         Probes.begin(limit);
         Probes.tracing = !observe && Probes.mutant < 0;
         try {
@@ -69,6 +70,8 @@ final class Run {
         reply.put("hits", Probes.ids(Probes.hits));
         reply.put("infected", Probes.ids(Probes.infected));
         if (Probes.tracing) noteHints();
+        reply.put("comparisons", List.copyOf(Probes.ONE_WAY.values()));
+        if (Probes.last >= 0) reply.put("end", endingGoal());
         Probes.tracing = false;
         if (steps > limit) end("timeout", "it runs too long");
         Probes.begin(Math.max(limit, Worker.STEP_LIMIT)); // what looking at the results runs is not coverage
@@ -87,6 +90,13 @@ final class Run {
             Guard.cleanUp();
         }
         return this;
+    }
+
+    /** The innermost statement of the project that the error came through, or else the last goal passed. */
+    private int endingGoal() {
+        Throwable error = ran.isEmpty() ? null : ran.get(ran.size() - 1).error;
+        Stream<StackTraceElement> frames = error == null ? Stream.of() : Stream.of(error.getStackTrace());
+        return frames.map(project.instrumenter::statementAt).filter(Objects::nonNull).findFirst().orElse(Probes.last);
     }
 
     private void execute() {

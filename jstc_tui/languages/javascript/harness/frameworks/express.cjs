@@ -1,7 +1,7 @@
 'use strict';
 // The driver `http_client`. It passes a request to the application in memory, where a saved test uses the loopback.
 const { errorKind } = require('../errors.cjs');
-const { state } = require('../probes.cjs');
+const { caught, state } = require('../probes.cjs');
 const support = require('../support.cjs');
 const { world } = require('../world.cjs');
 
@@ -19,6 +19,7 @@ function watchErrors(app) {
   const original = layer[name];
   layer[name] = function (error, ...rest) {
     errors.push(error);
+    caught(error);
     return original.call(this, error, ...rest);
   };
 }
