@@ -6,7 +6,7 @@ from typing import Literal
 
 from jstc_tui.domain.records import record
 
-Lack = Literal["dependency", "variable", "fixture", "package", ""]
+Lack = Literal["dependency", "variable", "package", ""]
 
 
 @record

@@ -20,7 +20,8 @@ class Insight(SessionPart):
     def why(self, function: str) -> list[why.Finding]:
         """From what has been tried so far. It runs nothing."""
         with self._log.lock:
-            return why.findings(self._state, function, self._caller(function), self._gaps(function))
+            has_fixtures = self._machine.indexed and bool(self._machine.tools.index.fixtures)
+            return why.findings(self._state, function, self._caller(function), self._gaps(function), has_fixtures)
 
     def can_search(self, function: str) -> bool:
         """Whether it has gaps that search has not yet given up on."""
@@ -31,6 +32,8 @@ class Insight(SessionPart):
         """Go on with it, without the model, until what is left is what search cannot reach."""
         with self._machine.prepared():
             while self._gaps(function) and (step := self._next_attempt(function)):
+                if self._state.focus != step.function:  # or tests of whatever search wanders into would be kept
+                    self._record(ev.Focused(step.function))
                 self._record(ev.Requested(step))
                 self._machine.fulfil()
 

@@ -65,7 +65,9 @@ def in_brief(state: State, function: str) -> str:
     return first.text + f" ({place(first.file, first.line)})" * bool(first.file)
 
 
-def findings(state: State, function: str, caller: str, gaps: Sequence[Gap] | None) -> list[Finding]:
+def findings(
+    state: State, function: str, caller: str, gaps: Sequence[Gap] | None, has_fixtures: bool = False
+) -> list[Finding]:
     """The most telling first. `caller` is the function through which search reaches it. `gaps` need an index."""
     work = state.work.get(caller)
     obstacles, calls = (work.obstacles, work.calls) if work else ((), 0)
@@ -73,7 +75,7 @@ def findings(state: State, function: str, caller: str, gaps: Sequence[Gap] | Non
     if not (missed(state, function) or gaps):
         return [*_halts(state, function, caller), *dropped]
     errors = [one for one in obstacles if one.kind == "error"]
-    failing = [_error(one, calls) for one in errors]
+    failing = [_error(one, calls, has_fixtures) for one in errors]
     places = [_gap(gap, obstacles) for gap in gaps or ()]
     # Search also passes what no caller would, so errors explain little where most calls go through.
     is_failing = 2 * sum(one.count for one in errors) > calls
@@ -95,13 +97,12 @@ def _halts(state: State, function: str, caller: str) -> Iterator[Finding]:
         yield Finding("halt", text, remedies=(Remedy("tests", "see that test"),))
 
 
-def _error(error: Obstacle, calls: int) -> Finding:
+def _error(error: Obstacle, calls: int, has_fixtures: bool) -> Finding:
     remedies = {
         "dependency": (Remedy("replace", f"replace {error.name or 'what it calls'} and give its reply"),),
         "variable": (Remedy("variable", f"set {error.name}"),),
-        "fixture": (Remedy("fixture", f"use a fixture such as {error.name}"), _SET_UP),
         "package": (Remedy("jstc doctor", "see what is not installed"),),
-        "": (_SET_UP, Remedy("try", "type a call that works")),
+        "": (_SET_UP, Remedy("fixture", "use a fixture") if has_fixtures else Remedy("try", "type a call that works")),
     }[error.lack]
     text = f"{error.count} of {counted(calls, 'call')}: {error.text}"
     return Finding("error", text, error.file, error.line, (), error.code, remedies)

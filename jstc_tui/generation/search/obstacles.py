@@ -127,6 +127,5 @@ def _lack(function: Function, outcome: Outcome) -> tuple[Lack, str]:
     if outcome.cause == "import":
         return "package", ""
     unset = (one.subject for one in safety.variables(outcome.contacts) if one.found is None and one.subject.isupper())
-    if name := next((name for name in unset if name in outcome.any_error or name in function.source), ""):
-        return "variable", name
-    return ("fixture", function.set_up[0]) if function.set_up else ("", "")
+    name = next((name for name in unset if name in outcome.any_error or name in function.source), "")
+    return "variable" if name else "", name

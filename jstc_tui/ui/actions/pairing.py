@@ -8,6 +8,7 @@ from typing import Literal
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.text import counted
+from jstc_tui.session.shortfall import dropped_in_full
 from jstc_tui.ui.actions.browsing import jump_to
 from jstc_tui.ui.actions.record import Argument, Given, a_function, a_model, action, in_editor, indexed, writable
 from jstc_tui.ui.actions.running import fulfil
@@ -241,6 +242,8 @@ def write(ui: UiState, given: Given) -> None:
     changes = ui.session.authoring.diff() if state.tests or state.unsaved else []
     if not changes:
         empty = f"There are no tests to write yet. {ui.press('continue')} to generate some."
+        if lost := dropped_in_full(ui.session.state):
+            empty = f"Every test was dropped. {'; '.join(lost)}. {ui.press('why')} to see what would help."
         ui.frontend.say("The saved tests are up to date." if state.wanted_tests() else empty)
         return
 

@@ -59,24 +59,19 @@ def _run(ui: UiState, function: str, until: ev.Stage | None = None) -> None:
     if pause == "dry" and session.index and not session.index.public and not session.state.tests:
         raise NothingToTest(f"{session.state.project} exports no functions that can be tested.")
     why = {"dry": "Done", "deadline": "Time is up", "steps": "The step limit is reached", "stopped": "Stopped"}[pause]
-    advice = (
-        f" {ui.press('review')} to review them, or {ui.frontend.how('write')} to write them." * session.state.unsaved
-    )
-    ui.frontend.say(f"{why}: {_standing(ui, function)}{advice}{_shortfall(ui, function)}")
+    ui.frontend.say(f"{why}: {_standing(ui, function)}{_advice(ui, function)}")
 
 
-def _shortfall(ui: UiState, function: str) -> str:
+def _advice(ui: UiState, function: str) -> str:
+    """What to do after a run."""
+    state, how = ui.session.state, ui.frontend.how
     with ui.session.lock:
-        if function:
-            return f" {ui.press('why')} to see why some is missed." * bool(missed(ui.session.state, function))
-        stuck = len(blocked(ui.session.state))
-    how = f"{ui.frontend.how('blocked')} to list them first, and {ui.frontend.how('why')} to see why"
-    return f" {counted(stuck, 'function')} got no test: {how}." * bool(stuck)
-
-
-def _is_missed(ui: UiState, function: str) -> bool:
-    coverage = ui.session.state.coverage(function)
-    return any(reached < total for reached, total in (coverage.statements, coverage.branches))
+        words = f" {ui.press('review')} to review them, or {how('write')} to write them." * state.unsaved
+        if function and missed(state, function):
+            words += f" {ui.press('why')} to see why the rest is missed."
+        elif not function and (stuck := blocked(state)):
+            words += f" {counted(len(stuck), 'function')} got no test: {how('blocked')}, and {how('why')} to see why."
+    return words
 
 
 def search_again(ui: UiState, function: str) -> None:
@@ -90,8 +85,7 @@ def search_again(ui: UiState, function: str) -> None:
     session.machine.fulfil()
     while _is_missed(ui, function) and session.machine.run("generate") == "arrived":
         pass
-    advice = f" {ui.press('write')} to review and write them." if session.state.unsaved else ""
-    ui.frontend.say(_standing(ui, function) + advice)
+    ui.frontend.say(_standing(ui, function) + _advice(ui, function))
 
 
 def fulfil(ui: UiState, function: str, verdict: Callable[[], str] = lambda: "") -> None:
