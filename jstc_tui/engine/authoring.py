@@ -78,7 +78,8 @@ class Authoring(SessionPart):
             old = lookup.test(self._state, test).test
             function = old.function if old.function in self._state.functions else None
             case, title = self._read(code, function)
-            if _has_other_inputs(case, self._read(self.editable(test), function)[0]):
+            shown = tools.reader.read(self.editable(test), self._function(function) if function else None)
+            if any(one.case and _has_other_inputs(case, one.case) for one in shown):
                 return self._author(Case(case.statements), old.function, title, replaces=test)
             if not case.checks and not case.opaque:
                 return self._author(case, old.function, title or old.title, replaces=test)

@@ -37,7 +37,7 @@ async def test_a_typed_call_becomes_a_test_to_rename_edit_and_reject(tui, grades
     assert "★ gives the top grade" in ui.text and "✎ is 90 an A?  ada" in ui.text
 
     await ui.press("e", "f7")
-    await ui.type("assert.strictEqual(grade(1), 'A');")
+    await ui.type("assert.strictEqual(grade(1), 'C');")
     await ui.press("ctrl+s")
     assert "does not pass" in ui.said and "grade(91)" in ui.pane(5)
     await ui.press("e", "end", "left", "left", "left", "backspace", "B", "ctrl+s")

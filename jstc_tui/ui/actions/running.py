@@ -83,7 +83,7 @@ def search_again(ui: UiState, function: str) -> None:
     for id in dict.fromkeys((function, *(one for one in twins if one in session.state.targets))):
         session.steering.ask(id, "search" if session.state.searches else "simple")
     session.machine.fulfil()
-    while _is_missed(ui, function) and session.machine.run("generate") == "arrived":
+    while missed(session.state, function) and session.machine.run("generate") == "arrived":
         pass
     ui.frontend.say(_standing(ui, function) + _advice(ui, function))
 
