@@ -176,7 +176,8 @@ class _Reply(_Wording):
         if self.status == 404 and self.thing and ":" in self.path:
             yield f"when there is no such {self.thing}"
         headers = wanted.get("headers", [])
-        if self.status in (401, 403) and headers and "headers" not in self.focal.call.keywords:
+        is_bare = "headers" not in self.focal.call.keywords and not self.focal.case.fixtures("double")
+        if self.status in (401, 403) and headers and is_bare:
             yield f"without the {headers[0]} header" if len(headers) == 1 else "without credentials"
         names = dict.fromkeys((*self.given, *(key for keys in wanted.values() for key in keys)))
         blamed = [name for name in names if words(name) and f" {' '.join(words(name))} " in f" {said} "]

@@ -1,5 +1,6 @@
 'use strict';
 // The world that a case runs in: a clock, a random source and timers that repeat, and traps for what must not escape.
+const crypto = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 const timersModule = require('node:timers');
@@ -28,6 +29,7 @@ let variation;
 let draws = 0;
 let readings = 0;
 let timers = [];
+let hashing = 0; // jobs of `crypto` in the thread pool
 const sparedHandles = new WeakSet();
 
 function vary(number) {
@@ -102,7 +104,20 @@ function virtual(real, repeats) {
   return schedule;
 }
 
+/** Node does not list these jobs among its active resources, and a login waits for one. */
+function countHashing() {
+  function apply(real, receiver, args) {
+    const done = args.at(-1);
+    if (typeof done !== 'function') return Reflect.apply(real, receiver, args);
+    const result = Reflect.apply(real, receiver, [...args.slice(0, -1), (...given) => (hashing--, done(...given))]);
+    hashing++;
+    return result;
+  }
+  for (const name of ['hkdf', 'pbkdf2', 'randomBytes', 'scrypt']) crypto[name] = new Proxy(crypto[name], { apply });
+}
+
 function install() {
+  countHashing();
   installClocks();
   installTerminal();
   Math.random = () => {
@@ -167,7 +182,7 @@ async function settle(givenUp) {
   for (let turn = 0, quiet = 0; turn < MAX_TURNS && !givenUp(); turn++) {
     await new Promise((resolve) => setImmediate(resolve));
     const resources = process.getActiveResourcesInfo();
-    const waitsForDisk = host.importing > 0 || resources.some((kind) => kind.includes('Req'));
+    const waitsForDisk = host.importing + hashing > 0 || resources.some((kind) => kind.includes('Req'));
     if (waitsForDisk || resources.includes('Immediate')) {
       if (turn === 0) world.turns += 1; // how many more it takes depends on the disk
       if (waitsForDisk) Atomics.wait(nap, 0, 0, turn < 200 ? 0.02 : 0.2); // the thread pool may need this core

@@ -91,6 +91,8 @@ class Modules:
             return self.default_of(main)
         if function := self.named(name, target):
             return function.access
+        if maker := next((one for one in self.index.functions if one.generated and one.name == name), None):
+            return maker.access
         if main and self.exports(main, name):
             return replace(main, path=(name,))
         if main and _squashed(name) in (_squashed(self.index.name), _squashed(self.index.name).removesuffix("js")):

@@ -1,6 +1,7 @@
 """One run of files of tests under the real runner, watched by harness/confirm.cjs."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,6 +25,7 @@ _ELSEWHERE = {
     "LC_ALL": "de_DE.UTF-8",
     "JSTC_CLOCK_SHIFT": str((403 * 24 + 7) * 3_600_000 + 1_234_567),
 }
+_LATE_MOCK = re.compile(r"require\(['\"]\.[\s\S]*\bjest\.mock\(")
 _STALL_SECONDS = 1.5  # beyond the runner's timeout, which a busy loop defeats
 _MEASURED_SECONDS = 10.0  # for one test, since counting slows it down
 
@@ -128,12 +130,17 @@ def stage(
         suffix = path.suffix
         if suffix == ".js" and (conventions.runner == "vitest" or in_module_scope(path.parent)):
             suffix = ".mjs"
-        elif suffix == ".js" and not scripts[path].tree.find("import_statement"):  # else Jest has to compile it
+        elif suffix == ".js" and not _needs_compiling(scripts[path]):
             suffix = ".cjs"
         copies[path] = copy = folder / f"{number:04}.test{suffix}"
         where = scripts[path], path, copy, moved, conventions
         copy.write_bytes(encoded(staged(*where, in_reverse) if watched else relocated(*where)))
     return copies
+
+
+def _needs_compiling(script: Script) -> bool:
+    """By Jest, which also moves a `jest.mock` above the `require` of a source."""
+    return bool(script.tree.find("import_statement") or _LATE_MOCK.search(script.source))
 
 
 def _mirror(project: Path, folder: Path) -> Path:
