@@ -80,10 +80,12 @@ def test_what_no_assertion_shows_stays_untested(text):
         ("throws for a negative number", gives(7, -1), "contradicted"),
         ("throws for 0", gives(7, 0, 5), "untested"),
         ("returns 10 for 2 members", gives(12, 2), "untested"),
-        ("returns 10", gives(10, 2), "untested"),
+        ("returns 10", gives(10, 2), "tested"),
+        ("returns 10", gives(12, 2), "untested"),
+        ("a gift gives 0", gives(0, 2), "untested"),
     ],
 )
-def test_any_test_decides_a_use_case_that_describes_its_arguments(text, case, status):
+def test_any_test_decides_a_use_case_that_describes_its_arguments_or_no_circumstance(text, case, status):
     assert status_of(text, case, written_for=False) == status
 
 

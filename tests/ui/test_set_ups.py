@@ -4,9 +4,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from textual.app import App
+from textual.events import Paste
 
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.ui import repl
+from jstc_tui.ui.tui.dialogs import Ask
 from tests.support import PASSWORD, jstc, saved_files, scripted_session
 
 ROOT = Path(__file__).parents[2]
@@ -82,3 +85,13 @@ def test_a_test_that_only_the_runner_can_run_is_judged_by_it_and_saved_as_typed(
         assert not saved.exists() and session.state.coverage(UNLOCK).branches == (0, 2)
     output = capsys.readouterr().out
     assert "expected 'ajar', but got 'shut'" in output and "'open' !== 'wide'" in output
+
+
+async def test_a_question_of_one_line_takes_all_of_a_paste(opened):
+    answers, app = [], App()
+    pilot = await opened.enter_async_context(app.run_test())
+    await app.push_screen(dialog := Ask("Try a call", "", ""), answers.append)
+    dialog.field.post_message(Paste("def test_it():\r\n    assert one()\r\n"))
+    await pilot.pause()
+    await pilot.press("enter")
+    assert answers == ["def test_it():\n    assert one()"]

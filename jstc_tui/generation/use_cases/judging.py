@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from jstc_tui.domain.case import Case, Lit, Raw, Value, type_of
+from jstc_tui.domain.case import Call, Case, Lit, Raw, Value, Wait, type_of
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.tests import Test
 from jstc_tui.generation.use_cases.claims import ACCEPTING, CALLING, FAILING, THROWING, Claim, Expected, claims
@@ -34,7 +34,7 @@ def standing(scenario: Scenario, passing: Iterable[Test], failing: Iterable[Test
 
     holding, is_contradicted = [], False
     for test in passing:
-        if _is_named(test, scenario) or test.scenario == scenario.id or is_decisive(test):
+        if _is_named(test, scenario) or test.scenario == scenario.id or _is_unconditional(said) or is_decisive(test):
             holding += [test.id] * states(scenario, test)
             is_contradicted |= is_decisive(test) and any(_denies(claims(test.case), one) for one in said.outcomes)
     # With a second check, that may be the one that fails.
@@ -66,9 +66,16 @@ def _is_named(test: Test, scenario: Scenario) -> bool:
     return test.origin == "user" and len(test.title.split()) > 1 and scenario.text.endswith(test.title)
 
 
+def _is_unconditional(said: Statement) -> bool:
+    """Any test may show "responds 404". In "a gift gives 0", the noun may be a circumstance."""
+    is_plain = all(not one.is_negated and not (one.gives and one.words - _DEEDS - KINDS) for one in said.outcomes)
+    return is_plain and not (said.circumstance.words or said.circumstance.terms)
+
+
 def _is_exactly(when: Clause, case: Case, is_meant: bool) -> bool:
     """It makes one call, and the circumstance describes each argument."""
-    if len(case.calls) != 1 or len(case.statements) > 2 or when.is_negated or not (is_meant or when.words <= KINDS):
+    is_alone = len(case.calls) == 1 and all(isinstance(one, Call | Wait) for one in case.statements)
+    if not is_alone or when.is_negated or not (is_meant or when.words <= KINDS):
         return False
     args = case.calls[0].args
     return len(args) == len(when.terms) > 0 and all(term.fits(arg) for term, arg in zip(when.terms, args, strict=True))
