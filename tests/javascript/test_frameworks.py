@@ -199,7 +199,21 @@ def test_the_example_service_gets_tests_of_every_route_through_supertest(home, t
     (service / "node_modules").mkdir()
     for name in ("express", "supertest"):
         (service / "node_modules" / name).symlink_to(NODE_MODULES / name)
-    done = jstc("run", service, "--model", "none", "--runner", "node", "--only", "*Booking", "--steps", 22, "--json")
+    done = jstc(
+        "run",
+        service,
+        "--model",
+        "none",
+        "--runner",
+        "node",
+        "--only",
+        "*Booking",
+        "--only",
+        "requireUser",
+        "--steps",
+        22,
+        "--json",
+    )
 
     summary = json.loads(done.stdout.splitlines()[-1])
     assert summary["tested"] == ["cancelBooking", "createBooking", "requireUser", "showBooking"]
