@@ -8,9 +8,10 @@ from pathlib import Path
 from tree_sitter import Node
 
 from jstc_tui.domain.case import Fixture, Func, Let, Lit, Record, Ref, Value, fixture_of
+from jstc_tui.domain.code import Function
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.tests import Feedback, Snippet
-from jstc_tui.domain.text import Function, clip
+from jstc_tui.domain.text import clip
 from jstc_tui.languages.java.analysis.catalogue import Catalogue, Unit
 from jstc_tui.languages.java.reading.statements import Statements, Unreadable
 from jstc_tui.languages.java.syntax import descendants, field, parse, parts, type_name
