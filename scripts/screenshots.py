@@ -1,4 +1,4 @@
-"""Regenerates docs/images/*.svg from real runs, with the model in use, on a copy of examples/shop."""
+"""Regenerates docs/images/*.svg from real runs, with the model in use, on copies of the examples."""
 
 import asyncio
 import os
@@ -20,6 +20,10 @@ from tests.ui.driving import Driver, driving  # noqa: E402
 IMAGES = ROOT / "docs" / "images"
 SIZE = (124, 36)
 STEPS = 160
+LOGIN = (
+    "const login = await request(app).post('/staff/login').send({ password: 'blue-heron' });",
+    "const token = login.body.token;",
+)
 
 
 def save(ui: Driver, name: str) -> None:
@@ -63,6 +67,23 @@ async def generating(ui: Driver) -> None:
     save(ui, "write")
 
 
+async def unblocking(ui: Driver) -> None:
+    await ui.select("GET /staff/count")
+    await ui.press("W")
+    save(ui, "why")
+    await ui.press("+")
+    await ui.send(*LOGIN[0], "enter", *LOGIN[1])
+    await ui.settle()
+    save(ui, "set-up")
+    await ui.press("ctrl+s", "V", "a")
+    save(ui, "review")
+
+
+def copy_of(example: str, work: str) -> Path:
+    ignored = shutil.ignore_patterns("test", "node_modules")
+    return Path(shutil.copytree(ROOT / "examples" / example, Path(work, example), ignore=ignored))
+
+
 async def main() -> None:
     real = Home.locate()
     IMAGES.mkdir(parents=True, exist_ok=True)
@@ -73,8 +94,14 @@ async def main() -> None:
         home.tools.symlink_to(real.tools)
         os.environ["JSTC_HOME"] = str(home.root)  # so the developer's own keys and theme do not apply
         os.environ.pop("NO_COLOR", None)
-        project = shutil.copytree(ROOT / "examples" / "shop", Path(work, "shop"), ignore=shutil.ignore_patterns("test"))
-        with closing(wiring.open_session(project, Settings(steps=STEPS), home=home)) as session:
+        service = copy_of("bookings", work)
+        (service / "node_modules").mkdir()
+        for name in ("express", "supertest"):
+            (service / "node_modules" / name).symlink_to(ROOT / "tests" / "node" / "node_modules" / name)
+        with closing(wiring.open_session(service, Settings(model="none", runner="node"), home=home)) as session:
+            async with driving(session, SIZE, patience=600) as ui:
+                await unblocking(ui)
+        with closing(wiring.open_session(copy_of("shop", work), Settings(steps=STEPS), home=home)) as session:
             if session.machine.model is None:
                 raise SystemExit("The screenshots need a model: run `make setup`.")
             async with driving(session, SIZE, patience=600) as ui:

@@ -57,7 +57,7 @@ async def test_the_review_queue(tui, grades):
     ui = await tui(grades, size=(80, 24))
     await ui.press("C", "V")
     first = next(entry for entry in ui.session.state.tests.values() if entry.wanted)
-    assert "Runs these lines of index.js" in ui.text and "Kills this mutant" in ui.text
+    assert "Runs these lines of index.js" in ui.text and "Kills the mutant" in ui.text
     assert "a keep  r drop  e revise  b mark bug" in ui.text and "10m   if (score >= 90)" in ui.text
 
     await ui.press("e", "f7")

@@ -92,7 +92,7 @@ class Search:
         self._reports: Counter[int] = Counter()
         self._set_ups = SetUps(self._known, runner)
         self._hunter = Hunter(runner, self._random)
-        self.obstacles = Obstacles(runner.goals)
+        self.obstacles = Obstacles(index, runner.goals)
         self._grounds: dict[str, _Ground] = defaultdict(_Ground)
         self._tried: set[int] = set()
         self._reached: set[int] = set()  # by any case
@@ -154,8 +154,8 @@ class Search:
             outcomes = self._runner.probe([case for case, _ in jobs], stop)
             result.executions += len(jobs)
             for (case, mends), outcome in zip(jobs, outcomes, strict=True):
-                case = as_far_as_run(case, outcome)
                 self.obstacles.note(function, case, outcome)
+                case = as_far_as_run(case, outcome)
                 may_hunt = self._hunting_cost < hunting_share * (self._runner.cost - start)
                 if outcome.status == "ok":
                     if found := self._find(function, case, outcome, done, reported, may_hunt):

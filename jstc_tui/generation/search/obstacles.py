@@ -8,8 +8,9 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from jstc_tui.domain import safety
-from jstc_tui.domain.case import Case
-from jstc_tui.domain.code import Function
+from jstc_tui.domain.callees import function_called
+from jstc_tui.domain.case import Call, Case
+from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.obstacles import Lack, Obstacle
 from jstc_tui.domain.outcome import Comparison, Goal, Goals, Outcome
 from jstc_tui.domain.text import clip
@@ -35,8 +36,8 @@ class _Near(NamedTuple):
 
 
 class Obstacles:
-    def __init__(self, goals: Goals) -> None:
-        self._goals = goals
+    def __init__(self, index: Index, goals: Goals) -> None:
+        self._index, self._goals = index, goals
         self.calls: defaultdict[str, int] = defaultdict(int)  # by function
         self._errors: defaultdict[str, dict[object, _Error]] = defaultdict(dict)
         self._nearest: dict[int, _Near | None] = {}  # by goal; None once the comparison has gone both ways
@@ -44,7 +45,7 @@ class Obstacles:
 
     def note(self, function: Function, case: Case, outcome: Outcome) -> None:
         self.calls[function.id] += 1
-        if text := _ending(outcome):
+        if (text := _ending(outcome)) and not self._has_strayed(function, case, outcome):
             errors, key = self._errors[function.id], (outcome.ended_at, text.partition(":")[0])
             if key in errors or len(errors) < _MOST_TALLIED:
                 errors.setdefault(key, _Error(case, outcome)).count += 1
@@ -56,6 +57,13 @@ class Obstacles:
     def refused(self, case: Case, goals: Iterable[int], reason: str) -> None:
         """It reaches these, and yet makes no test."""
         self._refusals.update(dict.fromkeys(goals, (reason, case)))
+
+    def _has_strayed(self, function: Function, case: Case, outcome: Outcome) -> bool:
+        """Whether it got as far as a last call of some other function."""
+        *before, last = case.statements
+        if len(outcome.results) <= len(before) or not isinstance(last, Call):
+            return False
+        return (function_called(last.callee, tuple(before), self._index) or function).id != function.id
 
     def _compared(self, one: Comparison, case: Case) -> None:
         best = self._nearest.get(one.goal)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from textwrap import dedent
 
 from jstc_tui.domain.outcome import Goal
 from jstc_tui.domain.tests import Test
@@ -11,9 +12,8 @@ from jstc_tui.session.progress import TestEntry
 from jstc_tui.ui.state import UiState
 from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, Row, beside, code_rows, highlight, note, row
 
-LEGEND = "+ the test runs this line   m it kills a mutant there"
+LEGEND = "m the line of the mutant   ⋮ lines that the test does not run"
 _TWO_COLUMNS = 70
-_LONGEST_WHOLE = 16  # lines of a function; of a longer one only those that run are shown
 
 
 def waiting(ui: UiState) -> list[TestEntry]:
@@ -40,10 +40,13 @@ def review(ui: UiState, width: int) -> list[Row]:
             return note(f"No test is left to review. {ui.press('write')} to write them.")
         return note(f"There is no new test to review. {ui.press('continue')} to generate some.")
     test, left = entry.test, len({entry.test.id, *(one.test.id for one in waiting(ui))})
-    heading = [row((f"{ui.name(test.function)}: ", FAINT), (test.title, "bold"), (f"  {left} left", ACCENT)), row()]
     mutant = _telling_mutant(ui, test)
-    code = [*code_rows(entry.code, ui.file_of(test.function)), row(), *_kill(test, mutant)]
-    lines = _lines_run(ui, test, mutant)
+    heading = [
+        row((ui.name(test.function), "bold"), (f"  {counted(left, 'test')} to review", FAINT)),
+        _kill(test, mutant),
+        row(),
+    ]
+    code, lines = code_rows(entry.code, ui.file_of(test.function)), _lines_run(ui, test, mutant)
     return heading + (beside(code, lines, width) if width >= _TWO_COLUMNS else [*code, row(), *lines])
 
 
@@ -61,36 +64,27 @@ def _telling_mutant(ui: UiState, test: Test) -> Goal | None:
     )
 
 
-def _kill(test: Test, mutant: Goal | None) -> list[Row]:
+def _kill(test: Test, mutant: Goal | None) -> Row:
     if mutant is None:
-        return note(f"It kills {counted(len(test.kills), 'mutant')}.")
-    more = f", and {len(test.kills) - 1} more" * (len(test.kills) > 1)
-    return [
-        row((f"Kills this mutant{more}", f"bold {ACCENT}")),
-        row((place(mutant.file, mutant.line), FAINT)),
-        row((f"- {mutant.text}", GOOD)),
-        row((f"+ {mutant.arm}", BAD)),
-    ]
+        return row((f"It kills {counted(len(test.kills), 'mutant')}.", FAINT))
+    where = f" at {place(mutant.file, mutant.line)}" + f", and {len(test.kills) - 1} more" * (len(test.kills) > 1)
+    return row(("Kills the mutant ", ACCENT), (mutant.text, GOOD), " → ", (mutant.arm, BAD), (where, FAINT))
 
 
 def _lines_run(ui: UiState, test: Test, mutant: Goal | None) -> list[Row]:
+    """Of its function. A line that starts no statement goes with the one above it."""
     if (function := ui.session.state.functions.get(test.function)) is None:
         return []
     file, first, last = function.file, function.line, function.end_line
     goals = [goal for goal in ui.session.state.reach.goals(file, first, last) if goal.kind != "mutant"]
-    run = {goal.line for goal in goals if goal.id in test.covers}
-    text = ui.session.source(file).split("\n")[first - 1 : last]
-    margin = min((len(line) - len(line.lstrip()) for line in text if line.strip()), default=0)
-    rows, shown = [row((f"Runs these lines of {file}", f"bold {ACCENT}"))], first - 1
-    for number, code in enumerate(highlight("\n".join(line[margin:] for line in text), file), first):
-        is_mutated = mutant is not None and (mutant.file, mutant.line) == (file, number)
-        if len(text) > _LONGEST_WHOLE and not (number in run or is_mutated):
-            continue
-        mark = ("m", "bold magenta") if is_mutated else ("+", f"bold {GOOD}") if number in run else (" ", "")
-        label = f"{number:>{len(str(last))}}"
-        rows += [row((f"{'⋮':>{len(label)}}", FAINT))] * (number > shown + 1)
-        rows.append(
-            row((label, FAINT), mark, " ", code if mark[0] != " " else (code.plain, FAINT), indent=len(label) + 4)
-        )
-        shown = number
+    starts, run = {goal.line for goal in goals}, {goal.line for goal in goals if goal.id in test.covers}
+    code = dedent("\n".join(ui.session.source(file).split("\n")[first - 1 : last]))
+    rows, digits, is_run = [row((f"Runs these lines of {file}", ACCENT))], len(str(last)), True
+    for number, text in enumerate(highlight(code, file), first):
+        was_run, is_run = is_run, number in run if number in starts else is_run
+        if is_run:
+            mark = ("m" if mutant and (mutant.file, mutant.line) == (file, number) else " ", "bold magenta")
+            rows.append(row((f"{number:>{digits}}", FAINT), mark, " ", text, indent=digits + 4))
+        elif was_run:
+            rows.append(row((f"{'⋮':>{digits}}", FAINT)))
     return rows

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from jstc_tui.domain.text import place
+from jstc_tui.domain.text import clip, place
 from jstc_tui.session.why import Finding, Remedy, missed
 from jstc_tui.ui.state import Item, UiState
 from jstc_tui.ui.views.text import ACCENT, BAD, FAINT, GOOD, WARN, Row, code_rows, note, row
@@ -11,7 +11,7 @@ LEGEND = "✗ stops calls   ! not reached   – dropped"
 _MARKS = {"halt": ("✗ ", BAD), "error": ("✗ ", BAD), "gap": ("! ", WARN), "dropped": ("– ", FAINT)}
 
 
-def why(ui: UiState, _: int) -> list[Row]:
+def why(ui: UiState, width: int) -> list[Row]:
     if (function := ui.function) is None:
         return note("Select a function to see why it lacks tests.")
     found, left = ui.session.insight.why(function.id), missed(ui.session.state, function.id)
@@ -22,23 +22,22 @@ def why(ui: UiState, _: int) -> list[Row]:
         rows += note(f"Search has more to try. {ui.press('why')} to let it.")
     elif not found:
         rows += note(f"Nothing has been tried yet. {ui.press('finish')} to run on this function.")
-    advised: tuple[Remedy, ...] = ()
     for number, finding in enumerate(found):
-        rows += _finding(ui, finding, number)
-        if finding.remedies != advised:
-            advised = finding.remedies
-            rows.append(row("  ", (_advice(ui, advised), ACCENT)))
+        is_repeat = number > 0 and finding.remedies == found[number - 1].remedies
+        rows += _finding(ui, finding, number, width)
+        rows += [] if is_repeat else [row("  ", (_advice(ui, finding.remedies), ACCENT), indent=4)]
     return rows
 
 
-def _finding(ui: UiState, finding: Finding, number: int) -> list[Row]:
+def _finding(ui: UiState, finding: Finding, number: int, width: int) -> list[Row]:
     rows = [row(_MARKS[finding.kind], (finding.text, "bold"), item=Item("finding", finding.kind, number))]
     if finding.file:
+        where = place(finding.file, finding.line)
         lines = ui.session.source(finding.file).split("\n") if finding.kind == "error" else []
-        source = "".join(lines[finding.line - 1 : finding.line]).strip()
-        rows.append(row("  ", (place(finding.file, finding.line), FAINT), f"  {source[:200]}", indent=4))
+        source = clip("".join(lines[finding.line - 1 : finding.line]), max(width - len(where) - 4, 20))
+        rows.append(row("  ", (where, FAINT), f"  {source}", indent=4))
     rows += [row("  ", detail, indent=4) for detail in finding.details]
-    return rows + (code_rows(finding.code, ui.file, "    ") if finding.code else [])
+    return rows + (code_rows(finding.code, ui.file, "  ") if finding.code else [])
 
 
 def _advice(ui: UiState, remedies: tuple[Remedy, ...]) -> str:
