@@ -8,7 +8,6 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from jstc_tui.domain import safety
-from jstc_tui.domain.callees import function_called
 from jstc_tui.domain.case import Call, Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.obstacles import Lack, Obstacle
@@ -37,7 +36,7 @@ class _Near(NamedTuple):
 
 class Obstacles:
     def __init__(self, index: Index, goals: Goals) -> None:
-        self._index, self._goals = index, goals
+        self._goals, self._names = goals, set(map(_called_as, index.public))
         self.calls: defaultdict[str, int] = defaultdict(int)  # by function
         self._errors: defaultdict[str, dict[object, _Error]] = defaultdict(dict)
         self._nearest: dict[int, _Near | None] = {}  # by goal; None once the comparison has gone both ways
@@ -60,10 +59,9 @@ class Obstacles:
 
     def _has_strayed(self, function: Function, case: Case, outcome: Outcome) -> bool:
         """Whether it got as far as a last call of some other function."""
-        *before, last = case.statements
-        if len(outcome.results) <= len(before) or not isinstance(last, Call):
-            return False
-        return (function_called(last.callee, tuple(before), self._index) or function).id != function.id
+        last = case.statements[-1]
+        name = last.callee.path[-1:] if isinstance(last, Call) and len(outcome.results) == len(case.statements) else ()
+        return bool(name) and name in self._names and name != _called_as(function)
 
     def _compared(self, one: Comparison, case: Case) -> None:
         best = self._nearest.get(one.goal)
@@ -107,6 +105,10 @@ class Obstacles:
         site = self._goals[one.goal]
         is_part = site.kind == "mutant" and site.text != branch.text
         return f"{one.left} against {one.right}" + f" in `{site.text}`" * is_part
+
+
+def _called_as(function: Function) -> tuple[str, ...]:
+    return (function.member,) if function.member or not function.access else function.access.path[-1:]
 
 
 def _ending(outcome: Outcome) -> str:
