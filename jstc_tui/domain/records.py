@@ -17,7 +17,14 @@ def record(cls: type[T]) -> type[T]:
     """A frozen dataclass that `dumps` and `loads` know. Its name and fields are part of the session format."""
     if _RECORDS.setdefault(cls.__name__, cls) is not cls:
         raise TypeError(f"two records are called {cls.__name__}")
-    return dataclass(frozen=True)(cls)
+    # Working out a docstring and compiling a repr for each of them would delay every start.
+    cls.__doc__ = cls.__doc__ or cls.__name__
+    setattr(cls, "__repr__", _shown)  # noqa: B010
+    return dataclass(frozen=True, repr=False)(cls)
+
+
+def _shown(self: Any) -> str:
+    return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in self.__match_args__)})"
 
 
 def _plain(value: object) -> object:

@@ -1,13 +1,17 @@
 """Which paths Git ignores. Git itself is asked, and its files of patterns are read only where it gives no answer."""
 
+from __future__ import annotations
+
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING
 
 from jstc_tui import git
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,7 @@ class Listed:
 
     paths: frozenset[str]
 
-    def within(self, folder: str) -> "Listed":
+    def within(self, folder: str) -> Listed:
         return self
 
     def ignores(self, path: str, is_folder: bool) -> bool:
@@ -29,7 +33,7 @@ class Patterns:
 
     files: tuple[tuple[str, GitIgnoreSpec], ...]  # with the folder that each applies to; the last one wins
 
-    def within(self, folder: str) -> "Patterns":
+    def within(self, folder: str) -> Patterns:
         file = Path(folder, ".gitignore")
         return Patterns((*self.files, (folder, _rules_in(file)))) if os.path.isfile(file) else self
 
@@ -70,13 +74,14 @@ def _text(file: Path) -> str:
 
 
 def _rules_in(file: Path) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(filter(_is_valid_rule, _text(file).splitlines()))
+    from pathspec import GitIgnoreSpec  # not needed for the first paint
 
+    def is_valid(line: str) -> bool:
+        """Git passes over a malformed line, where pathspec raises."""
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except (ValueError, re.error):
+            return False
+        return True
 
-def _is_valid_rule(line: str) -> bool:
-    """Git passes over a malformed line, where pathspec raises."""
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except (ValueError, re.error):
-        return False
-    return True
+    return GitIgnoreSpec.from_lines(filter(is_valid, _text(file).splitlines()))

@@ -61,7 +61,14 @@ class JstcApp(Window, inherit_bindings=False):
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_TERMINAL, themes.LIGHT_TERMINAL
-        self.theme = f"jstc-{self.keymap.theme}"
+        self.theme = self._styled_for = f"jstc-{self.keymap.theme}"
+        self.stylesheet.set_variables(self.get_css_variables())
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse every style twice more before the first paint, for a theme that they already have."""
+        if self._styled_for != self.theme:
+            self._styled_for = self.theme
+            super().refresh_css(animate)
 
     def get_default_screen(self) -> MainScreen:
         return self.main

@@ -7,7 +7,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -40,7 +40,7 @@ class Rows(ScrollView, can_focus=True):
         self.rows: Sequence[Row] = ()
         self.items: Sequence[Hashable] = ()  # of each row; apart from them, because rows may be made on demand
         self.cursor: int | None = None
-        self._placed = False
+        self._placed, self._base = False, Style()
 
     @property
     def text_width(self) -> int:
@@ -135,8 +135,12 @@ class Rows(ScrollView, can_focus=True):
     def on_blur(self) -> None:
         self.refresh()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.rich_style  # which is slow to work out for each line
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        position, base = y + round(self.scroll_y), self.rich_style
+        position, base = y + round(self.scroll_y), self._base
         if position >= len(self.rows):
             return Strip.blank(self.size.width, base)
         mark = " "
