@@ -26,7 +26,7 @@ import jstc_tui
 from jstc_tui.home import Home
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "shop"
-MAX_RATIO = 2.0
+MOST_PAINT, MOST_KEY = 2.0, 1.5  # times as long
 STARTS, KEYS = 7, 120
 PATIENCE = 600  # seconds
 CURSOR = "▌"
@@ -129,7 +129,7 @@ def measure(large: Path, work: Path) -> bool:
     ]
     empty, ours = (statistics.median(column) for column in zip(*starts, strict=True))
     print(f"first paint   empty Textual app {1000 * empty:.0f} ms, jstc on {large.name} {1000 * ours:.0f} ms")
-    print(f"              {ours / empty:.2f} times (at most {MAX_RATIO})")
+    print(f"              {ours / empty:.2f} times (at most {MOST_PAINT})")
 
     medians = []
     for project in projects:
@@ -137,8 +137,8 @@ def measure(large: Path, work: Path) -> bool:
         medians.append(statistics.median(times))
         median, slow = 1000 * medians[-1], 1000 * statistics.quantiles(times, n=20)[-1]
         print(f"key response  {project.name}: median {median:.1f} ms, 95% {slow:.1f} ms, {len(times)} keys")
-    print(f"              {medians[1] / medians[0]:.2f} times (at most {MAX_RATIO})")
-    return ours / empty <= MAX_RATIO and medians[1] / medians[0] <= MAX_RATIO
+    print(f"              {medians[1] / medians[0]:.2f} times (at most {MOST_KEY})")
+    return ours / empty <= MOST_PAINT and medians[1] / medians[0] <= MOST_KEY
 
 
 def main() -> int:

@@ -3,13 +3,14 @@
 import json
 import types
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import FrozenInstanceError, dataclass, fields
 from functools import cache
 from typing import Any, Literal, TypeVar, Union, cast, dataclass_transform, get_args, get_origin, get_type_hints
 
 T = TypeVar("T")
 TAG = "_"
 _RECORDS: dict[str, type] = {}
+_COMPILED = ("__init__", "__repr__", "__eq__", "__hash__")
 
 
 @dataclass_transform(frozen_default=True)
@@ -17,14 +18,30 @@ def record(cls: type[T]) -> type[T]:
     """A frozen dataclass that `dumps` and `loads` know. Its name and fields are part of the session format."""
     if _RECORDS.setdefault(cls.__name__, cls) is not cls:
         raise TypeError(f"two records are called {cls.__name__}")
-    # Working out a docstring and compiling a repr for each of them would delay every start.
     cls.__doc__ = cls.__doc__ or cls.__name__
-    setattr(cls, "__repr__", _shown)  # noqa: B010
-    return dataclass(frozen=True, repr=False)(cls)
+    namespace = dict(vars(cls))
+    dataclass(init=False, repr=False, eq=False)(cls)
+    for name in _COMPILED:
+        setattr(cls, name, _on_first_use(cls, namespace, name))
+    for name in ("__setattr__", "__delattr__"):
+        setattr(cls, name, _refuse)
+    return cls
 
 
-def _shown(self: Any) -> str:
-    return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in self.__match_args__)})"
+def _on_first_use(cls: type, namespace: dict[str, Any], name: str) -> Callable[..., Any]:
+    """Compiling every record's methods would take a tenth of the time to the first paint, which needs few."""
+
+    def method(*args: Any, **keywords: Any) -> Any:
+        twin: type = dataclass(frozen=True)(type(cls.__name__, (), namespace))
+        for each in _COMPILED:
+            setattr(cls, each, vars(twin)[each])
+        return vars(cls)[name](*args, **keywords)
+
+    return method
+
+
+def _refuse(self: object, name: str, *_: object) -> None:
+    raise FrozenInstanceError(f"cannot change field {name!r}")
 
 
 def _plain(value: object) -> object:

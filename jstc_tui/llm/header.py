@@ -17,6 +17,7 @@ from jstc_tui.domain.text import first_few
 _STRING, _ARRAY = 8, 9
 _NUMBERS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}
 _DEFAULT_ALIGNMENT = 32
+_FLOAT_TENSOR = 0
 _POOLINGS = (1, 2, 3)  # The mean, the first token and the last.
 _FIX = "Fetch it again with `jstc models pull` or `jstc models add`, or run with `--model none`."
 
@@ -99,6 +100,12 @@ def _block_sizes() -> dict[int, tuple[int, int]]:
     return {int(kind): sizes for kind, sizes in constants.GGML_QUANT_SIZES.items()}
 
 
+def _end(offset: int, kind: int, numbers: int) -> int:
+    """The last tensor is most often of plain floats. llama.cpp may know quantisations that gguf does not."""
+    block, size = (1, 4) if kind == _FLOAT_TENSOR else _block_sizes().get(kind, (1, 0))
+    return offset + numbers // block * size
+
+
 class _Parser:
     def __init__(self, data: mmap.mmap) -> None:
         self._data = data
@@ -109,10 +116,10 @@ class _Parser:
         _version, tensors, fields = self._number("I"), self._number("Q"), self._number("Q")
         metadata = {self._string(): self._value(self._number("I")) for _ in range(fields)}
         number, count = (int(metadata.get(f"split.{key}") or 0) for key in ("no", "count"))
-        ends = [self._tensor_end() for _ in range(tensors)]
+        placed = [self._tensor() for _ in range(tensors)]
         alignment = int(metadata.get("general.alignment") or _DEFAULT_ALIGNMENT)
         start = math.ceil(self._at / alignment) * alignment
-        if (ends or count <= 1) and start + max(ends) > len(self._data):  # A first part may hold no tensor.
+        if (placed or count <= 1) and start + _end(*max(placed)) > len(self._data):  # A first part may hold none.
             raise ValueError("the weights run past the end of the file")
         architecture = "" if number else metadata["general.architecture"]
         header = Header(
@@ -134,13 +141,12 @@ class _Parser:
             digest.update(self._data[at : at + 4096])
         return digest.hexdigest()[:16]
 
-    def _tensor_end(self) -> int:
+    def _tensor(self) -> tuple[int, int, int]:
+        """Its offset, its kind and how many numbers it holds."""
         name = self._string()
         shape = self._shapes[name] = tuple(self._number("Q") for _ in range(self._number("I")))
         kind, offset = self._number("I"), self._number("Q")
-        # llama.cpp may know quantisations that the gguf package does not.
-        block, size = _block_sizes().get(kind, (1, 0))
-        return int(offset + math.prod(shape) // block * size)
+        return offset, kind, math.prod(shape)
 
     def _value(self, kind: int) -> Any:
         """Arrays are skipped."""

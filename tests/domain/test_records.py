@@ -3,6 +3,7 @@
 from dataclasses import FrozenInstanceError
 from random import Random
 
+import msgspec
 import pytest
 
 from jstc_tui.domain.case import Call, Case, Check, Export, Lit, Ref, Value
@@ -66,3 +67,14 @@ def test_records_are_frozen_and_their_names_are_unique():
         Lit(1).value = 2
     with pytest.raises(TypeError, match="two records are called Lit"):
         record(type("Lit", (), {}))
+
+
+def test_a_record_is_a_frozen_value_whichever_method_is_used_first():
+    @record
+    class Sample:
+        size: int = 1
+
+    decoded = msgspec.convert({"size": 2}, Sample)  # which calls no __init__
+    assert {decoded} == {Sample(2)} != {Sample()} and repr(decoded).endswith("Sample(size=2)")
+    with pytest.raises(FrozenInstanceError):
+        decoded.size = 3
