@@ -1,6 +1,7 @@
 """Whether a case keeps to the contract of what it calls: declared types, documentation and usage."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -50,8 +51,13 @@ class Input:
     param: Param | None  # None for an argument too many
 
     @property
-    def usage(self) -> tuple[str, str, str]:
-        return self.profile.function.id if self.profile.function else "", self.profile.name, self.type
+    def is_borrowed(self) -> bool:
+        """A function that the project made. Such a one was written for other arguments than a callback gets."""
+        return self.type == "function" and isinstance(self.value, Ref)
+
+    @property
+    def usage(self) -> tuple[object, ...]:
+        return self.profile.function and self.profile.function.id, self.profile.name, self.type, self.is_borrowed
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,8 @@ class Contract:
         self.callees, self.profiles = Callees(index), InputProfiles(index)
         self._classes = {one.name.rpartition(".")[2] for one in index.functions if one.kind == "constructor"}
         self._met: dict[object, Function] = {}
-        self._shown: set[tuple[str, str, str]] = set()
+        self._shown: set[tuple[object, ...]] = set()
+        self._counts_shown: set[tuple[str, int]] = set()  # of a function's arguments
 
     def functions(self, case: Case, outcome: Outcome) -> dict[int, Function]:
         """By position. A fast run does not say which method it called, so earlier runs are asked."""
@@ -114,6 +121,8 @@ class Contract:
     def learn(self, case: Case, outcome: Outcome) -> None:
         """What the documentation or the user passes is right, whatever the clues say."""
         self._shown.update(one.usage for one in self.inputs(case, outcome))
+        for position, function in self.functions(case, outcome).items():
+            self._counts_shown.add((function.id, len(getattr(case.statements[position], "args", ()))))
 
     def breaches(self, case: Case, outcome: Outcome) -> list[Breach]:
         found = [
@@ -133,10 +142,17 @@ class Contract:
         inputs = list(self.inputs(case, outcome))
         strange = (one for one in inputs if not isinstance(one.value, Lit | ListOf | Record))
         is_refused = outcome.raised or any(result.is_refusal for result in outcome.results)
-        bare = 0 if is_refused else sum(map(_lacks_all_members, inputs))
+        bare = 0 if is_refused else sum(map(_lacks_all_members, inputs)) + self._blanks(inputs)
         # An object that is compared or joined with itself shows little.
         own = sum(isinstance(call.callee, Ref) and Ref(call.callee.name) in call.args for call in case.calls)
         return sum(self.allows(one) is None for one in strange) + len(case.fixtures("inherit")) + own + bare
+
+    def _blanks(self, inputs: list[Input]) -> int:
+        """An empty text is a boundary where it is a call's only input, or where the code looks for it."""
+        arguments = [one for one in inputs if len(one.place) == 2 and one.param and not one.param.optional]
+        per_call = Counter(one.place[0] for one in arguments)
+        blanks = (one for one in arguments if one.value == Lit("") and per_call[one.place[0]] > 1)
+        return sum(not (one.profile.may_be_empty or "" in one.profile.constants) for one in blanks)
 
     def allows(self, given: Input) -> bool | None:
         """None where nothing is known either way."""
@@ -172,6 +188,8 @@ class Contract:
             return profile.may_be_empty
         if not type or (function and function.typed) or fixture_of(value, "set-up") or is_double(value):
             return None if isinstance(value, Export) and not (function and function.typed) else True
+        if given.is_borrowed and not profile.is_checked:
+            return None
         if type == "path" and profile.types.keys().isdisjoint(("path", "Path", "url")):
             return None
         wanted = profile.declared or profile.likely
@@ -191,6 +209,8 @@ class Contract:
     def _lacks_argument(self, case: Case, call: Call, function: Function) -> bool:
         count = len(call.args)
         if function.strict or function.typed or count >= len(function.params):
+            return False
+        if (function.id, count) in self._counts_shown:
             return False
         param, profile = function.params[count], self.profiles.param(function, count)
         if param.optional or param.rest or profile.may_be_empty or (count and profile.tested):

@@ -163,6 +163,14 @@ class Function:
         """What may have to stand before a call. Search fills the rows among it."""
         return loads(self.arranging, Case).statements if self.arranging else ()
 
+    def yields_to_callback(self, position: int) -> bool:
+        """Whether a function in this place is meant for a later parameter, as where options are left out."""
+        signs = [
+            {clue.kind for clue in param.clues if clue.type == "function" and not clue.path} for param in self.params
+        ]
+        own, *later = signs[position:] or [set()]
+        return "name" not in own and ("guard" in own or not own) and any("name" in one for one in later)
+
     @property
     def shown(self) -> str:
         """A route or a command goes by what its users type."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 
 from jstc_tui.cases.editing import name_of
-from jstc_tui.domain.case import Case, Check, Fixture, Lit, Ref, Value, fixture_of
+from jstc_tui.domain.case import Case, Check, Fixture, Lit, Ref, Value, fixture_of, type_of, walk
 from jstc_tui.oracle.effects import is_result, is_rich, is_whole_result
 from jstc_tui.oracle.verifying import effects_on_doubles, recorded_calls
 
@@ -26,6 +26,7 @@ def chosen_checks(
     A check of an empty value is added only for the `central` mutants, which are in the function under test.
     Where a driver has its `main` checks, the choice starts from those.
     """
+    effects = [check for check in effects if not _is_repeat(check, effects)]
     rich = {at for at, check in enumerate(case.checks) if is_rich([check], case) and check in effects}
     killers = [failing if mutant in central else failing & rich for mutant, failing in kills.items()]
     positions = list(range(own)) if case.opaque else _positions(case, own, effects, killers, main)
@@ -63,6 +64,19 @@ def _positions(
         alive = [failing for failing in alive if best not in failing]
     wholes = [checks[at].subject for at in chosen if checks[at].op == "equals"]
     return sorted({at for at in chosen if not any(_is_part(checks[at].subject, whole) for whole in wholes)})
+
+
+def _is_repeat(check: Check, checks: Sequence[Check]) -> bool:
+    """An earlier member of the same object holds the same texts, as where one is worked out from the other."""
+
+    def texts(one: Check) -> list[Value]:
+        return [part for part in walk(one.expected) if type_of(part) == "string" and part != Lit("")]
+
+    subject = check.subject
+    if not (isinstance(subject, Ref) and len(subject.path) == 1 and isinstance(subject.path[0], str) and texts(check)):
+        return False
+    earlier = (one for one in checks[: checks.index(check)] if one.op == check.op and texts(one) == texts(check))
+    return any(getattr(one.subject, "name", "") == subject.name for one in earlier)
 
 
 def _is_part(subject: Value, whole: Value) -> bool:

@@ -10,6 +10,7 @@ from jstc_tui.domain.case import (
     Check,
     Export,
     Fixture,
+    Func,
     Let,
     ListOf,
     Lit,
@@ -29,7 +30,7 @@ from jstc_tui.domain.language import Runner, observed_alone, syntax_of
 from jstc_tui.oracle.assertions import DULL, Assertions
 from jstc_tui.oracle.verifying import verifiable
 
-_DECAYED = re.compile(r"NaN|\[object \w+]|undefined|Invalid Date|\bnan\b")  # what wrong input turns into
+_DECAYED = re.compile(r"(?m)NaN|\[object \w+]|undefined|Invalid Date|\bnan\b|^None$")  # what wrong input turns into
 _GIVES_A_VALUE = re.compile(r"\breturn[ \t]+[^\s;}]|=>\s*(?!void\b)[^\s{]")
 _EMPTY = re.compile(r"[\w. ]*(\(\W*\)|''|\"\")")  # a collection
 _PROSE = re.compile(r"([A-Za-z]+,? ){5}")
@@ -79,7 +80,8 @@ def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
             return ()
     if _borrows_text(case):
         return ()
-    told = tuple(check for check in case.checks if _tells(check, case, function)) or _silences(case)
+    told = tuple(check for check in case.checks if _tells(check, case, function))
+    told = told or (_silences(case) if function and not (function.writes or function.generated) else ())
     if function and function.kind == "constructor" and not case.expects_error:
         return _of_construction(told, case, function)
     # Where a double finds nothing, so may the function.
@@ -152,6 +154,8 @@ def _tells(check: Check, case: Case, function: Function | None) -> bool:
         holder = lets.get(subject.name) if isinstance(subject, Ref) else subject
         if isinstance(holder, Fixture) and holder.kind == "inherit":
             return False
+        if expected == Ref(name_of(case.statements[act_of(case)])) and function and not function.writes:
+            return False  # a getter agrees with itself
         is_emptied = subject == Fixture("list_files") and bool(case.fixtures("temp_file", "temp_folder"))
         is_silence = isinstance(holder, Fixture) and expected in (ListOf(), Lit("")) and not is_emptied
         return not (is_silence or _is_nothing(expected))
@@ -184,12 +188,26 @@ def is_rich(checks: Sequence[Check], case: Case) -> bool:
     args, is_new = (act.args, act.new) if isinstance(act, Call) else ((), False)
     if not is_new and all(type_of(arg) == "number" for arg in args):
         args = args[:1]  # to pick among numbers is work
+    args = (*args, *(answer for arg in args[1:] for answer in answers(arg, case)))
     echoes = [one for one in checks if one.expected in args and (is_new or is_whole_result(one, case))]
     worked = (one for one in checks if not (one.expects_error or one in echoes))
     return any(not (isinstance(one.expected, Ref) or _is_dull(one.expected)) for one in worked)
 
 
+def answers(value: Value, case: Case) -> tuple[Value, ...]:
+    """What a function that the test passes gives, whatever it is asked."""
+    held = next((one.value for one in case.statements if isinstance(one, Let) and Ref(one.name) == value), value)
+    function = next(iter(spy.args), None) if (spy := fixture_of(held, "spy")) else held
+    return function.values if isinstance(function, Func) and function.action == "returns" else ()
+
+
 def _is_dull(value: Value) -> bool:
     if isinstance(value, ListOf | Record):
-        return all(isinstance(part, ListOf | Record | Ref) or _is_dull(part) for part in walk(value))
-    return value in DULL or _is_nothing(value) or (isinstance(value, Raw) and bool(_EMPTY.fullmatch(value.source)))
+        # A flag beside the test's own callback shows plumbing, and no work.
+        flag = Lit(True) if any(isinstance(part, Ref) for part in walk(value)) else None
+        return all(isinstance(part, ListOf | Record | Ref) or part == flag or _is_dull(part) for part in walk(value))
+    return (
+        value in (*DULL, Lit("[]"), Lit("{}"))
+        or _is_nothing(value)
+        or (isinstance(value, Raw) and bool(_EMPTY.fullmatch(value.source)))
+    )

@@ -29,11 +29,11 @@ class Flaws:
         # Replies are filled from typical values.
         given = (one.value for one in slots(case, {}, self._naturals.profiles) if not is_in_double(case, one.place))
         long = (text for text in given if isinstance(text, str) and len(text) > LONG_TEXT and len(words(text)) > 1)
-        made_up = (text for text in long if not (is_typical(text) or self._naturals.vocabulary.is_known(text)))
-        is_odd = self._naturals.oddities(case) or any(made_up)
+        made_up = [text for text in long if not (is_typical(text) or self._naturals.vocabulary.is_known(text))]
+        is_odd = self._naturals.oddities(case) or made_up
         is_blank = any(sum(arg in (Lit(""), Lit(None)) for arg in call.args) > 1 for call in case.calls)
         is_mimicry = sum(isinstance(one, Func) for one in values) > MOST_STUBS and not any(map(is_double, values))
-        return GRAVE * bool(is_odd or is_blank or is_mimicry)
+        return GRAVE * bool(is_odd or is_blank or is_mimicry) + (sum(map(len, made_up)) > 4 * LONG_TEXT)
 
     def of_assertions(
         self, test: Case, outcome: Outcome, gain: Set[int], tried: Sequence[int], killed: Set[int]

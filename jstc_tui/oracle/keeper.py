@@ -10,7 +10,7 @@ from jstc_tui.cases.editing import is_one_chain, name_of, renumbered
 from jstc_tui.cases.surroundings import Side, sides_set, sides_taken, with_variables_read
 from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.case import Case, Wait
-from jstc_tui.domain.code import Index, is_field
+from jstc_tui.domain.code import Function, Index, is_field
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import Runner, never, syntax_of
 from jstc_tui.domain.outcome import Outcome
@@ -162,6 +162,7 @@ class Keeper:
         sides = self._new_sides(case, probed)
         function = self._worth.subject(case, probed, function_id, gain)
         aspects = appraisal.aspects - self._aspects[function.id] if function else set()
+        gain = self._without_set_up(case, gain) or gain
         if force or gain or sides or aspects:
             # A smaller case may be free of options, and so show the function's plain use instead.
             plain = {aspect for aspect in aspects if not (gain and aspect.startswith(OPTION))}
@@ -171,6 +172,11 @@ class Keeper:
             return Aim(appraisal, mutants=killed[:FEWEST])
         raise Refused(NO_GAIN)
 
+    def _without_set_up(self, case: Case, gain: Set[int]) -> Set[int]:
+        """A test gets the plainest set-up that its act needs. What an odd one reaches is left to another test."""
+        before = Case(case.statements[: act_of(case)])
+        return gain - self._runner.probe([before])[0].covered if gain and before.calls else gain
+
     def _test(
         self, case: Case, probed: Outcome, function_id: str, origin: Origin, done: Set[int], is_wanted: bool
     ) -> Test:
@@ -178,14 +184,18 @@ class Keeper:
         intended = self._index.by_id.get(function_id)
         found = self._worth.subject(case, probed, function_id, probed.covered - done)
         function = intended if found is None or (intended in called and origin != "search") else found
+        if origin == "search" and not (found or (intended and self._enters(intended, probed))):
+            raise Refused(HOLLOW)
+        if origin == "documented" and function:
+            function = self._worth.featured(case, probed, function)
         # What a person wrote is theirs to judge.
         is_stated = origin == "user" or (origin == "documented" and bool(case.checks)) or case.opaque
         appraisal = self._worth.appraised(Case(case.statements)) if is_stated else self._appraised(case)
-        flaws = (
-            0
-            if is_stated
-            else self._worth.flaws(case) + (origin in ("search", "relation")) * self._flaws.of_literals(case)
-        )
+        flaws = 0 if is_stated else self._worth.flaws(case)
+        if origin == "documented":
+            flaws = min(flaws, GRAVE - 1)
+        elif origin in ("search", "relation"):
+            flaws += self._flaws.of_literals(case)
         self._weigh(flaws, appraisal, done, is_wanted and not (origin == "relation" and flaws >= GRAVE))
         steady = steadied(self._runner, case, probed)
         own, effects = steady.case.checks[: len(case.checks)], caused(self._runner, steady.case)
@@ -236,6 +246,10 @@ class Keeper:
             aspects=aspects,
             flaws=flaws,
         )
+
+    def _enters(self, function: Function, outcome: Outcome) -> bool:
+        goals = self._runner.goals.within(function.file, function.line, function.end_line)
+        return not goals or any(goal.id in outcome.covered for goal in goals)
 
     def _as_saved(self, case: Case, outcome: Outcome, original: Case) -> tuple[Case, Outcome]:
         spelt_out = with_waits(case, outcome)

@@ -59,8 +59,9 @@ class _Revision:
             self._settled.update(one.place for one in group)
             if not all(map(self._is_natural, group)) or self._has_double(slot):
                 self._revise(slot, group)
-        for key in filter(self._naturals.is_gibberish, _keys(self._case)):
-            self._rename_key(key)
+        for key in _keys(self._case):
+            if self._naturals.is_gibberish(key) or key in typical_values.STRINGS[1:]:
+                self._rename_key(key)
         self._name_files()
         return self._case
 

@@ -1,41 +1,53 @@
 """Drops tests that others have made redundant."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from jstc_tui.cases.surroundings import sides_set
 from jstc_tui.domain.case import Lit, Ref
 from jstc_tui.domain.tests import Test
+from jstc_tui.oracle.assertions import DULL
 from jstc_tui.oracle.effects import is_rich
 from jstc_tui.oracle.worth import GRAVE
 
-WORTH_A_FLAW = 4  # goals that a test with a grave flaw must be alone in reaching
+WORTH_A_FLAW = 4  # goals that a test with a grave flaw must be alone in reaching; twice as many, with more
+WORTH_A_LIKENESS = 6  # mutants that only it kills, if it reads like a sibling and reaches nothing more
 
 
-def prune(tests: Sequence[Test], keep: Set[str], done: Set[int]) -> list[Test]:
+def prune(tests: Sequence[Test], keep: Set[str], done: Set[int], alike: Set[str] = frozenset()) -> list[Test]:
     """Goals beyond those `done` stay reached, and so does each function's every aspect, unless by a poor test.
 
-    The user's tests stay, and so do those in `keep`. The worst and longest go first.
+    The user's tests stay, and so do those in `keep`. The worst and longest go first, and those that read `alike` to a
+    sibling.
     """
     repeats = _repeats(tests, keep)
     flaws = {test.id: test.flaws + GRAVE * (test.id in repeats) for test in tests}
     goals = {test.id: _goals(test, is_sound=flaws[test.id] < GRAVE) for test in tests}
     reached_by = Counter(goal for own in goals.values() for goal in own)
-    tests_of, dropped = Counter(test.function for test in tests), set()
+    tests_of, dropped = Counter(map(_name, tests)), set()
 
     def merit(test: Test) -> tuple[int, ...]:
-        return flaws[test.id] < GRAVE, test.origin != "search", -flaws[test.id], -len(repr(test.case.statements))
+        sound = flaws[test.id] < GRAVE, test.id not in alike
+        return *sound, test.origin != "search", -flaws[test.id], -len(repr(test.case.statements))
 
     for test in sorted(tests, key=merit):
         if test.id in keep or test.origin == "user":
             continue
-        only_here = sum(reached_by[goal] == 1 and goal not in done for goal in goals[test.id])
-        is_poor = flaws[test.id] > GRAVE or (flaws[test.id] == GRAVE and tests_of[test.function] > 1)
-        if only_here < (WORTH_A_FLAW if is_poor else 1):
-            tests_of[test.function] -= 1
+        own = {goal for goal in goals[test.id] if reached_by[goal] == 1 and goal not in done}
+        if test.id in alike and len(own & test.kills) < WORTH_A_LIKENESS:
+            own -= test.kills
+        is_poor = flaws[test.id] > GRAVE or (flaws[test.id] == GRAVE and tests_of[_name(test)] > 1)
+        if len(own) < (WORTH_A_FLAW * (1 + (test.flaws > GRAVE)) if is_poor else 1):
+            tests_of[_name(test)] -= 1
             reached_by.subtract(goals[test.id])
             dropped.add(test.id)
     return [test for test in tests if test.id not in dropped]
+
+
+def _name(test: Test) -> str:
+    """Of its function, which shares it with its overloads."""
+    return re.sub(r"\([^():]*\)$", "", test.function)
 
 
 def _goals(test: Test, is_sound: bool) -> set[object]:
@@ -61,6 +73,11 @@ def _likenesses(test: Test) -> Iterator[object]:
         return
     if test.origin == "relation" and any(aspect.startswith("relation") for aspect in test.aspects):
         yield frozenset(test.calls)  # either way round
+    elif case.expects_error:
+        worded = (one.expected for one in case.checks if "message" in dict(getattr(one.expected, "fields", ())))
+        yield from ((_name(test), error) for error in worded if len(case.calls) > 2)  # after another set-up
+    elif not is_rich(case.checks, case) and _name(test) != test.function and len(case.calls) > 1:
+        yield _name(test), tuple(check.expected in DULL for check in case.checks)  # another overload finds nothing
     elif all(check.op == "close" for check in case.checks):
         yield test.function, test.covers  # one formula, on other numbers
     elif is_rich(case.checks, case) and all(check.expected != Lit(True) for check in case.checks):

@@ -80,12 +80,13 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
             yield from (with_argument(case, (position, at), None) for at, name in named if name not in required)
             needed = sum(not (param.optional or param.rest or param.named) for param in params)
             is_loose = position not in functions or not (functions[position].strict or functions[position].typed)
-            if len(call.positional) > (min(needed, 1) if is_loose else needed):
+            stands_for_none = call.positional[-1:] == (Lit(False),)
+            if len(call.positional) > (min(needed, 1 - stands_for_none) if is_loose else needed):
                 yield with_argument(case, (position, len(call.positional)), None)
             if not call.settle:
                 yield with_statement(case, position, replace(call, settle=True))
     # Data stays filled unless the aim needs it empty, or else the test would show no work done.
-    data = {one.place: one for one in contract.inputs(case, outcome) if _is_data(one)}
+    data = {one.place: one for one in contract.inputs(case, outcome) if _is_data(one) and not outcome.raised}
     has_doubles = any(map(is_double, case.values()))
     for given in contract.inputs(case, outcome):
         if has_doubles and (usual := _by_its_name(given)):
@@ -230,8 +231,8 @@ def _smaller(value: Value) -> Iterator[Value]:
             yield Func()
         case Lit(int() | float() as number) if number < -1:
             yield Lit(-1)
-        case Lit(str()) if spelt := in_json(value):
-            yield from map(as_json, _smaller(spelt))
+        case Lit(str(text)) if spelt := in_json(value):
+            yield from (Lit(f"{as_json(one).value}{text[len(text.rstrip()) :]}") for one in _smaller(spelt))
 
 
 def _plainer(value: Value) -> Iterator[Value]:

@@ -9,6 +9,7 @@ from jstc_tui.cases.contract import Contract, is_misfilled
 from jstc_tui.cases.driving import interaction, is_turned_away, last_driver, sendable
 from jstc_tui.cases.editing import names_used, with_argument, with_literals_inline, with_value
 from jstc_tui.cases.input_profiles import EMPTY, is_options
+from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.case import Call, Case, Check, Lit, Record, Ref, Value
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.entries import driver_of
@@ -186,6 +187,14 @@ class Worth:
             return min(own, 1), one.id == intended, at
 
         return called[max((last, *(at for at in unseen if not self.is_accessor(called[at]))), key=claim)]
+
+    def featured(self, case: Case, outcome: Outcome, intended: Function) -> Function:
+        """What an example is there to show: of the functions that it plugs together, the one that fewest others use."""
+        called = self.contract.functions(case, outcome)
+        parts = [called[at] for at in called if called[at].public and outcome.results[at].type == "function"]
+        examples = self._index.examples
+        uses = {one.id: sum(f"{short_name(one)}(" in example.code for example in examples) for one in parts}
+        return min(parts, key=lambda one: (uses[one.id], one is not intended)) if intended in parts else intended
 
     def _is_meant(self, case: Case, probed: Outcome, function: Function | None) -> bool:
         """The project words the error, throws or documents it, or it comes from a file or a double of the test's."""

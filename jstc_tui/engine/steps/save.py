@@ -14,7 +14,7 @@ from jstc_tui.engine.steps.existing import known
 from jstc_tui.engine.steps.suspects import PINS, pins
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.oracle import prune
-from jstc_tui.oracle.titles import retitled
+from jstc_tui.oracle.titles import alike, retitled
 from jstc_tui.oracle.worth import CONTRIVED, GRAVE
 from jstc_tui.session.share import Share
 from jstc_tui.session.state import State
@@ -34,13 +34,25 @@ def prune_tests(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     meant = {id for work in state.work.values() for id, scenario in work.scenarios.items() if scenario.kind == "user"}
     protected = {entry.test.id for entry in passing if entry.status == "accepted" or entry.test.scenario in meant}
     protected.update(state.saved, state.written.tests if state.written else ())
-    left = {test.id for test in prune([entry.test for entry in passing], protected, state.baseline.covered)}
+    tests = prune([entry.test for entry in passing], protected, state.baseline.covered)
+    left = {test.id for test in prune(tests, protected, state.baseline.covered, _alike(tools, tests))}
     dropped = [entry.test for entry in passing if entry.test.id not in left]
     for reason, is_poor in (("other tests reach all that it does", False), (CONTRIVED, True)):
         if ids := tuple(test.id for test in dropped if (test.flaws >= GRAVE) == is_poor):
             yield ev.Marked(ids, "dropped", reason)
     if titles := _final_titles(tools, protected):
         yield ev.Retitled({test.id: (test.title, tools.suite.show_test(test)) for test in titles})
+
+
+def _alike(tools: Toolbox, tests: list[Test]) -> set[str]:
+    siblings: defaultdict[str, list[Test]] = defaultdict(list)
+    for test in (test for test in tests if test.function in tools.index.by_id):
+        siblings[test.function].append(test)
+    return {
+        id
+        for function, own in siblings.items()
+        for id in alike(own, tools.index.by_id[function], tools.goals, syntax_of(own[0].case, tools.runner))
+    }
 
 
 def _final_titles(tools: Toolbox, protected: Set[str]) -> list[Test]:

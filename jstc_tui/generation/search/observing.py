@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from jstc_tui.cases.editing import leading_to, with_statement, with_value
-from jstc_tui.domain.case import Call, Case, Fixture, Func, Lit, Ref, Value
+from jstc_tui.domain.case import Call, Case, Fixture, Func, Lit, Ref, Statement, Value, type_of
 from jstc_tui.domain.code import Function
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.moves import Moves
@@ -59,7 +60,8 @@ class Observing(Moves):
             draft.careful = True
             if callee := replace(call.callee, path=(writer.member,)) if writer.owner else writer.access:
                 draft.call(callee, writer, self._arguments(draft, writer))
-                yield draft.finish(self.case)
+                yield (prepared := draft.finish(self.case))
+                yield from _asking_for(prepared, draft.added)
 
     def _readers(self) -> list[tuple[Ref | None, Function | None]]:
         """A returned function, and the methods and functions that may read what the calls wrote."""
@@ -98,3 +100,11 @@ class Observing(Moves):
         if len(leading_to(self.case, len(self.case.statements) - 1).statements) > 1:
             return None
         return with_statement(case, position, replace(call, name=other.name))
+
+
+def _asking_for(case: Case, stored: Sequence[Statement]) -> Iterator[Case]:
+    """The last call asks for what was just stored, or for a text that it was made from."""
+    last, key = len(case.statements) - 1, case.calls[-1].args[:1]
+    given = (arg for one in stored if isinstance(one, Call) for arg in one.args)
+    fitting = (arg for arg in given if key and arg != key[0] and type_of(arg) == type_of(key[0]) in ("", "string"))
+    return (with_value(case, (last, 1), arg) for arg in islice(fitting, 2))

@@ -1,7 +1,7 @@
 """Titles that are true by construction: what the checks assert, and the circumstance that sets the test apart."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -9,7 +9,7 @@ from itertools import combinations
 from jstc_tui.domain.abilities import Syntax
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function
-from jstc_tui.domain.outcome import Goals, Outcome
+from jstc_tui.domain.outcome import Goal, Goals, Outcome
 from jstc_tui.domain.tests import Test
 from jstc_tui.domain.text import clip, words
 from jstc_tui.oracle.titles import purposes
@@ -46,10 +46,10 @@ def retitled(
     tests: Sequence[Test], settled: Sequence[Test], function: Function | None, goals: Goals, syntax: Syntax
 ) -> list[Test]:
     """The tests of one function with titles that differ from each other's, and from those of its `settled` tests."""
-    inside = goals.within(function.file, function.line, function.end_line) if function else []
-    own = (test for test in (*tests, *settled) if test.case.calls and test.function == tests[0].function)
-    everyone = [_Wording(FocalCall(test, function, inside, syntax)) for test in own]
+    own = [test for test in (*tests, *settled) if test.function == tests[0].function]
+    everyone = _wordings(own, function, goals, syntax)
     sharing = Counter(text for one in everyone for text in one.circumstances)
+    doing = Counter(one.behaviours.ways[0] for one in everyone)
     plainest = sorted(everyone, key=_Wording.intricacy)
     main = next((one for one in plainest if one.behaviours.works), None)
 
@@ -61,10 +61,28 @@ def retitled(
     titles = {test.id: "passes its own assertions" if test.case.opaque else "has its usual value" for test in tests}
     for one in (one for one in plainest if one.focal.test.id in titles):
         driven = driven_titles(one.focal, [other.focal for other in everyone], one.longest)
-        first, *others = *driven, *one.titles(sharing, len(everyone), one is main)
+        is_alone = doing[one.behaviours.ways[0]] == 1 and one.behaviours.ways[0].endswith("'")
+        first, *others = *driven, *one.titles(sharing, len(everyone), one is main, is_alone)
         titles[one.focal.test.id] = title = next((t for t in (first, *others) if spelling(t) not in taken), first)
         taken.add(spelling(title))
     return [replace(test, title=titles[test.id]) for test in tests]
+
+
+def alike(tests: Sequence[Test], function: Function, goals: Goals, syntax: Syntax) -> set[str]:
+    """Of one function's tests, those that do what a plainer one does, for no reason that a title could give."""
+    said: defaultdict[str, set[object]] = defaultdict(set)
+    found = set()
+    for one in sorted(_wordings(tests, function, goals, syntax), key=_Wording.intricacy):
+        way, reasons = one.behaviours.ways[0], one.reasons()
+        if way in said and reasons <= said[way] and not function.entry:
+            found.add(one.focal.test.id)
+        said[way] |= reasons
+    return found
+
+
+def _wordings(tests: Sequence[Test], function: Function | None, goals: Goals, syntax: Syntax) -> list["_Wording"]:
+    inside = goals.within(function.file, function.line, function.end_line) if function else []
+    return [_Wording(FocalCall(test, function, inside, syntax)) for test in tests if test.case.calls]
 
 
 class _Wording:
@@ -84,7 +102,15 @@ class _Wording:
             ranks[Rank.CHOICE],
         )
 
-    def titles(self, sharing: Counter[str], tests: int, is_main: bool) -> Iterator[str]:
+    def reasons(self) -> set[object]:
+        """Why a reader would want it beside its siblings: a circumstance, a short result or a boundary."""
+        focal, behaviours = self.focal, self.behaviours
+        killed = (goal for goal in focal.goals if goal.id in focal.test.kills)
+        boundaries = (goal.id for goal in killed if _is_boundary(goal))
+        whens = (text for text, rank in self.circumstances.items() if rank <= Rank.STATE)
+        return {*whens, *boundaries, *behaviours.complete(), behaviours.turns()} - {""}
+
+    def titles(self, sharing: Counter[str], tests: int, is_main: bool, is_alone: bool) -> Iterator[str]:
         """The best first, and never none. What most of the tests share explains little, and what all do, nothing."""
         ranks = {
             text: Rank.DETAIL if rank > Rank.CAUSE and sharing[text] > max(1, tests / 2) else rank
@@ -93,14 +119,14 @@ class _Wording:
         }
         whens = sorted(ranks, key=lambda text: (ranks[text], sharing[text]))
         by_rank = {rank: [text for text in whens if ranks[text] == rank] for rank in Rank}
-        yield from (text for text in self._best(by_rank, is_main) if 0 < len(text) <= self.longest)
+        yield from (text for text in self._best(by_rank, is_main, is_alone) if 0 < len(text) <= self.longest)
         ways = self.behaviours.ways
         pairs = (f"{self._joined(ways[0], one)}, {other}" for one, other in combinations(whens[:8], 2))
         longer = (*self._each(ways, whens), *(f"{ways[0]} and {way}" for way in ways[1:]), *pairs)
         yield from (text for text in longer if len(text) <= _LONGEST_TO_DIFFER)
         yield clip(ways[0], self.longest)
 
-    def _best(self, whens: dict[Rank, list[str]], is_main: bool) -> Iterator[str]:
+    def _best(self, whens: dict[Rank, list[str]], is_main: bool, is_alone: bool) -> Iterator[str]:
         behaviours, function = self.behaviours, self.focal.function
         ways, turns = behaviours.ways, behaviours.turns()
         options = [text for text in whens[Rank.CHOICE] if text.startswith("with ")]
@@ -119,7 +145,7 @@ class _Wording:
         yield from complete if behaviours.verdict() != "rejects" else ()  # what it rejects says more
         yield from self._each(ways[:2], [*whens[Rank.STATE], *whens[Rank.INPUT]])
         yield from complete
-        yield from self._each(ways[:2], [*whens[Rank.DETAIL], ""])
+        yield from self._each(ways[:2], ["", *whens[Rank.DETAIL]] if is_alone else [*whens[Rank.DETAIL], ""])
 
     def _each(self, ways: Sequence[str], whens: Sequence[str]) -> Iterator[str]:
         """With each circumstance, the first way that fits."""
@@ -144,3 +170,9 @@ class _Wording:
         return (
             f"{way.removesuffix(' an error') if verb == 'throws' and when.startswith('when') else way} {when}".strip()
         )
+
+
+def _is_boundary(mutant: Goal) -> bool:
+    """It turns `<` into `<=`, or the like."""
+    strict = {re.sub("(?<=[<>])=", "", code) for code in (mutant.text, mutant.arm)}
+    return len(strict) == 1 or mutant.arm.endswith(" boundary")

@@ -8,6 +8,7 @@ from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.case import Call, Check, Fixture, ListOf, Lit, Ref, Value, type_of, walk
 from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.text import words
+from jstc_tui.oracle.effects import answers
 from jstc_tui.oracle.titles import doubles, effects, purposes
 from jstc_tui.oracle.titles.focal_call import FocalCall, label
 from jstc_tui.oracle.titles.wording import article, emptiness, is_blank, is_nothing, kind_of, listing
@@ -89,8 +90,18 @@ class Behaviours:
         elif focal.inputs and focal.resolved(result) == focal.inputs[0][1] and not focal.earlier[1:]:
             name = " ".join(words(focal.inputs[0][0]))
             yield f"{self._gives} the {name if len(name) > 3 else 'input'} unchanged"
+        elif fallback := self._fallback(result):
+            yield f"{self._gives} the {' '.join(words(fallback))}"
         elif result in constants and focal.shown(result):
             yield f"{self._gives} {focal.shown(result)}"
+
+    def _fallback(self, result: Value) -> str:
+        """The later parameter that the result comes from, as a default does."""
+        given = zip(self._call.args[1:], self._focal.arguments[1:], strict=True)
+        is_text = type_of(result) == "string"
+        return next(
+            (name for arg, (name, value) in given if is_text and result in (value, *answers(arg, self._focal.case))), ""
+        )
 
     def _made(self) -> Iterator[str]:
         """What a constructor keeps."""
@@ -173,8 +184,10 @@ class Behaviours:
             yield f"{verdict} {claim if verdict == 'accepts' else invalid}"
 
     def relations(self) -> Iterator[str]:
-        """With a twin, or with an inverse."""
+        """With a twin, with an inverse, or between two inputs."""
         focal = self._focal
+        if self._result and (judgement := purposes.judgement(focal, self._result.expected)):
+            yield judgement
         for check in focal.case.checks:
             one, other = self._source(check.subject), self._source(check.expected)
             if check.op != "equals" or not (one and other) or self._call not in (one, other) or _feeds(other, one):

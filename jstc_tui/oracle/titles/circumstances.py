@@ -27,7 +27,7 @@ from jstc_tui.domain.text import words
 from jstc_tui.oracle.titles.conditions import Clause, clauses
 from jstc_tui.oracle.titles.doubles import unusual_replies
 from jstc_tui.oracle.titles.focal_call import FocalCall, label
-from jstc_tui.oracle.titles.wording import article, brief, emptiness, is_blank, is_function, kind_of, listing
+from jstc_tui.oracle.titles.wording import article, brief, emptiness, is_blank, is_function, kind_of, listing, traits_of
 
 _OPTIONS = re.compile(r"opt(ion)?s?|config|settings", re.IGNORECASE)
 _FORKS = ("if", "ternary", "switch")
@@ -159,7 +159,8 @@ def _branches(focal: FocalCall) -> Iterator[Circumstance]:
             rank = max(filter(None, ranks))
             if focal.case.expects_error:
                 is_private = choice[0].subject.startswith(("this._", "this.#"))
-                rank = Rank.CAUSE if is_last and end and end.construct == "throw" and not is_private else Rank.DETAIL
+                is_cause = is_last and end is not None and end.construct == "throw" and rank < Rank.DETAIL
+                rank = Rank.CAUSE if is_cause and not is_private else Rank.DETAIL
             elif goal.arm == "false":  # most often, that only says which check the call got past
                 is_passing = len(known) > 1 or _NEGATIVE.search(f"{text} {choice[0].predicate}")
                 rank = rank if is_last and not is_passing and not _is_guard(focal, goal) else Rank.DETAIL
@@ -195,9 +196,17 @@ def _rank(focal: FocalCall, goal: Goal, clause: Clause) -> Rank | None:
     if clause.predicate == "is set" and not members and not is_optional and type_of(given or Lit(None)) == "string":
         return None  # that only guards the real condition
     if not _is_visible(focal, clause):
-        return None if clause.predicate.endswith(" set") else Rank.STATE
+        is_measured = bool(members or re.search(r"\d|\b(has|lacks)\b", clause.predicate))
+        return None if clause.predicate.endswith(" set") else Rank.DETAIL if is_measured else Rank.STATE
+    if root in _left_out(focal):
+        return None
     before = "\n".join(focal.function.source.split("\n")[1 : goal.line - focal.function.line])
     return None if not members and re.search(rf"(?<![\w.]){root} = ", before) else Rank.CHOICE
+
+
+def _left_out(focal: FocalCall) -> list[str]:
+    """The parameters in whose place a later one's callback stands."""
+    return [focal.function.params[at].name for at in focal.left_out] if focal.function else []
 
 
 def _either(choice: list[Clause]) -> str:
@@ -219,6 +228,7 @@ def _options(focal: FocalCall) -> Iterator[Circumstance]:
     optional = {param.name for param in params if param.optional}
     # They move up when an argument before them is left out.
     later = (param for param in params[len(focal.arguments) :] if _OPTIONS.fullmatch(param.name))
+    yield from ((Rank.STATE, f"without {name}") for name in _left_out(focal))
     settable = {clue.path[0] for param in later for clue in param.clues if clue.path}
     for at, (name, value) in enumerate(focal.arguments):
         if isinstance(value, Record) and (
@@ -286,6 +296,8 @@ def _inputs(focal: FocalCall) -> Iterator[Circumstance]:
             yield Rank.DETAIL if is_vague or "result" in kind else Rank.STATE, f"for {kind}"
         elif kind and name:
             yield Rank.DETAIL, f"when {name} is {kind}"
+        for trait in traits_of(value) if not (texts[at] or at) else ():
+            yield Rank.STATE, f"for {trait}"
         if texts[at] and not at and (len(texts) == 1 or not name or type_of(value) == "string"):
             yield Rank.INPUT, f"for {texts[at]}"
         elif texts[at] and name:

@@ -38,6 +38,7 @@ def reported_errors(focal: FocalCall) -> Iterator[str]:
 
 
 def callbacks(focal: FocalCall) -> Iterator[str]:
+    noun = label(focal.call) if re.fullmatch("[a-z]+[^s]s", label(focal.call)) else "result"
     for name in focal.fixtures("spy"):
         known, role = focal.known(name), _role(focal, Ref(name))
         first, second = known.get(("calls", 0, 0)), known.get(("calls", 0, 1))
@@ -46,13 +47,14 @@ def callbacks(focal: FocalCall) -> Iterator[str]:
             yield f"does not call {role}"
         elif first and is_nothing(first):
             result = focal.shown(second.expected) if second and second.op == "equals" and not is_nothing(second) else ""
-            noun = label(focal.call) if re.fullmatch("[a-z]+[^s]s", label(focal.call)) else "result"
             yield f"calls back with {result or (f'the {noun}' if second and not is_nothing(second) else 'no error')}"
         elif first:
             given = next((f"the {name}" for name, value in focal.inputs if name and value == first.expected), "")
             is_repeated = ("calls", 1, 0) in known
             what = "each value" if is_repeated else given or (first.op == "equals" and focal.shown(first.expected))
             yield f"passes {what or 'the result'} to {role}"
+        elif any(path[:3] == ("calls", 0, 1) for path in known):
+            yield f"calls back with the {noun}"
         elif calls:
             yield f"calls {role}"
     for check in focal.case.checks:

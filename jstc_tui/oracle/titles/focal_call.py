@@ -30,11 +30,15 @@ class FocalCall:
         self.lets = {s.name: s.value for s in self.case.statements if isinstance(s, Let)}
         calls = [call for statement in self.case.statements if (call := self._as_call(statement))]
         self.own = [call for call in calls if self._is_own(call)]
+        if function and function.kind == "constructor" and (use := self._only_use()):
+            self.own, calls = [], [*(call for call in calls if call.name != use.name), use]
         self.call = (self.own or calls)[-1]
         position = calls.index(self.call)
         self.earlier, self.later = calls[:position], calls[position + 1 :]
         self.receiver = self.call.callee.name if isinstance(self.call.callee, Ref) else None
         self.owner = function.name.rpartition(".")[0].rpartition(".")[2] if function else ""
+        functions = [at for at, arg in enumerate(self.call.args) if is_function(self.resolved(arg))]
+        self.left_out = [at for at in functions if function and self.own and function.yields_to_callback(at)]
         self.arguments = [(self.parameter(at), self.resolved(arg)) for at, arg in enumerate(self.call.args)]
         self.inputs = [(name, value) for name, value in self.arguments if not (is_function(value) or is_double(value))]
 
@@ -44,6 +48,15 @@ class FocalCall:
             reading = Call(statement.name, statement.value)
             return reading if self.function and self.function.kind == "getter" and self._is_own(reading) else None
         return statement if isinstance(statement, Call) else None
+
+    def _only_use(self) -> Call | None:
+        """The inherited method or the property that all checks are about. The test is then no test of construction."""
+        checked = {getattr(check.subject, "name", "") for check in self.case.checks}
+        for one in self.case.statements:
+            use = Call(one.name, one.value) if isinstance(one, Let) and isinstance(one.value, Ref) else one
+            if isinstance(use, Call) and checked == {use.name} and isinstance(use.callee, Ref) and use.callee.path:
+                return use
+        return None
 
     def _is_own(self, call: Call) -> bool:
         if self.function is None:
@@ -111,7 +124,8 @@ class FocalCall:
         keyword = position - len(self.call.positional)
         if keyword >= 0:
             return self.call.keywords[keyword]
-        name = params[position].name.strip("_") if position < len(params) and not params[position].rest else ""
+        is_named = position < len(params) and not params[position].rest and position not in self.left_out
+        name = params[position].name.strip("_") if is_named else ""
         return name if name.isidentifier() and len(name) > 2 else ""
 
     def resolved(self, value: Value) -> Value:

@@ -3,20 +3,20 @@
 import re
 
 from jstc_tui.domain.callees import short_name
-from jstc_tui.domain.case import type_of
+from jstc_tui.domain.case import Lit, Value, type_of
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.text import gist, words
 from jstc_tui.oracle.titles.circumstances import sort_of
-from jstc_tui.oracle.titles.focal_call import FocalCall
+from jstc_tui.oracle.titles.focal_call import FocalCall, label
 from jstc_tui.oracle.titles.wording import article
 
 _VERBS = """
-add adjust append apply assign attach build calculate cancel capitalize check clamp clean clear clone close collect
+add adjust append apply assign attach build calculate call cancel capitalize check clamp clean clear clone close collect
 combine compare compile compose compress compute concatenate configure connect convert copy count create decode
 decompress decrement decrypt delete describe deserialize detect determine disable dispatch divide dump emit enable
 encode encrypt escape evaluate execute expand export extend extract fetch fill filter find flatten format generate get
 group handle hash import increment initialize insert invert iterate join list load lookup make map mark mask match merge
-move multiply mute normalize open pad parse pick pop prepend print process publish push put read reformat register
+move multiply mute normalize open pad parse pass pick pop prepend print process publish push put read reformat register
 release remove rename render repeat replace report reserve reset resolve restore retrieve return reverse rotate round
 run sanitize save scale schedule search select send serialize set shuffle skip sort split start stop store strip
 subscribe subtract sum swap take tokenize toggle transform translate trim truncate turn unescape unmute unregister
@@ -48,6 +48,12 @@ def _third_person(verb: str) -> str:
     return {"lookup": "looks up", "get": "returns"}.get(verb, verb + ("es" if re.search("(s|sh|ch|x)$", verb) else "s"))
 
 
+_RELATING = {
+    _third_person(verb): verb
+    for verb in ("contain", "end", "equal", "exceed", "include", "intersect", "match", "overlap", "satisfy", "start")
+}
+
+
 def _is_verb(word: str) -> bool:
     return word in VERBS or (word.endswith(("ify", "ize")) and word != "size")
 
@@ -63,7 +69,7 @@ def documented(function: Function, longest: int) -> str:
         return ""
     if _is_verb(first) and not rest.startswith("of "):
         # A second order would need its own ending.
-        rest = re.sub(r"\b(and|then) (\w+)(?= (the|an?|it|its)\b)", lambda f: _conjugated(f[1], f[2]), rest)
+        rest = re.sub(r"\b(and|then) (\w+)(?= (the|an?|it|its|them)\b)", lambda f: _conjugated(f[1], f[2]), rest)
         sentence = f"{_third_person(first)} {rest}"
     elif any(_third_person(verb) == first for verb in VERBS) or first.endswith(("ifies", "izes")) or first == "gets":
         sentence = f"{first} {rest}"
@@ -79,6 +85,22 @@ def _conjugated(link: str, word: str) -> str:
     return f"{link} {_third_person(word) if word in VERBS else word}"
 
 
+def judgement(focal: FocalCall, result: Value) -> str:
+    """What a predicate that is named by a verb, or a comparator, says of its two inputs."""
+    texts = [focal.shown(value) for _, value in focal.inputs]
+    if not (focal.function and focal.own and len(texts) == 2 and all(texts)) or focal.receiver:
+        return ""
+    (first, second), name = texts, " ".join(words(short_name(focal.function)))
+    if re.match(r"compare\b|cmp\b", name) and isinstance(result, Lit) and type_of(result) == "number":
+        order = "equal to" if result.value == 0 else "before" if str(result.value)[0] == "-" else "after"
+        return f"ranks {first} {order} {second}"
+    verb, _, rest = name.partition(" ")
+    if type_of(result) != "boolean" or verb not in _RELATING or rest not in ("", "with"):
+        return ""
+    said = verb if result == Lit(True) else f"does not {_RELATING[verb]}"
+    return " ".join(filter(None, ("finds that", first, said, rest, second)))
+
+
 def claimed(function: Function) -> str:
     """What a predicate's documentation says that it recognises, as in "a valid email"."""
     found = _CLAIM.search(gist(function.doc))
@@ -88,10 +110,12 @@ def claimed(function: Function) -> str:
 def named(focal: FocalCall, has_result: bool) -> str:
     """The name as a verb with its object."""
     function = focal.function
-    if not (function and focal.own) or function.entry or function.kind == "constructor":
+    if not (function and (focal.own or focal.receiver)) or function.entry or focal.call.new:
         return ""
-    name = re.sub("(_?[sS]ync|_?[aA]sync)$", "", short_name(function))
+    name = re.sub("(_?[sS]ync|_?[aA]sync)$", "", short_name(function) if focal.own else label(focal.call))
     verb, *rest = words(name) or ("",)
+    if not {"not", "non"}.isdisjoint((verb, *rest)) or (focal.own and function.kind == "constructor"):
+        return ""
     after = _ACRONYMS.sub(lambda found: found[0].upper(), " ".join(rest))
     if re.search("[A-Z]{2}", name):
         after = name[len(verb) :].strip("_") if verb in ("to", "as", "from", "of") else after
@@ -102,16 +126,24 @@ def named(focal: FocalCall, has_result: bool) -> str:
         return f"converts to {one}"
     if verb in ("from", "of") and rest and focal.owner:
         return f"creates {article(focal.owner)} from {one}"
+    if _is_verb(verb) and len(rest) == 2 and rest[0] == "and":
+        return f"{_third_person(verb)} {_conjugated(*rest)} {object_of(focal)}".strip()
     if _is_verb(verb) and rest:
         return f"{_third_person(verb)} {'' if rest[0] in _LINKS else 'the '}{after}"
     if _is_verb(verb):
         link = _INDIRECT.get(verb, "") if focal.inputs else ""
-        is_bare = verb in _INDIRECT and not link
-        return " ".join(filter(None, (_third_person(verb), link, "its value" if is_bare else object_of(focal))))
+        if "items" in link and type_of(focal.inputs[0][1]) == "number":
+            return ""
+        what = "" if verb in _INDIRECT and not link else object_of(focal)
+        return " ".join(filter(None, (_third_person(verb), link, what))) if what else ""
     if "to" in rest[:-1]:
         return f"converts {verb} {after}"
     is_noun = _LINKS.isdisjoint((verb, *rest)) and verb not in ("is", "has", "can", "should")
-    return f"returns the {verb} {after}".strip() if is_noun and has_result and (rest or function.owner) else ""
+    return (
+        f"returns the {verb} {after}".strip()
+        if is_noun and has_result and (rest or focal.receiver or function.owner)
+        else ""
+    )
 
 
 def object_of(focal: FocalCall) -> str:

@@ -18,6 +18,23 @@ _KINDS_OF_TEXT = {
     r".*\S.*\n.*\S.*": "several lines",
     r".*[^\x00-\x7f].*": "non-ASCII text",
 }
+# What a text may have besides being of a kind.
+_TRAITS = {
+    r"[a-z]+://\S+#\S+": "a URL with a fragment",
+    r"[a-z]+://[^\s/]+:\d+\S*": "a URL with a port",
+    r"//\w\S+": "a URL with no scheme",
+    r"\.\.?/\S+": "a relative path",
+    r"v?\d+\.\d+\.\d+-\S+": "a pre-release version",
+    r".*\S *\n *\n\s*\S.*": "text with a blank line",
+    r".*\S\r\n.*": "Windows line ends",
+    r" +\S.*\S +": "text with spaces around it",
+    r"[a-z]+([A-Z][a-z]+)+": "camel case",
+    r"[a-z]+(_[a-z]+)+": "snake case",
+    r"[a-z]+(-[a-z]+)+": "words with dashes",
+    r"[A-Z]{2,}([ _][A-Z]+)*": "upper case",
+    r"[A-Za-z ]+[,!?;][A-Za-z ,!?;]*": "text with punctuation",
+    r'[^{<\[]*"[^"]+".*': "text with quotes",
+}
 _CLASSES = {"regexp": "regular expression", "bigint": "BigInt", "ndarray": "NumPy array"}
 
 
@@ -107,6 +124,11 @@ def kind_of(value: Value) -> str:
         case Export(_, (*_, name)):
             return name
     return ""
+
+
+def traits_of(value: Value) -> list[str]:
+    text = value.value if isinstance(value, Lit) and isinstance(value.value, str) else ""
+    return [trait for pattern, trait in _TRAITS.items() if re.fullmatch(pattern, text[:400], re.DOTALL)]
 
 
 def is_function(value: Value) -> bool:

@@ -98,7 +98,7 @@ class Namer:
         if isinstance(value, Fixture) and value.kind == "inherit":
             yield from self._as_receiver(statement.name, case)
         is_function = isinstance(value, Func) or (isinstance(value, Fixture) and value.kind == "spy")
-        parameters = self._as_argument(statement.name, case)
+        parameters = self._as_argument(statement.name, case, is_function)
         yield from (name for name in parameters if not (is_function and _NOT_A_FUNCTION.fullmatch(name)))
         records = (held for held in case.values() if isinstance(held, Record))
         yield from (key for held in records for key, item in held.fields if item == Ref(statement.name))
@@ -141,10 +141,10 @@ class Namer:
                 if method and method.owner in self.index.by_id:
                     yield camel_case(self.index.by_id[method.owner].name.rpartition(".")[2])
 
-    def _as_argument(self, name: str, case: Case) -> Iterator[str]:
+    def _as_argument(self, name: str, case: Case, is_function: bool = False) -> Iterator[str]:
         for call in case.calls:
             function = self._callee(call)
-            for arg, param in zip(call.args, function.params if function else (), strict=False):
-                passed = isinstance(arg, Ref) and arg.name == name and not arg.path
-                if passed and not param.rest and len(param.name.strip("_")) > 2:
+            for at, (arg, param) in enumerate(zip(call.args, function.params if function else (), strict=False)):
+                is_moved_up = is_function and function is not None and function.yields_to_callback(at)
+                if arg == Ref(name) and not (param.rest or is_moved_up) and len(param.name.strip("_")) > 2:
                     yield param.name.strip("_")
