@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from jstc_tui.cases import typical_values
 from jstc_tui.domain.code import Function, Index, SourceFile
@@ -36,6 +37,8 @@ class Lexicon:
         """Lenient: a letter or two may be a unit or a flag, and what a pattern spells out is needed."""
         if self.is_constant(text):
             return False
+        if any(left.islower() and right.isupper() and not right.isascii() for left, right in pairwise(text)):
+            return True  # a letter from one of the code's tables, put into a word
         if len(parts := words(text)) == 2 and parts[0] == parts[1] and parts[0].isalpha() or _STUTTER.search(text):
             return True
         unknown = (word for word in words(text) if len(word) > 2 and not self.is_word(word))

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 STRINGS = ("hello", "hello world", "abc", "a", "", "Hello, World!", "42", "a,b", " padded ", "one\ntwo", "key=value")
 NUMBERS = (1, 2, 3, 0, -1, 10, 5, 100, 2.5, 1000, -10, 0.5)
 SEPARATORS = ("", "", " ", ",", "\n", "\n    ", ".", "/", "-", "=", ":")
+# To save where a test needs capitals, punctuation, spaces or other alphabets.
+FOREIGN = ("café", "Crème brûlée", "Zürich", "Привет", "東京")
+TELLING = ("Hello, World!", " tea and milk ", "Crème brûlée")
 # To save, where nothing says what a value stands for.
 PLAIN_WORDS = ("hello", "world", "apple", "orange", "lemon", "cherry")
 PLAIN_NUMBERS = (2, 3, 5, 10, 20, 100)
@@ -153,7 +156,7 @@ def _faked(method: str) -> tuple[Quotable, ...]:
 
 def is_typical(text: str) -> bool:
     """Whether it suits some name."""
-    return any(text in values for values in (*_BY_NAME.values(), *map(_faked, _FAKED.values())))
+    return any(text in values for values in (FOREIGN, TELLING, *_BY_NAME.values(), *map(_faked, _FAKED.values())))
 
 
 def english_words() -> list[str]:
@@ -187,5 +190,12 @@ def in_formats_named(prose: str) -> tuple[Quotable, ...]:
 def all_texts() -> tuple[str, ...]:
     """Those that are fit to be saved."""
     kinds = (*_BY_NAME.values(), *map(_faked, _FAKED.values()))
-    values = (*PLAIN_WORDS, *FILE_NAMES, *FILE_CONTENTS, *(value for kind in kinds for value in kind))
+    values = (
+        *PLAIN_WORDS,
+        *FOREIGN,
+        *TELLING,
+        *FILE_NAMES,
+        *FILE_CONTENTS,
+        *(value for kind in kinds for value in kind),
+    )
     return tuple(value for value in values if isinstance(value, str))

@@ -73,19 +73,21 @@ class Vocabulary:
         name, function = profile.name, profile.function
         is_vague = _VAGUE.issuperset(words(name))
         namesakes = () if is_vague else (*self._written.of(None, name), *self._suggested.of(None, name))
-        is_subject = is_vague and function and function.params and function.params[0].name == name
+        is_first = bool(function and function.params and function.params[0].name == name)
+        is_subject = is_vague and (is_first or not (function or name))  # or what is written to a stream
         # `isEmail(text)` takes an email, but `count(text)` takes no count.
         subject = typical_values.named(short_name(function)) if function and is_subject else ()
         by_function = [value for value in subject if isinstance(value, str)]
-        if function and is_subject:
-            by_function += map(str, typical_values.in_formats_named(f"{gist(function.doc)} {self._index.name}"))
+        if is_subject:
+            about = f"{gist(function.doc) if function else ''} {self._index.name}"
+            by_function += map(str, typical_values.in_formats_named(about))
         documents = self.documents(profile) if is_subject else ()
         values = (*self.own(profile), *namesakes, *documents, *by_function, *typical_values.named(name))
         return list(dict.fromkeys(values))
 
     def documents(self, profile: InputProfile) -> list[str]:
         """Those whose title or format the parameter or its function names, the closest first."""
-        names = f"{profile.name} {profile.function.name} {self._index.name}" if profile.function else profile.name
+        names = f"{profile.name} {profile.function.name if profile.function else ''} {self._index.name}"
         if names not in self._related:
             named = set(words(names)) - _VAGUE
             shared = {text: len(named & {*words(one.title), one.format}) for text, one in self._documents.items()}

@@ -163,6 +163,8 @@ def _tells(check: Check, case: Case, function: Function | None) -> bool:
     act = case.statements[act_of(case)]
     if subject.path:
         return not _is_nothing(expected)
+    if function is None and type_of(expected) == "boolean" and any(_receivers(act, case)) and case.calls[-1].args:
+        return False  # the platform's own answer, such as a stream's to a write
     if check.op == "same" and isinstance(expected, Ref) and expected.name in _receivers(act, case):
         return False  # it is returned only so that calls can be chained
     return not _is_nothing(expected) or _answers_with_nothing(act, function, case)

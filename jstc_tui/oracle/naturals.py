@@ -162,6 +162,8 @@ class _Revision:
         found = self._of_its_type(slot, [value for one in group for value in vocabulary.suited(one.profile)])
         if not isinstance(slot.value, str):
             return found or [*typical_values.PLAIN_NUMBERS]
+        if not (slot.value.isascii() or vocabulary.is_known(slot.value)):
+            return [*found[:1], *typical_values.FOREIGN]
         return found or [*self._of_its_type(slot, vocabulary.similar(slot.profile))[:2], *typical_values.PLAIN_WORDS]
 
     @staticmethod

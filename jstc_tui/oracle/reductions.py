@@ -103,7 +103,8 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
         owner = value_at(case, place[:-1]) if len(place) > 2 else statement
         is_fixed = isinstance(owner, Fixture) and place[-1] < owner.role.fixed and not isinstance(value, Record)
         if not (is_fixed or class_defined(statement) or is_in_double(case, place)):
-            least = 0 if place not in data else 2 if all(isinstance(one, Lit) for one in children(value)) else 1
+            kinds = ("number",) if isinstance(value, Record) else ("number", "string", "boolean", "null")
+            least = 0 if place not in data else 2 if all(type_of(one) in kinds for one in children(value)) else 1
             yield from (with_value(case, place, one) for one in _smaller(value) if len(children(one)) >= least)
 
 

@@ -311,6 +311,13 @@ class Worth:
             case = leaner
         return case
 
+    def idle_options(self, case: Case) -> set[str]:
+        """Those of its aspects that are options which make no difference to what it asserts."""
+        appraisal = self.appraised(case)
+        return {
+            aspect for aspect, smaller in self.options(case, appraisal.outcome) if self._says(smaller, appraisal.says)
+        }
+
     def _idle(self, case: Case) -> list[Case]:
         """The case without each option or last argument that makes no difference to what it asserts."""
         appraisal, act = self.appraised(case), act_of(case)

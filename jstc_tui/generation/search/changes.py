@@ -184,7 +184,7 @@ class Changes(GuidedMoves):
         holders = [
             (replace(ref, awaited=awaited), members)
             for ref, result in draft.earlier
-            for awaited, members in ((False, result.members), (True, result.resolved_members))
+            for awaited, members in ((False, self._offered(result)), (True, result.resolved_members))
             if members
         ]
         if not holders:

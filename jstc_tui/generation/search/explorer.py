@@ -243,6 +243,11 @@ class Search:
             return None
         is_own = self._worth.subject(case, outcome, function.id, set()) is function
         aspects = appraisal.aspects - ground.aspects if is_own else set()
+        if any(one.startswith(OPTION) for one in aspects) and (idle := aspects & self._worth.idle_options(case)):
+            ground.queue.extendleft(
+                (one, 0) for one in Observing(self._known, function, case, outcome).with_telling_texts()
+            )
+            aspects -= idle
         if new or aspects:
             self._admit(function, case, outcome)
         if (new or aspects) and appraisal.is_rich and not self._worth.flaws(case):

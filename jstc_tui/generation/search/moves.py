@@ -20,7 +20,7 @@ from jstc_tui.domain.case import (
 )
 from jstc_tui.domain.code import ELEMENT, Function
 from jstc_tui.domain.doubles import is_in_double
-from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.outcome import Member, Outcome, Result
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.typed import draft_for
@@ -38,6 +38,11 @@ class Moves:
 
     def _callee(self, position: int) -> Function | None:
         return self.known.callees.of_statement(self.case, self.outcome, position)
+
+    def _offered(self, result: Result) -> tuple[Member, ...]:
+        """A stream is there to be read or written. Its other methods are its own business, unless they are public."""
+        is_stream = "readable" in result.traits and "writable" in result.traits
+        return tuple(one for one in result.members if not is_stream or self.known.callees.at(one))
 
     def _profile(self, place: Place) -> InputProfile:
         if is_in_double(self.case, place):

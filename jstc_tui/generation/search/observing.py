@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from jstc_tui.cases import typical_values
 from jstc_tui.cases.editing import leading_to, with_statement, with_value
 from jstc_tui.domain.case import Call, Case, Fixture, Func, Lit, Ref, Statement, Value, type_of
 from jstc_tui.domain.code import Function
@@ -21,12 +22,13 @@ class Observing(Moves):
         last = self.outcome.results[-1]
         ref = Ref(getattr(self.case.statements[-1], "name", ""))
         if "readable" in last.traits:
-            draft = self._draft(len(self.case.statements))
-            draft.careful = True
-            draft.let(Fixture("watch_stream", (ref,)))
-            if "writable" in last.traits and (streams := self.known.abilities.streams):
-                draft.call(replace(ref, path=streams.writers[-1:]), None, (Lit("one\ntwo"),))
-            yield draft.finish(self.case)
+            texts = self.known.typical(self.known.profiles.anything)[:3] if "writable" in last.traits else ()
+            for text in texts or ("one\ntwo",):
+                draft = self._draft(len(self.case.statements))
+                draft.let(Fixture("watch_stream", (ref,)))
+                if "writable" in last.traits and (streams := self.known.abilities.streams):
+                    draft.call(replace(ref, path=streams.writers[-1:]), None, (Lit(text),))
+                yield draft.finish(self.case)
         for member, function in self._readers():
             for _ in range(2):
                 draft = self._draft(len(self.case.statements))
@@ -41,6 +43,12 @@ class Observing(Moves):
         places = [place for place, value in self._changeable() if value == Func() and len(place) == 2]
         for place in places[:2]:
             yield from (with_value(self.case, place, one) for one in self.known.samples.get("function", ())[:3])
+
+    def with_telling_texts(self) -> Iterator[Case]:
+        """For an option that made no difference: texts with more for it to work on."""
+        texts = [place for place, value in self._changeable() if type_of(value) == "string" and len(place) == 2]
+        last = (place for place in texts if place[0] == texts[-1][0])
+        return (with_value(self.case, place, Lit(text)) for place in islice(last, 1) for text in typical_values.TELLING)
 
     def preparations(self) -> Iterator[Case]:
         """For a last call that found nothing: what it reads is written first."""
@@ -71,7 +79,7 @@ class Observing(Moves):
         found: list[tuple[Ref | None, Function | None]] = [
             (replace(ref, path=member.path), self.known.callees.of_member(member))
             for ref, result in reversed(self._draft(len(self.case.statements)).earlier)
-            for member in result.members
+            for member in self._offered(result)
         ]
         neighbours = (one for one in self.known.index.public if one.access and one.file == self.focus.file)
         found += ((None, one) for one in neighbours if written.intersection(one.reads))

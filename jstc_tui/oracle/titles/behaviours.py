@@ -15,7 +15,7 @@ from jstc_tui.oracle.titles.wording import article, emptiness, is_blank, is_noth
 
 _PREDICATE = re.compile(r"(is|validate|valid|matches)\b(?!.*\b(empty|blank|null|none|nil|not|invalid|missing)\b)")
 _IDLE = ("does not", "leaves", "calls back with an empty", "streams nothing")
-_PLAINER_THAN_A_NAME = ("writes", "passes", "prints", "responds", "sets")
+_PLAINER_THAN_A_NAME = ("writes", "passes", "prints", "responds", "sets", "streams")
 
 
 class Behaviours:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from jstc_tui.cases.files import files_given
-from jstc_tui.domain.case import Fixture, ListOf, Lit, Raw, Record, Ref
+from jstc_tui.domain.case import Fixture, ListOf, Lit, Raw, Record, Ref, children
 from jstc_tui.oracle.titles.focal_call import FocalCall, Known, label
 from jstc_tui.oracle.titles.wording import article, is_blank, is_nothing, listing
 
@@ -79,7 +79,10 @@ def events(focal: FocalCall) -> Iterator[str]:
             yield f"emits {emitted[0 if focal.call.new else -1]}"
     for name in focal.fixtures("watch_stream"):
         if (check := focal.known(name).get(())) and check.op == "equals":
-            yield f"streams {'nothing' if check.expected == ListOf() else focal.shown(check.expected) or 'its output'}"
+            items = children(check.expected)
+            are_records = all(isinstance(item, Record) for item in items)
+            what = ("an object for each record" if len(items) > 1 else "one object") if are_records else "its output"
+            yield f"streams {(focal.shown(check.expected) or what) if items else 'nothing'}"
 
 
 def reply(focal: FocalCall) -> Iterator[str]:

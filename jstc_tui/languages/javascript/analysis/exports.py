@@ -104,12 +104,19 @@ class Exports:
             # A file that it does not import put the function there, and may not be loaded in a test.
             if not written or not self._is_reachable(module, self._functions[written].file):
                 continue
+            if all(self._is_second_copy(module, alias) for alias in aliases):
+                continue
             made = not wrapper and written in self._made
             ways = [_Way(module, alias, written, wrapper, made) for alias in aliases]
             namesake = (written, self._best(ways).found.path[-1:], bool(aliases[0].owner))
             namesakes[namesake] += 1
             self._keys[module, identity] = key or ((*namesake, namesakes[namesake]) if made else (written,))
             yield from ((self._keys[module, identity], way) for way in ways)
+
+    def _is_second_copy(self, module: str, found: Found) -> bool:
+        """A module may run its factory again for the sake of a `default` member."""
+        first = self._at.get((module, found.path[1:])) if found.path[:1] == ("default",) else None
+        return first is not None and first.function == found.function
 
     def _is_reachable(self, module: str, file: str) -> bool:
         return module in self._entries or file in self._sources.closure(module)

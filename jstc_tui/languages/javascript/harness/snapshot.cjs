@@ -20,8 +20,8 @@ const INSTRUMENTED = /__j\.|recorder\.calls/;
 const RECORDS = { spy: ['calls'], writable: ['chunks'], request: ['reply'], watch_events: [], watch_stream: [] };
 // Node's streams, emitters and HTTP messages have public fields that say nothing about the code under test.
 const PLUMBING = /^(allowHalfOpen|domain|socket|client|outputData|outputSize)$/;
-const isPlumbing = (value, key) =>
-  value instanceof ReadStream || value instanceof WriteStream ? key !== 'path' : PLUMBING.test(key);
+const isConduit = (value) => value instanceof ReadStream || value instanceof WriteStream || '_transform' in value;
+const isPlumbing = (value, key) => (isConduit(value) ? key !== 'path' : PLUMBING.test(key));
 const ERROR_FIELDS = 3;
 
 const lit = (value) => ({ _: 'Lit', value });
