@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 
 from jstc_tui.cases.editing import name_of
-from jstc_tui.domain.case import Case, Check, Fixture, Lit, Ref, Value, fixture_of, type_of, walk
+from jstc_tui.domain.case import Case, Check, Fixture, Lit, Raw, Ref, Value, fixture_of, type_of, walk
 from jstc_tui.oracle.effects import is_result, is_rich, is_whole_result
 from jstc_tui.oracle.verifying import effects_on_doubles, recorded_calls
 
@@ -67,16 +67,14 @@ def _positions(
 
 
 def _is_repeat(check: Check, checks: Sequence[Check]) -> bool:
-    """An earlier member of the same object holds the same texts, as where one is worked out from the other."""
+    """An earlier member of the same object holds the same, as where one is worked out from the other."""
 
-    def texts(one: Check) -> list[Value]:
-        return [part for part in walk(one.expected) if type_of(part) == "string" and part != Lit("")]
+    def gist(one: Check) -> tuple[object, ...] | None:
+        parts = [part for part in walk(one.expected) if isinstance(part, Raw) or type_of(part) == "string"]
+        is_member = isinstance(one.subject, Ref) and all(isinstance(step, str) for step in one.subject.path or (0,))
+        return (getattr(one.subject, "name", ""), one.op, *parts) if is_member and set(parts) - {Lit("")} else None
 
-    subject = check.subject
-    if not (isinstance(subject, Ref) and len(subject.path) == 1 and isinstance(subject.path[0], str) and texts(check)):
-        return False
-    earlier = (one for one in checks[: checks.index(check)] if one.op == check.op and texts(one) == texts(check))
-    return any(getattr(one.subject, "name", "") == subject.name for one in earlier)
+    return gist(check) is not None and gist(check) in map(gist, checks[: checks.index(check)])
 
 
 def _is_part(subject: Value, whole: Value) -> bool:

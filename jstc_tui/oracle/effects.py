@@ -30,7 +30,10 @@ from jstc_tui.domain.language import Runner, observed_alone, syntax_of
 from jstc_tui.oracle.assertions import DULL, Assertions
 from jstc_tui.oracle.verifying import verifiable
 
-_DECAYED = re.compile(r"(?m)NaN|\[object \w+]|undefined|Invalid Date|\bnan\b|^None$")  # what wrong input turns into
+# What wrong or missing input turns into. A text may well say that something "is None" or must "be null".
+_DECAYED = re.compile(
+    r"(?m)NaN|\[object \w+]|undefined|Invalid Date|\bnan\b|^None$|(?<=\w )(?<!\b[a-z][a-z] )(?:None|null)(?= )"
+)
 _GIVES_A_VALUE = re.compile(r"\breturn[ \t]+[^\s;}]|=>\s*(?!void\b)[^\s{]")
 _EMPTY = re.compile(r"[\w. ]*(\(\W*\)|''|\"\")")  # a collection
 _PROSE = re.compile(r"([A-Za-z]+,? ){5}")

@@ -48,10 +48,11 @@ def controlled(case: Case, *uses: str) -> Case:
 
 
 def exposed(case: Case, outcome: Outcome, syntax: Syntax) -> Case:
-    """Callbacks become spies, doubles and arguments that a call may change get names, and emitters are watched."""
+    """Callbacks become spies, doubles and arguments that a call may change get names, and emitters and
+    streams are watched."""
     names = free_names(case.statements)
     statements: list[Statement] = []
-    watched = bool(case.fixtures("watch_events"))
+    watched, is_read = bool(case.fixtures("watch_events")), bool(case.fixtures("watch_stream"))
     last_call = max((at for at, one in enumerate(case.statements) if isinstance(one, Call)), default=0)
     emitter: Ref | None = None
 
@@ -90,6 +91,14 @@ def exposed(case: Case, outcome: Outcome, syntax: Syntax) -> Case:
             statement = Let(statement.name, with_doubles_named(statement.value))
         statements.append(statement)
         traits = outcome.results[position].traits if position < len(outcome.results) else ()
+        if (
+            isinstance(statement, Call)
+            and {"readable", "writable"} <= {*traits}
+            and position < last_call
+            and not is_read
+        ):
+            is_read = True
+            named(Fixture("watch_stream", (Ref(statement.name),)))
         emits = "emitter" in traits and "readable" not in traits
         if isinstance(statement, Call) and statement.settle and emits and not watched:
             watched = True
@@ -131,7 +140,7 @@ def tidied(case: Case, original: Case) -> Case:
         statement.name: statement.value
         for statement in case.statements
         if isinstance(statement, Let) and statement.name and statement.name not in own
-        if uses[statement.name] <= (0 if fixture_of(statement, "watch_events") else 1)
+        if uses[statement.name] <= (0 if fixture_of(statement, "watch_events", "watch_stream") else 1)
     }
 
     def inline(value: Value) -> Value:

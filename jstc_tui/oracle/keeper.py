@@ -9,7 +9,7 @@ from functools import partial
 from jstc_tui.cases.editing import is_one_chain, name_of, renumbered
 from jstc_tui.cases.surroundings import Side, sides_set, sides_taken, with_variables_read
 from jstc_tui.cases.vocabulary import Vocabulary
-from jstc_tui.domain.case import Case, Wait
+from jstc_tui.domain.case import Case, Let, Ref, Wait
 from jstc_tui.domain.code import Function, Index, is_field
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import Runner, never, syntax_of
@@ -139,6 +139,7 @@ class Keeper:
         if not self._worth.appraised(written := self._worth.written_out(case)).objection:
             case = written
         case = self._worth.essential(case)
+        case = self._worth.with_one_option(case, self._appraised(case).outcome.covered - done)
         aim = self._aim(case, function_id, done, force)
         target = Target(aim, self._runner, self._worth, self._new_sides, stop)
         case = target.reduced(case)
@@ -184,6 +185,7 @@ class Keeper:
         intended = self._index.by_id.get(function_id)
         found = self._worth.subject(case, probed, function_id, probed.covered - done)
         function = intended if found is None or (intended in called and origin != "search") else found
+        function = self._property_read(case, probed) or function
         if origin == "search" and not (found or (intended and self._enters(intended, probed))):
             raise Refused(HOLLOW)
         if origin == "documented" and function:
@@ -233,10 +235,11 @@ class Keeper:
         siblings = [test for test in self._kept.values() if test.function == subject and test.id != id]
         writes_state = any(not is_field(name) for one in called for name in one.writes)
         called += passed_through(called, outcome.covered, self._index, self._runner.goals)
+        title = titles.title(final, function, outcome, self._runner.goals, siblings, syntax_of(final, self._runner))
         return Test(
             id=id,
             function=subject,
-            title=titles.title(final, function, outcome, self._runner.goals, siblings, syntax_of(final, self._runner)),
+            title=title,
             case=final,
             origin=origin,
             covers=outcome.covered,
@@ -244,8 +247,15 @@ class Keeper:
             calls=tuple(dict.fromkeys(one.id for one in called)),
             stateful=steady.stateful or self._disturbs_others() or writes_state,
             aspects=aspects,
-            flaws=flaws,
+            flaws=max(flaws, GRAVE) if origin == "search" and titles.is_vague(title) else flaws,
         )
+
+    def _property_read(self, case: Case, outcome: Outcome) -> Function | None:
+        """The public getter that a case ends with."""
+        act = case.statements[act_of(case)]
+        member = act.value.path[-1:] if isinstance(act, Let) and isinstance(act.value, Ref) else ()
+        getters = (one for one in self._index.public if one.kind == "getter" and (one.member,) == member)
+        return next((one for one in getters if self._enters(one, outcome)), None)
 
     def _enters(self, function: Function, outcome: Outcome) -> bool:
         goals = self._runner.goals.within(function.file, function.line, function.end_line)

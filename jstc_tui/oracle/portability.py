@@ -35,5 +35,8 @@ class Portability:
         """For its longest stretch that any machine would repeat. Empty if there is none to speak of."""
         marked = re.sub(self._local, "\0", text)
         stretches = (part.strip() for part in re.split(rf"<[^<>\0]*\0[^<>]*>+|{_FOLDERS}|[\n\0]", marked))
-        best = max(filter(str.isprintable, stretches), key=len, default="")[:_LONGEST_PATTERN]
+        best = max(filter(str.isprintable, stretches), key=len, default="")
+        if len(best) > _LONGEST_PATTERN:
+            start = best[:_LONGEST_PATTERN]
+            best = max(start.rpartition(". ")[0] or start.rpartition(" ")[0], start[: _LONGEST_PATTERN // 2], key=len)
         return _SPECIAL.sub(r"\\\g<0>", best) if len(best) > 2 else ""

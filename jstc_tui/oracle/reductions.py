@@ -140,9 +140,12 @@ def with_fewer_steps(case: Case, syntax: Syntax) -> Iterator[Case]:
 
 
 def _without_links(case: Case, syntax: Syntax) -> Iterator[Case]:
-    """What used a call's result uses its receiver."""
+    """What used the result of a call or of a property uses its receiver."""
     callees = [call.callee for call in case.calls]
-    for position, call in enumerate(case.statements):
+    for position, one in enumerate(case.statements):
+        call = Call(one.name, one.value) if isinstance(one, Let) and isinstance(one.value, Ref) else one
+        if isinstance(call, Call) and isinstance(call.callee, Ref) and len(call.callee.path) > 1:
+            yield with_value(case, (position, 0), replace(call.callee, path=call.callee.path[1:]))
         if isinstance(call, Call):
             uses = [value for value in case.values() if isinstance(value, Ref) and value.name == call.name]
             # A module may stand in for a receiver or be called, but nobody passes one as an argument or an operand.

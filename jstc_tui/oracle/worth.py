@@ -260,10 +260,11 @@ class Worth:
         return {RUNS, *([aspect for aspect, _ in self.options(case, outcome)] or plain)}
 
     def options(self, case: Case, outcome: Outcome) -> Iterator[tuple[str, Case]]:
-        """Each option of the act, and the case without it."""
+        """Each option of the last call into the project, and the case without it."""
+        last = max((at for at, one in self.contract.functions(case, outcome).items() if one.public), default=None)
         for given in self.contract.inputs(case, outcome):
             param = given.param
-            if len(given.place) != 2 or given.place[0] != act_of(case) or param is None:
+            if len(given.place) != 2 or given.place[0] != last or param is None:
                 continue
             if isinstance(record := given.value, Record) and is_options(param.name):
                 for key in (key for key, _ in record.fields if key not in given.profile.required):
@@ -301,6 +302,21 @@ class Worth:
     def _says(self, case: Case, says: list[object]) -> bool:
         appraisal = self.appraised(case)
         return not appraisal.objection and appraisal.says == says
+
+    def with_one_option(self, case: Case, gain: Set[int]) -> Case:
+        """As few as still gain something. Each of the others is a matter for a test of its own."""
+        while len(options := list(self.options(case, (whole := self.appraised(case)).outcome))) > 1:
+            leaner = ((smaller, self.appraised(smaller)) for _, smaller in options if not last_driver(case))
+            sound = [(smaller, one) for smaller, one in leaner if not one.objection and one.is_rich >= whole.is_rich]
+            best = max(sound, key=lambda pair: len(gain & pair[1].outcome.covered), default=None)
+            if (
+                best is None
+                or gain.isdisjoint(best[1].outcome.covered)
+                or not any(self.options(best[0], whole.outcome))
+            ):
+                break
+            case, gain = best[0], gain & best[1].outcome.covered
+        return case
 
     def without_idle_inputs(self, case: Case, gain: Set[int]) -> Case:
         """One may stay for the sake of its branch."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
+from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.events import Outline
@@ -41,7 +42,10 @@ def file_of(function: str, functions: Mapping[str, Outline | Function]) -> str:
 
 
 def ordered(index: Index) -> list[Function]:
-    """The public functions: those of entry modules first, then outwards along the imports."""
+    """The public functions: those of entry modules first, then outwards along the imports.
+
+    In each file, those that the documentation shows come first, so that search starts from their examples.
+    """
     files = list(dict.fromkeys(file for _, file in index.entries))
     rank = {file: place for place, file in enumerate(files)}
     for file in files:
@@ -49,7 +53,18 @@ def ordered(index: Index) -> list[Function]:
             if imported not in rank:
                 rank[imported] = len(files)
                 files.append(imported)
-    return sorted(index.public, key=lambda f: (rank.get(f.file, len(rank)), f.file, f.kind != "constructor", f.line))
+    shown = {name for example in index.examples for name in re.findall(r"([\w$]+)\(", example.code)}
+
+    def place(one: Function) -> tuple[int | str, ...]:
+        return (
+            rank.get(one.file, len(rank)),
+            one.file,
+            short_name(one) not in shown,
+            one.kind != "constructor",
+            one.line,
+        )
+
+    return sorted(index.public, key=place)
 
 
 def matches(function: Function, patterns: Sequence[str]) -> bool:

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from jstc_tui.domain.case import Fixture, Let, Lit, Raw, Ref, Source
-from jstc_tui.domain.code import Param
+from jstc_tui.domain.code import Clue, Param
 from jstc_tui.domain.outcome import Goal, Goals
 from jstc_tui.languages.javascript.abilities import ABILITIES
-from jstc_tui.oracle.titles import LONGEST, retitled
+from jstc_tui.oracle.titles import LONGEST, alike, retitled
 from jstc_tui.oracle.titles.conditions import clauses
 from jstc_tui.oracle.titles.purposes import documented
 from tests.javascript.suite_samples import INDEX, RESOLVED, call, check, kept, lib, value
@@ -173,3 +173,43 @@ def test_a_title_is_one_short_line_whatever_the_values():
 def test_a_false_argument_is_never_said_to_be_unset():
     assert clauses("!divisor", True, {"divisor": Lit(0)}) == []
     assert clauses("!divisor", True, {})[0][0].predicate == "is not set"
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "expected"),
+    [
+        ("compareVersions", -1, "ranks '1.2' before '1.10'"),
+        ("compareVersions", 0, "ranks '1.2' equal to '1.10'"),
+        ("satisfies", False, "finds that '1.2' does not satisfy '1.10'"),
+        ("startsWith", True, "finds that '1.2' starts with '1.10'"),
+        ("lookUp", "1.10", "returns the fallback"),
+    ],
+)
+def test_a_title_relates_two_inputs(name, result, expected):
+    tested = function("run", name=name, access=lib(name), params=(Param("key"), Param("fallback")))
+    assert titles(tested, giving(name, result, "1.2", "1.10"))[0].startswith(expected)
+
+
+def test_a_callback_that_has_moved_up_is_not_called_by_the_name_of_its_place():
+    params = (
+        Param("dir"),
+        Param("deep", clues=(Clue("guard", "function"),)),
+        Param("cb", clues=(Clue("name", "function"),)),
+    )
+    tested = function("load", params=params)
+
+    def loading(*args):
+        return made(SPY, call("v0", "load", "a", *args, Ref("v1")), check(Ref("v1", ("calls",)), "equals", [["x"]]))
+
+    assert titles(tested, loading(), loading(True)) == ["loads the dir", "loads the dir with deep"]
+    assert [tested.yields_to_callback(at) for at in (1, 2, 3)] == [True, False, False]
+
+
+def test_tests_are_alike_unless_a_trait_of_the_input_or_a_boundary_sets_them_apart():
+    long = "a text that is too long to show"
+    first, second = (giving("run", f"{long}.", f"{long} {word}") for word in ("here", "there"))
+    third = giving("run", f"{long}.", f"{long}\n\nat all")
+    tested, syntax = function("run"), ABILITIES.syntax
+    goals = Goals([Goal(0, "mutant", tested.file, tested.line, text="size < 9", arm="size <= 9")])
+    assert alike([first, second, third], tested, goals, syntax) == {second.id}
+    assert alike([first, replace(second, kills=frozenset({0}))], tested, goals, syntax) == set()

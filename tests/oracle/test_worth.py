@@ -24,6 +24,22 @@ exports.pad = function (text, options = {}) {
   if (options.trace) Date.parse(text);
   return text.padStart(width);
 };
+exports.label = (text, options = {}) => (options.lower ? text.toLowerCase() : text) + (options.stop ? '.' : '');
+exports.join = (first, second) => `${first.trim()}/${second.trim()}`;
+exports.apply = (number, mapper) => mapper(number);
+exports.lines = () => new (class extends require('node:stream').Transform {
+  seen = 0;
+  constructor() {
+    super({ readableObjectMode: true });
+  }
+  _transform(chunk, encoding, done) {
+    for (const line of String(chunk).split('\\n')) this.note(line);
+    done();
+  }
+  note(line) {
+    this.push({ number: ++this.seen, line });
+  }
+})();
 exports.Tags = class Tags {
   #all = new Set();
   constructor(owner) {
@@ -131,3 +147,38 @@ def test_search_calls_a_function_that_is_returned(project):
 def test_search_stores_what_a_look_up_needs_and_shows_both_answers(project):
     answers = {check.expected for test in searched(project, "Tags.has") for check in test.case.checks}
     assert {value(True), value(False)} <= answers
+
+
+def test_a_stream_is_tested_by_what_it_emits_and_never_by_its_fields(project):
+    tests = searched(project, "lines")
+    assert tests
+    for test in tests:
+        assert {one.callee.path[-1] for one in test.case.calls} <= {"lines", "write", "end"}
+        assert test.case.fixtures("watch_stream")
+        assert all(check.subject.name != test.case.calls[0].name for check in test.case.checks)
+
+
+def test_each_option_gets_a_test_of_its_own_with_a_text_that_shows_it(project):
+    given = [test.case.calls[0].args[1:] for test in searched(project, "label") if len(test.case.calls) == 1]
+    options = [[key for key, _ in args[0].fields] for args in given if args]
+    assert ["lower"] in options
+    assert ["stop"] in options
+    assert max(map(len, options)) == 1
+
+
+@pytest.mark.parametrize(
+    ("statements", "doubts"),
+    [
+        ([call("join", "docs", "")], 1),
+        ([call("shout", "")], 0),
+        ([call("scaler", 2, name="v0"), call("apply", 3, Ref("v0"))], 1),
+        ([call("apply", 3, Func("echoes"))], 0),
+    ],
+)
+def test_a_blank_beside_other_inputs_and_a_borrowed_callback_are_strange_unless_documented(project, statements, doubts):
+    contract, given = Worth(project.index, project.runner).contract, case(*statements)
+    (outcome,) = project.runner.probe([given], describe=True)
+    assert contract.doubts(given, outcome) == doubts
+    if len(statements) > 1:
+        contract.learn(given, outcome)
+        assert contract.doubts(given, outcome) == 0

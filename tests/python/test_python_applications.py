@@ -117,9 +117,10 @@ def lab(open_lab):
 
 @pytest.fixture(scope="module")
 def tests(lab):
-    search, keeper, done, kept = Search(lab.index, lab.runner, 1), Keeper(lab.index, lab.runner), set(), []
+    keeper, done, kept = Keeper(lab.index, lab.runner), set(), []
     for function in map(lab.functions.get, WRITTEN):
-        for case in search.explore(function, 150, done).found:
+        # One search for all would not find again what it had reached from a neighbour, and that is left out here.
+        for case in Search(lab.index, lab.runner, 1).explore(function, 150, done).found:
             own = case.calls[-1].callee.path[-1] in (function.name, function.shown)
             if own and not isinstance(test := keeper.keep(case, function.id, "search", done), str):
                 done |= test.covers | test.kills

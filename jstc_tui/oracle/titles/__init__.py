@@ -13,7 +13,7 @@ from jstc_tui.domain.outcome import Goal, Goals, Outcome
 from jstc_tui.domain.tests import Test
 from jstc_tui.domain.text import clip, words
 from jstc_tui.oracle.titles import purposes
-from jstc_tui.oracle.titles.behaviours import Behaviours
+from jstc_tui.oracle.titles.behaviours import VAGUE, Behaviours
 from jstc_tui.oracle.titles.circumstances import Rank, circumstances, sort_of
 from jstc_tui.oracle.titles.entries import driven_titles
 from jstc_tui.oracle.titles.focal_call import FocalCall
@@ -78,6 +78,11 @@ def alike(tests: Sequence[Test], function: Function, goals: Goals, syntax: Synta
             found.add(one.focal.test.id)
         said[way] |= reasons
     return found
+
+
+def is_vague(title: str) -> bool:
+    """Whether no words were found for what its test shows."""
+    return title.startswith(VAGUE)
 
 
 def _wordings(tests: Sequence[Test], function: Function | None, goals: Goals, syntax: Syntax) -> list["_Wording"]:

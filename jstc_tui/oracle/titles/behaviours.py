@@ -15,6 +15,7 @@ from jstc_tui.oracle.titles.wording import article, emptiness, is_blank, is_noth
 
 _PREDICATE = re.compile(r"(is|validate|valid|matches)\b(?!.*\b(empty|blank|null|none|nil|not|invalid|missing)\b)")
 _IDLE = ("does not", "leaves", "calls back with an empty", "streams nothing")
+VAGUE = ("returns a working function", "gives the expected result")
 _PLAINER_THAN_A_NAME = ("writes", "passes", "prints", "responds", "sets", "streams")
 
 
@@ -38,7 +39,7 @@ class Behaviours:
         caused = [text for effect in effects.EFFECTS for text in effect(focal)]
         effect = caused[0] if caused and not checks else ""
         self.works = not (failures or special or effect.startswith(_IDLE))  # it does what the function is for
-        self.named = purposes.named(focal, bool(checks)) if self.works else ""
+        self.named = purposes.named(focal, self._result is not None) if self.works else ""
         found = [
             *special,
             *self._made(),
@@ -134,13 +135,15 @@ class Behaviours:
 
     def _last_resort(self) -> str:
         focal = self._focal
-        if fields := list(focal.fields(focal.receiver)):
-            return f"leaves {listing(fields[:2])} as expected"
+        objects = (focal.receiver, *(call.name for call in reversed(focal.earlier)))
+        if fields := next(filter(None, map(focal.fields, objects)), {}):
+            settings = [f"{key} to {text}" for key, value in fields.items() if (text := focal.shown(value))]
+            return f"sets {listing((settings or [*fields])[:2])}"
         if any(self._is_chained(check) for check in focal.checks(self._call.name)):
             return "can be chained"
         if any(call.callee == Ref(self._call.name) for call in focal.later):
-            return "returns a working function"
-        return "gives the expected result" if focal.case.checks or focal.case.opaque else "does not throw"
+            return VAGUE[0]
+        return VAGUE[1] if focal.case.checks or focal.case.opaque else "does not throw"
 
     def verdict(self) -> str:
         """The verb for a function that says whether its input is valid."""

@@ -188,7 +188,8 @@ def _rank(focal: FocalCall, goal: Goal, clause: Clause) -> Rank | None:
     if clause.fits is False or len(members) > 1 or len((members or [root])[-1].strip("_")) < 3:
         return None
     if root == "this":
-        return Rank.STATE
+        is_own_doing = any(name.endswith(f".{members[0]}") for name in focal.function.writes if members)
+        return Rank.DETAIL if is_own_doing and clause.predicate == "is missing" else Rank.STATE
     given = dict(focal.arguments).get(root)
     if members and _OPTIONS.fullmatch(root) and members[0] not in dict(getattr(given, "fields", ())):
         return None  # it is about a default
