@@ -159,7 +159,7 @@ class Keeper:
     def _aim(self, case: Case, function_id: str, done: Set[int], force: bool) -> Aim:
         appraisal = self._appraised(case)
         probed = appraisal.outcome
-        gain = probed.covered - done - self._worth.of_setters(case, probed)
+        gain: Set[int] = probed.covered - done - self._worth.of_setters(case, probed)
         sides = self._new_sides(case, probed)
         function = self._worth.subject(case, probed, function_id, gain)
         aspects = appraisal.aspects - self._aspects[function.id] if function else set()

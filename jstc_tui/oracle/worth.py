@@ -36,7 +36,6 @@ CONTRIVED = "it is too contrived for what it adds"
 ACCIDENT = "it ends in an error that the project did not write"
 
 MOST_DOUBTS = 1
-MOST_OPTIONS = 2  # in a test that is there for one of them
 GRAVE, FATAL = 2, 4  # so many flaws make a test a last resort, or rule it out
 _REMEMBERED = 256
 _TESTS_A_TYPE = re.compile(
@@ -227,7 +226,7 @@ class Worth:
         answer = [ANSWERS[one.expected] for one in effects if one.expected in ANSWERS and len(effects) == 1]
         options = [aspect for aspect, _ in self.options(case, outcome)]
         read = [aspect for aspect in options if aspect not in self._unread_options(case, outcome)]
-        if not last_driver(case) and options and (len(options) > MOST_OPTIONS or not read):
+        if not last_driver(case) and options and (len(options) > 1 or not read):
             return frozenset({RUNS})
         is_alone = (
             last_driver(case) is not None and sum(bool(driver_of(one, case.statements)) for one in case.calls) == 1
@@ -327,12 +326,10 @@ class Worth:
             case = leaner
         return case
 
-    def idle_options(self, case: Case) -> set[str]:
-        """Those of its aspects that are options which make no difference to what it asserts."""
+    def is_idle(self, case: Case) -> bool:
+        """Whether it has an option that makes no difference to what it asserts."""
         appraisal = self.appraised(case)
-        return {
-            aspect for aspect, smaller in self.options(case, appraisal.outcome) if self._says(smaller, appraisal.says)
-        }
+        return any(self._says(smaller, appraisal.says) for _, smaller in self.options(case, appraisal.outcome))
 
     def _idle(self, case: Case) -> list[Case]:
         """The case without each option or last argument that makes no difference to what it asserts."""

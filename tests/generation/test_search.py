@@ -189,7 +189,7 @@ def test_once_all_is_covered_search_aims_at_mutants(project, search):
     rounds = (search.explore(project.function("isAdult"), ROUND, done) for _ in range(ROUNDS))
     explored = next(one for one in rounds if one.kills)
     assert explored.kills == {boundary}
-    assert Lit(18) in explored.found[-1].values()
+    assert any(Lit(18) in found.values() for found in explored.found)
 
 
 def test_a_hang_is_an_anomaly_and_never_a_find(project, search):

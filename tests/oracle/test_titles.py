@@ -199,7 +199,9 @@ def test_a_callback_that_has_moved_up_is_not_called_by_the_name_of_its_place():
     tested = function("load", params=params)
 
     def loading(*args):
-        return made(SPY, call("v0", "load", "a", *args, Ref("v1")), check(Ref("v1", ("calls",)), "equals", [["x"]]))
+        return made(
+            SPY, call("v0", "load", "a", *args, Ref("v1")), check(Ref("v1", ("calls",)), "equals", [[None, "x"]])
+        )
 
     assert titles(tested, loading(), loading(True)) == ["loads the dir", "loads the dir with deep"]
     assert [tested.yields_to_callback(at) for at in (1, 2, 3)] == [True, False, False]

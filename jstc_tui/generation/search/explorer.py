@@ -190,8 +190,8 @@ class Search:
                 ground.samples.append(case)
         if new and self._may_look(case, new):
             return self._worthy(function, self._trimmed(case, new), done, reported)
-        if self._may_show_more(function, case, outcome):
-            return self._worthy(function, case, done, reported)
+        if self._may_show_more(function, case, outcome) and (found := self._worthy(function, case, done, reported)):
+            return found
         if new or not (may_hunt and self._hunter.is_promising(case, outcome, done)):
             return None
         before = self._runner.cost
@@ -243,11 +243,8 @@ class Search:
             return None
         is_own = self._worth.subject(case, outcome, function.id, set()) is function
         aspects = appraisal.aspects - ground.aspects if is_own else set()
-        if any(one.startswith(OPTION) for one in aspects) and (idle := aspects & self._worth.idle_options(case)):
-            ground.queue.extendleft(
-                (one, 0) for one in Observing(self._known, function, case, outcome).with_telling_texts()
-            )
-            aspects -= idle
+        if is_own:
+            aspects = aspects - self._options_unshown(function, case, outcome)
         if new or aspects:
             self._admit(function, case, outcome)
         if (new or aspects) and appraisal.is_rich and not self._worth.flaws(case):
@@ -260,6 +257,21 @@ class Search:
         reported |= gain
         self._reports.update(gain)
         return case if gain or aspects else None
+
+    def _options_unshown(self, function: Function, case: Case, outcome: Outcome) -> Set[str]:
+        """An option shows in a case that has no other, and an input for it to work on. Such cases are tried next."""
+        ground, options = self._grounds[function.id], dict(self._worth.options(case, outcome))
+        if options.keys() <= ground.aspects or function.entry:
+            return set()
+        if len(options) > 1:
+            ground.queue.extendleft((fewer, 0) for fewer in options.values())
+        elif self._worth.is_idle(case):
+            ground.queue.extendleft(
+                (one, 0) for one in Observing(self._known, function, case, outcome).with_telling_texts()
+            )
+        else:
+            return set()
+        return options.keys()
 
     def _look_further(self, function: Function, case: Case, appraisal: Appraisal) -> None:
         outcome, ground = appraisal.outcome, self._grounds[function.id]
