@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from jstc_tui.generation.gaps import Gap
 
 _MOST_GAPS = 60
+_MOST_EFFORT = 2_000
 
 
 class Insight(SessionPart):
@@ -29,9 +30,10 @@ class Insight(SessionPart):
             return bool(self._gaps(function)) and self._next_attempt(function) is not None
 
     def search(self, function: str) -> None:
-        """Go on with it, without the model, until what is left is what search cannot reach."""
+        """Go on with it, without the model, until it gives up on what is left or has kept someone waiting enough."""
         with self._machine.prepared():
-            while self._gaps(function) and (step := self._next_attempt(function)):
+            enough = self._state.effort + _MOST_EFFORT
+            while self._state.effort < enough and self._gaps(function) and (step := self._next_attempt(function)):
                 if self._state.focus != step.function:  # or tests of whatever search wanders into would be kept
                     self._record(ev.Focused(step.function))
                 self._record(ev.Requested(step))

@@ -33,6 +33,7 @@ from jstc_tui.oracle.worth import BREACH, CONTRIVED, FATAL, GRAVE, HOLLOW, OPTIO
 SENTINEL_GOALS = 4000  # a test that covers more is too slow to run after every other
 MOST_SHARED_KILLS = 30
 NO_GAIN = "it adds nothing to the tests so far"
+UNCHOSEN = "it calls none of the chosen functions"
 
 
 class Keeper:
@@ -82,7 +83,7 @@ class Keeper:
         except Refused as refusal:
             return str(refusal)
         if among is not None and among.isdisjoint((test.function, *test.calls)):
-            return "it calls none of the chosen functions"
+            return UNCHOSEN
         self._count(test)
         self._kept[test.id] = test
         self._flawed = self._flawed | (test.covers - done) if test.flaws >= GRAVE else self._flawed - test.covers

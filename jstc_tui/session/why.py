@@ -142,13 +142,13 @@ def _dropped_tests(state: State, function: str) -> Iterator[Finding]:
 
 
 def _refused_candidates(state: State, function: str) -> Iterator[Finding]:
-    from jstc_tui.oracle import NO_GAIN  # not needed for the first paint
+    from jstc_tui.oracle.keeper import NO_GAIN, UNCHOSEN  # not needed for the first paint
 
     refused = defaultdict(list)
     for attempt in state.work[function].attempts if function in state.work else ():
         for candidate in attempt.having("dropped", "failed"):
-            refused[candidate.reason].append(candidate.text.strip())
-    refused.pop(NO_GAIN, None)
+            if candidate.reason not in (NO_GAIN, UNCHOSEN):  # nothing is lost with those
+                refused[candidate.reason].append(candidate.text.strip())
     for reason, texts in sorted(refused.items(), key=lambda pair: -len(pair[1]))[:3]:
         text = f"{counted(len(texts), 'candidate')} made no test: {clip(reason, _LONGEST_REASON)}"
         yield Finding("dropped", text, code=texts[0], remedies=(Remedy("type-test", "write the test yourself"),))

@@ -29,8 +29,9 @@ def why(path: Path, function: str, as_json: bool, **flags: Any) -> None:
 
     settings = options.settings_from({**flags, "model": "none", "embedder": "none"})
     with closing(wiring.open_session(path, settings, announce=options.announce, journalled=False)) as session:
-        session.machine.prepare()
+        session.machine.read_sources()
         id = session.find(function)
+        say(f"Running the project's tests, and trying {session.state.name(id)}…", err=True)
         session.insight.search(id)
         if session.state.to_write():
             session.authoring.diff()  # some tests are dropped only now
