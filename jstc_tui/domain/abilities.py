@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from jstc_tui.domain.case import Scalar, Value
+from jstc_tui.domain.case import Export, Scalar, Value
 from jstc_tui.domain.code import Function
 
 _NEVER = re.compile("(?!)")
@@ -66,6 +66,19 @@ class Streams:
 
 
 @dataclass(frozen=True)
+class Trials:
+    """What the rules for suspects need to say in the language."""
+
+    append: str = "add"  # the method that lengthens a list
+    hash: Export | str = "hashCode"  # the function that hashes an object, or the object's method
+    long: Mapping[str, Value] = field(default_factory=dict)  # more than a stack has frames, by type: "number array"
+    deep: Mapping[str, Value] = field(default_factory=dict)
+    intrusions: tuple[Value, ...] = ()  # input whose keys lead to what all objects share
+    shared_members: Value | None = None  # the names of the members that code has added to all objects
+    variable: Callable[[str], Value] | None = None  # the global one of a name, which need not exist
+
+
+@dataclass(frozen=True)
 class Abilities:
     fixtures: frozenset[str]  # the kinds that its tests can have
     samples: Mapping[str, tuple[Value, ...]]  # natural values of each type that has no literal, the plainest first
@@ -73,4 +86,5 @@ class Abilities:
     drivers: tuple[Driver, ...] = ()
     classes: ClassParts | None = None
     streams: Streams | None = None
+    trials: Trials = Trials()
     forks: bool = False  # no run sees what an earlier one did to the modules

@@ -499,6 +499,7 @@ class Renamed(Edit):
 class Judged(Edit):
     suspect: str
     verdict: Literal["open", "bug", "intended"]
+    pinned_by: tuple[str, ...] = ()  # further tests that turn out to expect it
 
 
 @record

@@ -172,6 +172,7 @@ class Outcome:
     # clock, random, exit, input, output, globals, arguments: each has a control fixture. "clock NAME" says which one.
     # "platform NAME SOURCE": it chose by the platform, which SOURCE said is NAME.
     # chance: as random, where only a variation can move it.
+    # "global NAME": it made that global variable.
     # date: it asked for the day, and not only for the time that has passed.
     uses: tuple[str, ...] = ()
     contacts: tuple[Contact, ...] = ()

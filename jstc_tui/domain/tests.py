@@ -9,7 +9,12 @@ from jstc_tui.domain.facts import Evidence
 from jstc_tui.domain.records import record
 
 Origin = Literal["documented", "model call", "model test", "search", "relation", "user"]
-SuspectKind = Literal["example", "twins", "round trip", "type", "crash", "hang", "double callback", "expectation"]
+SuspectKind = Literal[
+    "example", "twins", "round trip", "type", "crash", "hang", "double callback", "expectation",
+    # The rules that need no stated result:
+    "copy", "argument", "global", "repeat", "hash", "order", "normal form", "letter case",
+    "edge case", "error", "accident",
+]  # fmt: skip
 
 
 @record
@@ -64,6 +69,8 @@ class Suspect:
     votes: tuple[tuple[str, bool], ...] = ()  # (judge, "it is a bug")
     verdict: Literal["open", "bug", "intended"] = "open"
     test: str = ""  # the id of the test that expects the wrong behaviour, where the user has marked one
+    call: Case = Case(())  # the valid call that a rule was tried on
+    pinned_by: tuple[str, ...] = ()  # the ids of the tests that expect it, and that could not be dropped at once
 
 
 @record

@@ -107,6 +107,7 @@ class Authoring(SessionPart):
                 raise JstcError("Only a candidate that ran and failed can show a bug.")
             id = f"user-{len(self._log.events)}"
             suspect = Suspect(id, step.function, "expectation", failed.reason, case, strength=1.0, verdict="bug")
+            suspect = replace(suspect, pinned_by=tools.tests_pinning(suspect))
             self._record(ev.Reported(suspect, tools.suite.show(case)))
             return suspect
 
@@ -146,9 +147,11 @@ class Authoring(SessionPart):
 
     def judge(self, suspect: str, verdict: Literal["open", "bug", "intended"]) -> None:
         """Intended behaviour becomes a test, where it can be one."""
-        with self._machine.working():
+        with self._machine.working() as tools:
             found = lookup.suspect(self._state, suspect).suspect
-            self._record(ev.Judged(suspect, verdict))
+            can_tell = verdict == "bug" and self._machine.indexed and not self._state.chores
+            pinned_by = tools.tests_pinning(replace(found, verdict=verdict)) if can_tell else ()
+            self._record(ev.Judged(suspect, verdict, pinned_by))
             if verdict == "intended" and self._machine.indexed and found.function in self._state.functions:
                 self._machine.prepare()
                 try:

@@ -10,7 +10,7 @@ from pathlib import Path
 from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.context import Agents, Graph
 from jstc_tui.context.retrieval import most_alike
-from jstc_tui.domain.case import Case
+from jstc_tui.domain.case import Case, Check
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.facts import Fact
@@ -20,6 +20,7 @@ from jstc_tui.domain.set_ups import SetUp
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.store import VectorIndex
 from jstc_tui.domain.suite import FileChange
+from jstc_tui.domain.tests import Suspect
 from jstc_tui.engine.budget import Budget
 from jstc_tui.engine.facts import type_facts
 from jstc_tui.engine.models import Models
@@ -28,6 +29,7 @@ from jstc_tui.engine.ports import Ports
 from jstc_tui.engine.set_ups import SetUps
 from jstc_tui.generation.gaps import Gaps
 from jstc_tui.generation.prompts import DEFAULT_BUDGET, Prompts
+from jstc_tui.generation.scenarios import examples
 from jstc_tui.generation.search import Search
 from jstc_tui.generation.suggestions import Suggestions
 from jstc_tui.oracle import Keeper
@@ -91,10 +93,21 @@ class Toolbox:
         self.gaps = Gaps(index, self.graph, self.goals)
         self.set_ups = SetUps(self.ports.project, index, self.reader, self.runner)
         self.previews: dict[tuple[str, frozenset[str]], tuple[Fact, ...]] = {}  # by function, and agents left out
-        self.triage = Triage(index, self.runner)
+        self.triage = Triage(index, self.runner, self._examples, lambda one: self._search(one).simple(one))
         self._outside = stamps(self.ports.project, index.outside)
         self.forget()
         self.ready = True
+
+    def _examples(self, function: Function) -> list[Case]:
+        return [one.case for one in examples(function, self.index, self.reader) if one.case]
+
+    def tests_pinning(self, suspect: Suspect) -> tuple[str, ...]:
+        """The ids of the kept tests that expect it."""
+        kept = (entry.test for entry in self.state.tests.values() if entry.status == "kept")
+        return tuple(test.id for test in kept if self.triage.pins(test.case, [suspect]))
+
+    def _unsuspected(self, case: Case) -> tuple[Check, ...]:
+        return self.triage.allowed(case, (entry.suspect for entry in self.state.raised_suspects()))
 
     def _recall_values(self) -> None:
         """Those that the model has suggested in this session."""
@@ -112,7 +125,7 @@ class Toolbox:
         """Drop what search, the runs and the model have taught, apart from what the state still holds."""
         self.vocabulary = Vocabulary(self.index, self.ports.documents(), partial(most_alike, self.vectors))
         self._worth, self.suggestions = Worth(self.index, self.runner), Suggestions(self.index, self.vocabulary)
-        self.keeper = Keeper(self.index, self.runner, self.vocabulary, self._worth)
+        self.keeper = Keeper(self.index, self.runner, self.vocabulary, self._worth, self._unsuspected)
         self._recall_values()
         self._restart_search()
         self.samples: dict[str, list[Case]] = {}  # valid calls, by function

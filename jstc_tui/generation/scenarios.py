@@ -32,7 +32,7 @@ def plan(function: Function, index: Index, graph: Relations, goals: Goals, reade
     branches = [goal for goal in goals.within(function.file, function.line, function.end_line) if goal.kind == "branch"]
     plain = (goal for goal in branches if not is_guard(goal, function))
     found = [
-        *islice(_examples(function, index, reader), _EXAMPLE_LIMIT),
+        *examples(function, index, reader),
         Scenario("", function.id, "typical", "works with typical arguments"),
         *_errors(function, goals),
         *_defaults(function, branches),
@@ -101,6 +101,10 @@ def _fulfils(test: Test, scenario: Scenario) -> bool:
     if scenario.goal is not None:
         return scenario.goal in test.covers
     return scenario.kind == "typical" and not test.case.expects_error
+
+
+def examples(function: Function, index: Index, reader: Reader) -> list[Scenario]:
+    return list(islice(_examples(function, index, reader), _EXAMPLE_LIMIT))
 
 
 def _examples(function: Function, index: Index, reader: Reader) -> Iterator[Scenario]:

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import replace
 from functools import partial
 
 from jstc_tui.cases.editing import is_one_chain, name_of, renumbered
 from jstc_tui.cases.surroundings import Side, sides_set, sides_taken, with_variables_read
 from jstc_tui.cases.vocabulary import Vocabulary
-from jstc_tui.domain.case import Case, Let, Ref, Wait
+from jstc_tui.domain.case import Case, Check, Let, Ref, Wait
 from jstc_tui.domain.code import Function, Index, is_field
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import Runner, never, syntax_of
@@ -38,8 +38,15 @@ UNCHOSEN = "it calls none of the chosen functions"
 
 class Keeper:
     def __init__(
-        self, index: Index, runner: Runner, vocabulary: Vocabulary | None = None, worth: Worth | None = None
+        self,
+        index: Index,
+        runner: Runner,
+        vocabulary: Vocabulary | None = None,
+        worth: Worth | None = None,
+        allowed: Callable[[Case], tuple[Check, ...]] = lambda case: case.checks,
     ) -> None:
+        """`allowed` gives those of a case's checks that expect no suspected bug."""
+        self._allowed = allowed
         self._index, self._runner, self._worth = index, runner, worth or Worth(index, runner)
         self._contract, self._mutants = self._worth.contract, Mutants(runner)
         self._naturals = Naturals(index, self._contract.profiles, vocabulary)
@@ -202,6 +209,7 @@ class Keeper:
         self._weigh(flaws, appraisal, done, is_wanted and not (origin == "relation" and flaws >= GRAVE))
         steady = steadied(self._runner, case, probed)
         own, effects = steady.case.checks[: len(case.checks)], caused(self._runner, steady.case)
+        effects = effects if origin == "user" else self._allowed(Case(steady.case.statements, effects))
         checked = Case(steady.case.statements, (*own, *(check for check in effects if check not in own)))
         effects = telling(checked, self._contract.functions(case, probed).get(act_of(case)))
         if not (effects or is_stated):

@@ -227,7 +227,8 @@ class Results:
                 self.confirmed = None
             case ev.Judged() if event.suspect in self.suspects:
                 found = self.suspects[event.suspect]
-                found.suspect = replace(found.suspect, verdict=event.verdict)
+                pinned_by = tuple(dict.fromkeys(found.suspect.pinned_by + event.pinned_by))
+                found.suspect = replace(found.suspect, verdict=event.verdict, pinned_by=pinned_by)
                 self.unvoted.pop(event.suspect, None)
                 self.confirmed = None
             case ev.Cleared():

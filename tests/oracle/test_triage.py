@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Example
 from jstc_tui.domain.errors import ModelError
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.model import Reply
+from jstc_tui.generation.scenarios import examples
+from jstc_tui.generation.search import Search
 from jstc_tui.languages.javascript import JavaScript
 from jstc_tui.languages.javascript.host import Host
 from jstc_tui.languages.javascript.tools import find_node, node_tools
@@ -60,14 +63,86 @@ module.exports = {
 };
 """
 
+RULED = """
+class Log {
+  #lines = [];
+  /** @param {string} line */
+  add(line) { this.#lines.push(line); }
+  size() { return this.#lines.length; }
+  clone() { const log = new Log(); log.#lines = this.#lines; return log; }
+  copy() { const log = new Log(); log.#lines = [...this.#lines]; return log; }
+}
+const DEFAULTS = { retries: 1 };
+const CODES = { red: [1] };
+let serial = 0;
+/** @example
+ * boxes(25, 10) // => 3
+ * boxes(0, 10) // => 0 */
+function boxes(items, size) {
+  if (size < 1) throw new RangeError('too small');
+  if (items === 0) return 0;
+  return Math.floor(items / size);
+}
+module.exports = {
+  Log, boxes,
+  postage(items) { return 5 * boxes(items, 10); },
+  /** @example
+   * const parts = address('ada@example.com');
+   * console.log(parts.user); // ada
+   * console.log(parts.host); // example.com */
+  address(text) { return { user: text.split('@')[0], host: text.slice(text.indexOf('@')), size: text.length }; },
+
+  /** Returns a deep copy. */
+  deepCopy(value) { return { ...value }; },
+  /** Returns a new list. */
+  ordered(values) { return values.sort(); },
+  /** Returns a new list. */
+  arranged(values) { return [...values].sort(); },
+  put(object, path, value) { const [a, b] = path.split('.'); (object[a] ??= {})[b] = value; },
+  sum(values) { total = 0; for (const value of values) total += value; return total; },
+  withDefaults(options) { return Object.assign(DEFAULTS, options); },
+  makeId(prefix) { return prefix + ++serial; },
+  compareAges(a, b) { return a > b ? 1 : -1; },
+  compareSizes(a, b) { return a - b; },
+  normalizePath(path) { return path.replace('//', '/'); },
+  normalizeName(name) { return name.trim().toLowerCase(); },
+  /** Case-insensitive. */
+  isYes(answer) { return answer.trim() === 'yes'; },
+  /** The mean, or 0 if there are none.
+   * @param {number[]} values */
+  mean(values) { return values.reduce((a, b) => a + b, 0) / values.length; },
+  /** @param {number} size
+   * @throws {RangeError} if size is negative */
+  pad(size) { return ''.padEnd(size); },
+  /** @param {string} text */
+  capital(text) { return text[0].toUpperCase(); },
+  /** @param {string} text must not be empty */
+  initial(text) { return text[0].toUpperCase(); },
+  /** @param {string} name */
+  code(name) { return CODES[name][0]; },
+  /** @param {number[]} point */
+  latitude(point) { return point[1].toFixed(1); },
+};
+"""
+
 
 class Project:
     def __init__(self, language):
         self.index = language.analyser.index()
         self.runner, self.reader = language.runner, language.reader(self.index)
         self.runner.prepare(self.index)
-        self.triage = Triage(self.index, self.runner)
+        self.triage = Triage(self.index, self.runner, self.examples, self.calls)
         self.functions = {function.name: function for function in self.index.public}
+
+    def examples(self, function):
+        return [one.case for one in examples(function, self.index, self.reader)]
+
+    def calls(self, function):
+        return Search(self.index, self.runner, 1).simple(function)
+
+    def audited(self, name, code):
+        case = self.case(code)
+        return list(self.triage.audit(self.functions[name], case, self.runner.observe(case)))
 
     def case(self, code):
         return self.reader.read(code, None)[0].case
@@ -96,19 +171,20 @@ class Project:
 def project(home, tmp_path_factory):
     folder, cache, scratch = (tmp_path_factory.mktemp(name) for name in ("planted", "cache", "scratch"))
     (folder / "index.js").write_text(SOURCE)
+    (folder / "ruled.js").write_text(RULED)
     tools = node_tools(home.tools, offline=True)
     language = JavaScript(Host(folder, find_node(), tools, Sandbox.detect(), DiskCache(cache), scratch))
     yield Project(language)
     language.close()
 
 
-def test_a_failing_example_is_hard_evidence_and_only_its_input_is_kept_from_tests(project):
+def test_a_failing_example_is_hard_evidence_and_no_other_input_pins_it(project):
     suspect = project.documented("pages(25, 10) // => 3")
     assert (suspect.kind, suspect.hard) == ("example", True)
     assert suspect.reason == "The documentation says that pages gives 3, but it gives 2."
     assert project.pins("const count = pages(25, 10, 'extra')", suspect)
     assert project.pins("assert.ok(pages(25, 10) < 3)", suspect)
-    assert not project.pins("pages(20, 10)", suspect)
+    assert project.pins("pages(35, 10)", suspect) and not project.pins("third(25)", suspect)
     assert not project.pins("pages(25, 10)", replace(suspect, verdict="intended"))
 
 
@@ -196,6 +272,71 @@ def test_misbehaviour_counts_only_on_input_of_the_declared_types(project, valid,
 def test_a_double_callback_is_kept_from_tests_on_any_input(project):
     suspect = project.searched("half(3, spy())")
     assert project.pins("half(5, spy())", suspect) and not project.pins("half(4, spy())", suspect)
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "kind"),
+    [
+        ("Log.clone", "new Log().clone()", "copy"),
+        ("deepCopy", "deepCopy({ size: 1 })", "copy"),
+        ("ordered", "ordered([1])", "argument"),
+        ("put", "put({}, 'a.b', 1)", "global"),
+        ("sum", "sum([1, 2])", "global"),
+        ("withDefaults", "withDefaults({ retries: 5 })", "repeat"),
+        ("compareAges", "compareAges(1, 2)", "order"),
+        ("normalizePath", "normalizePath('a/b')", "normal form"),
+        ("isYes", "isYes('no')", "letter case"),
+        ("mean", "mean([1, 2])", "edge case"),
+        ("pad", "pad(2)", "error"),
+        ("capital", "capital('ada')", "accident"),
+    ],
+)
+def test_a_broken_rule_is_found_from_a_call_that_works_and_its_reproduction_fails(project, name, code, kind):
+    (suspect,) = project.audited(name, code)
+    assert (suspect.kind, alarming(suspect), project.triage.stands(suspect)) == (kind, True, True)
+    assert " Rule: " in suspect.reason and len(suspect.case.statements) <= 4
+    assert project.runner.observe(suspect.case).status != "ok"
+    assert project.triage.pins(Case(suspect.case.statements), [suspect])
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("Log.copy", "new Log().copy()"),
+        ("Log.add", "new Log().add('one')"),
+        ("arranged", "arranged([2, 1])"),
+        ("makeId", "makeId('order')"),
+        ("compareSizes", "compareSizes(1, 2)"),
+        ("normalizeName", "normalizeName('Ada')"),
+        ("initial", "initial('ada')"),
+        ("code", "code('red')"),
+        ("latitude", "latitude([1, 2])"),
+    ],
+)
+def test_correct_look_alikes_break_no_rule(project, name, code):
+    assert not any(map(alarming, project.audited(name, code)))
+
+
+def test_an_input_on_which_the_rule_holds_still_gets_a_test(project):
+    project.triage = Triage(project.index, project.runner, project.examples, project.calls)
+    (suspect,) = project.audited("ordered", "ordered([2, 1])")
+    assert project.pins("ordered([9, 8, 7])", suspect) and not project.pins("ordered([1, 2])", suspect)
+
+
+def test_a_wrong_example_blocks_its_way_through_the_code_for_any_caller_and_no_other_way(project):
+    suspect = project.documented("boxes(25, 10) // => 3")
+    assert project.pins("boxes(7, 2)", suspect) and project.pins("postage(15)", suspect)
+    assert not any(project.pins(code, suspect) for code in ("boxes(1, 0)", "boxes(0, 5)", "postage(0)"))
+
+
+def test_of_a_result_with_a_wrong_field_only_the_confirmed_fields_may_be_asserted(project):
+    suspects = (
+        project.examine("address", case, "documented") for case in project.examples(project.functions["address"])
+    )
+    (suspect,) = filter(None, suspects)
+    case = project.case("assert.deepEqual(address('bo@b.org'), { user: 'bo', host: '@b.org', size: 8 })")
+    assert [check.subject.path for check in project.triage.allowed(case, [suspect])] == [("user",)]
+    assert project.triage.pins(case, [suspect]) and not project.pins("address('bo@b.org')", suspect)
 
 
 class Judge:

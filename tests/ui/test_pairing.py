@@ -124,3 +124,19 @@ async def test_a_source_edit_is_noticed_and_the_user_decides(tui, grades):
     assert "failing until the code is mended" in ui.pane(5)
     await ui.press("a")
     assert "'Fail');" in ui.pane(5) and "'Fail'" in ui.pane(3)
+
+
+async def test_a_saved_test_that_expects_a_suspected_bug_has_no_tick(tui, grades):
+    source = grades / "index.js"
+    wrong = source.read_text().replace("score >= 90", "score >= 99")
+    source.write_text(wrong.replace(" // => 'A'", ""))
+    ui = await tui(grades, only=("grade",), **NO_SEARCH)
+    await ui.select("grade")
+    await ui.press("c", "w", "enter")
+    await ui.show("tests")
+    assert "✓ returns 'B'" in ui.pane(5) and saved_files(grades)
+    source.write_text(wrong)
+    ui.session.machine.notice_edits()
+    await ui.press("c")
+    assert "? returns 'B'" in ui.pane(5) and "It expects a suspected bug." in ui.pane(5)
+    assert "✓ returns 'A'" in ui.pane(5)

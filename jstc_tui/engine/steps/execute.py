@@ -7,7 +7,7 @@ from jstc_tui.domain import events as ev
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.engine.steps.candidates import each
-from jstc_tui.engine.steps.suspects import examine
+from jstc_tui.engine.steps.suspects import audit, examine
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.oracle.failures import classify
 
@@ -23,6 +23,8 @@ def execute(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
         yield from examine(tools, function, case, outcome, candidate.origin, scenario)
         if candidate.origin in ("documented", "user"):
             tools.vocabulary.learn(case, outcome)
+        if candidate.origin != "relation" and outcome.status == "ok":
+            yield from audit(tools, function, case, outcome)
         if candidate.origin not in ("search", "relation") and outcome.status != "timeout":
             tools.offer(case, function.id)
         if outcome.status == "ok":

@@ -13,7 +13,7 @@ from jstc_tui.engine.steps import naming
 from jstc_tui.engine.steps.asking import ask, rewrite
 from jstc_tui.engine.steps.candidates import new_candidate, proposed
 from jstc_tui.engine.steps.plan import hindrances, survey
-from jstc_tui.engine.steps.suspects import examine
+from jstc_tui.engine.steps.suspects import audit, examine
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.oracle.relations import relation_case
 
@@ -56,6 +56,8 @@ def _explore(tools: Toolbox, function: Function, effort: int) -> Iterator[ev.Eve
         yield from examine(tools, function, case, outcome, "search")
         if outcome.status == "timeout" and len(case.statements) - 1 in calls_to(case, function, tools.index):
             yield ev.Notice(f"Stopped after a timeout, and not saved: {clip(tools.suite.show(case), _LONGEST_CODE)}")
+    for case, outcome in search.notable(function):
+        yield from audit(tools, function, case, outcome)
     # Search has run them already.
     passed = (replace(new_candidate(tools, case, "search"), status="passed") for case in found.found)
     errors = tuple(error for error, _ in found.errors.most_common(1))

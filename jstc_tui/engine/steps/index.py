@@ -10,11 +10,10 @@ from jstc_tui.domain import set_ups
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import Cancelled, NothingToTest
-from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.outcome import Goal, Goals, Outcome
 from jstc_tui.domain.shards import Shard
 from jstc_tui.domain.sketch import among
-from jstc_tui.domain.tests import Origin, Suspect
+from jstc_tui.domain.tests import Suspect
 from jstc_tui.domain.text import is_comment
 from jstc_tui.engine import policy
 from jstc_tui.engine.narrowing import Narrowing
@@ -25,7 +24,6 @@ from jstc_tui.session.inheritance import inherit
 from jstc_tui.session.share import Share
 from jstc_tui.session.use_cases import use_case_standing
 
-_ORIGINS: dict[str, Origin] = {"example": "documented", "expectation": "model test"}
 _GONE = "its function is gone"
 
 
@@ -122,17 +120,8 @@ def _targets(tools: Toolbox, index: Index, narrowing: Narrowing | None) -> tuple
 
 
 def _gone(tools: Toolbox, suspect: Suspect) -> bool:
-    function = tools.index.by_id.get(suspect.function)
-    if function is None or (suspect.related and suspect.related not in tools.index.by_id):
-        return True
-    if marked := tools.state.all_tests.get(suspect.test):
-        return tools.runner.observe(marked.test.case).status != "ok"
-    outcome = tools.runner.observe(suspect.case)
-    if suspect.verdict == "bug" and suspect.kind == "expectation":
-        return outcome.status == "ok"
-    pair = Scenario("", function.id, "twin" if suspect.kind == "twins" else "round trip", "", related=suspect.related)
-    origin = "relation" if suspect.related else _ORIGINS.get(suspect.kind, "documented")
-    return tools.triage.examine(function, suspect.case, outcome, origin, pair if suspect.related else None) is None
+    marked = tools.state.all_tests.get(suspect.test) if suspect.function in tools.index.by_id else None
+    return tools.runner.observe(marked.test.case).status != "ok" if marked else not tools.triage.stands(suspect)
 
 
 def _use_cases(tools: Toolbox, path: Path) -> Iterator[ev.Event]:

@@ -11,7 +11,7 @@ from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.tests import Test
 from jstc_tui.engine.steps.candidates import each
 from jstc_tui.engine.steps.plan import hindrances, survey
-from jstc_tui.engine.steps.suspects import PINS, examine, pins
+from jstc_tui.engine.steps.suspects import PINS, audit, examine, pins
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation.use_cases.judging import states
 from jstc_tui.oracle import NO_GAIN
@@ -51,6 +51,7 @@ def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
             outcome = tools.runner.observe(calls := Case(test.case.statements), fresh=False)
             tools.saw(function.id, calls, outcome)
             yield from examine(tools, function, calls, outcome, "search")
+            yield from audit(tools, tools.index.by_id.get(test.function, function), calls, outcome)
         if pins(tools, test.case):
             yield ev.Assessed(candidate.number, "dropped", PINS)
             continue

@@ -10,7 +10,8 @@ from jstc_tui.cases.driving import interaction, sendable
 from jstc_tui.cases.editing import is_one_chain, name_of, names_used, with_argument, without
 from jstc_tui.cases.surroundings import Side, sides_taken
 from jstc_tui.cases.vocabulary import Vocabulary
-from jstc_tui.domain.case import Call, Case, Let
+from jstc_tui.domain.callees import calls_to
+from jstc_tui.domain.case import Call, Case, Let, Lit
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.errors import Stop
@@ -33,6 +34,7 @@ from jstc_tui.oracle.worth import BREACH, CONTRIVED, FATAL, OPTION, Appraisal, W
 BATCH = 12
 MAX_MENDS = 10  # in a row, for one case, and as many again for its doubles
 MAX_SAMPLES = 6
+MAX_VALID, MAX_ACCIDENTS = 2, 12  # of a function's cases, for the rules that look for bugs
 REPORTS = 3  # of one goal, if the keeper makes no test of them
 LOOKS = 3  # at cases that reach a goal and end in the same calls, before they are looked at ever less often
 ASPECT_LOOKS = 8
@@ -68,6 +70,8 @@ class _Ground:
     queue: deque[tuple[Case, int]] = field(default_factory=deque)  # cases to try next, and how often each was mended
     samples: list[Case] = field(default_factory=list)
     failures: set[str] = field(default_factory=set)
+    valid: list[tuple[Case, Outcome]] = field(default_factory=list)
+    accidents: list[tuple[Case, Outcome]] = field(default_factory=list)
     sides: set[Side] = field(default_factory=set)
     called: bool = False
     aspects: set[str] = field(default_factory=set)
@@ -134,6 +138,10 @@ class Search:
         built = (self._arranged(case, function, True) for case in self._set_ups.openings(function))
         return list(dict.fromkeys(filter(None, (*built, *plain))))
 
+    def notable(self, function: Function) -> list[tuple[Case, Outcome]]:
+        """Its first valid calls, and the first to end in each accident."""
+        return [*self._grounds[function.id].valid, *self._grounds[function.id].accidents]
+
     def receiver(self, function: Function) -> Case | None:
         recipes = self._known.memory.holders(function.id)
         own = (recipe for recipe in recipes if not recipe.ref.awaited and len(recipe.ref.path) <= 1)
@@ -180,6 +188,9 @@ class Search:
             if new and self._may_look(case, new):
                 ground.queue.extend((valid, 0) for valid in self._within_contract(function, case, outcome))
             return None
+        is_wanted = len(ground.valid) < MAX_VALID and not (outcome.raised and ground.valid)
+        if is_wanted and calls_to(case, function, self._index) and self._worth.is_valid(case, outcome, set()):
+            ground.valid.append((case, outcome))
         if not outcome.raised:
             ground.called = True
             if (
@@ -322,6 +333,10 @@ class Search:
         is_new = outcome.error not in ground.failures and len(ground.failures) < 200
         ground.failures.add(outcome.error)
         result.errors[outcome.error] += 1
+        if is_new and outcome.status == "accident" and len(ground.accidents) < MAX_ACCIDENTS:
+            ground.accidents += [(case, outcome)] * all(
+                isinstance(arg, Lit) for call in case.calls for arg in call.args
+            )
         is_anomaly = outcome.status in ("crashed", "timeout") and not outcome.seams
         if is_anomaly and is_new and len(case.calls) <= 2 and len(result.anomalies) < 3:
             result.anomalies.append((case, outcome))

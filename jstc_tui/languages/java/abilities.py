@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 
-from jstc_tui.domain.abilities import Abilities, Syntax
-from jstc_tui.domain.case import Export, Fixture, Lit, Value
+from jstc_tui.domain.abilities import Abilities, Syntax, Trials
+from jstc_tui.domain.case import Export, Fixture, Lit, Raw, Value
 from jstc_tui.domain.code import Index
 from jstc_tui.languages.worker import raws
 
@@ -26,6 +26,13 @@ _FIXTURES = frozenset(
 )
 _SYNTAX = Syntax(
     names_tests=True, receiver=re.compile(r"\bthis\."), nouns=((re.compile(r"^new (?:\w+\.)*(\w+)\("), ""),)
+)
+_TRIALS = Trials(
+    long={
+        "string": Raw('String.join("", java.util.Collections.nCopies(30000, "a"))', "string"),
+        "string array": Raw('java.util.Collections.nCopies(30000, "a")', "array"),
+        "number array": Raw("java.util.Collections.nCopies(30000, 1)", "array"),
+    }
 )
 
 
@@ -73,4 +80,4 @@ def abilities(own: dict[str, tuple[Value, ...]], errors: Iterable[str], index: I
     own = own | {"Character": tuple(Lit(text) for text, _ in characters.most_common(16))}
     samples = {type: own.get(type, ()) + SAMPLES.get(type, ()) for type in (*SAMPLES, *own)}
     samples["error"] += raws("error", *(source for source, _ in Counter(errors).most_common(_MOST_ERRORS)))
-    return Abilities(_FIXTURES, samples, _SYNTAX)
+    return Abilities(_FIXTURES, samples, _SYNTAX, trials=_TRIALS)

@@ -2,8 +2,8 @@
 
 import re
 
-from jstc_tui.domain.abilities import Abilities, Streams, Syntax
-from jstc_tui.domain.case import Raw
+from jstc_tui.domain.abilities import Abilities, Streams, Syntax, Trials
+from jstc_tui.domain.case import ListOf, Lit, Raw
 from jstc_tui.languages.javascript.frameworks import node_http
 from jstc_tui.languages.worker import raws
 
@@ -44,4 +44,28 @@ _SYNTAX = Syntax(
     regexp=lambda pattern: Raw("/" + pattern.replace("/", "\\/") + "/", "regexp"),
 )
 _STREAMS = Streams(("write", "end"), "on", "emit", ("error", "data", "end", "close"))
-ABILITIES = Abilities(frozenset(_FIXTURES.split()), _SAMPLES, _SYNTAX, (node_http.DRIVER,), streams=_STREAMS)
+_POLLUTING = '{"__proto__":{"polluted":true}}'
+_TRIALS = Trials(
+    append="push",
+    long={
+        "string": Raw("'a'.repeat(20000)", "string"),
+        "string array": Raw("Array(20000).fill('a')", "array"),
+        "number array": Raw("Array(20000).fill(1)", "array"),
+    },
+    deep={
+        "array": Raw("Array(20000).fill().reduce((inner) => [inner], [])", "array"),
+        "object": Raw("Array(20000).fill().reduce((inner) => ({ inner }), {})", "object"),
+    },
+    intrusions=(
+        *map(Lit, ("__proto__.polluted", "__proto__", "__proto__/polluted", "constructor.prototype.polluted")),
+        *map(Lit, ("__proto__.polluted=yes", "__proto__[polluted]=yes", "[__proto__]\npolluted=yes", _POLLUTING)),
+        ListOf((Lit("__proto__"), Lit("polluted"))),
+        Raw(f"JSON.parse('{_POLLUTING}')", "object"),
+        Raw("{ '__proto__.polluted': true }", "object"),
+    ),
+    shared_members=Raw("Object.keys(Object.prototype)", "array"),
+    variable=lambda name: Raw(f"globalThis.{name}"),
+)
+ABILITIES = Abilities(
+    frozenset(_FIXTURES.split()), _SAMPLES, _SYNTAX, (node_http.DRIVER,), streams=_STREAMS, trials=_TRIALS
+)

@@ -3,8 +3,8 @@
 import re
 import textwrap
 
-from jstc_tui.domain.abilities import Abilities, Syntax
-from jstc_tui.domain.case import Fixture, Lit, Raw, Record, Value
+from jstc_tui.domain.abilities import Abilities, Syntax, Trials
+from jstc_tui.domain.case import Export, Fixture, Lit, Raw, Record, Value
 from jstc_tui.domain.code import Index
 from jstc_tui.languages.python.fields import class_parts
 from jstc_tui.languages.worker import raws
@@ -27,6 +27,19 @@ _SYNTAX = Syntax(
         (re.compile(f"^class{_ENDS_THE_SOURCE}", re.MULTILINE), "class"),
     ),
     regexp=lambda pattern: Raw(f"re.compile({pattern!r})", "regexp"),
+)
+_TRIALS = Trials(
+    append="append",
+    hash=Export("builtins", ("hash",), external=True),
+    long={
+        "string": Raw('"a" * 3000', "string"),
+        "string array": Raw('["a"] * 3000', "array"),
+        "number array": Raw("[1] * 3000", "array"),
+    },
+    deep={
+        "array": Raw("functools.reduce(lambda inner, _: [inner], range(3000), [])", "array"),
+        "object": Raw('functools.reduce(lambda inner, _: {"inner": inner}, range(3000), {})', "object"),
+    },
 )
 
 
@@ -172,5 +185,10 @@ def abilities(version: tuple[int, ...], own: Samples, index: Index) -> Abilities
     samples = {type: usual.get(type, ()) + own.get(type, ()) for type in (*usual, *own)}
     source = "\n".join(function.source for function in index.functions)
     return Abilities(
-        frozenset(_FIXTURES.split()), samples, _SYNTAX, classes=class_parts(samples, source, writes_bars), forks=True
+        frozenset(_FIXTURES.split()),
+        samples,
+        _SYNTAX,
+        classes=class_parts(samples, source, writes_bars),
+        trials=_TRIALS,
+        forks=True,
     )

@@ -51,36 +51,37 @@ def _contradiction(
     if outcome.raised:
         if any(check.expects_error for check in stated) or classify(outcome).startswith("unknown"):
             return None  # The wording of an error is not a promise, and a missing name is the example's fault.
-        reason = f"{claim} that {function.name} gives {_show(stated[0].expected)}, but it fails: {outcome.any_error}"
+        reason = f"{claim} that {function.name} gives {shown(stated[0].expected)}, but it fails: {outcome.any_error}"
         culprit = case.statements[len(outcome.results) - 1]
         subject = stated[0].subject
         itself = isinstance(culprit, Call) and isinstance(subject, Ref) and culprit.name == subject.name
         return Finding(reason, HARD if itself else DOUBTFUL, Case(case.statements, (stated[0],)))
-    for check in (case.checks[position] for position in outcome.broken):
-        if check in stated and (difference := _difference(experiments, case, check)):
-            text, strength = difference
-            return Finding(f"{claim} that {function.name} {text}", strength, Case(case.statements, (check,)))
-    return None
+    findings = (
+        Finding(f"{claim} that {function.name} {difference[0]}", difference[1], Case(case.statements, (check,)))
+        for check in (case.checks[position] for position in outcome.broken)
+        if check in stated and (difference := _difference(experiments, case, check))
+    )
+    return max(findings, key=lambda finding: finding.strength, default=None)
 
 
 def _difference(experiments: Experiments, case: Case, check: Check) -> tuple[str, float] | None:
     """How the result differs, unless the stated one is only a rounded, shortened or printed form of it."""
     if check.expects_error:
         return "fails here, but it does not.", HARD
-    for part in _parts(check):
+    for part in parts(check):
         if experiments.holds(case, part) or (actual := experiments.steady(case, part.subject)) is None:
             continue
         if part.op in ("equals", "close", "same") and _illustrates(part.expected, actual):
             continue
         path = part.subject.path if isinstance(part.subject, Ref) else ()
         where = f" at {'.'.join(map(str, path))}" if path else ""
-        wanted = _show(part.expected) if part.op in ("equals", "close", "same") else _describe(part)
+        wanted = shown(part.expected) if part.op in ("equals", "close", "same") else _describe(part)
         comparable = actual.type in (("array", "string") if part.op == "length" else (type_of(part.expected),))
         return f"gives {wanted}{where}, but it gives {actual.text}.", HARD if comparable else DOUBTFUL
     return None
 
 
-def _parts(check: Check) -> Iterator[Check]:
+def parts(check: Check) -> Iterator[Check]:
     """One check for each stated leaf: documentation leaves out members, and prints instances as plain objects."""
     subject, expected = check.subject, check.expected
     if check.op != "equals" or not isinstance(subject, Ref) or not isinstance(expected, Record | ListOf):
@@ -92,7 +93,7 @@ def _parts(check: Check) -> Iterator[Check]:
         yield Check(subject, "length", Lit(len(expected.items)), check.basis)
     inside = expected.fields if isinstance(expected, Record) else tuple(enumerate(expected.items))
     for step, value in inside:
-        yield from _parts(Check(replace(subject, path=(*subject.path, step)), "equals", value, check.basis))
+        yield from parts(Check(replace(subject, path=(*subject.path, step)), "equals", value, check.basis))
 
 
 def _illustrates(expected: Value, actual: Result) -> bool:
@@ -104,7 +105,7 @@ def _illustrates(expected: Value, actual: Result) -> bool:
         return same_words or bool(_ABBREVIATED.search(stated) or _OF_ONE_MACHINE.search(stated))
     if isinstance(stated, int | float) and not isinstance(stated, bool):
         return _rounds_to(printed, stated)
-    return printed == _show(expected) or (stated is None and actual.type == "undefined")
+    return printed == shown(expected) or (stated is None and actual.type == "undefined")
 
 
 def _rounds_to(printed: str, stated: float) -> bool:
@@ -121,8 +122,8 @@ def _rounds_to(printed: str, stated: float) -> bool:
 
 def _describe(check: Check) -> str:
     wording = {"length": "a length of {}", "ok": "a true value", "matches": "a match for {}"}
-    return wording.get(check.op, "a value of type {}").format(_show(check.expected))
+    return wording.get(check.op, "a value of type {}").format(shown(check.expected))
 
 
-def _show(value: Value) -> str:
+def shown(value: Value) -> str:
     return brief(value, sys.maxsize) or "a result"

@@ -126,3 +126,6 @@ def _drifts(experiments: Experiments, case: Case, call: Call, pair: tuple[Functi
 
 def _rounded(text: str) -> str:
     return re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.6g}", text)
+
+
+ENQUIRIES = {"twins": twins_disagree, "round trip": round_trip_breaks}

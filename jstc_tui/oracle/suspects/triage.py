@@ -1,15 +1,14 @@
-"""The first stage: turn a run into a suspect, or dismiss it; and keep suspected behaviour out of saved tests."""
+"""The first stage: turn a run into a suspect, or dismiss it."""
 
 import hashlib
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from jstc_tui.domain.callees import calls_to, function_called, short_name
-from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, Lit, Ref, Source, Value, children, walk
+from jstc_tui.cases.contract import Contract
+from jstc_tui.domain.callees import calls_to
+from jstc_tui.domain.case import Case, Fixture, Func
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.facts import Evidence, Scenario
 from jstc_tui.domain.language import Runner
@@ -17,24 +16,54 @@ from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.tests import Origin, Suspect, SuspectKind
 from jstc_tui.oracle.failures import classify, is_noise
 from jstc_tui.oracle.reductions import reductions_with_checks
-from jstc_tui.oracle.relations import relation_case
 from jstc_tui.oracle.shrinking import shrunk
 from jstc_tui.oracle.suspects import contracts, expectations, pairs
-from jstc_tui.oracle.suspects.experiments import Experiments
-from jstc_tui.oracle.suspects.finding import DOUBTFUL, HARD, Finding, alarming
+from jstc_tui.oracle.suspects.audit import Audit
+from jstc_tui.oracle.suspects.experiments import Cases, Experiments
+from jstc_tui.oracle.suspects.finding import DOUBTFUL, HARD, Finding
+from jstc_tui.oracle.suspects.pinning import Pinning
+from jstc_tui.oracle.suspects.rules import RULES
 
 Enquiry = Callable[[Case], Finding | None]
 _VARIATIONS = 6
 _TRIES = 24  # at shrinking
 _NOWHERE = Evidence()
-_PAIRS = {"twins": pairs.twins_disagree, "round trip": pairs.round_trip_breaks}
+_ORIGINS: dict[str, Origin] = {"example": "documented", "expectation": "model test"}
 
 
 class Triage:
-    def __init__(self, index: Index, runner: Runner) -> None:
+    def __init__(
+        self, index: Index, runner: Runner, examples: Cases = lambda _: (), calls: Cases = lambda _: ()
+    ) -> None:
+        """`examples` gives a function's documented cases, and `calls` a few plain calls of it."""
         self._index = index
-        self._experiments = Experiments(index, runner)
-        self._sightings: dict[str, list[Case]] = defaultdict(list)  # every case that raised each suspect
+        self._experiments = Experiments(index, runner, Contract(index), examples, calls)
+        self._audit = Audit(self._experiments)
+        self._pinning = Pinning(self._experiments, self._audit)
+        self.pins, self.allowed = self._pinning.pins, self._pinning.allowed
+
+    def audit(self, function: Function, case: Case, outcome: Outcome) -> Iterator[Suspect]:
+        """Tries the rules on a case that calls the function. `outcome` is described."""
+        for rule, finding, call in self._audit.findings(function, case, outcome):
+            named = replace(finding, reason=f"{finding.reason} Rule: {rule.statement}.")
+            yield replace(self._suspect(named, rule.kind, function, None, _NOWHERE), call=call)
+
+    def stands(self, suspect: Suspect) -> bool:
+        """Whether it still shows, now that the sources have changed."""
+        function = self._index.by_id.get(suspect.function)
+        if function is None or (suspect.related and suspect.related not in self._index.by_id):
+            return False
+        if rule := RULES.get(suspect.kind):
+            sample = self._audit.sample(function, suspect.call) if rule.applies(function, self._index) else None
+            return sample is not None and rule.find(sample) is not None
+        outcome = self._experiments.runner.observe(suspect.case)
+        if suspect.verdict == "bug" and suspect.kind == "expectation":
+            return outcome.status != "ok"
+        pair = Scenario(
+            "", function.id, "twin" if suspect.kind == "twins" else "round trip", "", related=suspect.related
+        )
+        origin = "relation" if suspect.related else _ORIGINS.get(suspect.kind, "documented")
+        return self.examine(function, suspect.case, outcome, origin, pair if suspect.related else None) is not None
 
     def examine(
         self,
@@ -46,7 +75,9 @@ class Triage:
         evidence: Evidence = _NOWHERE,
     ) -> Suspect | None:
         """Cheap where nothing is wrong. The id is the same for every suspect of one function (or pair) and kind."""
-        results = [outcome.results[n] for n in self._calls(case, function) if n < len(outcome.results)]
+        if origin == "documented":
+            self._experiments.contract.learn(case, outcome)
+        results = [outcome.results[n] for n in calls_to(case, function, self._index) if n < len(outcome.results)]
         if is_noise(outcome) or (results and all(contracts.is_another(result, function) for result in results)):
             return None
         related = self._related(function, scenario) if origin == "relation" else None
@@ -59,7 +90,7 @@ class Triage:
         return None
 
     def _weighed(self, finding: Finding, kind: SuspectKind, find: Enquiry, case: Case) -> Finding:
-        if kind not in ("example", "expectation", *_PAIRS) and not self._is_valid(case):
+        if kind not in ("example", "expectation", *pairs.ENQUIRIES) and not self._is_valid(case):
             # Documentation without a stated result may be a sketch, whose gaps the reader filled in.
             return replace(finding, strength=min(finding.strength, DOUBTFUL))
         findings = [finding]
@@ -70,7 +101,9 @@ class Triage:
             return found is findings[-1]
 
         if kind != "hang" and finding.strength > DOUBTFUL:
-            shrunk(finding.case, partial(reductions_with_checks, inputs_too=kind in _PAIRS), still_shows, _TRIES)
+            shrunk(
+                finding.case, partial(reductions_with_checks, inputs_too=kind in pairs.ENQUIRIES), still_shows, _TRIES
+            )
         return findings[-1]
 
     def _suspect(
@@ -78,7 +111,7 @@ class Triage:
     ) -> Suspect:
         names = sorted({function.id, related.id if related else function.id})
         id = hashlib.sha256("\0".join([kind, *names]).encode()).hexdigest()[:8]
-        self._sightings[id].append(finding.case)
+        self._pinning.sightings[id].append(finding.case)
         return Suspect(
             id,
             function.id,
@@ -113,7 +146,7 @@ class Triage:
         if related and scenario:
             kind: SuspectKind = "twins" if scenario.kind == "twin" else "round trip"
             if cause != "passed" or kind == "twins":
-                yield kind, partial(_PAIRS[kind], experiments, (function, related))
+                yield kind, partial(pairs.ENQUIRIES[kind], experiments, (function, related))
             return
         bases = {check.basis for check in case.checks}
         if "documented" in bases and cause not in ("passed", "timeout"):
@@ -131,76 +164,7 @@ class Triage:
         if "predicted" in bases and cause in ("assertion", "error") and origin != "relation":
             yield "expectation", partial(expectations.failed_expectation, experiments, function)
 
-    def pins(self, case: Case, suspects: Iterable[Suspect]) -> bool:
-        """Whether saving this case would record suspected behaviour as expected. It may run the case."""
-        return any(self._pins(case, suspect) for suspect in suspects if alarming(suspect))
-
-    def _pins(self, case: Case, suspect: Suspect) -> bool:
-        involved = [self._index.by_id[id] for id in (suspect.function, suspect.related) if id in self._index.by_id]
-        sightings = [suspect.case, *self._sightings[suspect.id]]
-        for function in involved:
-            if _mentions(case, function) and (suspect.related or any(_quotes(case, seen) for seen in sightings)):
-                return True  # Opaque code cannot be tried on a twin, so it gets no benefit of the doubt.
-            suspected = [self._inputs(seen, at[-1]) for seen in sightings if (at := self._calls(seen, function))]
-            for position in self._calls(case, function):
-                if self._inputs(case, position) in suspected:
-                    return True
-                if self._shows(suspect, function, involved, Case(case.statements[: position + 1])):
-                    return True
-        return False
-
-    def _calls(self, case: Case, function: Function) -> list[int]:
-        return calls_to(case, function, self._index)
-
-    def _shows(self, suspect: Suspect, function: Function, involved: list[Function], case: Case) -> bool:
-        """Whether other inputs run into the same fault."""
-        if suspect.kind == "type":
-            return contracts.wrong_type(self._experiments, function, case) is not None
-        if suspect.kind == "double callback":
-            return contracts.double_callback(self._experiments, function, case) is not None
-        if suspect.kind not in _PAIRS or len(involved) < 2:
-            return False
-        other = involved[1] if function is involved[0] else involved[0]
-        scenario = Scenario("", function.id, "twin" if suspect.kind == "twins" else "round trip", "", related=other.id)
-        related = relation_case(scenario, case, self._index)
-        return related is not None and _PAIRS[suspect.kind](self._experiments, (function, other), related) is not None
-
-    def _inputs(self, case: Case, position: int) -> object:
-        """A call's receiver and arguments, spelled out so that the names of variables do not matter."""
-        earlier = case.statements[:position]
-        bound = {s.name: n for n, s in enumerate(earlier) if isinstance(s, Let | Call)}
-
-        def spelled(value: Value) -> object:
-            if not isinstance(value, Ref) or value.name not in bound:
-                keys = [key for key, _ in getattr(value, "fields", ())]
-                return (type(value), keys, [*map(spelled, children(value))]) if children(value) else value
-            origin = earlier[bound[value.name]]
-            made = spelled(origin.value) if isinstance(origin, Let) else self._inputs(case, bound[value.name])
-            return (made, value.path) if value.path else made
-
-        call = case.statements[position]
-        assert isinstance(call, Call)
-        function = function_called(call.callee, earlier, self._index)
-        counted = function.params if function and not any(param.rest for param in function.params) else ()
-        receiver = spelled(call.callee) if isinstance(call.callee, Ref) or not function else function.id
-        return receiver, [*map(spelled, call.args[: len(counted) or None])]
-
 
 def _is_plain(case: Case) -> bool:
     """It has no stand-ins for the files, servers and callbacks that an example had in mind."""
     return not any(isinstance(value, Fixture | Func) for value in case.values())
-
-
-def _code(case: Case) -> str:
-    return "\n".join(statement.code for statement in case.statements if isinstance(statement, Source))
-
-
-def _mentions(case: Case, function: Function) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(short_name(function))}(?!\w)", _code(case)))
-
-
-def _quotes(case: Case, seen: Case) -> bool:
-    """Whether opaque code holds all the strings and numbers of a suspected call."""
-    code = _code(case)
-    literals = [value.value for value in walk(seen.calls[-1]) if isinstance(value, Lit)] if seen.calls else []
-    return all(str(literal).lower() in code.lower() for literal in literals if literal is not None)

@@ -87,6 +87,10 @@ def _trial(ui: UiState) -> list[Row]:
 
 def _test(ui: UiState, entry: TestEntry, width: int, with_code: bool) -> list[Row]:
     test, (mark, style) = entry.test, _MARKS.get(entry.status, ("✗", BAD))
+    is_pinning = entry.status == "kept" and any(
+        test.id in one.suspect.pinned_by for one in ui.session.state.raised_suspects()
+    )
+    mark, style = ("?", WARN) if is_pinning else (mark, style)
     title = (test.title, "bold" if entry.wanted else f"strike {FAINT}")
     head, details = line((f"{mark} ", style), title), line((f"  {test.origin}  {gains(entry)}".rstrip(), FAINT))
     item = Item("test", test.id)
@@ -96,6 +100,8 @@ def _test(ui: UiState, entry: TestEntry, width: int, with_code: bool) -> list[Ro
         rows.append(row("  ", (f"Behaviour changed: {entry.reason}", BAD), f" {choice}"))
     elif entry.status == "insisted":
         rows.append(row("  ", ("Kept, and failing until the code is mended.", BAD)))
+    elif is_pinning:
+        rows.append(row("  ", ("It expects a suspected bug.", WARN)))
     elif entry.status == "postponed":
         rows.append(row("  ", (f"Not written: {entry.reason}", WARN)))
     rows += _notes(ui, test.id, "  ")

@@ -17,6 +17,7 @@ const { Execution } = require('./execute.cjs');
 const frameworks = require('./frameworks/index.cjs');
 const inputs = require('./inputs.cjs');
 const { machine } = require('./machine.cjs');
+const { isObject } = require('./members.cjs');
 const { supply } = require('./needs.cjs');
 const { forgetRemovedFolders } = require('./places.cjs');
 const { allocate, begin, imported, state } = require('./probes.cjs');
@@ -61,6 +62,7 @@ let loadSteps = 0;
 let spentSinceLoad = 0;
 let runs = 0;
 let bounds;
+const leaked = new Set(); // global variables that calls have made since the modules were loaded
 
 const reloadCost = () => loader.loadedCost() + loadSteps / 4;
 
@@ -69,11 +71,16 @@ function reload() {
   noteUnloaded();
   supply({}, []);
   unwrapGlobals();
+  for (const name of leaked) delete globalThis[name];
+  leaked.clear();
   loadSteps = spentSinceLoad = 0;
 }
 
 const BUILT_INS = [Object, Array, Function, String, Promise, Error].flatMap((type) => [type, type.prototype]);
 const fingerprint = () => [...BUILT_INS, inputs.environment].map((owner) => Object.keys(owner).length).join();
+
+/** A library that loads late may keep objects there, and would miss them. */
+const isPlainGlobal = (name) => !isObject(Object.getOwnPropertyDescriptor(globalThis, name).value ?? {});
 
 function failureOf(halt, leftover) {
   if (state.exhausted) return ['timeout', 'it runs too long'];
@@ -136,6 +143,7 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
   begin(limit);
   if (trace) state.trace = { scalars: new Set(), texts: [], inputs: new WeakSet(), hints: new Map(), comparisons: new Map(), count: 0 };
 
+  const declared = Object.keys(globalThis);
   const scope = new Scope(modules, describe);
   const execution = new Execution(scope, testCase, snaps && bounds);
   let halt = unprepared ?? (await execution.run());
@@ -144,6 +152,10 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
   const { hits, infected, steps, exhausted } = state;
   const reply = { hits, infected, steps, hints: [...(state.trace?.hints.values() ?? [])], received: scope.received };
   if (process.exitCode !== undefined) world.uses.add('exit');
+  for (const name of Object.keys(globalThis).slice(declared.length).filter(isPlainGlobal)) {
+    leaked.add(name);
+    world.uses.add(`global ${name}`);
+  }
   reply.uses = [...world.uses];
   if (mutant < 0) reply.end = endOf([execution.steps.at(-1)?.error, halt?.cause, state.caught[0]]);
   reply.comparisons = comparisons();

@@ -17,6 +17,7 @@ from jstc_tui.languages.javascript.reading.syntax import (
     dotted,
     expression_of,
     free_names,
+    is_log,
     parse_expression,
 )
 
@@ -156,6 +157,17 @@ def read_stated_result(reader: Expressions, statement: Node, value: Value) -> No
         if expected := _stated_literal(reader, text[arrow.end() if arrow else 0 :].rstrip("; \n")):
             add_check(reader, Check(value, "equals", expected))
             return
+    if is_log(expression_of(statement)) and _is_printed_text(reader, printed := lines[0].strip()):
+        add_check(reader, Check(value, "equals", Lit(printed)))
+
+
+def _is_printed_text(reader: Expressions, comment: str) -> bool:
+    """A logged text has no quotes. One word may also be a label, unless the code or the example's input has it."""
+    if not re.fullmatch(r"[\w/.:?=&#@%-]{2,}", comment) or ".." in comment:
+        return False
+    functions = reader.modules.index.functions
+    inputs = (one.value for statement in reader.draft.statements for one in walk(statement) if isinstance(one, Lit))
+    return any(comment in str(one) for one in inputs) or any(comment in one.constants for one in functions)
 
 
 def _stated_literal(reader: Expressions, text: str) -> Value | None:

@@ -14,8 +14,9 @@ from jstc_tui.languages.python.suite.layout import INDENT, WIDTH
 FRESH_MODULES, WITH_SETTINGS = "fresh_modules", "with_settings"
 FIXTURES = (FRESH_MODULES, WITH_SETTINGS, "tmp_path", "monkeypatch", "capsys")
 _STANDARD = {
-    "abc", "asyncio", "collections", "dataclasses", "datetime", "decimal", "enum", "fractions", "http", "inspect", "io",
-    "itertools", "json", "operator", "os", "pathlib", "random", "re", "string", "textwrap", "types", "typing", "uuid",
+    "abc", "asyncio", "collections", "dataclasses", "datetime", "decimal", "enum", "fractions", "functools", "http",
+    "inspect", "io", "itertools", "json", "operator", "os", "pathlib", "random", "re", "string", "textwrap", "types",
+    "typing", "uuid",
 }  # fmt: skip
 RESERVED = frozenset(
     {
@@ -84,6 +85,8 @@ class Imports:
 
     def export(self, export: Export) -> str:
         module = self.name_of(export)
+        if export.external and module == "builtins" and export.path and export.path[0] not in self.taken:
+            return ".".join(export.path)
         if export.external or not export.path:
             return ".".join((self.module(module), *export.path))
         name, *rest = export.path
