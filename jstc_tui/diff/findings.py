@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from jstc_tui.cases.editing import name_of, renumbered, with_literals_inline
-from jstc_tui.diff.trials import Trial, Trials, is_fair
-from jstc_tui.domain.case import Case, Lit
+from jstc_tui.cases.input_profiles import EMPTY
+from jstc_tui.diff.trials import Run, Trial, Trials, is_fair
+from jstc_tui.domain.case import Call, Case, Lit
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import syntax_of
@@ -44,6 +45,7 @@ class Findings:
 
     def take(self, trial: Trial) -> bool:
         """Whether it is a difference that no earlier input has shown."""
+        trial = self._earliest(trial)
         function = trial.own.side.subject(trial.case, trial.probed)
         if function is None or not (trial.mismatches and is_fair(trial)):
             return False
@@ -66,6 +68,18 @@ class Findings:
         self._known |= traits if is_new or is_named else set()
         return is_new
 
+    def _earliest(self, trial: Trial) -> Trial:
+        """Up to the first call that gives another result: later ones only carry that on."""
+        side, statements = trial.own.side, trial.case.statements
+        differing = {getattr(one.subject, "name", "") for one in trial.mismatches}
+        is_cut_short = any(one.kind == "ending" for one in trial.mismatches)
+        for end, call in enumerate(statements[:-1], 1):
+            if isinstance(call, Call) and not call.new and (is_cut_short or call.name in differing):
+                probed = replace(trial.probed, status="ok", results=trial.probed.results[:end])
+                if (shorter := self._trials.run(side, Case(statements[:end]), probed)) and shorter.mismatches:
+                    return shorter
+        return trial
+
     def _keep(self, trial: Trial, function: Function) -> bool:
         traits = self._traits(trial, function)
         if is_new := not (traits <= self._known and self.found):
@@ -77,8 +91,7 @@ class Findings:
 
     def _traits(self, trial: Trial, function: Function) -> set[object]:
         """What tells one difference from another: the changed code that it runs, how it ends, and its words."""
-        endings = (run.outcome.raised or run.outcome.status for run in (trial.old, trial.new))
-        ending = (*endings, trial.mismatches[0].kind == "identity")
+        ending = _ending(trial.old), _ending(trial.new), trial.mismatches[0].kind == "identity"
         hits = [(run.side.version, goal) for run in (trial.old, trial.new) for goal in run.hits]
         is_own = function.id in trial.own.side.aim.functions or not hits
         words = self._leads.intersection(trial.case.values())
@@ -119,6 +132,14 @@ class Findings:
         return self._naturals[side.version].natural(case, functions, works)
 
 
+def _ending(run: Run) -> object:
+    """A failure, or whether there is an answer, and for a yes or a no which."""
+    if run.outcome.status != "ok" or run.outcome.raised:
+        return run.outcome.status
+    last = run.outcome.results[-1]
+    return last.text if last.type == "boolean" else last.type in EMPTY
+
+
 def _once(works: Callable[[Case], bool], first: Case) -> Callable[[Case], bool]:
     """Two reductions may undo each other."""
     seen = {first}
@@ -134,6 +155,6 @@ def _once(works: Callable[[Case], bool], first: Case) -> Callable[[Case], bool]:
 def _shows_the_same(smaller: Trial, trial: Trial, aspect: tuple[object, ...]) -> bool:
     """It may run fewer of the changed lines, but no others: those may hold another difference."""
     pairs = (smaller.own, trial.own), (smaller.other, trial.other)
-    if any(one.outcome.status != was.outcome.status or not one.hits <= was.hits for one, was in pairs):
+    if any(_ending(one) != _ending(was) or not one.hits <= was.hits for one, was in pairs):
         return False
     return any(one.aspect == aspect[: len(one.aspect)] for one in smaller.mismatches) and is_fair(smaller)

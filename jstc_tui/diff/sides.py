@@ -81,6 +81,8 @@ class Side:
         return self.language.reader(self.index)
 
     def _written(self, function: Function, changed: Set[str]) -> Iterator[Case]:
+        if not (self.index.tests or self.index.examples or function.examples):
+            return
         reader = self._reader
         is_main = function.access is not None and function.access.is_whole_module
         tests = [test for test in self.index.tests if is_main or f"{short_name(function)}(" in test.code]

@@ -9,6 +9,7 @@ from jstc_tui.diff.snapshots import ABSENT, Mismatch
 from jstc_tui.diff.trials import Run, Trial
 from jstc_tui.domain.case import Call, Case, Check, Fixture, Let, Record, Ref, fixture_of
 from jstc_tui.domain.differences import Difference
+from jstc_tui.domain.doubles import CALLS
 from jstc_tui.domain.language import syntax_of
 from jstc_tui.oracle.assertions import Assertions
 from jstc_tui.oracle.exposing import tidied, with_waits
@@ -67,7 +68,7 @@ def _sentences(trial: Trial, mismatch: Mismatch) -> tuple[str, str]:
     steps = (*getattr(subject, "path", ()), *mismatch.path)
     path = "".join(f"[{step}]" if isinstance(step, int) else step if step[0] == "[" else f".{step}" for step in steps)
     label = f"{'the length of ' * (mismatch.kind == 'size')}{'result' if is_result else _label(trial, mismatch)}{path}"
-    verb = "is" if is_result else "ends as"
+    verb = "is" if is_result or CALLS in steps else "ends as"
     return f"{label} {verb} {values[0]}", f"{label} {verb} {values[1]}"
 
 

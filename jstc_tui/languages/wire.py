@@ -36,6 +36,11 @@ class Observe(TypedDict):
     fresh: bool
 
 
+class Glance(TypedDict):
+    op: Literal["glance"]
+    cases: Sequence[Case]
+
+
 class Kills(TypedDict):
     op: Literal["kills"]
     case: Case
@@ -83,4 +88,4 @@ class Reply(Struct, forbid_unknown_fields=True):
     comparisons: tuple[Comparison, ...] = ()
     output: str = ""
     stateful: bool = False
-    snapshot: dict[str, Any] | None = None  # from `observe`, with no variation or no checks
+    snapshot: dict[str, Any] | None = None  # from `glance`, and from `observe` with no variation or no checks

@@ -21,7 +21,7 @@ from jstc_tui.domain.snapshot import Snapshot
 from jstc_tui.languages.causes import cause_of
 from jstc_tui.languages.connection import RUN_SECONDS, Connection, Line
 from jstc_tui.languages.rehearsal import Stage, Vocabulary
-from jstc_tui.languages.wire import Ending, Kills, Members, Observe, Probe, Reply
+from jstc_tui.languages.wire import Ending, Glance, Kills, Members, Observe, Probe, Reply
 from jstc_tui.sandbox import Worker
 
 T = TypeVar("T")
@@ -82,7 +82,9 @@ class WorkerClient(ABC):
         return replace(here, status=there.status, error=there.error, broken=broken)
 
     def glance(self, cases: Sequence[Case]) -> list[Outcome]:
-        return [self.observe(case, fresh=False) for case in cases]
+        batches = (list(group) for _, group in groupby(cases, self._lane))
+        replies = (self._ask(batch, lambda rest: Glance(op="glance", cases=rest), batch, never) for batch in batches)
+        return [self._outcome(reply) for batch in replies for reply in batch]
 
     def kills(self, case: Case, mutants: Sequence[int]) -> dict[int, frozenset[int]]:
         replies = self._ask(mutants, lambda rest: Kills(op="kills", case=case, mutants=rest), [case], never)

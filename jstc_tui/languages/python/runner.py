@@ -3,9 +3,8 @@
 import json
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
 from jstc_tui.domain.case import Case, Raw
@@ -64,12 +63,6 @@ class PyRunner(WorkerClient):
         if (outcome.broken and not is_explained) or is_given_a_set or not self._with_sets.isdisjoint(outcome.covered):
             return replace(outcome, variations=_HASH_SEEDS)
         return outcome
-
-    def glance(self, cases: Sequence[Case]) -> list[Outcome]:
-        """One fork serves them all."""
-        batches = (list(group) for _, group in groupby(cases, self._lane))
-        replies = (self._ask(batch, lambda rest: {"op": "glance", "cases": rest}, batch, never) for batch in batches)
-        return [self._outcome(reply) for batch in replies for reply in batch]
 
     def objection_to_own_copies(self, case: Case) -> str:
         """What a fixture has patched is as it was in a test's own copies of the modules, and may be unsafe there."""

@@ -249,6 +249,10 @@ const operations = {
     vary(USUAL_VARIATION);
   },
 
+  async glance({ cases }) {
+    for (const testCase of cases) answer(await run(testCase, { describe: true, observe: true, snaps: true }));
+  },
+
   async kills({ case: testCase, mutants }) {
     reload();
     const first = await run(testCase, {});

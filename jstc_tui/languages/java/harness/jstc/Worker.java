@@ -100,7 +100,13 @@ public final class Worker {
                     send(Map.of("independent", orders == null || orders.isIndependent(test), "cost", 0));
                 }
             }
-            case "observe" -> answer(observe(request.node("case"), Integer.parseInt(request.text("variation"))).reply);
+            case "observe" -> {
+                reset();
+                answer(observe(request.node("case"), Integer.parseInt(request.text("variation"))).reply);
+            }
+            case "glance" -> {
+                for (Node test : request.nodes("cases")) answer(observe(test, 0).reply);
+            }
             default -> kills(request);
         }
     }
@@ -143,13 +149,13 @@ public final class Worker {
 
     private Run observe(Node testCase, int variation) throws Exception {
         while (true) {
-            reset();
             try {
                 boolean snaps = variation == 0 || testCase.nodes("checks").isEmpty();
                 Run run = new Run(project, snippets, testCase).run(variation, STEP_LIMIT, true, snaps);
                 return variation > 0 && Probes.staticsTouched ? afterOthers(run, testCase, variation) : run;
             } catch (Camera.Disturbed again) {
                 owed += RELOAD_COST;
+                reset();
             }
         }
     }
