@@ -42,11 +42,13 @@ class Counterparts:
         self.to_new = Translation(
             [pair for pair in self.pairs if pair[0].id not in self.broken],
             [*(one for one in self.removed if one.id in self._internal), *(one for one, _ in apart), *unloaded],
+            old,
             new,
         )
         self.to_old = Translation(
             [(now, one) for one, now in self.pairs],
             [*(one for one in self.added if one.access or one.entry), *(now for _, now in apart), *unloaded],
+            new,
             old,
         )
 
@@ -94,16 +96,31 @@ class Counterparts:
 
 
 class Translation:
-    """`pairs` lead from one version to the `other`. That has nothing to compare the `unmatched` functions with."""
+    """`pairs` lead from its `own` version to the `other`. That has no match for the `unmatched` functions."""
 
-    def __init__(self, pairs: list[tuple[Function, Function]], unmatched: list[Function], other: Index) -> None:
+    def __init__(
+        self, pairs: list[tuple[Function, Function]], unmatched: list[Function], own: Index, other: Index
+    ) -> None:
+        self._other = other
         self.counterpart = {one.id: to for one, to in pairs}
         self.unmatched = {one.id for one in unmatched}
         self._exports = {one.access: to.access for one, to in pairs if one.access and to.access}
         self._modules = {one.module: to.module for one, to in self._exports.items() if one.module not in other.by_path}
         members = {one.member for one in other.functions}
         self._members = {one.member: to.member for one, to in pairs if one.member and one.member not in members}
+        self._own_members = {one.member for one in own.public if one.id not in self.counterpart} - {""}
         self._overloads = {(short_name(one), one.overload): to.overload for one, to in pairs if one.overload}
+
+    def lacks(self, case: Case) -> bool:
+        """Whether a translated case names a file, an export or a method that the other version does not have."""
+        for value in case.values():
+            if isinstance(value, Ref) and not self._own_members.isdisjoint(value.path):
+                return True
+            if isinstance(value, Export) and not value.external and value not in self._exports.values():
+                file = self._other.by_path.get(value.module)
+                if file is None or (file.exports and value.path and value.path[0] not in dict(file.exports)):
+                    return True
+        return False
 
     def of(self, case: Case) -> Case:
         return transform(Case(tuple(map(self._statement, case.statements)), case.checks), self.value)

@@ -1,5 +1,6 @@
 """From the inputs on which the versions disagree to a few small ones, each of which shows something of its own."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ from jstc_tui.oracle.shrinking import shrunk
 
 MOST_FOR_A_FUNCTION = 3
 _MOST_TRIES = 6  # at shrinking, for one function
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"|-?\d+")
 _MOST_DOUBTS = 2  # after so many unsteady inputs of a kind, no more are looked at
 
 
@@ -69,12 +71,13 @@ class Findings:
         return is_new
 
     def _earliest(self, trial: Trial) -> Trial:
-        """Up to the first call that gives another result: later ones only carry that on."""
+        """Up to the first call that shows a difference: later ones only carry that on."""
         side, statements = trial.own.side, trial.case.statements
-        differing = {getattr(one.subject, "name", "") for one in trial.mismatches}
-        is_cut_short = any(one.kind == "ending" for one in trial.mismatches)
+        last = name_of(statements[-1])
+        if all(getattr(one.subject, "name", "") == last for one in trial.mismatches):
+            return trial
         for end, call in enumerate(statements[:-1], 1):
-            if isinstance(call, Call) and not call.new and (is_cut_short or call.name in differing):
+            if isinstance(call, Call) and (not call.new or any(one.kind == "ending" for one in trial.mismatches)):
                 probed = replace(trial.probed, status="ok", results=trial.probed.results[:end])
                 if (shorter := self._trials.run(side, Case(statements[:end]), probed)) and shorter.mismatches:
                     return shorter
@@ -91,6 +94,9 @@ class Findings:
 
     def _traits(self, trial: Trial, function: Function) -> set[object]:
         """What tells one difference from another: the changed code that it runs, how it ends, and its words."""
+        if failed := [run for run in (trial.old, trial.new) if run.outcome.status != "ok"]:
+            own = function.id in trial.own.side.aim.functions  # one failure, whichever way leads to it
+            return {(failed[0].side.version, _QUOTED.sub("", failed[0].outcome.error), function.shown * own)}
         ending = _ending(trial.old), _ending(trial.new), trial.mismatches[0].kind == "identity"
         hits = [(run.side.version, goal) for run in (trial.old, trial.new) for goal in run.hits]
         is_own = function.id in trial.own.side.aim.functions or not hits

@@ -66,7 +66,8 @@ class Hunt:
         ranks = Counter(target.rank for target in live)
 
         def share(target: _Target) -> float:
-            return _SHARES[target.rank] / ranks[target.rank] * (_OLD_SHARE if target.side.version == "old" else 1)
+            own = _SHARES[target.rank] / ranks[target.rank] / (1 + self._found_in(target))
+            return own * (_OLD_SHARE if target.side.version == "old" else 1)
 
         target = min(live, key=lambda one: (one.cost + _BATCH_COST) / share(one))
         side, before = target.side, self._cost()
@@ -78,6 +79,8 @@ class Hunt:
         for trial in self._trials.glance(side, tried):
             if self._take(target, trial) and trial.case in new_ways:
                 target.idle = 0
+            if trial.probed.status == "ok" and (results := trial.own.outcome.results):
+                search.reward(target.function, trial.case, trial.probed, results[-1].text)
             if self._stop():
                 break
         target.cost += _BATCH_COST + max(0, self._cost() - before)
@@ -86,12 +89,13 @@ class Hunt:
     def _cost(self) -> int:
         return sum(side.runner.cost for side in self._sides)
 
+    def _found_in(self, target: _Target) -> int:
+        return sum(one.function.shown == target.function.shown for one in self.findings.found)
+
     def _patience(self, target: _Target) -> float:
         """Less for a function that cannot be compared, or that is known to differ."""
-        has_differed = any(one.function.shown == target.function.shown for one in self.findings.found)
-        patience = _PATIENCE[target.rank] / (
-            1 if (target.inputs and not has_differed) or target.rank == BYSTANDER else 4
-        )
+        is_promising = target.rank == BYSTANDER or (target.inputs and not self._found_in(target))
+        patience = _PATIENCE[target.rank] / (1 if is_promising else 4)
         return patience * (_WITH_A_BUDGET if self._settings.budget and target.inputs else 1)
 
     def _targets_in(self, side: Side, must_try: Sequence[Function]) -> Iterator[_Target]:

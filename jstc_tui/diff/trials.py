@@ -97,9 +97,9 @@ class Trials:
     def _compared(self, case: Case, probed: Outcome, own: Run, other: Run) -> Trial | None:
         if "unsafe" in (own.outcome.status, other.outcome.status):
             return None
-        added = (one for one in own.functions if one.public and one.id not in own.side.translation.counterpart)
-        if own.side.version == "new" and other.outcome.status != "ok" and any(added):
-            return None  # an added method can be compared only with one that the old class inherited
+        # An added method can be compared only with one that the old class inherited.
+        if own.side.version == "new" and other.outcome.status != "ok" and own.side.translation.lacks(other.case):
+            return None
         trial = Trial(case, probed, own, other, ())
         found = mismatches(trial.old.outcome, trial.new.outcome, self._classes)
         is_hashed = found and any(HASH.fullmatch(one.member) for one in own.functions)  # the number is no promise

@@ -1,5 +1,6 @@
 """Search that stays on a few goals. It tries ever more inputs on them, where the usual one would move on."""
 
+import re
 from collections import defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
@@ -19,8 +20,8 @@ from jstc_tui.generation.search.straining import Leads, Straining
 from jstc_tui.oracle.worth import Worth
 
 _MOST_CALLS = 3  # of a case that is given more, to look at what it did
-_KEPT_FOR_A_GOAL = 16
-_ELSEWHERE = -1  # stands for the goal of cases that reach none of the aims
+_SHELF = 16
+_LETTERS, _DIGIT, _FORM_LENGTH = re.compile(r"[^\W\d]+"), re.compile(r"\d"), 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,31 +38,49 @@ class AimedSearch(Search):
         super().__init__(index, runner, seed, words, worth)
         self._aims, self._leads = aims, leads
         self._ways: set[object] = set()
-        self._starts: dict[str, Shelves[tuple[Case, Outcome]]] = defaultdict(
-            lambda: Shelves(self._random, _KEPT_FOR_A_GOAL)
-        )  # by function and goal
-        self._hit: dict[str, list[int]] = defaultdict(list)  # by function
+        # By function. Each aim that it has reached has a shelf, as have its "results", and what went "elsewhere".
+        self._starts: dict[str, Shelves[tuple[Case, Outcome]]] = defaultdict(lambda: Shelves(self._random, _SHELF))
+        self._shelf_names: dict[str, list[str]] = defaultdict(list)
 
     def batch(self, function: Function, stop: Stop) -> list[Tried]:
         """Empty when the function has no more to offer."""
         ground = self._grounds[function.id]
         if not ground.entries and not ground.failures:
             ground.queue.extendleft((case, 0) for case in self.simple(function))
-        ground.queue.extendleft((case, 0) for _ in range(BATCH // 2) if (case := self._variant(function)))
+        ground.queue.extendleft((case, 0) for _ in range(2 * BATCH // 3) if (case := self._variant(function)))
         jobs = self._batch(function, ground)
         outcomes = self._runner.probe([case for case, _ in jobs], stop)
         pairs = zip(jobs, outcomes, strict=True)
         return [self._learn(function, as_far_as_run(case, outcome), outcome, mends) for (case, mends), outcome in pairs]
 
+    def reward(self, function: Function, case: Case, outcome: Outcome, result: str) -> None:
+        """A result of a new form is a new way too, although no branch says so."""
+        form = _LETTERS.sub("a", _DIGIT.sub("9", result))[:_FORM_LENGTH]
+        if (
+            not outcome.covered.isdisjoint(self._aims)
+            and self._is_new(function.id, form)
+            and self._is_valid(case, outcome)
+        ):
+            self._start_at(function, "results", (case, outcome))
+
     def _variant(self, function: Function) -> Case | None:
         """Each aim gets the same attention, however few inputs reach it."""
-        if not (hit := self._hit[function.id]):
+        if not (names := self._shelf_names[function.id]):
             return None
-        start = self._starts[function.id].pick(str(self._random.choice(hit)))
-        assert start
-        if self._random.random() < 0.65:
-            return Straining(self._known, function, *start).any(self._leads)
+        aimed = [name for name in names if name != "elsewhere"] or names
+        start, other = (self._starts[function.id].pick(self._random.choice(one)) for one in (aimed, names))
+        assert start and other
+        if self._random.random() < 0.7:
+            return Straining(self._known, function, *start).any(self._leads, other[0])
         return (Driving if function.entry else Changes)(self._known, function, *start).any()
+
+    def _is_valid(self, case: Case, outcome: Outcome) -> bool:
+        return not (self._contract.breaches(case, outcome) or any(result.garbled for result in outcome.results))
+
+    def _start_at(self, function: Function, shelf: str, start: tuple[Case, Outcome]) -> None:
+        self._starts[function.id].put(shelf, start)
+        if shelf not in self._shelf_names[function.id]:
+            self._shelf_names[function.id].append(shelf)
 
     def _learn(self, function: Function, case: Case, outcome: Outcome, mends: int) -> Tried:
         ground, hit = self._grounds[function.id], outcome.covered & self._aims
@@ -69,10 +88,10 @@ class AimedSearch(Search):
             is_new = outcome.error not in ground.failures
             self._learn_from_failure(function, case, outcome, mends, Exploration())
             return Tried(case, outcome, is_new)
-        is_valid = not (self._contract.breaches(case, outcome) or any(result.garbled for result in outcome.results))
+        is_valid = self._is_valid(case, outcome)
         is_first = not ground.entries or not outcome.covered <= (self._passed if is_valid else self._reached)
         is_new = self._is_new(function.id, outcome.covered, is_valid, outcome.infected if hit else None)
-        if is_first or (is_valid and is_new and (hit or not self._hit[function.id])):
+        if is_first or (is_valid and is_new and (hit or not self._shelf_names[function.id])):
             (described,) = self._runner.probe([case], describe=True)
             if is_first:
                 self._admit(function, case, described)
@@ -91,10 +110,8 @@ class AimedSearch(Search):
         ground, hit = self._grounds[function.id], outcome.covered & self._aims
         ground.called |= not outcome.raised
         self._passed |= outcome.covered
-        for goal in sorted(hit) or [_ELSEWHERE]:
-            self._starts[function.id].put(str(goal), (case, outcome))
-            if goal not in self._hit[function.id]:
-                self._hit[function.id].append(goal)
+        for shelf in sorted(map(str, hit)) or ["elsewhere"]:
+            self._start_at(function, shelf, (case, outcome))
         # What a change did to an object may show only in a later call.
         is_open = len(case.calls) <= _MOST_CALLS and not (outcome.raised or function.entry)
         if is_open and hit and self._is_new(function.id, hit, case.calls[-1].callee.path):
