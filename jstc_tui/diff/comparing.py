@@ -1,6 +1,7 @@
 """One comparison, from the changed files to its result."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
@@ -156,7 +157,8 @@ def _leads(old: Side, new: Side) -> Leads:
         own = [one for version in versions for one in version if not all(one in other for other in versions)]
         return (*own, *own, *shown)
 
-    return Leads(weighed(constants), weighed(patterns))
+    before, after = (frozenset(re.findall(r"\w+", side.aim.text)) for side in (old, new))
+    return Leads(weighed(constants), weighed(patterns), before ^ after)
 
 
 def _differences(hunt: Hunt, versions: Versions, old: Side, new: Side) -> list[Difference]:

@@ -139,8 +139,8 @@ class _Snapshots:
         return Mismatch(subject, path, "value", self._old.shown(old), self._new.shown(new), is_text)
 
     def _of_values(self, subject: Value, path: Path, old: Seen, new: Seen, is_stored: bool) -> Iterator[Mismatch]:
-        """Inside an object with methods, a field may come, go or hold its data in another form."""
-        if (old.local and new.local) or (is_stored and _form(old) != _form(new)):
+        """Inside an object with methods, a field may come, go or, unless its type is declared, change its form."""
+        if (old.local and new.local) or (is_stored and not new.declared and _form(old) != _form(new)):
             return
         if "error" not in (old.type, new.type) and (old.literal or new.literal):
             if not _are_close(old.literal, new.literal) and self._old.shown(old) != self._new.shown(new):

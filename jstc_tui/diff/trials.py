@@ -74,7 +74,7 @@ class Trials:
             runs = Run(side, cases[at], own[at]), Run(other, translated[at], others[at])
             trial = self._compared(one.case, one.outcome, *runs)
             if trial and (trial.mismatches or own[at].status != one.outcome.status or others[at].uses != own[at].uses):
-                trial = self.run(side, one.case, one.outcome)
+                trial = self.run(side, one.case, side.runner.probe([one.case], describe=True)[0])
             if trial:
                 yield trial
 
@@ -97,12 +97,15 @@ class Trials:
     def _compared(self, case: Case, probed: Outcome, own: Run, other: Run) -> Trial | None:
         if "unsafe" in (own.outcome.status, other.outcome.status):
             return None
+        called = own.functions
+        if not called or any(one.id in own.side.translation.unmatched for one in called):
+            return None
         # An added method can be compared only with one that the old class inherited.
         if own.side.version == "new" and other.outcome.status != "ok" and own.side.translation.lacks(other.case):
             return None
         trial = Trial(case, probed, own, other, ())
         found = mismatches(trial.old.outcome, trial.new.outcome, self._classes)
-        is_hashed = found and any(HASH.fullmatch(one.member) for one in own.functions)  # the number is no promise
+        is_hashed = found and any(HASH.fullmatch(one.member) for one in called)  # the number is no promise
         return replace(trial, mismatches=tuple(one for one in found if one.kind == "ending" or not is_hashed))
 
     def steady(self, trial: Trial) -> Trial:
@@ -144,11 +147,8 @@ class Trials:
 
 
 def _watched(side: Side, case: Case, probed: Outcome) -> Case | None:
-    """With names for what it may change. None if it rests on private parts, or the other version has no such call."""
-    called = list(side.contract.functions(case, probed).values())
-    if not called or case.fixtures("inherit") or probed.status == "unsafe":
-        return None
-    if any(one.id in side.translation.unmatched for one in called):
+    """With names for what it may change. None if it cannot be run safely, or rests on an object's private parts."""
+    if not case.calls or case.fixtures("inherit") or probed.status == "unsafe":
         return None
     return _supplied(side, _left_to_chance(exposed(case, probed, syntax_of(case, side.runner))), probed)
 

@@ -1,6 +1,7 @@
 """A finding as people read it: the call, what it did, and what it does."""
 
 import os
+import re
 from dataclasses import replace
 
 from jstc_tui.cases.editing import name_of
@@ -19,6 +20,7 @@ from jstc_tui.suite import ProjectSuite
 _LONGEST = 100  # of a value
 _BEFORE = 30  # characters of a long text, before the first that differs
 _MOST_CHECKS = 2
+_OPAQUE = re.compile(r"…|\w\[]$| at 0x")  # in a text that does not show all of its value
 _VERBS = {"returned": "returns", "threw": "throws", "resolved": "resolves to", "rejected": "rejects with"}
 _FAILURES = {"timeout": "does not end: {}", "crashed": "crashes: {}"}
 
@@ -58,7 +60,7 @@ def _sentences(trial: Trial, mismatch: Mismatch) -> tuple[str, str]:
     if mismatch.kind == "ending":
         return old, new
     is_result = isinstance(subject, Ref) and subject.name == _last(trial) and not subject.path
-    is_plain = all(len(text) <= _LONGEST and "…" not in text for text in (old, new)) and not _is_object(trial, mismatch)
+    is_plain = all(len(text) <= _LONGEST and not _OPAQUE.search(text) for text in (old, new)) and not _is_object(trial, mismatch)
     if is_result and old != new and mismatch.kind != "identity" and (is_plain or trial.new.outcome.raised):
         return old, new
     values = _values(trial, mismatch)
@@ -119,7 +121,8 @@ def _look(run: Run, part: Ref) -> str:
     statements = (*run.case.statements, Let("lookedAt", part))
     outcome = run.side.runner.observe(Case(statements))
     is_seen = outcome.status == "ok" and len(outcome.results) == len(statements) and not outcome.raised
-    return Portability(outcome.snapshot).masked(outcome.results[-1].text) if is_seen else ""
+    text = outcome.results[-1].text if is_seen else ""
+    return "" if _OPAQUE.search(text) else Portability(outcome.snapshot).masked(text)
 
 
 def _label(trial: Trial, mismatch: Mismatch) -> str:

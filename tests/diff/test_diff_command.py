@@ -45,7 +45,9 @@ def mean(values: list[int]) -> float:
 """
 TILL = """\
 public class Till {
-    public static boolean isLarge(int amount) { return amount > 100; }
+    public static final Till MAIN = new Till();
+    private Till() {}
+    public boolean isLarge(int amount) { return amount > 100; }
     public static int toss() { return (int) (Math.random() * 2); }
 }
 """
@@ -105,7 +107,7 @@ def test_python_with_a_revision_and_no_path(repository, diff, bare_python, monke
 def test_java(repository, diff):
     source = edited(TILL, ("> 100", ">= 100"), ("(int) (Math.random() * 2)", "new java.util.Random().nextInt(2)"))
     code, output, _ = diff(repository({"Till.java": TILL}, {"Till.java": source}), "--steps=5", "--json")
-    assert (code, shown(output)) == (1, {("Till.isLarge(100);", "returns false", "returns true")})
+    assert (code, shown(output)) == (1, {("Till.MAIN.isLarge(100);", "returns false", "returns true")})
 
 
 def test_a_file_that_no_longer_loads_is_a_difference(repository, diff):

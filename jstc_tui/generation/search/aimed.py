@@ -16,6 +16,7 @@ from jstc_tui.generation.search.driving import Driving
 from jstc_tui.generation.search.explorer import BATCH, Exploration, Search, as_far_as_run
 from jstc_tui.generation.search.memory import Shelves
 from jstc_tui.generation.search.observing import Observing
+from jstc_tui.generation.search.staging import Staging
 from jstc_tui.generation.search.straining import Leads, Straining
 from jstc_tui.oracle.worth import Worth
 
@@ -70,6 +71,8 @@ class AimedSearch(Search):
         aimed = [name for name in names if name != "elsewhere"] or names
         start, other = (self._starts[function.id].pick(self._random.choice(one)) for one in (aimed, names))
         assert start and other
+        if self._random.random() < 0.4 and (staged := Staging(self._known, function, *start).any(self._leads.names)):
+            return staged
         if self._random.random() < 0.7:
             return Straining(self._known, function, *start).any(self._leads, other[0])
         return (Driving if function.entry else Changes)(self._known, function, *start).any()

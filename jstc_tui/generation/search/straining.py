@@ -25,6 +25,7 @@ class Leads:
 
     constants: tuple[Scalar, ...] = ()
     patterns: tuple[str, ...] = ()
+    names: frozenset[str] = frozenset()  # that stand on the changed lines of only one version
 
 
 class Straining(Moves):
