@@ -71,7 +71,7 @@ class Side:
         for case in islice(dict.fromkeys(self._written(function, changed)), _MOST_WRITTEN):
             if not stop() and case.calls:
                 outcome = search.offer(case, function.id)
-                if outcome.status == "ok":
+                if outcome.status == "ok" and not outcome.raised:  # a test also passes what is wrong on purpose
                     self.contract.learn(case, outcome)
                     self.vocabulary.learn(case, outcome)
                 yield Tried(Case(case.statements[: len(outcome.results)]), outcome, True)

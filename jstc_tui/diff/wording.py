@@ -60,7 +60,9 @@ def _sentences(trial: Trial, mismatch: Mismatch) -> tuple[str, str]:
     if mismatch.kind == "ending":
         return old, new
     is_result = isinstance(subject, Ref) and subject.name == _last(trial) and not subject.path
-    is_plain = all(len(text) <= _LONGEST and not _OPAQUE.search(text) for text in (old, new)) and not _is_object(trial, mismatch)
+    is_plain = all(len(text) <= _LONGEST and not _OPAQUE.search(text) for text in (old, new)) and not _is_object(
+        trial, mismatch
+    )
     if is_result and old != new and mismatch.kind != "identity" and (is_plain or trial.new.outcome.raised):
         return old, new
     values = _values(trial, mismatch)
