@@ -60,10 +60,10 @@ def next_step(state: State, next_up: NextUp) -> Step | None:
     if awaited := next(iter(state.awaited.values()), None):
         beside = None if awaited.is_due or state.focus else _without_model(state, next_up)
         return _prepared(state, beside) if beside else _reply(awaited)
-    if state.unvoted and _model_has_room(state) and (vote := _vote(state, raised_only=True)):
+    if state.unvoted and _model_has_room(state) and (vote := _vote(state, is_urgent=True)):
         return vote
     step = _focused(state, state.focus) if state.focus else _best(state, next_up)
-    return _prepared(state, step) if step else _vote(state, raised_only=False)
+    return _prepared(state, step) if step else _vote(state, is_urgent=False)
 
 
 def is_reply_due(state: State, attempt: Attempt) -> bool:
@@ -228,10 +228,10 @@ def _prepared(state: State, step: Step) -> Step:
     return step
 
 
-def _vote(state: State, raised_only: bool) -> Step | None:
-    """A small model guesses wrong all the time, so weak suspects wait until nothing else is left."""
+def _vote(state: State, is_urgent: bool) -> Step | None:
+    """A vote holds search up. Unless it could dismiss an alarm, it waits until nothing else is left."""
     waiting = (state.suspects[id] for id in state.unvoted if id in state.suspects)
-    found = next((entry.suspect for entry in waiting if entry.raised or not raised_only), None)
+    found = next((one.suspect for one in waiting if (one.raised and not one.suspect.hard) or not is_urgent), None)
     return Step("keep", found.function, task="vote", subject=found.id) if found and state.model else None
 
 

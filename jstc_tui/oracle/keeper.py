@@ -77,6 +77,8 @@ class Keeper:
         """
         case = Case(tuple(statement for statement in case.statements if not isinstance(statement, Wait)), case.checks)
         try:
+            if among is not None and not self._enters_any(among, case):
+                raise Refused(UNCHOSEN)  # before the cost of shrinking it
             if origin == "search":
                 case = self._refined(case, function_id, done, force, stop)
             elif origin != "user" and not (case.checks or case.opaque):
@@ -265,6 +267,11 @@ class Keeper:
         member = act.value.path[-1:] if isinstance(act, Let) and isinstance(act.value, Ref) else ()
         getters = (one for one in self._index.public if one.kind == "getter" and (one.member,) == member)
         return next((one for one in getters if self._enters(one, outcome)), None)
+
+    def _enters_any(self, ids: Set[str], case: Case) -> bool:
+        outcome = self._worth.appraised(Case(case.statements)).outcome
+        called = self._contract.functions(case, outcome).values()
+        return any(one.id in ids for one in called) or any(self._enters(self._index.by_id[id], outcome) for id in ids)
 
     def _enters(self, function: Function, outcome: Outcome) -> bool:
         goals = self._runner.goals.within(function.file, function.line, function.end_line)

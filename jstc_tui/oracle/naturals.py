@@ -10,7 +10,7 @@ from jstc_tui.cases.lexicon import Lexicon
 from jstc_tui.cases.quotations import Quotable
 from jstc_tui.cases.slots import Slot, arguments, slots
 from jstc_tui.cases.vocabulary import Vocabulary
-from jstc_tui.domain.case import Call, Case, Lit, Raw, Record, Value, transform
+from jstc_tui.domain.case import Call, Case, Lit, Raw, Record, Value, fixture_of, transform
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.doubles import is_in_double
 from jstc_tui.domain.text import words
@@ -61,6 +61,7 @@ class _Revision:
             if self._naturals.is_gibberish(key) or key in typical_values.STRINGS[1:]:
                 self._rename_key(key)
         self._name_files()
+        self._name_paths()
         return self._case
 
     def _take_records(self) -> None:
@@ -159,7 +160,8 @@ class _Revision:
             return [*vocabulary.documents(slot.profile), *plain]
         found = self._of_its_type(slot, [value for one in group for value in vocabulary.suited(one.profile)])
         if not isinstance(slot.value, str):
-            return found or [*typical_values.PLAIN_NUMBERS]
+            as_text = [value for value in vocabulary.suited(slot.profile) if str(value).isdigit()]  # such as a port
+            return found or [*as_text[:1], *typical_values.PLAIN_NUMBERS]
         if not (slot.value.isascii() or vocabulary.is_known(slot.value)):
             return [*found[:1], *typical_values.FOREIGN]
         return found or [*self._of_its_type(slot, vocabulary.similar(slot.profile))[:2], *typical_values.PLAIN_WORDS]
@@ -195,6 +197,15 @@ class _Revision:
             new = Lit(f"{telling[0] if telling else 'notes' if format == 'txt' else 'data'}.{format}")
             if new not in self._case.values():
                 self._take(swapped(self._case, old, new))
+
+    def _name_paths(self) -> None:
+        """A file that is yet to be written gets the extension of what its function reads or writes."""
+        for _, value, profile in arguments(self._case, self._functions, self._naturals.profiles):
+            old = next(iter(path.args), None) if (path := fixture_of(value, "temp_path")) else None
+            if old in map(Lit, typical_values.FILE_NAMES[:3]) and (documents := self._vocabulary.documents(profile)):
+                new = Lit(f"data.{self._vocabulary.format_of(documents[0])}")
+                if old and new not in self._case.values():
+                    self._take(swapped(self._case, old, new))
 
 
 def _is_stand_in(value: Value) -> bool:

@@ -42,6 +42,8 @@ class PyReader:
     def opening(self, function: Function, form: Form, title: str = "", receiver: Case | None = None) -> Opening:
         imports, owner = Imports(self._index), self._index.by_id.get(function.owner)
         lines: list[str] = []
+        if not receiver and owner and owner.access and all(param.optional or param.rest for param in owner.params):
+            receiver = Case((Call("v0", owner.access, new=True),))
         if function.access:
             start = f"result = {imports.export(function.access)}("
         elif receiver and receiver.calls:
@@ -58,6 +60,8 @@ class PyReader:
         if form == "call":
             is_open = start.endswith("(")
             text = head + "\n".join((*lines, start))
+            if not (function.access or receiver):  # the call is yet to come, after its receiver
+                return Opening(text, 0, ("\n\n",))
             return Opening(text, int(is_open), ("\n\n",) if is_open else ("\n",), _LITERALS if is_open else ())
         body = "".join(f"{INDENT}{line}\n" for line in lines)
         definition = f"def {name_of_test(function.name, title)}():\n{body}{INDENT}{start}"
