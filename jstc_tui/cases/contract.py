@@ -174,7 +174,7 @@ class Contract:
             return False
         if is_options(profile.name) and value in (Lit(""), Lit(0)) and type not in profile.declared:
             return False  # a falsy stand-in for leaving them out
-        if isinstance(value, Raw) and type == "object" and is_options(profile.name):
+        if isinstance(value, Raw) and type == "object" and (is_options(profile.name) or profile.required):
             return False
         if given.usage in self._shown:
             return True

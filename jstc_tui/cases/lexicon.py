@@ -1,10 +1,10 @@
 """Tells words from gibberish, by the words that the project itself uses and those of plain English."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import pairwise
 
 from jstc_tui.cases import typical_values
 from jstc_tui.domain.code import Function, Index, SourceFile
@@ -37,8 +37,9 @@ class Lexicon:
         """Lenient: a letter or two may be a unit or a flag, and what a pattern spells out is needed."""
         if self.is_constant(text):
             return False
-        if any(left.islower() and right.isupper() and not right.isascii() for left, right in pairwise(text)):
-            return True  # a letter from one of the code's tables, put into a word
+        accented = (word for word in re.findall(r"\w{2,}", text) if not word.isascii() and _plain(word))
+        if any(not (self._knows(word.lower()) or self._knows(_plain(word))) for word in accented):
+            return True  # letters from one of the code's tables, run together
         if len(parts := words(text)) == 2 and parts[0] == parts[1] and parts[0].isalpha() or _STUTTER.search(text):
             return True
         unknown = (word for word in words(text) if len(word) > 2 and not self.is_word(word))
@@ -89,3 +90,8 @@ class Lexicon:
         patterns = (pattern for source in self._sources for pattern in source.patterns)
         texts = (*patterns, *map(str, self._constants), *typical_values.all_texts())
         return "\n".join(texts).replace("\\", "").lower()
+
+
+def _plain(word: str) -> str:
+    """Its Latin letters, without their accents."""
+    return unicodedata.normalize("NFKD", word.lower()).encode("ascii", "ignore").decode()

@@ -7,9 +7,9 @@ from itertools import chain
 from jstc_tui.cases.surroundings import Side
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.errors import Stop
-from jstc_tui.domain.language import Runner, syntax_of
+from jstc_tui.domain.language import Runner, for_file, syntax_of
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.oracle.reductions import constructed, reductions
+from jstc_tui.oracle.reductions import constructed, reductions, sampled
 from jstc_tui.oracle.shrinking import shrunk
 from jstc_tui.oracle.worth import Appraisal, Worth
 
@@ -44,7 +44,9 @@ class Target:
         def moves(current: Case) -> Iterable[Case]:
             outcome = self._outcomes[current]
             return chain(
-                reductions(current, outcome, contract, syntax), constructed(current, outcome, self.worth.makers)
+                reductions(current, outcome, contract, syntax),
+                constructed(current, outcome, self.worth.makers),
+                sampled(current, outcome, contract, for_file(self.runner, case.file).abilities.samples),
             )
 
         return self.improved(case, lambda works: shrunk(case, moves, works))

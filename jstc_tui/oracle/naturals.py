@@ -37,7 +37,9 @@ class Naturals:
         return sum(self.is_gibberish(text) for text in texts)
 
     def is_gibberish(self, value: Quotable) -> bool:
-        is_made_up = isinstance(value, str) and not self.vocabulary.is_known(value)
+        is_made_up = isinstance(value, str) and not (
+            self.vocabulary.is_known(value) or typical_values.is_typical(value)
+        )
         return is_made_up and self.lexicon.is_gibberish(str(value))
 
 

@@ -1,7 +1,7 @@
 """Ways to make a case smaller and truer to the contract, the largest first. Its literals are left to naturals.py."""
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from jstc_tui.cases import typical_values
@@ -132,6 +132,13 @@ def constructed(case: Case, outcome: Outcome, makers: Mapping[str, Call]) -> Ite
             yield with_statement(case, position, replace(makers[result.type], name=call.name))
 
 
+def sampled(case: Case, outcome: Outcome, contract: Contract, samples: Mapping[str, Sequence[Value]]) -> Iterator[Case]:
+    """With a real error where a text or a number stands in for one."""
+    for given in contract.inputs(case, outcome):
+        if isinstance(given.value, Lit) and given.value.value and given.profile.best_type == "error":
+            yield from (with_value(case, given.place, error) for error in samples.get("error", ())[:1])
+
+
 def with_fewer_steps(case: Case, syntax: Syntax) -> Iterator[Case]:
     for position, statement in reversed(list(enumerate(case.statements))):
         if (isinstance(statement, Call) or name_of(statement)) and (smaller := without(case, position)).calls:
@@ -212,6 +219,8 @@ def _could_be_plainer(given: Input, contract: Contract) -> bool:
     if not isinstance(given.value, Lit | ListOf | Record) and not contract.allows(given):
         return True
     if isinstance(given.value, Ref | Raw) and best in ("string", "number", "boolean") and given.type != "regexp":
+        return True
+    if not (best or given.profile.keys) and given.value == Record() and len(given.place) > 2:
         return True
     return bool(best) and given.type not in ("", "path", "url") and types.get(given.type, 0) < types[best] / 2
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from jstc_tui.cases.contract import Contract, is_misfilled
+from jstc_tui.cases.contract import Breach, Contract, is_misfilled
 from jstc_tui.cases.driving import interaction, is_turned_away, last_driver, sendable
 from jstc_tui.cases.editing import names_used, with_argument, with_literals_inline, with_value
 from jstc_tui.cases.input_profiles import EMPTY, is_options
@@ -79,8 +79,11 @@ class Worth:
         """It may break the contract once, and only to gain a check that the code itself makes."""
         if (parts := for_file(self._runner, case.file).abilities.classes) and is_misfilled(case, parts):
             return False
-        breaches = len(self.contract.breaches(case, outcome)) + ends_in_its_own_error(case, outcome)
-        if breaches > any(is_check(self._runner.goals[goal]) for goal in gain) + is_turned_away(outcome):
+        broken = self.contract.breaches(case, outcome)
+        breaches = len(broken) + ends_in_its_own_error(case, outcome)
+        checks = (goal for id in gain if is_check(goal := self._runner.goals[id]))
+        is_excused = breaches and any(all(_is_about(check, one, outcome) for one in broken) for check in checks)
+        if breaches > is_excused + is_turned_away(outcome):
             return False
         if driver := last_driver(case):
             is_checked = driver.kind == "http_client" and outcome.results[-1].is_refusal
@@ -303,18 +306,17 @@ class Worth:
         return not appraisal.objection and appraisal.says == says
 
     def with_one_option(self, case: Case, gain: Set[int]) -> Case:
-        """As few as still gain something. Each of the others is a matter for a test of its own."""
-        while len(options := list(self.options(case, (whole := self.appraised(case)).outcome))) > 1:
-            leaner = ((smaller, self.appraised(smaller)) for _, smaller in options if not last_driver(case))
-            sound = [(smaller, one) for smaller, one in leaner if not one.objection and one.is_rich >= whole.is_rich]
-            best = max(sound, key=lambda pair: len(gain & pair[1].outcome.covered), default=None)
-            if (
-                best is None
-                or gain.isdisjoint(best[1].outcome.covered)
-                or not any(self.options(best[0], whole.outcome))
-            ):
-                break
-            case, gain = best[0], gain & best[1].outcome.covered
+        """As few as still gain something, or still say the same. Each of the others is a matter for its own test."""
+        whole = self.appraised(case)
+        smaller = [] if last_driver(case) else [one for _, one in self.options(case, whole.outcome)]
+
+        def merit(one: Case) -> int:
+            now = self.appraised(one)
+            is_sound = not now.objection and now.is_rich >= whole.is_rich
+            return is_sound * (len(gain & now.outcome.covered) if gain else now.says == whole.says)
+
+        if len(smaller) > 1 and merit(best := max(smaller, key=merit)):
+            return self.with_one_option(best, gain & self.appraised(best).outcome.covered)
         return case
 
     def without_idle_inputs(self, case: Case, gain: Set[int]) -> Case:
@@ -360,3 +362,11 @@ def is_check(goal: Goal) -> bool:
     if goal.construct in ("throw", "catch"):
         return True
     return goal.kind == "branch" and goal.arm == "true" and bool(_TESTS_A_TYPE.search(goal.text))
+
+
+def _is_about(check: Goal, breach: Breach, outcome: Outcome) -> bool:
+    """Nothing checks for an argument too many. Code that carries on must have looked at this very value."""
+    if breach.profile is None:
+        return False
+    is_refused = outcome.raised or check.construct in ("throw", "catch") or is_turned_away(outcome)
+    return is_refused or not breach.profile.name or breach.profile.name in check.text

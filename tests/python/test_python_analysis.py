@@ -112,3 +112,13 @@ def test_the_projects_own_tests_are_the_baseline(lab):
     baseline = lab.suite.own()
     assert (baseline.passed, baseline.failed, baseline.problem) == (1, 1, "")
     assert baseline.covered == {goal.id for goal in lab.runner.goals.within("marked.py") if goal.kind != "mutant"}
+
+
+@pytest.mark.parametrize(("params", "ending", "brackets"), [("self", "till.add(", 1), ("self, owner", "Till(", 0)])
+def test_a_prompt_for_a_method_leaves_room_to_call_it(open_lab, params, ending, brackets):
+    lab = open_lab(
+        {"till.py": f"class Till:\n    def __init__({params}): pass\n    def add(self, cents): return cents\n"}
+    )
+    opening = lab.reader.opening(lab.functions["Till.add"], "call")
+    assert opening.text.endswith(ending)
+    assert opening.open_brackets == brackets

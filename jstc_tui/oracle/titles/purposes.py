@@ -11,16 +11,20 @@ from jstc_tui.oracle.titles.focal_call import FocalCall, label
 from jstc_tui.oracle.titles.wording import article
 
 _VERBS = """
-add adjust append apply assign attach build calculate call cancel capitalize check clamp clean clear clone close collect
-combine compare compile compose compress compute concatenate configure connect convert copy count create decode
-decompress decrement decrypt delete describe deserialize detect determine disable dispatch divide dump emit enable
-encode encrypt escape evaluate execute expand export extend extract fetch fill filter find flatten format generate get
-group handle hash import increment initialize insert invert iterate join list load lookup make map mark mask match merge
-move multiply mute normalize open pad parse pass pick pop prepend print process publish push put read reformat register
-release remove rename render repeat replace report reserve reset resolve restore retrieve return reverse rotate round
-run sanitize save scale schedule search select send serialize set shuffle skip sort split start stop store strip
-subscribe subtract sum swap take tokenize toggle transform translate trim truncate turn unescape unmute unregister
-unwrap update validate verify visit walk wrap write yield
+accept activate add adjust align allow annotate append apply approve archive assign attach bind build calculate call
+cancel capitalize center charge check choose clamp clean clear clone close coerce collapse collect combine compare
+compile compose compress compute concatenate configure confirm connect consume convert copy count create cut debounce
+decode decompress decrement decrypt dedent delete deposit dequeue derive describe deserialize detach detect determine
+disable disconnect dispatch divide download draw drop dump emit enable encode encrypt enqueue ensure escape estimate
+evaluate exclude execute expand export extend extract fetch fill filter find flatten flip flush format generate get
+group guess handle hash highlight import increment indent infer initialize insert install interpolate invert invoke
+iterate join list load lookup make map mark mask match measure merge move multiply mute normalize omit open pad parse
+partition pass pause pick pop prepend print process prune publish push put quote rank read reduce reformat refresh
+refund register reject release remove rename render repeat replace report reserve reset resolve restore resume retrieve
+retry return reverse revoke rotate round run sanitize save scale scan schedule search select send serialize set shorten
+shuffle sign skip slice sort split start stop store strip submit subscribe subtract sum swap take throttle toggle
+tokenize transfer transform translate trim truncate turn unescape unmute unquote unregister unsubscribe unwrap update
+upload validate verify visit walk withdraw wrap write yield zip
 """
 VERBS = frozenset(_VERBS.split())
 _LINKS = frozenset({"to", "from", "by", "of", "for", "with", "in", "at", "on", "as", "into", "all", "if", "or", "and"})
@@ -69,7 +73,7 @@ def documented(function: Function, longest: int) -> str:
         return ""
     if _is_verb(first) and not rest.startswith("of "):
         # A second order would need its own ending.
-        rest = re.sub(r"\b(and|then) (\w+)(?= (the|an?|it|its|them)\b)", lambda f: _conjugated(f[1], f[2]), rest)
+        rest = re.sub(r"\b(and|then) (\w+)(?= (the|an?|it|its|them)\b|$)", lambda f: _conjugated(f[1], f[2]), rest)
         sentence = f"{_third_person(first)} {rest}"
     elif any(_third_person(verb) == first for verb in VERBS) or first.endswith(("ifies", "izes")) or first == "gets":
         sentence = f"{first} {rest}"
