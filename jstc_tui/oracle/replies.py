@@ -8,6 +8,7 @@ from jstc_tui.cases.input_profiles import InputProfile, InputProfiles
 from jstc_tui.cases.replies import ROW, Replies, reply_profile
 from jstc_tui.domain.case import (
     Case,
+    Export,
     Fixture,
     Func,
     ListOf,
@@ -55,8 +56,11 @@ def smaller_doubles(case: Case) -> Iterator[Case]:
         for place, reply in double.replies:
             if reply.action in ("throws", "rejects"):
                 yield with_value(case, place, Func("resolves" if reply.action == "rejects" else "returns"))
+    # Nothing in the project says that a library's function gives text, so filling could not bring that back.
+    libraries = (one for one in doubled(case) if isinstance(one.owner, Export) and one.owner.external)
+    outputs = {at for one in libraries for at, reply in one.replies if [*map(type_of, reply.values)] == ["string"]}
     for place, value in inputs(case):
-        if is_in_double(case, place):
+        if is_in_double(case, place) and place not in outputs:
             yield from (with_value(case, place, smaller) for smaller in _smaller(value))
 
 

@@ -1,5 +1,7 @@
 """The stage that asserts: a case gets its surroundings, and every check that holds whenever and wherever it runs."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -12,6 +14,7 @@ from jstc_tui.oracle.exposing import controlled, exposed
 
 LOOSENINGS = 2  # from a record to its fields, and from a field to its type
 VARIABLE_ROUNDS = 4  # setting one variable may lead the code to read another
+_NO_TIME = re.compile(r"^0(\.0)?$|(?<![\d.:])0(\.0+)? ?(ms|s|seconds)\b")
 
 
 class Refused(Exception):
@@ -46,11 +49,24 @@ def steadied(runner: Runner, case: Case, probed: Outcome) -> Steady:
     if ("date" in probed.uses or ("clock" in probed.uses and not is_whole)) and (
         fixed := with_fixed_clock(full, probed)
     ) != full:
-        attempts.insert(0, _attempt(runner, fixed, runner.observe(fixed)))  # it fails if the code waits for the clock
+        stopped = _attempt(runner, fixed, runner.observe(fixed))  # it fails if the code waits for the clock
+        attempts.insert(_only_stands_still(stopped, as_it_is), stopped)
     best = next((one for one in attempts if isinstance(one, Steady)), as_it_is)
     if isinstance(best, Refused):
         raise best
     return best
+
+
+def _only_stands_still(stopped: Steady | Refused, running: Steady | Refused) -> bool:
+    """Whether all that stopping the clock adds is that no time has passed, which any sum of its readings would say."""
+    if isinstance(stopped, Refused) or isinstance(running, Refused):
+        return False
+    with_it, without_it = (
+        Counter(value for check in one.case.checks if not check.is_vague for value in walk(check.expected))
+        for one in (stopped, running)
+    )
+    added = [value.value for value in with_it - without_it if isinstance(value, Lit)]
+    return bool(added) and all(_NO_TIME.search(str(value)) for value in added)
 
 
 def races(case: Case) -> bool:

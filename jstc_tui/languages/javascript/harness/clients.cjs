@@ -66,7 +66,8 @@ function ofProcess(name, args) {
   if (name === 'spawnSync') return [func('returns', [ended(0)]), func('returns', [ended(1)])];
   if (name.endsWith('Sync')) return [func('returns', [OUTPUT]), func('throws', [failure(COMMAND_FAILED)])];
   if (callback < 0) return [func('returns', [fixture('process', lit('spawn'), lit(0), OUTPUT)])];
-  return [lit(null), failure(COMMAND_FAILED)].map((error) => func('calls', [error, OUTPUT, lit('')], callback));
+  const outputs = args[callback].isPromised ? [record({ stdout: OUTPUT, stderr: lit('') })] : [OUTPUT, lit('')];
+  return [[lit(null), ...outputs], [failure(COMMAND_FAILED), ...outputs]].map((values) => func('calls', values, callback));
 }
 
 /** For a call that `seam` describes, with the `holder` of its function, its `args` and its `result`. */

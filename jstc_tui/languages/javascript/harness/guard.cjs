@@ -149,6 +149,11 @@ function opened(result, [path]) {
   patch(result, 'chmod chown utimes', () => changes(real), 'promise');
 }
 
+/** Each file system has its own idea of a folder's size, and so has each variation. */
+function resize(stats) {
+  if (typeof stats?.size === 'number' && stats.isDirectory()) stats.size += watch.folderBytes;
+}
+
 function makesFolder([value]) {
   const path = pathOf(value);
   if (path === null) return;
@@ -182,9 +187,10 @@ function guardFiles() {
     probes(args, wrapper, { wantsContent: true });
     writesTo(args[1]);
   });
-  patchFs('lstat readlink', (args, _, wrapper) => probes(args, wrapper, { follow: false }));
+  patchFs('lstat readlink', (args, _, wrapper) => probes(args, wrapper, { follow: false }), resize);
   patchFs('access', (args, _, wrapper) => probes(args, wrapper, { asksToWrite: Boolean(args[1] & fs.constants.W_OK) }));
-  patchFs('exists stat realpath openAsBlob read readv', (args, _, wrapper) => probes(args, wrapper));
+  patchFs('stat', (args, _, wrapper) => probes(args, wrapper), resize);
+  patchFs('exists realpath openAsBlob read readv', (args, _, wrapper) => probes(args, wrapper));
   patchFs('readdir opendir glob statfs watch watchFile', (args, _, wrapper) => probes(args, wrapper, { act: 'lists' }));
   patchFs('fstat fsync fdatasync', ([fd]) => fd > 2 && usesDescriptor(fd));
   patchFs('close', ([fd]) => {

@@ -4,6 +4,11 @@
 const rootOf = (t, node) => (t.isMemberExpression(node) || t.isTSNonNullExpression(node) ? rootOf(t, node.object ?? node.expression) : node);
 const isRequire = (t, node) => t.isCallExpression(node) && node.callee.name === 'require';
 
+/** Whether it is `promisify(fn)` or `util.promisify(fn)`, which keeps its own copy of the function. */
+const isPromisifying = (t, node) =>
+  t.isCallExpression(node) && (node.callee.property ?? node.callee).name === 'promisify' && node.arguments.length === 1 &&
+  (t.isIdentifier(node.arguments[0]) || t.isMemberExpression(node.arguments[0]));
+
 class Imports {
   constructor(t, program) {
     this.t = t;
@@ -27,6 +32,14 @@ class Imports {
     if (binding?.source) this.used.add(name);
     const isTaken = binding?.member === '*' ? callee.object?.name === name : callee.name === name;
     return Boolean(binding) && isTaken && type === 'CallExpression';
+  }
+
+  /** The same for a call that wraps an imported function to give promises. */
+  wrapsCopy(node) {
+    if (!isPromisifying(this.t, node)) return false;
+    const { name } = rootOf(this.t, node.arguments[0]);
+    if (this.bindings.get(name)?.source) this.used.add(name);
+    return this.bindings.has(name);
   }
 
   /** For each library's binding that a call starts from, the arguments of the probe that tells of it. */

@@ -223,6 +223,18 @@ const probes = {
 
   via: (fn) => (redirects.size > 0 && redirects.get(fn)) || fn,
 
+  /** `wrapped` is `fn` promisified. A mock has no form of its own for that, so it resolves with its first result. */
+  promised: (wrapped, fn) =>
+    new Proxy(wrapped, {
+      apply(_, receiver, args) {
+        if (!redirects.has(fn)) return Reflect.apply(wrapped, receiver, args);
+        return new Promise((resolve, reject) => {
+          const promised = (error, result) => (error ? reject(error) : resolve(result));
+          redirects.get(fn)(...args, Object.assign(promised, { isPromised: true }));
+        });
+      },
+    }),
+
   imports(library, member, value) {
     if (!imported.has(library)) imported.set(library, {});
     Object.assign(imported.get(library), member === '*' ? value : { [member]: value });

@@ -91,6 +91,7 @@ function collectRewrites(t, program, source, addGoal, typed) {
   function call(node) {
     const { callee } = node;
     if (/Error$/.test(callee.name ?? '')) return wrap(node, (inner) => probe('own', inner));
+    if (imports.wrapsCopy(node)) return wrap(node, (inner) => probe('promised', inner, t.cloneNode(inner.arguments[0])));
     if (imports.isCopy(node)) return wrap(node, (inner) => ({ ...inner, callee: probe('via', inner.callee) }));
     if (node.type !== 'CallExpression' || !t.isMemberExpression(callee, { computed: false })) return;
     const name = callee.property.name ?? '';

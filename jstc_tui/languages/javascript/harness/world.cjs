@@ -36,6 +36,7 @@ function vary(number) {
   const next = VARIATIONS[number % VARIATIONS.length];
   if (next === variation) return;
   variation = next;
+  watch.folderBytes = 4096 * VARIATIONS.indexOf(next);
   process.env.TZ = next.zone;
   process.env.TMPDIR = path.join(TEMP, String(next.pid));
   unguarded(() => fs.mkdirSync(process.env.TMPDIR, { recursive: true }));

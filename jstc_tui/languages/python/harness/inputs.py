@@ -17,6 +17,7 @@ from typing import Any
 from .contacts import PROJECT, Guard, is_asked_by_code, note, place_of
 from .guard import WRITING, intercept, located, unwatched, use
 from .machine import decoy_for, tempting_value
+from .world import World
 
 _PRIVATE_MODULE = re.compile(r"(^|_)(local|secrets?|private|credentials)($|_)")
 
@@ -66,9 +67,19 @@ def _looking(act: str, parameter: str = "path") -> Callable[..., Any]:
             asks_to_write = original.__name__ == "access" and isinstance(mode, int) and bool(mode & os.W_OK)
             shown = unwatched(_look, act, "." if path is None else path, keywords.get("dir_fd"), opens, asks_to_write)
             path = path if path is None else shown
-        return original(path, *rest, **keywords)
+        return _resized(original(path, *rest, **keywords))
 
     return call
+
+
+def _resized(found: Any) -> Any:
+    """Each file system has its own idea of a folder's size, and so has each variation."""
+    if not (World.variation and type(found) is os.stat_result and stat.S_ISDIR(found.st_mode)):
+        return found
+    fields, named = found.__reduce__()[1]
+    return os.stat_result(
+        (*fields[: stat.ST_SIZE], found.st_size + 4096 * World.variation, *fields[stat.ST_ATIME :]), named
+    )
 
 
 def _watch_paths() -> None:

@@ -93,6 +93,8 @@ public final class Guard {
         Path path = pathOf(target);
         if (path == null) return target;
         String place = Contacts.placeOf(path);
+        // Each file system has its own idea of that.
+        if (act.equals("measures") && Files.isDirectory(path)) Contacts.note("probes", "the size of a folder", "", null);
         boolean writesNothing = act.equals("writes") && path.equals(Path.of("/dev/null"));
         if (place.equals("own") || writesNothing || (act.equals("fills") && place.equals("temporary"))) return target;
         if (act.matches("writes|deletes|changes|fills")) Contacts.refuse(act.replace("fills", "writes"), target, place);

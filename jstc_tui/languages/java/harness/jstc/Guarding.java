@@ -48,7 +48,8 @@ final class Guarding {
             new Rule("java/(io/(FileInputStream|FileReader)|util/(zip/ZipFile|jar/JarFile))\\.<init>|java/net/URL\\.(open\\w+|getContent)"
                     + "|java/util/Scanner\\.<init>\\(Ljava/(io/File|nio/file/Path);.*"
                     + "|" + FILES + "(read(All\\w+|String)|lines|newInputStream|newBufferedReader)", "opens", null),
-            new Rule(FILE + "(exists|is(File|Directory)|length|lastModified|can\\w+)|" + FILES + "\\w+|java/nio/file/Path\\.toRealPath", "probes", null));
+            new Rule(FILE + "length|" + FILES + "size", "measures", null),
+            new Rule(FILE + "(exists|is(File|Directory)|lastModified|can\\w+)|" + FILES + "\\w+|java/nio/file/Path\\.toRealPath", "probes", null));
     private static final Pattern MACHINE = Pattern.compile("java/lang/(System\\.(getenv|getPropert(y|ies))"
             + "|Runtime\\.(version|availableProcessors))|java/net/InetAddress\\.getLocalHost");
     private static final Pattern MEMORY = Pattern.compile("java/lang/Runtime\\.\\w+Memory");
