@@ -125,7 +125,7 @@ class Hint:
 
 @record
 class Seam:
-    """A call that was under way when a run tried to leave the process, and that a test could replace.
+    """A call that a test could replace: one under way as a run tried to leave the process, or that checks a secret.
 
     injected: on an object of class `owner` that the case passed at `place`.   project: of its own, or of its models.
     library: the one that the project made into a dependency or the platform.

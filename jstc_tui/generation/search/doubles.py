@@ -128,7 +128,9 @@ class DoubleMoves(SurroundingMoves):
             for place, reply in double.replies[-1:]
             for other in self._others(double, place, reply)
         ]
-        return [*super().other_sides(), *self.with_full_replies(), *[*recoveries, *others][:MOST_QUEUED]]
+        # A run that ended well has seams where it was refused what no input can give, such as a signed token.
+        accepted = [case] if self.outcome.status == "ok" and (case := self.at_seam()) else []
+        return [*super().other_sides(), *accepted, *self.with_full_replies(), *[*recoveries, *others][:MOST_QUEUED]]
 
     def with_full_replies(self) -> list[Case]:
         """With every field at once that the code read in vain, but for those that would report trouble."""

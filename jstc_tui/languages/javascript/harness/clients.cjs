@@ -5,6 +5,9 @@ const CONNECTED = 1;
 const OBJECT_ID = '507f1f77bcf86cd799439011';
 const EXAMPLES = { ObjectId: [OBJECT_ID], Date: ['2020-01-15T10:30:00Z'] };
 
+// They refuse all but a signed token or a password's hash, which search cannot make up.
+const VERIFIERS = { jsonwebtoken: /^verify$/, argon2: /^verify$/, bcrypt: /^compare(Sync)?$/, bcryptjs: /^compare(Sync)?$/ };
+
 const lit = (value) => ({ _: 'Lit', value });
 const list = (...items) => ({ _: 'ListOf', items });
 const record = (fields = {}) => ({ _: 'Record', fields: Object.entries(fields) });
@@ -18,6 +21,10 @@ const COMMAND_FAILED = "new Error('Command failed')";
 const isModel = (value) => typeof value === 'function' && typeof value.modelName === 'string' && Boolean(value.schema?.paths);
 const isDocument = (value) => isModel(Object.getPrototypeOf(value)?.constructor) && Object.hasOwn(value, '$__');
 const isAxios = (value) => typeof value === 'function' && Boolean(value.interceptors && value.defaults);
+
+const libraryOf = ({ module }) => module.replace(/^(import:)?(node:)?/, '');
+const hasVerifier = (library) => Object.hasOwn(VERIFIERS, library);
+const isVerifier = ({ owner, member }) => owner.external && hasVerifier(libraryOf(owner)) && VERIFIERS[libraryOf(owner)].test(member);
 
 /** The fields that a document's schema names, but for Mongoose's own. */
 const fieldsOf = ({ schema }) => Object.keys(schema.paths).filter((name) => /^[^_.][^.]*$/.test(name));
@@ -70,10 +77,17 @@ function ofProcess(name, args) {
   return [[lit(null), ...outputs], [failure(COMMAND_FAILED), ...outputs]].map((values) => func('calls', values, callback));
 }
 
+function ofVerifier(library, args, result) {
+  const verdicts = library === 'jsonwebtoken' ? [record()] : [lit(true), lit(false)];
+  if (typeof args.at(-1) === 'function') return verdicts.map((one) => func('calls', [lit(null), one], args.length - 1));
+  return verdicts.map((one) => func(typeof result?.then === 'function' ? 'resolves' : 'returns', [one]));
+}
+
 /** For a call that `seam` describes, with the `holder` of its function, its `args` and its `result`. */
 function repliesFor({ owner, member }, { holder, args, result }) {
   const response = (client) => fixture('response', lit(client), lit(200), record());
-  const library = owner.module.replace(/^(import:)?(node:)?/, '');
+  const library = libraryOf(owner);
+  if (isVerifier({ owner, member })) return ofVerifier(library, args, result);
   if (isModel(holder)) return ofModel(owner, member);
   if (isModel(holder.constructor)) return ofModel(owner, '');
   if (library === 'axios' || isAxios(holder)) return ofAxios();
@@ -95,4 +109,4 @@ function asRequest(value) {
 /** The only fields of a library's object that are worth asserting, if it is one that is known here. */
 const shownFieldsOf = (value) => (isDocument(value) ? fieldsOf(value).filter((name) => value[name] !== undefined) : asRequest(value));
 
-module.exports = { absentFields, isAxios, isDocument, isModel, isQuery, repliesFor, shownFieldsOf };
+module.exports = { absentFields, hasVerifier, isAxios, isDocument, isModel, isQuery, isVerifier, repliesFor, shownFieldsOf };

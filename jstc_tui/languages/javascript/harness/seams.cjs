@@ -8,7 +8,7 @@ const path = require('node:path');
 const { fileURLToPath } = require('node:url');
 const { types } = require('node:util');
 const vm = require('node:vm');
-const { isAxios, isModel, isQuery, repliesFor } = require('./clients.cjs');
+const { hasVerifier, isAxios, isModel, isQuery, isVerifier, repliesFor } = require('./clients.cjs');
 const { callerOf, take, unguarded, watch } = require('./contacts.cjs');
 const { install, isReplaceable } = require('./doubles.cjs');
 const host = require('./host.cjs');
@@ -22,7 +22,7 @@ const PLATFORM = [Object.prototype, Function.prototype, Array.prototype, EventEm
 
 const sources = new Map();
 const known = new Map();
-const usesMongoose = manifest.libraries.includes('mongoose');
+const hasSilentSeams = manifest.libraries.some((library) => library === 'mongoose' || hasVerifier(library));
 
 const leavesProcess = ([act, subject, , , loading]) =>
   !loading && (act === 'contacts' || act === 'starts' || subject === 'standard input');
@@ -124,6 +124,7 @@ class Watch {
     this.chain = undefined; // the calls that were under way at the first contact
     this.lazy = []; // those up to the last that gave something which works only once it is awaited
     this.query = undefined; // those up to the first on a model. It would wait, and never get as far as a contact
+    this.check = undefined; // the first call of a verifier
   }
 
   /** `describe(importer)` gives the seam, unless this call is none. */
@@ -135,6 +136,7 @@ class Watch {
       if (!seam) return proceed();
       const call = { seam, holder, args };
       const chain = [...(watcher.underWay.getStore() ?? []), call];
+      if (isVerifier(seam)) watcher.check ??= [call];
       call.result = watcher.underWay.run(chain, proceed);
       const isLazy = typeof call.result?.then === 'function' && !types.isPromise(call.result);
       if (isQuery(holder, seam, call.result)) watcher.query ??= chain;
@@ -178,7 +180,7 @@ class Watch {
   }
 
   get seams() {
-    return (this.query ?? this.chain ?? []).map((call) => ({ ...call.seam, replies: repliesFor(call.seam, call) }));
+    return (this.query ?? this.chain ?? this.check ?? []).map((call) => ({ ...call.seam, replies: repliesFor(call.seam, call) }));
   }
 }
 
@@ -188,7 +190,7 @@ const isAboutOwnFiles = ({ seam, args }) =>
 
 /** The seams of a case whose run gave `reply`. `files()` lists the loaded sources, and `run()` runs it again. */
 async function seamsOf(testCase, reply, { files, loader, run }) {
-  if (reply.unloadable || !(reply.contacts.some(leavesProcess) || reply.contacts.some(usesFiles) || usesMongoose)) return [];
+  if (reply.unloadable || !(reply.contacts.some(leavesProcess) || reply.contacts.some(usesFiles) || hasSilentSeams)) return [];
   const called = testCase.statements.map(({ callee, value }) => callee?.path ?? value?.args?.[1]?.value);
   const key = JSON.stringify([called, reply.hits.at(-1)]);
   if (known.has(key)) return known.get(key);

@@ -10,6 +10,7 @@ const host = require('./host.cjs');
 const loader = require(host.runner ? './hosted-loader.cjs' : './loader.cjs');
 const guard = require('./watching.cjs');
 const { brokenChecks } = require('./checks.cjs');
+const { isVerifier } = require('./clients.cjs');
 const contacts = require('./contacts.cjs');
 const { comparisons, endOf } = require('./ending.cjs');
 const { blame, errorText } = require('./errors.cjs');
@@ -227,7 +228,7 @@ async function addSeams(testCase, reply) {
   }
   reply.seams = await seamsOf(testCase, reply, { files: loadedSources, loader, run: again });
   // With no contact to object to, it can only have been waiting.
-  if (reply.seams.length > 0) Object.assign(reply, { status: 'timeout', error: 'it waits for a database' });
+  if (!reply.seams.every(isVerifier)) Object.assign(reply, { status: 'timeout', error: 'it waits for a database' });
 }
 
 const operations = {

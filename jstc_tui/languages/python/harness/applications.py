@@ -12,11 +12,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from . import guard, hosts, inputs, needs, world
+from . import arrangements, guard, hosts, inputs, needs, world
 from .bare_host import Host
 from .contacts import Guard, is_project_file
 from .errors import error_text
-from .frameworks import FRAMEWORKS, READY
+from .frameworks import FRAMEWORKS, MOUNTED, READY
 from .frameworks.base import Framework, Input
 from .kinds import kind_of
 from .loader import Project
@@ -77,6 +77,9 @@ class Finder:
                     self._add(4, framework, application, framework.name, maker=self._id(value))
                 elif self._export(value) == [file, name]:
                     self._add(3, framework, application, framework.name, target=[file, name])
+            elif framework.is_router(value) and self._export(value) == [file, name]:
+                bare = arrangements.application(framework.name, value)
+                self._add(5, framework, bare, framework.name + MOUNTED, target=[file, name])
 
     def _add(self, rank: int, framework: Framework, application: Any, word: str, **source: object) -> None:
         ways = [

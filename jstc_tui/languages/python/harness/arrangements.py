@@ -6,6 +6,7 @@ import contextlib
 import importlib
 from typing import Any
 
+from .frameworks import FRAMEWORKS
 from .guard import unwatched
 from .probes import State
 
@@ -24,9 +25,16 @@ def row(cls: Any, session: Any, fields: dict[str, Any]) -> Any:
     return made
 
 
-def application() -> Any:
-    made = unwatched(lambda: importlib.import_module("flask").Flask("app"))
-    made.secret_key = SECRET
+def application(framework: str, router: Any = None) -> Any:
+    """As suite/driving.py spells it."""
+    module = unwatched(importlib.import_module, framework)
+    if framework == "flask":
+        made = unwatched(module.Flask, "app")
+        made.secret_key = SECRET
+    else:
+        made = unwatched(module.FastAPI)
+    if router is not None:
+        unwatched(exec, FRAMEWORKS[framework].mount.format("app", "router"), {"app": made, "router": router})
     return made
 
 

@@ -77,6 +77,10 @@ def answers(package: str, member: str, is_text: bool, is_json: bool) -> list[Nod
     if package == "subprocess" and member in ("run", "check_output"):
         done = fixture("process", lit(member + BYTES * (not is_text)), lit(0), lit(_OUTPUT))
         return [done, failed, _error("FileNotFoundError()")]
+    if package in ("jwt", "jose"):
+        return [{"_": "Record", "fields": []}]
+    if package in ("bcrypt", "werkzeug", "passlib"):
+        return [lit(True), lit(False)]
     plain = {
         "check_call": [lit(0), failed],
         **dict.fromkeys(("call", "system"), [lit(0), lit(1)]),

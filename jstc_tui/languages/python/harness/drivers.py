@@ -13,8 +13,9 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from . import contacts
+from .arrangements import application
 from .errors import THROWN_ON_REQUEST, error_kind, error_text
-from .frameworks import framework_of
+from .frameworks import MOUNTED, framework_of
 from .frameworks.fastapi import OVERRIDES, dependency_of
 from .world import World
 
@@ -54,6 +55,7 @@ class Reply:
 class Driver:
     def __init__(self, word: str, target: Any, undoings: contextlib.ExitStack) -> None:
         self._framework, is_ready = framework_of(word)
+        target = application(self._framework.name, target) if word.endswith(MOUNTED) else target
         self._target, self._undoings = target, undoings
         module, _, name = self._framework.client_class.rpartition(".")
         cls = getattr(importlib.import_module(module), name)

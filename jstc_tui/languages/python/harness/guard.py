@@ -149,6 +149,11 @@ def _connecting(package: str, call: str) -> None:
         refuse("contacts", f"a host through {package}")
 
 
+def _verifying(package: str, call: str) -> None:
+    if Guard.active and Guard.leaving:
+        Guard.leaving(call, True)
+
+
 def intercept(owner: Any, name: str, call: Callable[..., Any]) -> None:
     """Has `call(original, ...)` stand in for a function, also in the sets that say what that function supports."""
     if original := getattr(owner, name, None):
@@ -187,5 +192,5 @@ def install() -> None:
     tempfile.gettempdir()  # it finds the folder by writing there
     _inherited.update({0, 1, 2}, (one for one in range(256) if _mode(one) is not None))
     _guard_unaudited()
-    native.install(_connecting)
+    native.install(_connecting, _verifying)
     sys.addaudithook(_audit)

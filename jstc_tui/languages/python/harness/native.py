@@ -1,4 +1,4 @@
-"""Clients that connect in C, where no audit event is raised. The calls that open their connections tell the guard."""
+"""Calls into libraries that raise no audit event, and so are made to tell the guard themselves."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from importlib.machinery import ExtensionFileLoader, SourceFileLoader, Sourceles
 from types import ModuleType
 from typing import Any
 
+# Of clients that connect in C.
 _OPENERS = {
     **dict.fromkeys(("psycopg2", "psycopg2cffi", "pyodbc", "pypyodbc", "pymssql", "pgdb", "turbodbc"), "connect"),
     **dict.fromkeys(("grpc", "grpc.aio"), "insecure_channel secure_channel"),
@@ -26,6 +27,13 @@ _OPENERS = {
     "pycurl": "Curl",
     "curl_cffi.curl": "Curl",
     "zmq": "Socket.connect",
+}
+# They refuse all but a signed token or a password's hash, which search cannot make up.
+_VERIFIERS = {
+    **dict.fromkeys(("jwt", "jose.jwt"), "decode"),
+    "bcrypt": "checkpw",
+    "werkzeug.security": "check_password_hash",
+    "passlib.context": "CryptContext.verify",
 }
 
 
@@ -44,15 +52,17 @@ def _announced(original: Any, announce: Callable[[], None]) -> Any:
     return call
 
 
-def install(connecting: Callable[[str, str], None]) -> None:
-    """`connecting` is told the package and the name of the call."""
+def install(connecting: Callable[[str, str], None], verifying: Callable[[str, str], None]) -> None:
+    """Each is told the package and the name of the call."""
+    calls = _OPENERS | _VERIFIERS
 
     def watch(module: ModuleType) -> None:
-        for path in _OPENERS.get(module.__name__, "").split():
+        for path in calls.get(module.__name__, "").split():
             cls, _, name = path.rpartition(".")
             owner = getattr(module, cls, None) if cls else module
             if original := inspect.getattr_static(owner, name, None):
-                announce = functools.partial(connecting, module.__name__.partition(".")[0], name)
+                told = connecting if module.__name__ in _OPENERS else verifying
+                announce = functools.partial(told, module.__name__.partition(".")[0], name)
                 setattr(owner, name, _announced(original, announce))
 
     def watching(execute: Callable[[Any, ModuleType], None]) -> Callable[[Any, ModuleType], None]:
@@ -62,7 +72,7 @@ def install(connecting: Callable[[str, str], None]) -> None:
 
         return exec_module
 
-    for name in _OPENERS.keys() & sys.modules.keys():
+    for name in calls.keys() & sys.modules.keys():
         watch(sys.modules[name])
     for loader in (SourceFileLoader, SourcelessFileLoader, ExtensionFileLoader):
         loader.exec_module = watching(loader.exec_module)  # type: ignore[assignment]

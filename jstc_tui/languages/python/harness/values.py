@@ -164,7 +164,7 @@ class Scope:
 
     def _application(self, framework: str) -> Any:
         self.cost += _ARRANGING_COST
-        return arrangements.application()
+        return arrangements.application(framework)
 
     def _request_context(self, app: Any, groups: dict[str, Any]) -> Any:
         return arrangements.request_context(app, groups, self.contexts)

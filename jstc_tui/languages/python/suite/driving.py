@@ -10,7 +10,7 @@ from jstc_tui.domain.case import Call, Case, Fixture, ListOf, Lit, Record, Ref, 
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.entries import GROUPS, Request, as_text, command_words, driver_of
 from jstc_tui.languages.python.harness.arrangements import SECRET, SENT, cookie_header
-from jstc_tui.languages.python.harness.frameworks import framework_of
+from jstc_tui.languages.python.harness.frameworks import MOUNTED, framework_of
 from jstc_tui.languages.python.harness.frameworks.base import Framework
 from jstc_tui.languages.python.harness.frameworks.fastapi import OVERRIDES
 from jstc_tui.languages.python.suite.doubles import Doubles
@@ -53,6 +53,9 @@ class Driving(Doubles):
             case "http_client" | "command_runner", (_, target):
                 framework = _framework(fixture)
                 cls = self.imports.standard(*framework.client_class.rsplit(".", 1)) if "{1}" in framework.client else ""
+                if _is_mounted(fixture):
+                    target = Fixture("application", (Lit(framework.name), target))
+                    return framework.client.format(self.variable_for("app", target), cls)
                 return framework.client.format(self.show(target), cls)
             case "joined", parts:
                 return self._joined(parts)
@@ -72,8 +75,12 @@ class Driving(Doubles):
 
     def _statements(self, name: str, fixture: Fixture) -> Iterator[str]:
         if fixture.kind == "application":
-            yield f'{name} = {self.imports.module("flask")}.Flask("app")'
-            yield f"{name}.secret_key = {string(SECRET)}"
+            if (framework := _framework(fixture)).name == "flask":
+                yield f'{name} = {self.imports.module("flask")}.Flask("app")'
+                yield f"{name}.secret_key = {string(SECRET)}"
+            else:
+                yield f"{name} = {self.imports.standard(*framework.application_class.split('.'))}()"
+            yield from (framework.mount.format(name, self.show(router)) for router in fixture.args[1:])
         yield from super()._statements(name, fixture)
 
     def request_context(self, fixture: Fixture) -> tuple[str, str]:
@@ -115,7 +122,8 @@ class Driving(Doubles):
             url = f'{"f" * (len(request.path) > 1)}"{"".join(pieces)}"'
         for name, cookie in _fields(_as_texts(groups.pop("cookies", Record()))):
             self.set_up.append(framework.set_cookie.format(client, string(name), self.show(cookie)))
-        self._override(call, f"{client}.app" if self.parameter_for(driver) else self.show(driver.args[1]))
+        is_unnamed = self.parameter_for(driver) or _is_mounted(driver)
+        self._override(call, f"{client}.app" if is_unnamed else self.show(driver.args[1]))
         arguments = [
             framework.keywords[group].format(self.show(value if group == "body" else _as_texts(value)))
             for group, value in groups.items()
@@ -137,6 +145,10 @@ class Driving(Doubles):
 
 def _framework(driver: Fixture) -> Framework:
     return framework_of(getattr(driver.args[0], "value", ""))[0]
+
+
+def _is_mounted(driver: Fixture) -> bool:
+    return str(getattr(driver.args[0], "value", "")).endswith(MOUNTED)
 
 
 def _fields(value: Value) -> tuple[tuple[str, Value], ...]:

@@ -37,6 +37,8 @@ class Framework:
     driver = "http_client"
     needs = ""  # a package that its test client needs
     application_class = ""  # each as "module.Class"
+    router_class = ""
+    mount = ""  # the statement that has application {0} serve router {1}
     client_class = ""
     client = ""  # the expression that makes one. {0} is the application, and {1} that class
     keywords: Mapping[str, str] = {}  # for each group of a request, the arguments that send it
@@ -47,6 +49,9 @@ class Framework:
 
     def is_application(self, value: object) -> bool:
         return _is_instance(value, self.application_class)
+
+    def is_router(self, value: object) -> bool:
+        return _is_instance(value, self.router_class)
 
     def application_of(self, client: Any) -> Any:
         """None unless it is this framework's test client."""

@@ -23,6 +23,8 @@ class FastApi(Framework):
     name = "fastapi"
     needs = "httpx"
     application_class = "fastapi.FastAPI"
+    router_class = "fastapi.APIRouter"
+    mount = "{0}.include_router({1})"
     client_class = "fastapi.testclient.TestClient"
     client = "{1}({0})"
     keywords = {"query": "params={}", "headers": "headers={}", "form": "data={}", "body": "json={}"}

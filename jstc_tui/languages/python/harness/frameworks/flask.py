@@ -16,6 +16,8 @@ _PLACEHOLDER = re.compile(r"<(?:(\w+)[^:>]*:)?(\w+)>")
 class Flask(Framework):
     name = "flask"
     application_class = "flask.Flask"
+    router_class = "flask.Blueprint"
+    mount = "{0}.register_blueprint({1})"
     client_class = "flask.testing.FlaskClient"
     client = "{0}.test_client()"
     keywords = {"query": "query_string={}", "headers": "headers={}", "form": "data={}", "body": "json={}"}
