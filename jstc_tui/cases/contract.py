@@ -186,6 +186,8 @@ class Contract:
             return None if inherits or (function and function.style != "sync" and type == "function") else False
         if type in EMPTY:
             return profile.may_be_empty
+        if isinstance(value, Export) and len(value.path) == 1 and self._wants_instance(profile):
+            return False
         if not type or (function and function.typed) or fixture_of(value, "set-up") or is_double(value):
             return None if isinstance(value, Export) and not (function and function.typed) else True
         if given.is_borrowed and not profile.is_checked:
@@ -197,6 +199,11 @@ class Contract:
         if not known.isdisjoint((type, *_SERVES_AS.get(type, ()))):
             return True
         return None if not wanted or any(self._may_be(type, one) for one in wanted) else False
+
+    def _wants_instance(self, profile: InputProfile) -> bool:
+        """Of a class, so that neither a class nor a function will do."""
+        is_typed = profile.function is not None and profile.function.typed
+        return not is_typed and bool(profile.declared) and all(type[0].isupper() for type in profile.declared)
 
     def _may_be(self, type: str, wanted: str) -> bool:
         """Inheritance and aliases are not known here."""
@@ -214,6 +221,8 @@ class Contract:
             return False
         param, profile = function.params[count], self.profiles.param(function, count)
         if param.optional or param.rest or profile.may_be_empty or (count and profile.tested):
+            return False
+        if count and any(clue.kind == "default" and not clue.path for clue in param.clues):
             return False
         has_callback = bool(call.args) and isinstance(call.args[-1], Func | Ref | Raw)  # an earlier one may be left out
         if not has_callback and any(map(is_double, case.values())):

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from jstc_tui.domain.case import Case, Fixture, Lit, Value
+from jstc_tui.domain.case import Case, Fixture, Lit, Record, Value, transform
 
 
 def file_name(file: Fixture) -> str:
@@ -23,3 +23,15 @@ def files_given(case: Case) -> dict[str, Value | None]:
     given |= {name[: slash.end()]: None for name in given for slash in re.finditer("/", name)}
     given.pop("./", None)
     return given
+
+
+def with_file(case: Case, path: str) -> Case | None:
+    """With an empty file at that path, if it is in a folder that the case makes. A bare name is taken for a folder."""
+    folder = next((one for one in case.fixtures("temp_folder") if path.startswith(f"{file_name(one)}/")), None)
+    if folder is None or path in files_given(case):
+        return None
+    name = path.removeprefix(f"{file_name(folder)}/")
+    file = name if "." in posixpath.basename(name) else f"{name}/notes.txt"
+    files = dict(getattr(folder.args[-1], "fields", ())) | {file: Lit("{}" if file.endswith(".json") else "")}
+    fuller = Fixture("temp_folder", (folder.args[0], Record(tuple(files.items()))))
+    return transform(case, lambda value: fuller if value == folder else value)

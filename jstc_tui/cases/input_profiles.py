@@ -98,6 +98,11 @@ class InputProfile:
     def clues(self) -> Sequence[Clue]:
         return self._clues
 
+    @cached_property
+    def result(self) -> InputProfile:
+        """What a double of this function replies, under the function's name."""
+        return InputProfile(self._profiles, self.name, self.member(RESULT).clues, self.function)
+
     def member(self, key: str) -> InputProfile:
         if key not in self._members:
             clues = [replace(clue, path=clue.path[1:]) for clue in self._clues if clue.path[:1] == (key,)]

@@ -1,5 +1,6 @@
 """Makes a double's replies, and grows them by what the code reads from them. Search and the oracle both do."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import count
@@ -16,6 +17,7 @@ from jstc_tui.domain.text import words
 ROW = Record((("id", Lit(17)),))  # what stands for an object of which the code reads nothing
 _ABSENT = ("promise", "null", "undefined")
 _MAX_DEPTH = 3
+_GIVES_A_SCALAR = re.compile(r"((?!by )\w+ )+(name|id|path|dir|url|key|hash|count|version)s?")
 
 
 def reply_profile(case: Case, place: Place, function: Function | None, profiles: InputProfiles) -> InputProfile:
@@ -33,7 +35,7 @@ def reply_profile(case: Case, place: Place, function: Function | None, profiles:
             case Record(fields):
                 profile = profile.member(fields[step][0].partition("(")[0])
             case Func() | ListOf():
-                profile = profile.member(RESULT if isinstance(value, Func) else ELEMENT)
+                profile = profile.result if isinstance(value, Func) else profile.member(ELEMENT)
         value = children(value)[step]
     return profile
 
@@ -68,7 +70,7 @@ class Replies:
                 link = Func("returns", (double_of(Record(((key, value),))),))
                 return with_value(self._case, place, link)
             case Func():
-                answer = self.value(profile.member(RESULT), hint.type)
+                answer = self.value(profile.result, hint.type)
                 return with_value(self._case, place, replace(value, values=(answer,)))
             case ListOf(items) if key == ELEMENT:
                 return with_value(self._case, place, ListOf((*items, self.value(profile.member(key), hint.type))))
@@ -90,19 +92,20 @@ class Replies:
 
     def reply(self, method: InputProfile, is_late: bool = False, depth: int = 0) -> Func:
         """Filled, where anything is known of its result."""
-        result = method.member(RESULT)
+        result = method.result
         is_known = any(type not in _ABSENT for type in result.types)
         values = (self.value(result, depth=depth),) if is_known else ()
         return Func("resolves" if is_late or "promise" in result.types else "returns", values)
 
     def value(self, profile: InputProfile, type: str = "", depth: int = 0, is_field: bool = False) -> Value:
-        """A field of no known type is a text or a number, and anything else a row."""
+        """A field of no known type is a text or a number, and anything else a row unless its name says otherwise."""
         if type == "promise":
             return self.reply(profile, is_late=True, depth=depth)
         suited = [Lit(value) for value in typical_values.named(profile.name)]
         types = {name: weight for name, weight in profile.types.items() if name not in _ABSENT}
         guess = type_of(suited[0]) if suited else "string"
-        type = type or max(types, key=types.__getitem__, default=guess if is_field else "object")
+        is_plain = is_field or bool(_GIVES_A_SCALAR.fullmatch(" ".join(words(profile.name))))
+        type = type or max(types, key=types.__getitem__, default=guess if is_plain else "object")
         match type:
             case _ if listed := profile.members_of(type):
                 return Lit(listed[0])
@@ -111,7 +114,9 @@ class Replies:
                 sure = (one for one in profile.clues if one.kind != "compared" and one.confidence > SURE)
                 parsed = [Lit(value) for clue in sure if not clue.path for value in clue.constants]
                 suited = parsed or suited or [*map(Lit, profile.constants)]
-                texts = map(Lit, (profile.name if profile.name.isalpha() else "", *typical_values.PLAIN_WORDS))
+                texts = map(
+                    Lit, (profile.name if is_field and profile.name.isalpha() else "", *typical_values.PLAIN_WORDS)
+                )
                 return self._unused(value for value in (*suited, *texts) if type_of(value) == "string" and value.value)
             case "number":
                 numbers = (value for value in suited if type_of(value) == "number")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from jstc_tui.cases.input_profiles import InputProfile, InputProfiles
 from jstc_tui.cases.quotations import Quotable
 from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, Lit, Place, Record, Value, children, class_defined
-from jstc_tui.domain.code import ELEMENT, Function
+from jstc_tui.domain.code import ELEMENT, SETTER, Function
 
 
 class Slot(NamedTuple):
@@ -32,7 +32,8 @@ def arguments(
             names = [param.name for param in function.params] if function else []
             for at, argument in enumerate(statement.args):
                 profile = profiles.param(function, statement.position_of(at, names))
-                yield (position, at + 1), argument, profile
+                member = str(statement.callee.path[-1]) if statement.callee.path and not function else ""
+                yield (position, at + 1), argument, profile.member(member[:-1]) if member.endswith(SETTER) else profile
         elif isinstance(statement, Let) and not class_defined(statement):
             yield (position, 0), statement.value, profiles.anything
 

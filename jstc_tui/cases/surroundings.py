@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from jstc_tui.cases.editing import inserted, with_statement
+from jstc_tui.cases.editing import inserted, names_used, with_statement
 from jstc_tui.domain.case import Call, Case, Fixture, Let, Lit, Record, Value, fixture_of
 from jstc_tui.domain.code import Function
+from jstc_tui.domain.doubles import REPLACEMENTS
 from jstc_tui.domain.machines import usual_values
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.safety import ALL, Contact, variables
@@ -59,6 +60,12 @@ def _set_up(case: Case, kind: str) -> dict[int, Fixture]:
 
 def variables_set(case: Case) -> dict[str, Value]:
     return {str(getattr(one.args[0], "value", "")): one.args[-1] for one in _set_up(case, "set_variable").values()}
+
+
+def surroundings_of(case: Case) -> Case:
+    """Its opening controls and replacements, which any call could follow."""
+    opening = takewhile(lambda one: fixture_of(one, "environment", *REPLACEMENTS), case.statements)
+    return Case(tuple(one for one in opening if not names_used(one)))
 
 
 def with_control(case: Case, fixture: Fixture) -> Case:

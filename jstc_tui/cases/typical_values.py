@@ -90,6 +90,15 @@ _BY_NAME: dict[str, tuple[Quotable, ...]] = {
     r"escape|escapechar": ("\\",),
     r"filename|basename": ("notes.txt", "data.json", "photo.png"),
     r"ext|extension": (".txt", ".json", "md"),
+    r"cwd|workdir": ("/srv/site", "/srv/app"),
+    r"cmd|command|executable|exe": ("git", "npm"),
+    r"remote": ("origin", "upstream"),
+    r"branch": ("main", "release"),
+    r"sid|sessionid": ("session-17", "session-42"),
+    r"schemaname": ("public", "shop"),
+    r"table|tablename|collectionname": ("orders", "members"),
+    r"dsn|connectionstring|con+string|databaseurl": ("postgres://db.example.com/shop",),
+    r"view|redirect": ("/home", "/login"),
     r"route|pathname": ("/users", "/users/42", "/"),
     r"date|time|timestamp|datetime": ("2020-01-15", "2020-01-15T10:30:00Z", "10:30"),
     r"timezone|tz": ("UTC", "Europe/Paris"),
@@ -102,6 +111,7 @@ _BY_NAME: dict[str, tuple[Quotable, ...]] = {
     r"mime|mimetype|contenttype": ("text/html", "application/json"),
     r"flag|argv|args": ("--verbose", "-v", "--name=Ada"),
     r"mode": (0o755, 0o644),
+    r"ttl|maxage|expiresin|lifetime": (3600, 60, "3600"),
     r"port": (8080, 0, "3000"),
     r"status|statuscode": (200, 404, 500, 204, 302, 304),
     r"ms|delay|timeout|interval|wait": (10, 1, 0),
@@ -173,7 +183,8 @@ def named(name: str) -> tuple[Quotable, ...]:
     parts = words(name)
     for end in range(len(parts), 0, -1):
         word = parts[end - 1]
-        for spelling in ("".join(parts[max(end - 2, 0) : end]), word, word.removesuffix("s")):
+        pair = "".join(parts[max(end - 2, 0) : end])
+        for spelling in (pair, word, pair.removesuffix("s"), word.removesuffix("s")):
             for pattern, values in _BY_NAME.items():
                 if re.fullmatch(pattern, spelling):
                     return values

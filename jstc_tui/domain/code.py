@@ -14,6 +14,7 @@ TYPES = frozenset({
     "buffer", "error", "promise", "stream", "map", "set", "path", "url",
 })  # fmt: skip
 ELEMENT = "[]"
+SETTER = "="  # ends the name of the member that assigns to a field
 RESULT = "()"  # of calling it. Where one clue says "promise", the others there describe what that resolves to
 
 

@@ -113,9 +113,11 @@ class Hint:
     received: the function at `place` got, as argument `key`, a function or an object with `members`.
     repeated: the double whose last reply is at `place` was called again after giving it.
     caught: where the reply at `place` was given, the code handles errors of class `type`.
+    unset: it read a public field that has no value, of the object that statement `place` made. Member `key` sets it.
+    absent: it found nothing at `key`, a path from the test's temporary folder.
     """
 
-    kind: Literal["missing", "needed", "compared", "matched", "received", "repeated", "caught"]
+    kind: Literal["missing", "needed", "compared", "matched", "received", "repeated", "caught", "unset", "absent"]
     place: Place = ()
     key: str = ""
     type: str = ""

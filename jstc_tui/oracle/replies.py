@@ -1,7 +1,9 @@
 """Cuts doubles and their replies down to what the code uses, and then fills in what the test would show."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 
 from jstc_tui.cases.editing import inputs, name_of, value_at, with_value
 from jstc_tui.cases.input_profiles import InputProfile, InputProfiles
@@ -32,6 +34,7 @@ from jstc_tui.oracle.exposing import controlled, exposed
 
 MAX_FILLS = 24
 MAX_MENDS = 3  # of what one new value lacks in its turn
+_GIVES_A_ROW = re.compile("find|get|create|save|insert|update|first")
 _USUAL_CODES = {"response": (200, 404, 500), "process": (0, 1)}
 
 
@@ -109,7 +112,21 @@ class Filling:
                 # Any other input is filled only so that a double is not given holes.
                 if now != shown if is_in_double(case, hint.place) else _holes(now) < _holes(shown):
                     (case, outcome), shown = fuller, now
-        return self._completed(case, outcome)
+        return self._completed(*self._without_holes(case, outcome, shown))
+
+    def _without_holes(self, case: Case, outcome: Outcome, shown: list[Value]) -> tuple[Case, Outcome]:
+        """No run shows what is read from a copy of a record. A hole's key may name that, or a text of the case."""
+        fields = (field for whole in shown for one in walk(whole) if isinstance(one, Record) for field in one.fields)
+        texts = (str(one.value) for whole in shown for one in walk(whole) if isinstance(one, Lit))
+        keys = [key for key, value in fields if type_of(value) == "undefined"]
+        keys += filter(str.isidentifier, texts if keys else ())
+        records = [(place, value) for place, value in inputs(case) if isinstance(value, Record)][::-1]
+        guesses = ((place, key) for place, one in records for key in dict.fromkeys(keys) if key not in dict(one.fields))
+        for place, key in islice(guesses, MAX_FILLS):
+            fuller = self._with(case, Hint("missing", place, key), outcome) if _holes(shown) else None
+            if fuller and _holes(now := self._shown(*fuller)) < _holes(shown):
+                (case, outcome), shown = fuller, now
+        return case, outcome
 
     def agreed(self, case: Case) -> Case:
         """A reply repeats what it was asked for: the row that is found has that id, and the saved one those fields."""
@@ -149,7 +166,7 @@ class Filling:
         return all(self._runner.goals[goal].construct in ("logical", "default") for goal in one.covered ^ other.covered)
 
     def _completed(self, case: Case, before: Outcome) -> Case:
-        """Each object has the fields that its type requires, and none is left empty."""
+        """Each object has the fields that its type requires, and none that stands for a row is left empty."""
         for place in reversed([place for place, value in inputs(case) if isinstance(value, Record)]):
             record = value_at(case, place)
             if is_in_double(case, place) and isinstance(value_at(case, place[:-1]), Func | ListOf):
@@ -157,7 +174,10 @@ class Filling:
                 whole = Replies(case).completed(record, self._profile(case, place))
                 if (fuller := with_value(case, place, whole if whole.fields else ROW)) != case:
                     (outcome,) = self._runner.probe([fuller])
-                    case = fuller if self._is_alike(outcome, before) and self._works(fuller) else case
+                    is_wanted = (
+                        whole.fields or _is_row(case, place) or self._shown(fuller, before) != self._shown(case, before)
+                    )
+                    case = fuller if is_wanted and self._is_alike(outcome, before) and self._works(fuller) else case
         return case
 
     def _shown(self, case: Case, outcome: Outcome) -> list[Value]:
@@ -183,6 +203,11 @@ def _rows(value: Value, place: Place) -> Iterator[tuple[Place, Record]]:
     elif isinstance(value, Func | ListOf) or fixture_of(value, "instance"):
         for step, part in enumerate(children(value)):
             yield from _rows(part, (*place, step))
+
+
+def _is_row(case: Case, place: Place) -> bool:
+    givers = (one for one in doubled(case) if place[:-1] in dict(one.replies))
+    return all(_GIVES_A_ROW.match(one.name) for one in givers)
 
 
 def _is_like(new: Value | None, old: Value) -> bool:

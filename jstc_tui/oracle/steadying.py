@@ -130,7 +130,7 @@ def varied(runner: Runner, checked: Case, stateful: bool) -> tuple[set[int], boo
     while (variation := variation + 1) <= wanted:
         again = runner.observe(checked, variation, fresh=stateful)
         # Code that remembers where a variable pointed would, after another test, act on the user's folder.
-        if again.status == "unsafe" and checked.fixtures("set_variable"):
+        if again.status == "unsafe" and checked.fixtures("set_variable", "enter_folder"):
             raise Refused(again.error)
         if again.status != "ok" and not stateful:
             afresh = runner.observe(checked, variation)

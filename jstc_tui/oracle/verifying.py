@@ -12,7 +12,11 @@ from jstc_tui.domain.text import words
 MAX_VERIFIED = 4  # functions, in one test
 MAX_PARTS = 3  # of calls that are too long to write out
 _LOGGING = re.compile(r"log|trace|debug|verbose|info|warn|warning|error|exception|fatal")
-_LOOKUP = re.compile(r"find|get|read|load|lookup|list|count|exists|has|is|select|search|collection|db|connect")
+_LOOKUP = re.compile(
+    "find|get|read|load|lookup|list|count|exists|has|is|select|search|collection|db|connect"
+    "|which|resolve|determine|parse|decode|verify|compare"
+)
+_ONLY_ASKS = re.compile(f"{_LOOKUP.pattern}|to|should|ensure|assert|check")
 
 
 @dataclass(frozen=True)
@@ -39,20 +43,24 @@ class _Record:
 
     @property
     def is_incidental(self) -> bool:
-        """Logging, and taking the result of another call, as in `.toArray()`."""
+        """Logging, a precondition, and taking the result of another call, as in `.toArray()`."""
         is_bare = self.calls is not None and all(call == ListOf() for call in self.calls.items)
-        return bool(_LOGGING.fullmatch(self.member)) or (is_bare and self.answers)
+        return bool(_LOGGING.fullmatch(self.member)) or (is_bare and (self.answers or self._starts(_ONLY_ASKS)))
 
     @property
     def is_lookup(self) -> bool:
-        return self.is_link or self.answers and any(map(_LOOKUP.fullmatch, words(self.member)[:1]))
+        return self.is_link or (self.answers and self._starts(_LOOKUP))
+
+    def _starts(self, verbs: re.Pattern[str]) -> bool:
+        return any(map(verbs.fullmatch, words(self.member)[:1]))
 
     def telling(self) -> list[int]:
         """Its checks, but not the sizes and types of arguments."""
         return [at for at, one in self.checks.items() if one.op not in ("length", "type") or _inside(one) == ()]
 
     def essential(self) -> list[int]:
-        parts = [at for at in self.telling() if self.checks[at].op != "length"][:MAX_PARTS]
+        parts = [at for at in self.telling() if self.checks[at].op != "length"]
+        parts = [at for at in parts if _inside(self.checks[at])[:1] == _inside(self.checks[parts[0]])[:1]][:MAX_PARTS]
         counts = [at for at in self.telling() if self.checks[at].op == "length"]
         return counts * (self.times > 1 or not parts) + parts
 
@@ -89,7 +97,7 @@ def effects_on_doubles(case: Case) -> list[int]:
     A test of a failure is about how it is handled, or else about the attempts.
     """
     made = [record for record in _records(case) if record.times and not record.is_incidental]
-    effects = [record for record in made if not record.is_lookup] or made
+    effects = [record for record in made if not record.is_lookup] or [one for one in made if one.calls]
     effects = [record for record in effects if record.times > 1 or not (record.fails or case.expects_error)]
     return [at for record in effects[-MAX_VERIFIED:] for at in record.essential()]
 

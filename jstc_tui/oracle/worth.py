@@ -10,7 +10,7 @@ from jstc_tui.cases.driving import interaction, is_turned_away, last_driver, sen
 from jstc_tui.cases.editing import names_used, with_argument, with_literals_inline, with_value
 from jstc_tui.cases.input_profiles import EMPTY, is_options
 from jstc_tui.domain.callees import short_name
-from jstc_tui.domain.case import Call, Case, Check, Lit, Record, Ref, Value
+from jstc_tui.domain.case import Call, Case, Check, Lit, Record, Ref, Value, fixture_of
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.entries import driver_of
 from jstc_tui.domain.language import Runner, for_file, observed_alone, syntax_of
@@ -172,6 +172,14 @@ class Worth:
         goals = self._runner.goals.within(function.file, function.line, function.end_line)
         return bool(function.calls) or any(goal.kind == "branch" for goal in goals)
 
+    def is_bare_class(self, function: Function) -> bool:
+        """It has no code of its own to test, as with most errors and records. Other tests may need an instance."""
+        return function.kind == "constructor" and function.id not in self._owners and not self._branches(function)
+
+    @cached_property
+    def _owners(self) -> set[str]:
+        return {function.owner for function in self._index.functions}
+
     def subject(self, case: Case, outcome: Outcome, intended: str, gain: Set[int]) -> Function | None:
         """The public function that it tests: the last one, or an earlier one whose work only later calls can show."""
         called = {at: one for at, one in self.contract.functions(case, outcome).items() if one.public}
@@ -203,10 +211,15 @@ class Worth:
         errors = (one.expected for one in case.checks if one.expects_error)
         marks = {key: getattr(mark, "value", "") for error in errors for key, mark in getattr(error, "fields", ())}
         name = str(marks.get("name", ""))
+        if name == "NotImplementedError" and function and function.source and name not in function.source:
+            return False  # of a part that the test should have supplied
         if "message" in marks or (function and name and name in function.doc):
             return True
         throws = any(self._runner.goals[goal].construct == "throw" for goal in probed.covered)
-        return throws if not case.fixtures("file", "double") else not _MISUSE.fullmatch(name)
+        given = Case(tuple(one for one in case.statements if not fixture_of(one, "environment")))
+        # A file that is wrong among doubles is only what a double should have replied otherwise.
+        is_misreplied = probed.cause == "file system" and given.fixtures("replace")
+        return throws if is_misreplied or not given.fixtures("file", "double") else not _MISUSE.fullmatch(name)
 
     def is_accessor(self, function: Function) -> bool:
         """It reads or sets one field, and does nothing else."""

@@ -5,8 +5,8 @@ from collections import defaultdict
 import pytest
 
 from jstc_tui.cases.input_profiles import InputProfiles
-from jstc_tui.domain.case import Export, Fixture, Func, Let, Lit
-from jstc_tui.domain.doubles import doubled
+from jstc_tui.domain.case import Export, Fixture, Func, Let, Lit, Record
+from jstc_tui.domain.doubles import double_of, doubled
 from jstc_tui.domain.tests import Suspect
 from jstc_tui.generation.search import Search
 from jstc_tui.languages.javascript.suite import JsSuite
@@ -27,6 +27,29 @@ const { query } = require('./db');
 exports.remove = async function (id) {
   await query('DELETE FROM orders WHERE id = $1', [id]);
 };
+""",
+    "node_modules/jsonwebtoken/index.js": "exports.verify = () => { throw new Error('jwt malformed'); };",
+    "site.js": """\
+const { exec, execSync } = require('child_process');
+const fs = require('fs');
+const { promisify } = require('util');
+const jwt = require('jsonwebtoken');
+const run = promisify(exec);
+
+exports.head = async () => (await run('git rev-parse HEAD')).stdout.trim();
+exports.log = () => execSync('git log', { encoding: 'utf8' });
+exports.kind = () => {
+  if (fs.existsSync('site.config.json')) return 'configured';
+  return 'bare';
+};
+exports.caller = (token) => {
+  try {
+    return `Dear ${jwt.verify(token, 'secret').email}`;
+  } catch {
+    throw new Error('sign in first');
+  }
+};
+exports.newest = (store) => store.load().then((page) => page.rows.at(0)).catch(() => 'offline');
 """,
     "index.js": """\
 const cp = require('child_process');
@@ -82,7 +105,7 @@ def kept(project):
     """By function, the tests that search leads to."""
     search, keeper, done = Search(project.index, project.runner, 0), Keeper(project.index, project.runner), set()
     tests = defaultdict(list)
-    for name in ("findOrder", "totals", "forecast", "pull", "latest", "remove", "invite"):
+    for name in "findOrder totals forecast pull latest remove invite head log kind caller".split():  # noqa: SIM905
         function = project.function(name)
         for found in search.explore(function, EFFORT, done).found:
             if not isinstance(test := keeper.keep(found, function.id, "search", done), str):
@@ -142,6 +165,26 @@ def test_a_body_has_what_is_read_from_it_and_a_retry_is_counted(project, kept):
 def test_processes_and_node_s_own_client_get_replies(kept):
     assert "rejects with an error when the command exits with 1" in [test.title for test in kept["pull"]]
     assert Lit("1.2.3") in [check.expected for test in kept["latest"] for check in test.case.checks]
+
+
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [
+        ("head", "(null, { stdout: 'done\\n' })"),
+        ("log", "mockReturnValue('done\\n')"),
+        ("kind", "enterFolder(tempFolder('work', { 'site.config.json': '{}' }))"),
+        ("caller", "jest.spyOn(jwt, 'verify').mockReturnValue({ email: 'ada@example.com' })"),
+    ],
+)
+def test_search_supplies_what_no_argument_can(project, kept, name, part):
+    assert part in written(project, "jest", kept[name])
+
+
+def test_a_promise_s_handler_is_not_reached_by_a_reply_that_lacks_a_field(project):
+    store = double_of(Record((("load", Func("resolves", (Record(),))),)))
+    (outcome,) = project.runner.probe([case(call("newest", store, module="site.js"))])
+    assert outcome.status == "accident"
+    assert [(hint.key, hint.type) for hint in outcome.hints if hint.kind == "needed"] == [("rows", "array")]
 
 
 def test_a_long_text_in_a_reply_is_no_flaw(kept):

@@ -98,7 +98,7 @@ REFUSED = {
     "require('cluster').fork()": "starts a cluster worker",
     "new (require('worker_threads').Worker)('', { eval: true })": "starts a worker thread",
     "process.kill(process.pid, 0)": "signals process",
-    "process.chdir(inside)": "alters the working folder",
+    "process.chdir(outside)": "alters the working folder",
     CLOSED_PORT + "net.connect(port)": "contacts localhost:",
     CLOSED_PORT + "require('tls').connect(port)": "contacts localhost:",
     CLOSED_PORT + "http.get(`http://127.0.0.1:${port}`)": "contacts 127.0.0.1:",

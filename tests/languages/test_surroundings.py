@@ -12,6 +12,7 @@ from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.tests import Test
 from jstc_tui.generation.search import Search
 from jstc_tui.oracle import Keeper, prune
+from jstc_tui.oracle.worth import HOLLOW
 from tests.saving import Saving
 from tests.support import write_files
 
@@ -22,6 +23,11 @@ exports.style = () => (process.env.CI ? 'lines' : 'bar');
 exports.flags = () => Object.keys(process.env).filter((name) => name.startsWith('APP_')).length;
 exports.cached = () => fs.existsSync(`${os.homedir()}/.app`);
 exports.remembered = () => fs.existsSync(`${(home ??= os.homedir())}/.app`);
+exports.bytes = (folder) => fs.statSync(folder).size;
+exports.timed = () => {
+  const start = Date.now();
+  return { rows: 3, took: Date.now() - start };
+};
 exports.timer = () => {
   const start = performance.now();
   return () => (performance.now() - start > 60000 ? 'over' : 'running');
@@ -39,6 +45,11 @@ def cached():
     return (Path.home() / ".app").exists()
 def remembered():
     return (_home() / ".app").exists()
+def bytes(folder):
+    return os.stat(folder).st_size
+def timed():
+    start = time.monotonic()
+    return {"rows": 3, "took": time.monotonic() - start}
 def timer():
     start = time.monotonic()
     def state():
@@ -116,3 +127,12 @@ def test_an_earlier_test_that_leaves_a_variable_to_the_machine_is_unsafe(lab):
     function = lab.functions["style"]
     earlier = Test("earlier", function.id, "returns", Case((Call("result", function.access),)), "search")
     assert lab.keeper.remeasure(earlier).status == "unsafe"
+
+
+def test_neither_a_folder_s_size_nor_a_time_that_stood_still_is_asserted(lab):
+    def keep(name, *args):
+        function = lab.functions[name]
+        return lab.keeper.keep(Case((Call("v0", function.access, args),)), function.id, "model", set())
+
+    assert keep("bytes", HOME) == HOLLOW
+    assert results([keep("timed")]) == {Lit(3)}

@@ -36,6 +36,39 @@ FILES = {
             app.register_blueprint(api, url_prefix="/api")
             return app
     """,
+    "notes/admin.py": """
+        from flask import Blueprint
+        from werkzeug.security import check_password_hash
+        from notes.archive import unpack
+        pages = Blueprint("admin", __name__)
+
+        @pages.get("/health")
+        def health(): return {"status": "up"}
+
+        def log_in(hashed: str, password: str):
+            if check_password_hash(hashed, password):
+                return "welcome"
+            return "refused"
+
+        def size(path):
+            return len(unpack(path)) + 1
+
+        class Links:
+            def __init__(self):
+                self.domain = None
+
+            def home(self):
+                if self.domain:
+                    return "https://" + self.domain
+                return "/"
+    """,
+    "notes/archive.py": """
+        import zipfile
+
+        def unpack(path) -> list[str]:
+            with zipfile.ZipFile(path) as archive:
+                return archive.namelist()
+    """,
     "notes/cli.py": """
         import click
 
@@ -103,6 +136,10 @@ WRITTEN = {
     "save": ["store = Mock(spec=Store)", "store.count.return_value = ", "store.add.assert_called_once_with("],
     "author": ['{"owner": {"login": ', 'get.assert_called_once_with("https://notes.example.com/me", timeout=5)'],
     "branch": ['monkeypatch.setattr(subprocess, "check_output", check_output)'],
+    "health": ['app = flask.Flask("app")', "app.register_blueprint(pages)", 'client.get("/health")'],
+    "log_in": ['"notes.admin.check_password_hash"', '== "welcome"'],
+    "size": ['monkeypatch.setattr("notes.admin.unpack", '],
+    "Links.home": ['links.domain = "example.com"', '== "https://example.com"'],
     "nap": ["sleep.assert_called_once_with(5)"],
     "year": ["clock.today.return_value = datetime.date(2024, 6, 15)", "year() == 2024"],
     "opener": ['monkeypatch.setattr("sys.platform", "win32")', 'opener() == "start"'],
@@ -121,7 +158,7 @@ def tests(lab):
     for function in map(lab.functions.get, WRITTEN):
         # One search for all would not find again what it had reached from a neighbour, and that is left out here.
         for case in Search(lab.index, lab.runner, 1).explore(function, 150, done).found:
-            own = case.calls[-1].callee.path[-1] in (function.name, function.shown)
+            own = case.calls[-1].callee.path[-1] in (function.name, function.shown, function.member)
             if own and not isinstance(test := keeper.keep(case, function.id, "search", done), str):
                 done |= test.covers | test.kills
                 kept.append(test)

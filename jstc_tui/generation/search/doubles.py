@@ -20,6 +20,7 @@ from jstc_tui.domain.case import (
     Value,
     children,
     fixture_of,
+    type_of,
     with_children,
 )
 from jstc_tui.domain.code import RESULT
@@ -60,13 +61,15 @@ class DoubleMoves(SurroundingMoves):
         return inserted(self.case, position, [Let(next(free_names(statements)), earlier or fresh)])
 
     def _ranked_seams(self) -> list[Seam]:
-        """The collaborator, else the project's gateway, which is its last stop on the way out, else the library."""
+        """The collaborator, else a command, else the project's last stop on the way out, else the library."""
         seams = [one for one in self.outcome.seams if self.known.can("double" if one.level == "injected" else one.kind)]
         injected, own, library = (
             [seam for seam in seams if seam.level == level] for level in ("injected", "project", "library")
         )
         near = [seam for seam in own if (seam.defined_in or getattr(seam.owner, "module", "")) == self.focus.file]
-        return [*injected, *(seam for seam in reversed(own) if seam not in near), *library, *reversed(near)]
+        # A command line is the effect to verify, and all that can come back is known.
+        commands = [seam for seam in library if any(_is_process(reply) for reply in seam.replies)]
+        return [*injected, *commands, *(seam for seam in reversed(own) if seam not in near), *library, *reversed(near)]
 
     def _is_replaced(self, seam: Seam) -> bool:
         return any((one.owner, one.member) == (seam.owner, seam.member) for one in doubled(self.case))
@@ -128,9 +131,13 @@ class DoubleMoves(SurroundingMoves):
             for place, reply in double.replies[-1:]
             for other in self._others(double, place, reply)
         ]
+        flags = [
+            (at, one) for at, one in self._changeable() if type_of(one) == "boolean" and is_in_double(self.case, at)
+        ]
+        varied = [*recoveries, *(with_value(self.case, at, Lit(one == Lit(False))) for at, one in flags), *others]
         # A run that ended well has seams where it was refused what no input can give, such as a signed token.
         accepted = [case] if self.outcome.status == "ok" and (case := self.at_seam()) else []
-        return [*super().other_sides(), *accepted, *self.with_full_replies(), *[*recoveries, *others][:MOST_QUEUED]]
+        return [*super().other_sides(), *accepted, *self.with_full_replies(), *varied[:MOST_QUEUED]]
 
     def with_full_replies(self) -> list[Case]:
         """With every field at once that the code read in vain, but for those that would report trouble."""
@@ -219,6 +226,10 @@ class DoubleMoves(SurroundingMoves):
         return with_value(
             self.case, double.place, replace(holder, args=(*holder.args[:at], *pair, *holder.args[at + 1 :]))
         )
+
+
+def _is_process(reply: Func) -> bool:
+    return any(fixture_of(value, "process") for value in reply.values)
 
 
 def _is_late(reply: Func) -> bool:

@@ -230,11 +230,26 @@ class Draft:
             return as_json(self._data(0))
         if not self.careful and self.chance(0.2) and (meaningful := self.known.memory.meaningful.pick(type)):
             return meaningful
+        if stand_in := self._stand_in(profile, type):
+            return stand_in
         is_object = type not in TYPES or type in ("object", "function", "promise", "stream")
         share = (0.5 if type in self.known.samples else 0.9) if type not in TYPES else 0.3 if is_object else 0.05
         if self.chance(share) and not (self.careful and type in TYPES) and (made := self._made(type, depth)):
             return made
         return self._literal(profile, type, depth)
+
+    def _stand_in(self, profile: InputProfile, type: str) -> Value | None:
+        """For an interface, or where a run has asked for a double: one of the declared class, if it has one."""
+        for name in sorted(profile.declared) if type == "double" else [type]:
+            if (samples := self.known.samples.get(name)) and is_double(samples[0]):
+                return samples[0]
+            if type == "double" and (cls := self._constructor(name)) and cls.access:
+                return double_of(Record(), cls.access)
+        return None
+
+    def _constructor(self, type: str) -> Function | None:
+        makers = (one for one in self.known.index.public if one.kind == "constructor")
+        return next((one for one in makers if one.name.endswith(type)), None)
 
     def double(self, profile: InputProfile) -> Value:
         """One that has served before, or a new one with the methods that the code is known to call."""
@@ -273,7 +288,7 @@ class Draft:
             return self.random.choice(public).access
         if recipe := self.known.memory.makers.pick("" if anything else type):
             return self.adopt(recipe)
-        constructor = next((one for one in public if one.kind == "constructor" and one.name.endswith(type)), None)
+        constructor = self._constructor(type)
         if constructor and constructor.access:
             args = tuple(
                 self.value(self.known.profiles.param(constructor, at), 2)
@@ -308,6 +323,9 @@ class Draft:
                 return Lit(choice(typical_values.URLS))
             case "stream":
                 return choice((Fixture("readable", (ListOf((Lit("one\n"), Lit("two"))),)), Fixture("writable")))
+        if type not in TYPES and "double" in self.known.samples and profile.declared.isdisjoint(TYPES):
+            # In that language a record is no object.
+            return self._stand_in(profile, "double") or self.known.samples["double"][0]
         has_methods = any("function" in profile.member(key).types for key in profile.keys)
         is_unbuildable = type not in TYPES and has_methods
         if (is_unbuildable or is_collaborator(profile)) and self.known.can("double"):

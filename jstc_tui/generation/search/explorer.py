@@ -8,12 +8,12 @@ from random import Random
 
 from jstc_tui.cases.driving import interaction, sendable
 from jstc_tui.cases.editing import is_one_chain, name_of, names_used, with_argument, without
-from jstc_tui.cases.surroundings import Side, sides_taken
+from jstc_tui.cases.surroundings import Side, sides_taken, surroundings_of
 from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.callees import calls_to
 from jstc_tui.domain.case import Call, Case, Let, Lit
 from jstc_tui.domain.code import Function, Index
-from jstc_tui.domain.doubles import doubled
+from jstc_tui.domain.doubles import REPLACEMENTS, doubled
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.facts import Fact
 from jstc_tui.domain.language import Runner, never
@@ -33,6 +33,7 @@ from jstc_tui.oracle.worth import BREACH, CONTRIVED, FATAL, OPTION, Appraisal, W
 
 BATCH = 12
 MAX_MENDS = 10  # in a row, for one case, and as many again for its doubles
+LEADING_MENDS = 4  # that get no further, before a case with doubles waits its turn again
 MAX_SAMPLES = 6
 MAX_VALID, MAX_ACCIDENTS = 2, 12  # of a function's cases, for the rules that look for bugs
 REPORTS = 3  # of one goal, if the keeper makes no test of them
@@ -68,6 +69,8 @@ class _Ground:
 
     entries: list[_Entry] = field(default_factory=list)
     queue: deque[tuple[Case, int]] = field(default_factory=deque)  # cases to try next, and how often each was mended
+    leader: tuple[Case, int] | None = None  # runs alone: its doubles may take dozens of mends, one after another
+    scene: Case = Case(())  # the doubles with which it has last got further, for new calls to start from
     samples: list[Case] = field(default_factory=list)
     failures: set[str] = field(default_factory=set)
     valid: list[tuple[Case, Outcome]] = field(default_factory=list)
@@ -169,7 +172,7 @@ class Search:
                     if found := self._find(function, case, outcome, done, reported, may_hunt):
                         result.found.append(found)
                 else:
-                    self._learn_from_failure(function, case, outcome, mends, result)
+                    self._learn_from_failure(function, case, outcome, mends, result, is_leader=len(jobs) == 1)
         result.effort = max(1, (self._runner.cost - start) // 1000)
         result.kills = reported & goals.mutants
         result.samples = list(ground.samples)
@@ -327,7 +330,7 @@ class Search:
         return case
 
     def _learn_from_failure(
-        self, function: Function, case: Case, outcome: Outcome, mends: int, result: Exploration
+        self, function: Function, case: Case, outcome: Outcome, mends: int, result: Exploration, is_leader: bool
     ) -> None:
         ground = self._grounds[function.id]
         is_new = outcome.error not in ground.failures and len(ground.failures) < 200
@@ -349,7 +352,11 @@ class Search:
         is_promising = mends or reaches_more or is_new or outcome.seams
         if mends < MAX_MENDS * (1 + any(doubled(case))) and (is_promising or self._random.random() < 0.4):
             mended = Changes(self._known, function, case, outcome).mended()
-            if mended:
+            gets_further = reaches_more or is_new
+            may_lead = not ground.leader and (gets_further or (is_leader and mends <= LEADING_MENDS))
+            if mended and may_lead and any(doubled(mended)):
+                ground.leader = mended, 1 if gets_further else mends + 1
+            elif mended:
                 ground.queue.appendleft((mended, mends + 1))
 
     def _admit(self, function: Function, case: Case, outcome: Outcome) -> None:
@@ -364,6 +371,8 @@ class Search:
         if outcome.status == "ok":
             memory.learn_values(case, outcome, meaningful=False)
             memory.learn_objects(case, outcome)
+            if case.fixtures(*REPLACEMENTS) and not outcome.raised and len(first) > 1:
+                ground.scene = surroundings_of(case)
         changes = Changes(self._known, function, case, outcome)
         ground.queue.extend((changed, 0) for changed in changes.other_sides())
         ground.queue.extend((longer, 0) for longer in Driving(self._known, function, case, outcome).steps())
@@ -373,6 +382,12 @@ class Search:
 
     def _batch(self, function: Function, ground: _Ground) -> list[tuple[Case, int]]:
         """Cases that have not run before. Empty when the function has no more to offer."""
+        leader, ground.leader = ground.leader, None
+        if leader and (led := sendable(leader[0])) and (key := hash(dumps(led))) not in self._tried:
+            self._tried.add(key)
+            return [(led, leader[1])]
+        if (ground.called or len(ground.failures) > BATCH) and self._worth.is_bare_class(function):
+            return []
         for entry in ground.entries:
             entry.frontier -= self._passed
         weights = [(1 + 3 * min(len(entry.frontier), 4)) / (10 + entry.tries) for entry in ground.entries]
@@ -398,9 +413,10 @@ class Search:
     def _new_call(self, function: Function, careful: bool) -> Case | None:
         if not careful and (built := self._set_ups.call(function)):
             return self._arranged(built, function, careful)
-        draft = draft_for(self._known, function, Case(()), None, 0)
+        scene = Case(()) if careful or self._random.random() < 0.2 else self._grounds[function.id].scene
+        draft = draft_for(self._known, function, scene, None, len(scene.statements))
         draft.careful = careful
-        return self._arranged(draft.finish(Case(())), function, careful) if draft.call_public(function) else None
+        return self._arranged(draft.finish(scene), function, careful) if draft.call_public(function) else None
 
     def _arranged(self, case: Case, function: Function, careful: bool) -> Case | None:
         return (sent := sendable(case)) and arranged(sent, function, self._known, careful)

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from jstc_tui.cases.editing import value_at, with_statement, with_value
+from jstc_tui.cases.editing import name_of, value_at, with_statement, with_value
+from jstc_tui.cases.files import with_file
+from jstc_tui.cases.input_profiles import InputProfile
 from jstc_tui.domain.case import (
     Call,
     Case,
@@ -18,6 +20,7 @@ from jstc_tui.domain.case import (
     Value,
     transform,
 )
+from jstc_tui.domain.code import SETTER
 from jstc_tui.domain.outcome import Hint, Member
 from jstc_tui.generation.search.doubles import DoubleMoves
 from jstc_tui.generation.search.drafts import Draft
@@ -32,10 +35,14 @@ class GuidedMoves(DoubleMoves):
         if hint.kind == "matched":
             old, new = str(hint.constants[0]), matching(hint.key, self.random)
             return self._substituted(old, self.random.choice((new, old + new, new + old)))
+        if hint.kind == "absent":
+            return with_file(self.case, hint.key)
         if not hint.place:
             return self._retyped(hint.key, hint.type)
         if hint.place[0] >= len(self.case.statements):
             return None
+        if hint.kind == "unset":
+            return self._with_field_set(hint)
         if self.is_about_double(hint):
             return self.follow_for_double(hint)
         draft, profile = self._draft(hint.place[0]), self._profile(hint.place)
@@ -54,6 +61,14 @@ class GuidedMoves(DoubleMoves):
             elif len(hint.place) > 2 and isinstance(value_at(self.case, hint.place[:-1]), Fixture):
                 return None
         return draft.finish(with_value(self.case, hint.place, changed))
+
+    def _with_field_set(self, hint: Hint) -> Case:
+        draft, name = self._draft(hint.place[0] + 1), hint.key.removesuffix(SETTER)
+        draft.careful = True
+        profile = InputProfile(self.known.profiles, "", (), self.focus).member(name)
+        value = draft.value(profile, 1, hint.type or profile.best_type or "string")
+        draft.call(Ref(name_of(self.case.statements[hint.place[0]]), (hint.key,)), None, (value,))
+        return draft.finish(self.case)
 
     def _retyped(self, parameter: str, type: str) -> Case | None:
         """Gives the last call an argument of that type: for the named parameter, else for any."""
@@ -100,8 +115,17 @@ class GuidedMoves(DoubleMoves):
         leaves = any(contact.act in ("contacts", "starts") for contact in self.outcome.contacts)
         if (leaves or self.outcome.status != "unsafe") and (doubled := self.at_seam()):
             return doubled
+        # What a run that strayed went on to lack may only come of that.
+        is_first = self.outcome.status == "unsafe" and self.random.random() < 0.6
+        if is_first and (kept_in := (self.random.random() < 0.8 and self.at_seam()) or self.with_own_folder()):
+            return kept_in
         if needed := next((hint for hint in self.outcome.hints if hint.kind == "needed"), None):
             return self.follow(needed)
+        if unset := [one for one in self.outcome.hints if one.kind == "unset" and one.key[:-1] in self.outcome.error]:
+            return self.follow(unset[0])
+        absent = (one for one in self.outcome.hints if one.kind == "absent" and one.key in self.outcome.error)
+        if (sought := next(absent, None)) and (supplied := self.follow(sought)):
+            return supplied
         if self.outcome.status == "unsafe":
             texts = [v for _, v in self._changeable() if isinstance(v, Lit) and isinstance(v.value, str)]
             named = [text for text in texts if text.value and str(text.value) in self.outcome.error]
@@ -115,7 +139,7 @@ class GuidedMoves(DoubleMoves):
                     else draft.path(self.known.profiles.anything)
                 )
                 return transform(self.case, lambda value: safe if value is culprit else value)
-            return moved or self.at_seam()
+            return self.at_seam() or moved
         if "input" in self.outcome.uses:
             return self._with_more_input()
         emitters = [at for at, result in enumerate(self.outcome.results) if "emitter" in result.traits]

@@ -132,7 +132,11 @@ def _distance(one: Comparison) -> float:
 
 
 def _lack(function: Function, outcome: Outcome) -> tuple[Lack, str]:
-    if outcome.seams or outcome.cause == "network" or any(c.act in ("contacts", "starts") for c in outcome.contacts):
+    if (
+        (outcome.seams and outcome.status != "ok")
+        or outcome.cause == "network"
+        or any(c.act in ("contacts", "starts") for c in outcome.contacts)
+    ):
         return "dependency", outcome.seams[0].member if outcome.seams else ""
     if outcome.cause == "import":
         return "package", ""

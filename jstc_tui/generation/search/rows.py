@@ -37,7 +37,15 @@ def arranged(case: Case, function: Function, known: Knowledge, careful: bool) ->
 
     names = dict(zip(map(name_of, function.arranged), free_names(case.statements), strict=False))
     position = next(at for at, one in enumerate(case.statements) if not fixture_of(one, "project_fixture"))
-    return inserted(case, position, renamed(transform(Case(function.arranged), filled), names).statements)
+    before = renamed(transform(Case(function.arranged), filled), names)
+    return inserted(_sharing(case, before), position, before.statements)
+
+
+def _sharing(case: Case, before: Case) -> Case:
+    """It uses the extensions that are installed already, and makes no second one."""
+    installed = {call.callee: call.name for call in before.calls if call.new}
+    twins = {call.name: installed[call.callee] for call in case.calls[:-1] if call.new and call.callee in installed}
+    return renamed(Case(tuple(one for one in case.statements if name_of(one) not in twins)), twins)
 
 
 def _passed(function: Function, call: Call) -> dict[str, Value]:

@@ -1,5 +1,7 @@
 """The moves that change a case's surroundings: its variables, its folders and the time."""
 
+import re
+
 from jstc_tui.cases.editing import inserted
 from jstc_tui.cases.surroundings import (
     HOME,
@@ -17,6 +19,8 @@ from jstc_tui.domain.case import Call, Case, Fixture, Let, Lit, Record, Value, f
 from jstc_tui.domain.machines import names_a_path, usual_values
 from jstc_tui.domain.safety import ALL, variables
 from jstc_tui.generation.search.moves import Moves
+
+_FOLDER = re.compile(r"_(DIR|FOLDER|HOME)$")
 
 
 class SurroundingMoves(Moves):
@@ -72,6 +76,10 @@ class SurroundingMoves(Moves):
             and "HOME" not in variables_set(self.case)
         ):
             return with_variable(self.case, "HOME", HOME)
+        # Code looks for a folder of its own only where no variable names one.
+        unset = [name for name in self._variables() if _FOLDER.search(name) and name not in variables_set(self.case)]
+        if places and unset and self.random.random() < 0.7:
+            return with_variable(self.case, unset[-1], Fixture("temp_folder", (Lit(unset[-1].lower()), Record())))
         if "project" in places and self.known.can("enter_folder") and not self.case.fixtures("enter_folder"):
             return with_control(self.case, Fixture("enter_folder", (Fixture("temp_folder", (Lit("work"), Record())),)))
         return None

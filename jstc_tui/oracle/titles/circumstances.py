@@ -21,6 +21,7 @@ from jstc_tui.domain.case import (
     type_of,
     walk,
 )
+from jstc_tui.domain.code import SETTER
 from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.outcome import Goal
 from jstc_tui.domain.text import words
@@ -256,6 +257,10 @@ def _history(focal: FocalCall) -> Iterator[Circumstance]:
     steps = [
         c for c in focal.earlier if c.name not in passed and (isinstance(c.callee, Ref) or c.name not in receivers)
     ]
+    assigned = [label(call).removesuffix(SETTER) for call in steps if label(call).endswith(SETTER)]
+    if assigned:
+        yield Rank.CHOICE, f"with {listing(assigned[-2:])} set"
+        steps = [call for call in steps if not label(call).endswith(SETTER)]
     names = list(dict.fromkeys(label(call) for call in steps if call not in focal.own))
     if len(focal.own) > 1 and focal.own[-2] in steps:
         name = focal.parameter(0) if focal.call.args and focal.own[-2].args[:1] == focal.call.args[:1] else ""

@@ -7,9 +7,9 @@ const contacts = new Map();
 /**
  * `loading` says whose module is being evaluated. While `suspended`, nothing is checked or recorded.
  * While `trusting`, the project's own set-up runs: what would be refused is only recorded.
- * `onContact` is told of each as it is made. Folders seem larger by `folderBytes`.
+ * `onContact` is told of each as it is made, and `onOwn` of each look at a path of the test's. Folders seem larger by `folderBytes`.
  */
-const watch = { loading: '', suspended: 0, trusting: false, onContact: undefined, folderBytes: 0 };
+const watch = { loading: '', suspended: 0, trusting: false, onContact: undefined, onOwn: undefined, folderBytes: 0 };
 // The parts of Jest and Vitest that load modules, some of whose work is asynchronous and so cannot be exempt.
 const RUNNER = /\/node_modules\/(jest-runtime|vitest|vite-node|vite|@vitest\/\w+)\/(build|dist)\//;
 const isRunner = (file) => RUNNER.test(file);

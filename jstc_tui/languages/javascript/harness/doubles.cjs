@@ -34,6 +34,7 @@ class Doubles {
     this.scope = scope;
     this.undoings = [];
     this.hasReplies = false;
+    this.names = new Map(); // of the functions that doubles stand in for, by place
   }
 
   restore() {
@@ -53,6 +54,7 @@ class Doubles {
     const [owner, name] = [this.scope.build(args[0]), args[1].value];
     if (!(name in owner) || !isReplaceable(owner, name)) throw new TypeError(`Cannot redefine ${name}`);
     const recorder = this.recorder(args, place, 2);
+    this.names.set(String([...place, 2]), name);
     this.undoings.push(install(owner, name, recorder));
     return recorder;
   }
@@ -61,6 +63,7 @@ class Doubles {
   replace_import({ args }, place) {
     const [owner, name] = [this.scope.build(args[0]), args[1].value];
     const [original, recorder] = [name ? owner[name] : owner, this.recorder(args, place, 2)];
+    this.names.set(String([...place, 2]), name);
     redirects.set(original, recorder);
     this.undoings.push(() => redirects.delete(original));
     return recorder;
@@ -132,7 +135,7 @@ class Doubles {
   }
 
   miss(place, key, type = '', constants = [], isMember = false) {
-    noteMissing(this.scope.trace, { place, key, type, constants }, isMember);
+    noteMissing(this.scope.trace, { place, key, type, constants }, isMember, this.names.get(String(place)));
   }
 
   /** A part of a reply. */
@@ -145,12 +148,18 @@ class Doubles {
 
   /** `members` matches the names that are its own, even though an array or a text has them too. */
   object({ fields }, place, target, members = /^$/) {
-    for (const [index, [key, field]] of fields.entries()) target[key] = this.value(field, [...place, index]);
+    for (const [index, [key, field]] of fields.entries()) {
+      this.names.set(String([...place, index]), key);
+      target[key] = this.value(field, [...place, index]);
+    }
     if (!this.scope.trace) return target;
     const look = (key) => {
+      // Node looks at that to say which kind of object it has refused.
+      if (key === 'constructor' && state.trace) state.trace.inspected = place;
       if (key in target) return;
       const isAsList = key === Symbol.iterator || (typeof key === 'string' && /^(\d+|length)$/.test(key));
       if (isAsList) this.miss(place, '', 'array');
+      else if (key === Symbol.toPrimitive) this.miss(place, '', 'string');
       else if (typeof key === 'string' && !PROTOCOL.test(key)) this.miss(place, key, '', [], members.test(key));
     };
     const proxy = new Proxy(target, {

@@ -1,5 +1,6 @@
 'use strict';
 // What a run tells of why it got no further: where it ended, and the comparisons that have gone only one way.
+const { readFileSync } = require('node:fs');
 const path = require('node:path');
 const { unguarded } = require('./contacts.cjs');
 const { isError } = require('./errors.cjs');
@@ -9,6 +10,7 @@ const { fileOfGoal, manifest } = require('./sources.cjs');
 const FRAME = /(?:\(|at (?:async )?)(?:file:\/\/)?(\/.+?):(\d+):\d+/g;
 const MAX_KNOWN = 2000;
 const { stringify } = JSON;
+const sources = new Map();
 const known = new Map(); // a runner's source maps make a stack slow to read
 
 /** Compiling loses the lines of TypeScript and JSX, so there it is the file's latest goal. */
@@ -35,6 +37,14 @@ function endOf(errors) {
   }
 }
 
+/** The line at which an accident happened, with the one above, where a chain of calls may have begun. */
+function sourceAt(end) {
+  if (!Array.isArray(end)) return '';
+  const [file, line] = end;
+  if (!sources.has(file)) sources.set(file, unguarded(() => readFileSync(path.join(manifest.root, file), 'utf8')).split('\n'));
+  return sources.get(file).slice(Math.max(0, line - 2), line).join('');
+}
+
 function shown(value) {
   if (typeof value === 'string') return stringify(value.slice(0, 60).toWellFormed());
   return Object(value) === value ? `<${typeof value}>` : String(value);
@@ -42,4 +52,4 @@ function shown(value) {
 
 const comparisons = () => [...(state.trace?.comparisons.values() ?? [])].map(([id, held, a, b]) => [id, held, shown(a), shown(b)]);
 
-module.exports = { comparisons, endOf };
+module.exports = { comparisons, endOf, sourceAt };

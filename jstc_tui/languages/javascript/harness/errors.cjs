@@ -33,9 +33,22 @@ function errorKind(error) {
 const isWordedByNode = (error) =>
   errorKind(error) === 'platform' && !(error.operator === '==' && error.generatedMessage === false);
 
+/** The missing value whose name is like that of the variable from which the source reads `member`. */
+function namedIn(source, member, hints) {
+  const reads = [...source.matchAll(/([\w$]{3,})\s*\.([\w$]+)/g)];
+  const holder = reads.findLast((found) => found[2] === member)?.[1].toLowerCase();
+  const isLike = (name) => name.length > 2 && (name.endsWith(holder) || holder.endsWith(name));
+  if (!holder) return undefined;
+  return [...hints.values()].findLast(({ kind, key, giver }) => kind === 'missing' && isLike((key || giver).toLowerCase()));
+}
+
 /** Marks the hint that would have avoided an accident, with the type that the engine's message asks for. */
-function blame({ hints, missed }, message) {
+function blame({ hints, missed, inspected }, message, source) {
   const [, parameter, type] = /The "(\w+)" argument must be of type (\w+)/.exec(message) ?? [];
+  if (parameter && inspected && message.endsWith('instance of Object')) {
+    hints.set(parameter, { kind: 'needed', place: inspected, key: '', type, constants: [] });
+    return;
+  }
   if (parameter && !(missed && message.endsWith('undefined'))) {
     hints.set(parameter, {
       kind: 'needed',
@@ -47,7 +60,7 @@ function blame({ hints, missed }, message) {
   }
   const called = /([\w$]+) is not a (function|constructor)/.exec(message)?.[1];
   const read = /\((?:reading|setting) '(.*)'\)/.exec(message)?.[1];
-  const culprit = [...hints.values()].findLast(({ kind, key }) => kind === 'missing' && key === called) ?? missed;
+  const culprit = [...hints.values()].findLast(({ kind, key }) => kind === 'missing' && key === called) ?? namedIn(source, read, hints) ?? missed;
   if (!culprit) return;
   const ownerOf = (name) => {
     if (name in Object.prototype) return undefined;

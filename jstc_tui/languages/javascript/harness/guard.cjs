@@ -13,7 +13,7 @@ const { dirname, normalize } = require('node:path');
 const { promisify } = require('node:util');
 const { callerOf, isInput, isRunner, note, refuse, take, unguarded, watch } = require('./contacts.cjs');
 const { decoyFor } = require('./machine.cjs');
-const { foundAt, locate, ownFolders, pathOf, placeOf, TEMPORARY, within } = require('./places.cjs');
+const { foundAt, locate, ownFolders, pathOf, placeOf, PROJECT, TEMPORARY, within } = require('./places.cjs');
 
 // Taken now, before this file patches them or a candidate stubs them.
 const realpath = fs.realpathSync.native;
@@ -28,6 +28,7 @@ const LOOPBACK = /^(localhost|(::ffff:)?127\.0\.0\.1|0\.0\.0\.0|\[?::1?\]?)$/i;
 const NODE_AT_WORK = /^node:(fs$|internal\/(modules|source_map|fs\/cp)\/)/;
 
 const descriptors = new Map(); // those that the candidate opened, to their real paths
+const passed = new Set(); // the folders above a test's own that code has tried to make, and may then look at
 const listeners = new Set();
 const realFolders = new Map();
 let writable = null;
@@ -41,6 +42,8 @@ function writableFolders() {
 }
 
 const isWritable = (real) => placeOf(real) === 'own' || writableFolders().some((folder) => within(real, folder));
+// Code that makes a folder level by level passes through those above it, which exist on any machine.
+const leadsToOwn = (real) => [TEMPORARY, ...ownFolders, ...writableFolders()].some((folder) => within(folder, real));
 
 /**
  * `check(args, receiver, wrapper)` runs first and may `refuse`, which reaches the caller in the function's own
@@ -125,7 +128,8 @@ function probes(args, wrapper, { act = 'probes', follow = true, wantsContent = f
   const caller = callerOf(wrapper);
   if (NODE_AT_WORK.test(caller) || isRunner(caller)) return;
   const real = locate(path, follow);
-  if (isWritable(real) || real === os.devNull) return;
+  if (isWritable(real)) return watch.onOwn?.(real);
+  if (real === os.devNull || (act === 'probes' && !asksToWrite && passed.has(real))) return;
   const place = placeOf(real);
   const found = asksToWrite ? null : unguarded(() => foundAt(real)); // only the sandbox keeps it from being written
   note(act, real, place, found);
@@ -157,8 +161,7 @@ function resize(stats) {
 function makesFolder([value]) {
   const path = pathOf(value);
   if (path === null) return;
-  // Code that makes a folder level by level passes through those above it, which exist.
-  if ([TEMPORARY, ...ownFolders, ...writableFolders()].some((folder) => within(folder, locate(path)))) return;
+  if (leadsToOwn(locate(path))) return void passed.add(locate(path));
   for (const { index } of path.matchAll(/\/\.\.(?=\/|$)/g)) {
     const passed = path.slice(0, index + 1);
     if (!unguarded(() => fs.existsSync(passed))) changes(passed, 'writes');
@@ -204,6 +207,11 @@ function guardFiles() {
   patch(require('node:v8'), 'writeHeapSnapshot', () => refuse('writes', 'a heap snapshot'));
 }
 
+/** A test may work in a folder of its own. The worker sees to it that it comes back. */
+function enters(real) {
+  if (real !== PROJECT && !isWritable(real)) refuse('alters', 'the working folder');
+}
+
 function guardProcesses() {
   const starts = (command) => refuse('starts', `the process ${String(command).slice(0, 80)}`);
   patch(childProcess, 'exec execFile fork spawn execSync execFileSync spawnSync', ([command]) => starts(command));
@@ -212,7 +220,7 @@ function guardProcesses() {
   patch(require('node:cluster'), 'fork', () => refuse('starts', 'a cluster worker'));
   patch(require('node:worker_threads'), 'Worker', () => refuse('starts', 'a worker thread'));
   patch(process, 'kill _kill _debugProcess', ([pid]) => refuse('signals', `process ${String(pid)}`));
-  patch(process, 'chdir', () => refuse('alters', 'the working folder'));
+  patch(process, 'chdir', ([folder]) => enters(locate(pathOf(folder) ?? '/')));
   patch(process, 'setuid seteuid setgid setegid setgroups initgroups', () => refuse('alters', 'the user or group'));
   patch(os, 'setPriority', () => refuse('alters', 'the priority of a process'));
 }

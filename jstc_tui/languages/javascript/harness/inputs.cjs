@@ -55,7 +55,8 @@ function standInFor(path) {
 /** The file to load in place of one that `importer` did not find. If there is none, it throws the `error`. */
 function missing(specifier, importer, error) {
   const path = /^\.{0,2}\//.test(specifier) && resolve(dirname(importer), specifier);
-  const standIn = path && !watch.suspended && placeOf(path) !== 'installed' && standInFor(path);
+  if (path && placeOf(path) === 'own') watch.onOwn?.(path);
+  const standIn = path && !watch.suspended && !/installed|own/.test(placeOf(path)) && standInFor(path);
   if (!standIn) throw error;
   return standIn;
 }

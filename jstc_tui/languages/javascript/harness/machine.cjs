@@ -5,6 +5,7 @@ const os = require('node:os');
 const { extname } = require('node:path');
 const tty = require('node:tty');
 const { callerOf, isRunner, note, watch } = require('./contacts.cjs');
+const { PROJECT } = require('./places.cjs');
 
 const machine = process.env.JSTC_MACHINE ? JSON.parse(readFileSync(process.env.JSTC_MACHINE, 'utf8')) : null;
 // Node itself, and the harness but for the parts that act for the code under test.
@@ -51,7 +52,7 @@ const FUNCTIONS = new Map([
     userInfo: (real) => ({ ...real, username: machine.user, uid: uid(), gid: uid(), homedir: `/home/${machine.user}`, shell: '/bin/zsh' }),
     version: () => machine.host,
   }],
-  [process, { cwd: () => `${machine.folder}/checkout`, getegid: uid, geteuid: uid, getgid: uid, getuid: uid }],
+  [process, { cwd: (real) => (real === PROJECT ? `${machine.folder}/checkout` : real), getegid: uid, geteuid: uid, getgid: uid, getuid: uid }],
   [tty, { isatty: () => machine.columns > 0 }],
 ]);
 // Dependencies choose their native code by these as they load.

@@ -70,4 +70,12 @@ function forgetRemovedFolders() {
   for (const folder of ownFolders) if (!existsSync(folder)) ownFolders.delete(folder);
 }
 
-module.exports = { forgetRemovedFolders, foundAt, locate, ownFolders, pathOf, placeOf, PROJECT, TEMPORARY, within };
+function hasStrayed() {
+  try {
+    return cwd() !== PROJECT;
+  } catch {
+    return true; // it has been removed
+  }
+}
+
+module.exports = { forgetRemovedFolders, foundAt, hasStrayed, locate, ownFolders, pathOf, placeOf, PROJECT, TEMPORARY, within };

@@ -82,10 +82,12 @@ function addHint(hint) {
 /**
  * `trace` is that of the run that made the value, which a module may have kept for a later one.
  * `isMember`: the key belongs to that value, even if an array or a text has a method of its name.
+ * `giver` names the double whose reply is missing.
  */
-function noteMissing(trace, hint, isMember = false) {
+function noteMissing(trace, hint, isMember = false, giver = '') {
   if (trace === null || trace !== state.trace) return;
-  trace.missed = addHint(Object.defineProperty({ kind: 'missing', type: '', constants: [], ...hint }, 'isMember', { value: isMember }));
+  const unsent = { isMember: { value: isMember }, giver: { value: giver } };
+  trace.missed = addHint(Object.defineProperties({ kind: 'missing', type: '', constants: [], ...hint }, unsent));
   trace.missedAt = state.steps;
 }
 

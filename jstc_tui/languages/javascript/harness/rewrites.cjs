@@ -96,6 +96,8 @@ function collectRewrites(t, program, source, addGoal, typed) {
     if (node.type !== 'CallExpression' || !t.isMemberExpression(callee, { computed: false })) return;
     const name = callee.property.name ?? '';
     if (t.isSuper(callee.object)) return;
+    const handler = node.arguments[['catch', 'then'].indexOf(name)];
+    if (t.isFunction(handler)) edits.push(() => watchRejection(handler));
     const parts = (inner) => [inner.callee.object, t.stringLiteral(name), ...inner.arguments];
     if (LOOKUPS.test(name)) wrap(node, (inner) => probe('lookUp', ...parts(inner)));
     else if (DROPPABLE.test(name)) {
@@ -117,6 +119,13 @@ function collectRewrites(t, program, source, addGoal, typed) {
   function watchCatch(clause) {
     clause.param ??= t.identifier('__jError');
     if (t.isIdentifier(clause.param)) clause.body.body.unshift(t.expressionStatement(probe('caught', t.identifier(clause.param.name))));
+  }
+
+  /** The same for a promise. Its first statement is the counter of the function. */
+  function watchRejection({ params, body }) {
+    params[0] ??= t.identifier('__jError');
+    if (t.isIdentifier(params[0]) && t.isBlockStatement(body))
+      body.body.splice(1, 0, t.expressionStatement(probe('caught', t.identifier(params[0].name))));
   }
 
   function regex(node) {

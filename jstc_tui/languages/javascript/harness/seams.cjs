@@ -88,6 +88,8 @@ function candidatesIn(roots, words) {
     const isPrototype = owner.path.at(-1) === 'prototype';
     if (typeof holder === 'function') reach(holder.prototype, 'prototype');
     if (typeof holder === 'function' && owner.external && owner.path.length === 0) found.push({ owner, member: '', holder, original: holder });
+    // A client that a library exports ready made shares its methods with those that the project derives from it.
+    if (typeof holder === 'object' && owner.external && owner.path.length === 0) reach(holder.constructor?.prototype, 'constructor', 'prototype');
     if (isAxios(holder) && owner.external) reach(holder.Axios?.prototype, 'Axios', 'prototype');
     const mayHoldMore = owner.path.length < MAX_DEPTH && !isPrototype && !isModel(holder);
     for (const member of namesOf(holder, words)) {

@@ -31,10 +31,11 @@ const fixture = (kind, ...args) => ({ _: 'Fixture', kind, args });
 const ids = new WeakMap();
 let lastId = 0;
 
-// The environment, a page's event, or a file's device and owner.
+// The environment, a page's event, a timer, or a file's device and owner.
 const describesMachine = (value) =>
   [process, process.env, globalThis].includes(value) ||
   Object.hasOwn(value, 'nativeEvent') ||
+  Object.hasOwn(value, '_onTimeout') ||
   (Object.hasOwn(value, 'ino') && Object.hasOwn(value, 'dev'));
 
 /** A value without its parts. */

@@ -289,6 +289,13 @@ function clearVariables() {
   for (const name of Object.keys(process.env)) if (!/^(TMPDIR|TZ)$/.test(name)) setVariable(name, null);
 }
 
+/** Makes it the working folder until the test ends. */
+function enterFolder(folder) {
+  const original = realpathSync.native('.');
+  process.chdir(folder);
+  undoings.push(() => process.chdir(original));
+}
+
 /** Math.random gives `first`, then a fixed, evenly spread sequence. */
 function fixRandom(first) {
   let count = 0;
@@ -428,6 +435,7 @@ module.exports = {
   discardLogs,
   discardLogsInTest,
   divertLogs,
+  enterFolder,
   fakeProcess,
   fixArguments,
   fixClock,

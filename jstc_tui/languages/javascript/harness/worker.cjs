@@ -1,6 +1,6 @@
 'use strict';
 // The warm worker. It speaks the format in languages/wire.py.
-const { readSync, writeSync } = require('node:fs');
+const { existsSync, readSync, writeSync } = require('node:fs');
 const { syncBuiltinESMExports } = require('node:module');
 const path = require('node:path');
 const { inspect } = require('node:util');
@@ -12,7 +12,7 @@ const guard = require('./watching.cjs');
 const { brokenChecks } = require('./checks.cjs');
 const { isVerifier } = require('./clients.cjs');
 const contacts = require('./contacts.cjs');
-const { comparisons, endOf } = require('./ending.cjs');
+const { comparisons, endOf, sourceAt } = require('./ending.cjs');
 const { blame, errorText } = require('./errors.cjs');
 const { Execution } = require('./execute.cjs');
 const frameworks = require('./frameworks/index.cjs');
@@ -20,8 +20,8 @@ const inputs = require('./inputs.cjs');
 const { machine } = require('./machine.cjs');
 const { isObject } = require('./members.cjs');
 const { supply } = require('./needs.cjs');
-const { forgetRemovedFolders } = require('./places.cjs');
-const { allocate, begin, imported, state } = require('./probes.cjs');
+const { forgetRemovedFolders, hasStrayed, PROJECT } = require('./places.cjs');
+const { addHint, allocate, begin, imported, state } = require('./probes.cjs');
 const { allContacts, loadedSources, noteLoaded, noteUnloaded, whyNotAgain } = require('./reloading.cjs');
 const { seamsOf } = require('./seams.cjs');
 const { learnHooks, runHooks } = require('./set-up-hooks.cjs');
@@ -118,6 +118,10 @@ async function importAll(testCase) {
   return modules;
 }
 
+function noteIfAbsent(file) {
+  if (!existsSync(file)) addHint({ kind: 'absent', key: path.relative(support.tempPath(), file) });
+}
+
 async function run(testCase, { describe, observe, snaps, trace, mutant = -1, limit = STEP_LIMIT }) {
   const costBefore = reloadCost();
   reset();
@@ -146,10 +150,11 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
 
   const declared = Object.keys(globalThis);
   const scope = new Scope(modules, describe);
+  contacts.watch.onOwn = (file) => state.trace && scope.usesFiles && guard.unguarded(() => noteIfAbsent(file));
   const execution = new Execution(scope, testCase, snaps && bounds);
   let halt = unprepared ?? (await execution.run());
 
-  if (trace && halt?.status === 'accident') blame(state.trace, halt.error);
+  if (trace && halt?.status === 'accident') blame(state.trace, halt.error, scope.doubles.hasReplies ? sourceAt(endOf([halt.cause])) : '');
   const { hits, infected, steps, exhausted } = state;
   const reply = { hits, infected, steps, hints: [...(state.trace?.hints.values() ?? [])], received: scope.received };
   if (process.exitCode !== undefined) world.uses.add('exit');
@@ -185,6 +190,10 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
   } catch {
     contacts.note('alters', 'the folder for temporary files');
     guard.unguarded(support.cleanUp);
+  }
+  if (hasStrayed()) {
+    contacts.note('alters', 'the working folder');
+    process.chdir(PROJECT);
   }
   forgetRemovedFolders();
   if (globals.print !== fingerprint()) {

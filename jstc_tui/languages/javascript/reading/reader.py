@@ -14,7 +14,7 @@ from jstc_tui.languages.javascript.reading.opaque import add_source
 from jstc_tui.languages.javascript.reading.opening import opening
 from jstc_tui.languages.javascript.reading.slices import slices
 from jstc_tui.languages.javascript.reading.statements import Statements
-from jstc_tui.languages.javascript.reading.syntax import Program, asserts, free_names, parse
+from jstc_tui.languages.javascript.reading.syntax import Program, asserts, declared, free_names, parse
 from jstc_tui.languages.javascript.reading.text import extract_code
 from jstc_tui.languages.javascript.reading.user_code import JsUserCode
 from jstc_tui.languages.javascript.suite.names import Namer
@@ -73,6 +73,8 @@ class JsReader:
     def _drafts(self, example: Example, function: Function | None) -> list[Draft]:
         try:
             program, repairs = _parsed(example.code)
+            if shared := self._shared_records(example, program):
+                program, repairs = _parsed("\n".join((*shared, program.code)))
             drafts = [self._forgiven(program, block, function, "documented") for block in blocks(program.body)]
         except _UNFORESEEN as error:
             drafts, repairs = [Draft(frozenset())], _explained(error)
@@ -81,6 +83,16 @@ class JsReader:
             if any(repair.code in ("syntax", "cut off") for repair in repairs):
                 draft.unfaithful |= draft.bound.keys()
         return drafts
+
+    def _shared_records(self, example: Example, program: Program) -> list[str]:
+        """The declarations of those that it takes from an earlier block of its document, such as its settings."""
+        wanted = set().union(*map(free_names, program.body)) - set().union(*map(declared, program.body))
+        earlier = [one for one in self._index.examples if one.file == example.file and one.line < example.line]
+        found: dict[str, str] = {}
+        for one in earlier:
+            if any(f" {name} = {{" in one.code for name in wanted):
+                found |= _records_in(_parsed(one.code)[0])
+        return [found[name] for name in sorted(wanted & found.keys())]
 
     def _forgiven(self, program: Program, block: Block, function: Function | None, basis: Basis) -> Draft:
         reader = Statements(program, block, self._modules, function, basis, forgiving=True)
@@ -124,6 +136,13 @@ def _parsed(text: str) -> tuple[Program, tuple[Feedback, ...]]:
         repairs.append(Feedback("assertion style", "Rewrote the assertions for node:assert."))
         program = parse(code, repairs.append)
     return program, _once(*repairs)
+
+
+def _records_in(program: Program) -> dict[str, str]:
+    """By name, the declarations of object literals that stand alone."""
+    lines = (line for line in program.body if line.type == "VariableDeclaration" and not free_names(line))
+    first = ((line.declarations[0], line) for line in lines)
+    return {one.id.name: program.text(line) for one, line in first if one.init and one.init.type == "ObjectExpression"}
 
 
 def _explained(error: Exception) -> tuple[Feedback, ...]:

@@ -27,7 +27,10 @@ class Collaborators:
         self._modules = modules
         self.samples: dict[str, tuple[Value, ...]] = {DOUBLE: (double_of(Record()),)}
         for cls in modules.classes:
-            if _is_interface(cls) and (name := getattr(cls.node, "name", "_"))[0] != "_":
+            is_protocol = "Protocol" in modules.marks(cls) and not any(
+                isinstance(one, Def) for one in ast.walk(cls.node)
+            )
+            if (_is_interface(cls) or is_protocol) and (name := getattr(cls.node, "name", "_"))[0] != "_":
                 self.samples.setdefault(name, (double_of(Record(), Export(cls.module.path, (name,))),))
         for module in modules.by_name.values():
             for node in ast.walk(module.tree):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import inspect
 import re
 import types
 from collections.abc import Callable, Iterator
@@ -11,18 +12,27 @@ from itertools import islice
 from typing import Any
 
 from . import drivers, idioms, probes, warned, world
-from .declared import DOUBLE
+from .contacts import is_project_class
+from .declared import DOUBLE, annotation_of, kind_for
 from .errors import error_kind, error_text, last_step
 from .explaining import explaining
 from .guard import Ended
 from .kinds import KINDS, kind_of
 from .probes import Exhausted, State
-from .sites import site_of
+from .sites import TABLES, site_of
 from .values import Node, Scope, entry_goal, members_of
 
 _MAX_ITEMS = 200
 _SAMPLES: tuple[object, ...] = ("", {}, [], b"", set(), int, types, lambda: None)  # what may have a missing member
-_WANTED = {"subscriptable": "object", "iterable": "array", "len()": "array", "operand": "number", "between": "number"}
+_WANTED = {
+    "subscriptable": "object",
+    "iterable": "array",
+    "len()": "array",
+    "operand": "number",
+    "between": "number",
+    "PathLike": "path",
+}
+_IN_REPLY = {"not enough values to unpack": "[]", "PathLike object, not dict": "path"}  # an item more, or another type
 
 
 class Halt(Exception):
@@ -112,6 +122,8 @@ class Execution:
         for position, statement in enumerate(self._case["statements"]):
             self.steps.append(step := Step(statement))
             getattr(self, f"_{statement['_'].lower()}")(statement, step, position)
+            if State.looks and (step.error or position == len(self._case["statements"]) - 1):
+                self._note_unset(step)
             if State.trace.fault:
                 raise Halt("accident", f"TypeError: {State.trace.fault}")
             if step.error is None:
@@ -125,6 +137,24 @@ class Execution:
                 if is_accident or checks or statement["_"] == "Source":
                     raise Halt("accident" if is_accident else "failed", error_text(step.error))
                 return
+
+    def _note_unset(self, step: Step) -> None:
+        """The fields that a method reads, and that its class leaves for its users to assign."""
+        holder, code = getattr(step.callee, "__self__", None), getattr(step.callee, "__code__", None)
+        position = next((at for at, one in enumerate(self.steps) if one.value is holder), None)
+        if code is None or position is None or not is_project_class(cls := type(holder)):
+            return
+        given = getattr(getattr(cls.__init__, "__code__", None), "co_varnames", ())
+        for name in code.co_names:
+            declared = annotation_of(cls, name)
+            is_unset = inspect.getattr_static(holder, name, None if declared is not Any else cls) is None
+            if is_unset and name[0] != "_" and name not in given:
+                is_called = any(
+                    site[0][-1] == name for line in TABLES.get(code.co_filename, {}).values() for site in line
+                )
+                State.trace.add(
+                    "unset", (position,), name + idioms.SETTER, "function" * is_called or kind_for(declared)
+                )
 
     @contextlib.contextmanager
     def _attempt(self, step: Step, how: str = "threw") -> Iterator[None]:
@@ -238,7 +268,17 @@ class Execution:
             if lacking and not trace.is_input(key):
                 trace.add("needed", lacking[-1], key)
         elif isinstance(error, AttributeError) and (place := trace.place_of(holder)):
-            trace.add("needed", place, "", (*fitting, DOUBLE if trace.is_in_reply(place) else "made")[0])
+            is_bare = type(holder) is dict or annotation_of(type(holder), name) is not Any
+            trace.add("needed", place, "", (*fitting, DOUBLE if trace.is_in_reply(place) or is_bare else "made")[0])
+        elif (
+            wanted := next((kind for words, kind in _IN_REPLY.items() if words in error_text(error)), None)
+        ) is not None:
+            cls = list if wanted == "[]" else dict
+            places = [
+                place for place, value in trace.places.values() if type(value) is cls and trace.is_in_reply(place)
+            ]
+            if places:
+                trace.add("needed", places[-1], *((wanted, "") if cls is list else ("", wanted)))
 
     def results(self, describe: bool) -> list[dict[str, Any]]:
         return [self._result(step, describe) for step in self.steps]

@@ -10,13 +10,15 @@ import pathlib
 import re
 import stat
 import sys
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from importlib.machinery import ModuleSpec
 from typing import Any
 
-from .contacts import PROJECT, Guard, is_asked_by_code, note, place_of
+from .contacts import PROJECT, Guard, contacts, is_asked_by_code, note, place_of
 from .guard import WRITING, intercept, located, unwatched, use
 from .machine import decoy_for, tempting_value
+from .probes import State
 from .world import World
 
 _PRIVATE_MODULE = re.compile(r"(^|_)(local|secrets?|private|credentials)($|_)")
@@ -37,6 +39,15 @@ def _found_at(real: str) -> str | None:
     return None
 
 
+def _trace(real: str, place: str) -> None:
+    trace, steps = State.trace, list(traceback.walk_stack(sys._getframe()))[::-1]
+    trace.file_users.update(frame.f_code for frame, _ in steps)
+    if place == "own" and not os.path.lexists(real):
+        trace.absent.append(real)
+    elif place == "home" and not any(name == "HOME" for _, name, *_ in contacts):  # else a test can move it
+        trace.at_home = trace.at_home or steps
+
+
 def _look(act: str, path: Any, folder: Any, wants_content: bool, asks_to_write: bool) -> Any:
     """Gives the path to use."""
     if isinstance(path, int):
@@ -47,6 +58,8 @@ def _look(act: str, path: Any, folder: Any, wants_content: bool, asks_to_write: 
     except (TypeError, ValueError):
         return path  # the real function has its own words for that
     place = place_of(real)
+    if State.looks and place != "installed":
+        _trace(real, place)
     if place == "own" or real == os.devnull or not given:
         return path
     found = None if asks_to_write else _found_at(real)  # only the sandbox keeps it from being written

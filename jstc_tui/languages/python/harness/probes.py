@@ -55,6 +55,9 @@ class Trace:
         self.sought: tuple[tuple[int, ...], str, str] | None = None  # the latest subscript that is bound to fail
         self.split: tuple[str, ...] = ()  # the latest text that was split, and at what
         self.platform: set[str] = set()  # as `Outcome.uses` has it
+        self.file_users: set[object] = set()  # the code of the functions that were under way at a look at a path
+        self.at_home: list[tuple[Any, int]] = []  # the frames and lines at the first look into the user's home
+        self.absent: list[str] = []  # paths of the test's own at which the code found nothing
         self.fault = ""  # what a double could not answer
         self.comparisons: dict[tuple[int, bool], tuple[Any, Any]] = {}  # by mutant and result
 

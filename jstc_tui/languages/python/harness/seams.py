@@ -7,8 +7,10 @@ import contextlib
 import gc
 import inspect
 import sys
+import traceback
 import types
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from . import clients
@@ -35,6 +37,25 @@ def seams(project: Project, called: str, is_trivial: bool) -> list[Node]:
         with contextlib.suppress(Exception):  # the objects are the project's, and may refuse to be looked at
             found += _Call(project, frames[at], frames[at + 1 :], called, at != own[-1]).seams()
     return found
+
+
+def failed_seams(project: Project, error: BaseException | None) -> list[Node]:
+    """The call that no argument may help: of a method that is left for the project's users to write, or of a
+    function of another module that looks in the user's home or finds its files wanting.
+    """
+    steps = State.trace.at_home or list(traceback.walk_tb(error.__traceback__ if error else None))
+    own = [at for at, (frame, _) in enumerate(steps) if frame.f_code.co_filename in project.paths]
+    if isinstance(error, NotImplementedError) and not State.trace.at_home:
+        callers = own[-2:-1]
+    else:
+        files = [steps[at][0].f_code.co_filename for at in own]
+        leaving = (pair for pair, file in zip(zip(own, own[1:]), files[1:]) if file != files[0])
+        callers = [at for at, inner in islice(leaving, 1) if steps[inner][0].f_code in State.trace.file_users]
+    for at in callers:
+        below = [frame for frame, _ in steps[at + 1 :]]
+        with contextlib.suppress(Exception):
+            return list(_Call(project, steps[at][0], below, "", True, steps[at][1]).seams())
+    return []
 
 
 def _stack(frame: Any) -> list[Any]:
@@ -71,14 +92,18 @@ def _receiver(frame: Any) -> Any:
 class _Call:
     """The one that a frame of the project is making."""
 
-    def __init__(self, project: Project, frame: Any, below: list[Any], called: str, is_inner: bool) -> None:
+    def __init__(
+        self, project: Project, frame: Any, below: list[Any], called: str, is_inner: bool, line: int = 0
+    ) -> None:
+        """With a `line`, the call has failed there."""
+        self._line = line
         self._project, self._frame, self._below, self._is_inner = project, frame, below, is_inner
         near = below[:_WRAPPERS]
         made = (type(_receiver(one)).__name__ for one in near if one.f_code.co_name == "__init__")
         self._names = [*(one.f_code.co_name for one in near), *made, called]
 
     def seams(self) -> Iterator[Node]:
-        for site in sites_at(self._frame):
+        for site in sites_at(self._frame, self._line):
             holder, function = self._resolved(site)
             if function is not _ABSENT and {site.names[-1], getattr(function, "__name__", "")} & {*self._names}:
                 return self._seams(site, holder, function)
@@ -105,7 +130,7 @@ class _Call:
         if holder is _ABSENT and name not in self._frame.f_globals:  # it was imported there, or passed in
             holder, name = module, function.__name__
         # A library that calls the project back is no way out, and neither is the object under test.
-        is_own = holder is not _ABSENT and holder is _receiver(self._frame)
+        is_own = holder is not _ABSENT and holder is _receiver(self._frame) and not self._line
         if name[0] != "_" and bool(home) == self._is_inner and not is_own and (owner := self._owner(site, holder)):
             seam = {"_": "Seam", "level": "project" if home else "library", "owner": owner, "member": name}
             yield {**seam, "replies": self._replies(site, function), "defined_in": home}

@@ -258,6 +258,9 @@ class Camera:
             yield "value"
         elif isinstance(value, PurePath):
             yield "name" if value.is_absolute() else "as_posix()"
+        elif hasattr(type(value), "set_cookie") and hasattr(value, "status_code"):  # a web framework's response
+            yield from ("status_code", "location", "url", "json", "body")
+            yield from ["headers"] * isinstance(value.headers, Mapping)
         elif member := _CONTENTS.get(kind_of(value)):
             yield member
 

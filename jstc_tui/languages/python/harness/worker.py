@@ -28,7 +28,7 @@ from .execute import Execution, Halt
 from .guard import Ended
 from .loader import Project
 from .probes import Exhausted, State
-from .seams import seams
+from .seams import failed_seams, seams
 from .snapshot import Camera
 from .values import Node, Scope
 
@@ -166,6 +166,8 @@ class Server:
                 halt = execution.run()
                 exhausted = State.exhausted
                 self._measure(reply, scope)
+                if Guard.leaving and not reply.get("seams") and execution.steps:
+                    reply["seams"] = guard.unwatched(failed_seams, self.project, execution.steps[-1].error)
                 cause = (execution.steps[-1].error if execution.steps else None) or halt
                 reply["end"], reply["comparisons"] = end_of(cause, self.project.paths), comparisons()
                 probes.begin(STEP_LIMIT)  # what looking at the results runs is not coverage
@@ -199,6 +201,8 @@ class Server:
         reply["cost"] += int(_STEP_COST * len(probes.hits)) + _FILES_COST * bool(scope.folder) + scope.cost
         reply["hits"], reply["infected"] = list(set(probes.hits) - {-1}), list(probes.infected)
         reply["uses"] = sorted(world.World.uses | State.trace.platform) + ["output"] * bool(scope.screen.getvalue())
+        for path in State.trace.absent if scope.folder else ():
+            State.trace.add("absent", (), os.path.relpath(path, scope.folder))
         reply["hints"] = [dict(zip(("kind", "place", "key", "type", "constants"), hint)) for hint in State.trace.hints]
 
     def _send(self, reply: Reply) -> None:

@@ -55,10 +55,11 @@ class Driving(Doubles):
                 cls = self.imports.standard(*framework.client_class.rsplit(".", 1)) if "{1}" in framework.client else ""
                 if _is_mounted(fixture):
                     target = Fixture("application", (Lit(framework.name), target))
-                    return framework.client.format(self.variable_for("app", target), cls)
                 return framework.client.format(self.show(target), cls)
             case "joined", parts:
                 return self._joined(parts)
+            case "application", _:
+                return self.variable_for("app", fixture)
             case "feed_input", _ if self._case.fixtures("command_runner"):
                 return ""  # the runner is given it
         return super()._fixture(fixture)

@@ -84,7 +84,8 @@ def variable_names(case: Case, index: Index, taken: Set[str]) -> dict[str, str]:
     """After what each holds. Names that a person or a model chose stay."""
     names: dict[str, str] = {}
     taken = {*taken, *(name for value in case.values() if isinstance(value, Raw) for name in split(value.source)[0])}
-    for statement in case.statements:
+    used = {value.name for value in case.values() if isinstance(value, Ref)}
+    for statement in sorted(case.statements, key=lambda one: getattr(one, "name", "") not in used):
         if isinstance(statement, Let | Call) and statement.name:
             if definition := class_defined(statement):
                 names[statement.name] = free(str(getattr(definition.args[0], "value", "")), {*taken, *names.values()})
