@@ -36,7 +36,7 @@ const { promisify } = require('util');
 const jwt = require('jsonwebtoken');
 const run = promisify(exec);
 
-exports.head = async () => (await run('git rev-parse HEAD')).stdout.trim();
+exports.head = async () => (await run('git rev-parse HEAD')).stdout.split('\\n')[0];
 exports.log = () => execSync('git log', { encoding: 'utf8' });
 exports.kind = () => {
   if (fs.existsSync('site.config.json')) return 'configured';
@@ -44,7 +44,8 @@ exports.kind = () => {
 };
 exports.caller = (token) => {
   try {
-    return `Dear ${jwt.verify(token, 'secret').email}`;
+    const { email } = jwt.verify(token, 'secret');
+    return `Dear ${email}`;
   } catch {
     throw new Error('sign in first');
   }
@@ -91,6 +92,7 @@ exports.latest = () =>
   });
 """,
 }
+SEARCHED = ("findOrder", "totals", "forecast", "pull", "latest", "remove", "invite", "head", "log", "kind", "caller")
 EFFORT = 150
 
 
@@ -105,7 +107,7 @@ def kept(project):
     """By function, the tests that search leads to."""
     search, keeper, done = Search(project.index, project.runner, 0), Keeper(project.index, project.runner), set()
     tests = defaultdict(list)
-    for name in "findOrder totals forecast pull latest remove invite head log kind caller".split():  # noqa: SIM905
+    for name in SEARCHED:
         function = project.function(name)
         for found in search.explore(function, EFFORT, done).found:
             if not isinstance(test := keeper.keep(found, function.id, "search", done), str):
@@ -170,10 +172,10 @@ def test_processes_and_node_s_own_client_get_replies(kept):
 @pytest.mark.parametrize(
     ("name", "part"),
     [
-        ("head", "(null, { stdout: 'done\\n' })"),
-        ("log", "mockReturnValue('done\\n')"),
+        ("head", "(null, { stdout: 'hello' })"),
+        ("log", "mockReturnValue('hello')"),
         ("kind", "enterFolder(tempFolder('work', { 'site.config.json': '{}' }))"),
-        ("caller", "jest.spyOn(jwt, 'verify').mockReturnValue({ email: 'ada@example.com' })"),
+        ("caller", "jest.spyOn(jsonwebtoken, 'verify').mockReturnValue({ email: 'ada@example.com' })"),
     ],
 )
 def test_search_supplies_what_no_argument_can(project, kept, name, part):

@@ -7,7 +7,7 @@ import pytest
 
 from jstc_tui import wiring
 from jstc_tui.cases.surroundings import HOME, variables_set, with_variable
-from jstc_tui.domain.case import Call, Case, Lit
+from jstc_tui.domain.case import Call, Case, Lit, Record
 from jstc_tui.domain.settings import Settings
 from jstc_tui.domain.tests import Test
 from jstc_tui.generation.search import Search
@@ -23,7 +23,7 @@ exports.style = () => (process.env.CI ? 'lines' : 'bar');
 exports.flags = () => Object.keys(process.env).filter((name) => name.startsWith('APP_')).length;
 exports.cached = () => fs.existsSync(`${os.homedir()}/.app`);
 exports.remembered = () => fs.existsSync(`${(home ??= os.homedir())}/.app`);
-exports.bytes = (folder) => fs.statSync(folder).size;
+exports.weigh = (folder) => fs.statSync(folder).size;
 exports.timed = () => {
   const start = Date.now();
   return { rows: 3, took: Date.now() - start };
@@ -45,7 +45,7 @@ def cached():
     return (Path.home() / ".app").exists()
 def remembered():
     return (_home() / ".app").exists()
-def bytes(folder):
+def weigh(folder):
     return os.stat(folder).st_size
 def timed():
     start = time.monotonic()
@@ -97,7 +97,8 @@ def test_both_sides_of_a_variable_are_tested_and_titles_name_it(lab):
 
 
 def test_code_that_looks_into_the_home_folder_gets_one_of_its_own(lab):
-    assert [variables_set(test.case) for test in lab.tests["cached"]] == [{"HOME": HOME}]
+    homes = {variables_set(test.case)["HOME"].args[1]: test.case.checks[0].expected for test in lab.tests["cached"]}
+    assert homes == {Record(): Lit(False), Record(((".app", Lit("")),)): Lit(True)}
 
 
 def test_code_that_remembers_the_home_folder_gets_no_test(lab):
@@ -119,6 +120,7 @@ def test_they_pass_under_the_real_runner(lab):
 def test_what_they_set_can_be_read_back(lab):
     for test in everything(lab):
         (snippet,) = lab.reader.read(lab.suite.show(test.case), None)
+        assert snippet.case, snippet
         assert isinstance(again := lab.keeper.keep(snippet.case, test.function, "user", set(), force=True), Test), again
         assert results([again]) == results([test])
 
@@ -134,5 +136,5 @@ def test_neither_a_folder_s_size_nor_a_time_that_stood_still_is_asserted(lab):
         function = lab.functions[name]
         return lab.keeper.keep(Case((Call("v0", function.access, args),)), function.id, "model", set())
 
-    assert keep("bytes", HOME) == HOLLOW
+    assert keep("weigh", HOME) == HOLLOW
     assert results([keep("timed")]) == {Lit(3)}

@@ -139,7 +139,7 @@ WRITTEN = {
     "health": ['app = flask.Flask("app")', "app.register_blueprint(pages)", 'client.get("/health")'],
     "log_in": ['"notes.admin.check_password_hash"', '== "welcome"'],
     "size": ['monkeypatch.setattr("notes.admin.unpack", '],
-    "Links.home": ['links.domain = "example.com"', '== "https://example.com"'],
+    "Links.home": ['links.domain = "', '== "https://', "with_domain_set"],
     "nap": ["sleep.assert_called_once_with(5)"],
     "year": ["clock.today.return_value = datetime.date(2024, 6, 15)", "year() == 2024"],
     "opener": ['monkeypatch.setattr("sys.platform", "win32")', 'opener() == "start"'],

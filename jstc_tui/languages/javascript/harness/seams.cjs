@@ -14,7 +14,7 @@ const { install, isReplaceable } = require('./doubles.cjs');
 const host = require('./host.cjs');
 const { entryGoal, isHidden, isObject, isPublic } = require('./members.cjs');
 const { imported, redirects } = require('./probes.cjs');
-const { instrumentedCode, manifest } = require('./sources.cjs');
+const { fileOfGoal, instrumentedCode, manifest } = require('./sources.cjs');
 
 const OUTWARD_BUILT_INS = /^(node:)?(child_process|https?|dns|readline)\b/;
 const MAX_DEPTH = 3; // from a module to the object that holds a function, as in `db.prisma.user`
@@ -22,7 +22,8 @@ const PLATFORM = [Object.prototype, Function.prototype, Array.prototype, EventEm
 
 const sources = new Map();
 const known = new Map();
-const hasSilentSeams = manifest.libraries.some((library) => library === 'mongoose' || hasVerifier(library));
+const usesMongoose = manifest.libraries.includes('mongoose');
+const usesVerifier = manifest.libraries.some(hasVerifier);
 
 const leavesProcess = ([act, subject, , , loading]) =>
   !loading && (act === 'contacts' || act === 'starts' || subject === 'standard input');
@@ -190,9 +191,18 @@ class Watch {
 const isAboutOwnFiles = ({ seam, args }) =>
   seam.level === 'project' && args.every((arg) => typeof arg === 'string' && /^[\w-][\w.-]*$/.test(arg));
 
+const isDoubled = ({ owner, member }, { statements }) =>
+  statements.some(({ value }) => value?.kind === 'replace_import' && value.args[0].module === owner.module && value.args[1].value === member);
+
+/** Whether the run may have come to a seam at which it makes no contact. */
+function mayBeSilent({ hits }) {
+  if (usesMongoose || !usesVerifier) return usesMongoose;
+  return [...new Set(hits.map(fileOfGoal))].some((file) => scanned(file).words.some((word) => /^(verify|compare(Sync)?)$/.test(word)));
+}
+
 /** The seams of a case whose run gave `reply`. `files()` lists the loaded sources, and `run()` runs it again. */
 async function seamsOf(testCase, reply, { files, loader, run }) {
-  if (reply.unloadable || !(reply.contacts.some(leavesProcess) || reply.contacts.some(usesFiles) || hasSilentSeams)) return [];
+  if (reply.unloadable || !(reply.contacts.some(leavesProcess) || reply.contacts.some(usesFiles) || mayBeSilent(reply))) return [];
   const called = testCase.statements.map(({ callee, value }) => callee?.path ?? value?.args?.[1]?.value);
   const key = JSON.stringify([called, reply.hits.at(-1)]);
   if (known.has(key)) return known.get(key);
@@ -200,7 +210,7 @@ async function seamsOf(testCase, reply, { files, loader, run }) {
   const watcher = new Watch();
   try {
     const candidates = candidatesIn(roots, new Set(files().flatMap((file) => scanned(file).words)));
-    for (const candidate of candidates) attempt(() => watcher.add(candidate));
+    for (const candidate of candidates.filter((one) => !isDoubled(one, testCase))) attempt(() => watcher.add(candidate));
     const clients = roots.flatMap(([owner, value]) => [[owner, value], [{ ...owner, path: ['default'] }, value?.default]]);
     const axios = clients.find(([owner, value]) => owner.external && isAxios(value) && value.Axios);
     if (axios) watcher.addAxios(axios);
