@@ -330,7 +330,7 @@ class Search:
         return case
 
     def _learn_from_failure(
-        self, function: Function, case: Case, outcome: Outcome, mends: int, result: Exploration, is_leader: bool
+        self, function: Function, case: Case, outcome: Outcome, mends: int, result: Exploration, is_leader: bool = False
     ) -> None:
         ground = self._grounds[function.id]
         is_new = outcome.error not in ground.failures and len(ground.failures) < 200
@@ -413,7 +413,9 @@ class Search:
     def _new_call(self, function: Function, careful: bool) -> Case | None:
         if not careful and (built := self._set_ups.call(function)):
             return self._arranged(built, function, careful)
-        scene = Case(()) if careful or self._random.random() < 0.2 else self._grounds[function.id].scene
+        scene = self._grounds[function.id].scene
+        if careful or (scene.statements and self._random.random() < 0.2):
+            scene = Case(())
         draft = draft_for(self._known, function, scene, None, len(scene.statements))
         draft.careful = careful
         return self._arranged(draft.finish(scene), function, careful) if draft.call_public(function) else None

@@ -19,7 +19,7 @@ from .explaining import explaining
 from .guard import Ended
 from .kinds import KINDS, kind_of
 from .probes import Exhausted, State
-from .sites import TABLES, site_of
+from .sites import is_called, site_of
 from .values import Node, Scope, entry_goal, members_of
 
 _MAX_ITEMS = 200
@@ -32,7 +32,6 @@ _WANTED = {
     "between": "number",
     "PathLike": "path",
 }
-_IN_REPLY = {"not enough values to unpack": "[]", "PathLike object, not dict": "path"}  # an item more, or another type
 
 
 class Halt(Exception):
@@ -142,19 +141,15 @@ class Execution:
         """The fields that a method reads, and that its class leaves for its users to assign."""
         holder, code = getattr(step.callee, "__self__", None), getattr(step.callee, "__code__", None)
         position = next((at for at, one in enumerate(self.steps) if one.value is holder), None)
-        if code is None or position is None or not is_project_class(cls := type(holder)):
+        cls: Any = type(holder)
+        if code is None or position is None or not is_project_class(cls):
             return
         given = getattr(getattr(cls.__init__, "__code__", None), "co_varnames", ())
-        for name in code.co_names:
+        for name in (name for name in code.co_names if name[0] != "_" and name not in given):
             declared = annotation_of(cls, name)
-            is_unset = inspect.getattr_static(holder, name, None if declared is not Any else cls) is None
-            if is_unset and name[0] != "_" and name not in given:
-                is_called = any(
-                    site[0][-1] == name for line in TABLES.get(code.co_filename, {}).values() for site in line
-                )
-                State.trace.add(
-                    "unset", (position,), name + idioms.SETTER, "function" * is_called or kind_for(declared)
-                )
+            if inspect.getattr_static(holder, name, None if declared is not Any else cls) is None:
+                kind = "function" if is_called(code.co_filename, name) else kind_for(declared)
+                State.trace.add("unset", (position,), name + idioms.SETTER, kind)
 
     @contextlib.contextmanager
     def _attempt(self, step: Step, how: str = "threw") -> Iterator[None]:
@@ -268,17 +263,13 @@ class Execution:
             if lacking and not trace.is_input(key):
                 trace.add("needed", lacking[-1], key)
         elif isinstance(error, AttributeError) and (place := trace.place_of(holder)):
-            is_bare = type(holder) is dict or annotation_of(type(holder), name) is not Any
-            trace.add("needed", place, "", (*fitting, DOUBLE if trace.is_in_reply(place) or is_bare else "made")[0])
-        elif (
-            wanted := next((kind for words, kind in _IN_REPLY.items() if words in error_text(error)), None)
-        ) is not None:
-            cls = list if wanted == "[]" else dict
-            places = [
-                place for place, value in trace.places.values() if type(value) is cls and trace.is_in_reply(place)
-            ]
-            if places:
-                trace.add("needed", places[-1], *((wanted, "") if cls is list else ("", wanted)))
+            cls: Any = type(holder)
+            wants_double = trace.is_in_reply(place) or cls is dict or annotation_of(cls, name) is not Any
+            trace.add("needed", place, "", (*fitting, DOUBLE if wants_double else "made")[0])
+        elif "not enough values to unpack" in error_text(error):
+            trace.need_of_reply(list, "[]", "")
+        elif "PathLike object, not dict" in error_text(error):
+            trace.need_of_reply(dict, "", "path")
 
     def results(self, describe: bool) -> list[dict[str, Any]]:
         return [self._result(step, describe) for step in self.steps]

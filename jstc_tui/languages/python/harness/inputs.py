@@ -13,7 +13,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from importlib.machinery import ModuleSpec
-from typing import Any
+from typing import Any, cast
 
 from .contacts import PROJECT, Guard, contacts, is_asked_by_code, note, place_of
 from .guard import WRITING, intercept, located, unwatched, use
@@ -89,7 +89,7 @@ def _resized(found: Any) -> Any:
     """Each file system has its own idea of a folder's size, and so has each variation."""
     if not (World.variation and type(found) is os.stat_result and stat.S_ISDIR(found.st_mode)):
         return found
-    fields, named = found.__reduce__()[1]
+    fields, named = cast(Any, found).__reduce__()[1]
     return os.stat_result(
         (*fields[: stat.ST_SIZE], found.st_size + 4096 * World.variation, *fields[stat.ST_ATIME :]), named
     )

@@ -90,6 +90,12 @@ class Trace:
             if type(value) is str and text in value and self.is_in_reply(place):
                 self.add("needed", place, "", "string", value.replace(text, separator.join(_PIECES[:count]), 1))
 
+    def need_of_reply(self, cls: type, key: str, kind: str) -> None:
+        """Of the last value of that class in any reply."""
+        places = [place for place, value in self.places.values() if type(value) is cls and self.is_in_reply(place)]
+        if places:
+            self.add("needed", places[-1], key, kind)
+
     def is_in_reply(self, place: tuple[int, ...]) -> bool:
         return any(place[: len(one)] == one for one in self.replies)
 

@@ -49,3 +49,7 @@ def sites_at(frame: Any, line: int = 0) -> list[Site]:
 
 def site_of(frame: Any, name: str, line: int = 0) -> Site | None:
     return next((site for site in sites_at(frame, line) if site.names[-1] == name), None)
+
+
+def is_called(file: str, name: str) -> bool:
+    return any(Site(*site).names[-1] == name for line in TABLES.get(file, {}).values() for site in line)
