@@ -29,6 +29,7 @@ _VAGUE = frozenset({
     "", "a", "b", "x", "y", "n", "s", "v", "arg", "args", "data", "input", "obj", "object", "other", "source", "src",
     "str", "string", "text", "val", "value", "values", "content", "file", "path",
 })  # fmt: skip
+_READS = re.compile("pars|read|load|decod|deserial|from|token|lex|scan|valid|compil|render|convert|feed", re.IGNORECASE)
 _OPTIONS = frozenset({"opt", "opts", "options", "params", "props", "kwargs"})
 
 
@@ -73,21 +74,31 @@ class Vocabulary:
         name, function = profile.name, profile.function
         is_vague = _VAGUE.issuperset(words(name))
         namesakes = () if is_vague else (*self._written.of(None, name), *self._suggested.of(None, name))
-        is_first = bool(function and function.params and function.params[0].name == name)
-        is_subject = is_vague and (is_first or not (function or name))  # or what is written to a stream
+        is_subject = is_vague and function and function.params and function.params[0].name == name
         # `isEmail(text)` takes an email, but `count(text)` takes no count.
         subject = typical_values.named(short_name(function)) if function and is_subject else ()
         by_function = [value for value in subject if isinstance(value, str)]
-        if is_subject:
-            about = f"{gist(function.doc) if function else ''} {self._index.name}"
-            by_function += map(str, typical_values.in_formats_named(about))
+        if function and is_subject:
+            by_function += map(str, typical_values.in_formats_named(f"{gist(function.doc)} {self._topic(function)}"))
         documents = self.documents(profile) if is_subject else ()
         values = (*self.own(profile), *namesakes, *documents, *by_function, *typical_values.named(name))
         return list(dict.fromkeys(values))
 
     def documents(self, profile: InputProfile) -> list[str]:
         """Those whose title or format the parameter or its function names, the closest first."""
-        names = f"{profile.name} {profile.function.name if profile.function else ''} {self._index.name}"
+        function = profile.function
+        return self._named_in(f"{profile.name} {function.name} {self._topic(function)}" if function else profile.name)
+
+    def streamed(self) -> list[str]:
+        """What a stream of this project may be meant to read."""
+        return [*self._named_in(self._index.name), *map(str, typical_values.in_formats_named(self._index.name))]
+
+    def _topic(self, function: Function) -> str:
+        """A package's name may give the format that it reads, but not each of its helpers reads that."""
+        is_main = function.access is not None and function.access.is_whole_module
+        return self._index.name if is_main or _READS.search(short_name(function)) else ""
+
+    def _named_in(self, names: str) -> list[str]:
         if names not in self._related:
             named = set(words(names)) - _VAGUE
             shared = {text: len(named & {*words(one.title), one.format}) for text, one in self._documents.items()}

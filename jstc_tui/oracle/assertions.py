@@ -15,7 +15,7 @@ from jstc_tui.oracle.portability import Portability
 LARGEST_LITERAL = 36
 LONGEST_TEXT = 400
 LONGEST_MESSAGE = 120
-MAX_ITEMS, MAX_FIELDS, MAX_FILES = 4, 14, 8
+MAX_ITEMS, MAX_FIELDS, MAX_FILES = 4, 28, 8
 MAX_CHECKS = 40  # of one variable
 _DEPTH = 6
 _STEP = {"list": 1, "record": 2, "": 3}  # how much of that depth it takes to go into each shape

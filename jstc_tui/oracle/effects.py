@@ -1,7 +1,8 @@
 """What a case's act caused, and which checks of that would fail for other code. A test asserts nothing else."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 
 from jstc_tui.cases.editing import name_of
 from jstc_tui.domain.case import (
@@ -37,6 +38,7 @@ _DECAYED = re.compile(
 _GIVES_A_VALUE = re.compile(r"\breturn[ \t]+[^\s;}]|=>\s*(?!void\b)[^\s{]")
 _EMPTY = re.compile(r"[\w. ]*(\(\W*\)|''|\"\")")  # a collection
 _PROSE = re.compile(r"([A-Za-z]+,? ){5}")
+_COPIES = re.compile("copy|clone|snapshot|^_*(to|as|build)", re.IGNORECASE)
 _NOTHING = ("null", "undefined")
 
 
@@ -71,7 +73,26 @@ def caused(runner: Runner, case: Case) -> tuple[Check, ...]:
         held.update(check for check in case.checks if getattr(check.subject, "name", "") in made)
     replies = {call.name for call in before.calls if driver_of(call, case.statements)}  # a token differs each time
     held.update(check for check in case.checks if getattr(check.subject, "name", "") in replies)
+    held |= _inherited(runner, case, held)
     return tuple(check for check in verifiable(case) if check.expects_error or check not in held)
+
+
+def _inherited(runner: Runner, case: Case, held: Set[Check]) -> set[Check]:
+    """What a result has as its receiver had it. That is the point of a copy, and of nothing else."""
+    act = case.statements[act_of(case)]
+    has_parts = any(is_result(check, case) and not is_whole_result(check, case) for check in case.checks)
+    if not (isinstance(act, Call) and has_parts and act.callee.path) or _COPIES.search(str(act.callee.path[-1])):
+        return set()
+    receiver = _held(replace(act.callee, path=act.callee.path[:-1]), case)
+    if isinstance(receiver, Export) and len(receiver.path) > 1:  # a constant
+        alone, receiver = Case((Let(act.name, receiver),)), Ref(act.name)
+        held = set(Assertions(alone, observed_alone(alone, runner).snapshot, syntax_of(case, runner)).all())
+    members = ((one, one.subject) for one in held if isinstance(one.subject, Ref) and one.subject.path)
+    return {replace(one, subject=replace(ref, name=act.name)) for one, ref in members if Ref(ref.name) == receiver}
+
+
+def _held(value: Value, case: Case) -> Value:
+    return next((one.value for one in case.statements if isinstance(one, Let) and Ref(one.name) == value), value)
 
 
 def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
@@ -201,7 +222,7 @@ def is_rich(checks: Sequence[Check], case: Case) -> bool:
 
 def answers(value: Value, case: Case) -> tuple[Value, ...]:
     """What a function that the test passes gives, whatever it is asked."""
-    held = next((one.value for one in case.statements if isinstance(one, Let) and Ref(one.name) == value), value)
+    held = _held(value, case)
     function = next(iter(spy.args), None) if (spy := fixture_of(held, "spy")) else held
     return function.values if isinstance(function, Func) and function.action == "returns" else ()
 

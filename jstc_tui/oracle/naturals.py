@@ -1,5 +1,6 @@
 """Gives a test the values that a person would have chosen. Each replacement is verified by running it."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import reduce
 
@@ -119,6 +120,8 @@ class _Revision:
             return True
         if slot.is_content:
             return self._vocabulary.is_known(value) or value in self._models([slot])[:1]
+        if profile.function is None and value in self._vocabulary.streamed():
+            return True
         if isinstance(value, str) and value in _keys(self._case):  # it looks that member up
             return True
         if best := self._of_its_type(slot, self._vocabulary.own(profile) or self._vocabulary.suited(profile)):
@@ -164,6 +167,8 @@ class _Revision:
         if not isinstance(slot.value, str):
             as_text = [value for value in vocabulary.suited(slot.profile) if str(value).isdigit()]  # such as a port
             return found or [*as_text[:1], *typical_values.PLAIN_NUMBERS]
+        if slot.profile.function is None and re.search("[,\n]", slot.value):
+            found += vocabulary.streamed()
         if not (slot.value.isascii() or vocabulary.is_known(slot.value)):
             return [*found[:1], *typical_values.FOREIGN]
         return found or [*self._of_its_type(slot, vocabulary.similar(slot.profile))[:2], *typical_values.PLAIN_WORDS]

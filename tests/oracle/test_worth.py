@@ -40,6 +40,17 @@ exports.lines = () => new (class extends require('node:stream').Transform {
     this.push({ number: ++this.seen, line });
   }
 })();
+exports.Font = class Font {
+  constructor(family = 'serif', points = 12) {
+    Object.assign(this, { family, points });
+  }
+  withPoints(points) {
+    return new Font(this.family, points);
+  }
+  clone() {
+    return new Font(this.family, this.points);
+  }
+};
 exports.Tags = class Tags {
   #all = new Set();
   constructor(owner) {
@@ -182,3 +193,12 @@ def test_a_blank_beside_other_inputs_and_a_borrowed_callback_are_strange_unless_
     if len(statements) > 1:
         contract.learn(given, outcome)
         assert contract.doubts(given, outcome) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "args", "asserted"), [("withPoints", (9,), ["points"]), ("clone", (), ["family", "points"])]
+)
+def test_of_a_derived_object_only_what_differs_is_asserted_and_of_a_copy_all(keep, name, args, asserted):
+    font = Call("font", Export("index.js", ("Font",)), new=True)
+    test = keep(f"Font.{name}", font, call(Ref("font", (name,)), *args))
+    assert [check.subject.path[0] for check in test.case.checks] == asserted

@@ -217,7 +217,8 @@ class Changes(GuidedMoves):
         if trait == "readable":
             draft.let(Fixture("watch_stream", (ref,)))
         elif trait == "writable":
-            draft.call(replace(ref, path=(self.random.choice(streams.writers),)), None, (Lit(draft.string(anything)),))
+            text = self.random.choice([*self.known.vocabulary.streamed(), draft.string(anything)])
+            draft.call(replace(ref, path=(self.random.choice(streams.writers),)), None, (Lit(text),))
         else:
             event = Lit(self.random.choice(streams.events) if draft.chance(0.3) else draft.string(anything))
             listens = draft.chance(0.7)

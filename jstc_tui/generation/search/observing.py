@@ -22,7 +22,7 @@ class Observing(Moves):
         last = self.outcome.results[-1]
         ref = Ref(getattr(self.case.statements[-1], "name", ""))
         if "readable" in last.traits:
-            texts = self.known.typical(self.known.profiles.anything)[:3] if "writable" in last.traits else ()
+            texts = self.known.vocabulary.streamed()[:3] if "writable" in last.traits else ()
             for text in texts or ("one\ntwo",):
                 draft = self._draft(len(self.case.statements))
                 draft.let(Fixture("watch_stream", (ref,)))

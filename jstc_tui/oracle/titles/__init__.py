@@ -112,7 +112,8 @@ class _Wording:
         focal, behaviours = self.focal, self.behaviours
         killed = (goal for goal in focal.goals if goal.id in focal.test.kills)
         boundaries = (goal.id for goal in killed if _is_boundary(goal))
-        whens = (text for text, rank in self.circumstances.items() if rank <= Rank.STATE)
+        weakest = Rank.CHOICE if focal.case.expects_error else Rank.STATE
+        whens = (text for text, rank in self.circumstances.items() if rank <= weakest)
         return {*whens, *boundaries, *behaviours.complete(), behaviours.turns()} - {""}
 
     def titles(self, sharing: Counter[str], tests: int, is_main: bool, is_alone: bool) -> Iterator[str]:

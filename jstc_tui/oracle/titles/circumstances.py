@@ -37,6 +37,7 @@ _COMPLAINTS = (
     (r"KeyError|NoSuch|unknown|not found|no such|unrecogni[sz]ed|does not exist", "unknown"),
     (r"SyntaxError|invalid|illegal|malformed|\bnot an? |cannot parse", "invalid"),
 )
+_ONLY_MAKES = re.compile(r"(build|builder|create|get[A-Z_]\w*)$")
 _WRITES = re.compile(r"(write|save|dump|store|create|make)", re.IGNORECASE)
 _NEAR = 2  # lines from a branch to the statement that ends the call, for the one to have decided the other
 
@@ -262,6 +263,7 @@ def _history(focal: FocalCall) -> Iterator[Circumstance]:
         yield Rank.CHOICE, f"with {listing(assigned[-2:])} set"
         steps = [call for call in steps if not label(call).endswith(SETTER)]
     names = list(dict.fromkeys(label(call) for call in steps if call not in focal.own))
+    names = [name for name in names if not _ONLY_MAKES.match(name)]
     if len(focal.own) > 1 and focal.own[-2] in steps:
         name = focal.parameter(0) if focal.call.args and focal.own[-2].args[:1] == focal.call.args[:1] else ""
         yield Rank.STATE, f"when called again{f' with the same {name}' * bool(name)}"

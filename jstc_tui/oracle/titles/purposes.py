@@ -126,6 +126,9 @@ def named(focal: FocalCall, has_result: bool) -> str:
     one = after if re.search("[A-Z]|s$", after) else article(after)
     if focal.syntax.special.fullmatch(name):
         return _SPECIAL.get(verb, "")
+    if verb == "with" and rest:
+        return f"sets the {after}"
+    rest = [] if rest[:1] == ["or"] else rest
     if verb in ("to", "as") and rest:
         return f"converts to {one}"
     if verb in ("from", "of") and rest and focal.owner:
