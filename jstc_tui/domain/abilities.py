@@ -73,6 +73,7 @@ class Trials:
     hash: Export | str = "hashCode"  # the function that hashes an object, or the object's method
     long: Mapping[str, Value] = field(default_factory=dict)  # more than a stack has frames, by type: "number array"
     deep: Mapping[str, Value] = field(default_factory=dict)
+    inherited: tuple[str, ...] = ()  # words that every table seems to have as keys
     intrusions: tuple[Value, ...] = ()  # input whose keys lead to what all objects share
     shared_members: Value | None = None  # the names of the members that code has added to all objects
     variable: Callable[[str], Value] | None = None  # the global one of a name, which need not exist

@@ -56,6 +56,7 @@ _TRIALS = Trials(
         "array": Raw("Array(20000).fill().reduce((inner) => [inner], [])", "array"),
         "object": Raw("Array(20000).fill().reduce((inner) => ({ inner }), {})", "object"),
     },
+    inherited=("constructor",),
     intrusions=(
         *map(Lit, ("__proto__.polluted", "__proto__", "__proto__/polluted", "constructor.prototype.polluted")),
         *map(Lit, ("__proto__.polluted=yes", "__proto__[polluted]=yes", "[__proto__]\npolluted=yes", _POLLUTING)),

@@ -165,11 +165,11 @@ def _untidy(sample: Sample) -> Iterator[Variation]:
     for given in sample.arguments[:1]:
         if (text := text_of(given.value)) is not None:
             own = (one for one in sample.function.constants if isinstance(one, str) and 0 < len(one) <= 2)
-            marks = dict.fromkeys((" ", *re.findall(r"[^\w\s]", text)[:2], *(one[0] for one in islice(own, 3))))
-            text = text or "hello"
-            texts = [text.upper(), f"Café {text} 日本", f" {text} ! "]
-            texts += (one for mark in marks for one in (f"{text}{mark * 4}end", f"{mark * 2}{text}{mark * 2}"))
-            yield from (sample.having(given, Lit(one)) for one in texts)
+            marks = dict.fromkeys((" ", ",", *re.findall(r"[^\w\s]", text)[:2], *(one[0] for one in islice(own, 3))))
+            for base in dict.fromkeys(("hello", text)):  # the plainest reproduction comes first
+                texts = [base.upper(), f"Café {base} 日本", f" {base} ! "]
+                texts += (one for mark in marks for one in (f"{base}{mark * 4}end", f"{mark * 2}{base}{mark * 2}"))
+                yield from (sample.having(given, Lit(one)) for one in texts)
         elif isinstance(given.value, ListOf) and (items := three_items(given.value, given.profile)):
             yield sample.having(given, ListOf((*items[:1] * 3, *items)))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal
 
 from jstc_tui.cases.contract import Input
@@ -15,8 +16,8 @@ from jstc_tui.oracle.suspects.rules import promises
 from jstc_tui.oracle.suspects.rules.samples import RESULT, Rule, Sample, Variation, near, text_of, three_items
 
 _EMPTY, _BLANK, _ONE, _FOREIGN, _CAPITALS = "empty", "blank", "a single item", "not ASCII", "in capitals"
-_LONG, _DEEP = "long", "deeply nested"
-_TEXTS = (("", _EMPTY), (" ", _BLANK), ("café", _FOREIGN), ("日本語", _FOREIGN), ("HELLO", _CAPITALS))
+_LONG, _DEEP, _MARKS, _WORD = "long", "deeply nested", "oddly punctuated", "the name of a built-in member"
+_TEXTS = (("café", _FOREIGN), ("日本語", _FOREIGN), ("", _EMPTY), (" ", _BLANK), ("HELLO", _CAPITALS))
 _ANY_TEXT = (Lit("hello"), Lit("item-42"))  # code that takes both asks for no format, and looks nothing up
 # What the documentation may say to rule an edge out.
 _EXCUSES = {
@@ -40,7 +41,7 @@ _OF_BAD_INPUT = re.compile(
     r"Value|Argument|Parse|Syntax|Format|Valid|\bnot an?\b|valid|malformed|cannot be|unknown|unrecogni|unsupported"
 )
 _NUMBERS = {"negative": -1, "less than zero": -1, "less than 0": -1, "zero": 0, "not positive": 0}
-_MOST_INPUTS = 4
+_MOST_INPUTS, _MOST_MARKS = 4, 3
 
 
 def _vouched(sample: Sample) -> list[Input]:
@@ -79,11 +80,21 @@ def _is_recursive(function: Function, index: Index) -> bool:
     )
 
 
+def _texts(sample: Sample) -> Iterator[tuple[str, str]]:
+    """Those at the edge of any text, and the code's own separators with nothing between them."""
+    yield from _TEXTS
+    yield from ((word, _WORD) for word in sample.trials.inherited)
+    constants = (text for one in near(sample.function, sample.experiments.index) for text in one.constants)
+    marks = dict.fromkeys(text for text in constants if isinstance(text, str) and re.fullmatch(r"[^\w\n]|_", text))
+    for mark in islice(marks, _MOST_MARKS):
+        yield from ((text, _MARKS) for text in (f"one{mark}{mark}two", f"{mark} {mark}"))
+
+
 def _edges(sample: Sample) -> Iterator[Variation]:
     may_overflow = _is_recursive(sample.function, sample.experiments.index)
     for given in _vouched(sample) if sample.outcome.status == "ok" else ():
         if given.type == "string":
-            yield from (sample.having(given, Lit(text), edge) for text, edge in _TEXTS)
+            yield from (sample.having(given, Lit(text), edge) for text, edge in _texts(sample))
         elif isinstance(given.value, ListOf) or _is_table(given):
             sized = ((_sized(given, size), edge) for size, edge in ((0, _EMPTY), (1, _ONE)))
             yield from (sample.having(given, value, edge) for value, edge in sized if value)
@@ -123,26 +134,35 @@ def _is_accident(sample: Sample) -> bool:
     return bool(is_slip or _OF_NOTHING.search(error)) and not _REFUSAL.search(error)
 
 
+def _is_ruled_out(sample: Sample, given: Input) -> bool:
+    """By the documentation of the function or of the constructor that takes it, or by an argument such as 'ascii'."""
+    excuse, function = _EXCUSES.get(sample.edge, "(?!)"), sample.function
+    if sample.edge == _FOREIGN:
+        asked = " ".join(filter(None, map(text_of, sample.case.values())))
+        is_promised = re.search(r"(?i)\bany (\w+ )?(text|string|name)|unicode|utf-?8", function.doc)
+        return bool(re.search(excuse, asked)) or (promises.says(function, excuse) and not is_promised)
+    return promises.says(function, excuse) or promises.says(given.profile.function or function, excuse)
+
+
 def _breaks_on_edge(sample: Sample) -> Finding | None:
     function, given, edge = sample.function, sample.given, sample.edge
     if given is None or not _is_accident(sample) or _is_documented(function, sample.unwritten_error):
         return None
-    asked = " ".join(filter(None, map(text_of, Case(sample.case.statements).values())))
-    excuse, owner = _EXCUSES.get(edge, "(?!)"), given.profile.function or function
-    if (
-        promises.says(function, excuse)
-        or promises.says(owner, excuse)
-        or (edge == _FOREIGN and re.search(excuse, asked))
-    ):
+    if _is_ruled_out(sample, given):
         return None
     ordinary = _ordinary(sample, given)
     controls = sample.varied(sample.having(given, value) for value in ordinary if value)
     if not (all(ordinary) and all(one.works for one in controls) and _is_accident(sample := sample.afresh())):
         return None
     error = clip(sample.unwritten_error, 120)
-    # A pair may be written as a list, and nearly all recursive code has a limit.
+    # A pair may be written as a list, what is stored needs a name, and nearly all recursive code has a limit.
+    is_name = (
+        given.type == "string"
+        and edge in (_EMPTY, _BLANK)
+        and any(one.writes for one in near(function, sample.experiments.index))
+    )
     may_be_pair = edge == _ONE and not re.search("Division|Arithmetic", error)
-    is_doubtful = may_be_pair or (edge == _DEEP and not promises.says(function, _ANY_DEPTH))
+    is_doubtful = may_be_pair or is_name or (edge == _DEEP and not promises.says(function, _ANY_DEPTH))
     reason = f"{function.name} breaks when {given.profile.name} is {edge}: {error.rstrip('.')}."
     return Finding(reason, DOUBTFUL if is_doubtful else ALARM, sample.case)
 

@@ -38,7 +38,7 @@ _LEAVES = re.compile(
     r"|non-?(?:destructive|mutating)|pure function)",
     re.IGNORECASE,
 )
-_CONDITIONAL = re.compile(r"\b(if|when|unless|otherwise|else|other)\b", re.IGNORECASE)
+_CONDITIONAL = re.compile(r"\b(if|when|unless|otherwise|else)\b", re.IGNORECASE)
 _IN_PLACE = re.compile(r"(?<!not )\b(in[- ]?place|mutates|modifies|(is|are|be) (modified|mutated))\b", re.IGNORECASE)
 _READ_ONLY = re.compile(r"(typing\.|abc\.)?(readonly |Readonly|Sequence\b|Mapping\b|Iterable\[|@Unmodifiable)")
 _SHALLOW = re.compile(r"\b(shallow|(?<!not )(?<!never )(?<!nothing is )shar(es?|ed|ing)(?! no)|view)\b", re.IGNORECASE)
@@ -132,8 +132,12 @@ def unchanged(function: Function) -> set[str]:
         return set()
     found = [param for param in function.params if _READ_ONLY.match(param.declared)]
     for sentence in _sentences(function.doc):
-        if _LEAVES.search(sentence) and not _CONDITIONAL.search(sentence):
+        if _CONDITIONAL.search(sentence):
+            continue
+        if _LEAVES.search(sentence):
             found += named_in(sentence, function) or function.params
+        for made in re.findall(r"(?i)returns? a new (\w+)", sentence):
+            found += (one for one in function.params if made.lower() in (one.name.lower(), one.declared.lower()))
     if not _NEW_VERSIONS.isdisjoint(name_words(function)[:2]):
         found += function.params
     return {param.name for param in found}
@@ -151,6 +155,11 @@ def is_command(function: Function) -> bool:
 def remembers(function: Function) -> bool:
     """Whether it says that one call bears on the next."""
     return says(function, _REMEMBERS.pattern)
+
+
+def caches(function: Function) -> bool:
+    """Whether its documentation says that it keeps what it is given."""
+    return bool(re.search(r"remember|cach|memo|(between|across) calls", function.doc, re.IGNORECASE))
 
 
 def normalises(function: Function) -> bool:

@@ -7,8 +7,9 @@ from itertools import islice, product
 
 from jstc_tui.cases.editing import inserted, leading_to, name_of, renamed, with_statement, with_value, without_argument
 from jstc_tui.domain.case import Call, Case, Check, Let, ListOf, Lit, Record, Ref, Statement, Value, children, type_of
-from jstc_tui.domain.code import Function, Index, Param, is_field
+from jstc_tui.domain.code import Function, Index, is_field
 from jstc_tui.oracle.suspects.expectations import shown
+from jstc_tui.oracle.suspects.experiments import PRIMITIVES
 from jstc_tui.oracle.suspects.finding import ALARM, HARD, Finding
 from jstc_tui.oracle.suspects.rules import promises
 from jstc_tui.oracle.suspects.rules.samples import (
@@ -27,7 +28,7 @@ from jstc_tui.oracle.suspects.rules.samples import (
 _MOST_WRITERS, _MOST_READERS = 6, 5
 _ORIGINAL, _COPY = "original", "copy"
 _NESTED = Record((("name", Lit("Ada")), ("tags", ListOf((Lit("news"),)))))
-_COLLECTIONS = ("array", "object", "set", "map")
+_EMPTY: dict[str, Value] = {"array": ListOf(), "set": ListOf(), "object": Record(), "map": Record()}
 _DIGITS = re.compile(r"\d+")
 
 
@@ -52,8 +53,8 @@ def _now(sample: Sample, case: Case) -> Value | None:
 def _difference(sample: Sample, case: Case) -> str:
     (check,), last = case.checks, case.statements[-1]
     path = getattr(check.subject, "path", ())
-    if name_of(last) == getattr(check.subject, "name", "") != RESULT:  # a reading
-        path = (*getattr(children(last)[0], "path", ()), *path)
+    if name_of(last) == getattr(check.subject, "name", "") != RESULT and isinstance(read := children(last)[0], Ref):
+        path = (*read.path, *path)
     what = "the length of " * (check.op == "length") + (".".join(map(str, path)) or "it")
     now, was = _now(sample, case), shown(check.expected)
     return f"{what} is {shown(now)}, not {was}" if now else f"{what} is no longer {was}"
@@ -168,35 +169,39 @@ def _copy_inputs(sample: Sample) -> Iterator[Variation]:
 def _changes_argument(sample: Sample) -> Finding | None:
     kept = promises.unchanged(sample.function)
     for given in sample.arguments if sample.works else ():
-        if given.param and given.param.name in kept and isinstance(given.value, ListOf | Record):
-            name = given.param.name if given.param.name != RESULT else "argument"
-            before = Case((*sample.before, Let(name, given.value)))
+        value, name = given.value, given.profile.name if given.profile.name != RESULT else "argument"
+        if given.profile.name not in kept or given.type in (*PRIMITIVES, "function", "path"):
+            continue
+        if isinstance(value, Ref):
+            before, after, held = Case(sample.before), sample.case, value.name
+        else:
+            before, held = Case((*sample.before, Let(name, value))), name
             after = Case((*before.statements, with_value(sample.case, given.place, Ref(name)).statements[-1]))
-            for shows in _changes(sample, before, after, {name}, []):
-                reason = f"{sample.function.name} changes its argument {name}: {_difference(sample, shows)}."
-                return Finding(reason, ALARM, shows)
+        for shows in _changes(sample, before, after, {held}, []):
+            reason = f"{sample.function.name} changes its argument {name}: {_difference(sample, shows)}."
+            return Finding(reason, ALARM, shows)
     return None
 
 
-def _has_own_default(param: Param) -> bool:
-    """A collection that a call may leave out."""
-    return param.optional and any(
-        one.kind == "default" and one.type in _COLLECTIONS and not one.path for one in param.clues
-    )
+def _defaulted(function: Function) -> dict[str, Value]:
+    """An empty collection for each parameter that has one by default."""
+    clues = ((param, clue) for param in function.params if param.optional for clue in param.clues if not clue.path)
+    return {param.name: _EMPTY[clue.type] for param, clue in clues if clue.type in _EMPTY}
 
 
 def _may_remember(function: Function, index: Index) -> bool:
     """Whether it has anywhere to keep something, and no business to."""
-    if promises.remembers(function) or function.style != "sync" or function.kind == "constructor":
-        return False
-    called = near(function, index)
+    called, owner = near(function, index), index.by_id.get(function.owner)
     is_stateful = any(not is_field(name) for one in called for name in one.writes)
-    if function.owner:
-        owner = index.by_id.get(function.owner)
-        uses_module = is_stateful or any(not is_field(name) for one in called for name in one.reads)
-        return bool(function.writes) and not uses_module and not (owner and promises.remembers(owner))
-    if any(map(_has_own_default, function.params)) and not is_stateful:
+    if function.style != "sync" or promises.caches(function):
+        return False
+    if _defaulted(function) and not (is_stateful or owner):
         return True
+    if promises.remembers(function) or function.kind == "constructor":
+        return False
+    if owner:
+        uses_module = is_stateful or any(not is_field(name) for one in called for name in one.reads)
+        return bool(function.writes) and not (uses_module or promises.remembers(owner) or _defaulted(owner))
     if is_stateful:
         return promises.is_question(function) and bool(function.params)
     return bool(function.params) and not promises.is_command(function) and any(one.needs for one in called)
@@ -215,20 +220,56 @@ def _barest(sample: Sample) -> Case:
     return case
 
 
+def _after(earlier: Case, later: Case) -> Case:
+    return Case((*under_other_names(earlier, "first").statements, *later.statements))
+
+
+def _is_default_to_blame(sample: Sample, bare: Case) -> bool:
+    """Whether a call repeats once it brings its own collections."""
+    call, empty = bare.calls[-1], _defaulted(sample.function)
+    left_out = [param for param in sample.function.params[len(call.positional) :] if param.name not in call.keywords]
+    positional = (empty[param.name] for param in left_out[:1] if param.name in empty and not param.named)
+    named = {param.name: empty[param.name] for param in left_out if param.name in empty and param.named}
+    own = with_statement(
+        bare, len(bare.statements) - 1, call.passing((*call.positional, *positional), call.named | named)
+    )
+    return own != bare and not sample.experiments.changes(own, _after(own, own), {RESULT})
+
+
+def _shares_default(sample: Sample) -> Finding | None:
+    """For a constructor."""
+    bare = _barest(sample)
+    first, second = (
+        renamed(bare, {RESULT: _COPY}),
+        renamed(under_other_names(bare, "second"), {"secondResult": "second"}),
+    )
+    for writing in dict.fromkeys(_writings(sample, first)):
+        readings = _readings(sample, second, "second", Case(writing).calls[-1])
+        untouched = Case((*first.statements, *second.statements))
+        for shows in _changes(
+            sample, untouched, Case((*first.statements, *writing, *second.statements)), {"second"}, readings
+        ):
+            reason = f"A change to one {sample.function.name} shows in the next: {_difference(sample, shows)}."
+            return Finding(reason, ALARM, renamed(shows, {_COPY: "first"}))
+    return None
+
+
 def _depends_on_earlier_call(sample: Sample) -> Finding | None:
     function, outcome = sample.function, sample.outcome
     is_worldly = {"clock", "random", "chance"} & set(outcome.uses) or any(not one.loading for one in outcome.contacts)
     is_own = not function.owner or (sample.making and sample.making.calls[-1:] and sample.making.calls[-1].new)
     if not (sample.works and is_own) or is_worldly or sample.case.fixtures("file", "double", "environment", "set-up"):
         return None
+    if function.kind == "constructor":
+        return _shares_default(sample)
     holder, bare = sample.receiver.name if function.owner and sample.receiver else "", _barest(sample)
     readings = _readings(sample, sample.case, holder, sample.call) if holder else []
-    may_count = not (promises.is_question(function) or any(map(_has_own_default, function.params)))
     for earlier, later in dict.fromkeys(((bare, bare), (sample.case, bare), (sample.case, sample.case))):
-        both = Case((*under_other_names(earlier, "first").statements, *later.statements))
-        for shows in _changes(sample, later, both, {RESULT, holder} - {""}, readings):
+        for shows in _changes(sample, later, _after(earlier, later), {RESULT, holder} - {""}, readings):
             old, new = (_DIGITS.sub("", repr(one)) for one in (shows.checks[0].expected, _now(sample, shows)))
-            if not (may_count and old == new):  # ids are numbered on purpose
+            is_numbered = old == new and not promises.is_question(function)  # as ids are
+            may_be_meant = is_numbered or promises.remembers(function) or (promises.is_command(function) and not holder)
+            if not may_be_meant or _is_default_to_blame(sample, bare):
                 after = "After an earlier call" + " on another object" * bool(holder)
                 return Finding(
                     f"{after}, {function.name} has another outcome: {_difference(sample, shows)}.", ALARM, shows
