@@ -2,6 +2,7 @@
 
 import pytest
 
+from jstc_tui.generation.search import Search
 from jstc_tui.oracle.suspects import Triage
 
 SOURCE = '''
@@ -26,6 +27,14 @@ SOURCE = '''
 
     class Basket:
         items = []
+
+        def add(self, item: str):
+            self.items.append(item)
+
+
+    class Cart:
+        def __init__(self, items=[]):
+            self.items = items
 
         def add(self, item: str):
             self.items.append(item)
@@ -66,6 +75,8 @@ def lab(open_lab):
         ("Tag.__eq__", "Tag('a').__eq__(Tag('b'))", ["hash"]),
         ("Label.__eq__", "Label('a').__eq__(Label('b'))", []),
         ("Basket.add", "Basket().add('tea')", ["repeat"]),
+        ("Cart", "Cart()", ["repeat"]),
+        ("Cart.add", "Cart().add('tea')", []),
         ("collect", "collect('a', names=['b'])", ["repeat"]),
         ("seconds", "seconds('5m')", ["error"]),
         ("number", "number('5')", []),
@@ -75,5 +86,6 @@ def lab(open_lab):
 )
 def test_rules_tell_faults_from_their_look_alikes(lab, name, code, kinds):
     case = lab.case(f"from things import *\n{code}")
-    suspects = Triage(lab.index, lab.runner).audit(lab.functions[name], case, lab.runner.observe(case))
+    triage = Triage(lab.index, lab.runner, calls=Search(lab.index, lab.runner, 1).simple)
+    suspects = triage.audit(lab.functions[name], case, lab.runner.observe(case))
     assert [suspect.kind for suspect in suspects] == kinds

@@ -145,13 +145,13 @@ def _is_inconsistent(sample: Sample) -> Finding | None:
         return None  # It may measure how alike they are.
     before = {pair: bool(result) if is_strict else result < 0 for pair, result in results.items()}
     for (left, right), result in results.items():
-        if left == right and result:
+        if left == right and result and not promises.breaks_ties(sample.function):
             return finding(
                 f"gives {shown(Lit(result))} for a value and itself", Lit(False if is_strict else 0), (left, left)
             )
     for (left, right), result in results.items():
         back = results[right, left]
-        if (result and back) if is_strict else (result > 0) != (back < 0):
+        if left != right and ((result and back) if is_strict else (result > 0) != (back < 0)):
             what = f"gives {shown(Lit(result))} for two values, and {shown(Lit(back))} for them the other way round"
             return finding(what, Lit(False if is_strict else -result), (left, right), (right, left))
     for one, two, three in permutations(range(len(operands)), 3):

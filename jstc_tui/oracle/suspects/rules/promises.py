@@ -179,6 +179,11 @@ def compares(function: Function) -> bool:
     return count == (1 if function.kind == "method" else 2) and (is_named or says(function, r"\bcomparator for\b"))
 
 
+def breaks_ties(function: Function) -> bool:
+    """Whether a comparator says that it also puts equal values in an order."""
+    return says(function, r"[<>]= |than or equal|never (returns? )?(0|zero)")
+
+
 def is_equality(function: Function) -> bool:
     is_named = name_words(function) in (("eq",), ("equals",), ("is", "equal"))
     return is_named and function.kind == "method" and len(function.params) == 1
