@@ -51,7 +51,6 @@ def _positions(
         result = [
             at for at in telling if is_result(checks[at], case) and (at in rich or is_whole_result(checks[at], case))
         ]
-        result = [at for at in result if checks[at].expected in _settings(case)] or result
         others = [at for at in rich or telling if not is_result(checks[at], case)]
         others = [at for at in others if not _is_background(checks[at], case)] or ([] if result else others)
         if others and case.calls[-1].new:
@@ -65,14 +64,6 @@ def _positions(
         alive = [failing for failing in alive if best not in failing]
     wholes = [checks[at].subject for at in chosen if checks[at].op == "equals"]
     return sorted({at for at in chosen if not any(_is_part(checks[at].subject, whole) for whole in wholes)})
-
-
-def _settings(case: Case) -> set[Value]:
-    """What is handed to a builder, for a last call that is given nothing itself."""
-    given = (
-        arg for call in case.calls[:-1] if isinstance(call.callee, Ref) for arg in call.args if isinstance(arg, Lit)
-    )
-    return {arg for arg in given if type_of(arg) != "boolean"} if case.calls and not case.calls[-1].args else set()
 
 
 def _is_repeat(check: Check, checks: Sequence[Check]) -> bool:

@@ -226,7 +226,8 @@ class Keeper:
         central = {goal.id for goal in self._runner.goals.within(*lines)}
         kin = (test.case for test in self._kept.values() if function and test.function == function.id)
         main = main_checks(checked, effects, kin)
-        checks, killed = chosen_checks(checked, len(own), effects or checked.checks, kills, central, main)
+        effects = self._worth.owed_to_set_up(case, effects) or checked.checks
+        checks, killed = chosen_checks(checked, len(own), effects, kills, central, main)
         gain = steady.outcome.covered - done
         aspects = _aspects(case, origin, appraisal)
         is_first = function in called and function is not None and not aspects <= self._aspects[function.id]

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from jstc_tui.cases.contract import Breach, Contract, is_misfilled
 from jstc_tui.cases.driving import interaction, is_turned_away, last_driver, sendable
-from jstc_tui.cases.editing import names_used, with_argument, with_literals_inline, with_value
+from jstc_tui.cases.editing import name_of, names_used, with_argument, with_literals_inline, with_value
 from jstc_tui.cases.input_profiles import EMPTY, is_options
 from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.case import Call, Case, Check, Lit, Record, Ref, Value, fixture_of
@@ -16,6 +16,7 @@ from jstc_tui.domain.entries import driver_of
 from jstc_tui.domain.language import Runner, for_file, observed_alone, syntax_of
 from jstc_tui.domain.outcome import Goal, Outcome, Result
 from jstc_tui.oracle.assertions import Assertions
+from jstc_tui.oracle.choosing import RESULT_CHECKS
 from jstc_tui.oracle.effects import act_of, caused, is_rich, telling
 from jstc_tui.oracle.exposing import controlled, exposed
 from jstc_tui.oracle.reductions import with_fewer_steps
@@ -59,7 +60,11 @@ class Appraisal:
     @property
     def says(self) -> list[object]:
         """The same for two cases that assert the same, whatever their variables are called."""
-        return [(getattr(one.subject, "path", one.subject), one.op, one.expected) for one in self.effects]
+        return list(map(_saying, self.effects))
+
+
+def _saying(check: Check) -> object:
+    return getattr(check.subject, "path", check.subject), check.op, check.expected
 
 
 class Worth:
@@ -307,16 +312,24 @@ class Worth:
         return case
 
     def _needless(self, case: Case) -> list[Case]:
-        says, syntax = self.appraised(case).says, syntax_of(case, self._runner)
-        act = getattr(case.statements[act_of(case)], "name", "")
-        acting = (
-            one for one in with_fewer_steps(case, syntax) if getattr(one.statements[act_of(one)], "name", "") == act
-        )
-        return [one for one in dict.fromkeys(acting) if says and self._says(one, says)]
+        says = self.appraised(case).says
+        return [one for one in self._with_less_set_up(case) if says and self._says(one, says)]
+
+    def _with_less_set_up(self, case: Case) -> list[Case]:
+        act, shorter = name_of(case.statements[act_of(case)]), with_fewer_steps(case, syntax_of(case, self._runner))
+        return [one for one in dict.fromkeys(shorter) if name_of(one.statements[act_of(one)]) == act]
+
+    def owed_to_set_up(self, case: Case, effects: tuple[Check, ...]) -> tuple[Check, ...]:
+        """Of all that a builder's product has, what the calls on the builder gave it."""
+        case = Case(case.statements)
+        if len(effects) <= RESULT_CHECKS or not case.calls or case.calls[-1].args or last_driver(case):
+            return effects
+        plainer = [one.says for other in self._with_less_set_up(case) if not (one := self.appraised(other)).objection]
+        return tuple(check for check in effects if any(_saying(check) not in says for says in plainer)) or effects
 
     def _says(self, case: Case, says: list[object]) -> bool:
         appraisal = self.appraised(case)
-        return not appraisal.objection and appraisal.says == says
+        return appraisal.objection in ("", FILLER) and appraisal.says == says  # filler stays so, with more calls
 
     def with_one_option(self, case: Case, gain: Set[int]) -> Case:
         """As few as still gain something, or still say the same. Each of the others is a matter for its own test."""

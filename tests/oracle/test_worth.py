@@ -51,6 +51,20 @@ exports.Font = class Font {
     return new Font(this.family, this.points);
   }
 };
+exports.Form = class Form {
+  #fields = { method: 'GET', action: '/', charset: 'utf8', target: 'top' };
+  target(name) {
+    this.#fields.target = name;
+    return this;
+  }
+  build() {
+    return new (class Built {
+      constructor(fields) {
+        Object.assign(this, fields);
+      }
+    })(this.#fields);
+  }
+};
 exports.Tags = class Tags {
   #all = new Set();
   constructor(owner) {
@@ -202,3 +216,9 @@ def test_of_a_derived_object_only_what_differs_is_asserted_and_of_a_copy_all(kee
     font = Call("font", Export("index.js", ("Font",)), new=True)
     test = keep(f"Font.{name}", font, call(Ref("font", (name,)), *args))
     assert [check.subject.path[0] for check in test.case.checks] == asserted
+
+
+def test_of_a_builders_product_what_was_set_is_asserted(keep):
+    form = Call("form", Export("index.js", ("Form",)), new=True)
+    test = keep("Form.target", form, call(Ref("form", ("target",)), "menu", name="v0"), call(Ref("v0", ("build",))))
+    assert [(check.subject.path, check.expected) for check in test.case.checks] == [(("target",), Lit("menu"))]

@@ -171,7 +171,7 @@ class _Wording:
                 return f"{verdict} {input}"
             if way.endswith(" unchanged") and verb == "returns":
                 return f"returns {input} unchanged"
-            if way == behaviours.named and rest.endswith(usual := purposes.object_of(focal)):
+            if way == behaviours.named and verb != "sets" and rest.endswith(usual := purposes.object_of(focal)):
                 return way.removesuffix(usual) + input
         return (
             f"{way.removesuffix(' an error') if verb == 'throws' and when.startswith('when') else way} {when}".strip()

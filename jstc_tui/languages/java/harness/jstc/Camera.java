@@ -74,12 +74,18 @@ final class Camera {
             observed(self, "made", Node.of("Seen", "type", "undefined"));
         } else if (step.target != null && step.target.getName().equals("hashCode") && step.receiver != null) {
             observed(self, "made", Node.of("Seen", "type", "number", "literal", step.node.node("callee"))); // the number is nobody's promise
-        } else if (step.mock == null && (step.node.is("Call") || step.node.node("value").is("Ref") || step.node.node("value").text("kind").equals("writable"))) {
+        } else if (step.mock == null && (step.node.is("Call") || isReading(step) || step.node.node("value").text("kind").equals("writable"))) {
             observed(self, "made", named(see(self, step.value, 0), step));
         } else {
             observed(self, "given", outline(self, step.value));
         }
         if (step.mock != null) recorded(self, step.mock);
+    }
+
+    /** Of an earlier value's member, or of a constant that is all that the case is about. */
+    private boolean isReading(Plan.Step step) {
+        Node value = step.node.node("value");
+        return value.is("Ref") || (value.is("Export") && plan.steps.size() == 1);
     }
 
     /** What the test set itself is no news, so only the getters of fields that have changed are asked. */
