@@ -128,7 +128,7 @@ def named(focal: FocalCall, has_result: bool) -> str:
         return _SPECIAL.get(verb, "")
     if verb == "with" and rest:
         return f"sets the {after}"
-    rest = [] if rest[:1] == ["or"] else rest
+    rest = [] if rest[:1] == ["or"] or (_is_verb(verb) and (_LINKS - {"all"}).issuperset(rest)) else rest
     if verb in ("to", "as") and rest:
         return f"converts to {one}"
     if verb in ("from", "of") and rest and focal.owner:
