@@ -31,9 +31,11 @@ def execute(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
             yield ev.Assessed(candidate.number, "passed", result_text(outcome))
             continue
         yield ev.Assessed(candidate.number, "failed", outcome.any_error or outcome.status, classify(outcome))
-        # The failed assertion stays on record. What the calls really give may still make a test of its own.
+        # The failed assertion stays on record. What the calls really give may still make a test of its own,
+        # with the documented results that hold.
         if outcome.status == "failed" and case.checks and not case.opaque and candidate.origin != "relation":
-            calls = Case(case.statements)
+            held = (one for at, one in enumerate(case.checks) if outcome.broken and at not in outcome.broken)
+            calls = Case(case.statements, tuple(one for one in held if one.basis == "documented"))
             if all(other.case != calls for other in attempt.candidates):
                 observed = ev.Candidate(len(attempt.candidates), tools.suite.show(calls), calls, candidate.origin)
                 yield ev.Proposed((replace(observed, status="valid"),))

@@ -15,7 +15,7 @@ from jstc_tui.oracle.suspects.rules import RULES
 from jstc_tui.oracle.suspects.rules.edges import ACCIDENT, ERROR
 from jstc_tui.oracle.suspects.rules.samples import Rule, Sample, ending_in, near
 
-SHARE, ALLOWANCE = 0.06, 400_000  # of the runner's cost, for the rules that apply to most functions
+SHARE, ALLOWANCE = 0.08, 600_000  # of the runner's cost, and besides it
 MOST_SAMPLES = 4  # for each function and rule
 _TRIES = 8  # at shrinking
 
@@ -31,26 +31,32 @@ class Audit:
 
     def findings(self, function: Function, case: Case, outcome: Outcome) -> Iterator[tuple[Rule, Finding, Case]]:
         """Each with the call that led to it."""
-        experiments, runner = self._experiments, self._experiments.runner
-        if function.id not in self._rules:
-            self._rules[function.id] = [one for one in RULES.values() if one.applies(function, experiments.index)]
-        has_room = self._spent <= ALLOWANCE + SHARE * runner.cost
-        due = [one for one in self._rules[function.id] if self._tries[function.id, one.kind] < MOST_SAMPLES]
-        due = [one for one in due if has_room or not (one.is_general or self._tries[function.id, one.kind])]
-        if outcome.status == "accident":  # it is no ground for variations, and so costs little
-            due = [one for one in self._rules[function.id] if one in (ERROR, ACCIDENT)]
-        call = ending_in(function, case, experiments.index) if due else None
-        if call is None or (function.id, call) in self._seen or not self._is_valid(case, outcome):
+        runner, is_accident = self._experiments.runner, outcome.status == "accident"
+        due = self._due(function, is_accident)
+        call = ending_in(function, case, self._experiments.index) if due else None
+        due = [rule for rule in due if call and (rule.kind, call) not in self._seen]
+        if call is None or not due or not self._is_valid(case, outcome):
             return
-        self._seen.add((function.id, call))
+        self._seen.update((rule.kind, call) for rule in due)
         start, found = runner.cost, []
         if sample := self.sample(function, call):
             for rule in due:
-                self._tries[function.id, rule.kind] += outcome.status != "accident"
+                self._tries[function.id, rule.kind] += not is_accident
                 if (finding := rule.find(sample)) and not self._is_known(function, rule, finding):
                     found.append((rule, *self._smallest(rule, sample, finding)))
         self._spent += runner.cost - start
         yield from found
+
+    def _due(self, function: Function, is_accident: bool) -> list[Rule]:
+        """What a function promises is always tried once. A first try of any rule comes before a further one."""
+        if function.id not in self._rules:
+            self._rules[function.id] = [one for one in RULES.values() if one.applies(function, self._experiments.index)]
+        used = self._spent / (ALLOWANCE + SHARE * self._experiments.runner.cost)
+        if is_accident:  # it is no ground for variations
+            return [one for one in self._rules[function.id] if one in (ERROR, ACCIDENT) and used < 1]
+        tries = {one: self._tries[function.id, one.kind] for one in self._rules[function.id]}
+        first = [one for one, count in tries.items() if not count and (used < 1 or not one.is_general)]
+        return [one for one, count in tries.items() if one in first or (count < MOST_SAMPLES and used < 0.5)]
 
     def sample(self, function: Function, call: Case) -> Sample | None:
         """None if the run stops short of the call, or shows that it is of another function."""
