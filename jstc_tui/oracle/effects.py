@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
+from typing import Any
 
 from jstc_tui.cases.editing import name_of
 from jstc_tui.domain.case import (
@@ -83,7 +84,8 @@ def _inherited(runner: Runner, case: Case, held: Set[Check]) -> set[Check]:
     has_parts = any(is_result(check, case) and not is_whole_result(check, case) for check in case.checks)
     if not (isinstance(act, Call) and has_parts and act.callee.path) or _COPIES.search(str(act.callee.path[-1])):
         return set()
-    receiver = _held(replace(act.callee, path=act.callee.path[:-1]), case)
+    path: Any = act.callee.path[:-1]  # of an export or of a variable
+    receiver = _held(replace(act.callee, path=path), case)
     if isinstance(receiver, Export) and len(receiver.path) > 1:  # a constant
         alone, receiver = Case((Let(act.name, receiver),)), Ref(act.name)
         held = set(Assertions(alone, observed_alone(alone, runner).snapshot, syntax_of(case, runner)).all())

@@ -209,7 +209,9 @@ class _Revision:
         """A file that is yet to be written gets the extension of what its function reads or writes."""
         for _, value, profile in arguments(self._case, self._functions, self._naturals.profiles):
             old = next(iter(path.args), None) if (path := fixture_of(value, "temp_path")) else None
-            if old in map(Lit, typical_values.FILE_NAMES[:3]) and (documents := self._vocabulary.documents(profile)):
+            if getattr(old, "value", "") in typical_values.FILE_NAMES[:3] and (
+                documents := self._vocabulary.documents(profile)
+            ):
                 new = Lit(f"data.{self._vocabulary.format_of(documents[0])}")
                 if old and new not in self._case.values():
                     self._take(swapped(self._case, old, new))
