@@ -36,7 +36,7 @@ class Portability:
         marked = re.sub(self._local, "\0", text)
         stretches = (part.strip() for part in re.split(rf"<[^<>\0]*\0[^<>]*>+|{_FOLDERS}|[\n\0]", marked))
         best = max(filter(str.isprintable, stretches), key=len, default="")
-        if len(best) > _LONGEST_PATTERN:
-            start = best[:_LONGEST_PATTERN]
-            best = max(start.rpartition(". ")[0] or start.rpartition(" ")[0], start[: _LONGEST_PATTERN // 2], key=len)
+        if len(best) > _LONGEST_PATTERN:  # it ends after a sentence or a word, if one ends late enough
+            cuts = (best[:_LONGEST_PATTERN].rpartition(mark)[0] for mark in (". ", " "))
+            best = next((cut for cut in cuts if 2 * len(cut) > _LONGEST_PATTERN), best[:_LONGEST_PATTERN])
         return _SPECIAL.sub(r"\\\g<0>", best) if len(best) > 2 else ""
