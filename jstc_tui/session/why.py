@@ -79,7 +79,7 @@ def findings(
     places = [_gap(gap, obstacles) for gap in gaps or ()]
     # Search also passes what no caller would, so errors explain little where most calls go through.
     is_failing = 2 * sum(one.count for one in errors) > calls
-    rest = [*failing, *places] if is_failing else [*places, *failing]
+    rest = [*failing, *places] if is_failing else [*places, *(one for one in failing if one.file)]
     rest = [*dropped, *rest] if is_blocked(state, function) else [*rest, *dropped]
     return [*_halts(state, function, caller), *rest, *_refused_candidates(state, caller)]
 
