@@ -16,6 +16,7 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.differences import Comparison, Difference
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.facts import Evidence
+from jstc_tui.domain.language import syntax_of
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
 from jstc_tui.domain.settings import LONGEST_RUN
@@ -121,10 +122,15 @@ class Authoring(SessionPart):
             return compare(versions, settings, lambda: budget.left, self._machine.is_stopping)
 
     def accept_difference(self, difference: Difference) -> Test:
-        """Keep its input as a test of what the code does now."""
-        with self._machine.prepared():
+        """Keep its input as a test of what the code does now, and above all of the part that differs."""
+        from jstc_tui.oracle.assertions import Assertions
+
+        with self._machine.prepared() as tools:
             case = self._callable(difference)
-            test = self._author(Case(case.statements), difference.function)
+            snapshot = tools.runner.observe(Case(case.statements)).snapshot
+            now = Assertions(case, snapshot, syntax_of(case, tools.runner)).all()
+            checks = tuple(one for one in now if any(one.subject == old.subject for old in case.checks))
+            test = self._author(Case(case.statements, checks), difference.function)
             if _suspect_id(case) in self._state.suspects:
                 self._record(ev.Judged(_suspect_id(case), "intended"))
             return test

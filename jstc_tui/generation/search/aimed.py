@@ -48,7 +48,8 @@ class AimedSearch(Search):
         ground = self._grounds[function.id]
         if not ground.entries and not ground.failures:
             ground.queue.extendleft((case, 0) for case in self.simple(function))
-        ground.queue.extendleft((case, 0) for _ in range(2 * BATCH // 3) if (case := self._variant(function)))
+        count = BATCH // 3 if len(ground.queue) > BATCH else 2 * BATCH // 3
+        ground.queue.extendleft((case, 0) for _ in range(count) if (case := self._variant(function)))
         jobs = self._batch(function, ground)
         outcomes = self._runner.probe([case for case, _ in jobs], stop)
         pairs = zip(jobs, outcomes, strict=True)
@@ -111,7 +112,11 @@ class AimedSearch(Search):
 
     def _start_from(self, function: Function, case: Case, outcome: Outcome) -> None:
         ground, hit = self._grounds[function.id], outcome.covered & self._aims
-        ground.called |= not outcome.raised
+        if not (ground.called or outcome.raised):
+            ground.called = True
+            ground.queue.extendleft(
+                (one, 0) for one in Straining(self._known, function, case, outcome).usual(self._leads)
+            )
         self._passed |= outcome.covered
         for shelf in sorted(map(str, hit)) or ["elsewhere"]:
             self._start_at(function, shelf, (case, outcome))

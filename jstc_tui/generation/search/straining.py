@@ -15,6 +15,12 @@ _NUMBERS = (
 )  # fmt: skip
 _TEXTS = ("", " ", "0", "-", "-1", "1.5", "A", "constructor", "__proto__", "café", "日本", "😀", "a\r\nb", "a  b")
 _MARKS = (*" \t\n.,:;-_+*/\\'\"()[]{}<>=&%$#@!?|^~0Aé", "\r\n", "😀")
+_USUAL: dict[str, tuple[Value, ...]] = {
+    "string": (Lit(""), Lit(" Hello, World! "), Lit("café")),
+    "number": (Lit(0), Lit(-1), Lit(2.5)),
+    "array": (ListOf(),),
+}
+_USUAL_PLACES, _USUAL_LEADS = 3, 4
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|.", re.DOTALL)
 _IN_SOURCE = re.compile(r"""(?<=["'])[a-z]+(?=["'])|(?<![\w.])\d+\b""")
 
@@ -42,6 +48,15 @@ class Straining(Moves):
             if not any(place != outer and place[: len(outer)] == outer for outer, _ in chosen):
                 case = with_value(case, place, self._strained(value, place))
         return case if chosen else None
+
+    def usual(self, leads: Leads) -> list[Case]:
+        """With each of the values that most changes show on, which chance would take long to come to."""
+        cases = []
+        for place, value in self._changeable()[:_USUAL_PLACES]:
+            named = [one for one in map(Lit, dict.fromkeys(leads.constants)) if type_of(one) == type_of(value)]
+            usual = (*named[:_USUAL_LEADS], *_USUAL.get(type_of(value), ()))
+            cases += (with_value(self.case, place, one) for one in usual)
+        return cases
 
     def _crossed(self, other: Case) -> Case:
         """With an argument of the same call in the other case. Two records are joined."""
