@@ -22,6 +22,7 @@ from jstc_tui.oracle.worth import Worth
 
 _MOST_CALLS = 3  # of a case that is given more, to look at what it did
 _SHELF = 16
+_VARIANTS = 7 * BATCH // 12  # the rest of a batch is for the usual moves
 _LETTERS, _DIGIT, _FORM_LENGTH = re.compile(r"[^\W\d]+"), re.compile(r"\d"), 40
 
 
@@ -48,11 +49,18 @@ class AimedSearch(Search):
         ground = self._grounds[function.id]
         if not ground.entries and not ground.failures:
             ground.queue.extendleft((case, 0) for case in self.simple(function))
-        count = BATCH // 3 if len(ground.queue) > BATCH else 2 * BATCH // 3
-        ground.queue.extendleft((case, 0) for _ in range(count) if (case := self._variant(function)))
-        jobs = self._batch(function, ground)
-        outcomes = self._runner.probe([case for case, _ in jobs], stop)
-        pairs = zip(jobs, outcomes, strict=True)
+        ground.queue.extendleft((case, 0) for _ in range(_VARIANTS) if (case := self._variant(function)))
+        had_start = bool(self._shelf_names[function.id])
+        tried = self._run(function, self._batch(function, ground), stop)
+        if not had_start and (names := self._shelf_names[function.id]):
+            starts = (start for name in names for start in self._starts[function.id].all(name))
+            plainest = min(starts, key=lambda start: (start[1].raised, len(start[0].statements)))
+            usual = Straining(self._known, function, *plainest).usual(self._leads)
+            tried += self._run(function, [(case, 0) for case in usual], stop)
+        return tried
+
+    def _run(self, function: Function, jobs: list[tuple[Case, int]], stop: Stop) -> list[Tried]:
+        pairs = zip(jobs, self._runner.probe([case for case, _ in jobs], stop), strict=True)
         return [self._learn(function, as_far_as_run(case, outcome), outcome, mends) for (case, mends), outcome in pairs]
 
     def reward(self, function: Function, case: Case, outcome: Outcome, result: str) -> None:
@@ -112,11 +120,7 @@ class AimedSearch(Search):
 
     def _start_from(self, function: Function, case: Case, outcome: Outcome) -> None:
         ground, hit = self._grounds[function.id], outcome.covered & self._aims
-        if not (ground.called or outcome.raised):
-            ground.called = True
-            ground.queue.extendleft(
-                (one, 0) for one in Straining(self._known, function, case, outcome).usual(self._leads)
-            )
+        ground.called |= not outcome.raised
         self._passed |= outcome.covered
         for shelf in sorted(map(str, hit)) or ["elsewhere"]:
             self._start_at(function, shelf, (case, outcome))
