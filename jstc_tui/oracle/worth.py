@@ -279,12 +279,12 @@ class Worth:
         plain = ANSWERS.values() if outcome.results[-1].type == "boolean" else [WORKS]
         return {RUNS, *([aspect for aspect, _ in self.options(case, outcome)] or plain)}
 
-    def options(self, case: Case, outcome: Outcome) -> Iterator[tuple[str, Case]]:
-        """Each option of the last call into the project, and the case without it."""
+    def options(self, case: Case, outcome: Outcome, of_any: bool = False) -> Iterator[tuple[str, Case]]:
+        """Each option of the last call into the project or `of_any`, and the case without it."""
         last = max((at for at, one in self.contract.functions(case, outcome).items() if one.public), default=None)
         for given in self.contract.inputs(case, outcome):
             param = given.param
-            if len(given.place) != 2 or given.place[0] != last or param is None:
+            if len(given.place) != 2 or not (of_any or given.place[0] == last) or param is None:
                 continue
             if isinstance(record := given.value, Record) and is_options(param.name):
                 for key in (key for key, _ in record.fields if key not in given.profile.required):
@@ -362,7 +362,7 @@ class Worth:
     def _idle(self, case: Case) -> list[Case]:
         """The case without each option or last argument that makes no difference to what it asserts."""
         appraisal, act = self.appraised(case), act_of(case)
-        smaller = [one for _, one in self.options(case, appraisal.outcome)]
+        smaller = [one for _, one in self.options(case, appraisal.outcome, of_any=True)]
         call, function = case.statements[act], self.contract.functions(case, appraisal.outcome).get(act)
         if isinstance(call, Call) and function and len(call.args) > 1 and not (function.strict or function.typed):
             shorter = with_argument(case, (act, len(call.args)), None)

@@ -62,7 +62,8 @@ def retitled(
     for one in (one for one in plainest if one.focal.test.id in titles):
         driven = driven_titles(one.focal, [other.focal for other in everyone], one.longest)
         is_alone = doing[one.behaviours.ways[0]] == 1 and one.behaviours.ways[0].endswith("'")
-        first, *others = *driven, *one.titles(sharing, len(everyone), one is main, is_alone)
+        plain = one.titles(sharing, len(everyone), one is main, is_alone)
+        first, *others = *driven, *(f"{one.focal.method}: {text}" if one.focal.method else text for text in plain)
         titles[one.focal.test.id] = title = next((t for t in (first, *others) if spelling(t) not in taken), first)
         taken.add(spelling(title))
     return [replace(test, title=titles[test.id]) for test in tests]
@@ -73,7 +74,7 @@ def alike(tests: Sequence[Test], function: Function, goals: Goals, syntax: Synta
     said: defaultdict[str, set[object]] = defaultdict(set)
     found = set()
     for one in sorted(_wordings(tests, function, goals, syntax), key=_Wording.intricacy):
-        way, reasons = one.behaviours.ways[0], one.reasons()
+        way, reasons = one.focal.method + one.behaviours.ways[0], one.reasons()
         if way in said and reasons <= said[way] and not function.entry:
             found.add(one.focal.test.id)
         said[way] |= reasons

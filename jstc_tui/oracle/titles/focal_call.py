@@ -32,6 +32,10 @@ class FocalCall:
         self.own = [call for call in calls if self._is_own(call)]
         if function and function.kind == "constructor" and (use := self._only_use()):
             self.own, calls = [], [*(call for call in calls if call.name != use.name), use]
+        # The methods of a class that a function makes have no suite of their own, so their titles name them.
+        makes_class = any(call.new and call.callee == Ref(own.name) for own in self.own for call in calls)
+        self.method = label(calls[-1]) if makes_class and isinstance(calls[-1].callee, Ref) else ""
+        self.own = [] if self.method else self.own
         self.call = (self.own or calls)[-1]
         position = calls.index(self.call)
         self.earlier, self.later = calls[:position], calls[position + 1 :]

@@ -167,6 +167,7 @@ class Doubles {
       has: (_, key) => look(key) ?? key in target,
     });
     this.scope.trace.inputs.add(proxy);
+    this.scope.trace.replies.set(proxy, place);
     return proxy;
   }
 

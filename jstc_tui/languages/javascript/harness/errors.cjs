@@ -39,7 +39,7 @@ function namedIn(source, member, hints) {
   const holder = reads.findLast((found) => found[2] === member)?.[1].toLowerCase();
   const isLike = (name) => name.length > 2 && (name.endsWith(holder) || holder.endsWith(name));
   if (!holder) return undefined;
-  return [...hints.values()].findLast(({ kind, key, giver }) => kind === 'missing' && isLike((key || giver).toLowerCase()));
+  return [...hints.values()].findLast(({ kind, key, giver }) => kind === 'missing' && isLike((key || giver || '').toLowerCase()));
 }
 
 /** Marks the hint that would have avoided an accident, with the type that the engine's message asks for. */

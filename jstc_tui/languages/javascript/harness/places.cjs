@@ -47,6 +47,7 @@ const within = (path, folder) => path === folder || path.startsWith(folder === '
 function placeOf(real) {
   for (let folder = real; folder !== '/'; folder = dirname(folder)) if (ownFolders.has(folder)) return 'own';
   if (/\/node_modules\/(?!\.cache)/.test(real)) return 'installed';
+  if (within(real, __dirname)) return 'installed'; // a runner reads the files of a stack, to look for source maps
   if (within(real, TEMPORARY)) return 'temporary';
   if (within(real, HOME)) return 'home';
   return within(real, PROJECT) ? 'project' : 'elsewhere';

@@ -101,6 +101,7 @@ function wants(value, wanted) {
   if (missing && value === undefined) {
     if (missing.constants.length < 8 && !missing.constants.includes(wanted)) missing.constants.push(wanted);
   } else if (missing && value === 'undefined' && TYPE_NAMES.has(wanted)) missing.type = wanted;
+  else if (wanted === null && trace.replies.has(value)) addHint({ kind: 'missing', place: trace.replies.get(value), key: '', constants: [null] });
   else if (isInput(trace, value)) addHint({ kind: 'compared', constants: [value, wanted] });
 }
 

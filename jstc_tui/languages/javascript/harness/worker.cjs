@@ -146,7 +146,7 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
   reset();
   if (globals.print !== fingerprint()) globals = { print: fingerprint(), restore: guard.unguarded(support.restoreGlobals) };
   begin(limit);
-  if (trace) state.trace = { scalars: new Set(), texts: [], inputs: new WeakSet(), hints: new Map(), comparisons: new Map(), count: 0 };
+  if (trace) state.trace = { scalars: new Set(), texts: [], inputs: new WeakSet(), replies: new WeakMap(), hints: new Map(), comparisons: new Map(), count: 0 };
 
   const declared = Object.keys(globalThis);
   const scope = new Scope(modules, describe);
