@@ -178,12 +178,12 @@ class Worth:
         return bool(function.calls) or any(goal.kind == "branch" for goal in goals)
 
     def is_bare_class(self, function: Function) -> bool:
-        """It has no code of its own to test, as with most errors and records. Other tests may need an instance."""
+        """It has nothing to test by calls, as with most errors, records and controllers. Tests may need an instance."""
         return function.kind == "constructor" and function.id not in self._owners and not self._branches(function)
 
     @cached_property
     def _owners(self) -> set[str]:
-        return {function.owner for function in self._index.functions}
+        return {function.owner for function in self._index.public if not function.entry}
 
     def subject(self, case: Case, outcome: Outcome, intended: str, gain: Set[int]) -> Function | None:
         """The public function that it tests: the last one, or an earlier one whose work only later calls can show."""

@@ -1,15 +1,18 @@
 """Drafts for code whose compiler enforces the declared types, where any other value is a wasted run."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 
 from jstc_tui.cases import typical_values
 from jstc_tui.cases.input_profiles import InputProfile
-from jstc_tui.cases.replies import class_named
+from jstc_tui.cases.replies import Replies, class_named
 from jstc_tui.domain.case import Call, Case, Export, Func, ListOf, Lit, Record, Ref, Value, type_of
 from jstc_tui.domain.code import ELEMENT, TYPES, Function
 from jstc_tui.domain.doubles import double_of
 from jstc_tui.domain.outcome import Outcome
+from jstc_tui.domain.text import words
 from jstc_tui.generation.search.drafts import MAX_DEPTH, MAX_METHODS, Draft
 from jstc_tui.generation.search.knowledge import Knowledge
 from jstc_tui.generation.search.patterns import matching
@@ -25,6 +28,19 @@ def draft_for(known: Knowledge, focus: Function, case: Case, outcome: Outcome | 
 class TypedDraft(Draft):
     _making: tuple[str, ...] = ()
 
+    @cached_property
+    def _keys(self) -> dict[str, Value]:
+        """By class, the id of the object that the function is asked about, as `petId` is of a Pet."""
+        params = (
+            (words(one.name), self.known.profiles.param(self.focus, at)) for at, one in enumerate(self.focus.params)
+        )
+        ids = Replies(Case(()))
+        keys = {"".join(name[:-1]): ids.value(profile) for name, profile in params if name[1:][-1:] == ("id",)}
+        return keys if keys and (self.careful or self.chance(0.4)) else {}
+
+    def _key_of(self, types: Iterable[str]) -> Value | None:
+        return next(filter(None, (self._keys.get(re.split("[.$]", type)[-1].lower()) for type in types)), None)
+
     def call(self, callee: Export | Ref, function: Function | None, args: tuple[Value, ...] | None = None) -> Ref:
         result = super().call(callee, function, args)
         if function and function.overload and isinstance(last := self.added[-1], Call):
@@ -35,7 +51,7 @@ class TypedDraft(Draft):
         owner = self.known.index.by_id.get(function.owner)
         if owner is None:
             return function.access
-        if self.known.memory.holders(function.id) and self.chance(0.5):
+        if self.known.memory.holders(function.id) and not self._keys and self.chance(0.5):
             return super().reach(function)
         receiver = self._instance(owner.makes[0])
         if isinstance(receiver, Export):
@@ -51,6 +67,12 @@ class TypedDraft(Draft):
         return tuple(self.value(self.known.profiles.param(function, at)) for at in range(len(params) + extra))
 
     def value(self, profile: InputProfile, depth: int = 0, type: str = "") -> Value:
+        if (
+            profile.function is self.focus
+            and profile.name.endswith("Id")
+            and (key := self._key_of([profile.name[:-2]]))
+        ):
+            return key
         if not profile.types:  # a library declares its type, which only a hint tells
             made = self._instance(type) if type and type not in TYPES else None
             is_plain = type in ("number", "boolean", "object", "array", "function")
@@ -92,8 +114,16 @@ class TypedDraft(Draft):
         """An object that setters fill often gets the objects that belong to it, while the case is short."""
         named = super().keywords(function, depth)
         for at, param in enumerate(function.params if function and function.generated else ()):
-            if param.named and param.name not in named and len(self.added) < FEW_ADDED and self.chance(0.4):
-                named[param.name] = self.value(self.known.profiles.param(function, at), depth)
+            profile = self.known.profiles.param(function, at)
+            holds_it = self._key_of((*profile.types, *profile.member(ELEMENT).types))
+            if param.named and function and param.name == "id" and (key := self._key_of(function.makes[:1])):
+                named["id"] = key
+            elif (
+                param.named
+                and param.name not in named
+                and (holds_it or (len(self.added) < FEW_ADDED and self.chance(0.4)))
+            ):
+                named[param.name] = self.value(profile, depth)
         return named
 
     def _literal(self, profile: InputProfile, type: str, depth: int) -> Value:
@@ -145,6 +175,8 @@ class TypedDraft(Draft):
         makers = [maker for maker in makers if maker.access] or makers if type in self._making else makers
         if len(self._making) >= MAX_NESTING or len(self.added) >= MAX_ADDED:
             makers, recipes = [], sorted(recipes, key=lambda recipe: len(recipe.case.statements))[:1]
+        if self._keys and (beans := [maker for maker in makers if maker.generated and maker.access]):
+            makers, recipes = beans, []
         if constants and (self.careful or not (makers or recipes) or self.chance(0.5 if self._making else 0.35)):
             return constants[0] if self.careful or self.chance(0.2) else choice(constants)
         if recipes and (not makers or self.chance(0.55)):
