@@ -266,9 +266,12 @@ class Worth:
         if taken := [goal for goal in goals if goal.kind == "branch" and goal.id in outcome.covered]:
             last = max(taken, key=lambda goal: (goal.line, goal.id))
             return frozenset({f"{REFUSES} {last.text} {last.arm}"})
-        broken = [one.profile for one in self.contract.breaches(case, outcome)]
+        breaches = self.contract.breaches(case, outcome)
+        broken = [one.profile for one in breaches]
         is_modelled = len(broken) == 1 and broken[0] and (broken[0].declared or broken[0].required)
-        return frozenset({REFUSES} if is_modelled else ())
+        # A placeholder of another type only tests the framework.
+        is_in_path = any(one.place[1] <= len(case.calls[-1].positional) for one in breaches)
+        return frozenset({REFUSES} if is_modelled and not is_in_path else ())
 
     def hoped(self, case: Case, outcome: Outcome) -> set[str]:
         """The aspects that it may turn out to have, as far as a fast run shows."""

@@ -205,3 +205,10 @@ def test_the_launcher_has_the_version_of_the_projects_platform():
 
 def test_advice_for_junit_5_files_keeps_junit_4_tests_running():
     assert "junit-vintage-engine" in advice("maven", ["junit-4.13.2.jar"], JUPITER)[0]
+
+
+def test_no_test_rests_on_the_size_of_a_folder(inn):
+    size = next(one for one in inn.index.public if one.name == "Desk.size")
+    folder = Fixture("temp_folder", (Lit("docs"), Record()))
+    (outcome,) = inn.runner.probe([Case((Call("v0", size.access, (folder,)),))])
+    assert (outcome.status, outcome.error) == ("unsafe", "it depends on the size of a folder")
