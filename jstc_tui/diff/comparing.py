@@ -93,9 +93,8 @@ def _sides(
 ) -> tuple[Side, Side, Counterparts]:
     """Only the changed files are read, with those that import them and all that either import."""
     affected = {path for one in sketches for path in one.reaching({*files, *readers}, set(one.sources))}
-    edited = {
-        path: edited_lines(*(lines_of(tree.folder / path) for tree in (versions.old, versions.new))) for path in files
-    }
+    folders = versions.old.folder, versions.new.folder
+    edited = {path: edited_lines(path, *(lines_of(folder / path) for folder in folders)) for path in files}
     try:
         before = _indexed(versions.old, sketches[0], affected, stop)
     except JstcError as error:

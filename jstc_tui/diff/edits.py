@@ -8,6 +8,9 @@ from difflib import SequenceMatcher
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+from pygments.lexers import TextLexer, find_lexer_class_for_filename
+from pygments.token import Comment, String
+
 from jstc_tui.context import Graph
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.limits import SOURCE_BYTES
@@ -28,19 +31,32 @@ def lines_of(file: Path) -> list[str]:
     """None of a file that is missing, a link or too large."""
     try:
         is_source = not file.is_symlink() and file.is_file() and file.stat().st_size <= SOURCE_BYTES
-        return [line.rstrip() for line in file.read_text("utf-8-sig", "replace").split("\n")] if is_source else []
+        return file.read_text("utf-8-sig", "replace").split("\n") if is_source else []
     except OSError:
         return []
 
 
-def edited_lines(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[int]]:
+def edited_lines(file: str, old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[int]]:
     """The numbers of the lines of code that only the old text has, and of those that only the new one has."""
     edits = [edit for edit in SequenceMatcher(None, old, new).get_opcodes() if edit[0] != "equal"]
 
     def code(lines: Sequence[str], spans: list[range]) -> list[int]:
-        return [at + 1 for span in spans for at in span if lines[at] and not is_comment(lines[at])]
+        edited = [at for span in spans for at in span]
+        doubtful = {at for at in edited if not lines[at].strip() or is_comment(lines[at])}
+        idle = doubtful.difference(_code_in(file, lines)) if doubtful else doubtful
+        return [at + 1 for at in edited if at not in idle]
 
     return code(old, [range(*edit[1:3]) for edit in edits]), code(new, [range(*edit[3:]) for edit in edits])
+
+
+def _code_in(file: str, lines: Sequence[str]) -> Iterator[int]:
+    """Lines from 0. One that looks blank or like a comment may be part of a text, or continue a product."""
+    lexer, at = (find_lexer_class_for_filename(file) or TextLexer)(stripnl=False), 0
+    for kind, text in lexer.get_tokens("\n".join(lines)):
+        for offset, part in enumerate(text.split("\n")):
+            if kind in String or (part.strip() and kind not in Comment):
+                yield at + offset
+        at += text.count("\n")
 
 
 def readers_of(data: Sequence[str], sketch: Sketch) -> set[str]:
@@ -133,7 +149,7 @@ class Aim:
         """What a line defines or changes. A row of a table goes by the less indented lines above it."""
         names, depth = set[str](), 1 << 30
         for text in reversed(self._lines(line[0])[: line[1]]):
-            if text and not is_comment(text) and (indent := len(text) - len(text.lstrip())) < depth:
+            if text.strip() and not is_comment(text) and (indent := len(text) - len(text.lstrip())) < depth:
                 depth = indent
                 if _IMPORT.search(text):
                     return {*names, *_NAME.findall(text.partition("=")[0].split(" from ")[0].rpartition("import")[2])}

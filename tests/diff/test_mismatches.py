@@ -64,7 +64,25 @@ def test_these_runs_differ(old, new, path):
 
 def test_comments_and_blank_lines_are_no_edit():
     old, new = ["a = 1", "// why", "b = 2", "c = 3"], ["", "a = 1", "// because", "c = 3", "d = 4"]
-    assert edited_lines(old, new) == ([3], [5])
+    assert edited_lines("a.js", old, new) == ([3], [5])
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "old", "new", "is_code"),
+    [
+        ("a.py", "total = (price\n{}\n)", "    * 2", "    * 3", True),
+        ("a.py", "half = (price\n{}\n)", "    // 2", "    // 3", True),
+        ("a.py", 'page = """\n{}\n"""', "# Orders", "# Bills", True),
+        ("a.py", "page = 1\n{}\n", "# Orders", "# Bills", False),
+        ("a.js", "page = `\n{}\n`;", "", " ", True),
+        ("a.js", "page = `\n{}\n`;", "break  ", "break", True),
+        ("a.js", "/**\n{}\n */", " * 2", " * 3", False),
+        ("A.java", "int total = price\n{}\n", "    * 2;", "    * 3;", True),
+    ],
+)
+def test_what_only_looks_like_a_comment_is_an_edit(file, text, old, new, is_code):
+    versions = (text.format(line).split("\n") for line in (old, new))
+    assert edited_lines(file, *versions) == ([2] * is_code, [2] * is_code)
 
 
 def function(file, name, *params, body="return a + b * 2", calls=()):
