@@ -130,6 +130,7 @@ def test_nothing_but_documents_has_changed(repository, diff):
         (("..", "HEAD"), "needs a git repository"),
         ((".", "HEAD", "more"), "one too many"),
         (("--json", "--markdown"), "give --markdown a file"),
+        (("--markdown", "HEAD~0"), "took the revision 'HEAD~0' for its FILE"),
     ],
 )
 def test_bad_input(repository, diff, monkeypatch, words, message):

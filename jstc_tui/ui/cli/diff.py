@@ -59,6 +59,8 @@ def diff(started: float, /, places: tuple[Path, str], as_json: bool, report: str
     if as_json and report == "-":
         raise click.UsageError("--json prints too, so give --markdown a file.")
     (path, revision), settings = places, options.settings_from(flags)
+    if report and report != "-" and git.knows(path, report):
+        raise click.UsageError(f"--markdown took the revision {report!r} for its FILE. Put it before --markdown.")
     budget = Budget(settings.budget or LONGEST_RUN, started)
     ports = wiring.open_ports(path, settings, Home.locate(), options.announce)
     with closing(ports), ports.versions(revision) as versions:
