@@ -15,7 +15,7 @@ from jstc_tui.domain.errors import JstcError
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 _WHOLE_FILE = range(1, 1 << 30)
 _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=true")
-_OFFLINE = ("-c", "protocol.allow=never")  # or a partial clone fetches what it lacks
+_OFFLINE = {"GIT_ALLOW_PROTOCOL": ""}  # or a partial clone fetches what it lacks. No setting overrides this
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # they name the repository that started jstc
 
 
@@ -27,7 +27,8 @@ def changed_lines(project: Path, revision: str) -> dict[str, list[range]]:
     plain = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-prefix", "--no-renames", "--inter-hunk-context=0")
     lines: dict[str, list[range]] = defaultdict(list)
     file, in_header = "", False
-    for line in _git(project, "git diff failed.", "diff", *plain, "--relative", "-U0", base, "--").split("\n"):
+    patch = _git(project, "git diff failed.", "diff", *plain, "--relative", "-U0", base, "--", may_fetch=True)
+    for line in patch.split("\n"):
         if line.startswith("diff --git "):
             in_header = True
         elif in_header and line.startswith("+++ "):
@@ -64,7 +65,7 @@ def top_of(folder: Path) -> Path:
 
 def files_at(folder: Path, commit: str) -> dict[str, tuple[str, str]]:
     """The mode and the object of each file that a commit has below `folder`, by its path from there."""
-    if (listed := _answer(folder, *_OFFLINE, "ls-tree", "-r", "-z", commit)) is None:
+    if (listed := _answer(folder, "ls-tree", "-r", "-z", commit)) is None:
         raise JstcError(f"The repository at {folder} lacks commit {commit[:12]}. Fetch it first.")
     rows = (row.split("\t", 1) for row in os.fsdecode(listed).split("\0")[:-1])
     return {path: (head.split()[0], head.split()[2]) for head, path in rows}
@@ -72,7 +73,7 @@ def files_at(folder: Path, commit: str) -> dict[str, tuple[str, str]]:
 
 def contents_of(folder: Path, objects: Sequence[str]) -> list[bytes]:
     """As they are stored: no filter runs."""
-    answer = BytesIO(_answer(folder, *_OFFLINE, "cat-file", "--batch", given="\n".join(objects).encode()) or b"")
+    answer = BytesIO(_answer(folder, "cat-file", "--batch", given="\n".join(objects).encode()) or b"")
     contents = []
     for object in objects:
         size = answer.readline().rpartition(b" ")[2].strip()
@@ -89,13 +90,13 @@ def tracked_paths(folder: Path) -> list[str]:
 def ignored_among(folder: Path, paths: Iterable[str]) -> set[str]:
     """They need not exist."""
     given = b"\0".join(os.fsencode(f"./{path}") for path in paths)
-    listed = _answer(folder, *_OFFLINE, "check-ignore", "-z", "--stdin", given=given) or b""
+    listed = _answer(folder, "check-ignore", "-z", "--stdin", given=given) or b""
     return {path.removeprefix("./") for path in os.fsdecode(listed).split("\0")[:-1]}
 
 
 def ignored_paths(folder: Path) -> list[str] | None:
     """Relative to `folder`. One that ends in a slash is ignored with all that it holds. None if Git does not say."""
-    listed = _answer(folder, *_OFFLINE, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    listed = _answer(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return None if listed is None else os.fsdecode(listed).split("\0")[:-1]
 
 
@@ -112,16 +113,17 @@ def global_excludes() -> Path:
     return Path(os.fsdecode(chosen).strip()) if chosen else Path(settings, "git", "ignore")
 
 
-def _git(project: Path, failure: str, *words: str) -> str:
-    if (answer := _answer(project, *words)) is None:
+def _git(project: Path, failure: str, *words: str, may_fetch: bool = False) -> str:
+    if (answer := _answer(project, *words, may_fetch=may_fetch)) is None:
         missing = "That needs git. Install it with `sudo apt install git`."
         raise JstcError(failure if shutil.which("git") else missing)
     return answer.decode(errors="replace")
 
 
-def _answer(folder: Path, *words: str, given: bytes = b"") -> bytes | None:
+def _answer(folder: Path, *words: str, given: bytes = b"", may_fetch: bool = False) -> bytes | None:
     command = ["git", *_SETTINGS, "-C", str(folder), *words]
     environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+    environment |= {} if may_fetch else _OFFLINE
     try:
         return subprocess.run(command, input=given, capture_output=True, env=environment, check=True).stdout
     except (OSError, subprocess.CalledProcessError):

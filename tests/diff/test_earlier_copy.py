@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from jstc_tui import git
+from jstc_tui.domain.errors import JstcError
 from jstc_tui.sandbox.checkout import Checkout
 from jstc_tui.sandbox.checkout.earlier import Earlier
 
@@ -40,6 +41,22 @@ def test_it_has_the_old_files_and_leaves_the_repository_alone(repository, earlie
     }
     assert copy.changed == {"a.js", "gone.js", "new.js"}
     assert everything(root) == before
+
+
+def test_a_partial_clone_fetches_nothing_whatever_its_settings_allow(repository, tmp_path):
+    def run(folder, *words):
+        author = ("-c", "user.name=Ada", "-c", "user.email=ada@example.com")
+        subprocess.run(["git", *author, *words], cwd=folder, check=True)
+
+    origin, clone = repository({"a.js": "1\n"}, {"a.js": "2\n"}), tmp_path / "clone"
+    run(origin, "config", "uploadpack.allowFilter", "true")
+    run(tmp_path, "clone", "-qn", "--filter=blob:none", "-c", "protocol.file.allow=always", origin.as_uri(), clone)
+    run(origin, "commit", "-qam", "second")
+    before = everything(clone)
+    assert not git.knows(clone, git.commit_of(origin, "HEAD"))
+    with pytest.raises(JstcError, match="This clone lacks object"):
+        git.contents_of(clone, [git.files_at(clone, "HEAD")["a.js"][1]])
+    assert everything(clone) == before
 
 
 def test_line_ends_that_a_checkout_converts_are_no_change(repository, earlier):
