@@ -54,7 +54,7 @@ class Arranging(SessionPart):
     def set_variable(self, function: str, setting: str) -> None:
         """`setting` is NAME=VALUE."""
         tools, file = self._machine.tools, self._function(function).file
-        if not (found := re.fullmatch(r"""\s*([A-Za-z_]\w*)\s*=\s*(["']?)(.*)\2\s*""", setting)):
+        if not (found := re.fullmatch(r"""\s*([A-Za-z_]\w*)\s*=\s*(["']?)(.*?)\2\s*""", setting)):
             raise JstcError("Give a name and a value, such as `REGION=eu`.")
         if "set_variable" not in for_file(tools.runner, file).abilities.fixtures:
             raise JstcError("A test in this language cannot set a variable. Replace what reads it instead.")

@@ -46,7 +46,10 @@ def fixture(ui: UiState, given: Given) -> None:
     _build_on(ui, given, ui.session.arranging.use_fixture)
 
 
-@action("$", needs=_NEEDS, slow=RUNNING, argument=Argument("NAME=VALUE", "Set an environment variable", "REGION=eu"))
+_VARIABLE = Argument("NAME=VALUE", "Set a variable. Saved tests hold it, so give no secret", "REGION=eu")
+
+
+@action("$", needs=_NEEDS, slow=RUNNING, argument=_VARIABLE)
 def variable(ui: UiState, given: Given) -> None:
     """Have search build on the value of an environment variable."""
     _build_on(ui, given, ui.session.arranging.set_variable)
@@ -86,4 +89,4 @@ def drop_set_up(ui: UiState, given: Given) -> None:
 def share_set_ups(ui: UiState, given: Given) -> None:
     """Keep the set-ups with the project, so that colleagues and CI get them."""
     added = counted(ui.session.arranging.share(), "set-up")
-    ui.frontend.say(f"Added {added} to {FILE}. Commit that file, and every run builds on it.")
+    ui.frontend.say(f"Added {added} to {FILE}. If it holds no real secret, commit it for every run to build on.")
