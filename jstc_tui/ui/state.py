@@ -93,6 +93,7 @@ class UiState:
         self.unexported = False
         self.folded: frozenset[str] = frozenset()
         # The review queue:
+        self.has_reviewed = False  # or the line mode would rule on a test that nobody has seen
         self.skipped: frozenset[str] = frozenset()
         self.revised = ""  # the test that an edit has just made
         # Results that are not in the journal:

@@ -75,10 +75,11 @@ async def test_the_review_queue(tui, grades):
 
 
 def test_a_drop_outlasts_the_session_and_an_edit(grades, home, monkeypatch, capsys):
-    monkeypatch.setattr("sys.stdin", io.StringIO("select unlock\nfinish\nreview\ndrop\nwhy\n"))
+    monkeypatch.setattr("sys.stdin", io.StringIO("select unlock\nfinish\ndrop\nreview\ndrop\nwhy\n"))
     with closing(scripted_session(grades, home)) as session:
-        assert repl.run(session) == 0
-    assert "1 test dropped: you dropped it" in capsys.readouterr().out
+        assert repl.run(session) == 2
+    output = capsys.readouterr().out
+    assert "No test is under review" in output and "1 test dropped: you dropped it" in output
 
     source = grades / "index.js"
     source.write_text(f"// Grades.\n{source.read_text()}")

@@ -8,6 +8,8 @@ _REVIEW = ("review",)
 
 
 def _a_test(ui: UiState) -> str:
+    if not ui.has_reviewed:
+        return f"No test is under review. {ui.press('review')} to start."
     return "" if queue.current(ui) else "No test is waiting for review."
 
 
@@ -38,7 +40,7 @@ def review(ui: UiState, given: Given) -> None:
     """Go through the new tests one at a time, before they are written."""
     if ui.session.state.tests:
         ui.session.authoring.diff()  # so that nobody reviews a test that would be pruned
-    ui.skipped, ui.revised = frozenset(), ""
+    ui.has_reviewed, ui.skipped, ui.revised = True, frozenset(), ""
     _show(ui)
 
 
