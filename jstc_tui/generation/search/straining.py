@@ -51,7 +51,7 @@ class Straining(Moves):
 
     def usual(self, leads: Leads) -> list[Case]:
         """With each of the values that most changes show on, which chance would take long to come to."""
-        cases = []
+        cases: list[Case] = []
         for place, value in self._changeable()[:_USUAL_PLACES]:
             named = [one for one in map(Lit, dict.fromkeys(leads.constants)) if type_of(one) == type_of(value)]
             usual = (*named[:_USUAL_LEADS], *_USUAL.get(type_of(value), ()))
