@@ -18,13 +18,13 @@ from tests.support import saved_files
 
 @contextmanager
 def running(project, *words):
-    """A run with two jobs, once it has kept a test: the process, its workers and that test's title."""
+    """A run with two jobs, once it has kept a test: the process, its workers and the tested function."""
     command = [sys.executable, "-m", "jstc_tui", "run", project, "--model", "none", "--json", "--jobs", "2", *words]
     environment = {**os.environ, "TMPDIR": str(project.parent)}
     with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment) as process:
         kept = next(event for line in process.stdout if (event := json.loads(line))["event"] == "kept")
         workers = [child for child in process.children() if "jstc_tui.wiring.workers" in child.cmdline()]
-        yield process, workers, kept["test"]["title"]
+        yield process, workers, kept["test"]["function"].partition(":")[2]
 
 
 @pytest.mark.parametrize(("lines", "sizes"), [([5] * 9, [3, 3, 3]), ([80, 5, 5, 5, 5, 5, 5], [1, 2, 4]), ([5], [1])])
@@ -53,12 +53,12 @@ def test_jobs_reach_what_one_process_would_and_leave_one_session(call, project):
 
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_workers_end_with_their_run_which_resumes(call, project, sent, code):
-    with running(project, "--budget", "300") as (process, workers, title):
+    with running(project, "--budget", "300") as (process, workers, tested):
         process.send_signal(sent)
         _, err = process.communicate()  # which waits for the workers too, since they share standard error
     assert len(workers) == 2 and process.returncode == code and b"Traceback" not in err
     call("run", project, "--model", "none", "--resume", "--steps", 0)
-    assert title in saved_files(project)["index.test.js"]
+    assert f"strictEqual({tested}(" in saved_files(project)["index.test.js"]
 
 
 def test_the_run_finishes_what_lost_workers_leave(home, project):

@@ -73,7 +73,7 @@ SOURCE = """
 # What a user might type, and a line that its saved test has.
 IDIOMS = {
     "Money(1, unit='usd')": 'Money(1, unit="usd")',
-    "Money(1) + Money(2)": "= money + second_money",
+    "Money(1) + Money(2)": "(money + second_money).cents == 3",
     "m = Money(1)\nm.unit = 'usd'\nassert m.unit == 'USD'": 'm.unit = "usd"',
     "m = Money(1)\nm.__enter__()\nassert m.cents == 4": "with m:",
     "third(1)": "pytest.approx(0.333",

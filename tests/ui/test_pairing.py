@@ -65,8 +65,8 @@ async def test_aim_at_a_line_and_describe_a_scenario(tui, grades):
 
     ui = await tui(grades, ScriptedModel(reply), **NO_SEARCH)
     await ui.select("unlock")
-    await ui.answer("i", "an empty word leaves it shut")
-    assert "unlock('')" in ui.pane(5) and "✓ an empty word leaves it shut" in ui.pane(5)
+    await ui.answer("i", "returns 'shut' for an empty word")
+    assert "unlock('')" in ui.pane(5) and "✓ returns 'shut' for an empty word" in ui.pane(5)
     await ui.press("enter", "n", "a")
     assert ui.said.startswith("Line 16 is covered") and PASSWORD in ui.pane(5)
 

@@ -50,6 +50,10 @@ def retitled(
     everyone = _wordings(own, function, goals, syntax)
     sharing = Counter(text for one in everyone for text in one.circumstances)
     doing = Counter(one.behaviours.ways[0] for one in everyone)
+    choices = {(text, one.behaviours.ways[0]) for one in everyone for text in one.circumstances}
+    for text, outcomes in Counter(text for text, _ in choices).items():
+        if outcomes == 1 < len(doing):  # what goes with one outcome alone explains it, however many tests share it
+            sharing[text] = 1
     plainest = sorted(everyone, key=_Wording.intricacy)
     main = next((one for one in plainest if one.behaviours.works), None)
 
