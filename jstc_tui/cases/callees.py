@@ -1,6 +1,8 @@
 """Which of the project's functions a run showed a statement to call. Before a run, domain/callees.py guesses."""
 
-from jstc_tui.domain.case import Call, Case, Export, Fixture
+from dataclasses import replace
+
+from jstc_tui.domain.case import Call, Case, Export, Fixture, Ref
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.entries import driver_of, label_of
 from jstc_tui.domain.outcome import Member, Outcome
@@ -10,6 +12,7 @@ class Callees:
     def __init__(self, index: Index) -> None:
         self._exported = {function.access: function for function in index.functions if function.access}
         self._overloads = {(one.access, one.overload): one for one in index.functions if one.typed}
+        self._methods = {one.name: one for one in index.public if one.kind == "method"}
         self._entries: dict[str, list[Function]] = {}
         for function in index.public:
             if function.entry:
@@ -40,11 +43,17 @@ class Callees:
         driver = driver_of(statement, case.statements)
         if driver and (entry := self._entry(driver, label_of(statement), result.callee if result else None)):
             return entry
-        return (
-            self.of_member(result.callee, statement.callee.path[-1] if statement.callee.path else "")
-            if result
-            else None
+        entered = self.of_member(result.callee, "".join(map(str, statement.callee.path[-1:]))) if result else None
+        is_wrapper = entered is not None and bool(entered.parent) and not entered.public
+        return (self._decorated(statement, case, outcome) if outcome and is_wrapper else None) or entered
+
+    def _decorated(self, call: Call, case: Case, outcome: Outcome) -> Function | None:
+        """The method of the receiver's class, where a run shows only what a decorator put in its place."""
+        makers = zip(case.statements, outcome.results, strict=False)
+        types = (
+            result.type for one, result in makers if Ref(getattr(one, "name", "")) == replace(call.callee, path=())
         )
+        return self._methods.get(".".join((next(types, ""), *map(str, call.callee.path))))
 
     def _entry(self, driver: Fixture, label: str, entered: Member | None) -> Function | None:
         """Where several share a label, the driver's target decides, and then what the run entered."""

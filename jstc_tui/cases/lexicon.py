@@ -16,6 +16,7 @@ _SHORT_WORDS = frozenset({
 })  # fmt: skip
 _FILLERS = frozenset({"abc", "xyz"})  # a project may use them, but they are no words
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f]")
+_PART_OF_A_PATTERN = re.compile(r"\\[bdsw]|\(\?[:=!]")
 _STUTTER = re.compile(r"(\w.{3,40}\w)\W{0,2}\1")  # search joins a text to itself
 _HEAP_OF_MARKS = re.compile(r"""[^\w\s"'()\[\]{}<>]{3,}""")
 
@@ -36,7 +37,7 @@ class Lexicon:
     def is_gibberish(self, text: str) -> bool:
         """Lenient: a letter or two may be a unit or a flag, and what a pattern spells out is needed."""
         if self.is_constant(text):
-            return False
+            return bool(_PART_OF_A_PATTERN.search(text))
         accented = (word for word in re.findall(r"\w{2,}", text) if not word.isascii() and _plain(word))
         if any(not (self._knows(word.lower()) or self._knows(_plain(word))) for word in accented):
             return True  # letters from one of the code's tables, run together

@@ -1,5 +1,6 @@
 """What a reviewer would hold against a test that is valid and asserts something. docs/worth.md has the weights."""
 
+import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from jstc_tui.oracle.worth import ANSWERS, GRAVE, Worth
 
 LONG_TEXT = 12  # search seldom joins several words into a longer one that reads well
 MOST_STUBS = 3
+_ADDRESS = re.compile(r"(\w+://|[\w.]+@)[\w-]+(\.[\w-]+)+(:\d+)?/?")  # natural, if its words are real
 
 
 class Flaws:
@@ -29,7 +31,8 @@ class Flaws:
         # Replies are filled from typical values.
         given = (one.value for one in slots(case, {}, self._naturals.profiles) if not is_in_double(case, one.place))
         long = (text for text in given if isinstance(text, str) and len(text) > LONG_TEXT and len(words(text)) > 1)
-        made_up = [text for text in long if not (is_typical(text) or self._naturals.vocabulary.is_known(text))]
+        known = self._naturals.vocabulary.is_known
+        made_up = [text for text in long if not (is_typical(text) or known(text) or _ADDRESS.fullmatch(text))]
         is_odd = self._naturals.oddities(case) or made_up
         is_blank = any(sum(arg in (Lit(""), Lit(None)) for arg in call.args) > 1 for call in case.calls)
         is_mimicry = sum(isinstance(one, Func) for one in values) > MOST_STUBS and not any(map(is_double, values))

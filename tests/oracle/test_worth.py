@@ -65,6 +65,17 @@ exports.Form = class Form {
     })(this.#fields);
   }
 };
+class Meter {
+  cost(units) {
+    return units * 1.25;
+  }
+}
+const rounded = (method) =>
+  function (...args) {
+    return Math.round(method.apply(this, args));
+  };
+Object.defineProperty(Meter.prototype, 'cost', { value: rounded(Meter.prototype.cost) });
+exports.Meter = Meter;
 exports.Tags = class Tags {
   #all = new Set();
   constructor(owner) {
@@ -222,3 +233,10 @@ def test_of_a_builders_product_what_was_set_is_asserted(keep):
     form = Call("form", Export("index.js", ("Form",)), new=True)
     test = keep("Form.target", form, call(Ref("form", ("target",)), "menu", name="v0"), call(Ref("v0", ("build",))))
     assert [(check.subject.path, check.expected) for check in test.case.checks] == [(("target",), Lit("menu"))]
+
+
+def test_a_decorated_method_is_tested_as_it_was_written(project, keep):
+    meter = Call("meter", Export("index.js", ("Meter",)), new=True)
+    test = keep("Meter.cost", meter, call(Ref("meter", ("cost",)), 10), origin="search")
+    assert [param.name for param in project.function("Meter.cost").params] == ["units"]
+    assert test.calls[-1] == test.function == project.function("Meter.cost").id

@@ -301,6 +301,7 @@ def _inputs(focal: FocalCall) -> Iterator[Circumstance]:
         kind = sort_of(focal, value)
         if kind and not at:
             is_vague = kind in ("a path", "a file", "a folder") or ("number" in kind and len(texts) > 1)
+            is_vague |= kind in ("a number", "a boolean") and not focal.case.expects_error
             yield Rank.DETAIL if is_vague or "result" in kind else Rank.STATE, f"for {kind}"
         elif kind and name:
             yield Rank.DETAIL, f"when {name} is {kind}"

@@ -127,7 +127,7 @@ def named(focal: FocalCall, has_result: bool) -> str:
     if focal.syntax.special.fullmatch(name):
         return _SPECIAL.get(verb, "")
     if verb == "with" and rest:
-        return f"sets the {after}"
+        return "" if has_result else f"sets the {after}"
     rest = [] if rest[:1] == ["or"] or (_is_verb(verb) and (_LINKS - {"all"}).issuperset(rest)) else rest
     if verb in ("to", "as") and rest:
         return f"converts to {one}"

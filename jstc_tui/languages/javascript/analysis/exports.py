@@ -95,6 +95,9 @@ class Exports:
         namesakes: Counter[Key] = Counter()
         for identity, aliases in objects.items():
             written, wrapper, key = aliases[0].function, "", None
+            if self._forwards(written) and (owners := objects.get(aliases[0].owner)):
+                decorated = f"{owners[0].function}.{aliases[0].path[-1]}"
+                written = decorated if decorated in self._functions else written
             if self._forwards(written):
                 for alias in aliases:
                     site = self._wrapping(module, "".join(alias.path[-1:]), set())
