@@ -91,7 +91,7 @@ def _surroundings(focal: FocalCall) -> Iterator[Circumstance]:
 
 def _files(focal: FocalCall) -> Iterator[Circumstance]:
     is_written = bool(focal.case.fixtures("read_file", "list_files")) or len(focal.case.calls) > 1
-    is_written |= bool(_WRITES.match(label(focal.call)))
+    is_written |= bool(_WRITES.match(label(focal.call))) and not focal.case.expects_error
     is_refused = any("SyntaxError" in str(check.expected) for check in focal.case.checks)
     for name, value in focal.inputs[:1]:
         match next(iter(value.args)) if isinstance(value, Fixture) and value.kind == "path_object" else value:

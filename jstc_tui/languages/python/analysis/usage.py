@@ -33,6 +33,9 @@ _TAKES = {
     **dict.fromkeys(("len", "reversed"), ("array", "string")),
     **dict.fromkeys(("sum", "sorted", "list", "tuple", "set", "enumerate", "zip", "any", "all", "iter"), ("array",)),
     **dict.fromkeys(("open", "Path", "listdir", "walk", "isfile", "isdir", "makedirs", "rmtree", "exists"), ("path",)),
+    **dict.fromkeys(
+        ("chmod", "stat", "mkdir", "rmdir", "unlink", "scandir", "getsize", "getmtime", "utime"), ("path",)
+    ),
     **dict.fromkeys(("issubclass", "fields", "is_dataclass", "get_type_hints", "get_args", "isclass"), ("type",)),
     **dict.fromkeys(("loads", "ord", "dedent", "cleandoc", "parse", "urlparse", "normalize"), ("string",)),
     **dict.fromkeys(("callable", "wraps", "signature", "partial", "getfullargspec"), ("function",)),
