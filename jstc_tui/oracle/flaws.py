@@ -75,7 +75,7 @@ class Flaws:
         for position, function in contract.functions(test, outcome).items():
             call = test.statements[position]
             assert isinstance(call, Call)
-            is_fixed = function.strict or function.typed or call.new or outcome.raised
+            is_fixed = function.strict or function.typed or call.new
             if len(call.args) > 1 and isinstance(call.args[-1], Lit | Func | Raw | Record) and not is_fixed:
                 shorter = with_argument(test, (position, len(call.args)), None)
                 yield from [shorter] * (len(contract.breaches(shorter, outcome)) <= breaches)

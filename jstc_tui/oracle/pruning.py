@@ -72,7 +72,7 @@ def _likenesses(test: Test) -> Iterator[object]:
     if not (case.calls and case.checks) or case.opaque or case.fixtures("environment", "driver"):
         return
     if test.origin == "relation" and any(aspect.startswith("relation") for aspect in test.aspects):
-        yield frozenset(test.calls)  # either way round
+        yield frozenset(test.calls[-2:])  # either way round
     elif case.expects_error:
         worded = (one.expected for one in case.checks if "message" in dict(getattr(one.expected, "fields", ())))
         yield from ((_name(test), error) for error in worded if len(case.calls) > 2)  # after another set-up

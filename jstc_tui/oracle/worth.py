@@ -370,7 +370,7 @@ class Worth:
         if isinstance(call, Call) and function and len(call.args) > 1 and not (function.strict or function.typed):
             shorter = with_argument(case, (act, len(call.args)), None)
             is_valid = not self.contract.breaches(shorter, appraisal.outcome)
-            smaller += [shorter] * (is_valid and not smaller and not appraisal.outcome.raised)
+            smaller += [shorter] * (is_valid and not smaller)
         return [one for one in smaller if self._says(one, appraisal.says)]
 
     def written_out(self, case: Case) -> Case:

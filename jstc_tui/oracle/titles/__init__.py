@@ -123,8 +123,9 @@ class _Wording:
 
     def titles(self, sharing: Counter[str], tests: int, is_main: bool, is_alone: bool) -> Iterator[str]:
         """The best first, and never none. What most of the tests share explains little, and what all do, nothing."""
+        common = max(1, tests / 2)
         ranks = {
-            text: Rank.DETAIL if rank > Rank.CAUSE and sharing[text] > max(1, tests / 2) else rank
+            text: Rank.DETAIL if rank > Rank.CAUSE and sharing[text] > common and not text.endswith("option") else rank
             for text, rank in self.circumstances.items()
             if rank in (Rank.CAUSE, Rank.INPUT) or sharing[text] < max(2, tests)
         }

@@ -125,8 +125,8 @@ class Behaviours:
         fields = [key for key, value in focal.fields(self._call.name).items() if not is_blank(value)]
         if fields and not self._call.new:
             yield f"{self._gives} the {listing(fields[:3] if len(listing(fields[:3])) < 30 else fields[:1])}"
-        if isinstance(result, ListOf) and len(result.items) > 1:
-            yield f"{self._gives} {len(result.items)} items"
+        if isinstance(result, ListOf) and re.fullmatch("[a-z]+[^s]s", label(self._call)):
+            yield f"{self._gives} the {label(self._call)}"
         if result and not isinstance(result, Ref):
             yield f"{self._gives} {kind_of(result) or 'a string'}"
         for check in focal.checks(self._call.name):

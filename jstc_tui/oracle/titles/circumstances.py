@@ -306,7 +306,7 @@ def _inputs(focal: FocalCall) -> Iterator[Circumstance]:
         elif kind and name:
             yield Rank.DETAIL, f"when {name} is {kind}"
         for trait in traits_of(value) if not (texts[at] or at) else ():
-            yield Rank.STATE, f"for {trait}"
+            yield Rank.STATE if len(texts) == 1 else Rank.DETAIL, f"for {trait}"
         if texts[at] and not at and (len(texts) == 1 or not name or type_of(value) == "string"):
             yield Rank.INPUT, f"for {texts[at]}"
         elif texts[at] and name:
