@@ -293,7 +293,7 @@ class Worth:
                 for key in (key for key, _ in record.fields if key not in given.profile.required):
                     others = Record(tuple(field for field in record.fields if field[0] != key))
                     yield OPTION + key, with_value(case, given.place, others)
-            elif param.named and param.optional:
+            elif param.named and param.optional and isinstance(case.statements[given.place[0]], Call):
                 yield OPTION + param.name, with_argument(case, given.place, None)
 
     def _unread_options(self, case: Case, outcome: Outcome) -> set[str]:

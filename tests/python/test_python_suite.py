@@ -177,3 +177,10 @@ def test_pytest_refutes_only_the_test_at_fault(lab, tests, code, reason):
     bad = replace(good, id="bad", case=Case((*good.case.statements, Source(code))))
     with_fault = lab.suite.failures([good, bad])
     assert list(with_fault) == ["bad"] and reason in with_fault["bad"].lower()
+
+
+def test_a_keyword_that_a_variable_holds_does_not_stall_the_keeper(open_lab):
+    lab = open_lab({"greet.py": "def greet(name, *, extras=None):\n    return 'Hello, ' + name\n"})
+    case = lab.case("from greet import greet\nextras = [1, 2]\ngreet('Ada', extras=extras)")
+    test = Keeper(lab.index, lab.runner).keep(case, lab.functions["greet"].id, "search", frozenset())
+    assert not test.case.calls[0].keywords

@@ -129,7 +129,8 @@ def undeclared_result(function: Function, case: Case, outcome: Outcome, index: I
         result = outcome.results[position] if position < len(outcome.results) else None
         if result is None or result.how != "returned" or not result.type or result.type in declared:
             continue
-        if is_another(result, function):
+        has_stub = bool(case.fixtures("spy")) or Func() in case.values()
+        if is_another(result, function) or (has_stub and result.type in ("null", "undefined")):  # the stub's own answer
             continue
         is_reference = result.type not in PRIMITIVES or result.type == "null"
         if not (is_reference and declared - PRIMITIVES) and function.style == "sync":
