@@ -21,7 +21,7 @@ def prune(tests: Sequence[Test], keep: Set[str], done: Set[int], alike: Set[str]
     The user's tests stay, and so do those in `keep`. The worst and longest go first, and those that read `alike` to a
     sibling.
     """
-    repeats = _repeats(tests, keep) | {test.id for test in tests if test.id in alike and test.case.expects_error}
+    repeats = _repeats(tests, keep)
     flaws = {test.id: test.flaws + GRAVE * (test.id in repeats) for test in tests}
     goals = {test.id: _goals(test, is_sound=flaws[test.id] < GRAVE) for test in tests}
     reached_by = Counter(goal for own in goals.values() for goal in own)

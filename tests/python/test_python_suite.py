@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from jstc_tui.domain.case import Case, Lit, Source
+from jstc_tui.oracle import Keeper
 
 SOURCE = """
     import collections, contextlib, datetime, enum, itertools, os, random, subprocess, sys

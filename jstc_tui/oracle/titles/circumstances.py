@@ -131,6 +131,8 @@ def _edges(focal: FocalCall) -> Iterator[Circumstance]:
     for at, (name, value) in enumerate(focal.inputs):
         if name and value == Lit(0):
             yield Rank.STATE, f"when {name} is 0"
+        if name and at and focal.case.expects_error and kind_of(value) == "a negative number":
+            yield Rank.CAUSE, f"when {name} is negative"
         is_overwritten = isinstance(value, Fixture) and focal.case.fixtures("read_file")
         declared = next((p.declared for p in focal.function.params if p.name == name), "") if focal.function else ""
         is_stand_in = value == Record() and re.fullmatch(r"(?!Map$|Object$|Dict$|Any$)[A-Z]\w+", declared)
