@@ -374,7 +374,7 @@ class Search:
             if case.fixtures(*REPLACEMENTS) and not outcome.raised and len(first) > 1:
                 ground.scene = surroundings_of(case)
         changes = Changes(self._known, function, case, outcome)
-        ground.queue.extend((changed, 0) for changed in changes.other_sides())
+        ground.queue.extend((changed, 0) for changed in (*changes.other_sides(), *changes.boundaries()))
         ground.queue.extend((longer, 0) for longer in Driving(self._known, function, case, outcome).steps())
         ground.queue.extendleft((likely, 0) for likely in self._set_ups.next_tries(case, outcome))
         hints = self._random.sample(outcome.hints, min(len(outcome.hints), 6))

@@ -110,6 +110,15 @@ class GuidedMoves(DoubleMoves):
                 options.append((place, self._with_field(rest, new, fields[str(old)])))
         return with_value(self.case, *self.random.choice(options)) if options else None
 
+    def boundaries(self) -> list[Case]:
+        """With a number at what the code compared it with, and on either side of that."""
+        pairs = (hint.constants[:2] for hint in self.outcome.hints if hint.kind == "compared")
+        limits = {Lit(old): new for old, new in pairs if type(old) is int and type(new) is int}
+        places = [
+            (place, limits[value]) for place, value in self._changeable() if isinstance(value, Lit) and value in limits
+        ]
+        return [with_value(self.case, place, Lit(limit + step)) for place, limit in places[:2] for step in (-1, 0, 1)]
+
     def mended(self) -> Case | None:
         """The same case without the cause of its failure, where the outcome shows one."""
         leaves = any(contact.act in ("contacts", "starts") for contact in self.outcome.contacts)

@@ -143,6 +143,8 @@ class Behaviours:
             return "can be chained"
         if any(call.callee == Ref(self._call.name) for call in focal.later):
             return VAGUE[0]
+        if focal.own and focal.checks(self._call.name) and (named := purposes.named(focal, has_result=True)):
+            return named
         return VAGUE[1] if focal.case.checks or focal.case.opaque else "does not throw"
 
     def verdict(self) -> str:
