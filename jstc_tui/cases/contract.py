@@ -1,7 +1,6 @@
 """Whether a case keeps to the contract of what it calls: declared types, documentation and usage."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -142,17 +141,10 @@ class Contract:
         inputs = list(self.inputs(case, outcome))
         strange = (one for one in inputs if not isinstance(one.value, Lit | ListOf | Record))
         is_refused = outcome.raised or any(result.is_refusal for result in outcome.results)
-        bare = 0 if is_refused else sum(map(_lacks_all_members, inputs)) + self._blanks(inputs)
+        bare = 0 if is_refused else sum(map(_lacks_all_members, inputs))
         # An object that is compared or joined with itself shows little.
         own = sum(isinstance(call.callee, Ref) and Ref(call.callee.name) in call.args for call in case.calls)
         return sum(self.allows(one) is None for one in strange) + len(case.fixtures("inherit")) + own + bare
-
-    def _blanks(self, inputs: list[Input]) -> int:
-        """An empty text is a boundary where it is a call's only input, or where the code looks for it."""
-        arguments = [one for one in inputs if len(one.place) == 2 and one.param and not one.param.optional]
-        per_call = Counter(one.place[0] for one in arguments)
-        blanks = (one for one in arguments if one.value == Lit("") and per_call[one.place[0]] > 1)
-        return sum(not (one.profile.may_be_empty or "" in one.profile.constants) for one in blanks)
 
     def allows(self, given: Input) -> bool | None:
         """None where nothing is known either way."""

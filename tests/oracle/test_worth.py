@@ -25,7 +25,6 @@ exports.pad = function (text, options = {}) {
   return text.padStart(width);
 };
 exports.label = (text, options = {}) => (options.lower ? text.toLowerCase() : text) + (options.stop ? '.' : '');
-exports.join = (first, second) => `${first.trim()}/${second.trim()}`;
 exports.apply = (number, mapper) => mapper(number);
 exports.lines = () => new (class extends require('node:stream').Transform {
   seen = 0;
@@ -205,19 +204,16 @@ def test_each_option_gets_a_test_of_its_own_with_a_text_that_shows_it(project):
 @pytest.mark.parametrize(
     ("statements", "doubts"),
     [
-        ([call("join", "docs", "")], 1),
-        ([call("shout", "")], 0),
         ([call("scaler", 2, name="v0"), call("apply", 3, Ref("v0"))], 1),
         ([call("apply", 3, Func("echoes"))], 0),
     ],
 )
-def test_a_blank_beside_other_inputs_and_a_borrowed_callback_are_strange_unless_documented(project, statements, doubts):
+def test_a_borrowed_callback_is_strange_unless_documented(project, statements, doubts):
     contract, given = Worth(project.index, project.runner).contract, case(*statements)
     (outcome,) = project.runner.probe([given], describe=True)
     assert contract.doubts(given, outcome) == doubts
-    if len(statements) > 1:
-        contract.learn(given, outcome)
-        assert contract.doubts(given, outcome) == 0
+    contract.learn(given, outcome)
+    assert contract.doubts(given, outcome) == 0
 
 
 @pytest.mark.parametrize(
