@@ -31,7 +31,7 @@ from jstc_tui.ui.views.catalogue import CONTEXT_VIEWS
 
 _TICK = 0.04  # seconds between looks at whether to repaint
 _REPAINT = 0.25  # the least between repaints for the session's events, of which search makes hundreds a second
-_REST = 0.12  # that the selection must stay on a function before its facts are looked up
+_REST = 0.25  # that the selection must stay on a function before its facts are looked up
 _POLL = 1.0  # between looks at the sources, or at the journal of a session that is only followed
 
 
