@@ -96,7 +96,7 @@ class Imports:
 
     def _choose(self, module: Export, uses: list[Export], called: set[Export]) -> Import:
         firsts = sorted({export.path[0] for export in uses if export.path})
-        # `jsonfile.readFile` leaves the fixture of that name its own.
+        # `storage.readFile` leaves the fixture of that name its own.
         is_required = module.external and not module.module.startswith(IMPORTED)
         named = not is_required and len(firsts) <= _MOST_NAMED and self._needed.isdisjoint(firsts)
         if named and all(self._stands_alone(export, export in called) for export in uses):
