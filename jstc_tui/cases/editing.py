@@ -68,6 +68,13 @@ def without_argument(call: Call, argument: int) -> Call:
     return replace(call, args=args, keywords=tuple(filter(None, keywords[:argument] + keywords[argument + 1 :])))
 
 
+def as_use(statement: Statement) -> Call | None:
+    """A call, or the reading of an earlier value's member in the form of one."""
+    if isinstance(statement, Let) and isinstance(statement.value, Ref):
+        return Call(statement.name, statement.value)
+    return statement if isinstance(statement, Call) else None
+
+
 def with_argument(case: Case, place: Place, value: Value | None) -> Case:
     """As `with_value`, but it also adds the next argument of a call, and None takes one away."""
     call = case.statements[place[0]]

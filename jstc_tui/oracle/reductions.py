@@ -8,6 +8,7 @@ from jstc_tui.cases import typical_values
 from jstc_tui.cases.contract import Contract, Input
 from jstc_tui.cases.editing import (
     PLAIN,
+    as_use,
     inputs,
     is_safeguard,
     members_of,
@@ -149,11 +150,10 @@ def with_fewer_steps(case: Case, syntax: Syntax) -> Iterator[Case]:
 def _without_links(case: Case, syntax: Syntax) -> Iterator[Case]:
     """What used the result of a call or of a property uses its receiver."""
     callees = [call.callee for call in case.calls]
-    for position, one in enumerate(case.statements):
-        call = Call(one.name, one.value) if isinstance(one, Let) and isinstance(one.value, Ref) else one
-        if isinstance(call, Call) and isinstance(call.callee, Ref) and len(call.callee.path) > 1:
+    for position, call in enumerate(map(as_use, case.statements)):
+        if call and isinstance(call.callee, Ref) and len(call.callee.path) > 1:
             yield with_value(case, (position, 0), replace(call.callee, path=call.callee.path[1:]))
-        if isinstance(call, Call):
+        if call:
             uses = [value for value in case.values() if isinstance(value, Ref) and value.name == call.name]
             # A module may stand in for a receiver or be called, but nobody passes one as an argument or an operand.
             members = (use for use in uses if use.path or callees.count(use) < uses.count(use))

@@ -42,11 +42,11 @@ def prune_tests(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
             yield ev.Marked(ids, "dropped", reason)
     if titles := _final_titles(tools, protected):
         yield ev.Retitled({test.id: (test.title, tools.suite.show_test(test)) for test in titles})
-    if namesakes := _namesakes(state, protected):
-        yield ev.Marked(namesakes, "dropped", "no title can tell it from another test")
+    if repeated := _with_taken_titles(state, protected):
+        yield ev.Marked(repeated, "dropped", "no title can tell it from another test")
 
 
-def _namesakes(state: State, protected: Set[str]) -> tuple[str, ...]:
+def _with_taken_titles(state: State, protected: Set[str]) -> tuple[str, ...]:
     tests = sorted(state.wanted_tests(), key=lambda test: (test.id not in protected, test.flaws, -len(test.covers)))
     first = {(test.function, test.title): test for test in reversed(tests)}
     later = (test for test in tests if first[test.function, test.title] is not test)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from jstc_tui.cases.editing import as_use
 from jstc_tui.domain.abilities import Syntax
 from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.case import Call, Check, Export, Let, ListOf, Lit, Record, Ref, Value, fixture_of, type_of
@@ -56,9 +57,8 @@ class FocalCall:
     def _only_use(self) -> Call | None:
         """The inherited method or the property that all checks are about. The test is then no test of construction."""
         checked = {getattr(check.subject, "name", "") for check in self.case.checks}
-        for one in self.case.statements:
-            use = Call(one.name, one.value) if isinstance(one, Let) and isinstance(one.value, Ref) else one
-            if isinstance(use, Call) and checked == {use.name} and isinstance(use.callee, Ref) and use.callee.path:
+        for use in map(as_use, self.case.statements):
+            if use and checked == {use.name} and isinstance(use.callee, Ref) and use.callee.path:
                 return use
         return None
 
