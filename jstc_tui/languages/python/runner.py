@@ -54,9 +54,9 @@ class PyRunner(WorkerClient):
         self.abilities = abilities(self._host.interpreter.version, self._own_samples(), index)
 
     def observe(self, case: Case, variation: int = 0, fresh: bool = True, stays: bool = False) -> Outcome:
-        """Every run is fresh, since a fork is cheap. A process fixes its hash seed, so each variation has its own."""
+        """No run finds the modules changed. A process fixes its hash seed, so each variation has its own."""
         if not variation:
-            return super().observe(case)
+            return super().observe(case) if fresh else self.glance([case])[0]
         outcome = self._rehearse(case, variation)
         is_given_a_set = any(isinstance(value, Raw) and value.type == "set" for value in case.values())
         is_explained = "clock" in outcome.uses or any(one.act == "asks for" for one in outcome.contacts)

@@ -1,13 +1,13 @@
 """The fork server. It imports the project once and runs cases only in children, so each child starts clean.
 
-It speaks the format in languages/wire.py.
+A fork costs as much as ten runs, so a child that has changed nothing stays for the requests that only explore. It
+speaks the format in languages/wire.py.
 """
 
 from __future__ import annotations
 
 import contextlib
 import gc
-import json
 import mmap
 import os
 import resource
@@ -15,7 +15,8 @@ import signal
 import sys
 import types
 from collections.abc import Callable, Iterator
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from . import contacts, guard, hosts, inputs, machine, needs, probes, world
 from .bare_host import Host
@@ -26,6 +27,7 @@ from .ending import comparisons, end_of
 from .errors import error_text
 from .execute import Execution, Halt
 from .guard import Ended
+from .inbox import Inbox
 from .loader import Project
 from .probes import Exhausted, State
 from .seams import failed_seams, seams
@@ -35,12 +37,21 @@ from .values import Node, Scope
 Reply = dict[str, Any]
 
 _PRIVATE = {"steps", "last", "moved"}  # the fields of a reply that only the server reads
+_EXPLORING = ("probe", "glance")
 STEP_LIMIT = 60_000
 _LOAD_STEP_LIMIT = 20_000_000
 _CPU_SECONDS, _WALL_SECONDS = 0.25, 2.0  # for what the step limit cannot see
 _MEMORY = 600 << 20  # more than the server has
 # Costs are rough microseconds. Unlike time, they are the same on every run.
 _RUN_COST, _FORK_COST, _FILES_COST, _OBSERVE_COST, _STEP_COST = 200, 2500, 700, 500, 0.3
+
+
+class _Job(NamedTuple):
+    """One reply for each item. A child takes as many as it can if `together`, and otherwise one."""
+
+    items: list[Any]
+    run: Callable[[Any], Reply]
+    together: bool = False
 
 
 def _nodes_in(node: Any) -> Iterator[Node]:
@@ -91,20 +102,26 @@ def _alarms(on: bool) -> None:
 class Server:
     def __init__(self, project: Project, host: Host) -> None:
         self.project, self._host = project, host
-        self._out = int(os.environ["JSTC_OUT"])
+        self._inbox = Inbox()
         self._unloadable: dict[str, Reply] = {}
         self._loaded: set[str] = set()
-        self._shared = memoryview(mmap.mmap(-1, 16)).cast("q")  # children report here: replies sent, and a number
         self._imported = mmap.mmap(-1, 1 << 16)
         self._debt = 0  # cost that the next reply carries
         self._bounds: Node = {}
 
+    def _read(self, request: Node) -> list[Node]:
+        """Its cases, with the files and the fixtures that each needs."""
+        self._bounds = request["bounds"]
+        cases: list[Node] = request.get("cases") or [request["case"]]
+        for case in cases:
+            nodes = list(_nodes_in(case))
+            asked = [[arg["value"] for arg in node["args"]] for node in nodes if node.get("kind") == "project_fixture"]
+            case["files"] = {node["module"] for node in nodes if node.get("_") == "Export" and not node["external"]}
+            case["files"] |= {file for _, file in asked if file in self.project.names}
+            case["fixtures"] = [name for name, _ in asked]
+        return cases
+
     def _load(self, case: Node) -> None:
-        nodes = list(_nodes_in(case))
-        fixtures = [[arg["value"] for arg in node["args"]] for node in nodes if node.get("kind") == "project_fixture"]
-        case["files"] = {node["module"] for node in nodes if node.get("_") == "Export" and not node["external"]}
-        case["files"] |= {file for _, file in fixtures if file in self.project.names}
-        case["fixtures"] = [name for name, _ in fixtures]
         self._host.expect(case["fixtures"])
         for file in sorted(case["files"] - self._loaded):
             self._loaded.add(file)
@@ -207,10 +224,7 @@ class Server:
 
     def _send(self, reply: Reply) -> None:
         reply["cost"], self._debt = reply["cost"] + self._debt, 0
-        data = (json.dumps({key: reply[key] for key in reply.keys() - _PRIVATE}) + "\n").encode()
-        while data:
-            data = data[os.write(self._out, data) :]
-        self._shared[0] += 1
+        self._inbox.answer({key: reply[key] for key in reply.keys() - _PRIVATE})
 
     def _fork(self, work: Callable[[], object]) -> int:
         self._repeat_imports()
@@ -233,57 +247,59 @@ class Server:
         finally:
             guard.real_exit(0)
 
-    def _answer(self, items: list[Any], run: Callable[[Any], Reply], together: bool) -> None:
-        """One reply for each item. A child takes as many as it can if `together`, and otherwise one."""
+    def _answer(self, job: _Job) -> bool:
+        """In a child: as many of its items as that can take. Whether it took them all, and could go on."""
+        for item in job.items[self._inbox.answered :]:
+            self._inbox.begin()
+            self._send(reply := job.run(item))
+            if reply.get("last") or not (job.together or self._inbox.answered == len(job.items)):
+                return False
+        self._inbox.finish()
+        return True
 
-        def work() -> None:
-            for item in items[self._shared[0] :]:
-                self._shared[1] = 1
-                self._send(reply := run(item))
-                self._shared[1] = 0
-                if reply.get("last") or not together:
-                    return
+    def _explore(self, request: Node) -> None:
+        """In a child: this request and those after it, while a new child would be no cleaner."""
+        clean = world.state_of(self.project.modules())
+        while self._answer(self._job(request)) and clean is not None:
+            if world.state_of(self.project.modules()) != clean or not (following := self._inbox.request()):
+                return
+            cases = self._read(request := following)
+            if request["op"] not in _EXPLORING or any(one["fixtures"] or one["files"] - self._loaded for one in cases):
+                return
 
-        self._shared[0] = 0
-        while self._shared[0] < len(items):
-            self._shared[1] = 1
-            ending = self._fork(work)
-            if self._shared[1]:
-                cause = f"signal {os.WTERMSIG(ending)}" if os.WIFSIGNALED(ending) else "an error of its own"
-                self._send({"status": "crashed", "error": f"it ended the process with {cause}", "cost": 20_000})
+    def _job(self, request: Node) -> _Job:
+        cases, op = request.get("cases", []), request["op"]
+        if op == "kills":
+            return self._kills(request["case"], request["mutants"])
+        if op == "observe":
+            observe = partial(self._observe, request["case"], request["variation"], request["fresh"])
+            return _Job([request["case"]], lambda case: self._test(case, observe))
+        describes = op == "glance" or request["describe"]
+        run = partial(self._run, describe=describes, observe=op == "glance")
+        return _Job(cases, lambda case: self._test(case, partial(run, case)), op == "glance" or not describes)
 
-    def probe(self, cases: list[Node], describe: bool) -> None:
-        self._answer(cases, lambda case: self._test(case, lambda: self._run(case, describe)), together=not describe)
-
-    def glance(self, cases: list[Node]) -> None:
-        self._answer(cases, lambda case: self._test(case, lambda: self._run(case, True, True)), together=True)
-
-    def observe(self, case: Node, variation: int, fresh: bool) -> None:
+    def _observe(self, case: Node, variation: int, fresh: bool) -> Reply:
         """`fresh`: the test imports its own copies of the modules, which no fixture has patched."""
-
-        def run() -> Reply:
-            if fresh:
-                self.project.forget()
-                for file in sorted(case["files"]):
-                    self._import(file)
-            if variation:
-                reply = self._run(case, True, True)
-                if reply.get("moved"):  # a second run shows whether the code remembers the first one's folder
-                    reply["contacts"] += self._run(case)["contacts"]
-                return reply
-            modules = self.project.modules()
-            before = world.fingerprint(modules)
+        if fresh:
+            self.project.forget()
+            for file in sorted(case["files"]):
+                self._import(file)
+        if variation:
             reply = self._run(case, True, True)
-            return {**reply, "stateful": world.fingerprint(modules) != before}
+            if reply.get("moved"):  # a second run shows whether the code remembers the first one's folder
+                reply["contacts"] += self._run(case)["contacts"]
+            return reply
+        modules = self.project.modules()
+        before = world.fingerprint(modules)
+        reply = self._run(case, True, True)
+        return {**reply, "stateful": world.fingerprint(modules) != before}
 
-        self._answer([case], lambda _: self._test(case, run), together=False)
-
-    def kills(self, case: Node, mutants: list[int]) -> None:
+    def _kills(self, case: Node, mutants: list[int]) -> _Job:
         def rehearse() -> None:
             # Unless a second run goes the same way, state that one leaves would seem to kill the next mutant.
             first, second = (self._test(case, lambda: self._run(case)) for _ in range(2))
             repeats = second["status"] == "ok" and first.get("steps") == second.get("steps")
-            self._shared[1] = 2 * first.get("steps", 0) + repeats
+            self._inbox.note = 2 * first.get("steps", 0) + repeats
 
         def run(mutant: int) -> Reply:
             def mutated() -> Reply:
@@ -295,19 +311,28 @@ class Server:
             reply = self._test(case, mutated)
             return {key: reply[key] for key in ("status", "broken", "cost", "contacts", "last") if key in reply}
 
-        self._shared[1] = 0
-        self._fork(rehearse)
-        steps, repeats = divmod(self._shared[1], 2)
-        self._debt += _FORK_COST
-        self._answer(mutants, run, together=bool(repeats))
+        if not self._inbox.answered:
+            self._inbox.note = 0
+            self._fork(rehearse)
+            self._debt += _FORK_COST
+        steps, repeats = divmod(self._inbox.note, 2)
+        return _Job(mutants, run, bool(repeats))
 
     def serve(self) -> None:
-        with open(int(os.environ["JSTC_IN"]), "rb") as requests:
-            for request in map(json.loads, requests):
-                self._bounds = request.pop("bounds")
-                for case in request.get("cases") or [request["case"]]:
-                    self._load(case)
-                getattr(self, request.pop("op"))(**request)
+        while request := self._inbox.request():
+            cases = self._read(request)
+            if self._inbox.answered >= len(request.get("mutants", cases)):
+                self._inbox.finish()
+                continue
+            for case in cases:
+                self._load(case)
+            stays = request["op"] in _EXPLORING and not any(case["fixtures"] for case in cases)
+            work = partial(self._explore, request) if stays else partial(self._answer, self._job(request))
+            self._inbox.begin()
+            ending = self._fork(work)
+            if self._inbox.is_running:
+                cause = f"signal {os.WTERMSIG(ending)}" if os.WIFSIGNALED(ending) else "an error of its own"
+                self._send({"status": "crashed", "error": f"it ended the process with {cause}", "cost": 20_000})
 
 
 def main(variation: str) -> None:

@@ -9,7 +9,7 @@ import os
 import random
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, MutableMapping
 from datetime import date, timedelta  # by name, since a test may replace them in their module
 from types import FunctionType, ModuleType
 from typing import Any
@@ -185,7 +185,12 @@ def shared() -> tuple[object, ...]:
     )  # fmt: skip
 
 
-def fingerprint(modules: Iterable[ModuleType]) -> dict[str, list[object]]:
+def state_of(modules: list[ModuleType]) -> object:
+    """All that an earlier run could leave for a later one to find. None if that may be rows in a database."""
+    return None if "sqlite3" in sys.modules else (len(sys.modules), fingerprint(modules, with_caches=True))
+
+
+def fingerprint(modules: Iterable[ModuleType], with_caches: bool = False) -> dict[str, list[object]]:
     """For each module, its variables and what they hold, a few levels deep."""
     names = {module.__name__ for module in modules}
     seen: set[int] = set()
@@ -204,6 +209,11 @@ def fingerprint(modules: Iterable[ModuleType]) -> dict[str, list[object]]:
             parts += value
         elif cls is FunctionType:
             parts += value.__defaults__ or ()
+            parts += gc.get_referents(*value.__closure__ or ()) if with_caches else ()
+        elif with_caches and cls.__name__ == "_lru_cache_wrapper":
+            parts.append(value.cache_info().currsize)
+        elif with_caches and issubclass(cls, MutableMapping):
+            parts += getattr(value, "__dict__", {}).values()
         if (value if issubclass(cls, type) else cls).__module__ in names:
             fields = getattr(value, "__dict__", {})
             parts += (field for name, field in fields.items() if not str(name).startswith(("__", "_abc_")))
