@@ -170,6 +170,8 @@ class Contract:
             return False
         if given.usage in self._shown:
             return True
+        if type == "symbol" and type not in profile.types:
+            return False
         if given.param is None:
             # A wrapper may take a callback, and a class its parent's arguments.
             inherits = (

@@ -8,7 +8,7 @@ from jstc_tui.cases.editing import inserted, names_used, with_statement
 from jstc_tui.domain.case import Call, Case, Fixture, Let, Lit, Record, Value, fixture_of
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.doubles import REPLACEMENTS
-from jstc_tui.domain.machines import usual_values
+from jstc_tui.domain.machines import TERMINAL_VARIABLES, usual_values
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.safety import ALL, Contact, variables
 
@@ -92,6 +92,13 @@ def with_variables_read(case: Case, outcome: Outcome) -> Case:
         if is_open and contact.subject not in given:
             case = with_variable(case, contact.subject, _as_found(contact))
     return case
+
+
+def without_terminal(case: Case) -> Case:
+    """Without the statements that only keep the variables of a terminal as the sandbox has them."""
+    settings = (Fixture("set_variable", (Lit(name), NEVER_UNSET.get(name, Lit(None)))) for name in TERMINAL_VARIABLES)
+    plain = [Let("", setting) for setting in settings]
+    return Case(tuple(one for one in case.statements if one not in plain), case.checks)
 
 
 def _as_found(contact: Contact) -> Value:

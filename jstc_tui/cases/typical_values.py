@@ -92,6 +92,15 @@ _BY_NAME: dict[str, tuple[Quotable, ...]] = {
     r"ext|extension": (".txt", ".json", "md"),
     r"cwd|workdir": ("/srv/site", "/srv/app"),
     r"cmd|command|executable|exe": ("git", "npm"),
+    r"repo|repository": ("https://example.com/ada/shop.git", "shop"),
+    r"cname": ("docs.example.com",),
+    r"module|package": ("json", "shop", "shop.orders"),
+    r"classname|typename": ("Invoice", "Order"),
+    r"var|variable|symbol": ("total", "user_name"),
+    r"question|prompt": ("What is your name?", "Continue?"),
+    r"scope|permission": ("read", "write"),
+    r"provider": ("github", "google"),
+    r"dir|directory|folder": ("docs", "src/lib"),
     r"remote": ("origin", "upstream"),
     r"branch": ("main", "release"),
     r"sid|sessionid": ("session-17", "session-42"),
@@ -130,6 +139,9 @@ _BY_NAME: dict[str, tuple[Quotable, ...]] = {
     r"year": (2020, 1999),
     r"month|day|hour|minute|second": (6, 10, 3),
 }
+_PEOPLE = re.compile("user|person|customer|member|author|owner|employee|student|contact|player|guest|account|pet|greet")
+_HANDLES = re.compile("app|client|conn|connection|context|ctx|db|request|req|res|response|session")
+_MADE_FOR_A_NAME = re.compile(r"(test|other)(-[a-z]+)+|[a-z]+-(17|42)|https://example\.com(/[a-z]+)?")
 # Faker's method for each further kind.
 _FAKED = {
     r"fullname|displayname|person|customer|employee|member|student": "name",
@@ -169,7 +181,8 @@ def _faked(method: str) -> tuple[Quotable, ...]:
 
 def is_typical(text: str) -> bool:
     """Whether it suits some name."""
-    return any(text in values for values in (FOREIGN, TELLING, *_BY_NAME.values(), *map(_faked, _FAKED.values())))
+    kinds = (FOREIGN, TELLING, *_BY_NAME.values(), *map(_faked, _FAKED.values()))
+    return bool(_MADE_FOR_A_NAME.fullmatch(text)) or any(text in values for values in kinds)
 
 
 def english_words() -> list[str]:
@@ -177,21 +190,53 @@ def english_words() -> list[str]:
     return [word.lower() for part in ("noun", None, "verb", "adjective") for word in _faker().get_words_list(part)]
 
 
+def is_handle(name: str) -> bool:
+    """Whether it is the name of an object that callers have from elsewhere."""
+    return any(map(_HANDLES.fullmatch, words(name)[-1:]))
+
+
+def is_person(noun: str) -> bool:
+    return any(map(_PEOPLE.match, words(noun)))
+
+
+def placeholders(name: str) -> tuple[str, ...]:
+    """Texts that say what they stand for, where any would do."""
+    return tuple(f"{first}-{'-'.join(words(name))}" for first in ("test", "other")) * name.isidentifier()
+
+
 @cache
 def named(name: str) -> tuple[Quotable, ...]:
     """Values that suit the last telling word of a name such as `baseUrl`, `max_delay` or `tags`."""
     parts = words(name)
     for end in range(len(parts), 0, -1):
-        word = parts[end - 1]
-        pair = "".join(parts[max(end - 2, 0) : end])
-        for spelling in (pair, word, pair.removesuffix("s"), word.removesuffix("s")):
-            for pattern, values in _BY_NAME.items():
-                if re.fullmatch(pattern, spelling):
-                    return values
-            for pattern, method in _FAKED.items():
-                if re.fullmatch(pattern, spelling):
-                    return _faked(method)
+        word, before = parts[end - 1], "".join(parts[max(end - 2, 0) : end - 1])
+        if before and (values := _of_kind(before + word)) not in ((), URLS):
+            return values
+        if values := _of_kind(word):
+            return _qualified(word.removesuffix("s"), before, values) if before.isalpha() else values
     return ()
+
+
+def _of_kind(word: str) -> tuple[Quotable, ...]:
+    for spelling in (word, word.removesuffix("s")):
+        for pattern, values in _BY_NAME.items():
+            if re.fullmatch(pattern, spelling):
+                return values
+        for pattern, method in _FAKED.items():
+            if re.fullmatch(pattern, spelling):
+                return _faked(method)
+    return ()
+
+
+def _qualified(word: str, whose: str, usual: tuple[Quotable, ...]) -> tuple[Quotable, ...]:
+    """The name of a hook is not Ada, and the id of a client is no order's."""
+    if word == "name" and not is_person(whose):
+        return tuple(one for one in _of_kind(whose) if isinstance(one, str)) or placeholders(whose)
+    if word == "id" and len(whose) > 2:
+        return (f"{whose}-17", f"{whose}-42", 17, 42)
+    if usual is URLS:
+        return ("https://example.com" + f"/{whose}" * (whose != "base"), *usual)
+    return usual
 
 
 @cache

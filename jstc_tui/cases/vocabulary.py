@@ -72,16 +72,15 @@ class Vocabulary:
     def suited(self, profile: InputProfile) -> list[Quotable]:
         """The best first: its own, those of its namesakes, and those that its name or its function's name suggests."""
         name, function = profile.name, profile.function
-        is_vague = _VAGUE.issuperset(words(name))
-        namesakes = () if is_vague else (*self._written.of(None, name), *self._suggested.of(None, name))
-        is_subject = is_vague and function and function.params and function.params[0].name == name
+        namesakes = () if is_vague(name) else (*self._written.of(None, name), *self._suggested.of(None, name))
+        is_subject = is_vague(name) and function and function.params and function.params[0].name == name
         # `isEmail(text)` takes an email, but `count(text)` takes no count.
         subject = typical_values.named(short_name(function)) if function and is_subject else ()
         by_function = [value for value in subject if isinstance(value, str)]
         if function and is_subject:
             by_function += map(str, typical_values.in_formats_named(f"{gist(function.doc)} {self._topic(function)}"))
         documents = self.documents(profile) if is_subject else ()
-        values = (*self.own(profile), *namesakes, *documents, *by_function, *typical_values.named(name))
+        values = (*self.own(profile), *namesakes, *documents, *by_function, *_by_name(profile))
         return list(dict.fromkeys(values))
 
     def documents(self, profile: InputProfile) -> list[str]:
@@ -165,6 +164,19 @@ class _Pool(Generic[T]):
 
     def of(self, function: Function | None, name: str) -> list[T]:
         return self.given.get((function.id if function else "", name), [])
+
+
+def _by_name(profile: InputProfile) -> Sequence[Quotable]:
+    """What a method takes as a `name` is seldom a person's."""
+    values, function = typical_values.named(profile.name), profile.function
+    is_method = function is not None and bool(function.owner or function.kind == "constructor")
+    if profile.name == "name" and function and is_method and any(one.name == "name" for one in function.params):
+        return values if typical_values.is_person(function.name) else values[1:]
+    return values
+
+
+def is_vague(name: str) -> bool:
+    return _VAGUE.issuperset(words(name))
 
 
 def _is_shared(name: str) -> bool:

@@ -36,7 +36,10 @@ class Budget:
     def reserve(self, state: State) -> float:
         """What the ending needs: pruning, confirming and saving."""
         per_test = _ENDING_SECONDS_PER_TEST * min(max(state.slowness, 1.0), _MOST_SLOWNESS)
-        confirming = max(_ENDING_SECONDS + per_test * len(state.tests), state.confirming_seconds)
+        guessed = per_test * len(state.tests)
+        # A checkpoint shows what it really takes. Much of that is start-up, so scaling it errs on the long side.
+        scaled = state.confirming_seconds * len(state.tests) / len(state.proven.tests) if state.proven.tests else 0
+        confirming = max(_ENDING_SECONDS + min(guessed, scaled or guessed), state.confirming_seconds)
         return min(confirming, _MOST_FOR_ENDING * self.seconds)
 
     def for_existing_tests(self) -> "Budget":

@@ -7,7 +7,23 @@ from itertools import islice
 
 from jstc_tui.cases.files import file_name, files_given
 from jstc_tui.domain.abilities import Syntax
-from jstc_tui.domain.case import Case, Check, Export, Fixture, ListOf, Lit, Raw, Record, Ref, Value, fixture_of, walk
+from jstc_tui.domain.case import (
+    Call,
+    Case,
+    Check,
+    Export,
+    Fixture,
+    Let,
+    ListOf,
+    Lit,
+    Raw,
+    Record,
+    Ref,
+    Value,
+    fixture_of,
+    walk,
+)
+from jstc_tui.domain.doubles import CALLS
 from jstc_tui.domain.snapshot import Observation, Seen, Snapshot
 from jstc_tui.oracle.portability import Portability
 
@@ -29,6 +45,7 @@ class Assertions:
     def __init__(self, case: Case, snapshot: Snapshot, syntax: Syntax) -> None:
         self._case, self._snapshot, self._syntax = case, snapshot, syntax
         self._portability = Portability(snapshot)
+        self._given = {one.value for call in case.calls[-1:] for one in _passed(call, case) if isinstance(one, Lit)}
         self._seen: dict[Value, Seen] = {}
         self._names: dict[int, Value] = {}  # an object without a literal goes by the first variable that holds it
         for one in snapshot.observations:
@@ -57,7 +74,7 @@ class Assertions:
 
     def _of(self, observation: Observation) -> list[Check]:
         subject, seen = observation.subject, observation.seen
-        if observation.how == "given":
+        if observation.how == "given" or self._climbs(seen):
             return []
         if observation.how in ("threw", "rejected"):
             return [Check(subject, "throws" if observation.how == "threw" else "rejects", self._error(seen))]
@@ -67,6 +84,11 @@ class Assertions:
         if seen.class_name and not seen.local:
             return [Check(subject, "instance", Lit(seen.class_name))]
         return [Check(subject, "type", Lit("object" if seen.type == "error" else seen.type)), *checks]
+
+    def _climbs(self, seen: Seen) -> bool:
+        """Even the number of its parts then depends on where temporary files go."""
+        is_above = self._portability.is_above_folder(_text(seen) or "")
+        return is_above or (seen.type != "error" and any(self._climbs(part) for _, part in seen.parts))
 
     def _of_value(self, subject: Value, seen: Seen, depth: int) -> Iterator[Check]:
         self._seen[subject] = seen
@@ -94,8 +116,13 @@ class Assertions:
                 yield from self._of_parts(subject, seen, depth)
 
     def _of_parts(self, subject: Ref, seen: Seen, depth: int) -> Iterator[Check]:
-        """Fields that hold something come first. A function is worth a word only as an item, or as an export."""
+        """Fields that hold something come first, and of many calls those that pass the test's own texts on.
+
+        A function is worth a word only as an item, or as an export.
+        """
         items = [(step, part) for step, part in seen.parts if isinstance(step, int)]
+        if subject.path[-1:] == (CALLS,) and len(items) > MAX_ITEMS:
+            items.sort(key=lambda item: (len(self._given.intersection(_texts(item[1]))), item[0]), reverse=True)
         offers_functions = not subject.path and not seen.class_name
         fields = [
             (step, part)
@@ -175,6 +202,17 @@ def _format(text: str) -> str:
             sized = re.sub(r"\d+,", str(len(text) - len(prefix)), token)
             return f"^{prefix}{sized}$"
     return ""
+
+
+def _passed(call: Call, case: Case) -> Iterator[Value]:
+    lets = {Ref(one.name): one.value for one in case.statements if isinstance(one, Let)}
+    return (value for arg in call.args for value in walk(lets.get(arg, arg) if isinstance(arg, Ref) else arg))
+
+
+def _texts(seen: Seen) -> Iterator[str]:
+    yield from filter(None, [_text(seen)])
+    for _, part in seen.parts:
+        yield from _texts(part)
 
 
 def _text(seen: Seen) -> str | None:

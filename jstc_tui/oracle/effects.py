@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from jstc_tui.cases.editing import name_of
+from jstc_tui.cases.input_profiles import is_options
 from jstc_tui.domain.case import (
     Call,
     Case,
@@ -21,6 +23,7 @@ from jstc_tui.domain.case import (
     Ref,
     Statement,
     Value,
+    children,
     fixture_of,
     type_of,
     walk,
@@ -36,10 +39,11 @@ from jstc_tui.oracle.verifying import verifiable
 _DECAYED = re.compile(
     r"(?m)NaN|\[object \w+]|undefined|Invalid Date|\bnan\b|^None$|(?<=\w )(?<!\b[a-z][a-z] )(?:None|null)(?= )"
 )
-_GIVES_A_VALUE = re.compile(r"\breturn[ \t]+[^\s;}]|=>\s*(?!void\b)[^\s{]")
+_GIVES_A_VALUE = re.compile(r"\breturn[ \t]+[^\s;}#]|=>\s*(?!void\b)[^\s{]")
 _EMPTY = re.compile(r"[\w. ]*(\(\W*\)|''|\"\")")  # a collection
 _PROSE = re.compile(r"([A-Za-z]+,? ){5}")
 _COPIES = re.compile("copy|clone|snapshot|^_*(to|as|build)", re.IGNORECASE)
+_REMEMBERED = 256
 _NOTHING = ("null", "undefined")
 
 
@@ -63,34 +67,75 @@ def is_whole_result(check: Check, case: Case) -> bool:
     return isinstance(check.subject, Ref) and not check.subject.path and is_result(check, case)
 
 
-def caused(runner: Runner, case: Case) -> tuple[Check, ...]:
-    """Those of its checks that did not hold before the act. An error on the way has to be expected all the same."""
-    before = Case(case.statements[: act_of(case)])
-    held: set[Check] = set()
-    if before.calls and (outcome := observed_alone(before, runner)).status == "ok":
-        held.update(Assertions(before, outcome.snapshot, syntax_of(case, runner)).all())
-    elif before.calls:  # they do not stand alone, so nothing of their objects is known to be the act's doing
-        made = {call.name for call in before.calls}
-        held.update(check for check in case.checks if getattr(check.subject, "name", "") in made)
-    replies = {call.name for call in before.calls if driver_of(call, case.statements)}  # a token differs each time
-    held.update(check for check in case.checks if getattr(check.subject, "name", "") in replies)
-    held |= _inherited(runner, case, held)
-    return tuple(check for check in verifiable(case) if check.expects_error or check not in held)
+class Causes:
+    """Tells what an act caused from what held before it. Many cases share a set-up, so each is observed once."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._checks = lru_cache(_REMEMBERED)(self._observed)
+
+    def of(self, case: Case, function: Function | None) -> tuple[Check, ...]:
+        """Those of its checks that did not hold before the act, which calls `function`.
+
+        An error on the way has to be expected all the same. What code does to its options is its own business.
+        """
+        before = Case(case.statements[: act_of(case)])
+        held = set(self._before(case) or ())
+        ignored = {call.name for call in before.calls if driver_of(call, case.statements)}  # a token differs each time
+        if self._before(case) is None:  # nothing of their objects is known to be the act's doing
+            ignored.update(call.name for call in before.calls)
+        if function and isinstance(act := case.statements[act_of(case)], Call):
+            options = (arg for arg, one in zip(act.args[1:], function.params[1:], strict=False) if is_options(one.name))
+            ignored.update(arg.name for arg in options if isinstance(arg, Ref) and isinstance(_held(arg, case), Record))
+        held.update(check for check in case.checks if getattr(check.subject, "name", "") in ignored)
+        held |= self._inherited(case, held)
+        return tuple(check for check in verifiable(case) if check.expects_error or check not in held)
+
+    def said(self, case: Case, effects: Sequence[Check]) -> list[object]:
+        """The same for two cases whose acts do the same, whatever their variables and their earlier calls."""
+        records = (one for one in self._before(case) or () if getattr(one.subject, "path", ())[-1:] == (CALLS,))
+        earlier = {(one.subject, one.op): len(children(one.expected)) for one in records}
+
+        def new_part(check: Check) -> Value:
+            count = earlier.get((check.subject, check.op))
+            return ListOf(children(check.expected)[count:]) if count else check.expected
+
+        return [(getattr(check.subject, "path", check.subject), check.op, new_part(check)) for check in effects]
+
+    def _before(self, case: Case) -> frozenset[Check] | None:
+        """None if its earlier calls do not stand alone."""
+        before = Case(case.statements[: act_of(case)])
+        return self._checks(before) if before.calls else frozenset()
+
+    def _observed(self, case: Case) -> frozenset[Check] | None:
+        outcome = observed_alone(case, self._runner)
+        checks = Assertions(case, outcome.snapshot, syntax_of(case, self._runner))
+        return frozenset(checks.all()) if outcome.status == "ok" else None
+
+    def _inherited(self, case: Case, held: Set[Check]) -> set[Check]:
+        """What a result has as its receiver had it. That is the point of a copy, and of nothing else."""
+        act = case.statements[act_of(case)]
+        has_parts = any(is_result(check, case) and not is_whole_result(check, case) for check in case.checks)
+        if not (isinstance(act, Call) and has_parts and act.callee.path) or _COPIES.search(str(act.callee.path[-1])):
+            return set()
+        path: Any = act.callee.path[:-1]  # of an export or of a variable
+        receiver = _held(replace(act.callee, path=path), case)
+        if isinstance(receiver, Export) and len(receiver.path) > 1:  # a constant
+            held, receiver = self._checks(Case((Let(act.name, receiver),))) or frozenset(), Ref(act.name)
+        members = ((one, one.subject) for one in held if isinstance(one.subject, Ref) and one.subject.path)
+        return {replace(one, subject=replace(ref, name=act.name)) for one, ref in members if Ref(ref.name) == receiver}
 
 
-def _inherited(runner: Runner, case: Case, held: Set[Check]) -> set[Check]:
-    """What a result has as its receiver had it. That is the point of a copy, and of nothing else."""
-    act = case.statements[act_of(case)]
-    has_parts = any(is_result(check, case) and not is_whole_result(check, case) for check in case.checks)
-    if not (isinstance(act, Call) and has_parts and act.callee.path) or _COPIES.search(str(act.callee.path[-1])):
-        return set()
-    path: Any = act.callee.path[:-1]  # of an export or of a variable
-    receiver = _held(replace(act.callee, path=path), case)
-    if isinstance(receiver, Export) and len(receiver.path) > 1:  # a constant
-        alone, receiver = Case((Let(act.name, receiver),)), Ref(act.name)
-        held = set(Assertions(alone, observed_alone(alone, runner).snapshot, syntax_of(case, runner)).all())
-    members = ((one, one.subject) for one in held if isinstance(one.subject, Ref) and one.subject.path)
-    return {replace(one, subject=replace(ref, name=act.name)) for one, ref in members if Ref(ref.name) == receiver}
+def reports_error(checks: Sequence[Check], case: Case) -> bool:
+    """Whether an error is handed to a callback or emitted, rather than thrown."""
+
+    def is_error(check: Check) -> bool:
+        path, text = getattr(check.subject, "path", ()), _text(check.expected)
+        is_marked = path[-1:] == ("code",) and text.isupper() or path[-1:] == ("name",) and text.endswith("Error")
+        return is_marked or any(type_of(value) == "error" for value in walk(check.expected))
+
+    listeners = {name_of(one) for one in case.statements if fixture_of(one, "spy", "watch_events")}
+    return any(is_error(check) for check in checks if getattr(check.subject, "name", "") in listeners)
 
 
 def _held(value: Value, case: Case) -> Value:

@@ -1,12 +1,12 @@
-"""The fields of the objects that a test builds by calls. replies.py does the same for those that it writes out."""
+"""Fills in the objects that a test builds by calls, and its stubs. replies.py does the same for doubles."""
 
 from collections.abc import Mapping
 
-from jstc_tui.cases.editing import with_statement, with_value
+from jstc_tui.cases.editing import PLAIN, inputs, with_statement, with_value
 from jstc_tui.cases.replies import Replies
-from jstc_tui.domain.case import Call, Case, Lit, Ref, walk
+from jstc_tui.domain.case import Call, Case, Func, Lit, Ref, walk
 from jstc_tui.domain.code import Function
-from jstc_tui.domain.doubles import doubled
+from jstc_tui.domain.doubles import doubled, is_in_double
 from jstc_tui.domain.text import words
 from jstc_tui.oracle.aims import Works
 from jstc_tui.oracle.worth import Worth
@@ -36,6 +36,16 @@ def with_shown_fields(case: Case, functions: Mapping[str, Function], worth: Wort
             str(one.expected) for one in worth.appraised(fuller).effects if one not in worth.appraised(case).effects
         )
         if isinstance(value, Lit) and any(str(value.value) in text for text in shown) and works(fuller):
+            case = fuller
+    return case
+
+
+def with_answers(case: Case, worth: Worth, works: Works) -> Case:
+    """A stub that gives nothing gives a text, where that takes the same path and the test can see it arrive."""
+    for place in [place for place, value in inputs(case) if value == Func() and not is_in_double(case, place)][:3]:
+        fuller = with_value(case, place, Func("returns", (PLAIN["string"],)))
+        before, after = worth.appraised(case), worth.appraised(fuller)
+        if after.outcome.covered == before.outcome.covered and after.says != before.says and works(fuller):
             case = fuller
     return case
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from jstc_tui.cases.editing import is_one_chain, name_of, renumbered
-from jstc_tui.cases.surroundings import Side, sides_set, sides_taken, with_variables_read
+from jstc_tui.cases.input_profiles import EMPTY
+from jstc_tui.cases.surroundings import Side, sides_set, sides_taken, with_variables_read, without_terminal
 from jstc_tui.cases.vocabulary import Vocabulary
 from jstc_tui.domain.case import Case, Check, Let, Ref, Wait
 from jstc_tui.domain.code import Function, Index, is_field
@@ -20,14 +21,14 @@ from jstc_tui.oracle import titles
 from jstc_tui.oracle.aims import Aim, Target
 from jstc_tui.oracle.choosing import chosen_checks
 from jstc_tui.oracle.driving import main_checks, passed_through
-from jstc_tui.oracle.effects import act_of, caused, telling
+from jstc_tui.oracle.effects import act_of, telling
 from jstc_tui.oracle.exposing import tidied, with_waits
-from jstc_tui.oracle.fields import with_agreed_ids, with_shown_fields
+from jstc_tui.oracle.fields import with_agreed_ids, with_answers, with_shown_fields
 from jstc_tui.oracle.flaws import Flaws
 from jstc_tui.oracle.mutants import FEWEST, Mutants
 from jstc_tui.oracle.naturals import Naturals
 from jstc_tui.oracle.replies import Filling
-from jstc_tui.oracle.steadying import Refused, passing, steadied
+from jstc_tui.oracle.steadying import Refused, on_any_terminal, passing, steadied
 from jstc_tui.oracle.worth import BREACH, CONTRIVED, FATAL, GRAVE, HOLLOW, OPTION, Appraisal, Worth
 
 SENTINEL_GOALS = 4000  # a test that covers more is too slow to run after every other
@@ -131,7 +132,7 @@ class Keeper:
         outcome = self._runner.observe(test.case)
         if outcome.status != "ok":
             return outcome
-        if with_variables_read(test.case, outcome) != test.case:
+        if without_terminal(with_variables_read(test.case, outcome)) != without_terminal(test.case):
             return replace(outcome, status="unsafe", error="it reads a variable that it does not set")
         self._count(test)
         mutants = self._mutants.likeliest(outcome, outcome, self._index.by_id.get(test.function), frozenset())
@@ -161,6 +162,7 @@ class Keeper:
         functions = {name_of(case.statements[at]): one for at, one in self._contract.functions(case, probed).items()}
         filling = partial(Filling, self._runner, functions, self._contract.profiles)
         filled = target.improved(case, lambda works: filling(works).of(case))
+        filled = target.improved(filled, partial(with_answers, filled, self._worth))
         filled = target.improved(filled, partial(with_shown_fields, filled, functions, self._worth))
         natural = target.improved(filled, lambda works: self._naturals.natural(filled, functions, works))
         natural = target.improved(natural, partial(with_agreed_ids, natural, functions, self._worth))
@@ -210,11 +212,12 @@ class Keeper:
             flaws += self._flaws.of_literals(case)
         self._weigh(flaws, appraisal, done, is_wanted and not (origin == "relation" and flaws >= GRAVE))
         steady = steadied(self._runner, case, probed)
-        own, effects = steady.case.checks[: len(case.checks)], caused(self._runner, steady.case)
+        acting = self._contract.functions(case, probed).get(act_of(case))
+        own, effects = steady.case.checks[: len(case.checks)], self._worth.causes.of(steady.case, acting)
         effects = effects if origin == "user" else self._allowed(Case(steady.case.statements, effects))
         checked = Case(steady.case.statements, (*own, *(check for check in effects if check not in own)))
-        effects = telling(checked, self._contract.functions(case, probed).get(act_of(case)))
-        if not (effects or is_stated):
+        effects = telling(checked, acting)
+        if not (effects or is_stated) or (origin == "relation" and _compares_nothing(case, probed)):
             raise Refused(HOLLOW)
         tried = self._mutants.likeliest(steady.outcome, probed, function, done)
         kills = self._mutants.kills(checked, tried)
@@ -235,7 +238,8 @@ class Keeper:
             raise Refused(NO_GAIN)
         if not (checks or case.opaque):
             raise Refused(HOLLOW)
-        final, outcome = self._as_saved(Case(steady.case.statements, checks), steady.outcome, case)
+        chosen, outcome = on_any_terminal(self._runner, replace(steady, case=Case(checked.statements, checks)), called)
+        final, outcome = self._as_saved(chosen, outcome, case)
         if not (is_stated or case.checks):
             flaws += self._flaws.of_assertions(final, outcome, gain, tried, killed)
             self._weigh(flaws, appraisal, done, is_wanted)
@@ -314,6 +318,14 @@ class Keeper:
     def _disturbs_others(self) -> bool:
         """Whether an earlier test fails on the modules as the last run left them."""
         return any(self._runner.observe(case, fresh=False).status != "ok" for case in self._sentinels.values())
+
+
+def _compares_nothing(case: Case, outcome: Outcome) -> bool:
+    """Any two functions that only act give the same."""
+    results = zip(map(name_of, case.statements), outcome.results, strict=False)
+    void = {name for name, one in results if (one.resolved_type or one.type) in EMPTY}
+    sides = [side for check in case.checks for side in (check.subject, check.expected)]
+    return bool(sides) and all(isinstance(side, Ref) and side.name in void for side in sides)
 
 
 def _aspects(case: Case, origin: Origin, appraisal: Appraisal) -> frozenset[str]:

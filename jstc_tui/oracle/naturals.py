@@ -10,7 +10,7 @@ from jstc_tui.cases.input_profiles import InputProfiles
 from jstc_tui.cases.lexicon import Lexicon
 from jstc_tui.cases.quotations import Quotable
 from jstc_tui.cases.slots import Slot, arguments, slots
-from jstc_tui.cases.vocabulary import Vocabulary
+from jstc_tui.cases.vocabulary import Vocabulary, is_vague
 from jstc_tui.domain.case import Call, Case, Lit, Raw, Record, Value, fixture_of, transform
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.doubles import is_in_double
@@ -21,6 +21,7 @@ Functions = Mapping[str, Function]  # by the name of each call's result
 
 _BOUNDARIES = ("", 0, -1)
 _ABOUT_FILES = frozenset({"file", "files", "filename", "filepath", "name", "path", "pathname", "paths"})
+_OPENING = re.compile(r"\w+:/+")  # code compares the start of an address with it
 _WHOLE_TRIES = 4  # for one literal
 _MOST_RUNS = 60  # for one case
 
@@ -116,10 +117,10 @@ class _Revision:
         value, profile = slot.value, slot.profile
         if value in _BOUNDARIES:
             return False  # it stays where the test is about it
-        if value in profile.constants:
+        if value in profile.constants and not _OPENING.fullmatch(str(value)):
             return True
         if slot.is_content:
-            return self._vocabulary.is_known(value) or value in self._models([slot])[:1]
+            return value in self._vocabulary.documents(profile) or value in self._models([slot])[:1]
         if profile.function is None and value in self._vocabulary.streamed():
             return True
         if isinstance(value, str) and value in _keys(self._case):  # it looks that member up
@@ -162,7 +163,9 @@ class _Revision:
         if slot.is_content:
             format = vocabulary.format_of(str(slot.value))
             plain = (one for one in typical_values.FILE_CONTENTS if vocabulary.format_of(one) == format)
-            return [*vocabulary.documents(slot.profile), *plain]
+            # Code that names no format may not care what the file holds.
+            first = vocabulary.documents(slot.profile) or typical_values.FILE_CONTENTS[:1]
+            return [*first, *[slot.value] * vocabulary.is_known(slot.value), *plain]
         found = self._of_its_type(slot, [value for one in group for value in vocabulary.suited(one.profile)])
         if not isinstance(slot.value, str):
             as_text = [value for value in vocabulary.suited(slot.profile) if str(value).isdigit()]  # such as a port
@@ -171,7 +174,10 @@ class _Revision:
             found += vocabulary.streamed()
         if not (slot.value.isascii() or vocabulary.is_known(slot.value)):
             return [*found[:1], *typical_values.FOREIGN]
-        return found or [*self._of_its_type(slot, vocabulary.similar(slot.profile))[:2], *typical_values.PLAIN_WORDS]
+        name = slot.profile.name
+        telling = () if is_vague(name) or len(name) < 4 else typical_values.placeholders(name)
+        similar = () if found else self._of_its_type(slot, vocabulary.similar(slot.profile))[:2]
+        return found or [*similar, *telling, *typical_values.PLAIN_WORDS]
 
     @staticmethod
     def _of_its_type(slot: Slot, values: list[Quotable]) -> list[Quotable]:

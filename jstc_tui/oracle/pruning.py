@@ -5,23 +5,26 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from jstc_tui.cases.surroundings import sides_set
-from jstc_tui.domain.case import Lit, Ref
+from jstc_tui.domain.case import Lit, Ref, walk
 from jstc_tui.domain.tests import Test
 from jstc_tui.oracle.assertions import DULL
-from jstc_tui.oracle.effects import is_rich
+from jstc_tui.oracle.effects import is_rich, reports_error
 from jstc_tui.oracle.worth import GRAVE
 
 WORTH_A_FLAW = 4  # goals that a test with a grave flaw must be alone in reaching; twice as many, with more
 WORTH_A_LIKENESS = 6  # mutants that only it kills, if it reads like a sibling and reaches nothing more
+_OF_THE_SYSTEM = re.compile("E[A-Z]{4,}|(FileNotFound|Syntax|JSONDecode)Error")
 
 
-def prune(tests: Sequence[Test], keep: Set[str], done: Set[int], alike: Set[str] = frozenset()) -> list[Test]:
+def prune(
+    tests: Sequence[Test], keep: Set[str], done: Set[int], alike: Set[str] = frozenset(), throws: Set[int] = frozenset()
+) -> list[Test]:
     """Goals beyond those `done` stay reached, and so does each function's every aspect, unless by a poor test.
 
     The user's tests stay, and so do those in `keep`. The worst and longest go first, and those that read `alike` to a
-    sibling.
+    sibling. `throws` are the goals that throw an error.
     """
-    repeats = _repeats(tests, keep)
+    repeats = _repeats(tests, keep, throws) | _passed_on(tests, throws)
     flaws = {test.id: test.flaws + GRAVE * (test.id in repeats) for test in tests}
     goals = {test.id: _goals(test, is_sound=flaws[test.id] < GRAVE) for test in tests}
     reached_by = Counter(goal for own in goals.values() for goal in own)
@@ -55,21 +58,33 @@ def _goals(test: Test, is_sound: bool) -> set[object]:
     return {*test.covers, *sides_set(test.function, test.case), *merits}
 
 
-def _repeats(tests: Sequence[Test], keep: Set[str]) -> set[str]:
+def _repeats(tests: Sequence[Test], keep: Set[str], throws: Set[int]) -> set[str]:
     """Those that a reader would take for a better one, whatever else they reach or kill."""
     seen: set[object] = set()
     repeats = set()
     for test in sorted(tests, key=lambda t: (t.id not in keep, t.flaws, -len(t.kills), len(repr(t.case.statements)))):
-        likenesses = set(_likenesses(test))
+        likenesses = set(_likenesses(test, throws))
         if not seen.isdisjoint(likenesses):
             repeats.add(test.id)
         seen |= likenesses
     return repeats
 
 
-def _likenesses(test: Test) -> Iterator[object]:
+def _passed_on(tests: Sequence[Test], throws: Set[int]) -> set[str]:
+    """Those of an error that a test of another function shows in fewer steps, as a wrapper's of the guard behind it."""
+    failing = [test for test in tests if test.case.expects_error and test.covers & throws]
+    nearest = {test.covers & throws: test for test in sorted(failing, key=lambda test: -len(test.covers))}
+    return {test.id for test in failing if nearest[test.covers & throws].function != test.function}
+
+
+def _likenesses(test: Test, throws: Set[int]) -> Iterator[object]:
     case = test.case
-    if not (case.calls and case.checks) or case.opaque or case.fixtures("environment", "driver"):
+    if not (case.calls and case.checks) or case.opaque or case.fixtures("driver"):
+        return
+    if (case.expects_error or reports_error(case.checks, case)) and test.covers.isdisjoint(throws):
+        marks = (one.value for check in case.checks for one in walk(check.expected) if isinstance(one, Lit))
+        yield from ((_name(test), mark) for mark in marks if _OF_THE_SYSTEM.fullmatch(str(mark)))
+    if case.fixtures("environment"):
         return
     if test.origin == "relation" and any(aspect.startswith("relation") for aspect in test.aspects):
         yield frozenset(test.calls[-2:])  # either way round

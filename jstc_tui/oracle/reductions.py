@@ -90,6 +90,10 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
     data = {one.place: one for one in contract.inputs(case, outcome) if _is_data(one) and not outcome.raised}
     has_doubles = any(map(is_double, case.values()))
     for given in contract.inputs(case, outcome):
+        if _is_handle(given) and not (isinstance(given.value, Record | Ref | Export) or is_double(given.value)):
+            yield with_value(case, given.place, Record())
+        if isinstance(given.value, Lit) and case.fixtures("enter_folder") and "path" in given.profile.types:
+            yield from _by_its_full_path(case, given)
         if has_doubles and (usual := _by_its_name(given)):
             yield with_value(case, given.place, usual)
         if isinstance(given.value, Record) and is_collaborator(given.profile):
@@ -112,7 +116,21 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
 def _is_data(given: Input) -> bool:
     """A list, or a record whose keys are the caller's to choose."""
     is_table = isinstance(given.value, Record) and not given.profile.keys and not is_options(given.profile.name)
-    return is_table or isinstance(given.value, ListOf)
+    return (is_table and not _is_handle(given)) or isinstance(given.value, ListOf)
+
+
+def _is_handle(given: Input) -> bool:
+    """An object by its name, of which nothing else is known. The code may only pass it on."""
+    is_unknown = len(given.place) == 2 and not (given.profile.declared or given.profile.likely)
+    return is_unknown and typical_values.is_handle(given.profile.name)
+
+
+def _by_its_full_path(case: Case, given: Input) -> Iterator[Case]:
+    """A relative one needs a working folder of the test's own."""
+    name = Lit("docs" if re.search("(?i)dir|folder", given.profile.name) else "copy.txt")
+    if type_of(given.value) == "string" and name not in case.values():
+        moved = with_value(case, given.place, Fixture("temp_path", (name,)))
+        yield Case(tuple(one for one in moved.statements if not fixture_of(one, "enter_folder")))
 
 
 def _filled(given: Input) -> Iterator[Value]:

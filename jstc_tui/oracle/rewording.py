@@ -75,7 +75,8 @@ class Rewording:
 
     def _for_piece(self, before: str, piece: str, after: str) -> Iterator[str]:
         if piece.isascii() and piece.isalpha():
-            if not (self._lexicon.is_word(piece) and len(piece) > 1) or words(before) == words(piece):
+            is_cut = any(piece in one != piece for one in typical_values.PLAIN_WORDS[:2]) and len(piece) > 2
+            if is_cut or not (self._lexicon.is_word(piece) and len(piece) > 1) or words(before) == words(piece):
                 yield from self._words_for(before, piece[-_LONGEST_WORD:], after)
         elif piece.isalnum():
             if before[-1:].isalpha() and after[:1].isalpha():
@@ -87,7 +88,9 @@ class Rewording:
         """One that is in there, any that suits the place, or one that ends or starts in the same way."""
         lexicon, lower = self._lexicon, letters.lower()
         # Search's own words are the least likely to be the part that is needed.
-        inner = sorted(lexicon.within(lower), key=lambda word: word in typical_values.PLAIN_WORDS)[:3]
+        plain = typical_values.PLAIN_WORDS
+        whole = (word for word in lexicon.within(lower) if not any(word in one != word for one in plain))
+        inner = sorted(whole, key=lambda word: word in plain)[:3]
         alike = (lexicon.ending(lower[-3:]), lexicon.ending(lower[-2:]), lexicon.starting(lower[:2]))
         found = (*inner, self._filler(before, after), *(word for some in alike for word in islice(some, 1)))
         if letters.isupper():
@@ -104,6 +107,7 @@ class Rewording:
         """Beside another mark, or at the end, in a way that no natural text shows."""
         pairs = [marks] * (len(marks) > 1) + [left + marks] * _is_mark(left) + [marks + right] * _is_mark(right)
         is_unseen = any(all(pair not in model for model in self._models) for pair in pairs)
+        is_unseen |= marks == "_" and not (left.isalnum() and right.isalnum())
         return not marks.isprintable() or (_is_mark(marks[0]) and (is_unseen or not (right or marks in ".!?:%")))
 
     def _completed(self, text: str) -> str:

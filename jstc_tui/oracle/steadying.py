@@ -2,12 +2,22 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from jstc_tui.cases.surroundings import with_fixed_clock, with_variables_read
+from jstc_tui.cases.surroundings import (
+    mentions,
+    variables_set,
+    with_fixed_clock,
+    with_variable,
+    with_variables_read,
+    without_terminal,
+)
 from jstc_tui.domain.case import Call, Case, Check, Let, Lit, Ref, fixture_of, walk
+from jstc_tui.domain.code import Function
 from jstc_tui.domain.language import Runner, syntax_of
+from jstc_tui.domain.machines import MACHINES
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.oracle.assertions import Assertions
 from jstc_tui.oracle.exposing import controlled, exposed
@@ -55,6 +65,22 @@ def steadied(runner: Runner, case: Case, probed: Outcome) -> Steady:
     if isinstance(best, Refused):
         raise best
     return best
+
+
+def on_any_terminal(runner: Runner, steady: Steady, called: Sequence[Function]) -> tuple[Case, Outcome]:
+    """Libraries ask about the terminal whether or not they print. A test that no answer would change sets none."""
+    bare = without_terminal(steady.case)
+    names = variables_set(steady.case).keys() - variables_set(bare).keys()
+    if not names or bare.fixtures("printed") or any(mentions(one, name) for one in called for name in names):
+        return steady.case, steady.outcome
+    outcomes = [runner.observe(bare)]
+    for variation, machine in enumerate(MACHINES, 1):
+        there = bare
+        for name in sorted(names):
+            there = with_variable(there, name, Lit(machine.variables.get(name, "1" if machine.sets_all else None)))
+        outcomes += (runner.observe(there), runner.observe(bare, variation))
+    is_alike = all(one.status == "ok" for one in outcomes) and outcomes[0].covered == steady.outcome.covered
+    return (bare, outcomes[0]) if is_alike else (steady.case, steady.outcome)
 
 
 def _only_stands_still(stopped: Steady | Refused, running: Steady | Refused) -> bool:

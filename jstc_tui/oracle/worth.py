@@ -1,7 +1,7 @@
 """Whether a maintainer would want a case as a test. Search and the keeper both ask here."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -9,15 +9,18 @@ from jstc_tui.cases.contract import Breach, Contract, is_misfilled
 from jstc_tui.cases.driving import interaction, is_turned_away, last_driver, sendable
 from jstc_tui.cases.editing import name_of, names_used, with_argument, with_literals_inline, with_value
 from jstc_tui.cases.input_profiles import EMPTY, is_options
+from jstc_tui.cases.typical_values import KEYS
 from jstc_tui.domain.callees import short_name
-from jstc_tui.domain.case import Call, Case, Check, Lit, Record, Ref, Value, fixture_of
+from jstc_tui.domain.case import Call, Case, Check, ListOf, Lit, Record, Ref, Value
 from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.entries import driver_of
 from jstc_tui.domain.language import Runner, for_file, observed_alone, syntax_of
 from jstc_tui.domain.outcome import Goal, Outcome, Result
 from jstc_tui.oracle.assertions import Assertions
 from jstc_tui.oracle.choosing import RESULT_CHECKS
-from jstc_tui.oracle.effects import act_of, caused, is_rich, telling
+from jstc_tui.oracle.effects import Causes, act_of, is_result, is_rich, reports_error, telling
+from jstc_tui.oracle.errors import Errors, is_left_to_others, is_stray
 from jstc_tui.oracle.exposing import controlled, exposed
 from jstc_tui.oracle.reductions import with_fewer_steps
 from jstc_tui.oracle.replies import ends_in_its_own_error
@@ -44,7 +47,7 @@ _TESTS_A_TYPE = re.compile(
 )
 _ACCESSOR = re.compile(r"[{:\n]\s*(return\s+(\w+\.)?#?\w+|\w+\.#?\w+\s*=\s*\w+);?\s*}?\s*$")
 HASH = re.compile("_*hash(Code)?_*")
-_MISUSE = re.compile("(Type|Attribute|Reference|Index|Key)Error|(NullPointer|ClassCast|.*OutOfBounds)Exception")
+_UNDOES = re.compile("(rm|remove|delete|discard|clear|reset|off|un(set|mute|lock|register|subscribe|watch))(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -56,21 +59,15 @@ class Appraisal:
     objection: str = ""
     is_rich: bool = False
     aspects: frozenset[str] = frozenset()
-
-    @property
-    def says(self) -> list[object]:
-        """The same for two cases that assert the same, whatever their variables are called."""
-        return list(map(_saying, self.effects))
-
-
-def _saying(check: Check) -> object:
-    return getattr(check.subject, "path", check.subject), check.op, check.expected
+    says: Sequence[object] = ()  # those effects, in a form that other cases' can be compared with
+    fails: bool = False  # with an error or a refusal, however that is passed on
 
 
 class Worth:
     def __init__(self, index: Index, runner: Runner, contract: Contract | None = None) -> None:
         self._index, self._runner, self.contract = index, runner, contract or Contract(index)
         self.appraised = lru_cache(_REMEMBERED)(self._appraised)
+        self.causes, self._errors = Causes(runner), Errors(index, runner.goals)
         self.makers: dict[str, Call] = {}  # the first sound call of each class
         self._excused: set[tuple[str | int, ...]] = set()
         self._accessors: dict[str, bool] = {}
@@ -101,9 +98,11 @@ class Worth:
         """Strange inputs, a result that shows no work, and more calls than that result is worth."""
         appraisal = self.appraised(Case(case.statements))
         outcome = appraisal.outcome
-        is_dull = not (appraisal.is_rich or outcome.raised or outcome.results[-1].is_refusal)
+        is_dull = not (appraisal.is_rich or appraisal.fails)
         strange = GRAVE * self.contract.doubts(case, outcome) + len(self.contract.breaches(case, outcome))
-        strange += max(0, len(self._unread_options(case, outcome)) - 1)
+        unread = self._unread_options(case, outcome)
+        strange += max(0, len(unread) - 1) + GRAVE * any(OPTION + key in unread for key in KEYS)
+        strange += GRAVE * is_stray(appraisal.effects, self.contract.functions(case, outcome).values())
         # An object that is filled, emptied and asked takes three calls.
         made = {call.name for call in case.calls if call.new}
         calls = [call for call in case.calls if not (call.new or call.callee.path in self._excused)]
@@ -125,15 +124,17 @@ class Worth:
         if observed.status != "ok":
             return Appraisal(probed, objection=observed.error or observed.status)
         checked = Case(watched.statements, Assertions(watched, observed.snapshot, syntax).all())
-        checked = Case(watched.statements, caused(self._runner, checked))
         function = self.contract.functions(case, probed).get(act_of(case))
+        checked = Case(watched.statements, self.causes.of(checked, function))
         effects = telling(checked, function)
         objection = self._objection(checked, effects, probed, function) or self._filler(case, probed, effects)
-        rich = is_rich(effects, checked) and not probed.results[-1].is_refusal
+        fails = probed.raised or probed.results[-1].is_refusal or reports_error(effects, checked)
+        rich = is_rich(effects, checked) and not (fails and not probed.raised) and not _undoes_nothing(checked, effects)
         self._note_makers(case, probed)
         observed = replace(observed, infected=observed.infected - self._of_set_up(case, probed))
-        aspects = frozenset() if objection else self._aspects(case, probed, effects, rich)
-        return Appraisal(probed, checked, observed, effects, objection, rich, aspects)
+        aspects = frozenset() if objection else self._aspects(case, probed, None if fails else effects, rich)
+        says = self.causes.said(checked, effects)
+        return Appraisal(probed, checked, observed, effects, objection, rich, aspects, says, fails)
 
     def _note_makers(self, case: Case, outcome: Outcome) -> None:
         for call, result in zip(case.statements, outcome.results, strict=True):
@@ -161,7 +162,9 @@ class Worth:
         if not effects:
             return FILLER if function and function.kind == "constructor" else HOLLOW
         if case.expects_error:
-            return "" if self._is_meant(case, probed, function) else ACCIDENT
+            if function and is_left_to_others(function):
+                return FILLER
+            return "" if self._errors.is_meant(case, probed, function) else ACCIDENT
         return HOLLOW if function and function.owner and HASH.fullmatch(function.member) else ""
 
     def _filler(self, case: Case, outcome: Outcome, effects: tuple[Check, ...]) -> str:
@@ -211,21 +214,6 @@ class Worth:
         uses = {one.id: sum(f"{short_name(one)}(" in example.code for example in examples) for one in parts}
         return min(parts, key=lambda one: (uses[one.id], one is not intended)) if intended in parts else intended
 
-    def _is_meant(self, case: Case, probed: Outcome, function: Function | None) -> bool:
-        """The project words the error, throws or documents it, or it comes from a file or a double of the test's."""
-        errors = (one.expected for one in case.checks if one.expects_error)
-        marks = {key: getattr(mark, "value", "") for error in errors for key, mark in getattr(error, "fields", ())}
-        name = str(marks.get("name", ""))
-        if name == "NotImplementedError" and function and function.source and name not in function.source:
-            return False  # of a part that the test should have supplied
-        if "message" in marks or (function and name and name in function.doc):
-            return True
-        throws = any(self._runner.goals[goal].construct == "throw" for goal in probed.covered)
-        given = Case(tuple(one for one in case.statements if not fixture_of(one, "environment")))
-        # A file that is wrong among doubles is only what a double should have replied otherwise.
-        is_misreplied = probed.cause == "file system" and given.fixtures("replace")
-        return throws if is_misreplied or not given.fixtures("file", "double") else not _MISUSE.fullmatch(name)
-
     def is_accessor(self, function: Function) -> bool:
         """It reads or sets one field, and does nothing else."""
         if function.id not in self._accessors:
@@ -236,11 +224,12 @@ class Worth:
             self._accessors[function.id] = bool(function.owner and is_short and _ACCESSOR.search(function.source))
         return self._accessors[function.id]
 
-    def _aspects(self, case: Case, outcome: Outcome, effects: tuple[Check, ...], rich: bool) -> frozenset[str]:
+    def _aspects(self, case: Case, outcome: Outcome, effects: Sequence[Check] | None, rich: bool) -> frozenset[str]:
+        """A case that fails has no `effects` that would count."""
         act = case.statements[act_of(case)]
         if (driven := self._driven_aspects(case, outcome)) is not None:
             return driven
-        if outcome.raised or outcome.results[-1].is_refusal or (isinstance(act, Call) and act.new and not rich):
+        if effects is None or (isinstance(act, Call) and act.new and not rich):
             return frozenset()
         if self.contract.breaches(case, outcome) or self.contract.doubts(case, outcome):
             return frozenset()
@@ -300,7 +289,7 @@ class Worth:
         """Those that the function at most passes on."""
         records = (one for one in self.contract.inputs(case, outcome) if one.param and is_options(one.profile.name))
         fields = ((key, one.profile) for one in records for key, _ in getattr(one.value, "fields", ()))
-        return {OPTION + key for key, profile in fields if profile.keys and key not in profile.keys}
+        return {OPTION + key for key, profile in fields if key not in profile.keys and (profile.keys or key in KEYS)}
 
     def essential(self, case: Case) -> Case:
         """Without the statements that make no difference to what it asserts."""
@@ -316,7 +305,7 @@ class Worth:
 
     def _needless(self, case: Case) -> list[Case]:
         says = self.appraised(case).says
-        return [one for one in self._with_less_set_up(case) if says and self._says(one, says)]
+        return [one for one in self._with_less_set_up(case) if says and self._says(one, says, or_more=True)]
 
     def _with_less_set_up(self, case: Case) -> list[Case]:
         act, shorter = name_of(case.statements[act_of(case)]), with_fewer_steps(case, syntax_of(case, self._runner))
@@ -328,11 +317,13 @@ class Worth:
         if len(effects) <= RESULT_CHECKS or not case.calls or case.calls[-1].args or last_driver(case):
             return effects
         plainer = [one.says for other in self._with_less_set_up(case) if not (one := self.appraised(other)).objection]
-        return tuple(check for check in effects if any(_saying(check) not in says for says in plainer)) or effects
+        said = zip(effects, self.causes.said(Case(()), effects), strict=True)
+        return tuple(check for check, saying in said if any(saying not in says for says in plainer)) or effects
 
-    def _says(self, case: Case, says: list[object]) -> bool:
+    def _says(self, case: Case, says: Sequence[object], or_more: bool = False) -> bool:
         appraisal = self.appraised(case)
-        return appraisal.objection in ("", FILLER) and appraisal.says == says  # filler stays so, with more calls
+        is_alike = all(one in appraisal.says for one in says) if or_more else appraisal.says == says
+        return appraisal.objection in ("", FILLER) and is_alike  # filler stays so, with more calls
 
     def with_one_option(self, case: Case, gain: Set[int]) -> Case:
         """As few as still gain something, or still say the same. Each of the others is a matter for its own test."""
@@ -381,6 +372,17 @@ class Worth:
             if isinstance(given.value, Ref) and isinstance(literal := seen.get(given.value), Lit):
                 case = with_value(case, given.place, literal)
         return case
+
+
+def _undoes_nothing(case: Case, effects: Sequence[Check]) -> bool:
+    """It takes something away from an object that has been given nothing."""
+    act = case.statements[act_of(case)]
+    path = act.callee.path if isinstance(act, Call) and isinstance(act.callee, Ref) else ()
+    if not (path and _UNDOES.match(str(path[-1]))):
+        return False
+    earlier = [call for call in case.calls if call is not act]
+    is_new = all(call.new and not any(isinstance(arg, Ref | ListOf | Record) for arg in call.args) for call in earlier)
+    return is_new and not (any(doubled(case)) or is_rich([one for one in effects if is_result(one, case)], case))
 
 
 def _needs_a_look(function: Function, result: Result) -> bool:

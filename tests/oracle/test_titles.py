@@ -42,7 +42,7 @@ TITLES = {
         "load", SPY, call("v0", "load", "a", Ref("v1")), check(Ref("v1", ("calls",)), "equals", [[None, "hi"]]),
     ),
     "writes the file": (
-        "load", call("v0", "load", MISSING), check(Fixture("read_file", (Lit("a.txt"),)), "equals", "hi"),
+        "mean", call("v0", "mean", MISSING), check(Fixture("read_file", (Lit("a.txt"),)), "equals", "hi"),
     ),
     "keeps the given limit": ("Stack", STACK, check(Ref("v0", ("limit",)), "equals", 1)),
     "sets up depth": ("Stack", STACK, check(Ref("v0", ("depth",)), "equals", 1)),

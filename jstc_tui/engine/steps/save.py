@@ -34,7 +34,8 @@ def prune_tests(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     meant = {id for work in state.work.values() for id, scenario in work.scenarios.items() if scenario.kind == "user"}
     protected = {entry.test.id for entry in passing if entry.status == "accepted" or entry.test.scenario in meant}
     protected.update(state.saved, state.written.tests if state.written else ())
-    tests = prune([entry.test for entry in passing], protected, state.baseline.covered)
+    throws = {goal.id for goal in tools.goals.all if goal.construct == "throw"}
+    tests = prune([entry.test for entry in passing], protected, state.baseline.covered, throws=throws)
     left = {test.id for test in prune(tests, protected, state.baseline.covered, _alike(tools, tests))}
     dropped = [entry.test for entry in passing if entry.test.id not in left]
     for reason, is_poor in (("other tests reach all that it does", False), (CONTRIVED, True)):

@@ -206,11 +206,11 @@ class Search:
             return self._worthy(function, self._trimmed(case, new), done, reported)
         if self._may_show_more(function, case, outcome) and (found := self._worthy(function, case, done, reported)):
             return found
-        if new or not (may_hunt and self._hunter.is_promising(case, outcome, done)):
+        if new or not (may_hunt and self._hunter.is_promising(function, case, outcome, done)):
             return None
         before = self._runner.cost
         appraisal = self._worth.appraised(case)
-        kills = self._hunter.kills(appraisal, done)
+        kills = self._hunter.kills(function, appraisal, done)
         reported |= kills
         self._hunting_cost += self._runner.cost - before
         if kills:

@@ -134,7 +134,7 @@ class _Wording:
         yield from (text for text in self._best(by_rank, is_main, is_alone) if 0 < len(text) <= self.longest)
         ways = self.behaviours.ways
         pairs = (f"{self._joined(ways[0], one)}, {other}" for one, other in combinations(whens[:8], 2))
-        longer = (*self._each(ways, whens), *(f"{ways[0]} and {way}" for way in ways[1:]), *pairs)
+        longer = (*self._each(ways, whens), *(f"{ways[0]} and {way}" for way in ways[1:] if " " in way), *pairs)
         yield from (text for text in longer if len(text) <= _LONGEST_TO_DIFFER)
         yield clip(ways[0], self.longest)
 

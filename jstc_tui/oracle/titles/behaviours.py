@@ -11,12 +11,23 @@ from jstc_tui.domain.text import words
 from jstc_tui.oracle.effects import answers
 from jstc_tui.oracle.titles import doubles, effects, purposes
 from jstc_tui.oracle.titles.focal_call import FocalCall, label
-from jstc_tui.oracle.titles.wording import article, emptiness, is_blank, is_nothing, kind_of, listing
+from jstc_tui.oracle.titles.wording import (
+    article,
+    emptiness,
+    is_blank,
+    is_function,
+    is_nothing,
+    kind_of,
+    listing,
+    opening,
+    wording_of,
+)
 
 _PREDICATE = re.compile(r"(is|validate|valid|matches)\b(?!.*\b(empty|blank|null|none|nil|not|invalid|missing)\b)")
 _IDLE = ("does not", "leaves", "calls back with an empty", "streams nothing")
 VAGUE = ("returns a working function", "gives the expected result")
 _PLAINER_THAN_A_NAME = ("writes", "passes", "prints", "responds", "sets", "streams")
+_TRUE_OF_MANY = ("writes the file", "prints a message")
 
 
 class Behaviours:
@@ -45,7 +56,7 @@ class Behaviours:
             *self._made(),
             *doubles.commands_run(focal),
             *doubles.reports(focal),
-            effect * effect.startswith(_PLAINER_THAN_A_NAME),
+            effect * (effect.startswith(_PLAINER_THAN_A_NAME) and effect not in _TRUE_OF_MANY),
             self.named,
             *caused,
         ]
@@ -93,6 +104,8 @@ class Behaviours:
             yield f"{self._gives} the {name if len(name) > 3 else 'input'} unchanged"
         elif fallback := self._fallback(result):
             yield f"{self._gives} the {' '.join(words(fallback))}"
+        elif isinstance(result, Ref) and is_function(focal.resolved(result)) and result in self._call.args:
+            yield f"{self._gives} the function that it is given"
         elif result in constants and focal.shown(result):
             yield f"{self._gives} {focal.shown(result)}"
 
@@ -139,6 +152,8 @@ class Behaviours:
         if fields := next(filter(None, map(focal.fields, objects)), {}):
             settings = [f"{key} to {text}" for key, value in fields.items() if (text := focal.shown(value))]
             return f"sets {listing((settings or [*fields])[:2])}"
+        if path := next((path for name in objects if name for path in focal.known(name) if len(path) > 1), None):
+            return f"{'adds to' if isinstance(path[1], int) else 'updates'} its {' '.join(words(str(path[0])))}"
         if any(self._is_chained(check) for check in focal.checks(self._call.name)):
             return "can be chained"
         if any(call.callee == Ref(self._call.name) for call in focal.later):
@@ -173,13 +188,12 @@ class Behaviours:
     def complete(self) -> Iterator[str]:
         """Titles that need no circumstance."""
         focal = self._focal
-        message = str(self._error().get("message") or "")
+        message = wording_of(self._thrown)
         if self._thrown and self.ways[0].startswith(("throws", "rejects")):
-            opening = re.split(r"\n|[.:,;] | \(", message)[0].rstrip(".")
             given = [
                 str(value.value) for _, value in focal.inputs if isinstance(value, Lit) and type_of(value) == "string"
             ]
-            for text in (opening, message.rstrip(".")):
+            for text in (opening(message), message.rstrip(".:' ")):
                 if any(re.search(rf"(?<!\w){re.escape(one)}(?!\w)", text) for one in given if len(one) > 1):
                     continue  # it would only repeat the input
                 if " " in text and text.isprintable() and not re.fullmatch("'[^']*'", text):

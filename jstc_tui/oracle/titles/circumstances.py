@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from jstc_tui.cases.surroundings import LATER, NEVER_UNSET, mentions, variables_set
+from jstc_tui.cases.typical_values import PLAIN_WORDS
 from jstc_tui.domain.case import (
     Call,
     Case,
@@ -28,7 +29,17 @@ from jstc_tui.domain.text import words
 from jstc_tui.oracle.titles.conditions import Clause, clauses
 from jstc_tui.oracle.titles.doubles import unusual_replies
 from jstc_tui.oracle.titles.focal_call import FocalCall, label
-from jstc_tui.oracle.titles.wording import article, brief, emptiness, is_blank, is_function, kind_of, listing, traits_of
+from jstc_tui.oracle.titles.wording import (
+    article,
+    brief,
+    emptiness,
+    is_blank,
+    is_function,
+    kind_of,
+    listing,
+    traits_of,
+    wording_of,
+)
 
 _OPTIONS = re.compile(r"opt(ion)?s?|config|settings", re.IGNORECASE)
 _FORKS = ("if", "ternary", "switch")
@@ -75,7 +86,9 @@ def circumstances(focal: FocalCall) -> dict[str, Rank]:
 
 
 def _replies(focal: FocalCall) -> Iterator[Circumstance]:
-    return ((Rank.CAUSE, text) for text in unusual_replies(focal))
+    """An error's own words say more than a guess at which reply it objects to."""
+    is_worded = any(wording_of(check) for check in focal.case.checks if check.expects_error)
+    return ((Rank.STATE if is_worded and is_guess else Rank.CAUSE, text) for text, is_guess in unusual_replies(focal))
 
 
 def _surroundings(focal: FocalCall) -> Iterator[Circumstance]:
@@ -83,6 +96,7 @@ def _surroundings(focal: FocalCall) -> Iterator[Circumstance]:
     for name, value in variables_set(focal.case).items():
         if mentions(focal.function, name) or (value != Lit(None) and name not in NEVER_UNSET):
             rank = Rank.DETAIL if value != Lit(None) and any(doubled(focal.case)) else Rank.CAUSE  # such as a token
+            rank = Rank.DETAIL if focal.method and value == Lit(None) else rank  # its class may be what reads it
             yield rank, f"when {name} is {'not set' if value == Lit(None) else focal.shown(value) or 'set'}"
     for clock in focal.case.fixtures("fix_clock")[1:][-1:]:
         if later := LATER.get(str(getattr(clock.args[0], "value", ""))):
@@ -138,7 +152,10 @@ def _edges(focal: FocalCall) -> Iterator[Circumstance]:
         is_stand_in = value == Record() and re.fullmatch(r"(?!Map$|Object$|Dict$|Any$)[A-Z]\w+", declared)
         if not (empty := emptiness(value)) or _OPTIONS.fullmatch(name) or is_overwritten or is_stand_in:
             continue
-        if len(focal.inputs) == 1 or isinstance(value, Fixture) or not (name or at):
+        if isinstance(value, Fixture):  # shrinking empties those that make no difference
+            finds_nothing = any(emptiness(check.expected) for check in focal.case.checks) and not at
+            yield Rank.CAUSE if finds_nothing or len(focal.inputs) == 1 else Rank.DETAIL, f"for {empty}"
+        elif len(focal.inputs) == 1 or not (name or at):
             yield Rank.CAUSE, f"for {empty}"
         elif name:
             yield Rank.STATE, f"when {name} is {'empty' if ' ' in empty else empty}"
@@ -201,7 +218,7 @@ def _rank(focal: FocalCall, goal: Goal, clause: Clause) -> Rank | None:
     if clause.predicate == "is set" and not members and not is_optional and type_of(given or Lit(None)) == "string":
         return None  # that only guards the real condition
     if not _is_visible(focal, clause):
-        is_measured = bool(members or re.search(r"\d|\b(has|lacks)\b", clause.predicate))
+        is_measured = bool(members or re.search(r"\d|\b(has|lacks|not|an?|true)\b", clause.predicate))
         return None if clause.predicate.endswith(" set") else Rank.DETAIL if is_measured else Rank.STATE
     if root in _left_out(focal):
         return None
@@ -298,7 +315,8 @@ def _inputs(focal: FocalCall) -> Iterator[Circumstance]:
     # Where a verdict rests on several inputs, a title that names one of them states a false rule.
     is_verdict = any(type_of(check.expected) == "boolean" for check in focal.checks(focal.call.name))
     if 1 < len(texts) < 4 and all(texts) and not focal.call.keywords and not focal.case.expects_error:
-        yield Rank.CAUSE if is_verdict and not focal.receiver else Rank.INPUT, f"for {listing(texts)}"
+        rank = Rank.DETAIL if any(_is_filler(value) for _, value in focal.inputs) else Rank.INPUT
+        yield Rank.CAUSE if is_verdict and not focal.receiver else rank, f"for {listing(texts)}"
     for at, (name, value) in enumerate(focal.inputs):
         kind = sort_of(focal, value)
         if kind and not at:
@@ -309,10 +327,17 @@ def _inputs(focal: FocalCall) -> Iterator[Circumstance]:
             yield Rank.DETAIL, f"when {name} is {kind}"
         for trait in traits_of(value) if not (texts[at] or at) else ():
             yield Rank.STATE if len(texts) == 1 else Rank.DETAIL, f"for {trait}"
+        rank = Rank.DETAIL if _is_filler(value) and not is_verdict else Rank.INPUT
         if texts[at] and not at and (len(texts) == 1 or not name or type_of(value) == "string"):
-            yield Rank.INPUT, f"for {texts[at]}"
+            yield rank, f"for {texts[at]}"
         elif texts[at] and name:
-            yield Rank.INPUT, f"when {name} is {texts[at]}"
+            yield rank, f"when {name} is {texts[at]}"
+
+
+def _is_filler(value: Value) -> bool:
+    """Any other text would have done, so it explains nothing."""
+    text = str(getattr(value, "value", ""))
+    return text in PLAIN_WORDS or text.startswith(("test-", "other-"))
 
 
 def sort_of(focal: FocalCall, value: Value) -> str:

@@ -103,6 +103,8 @@ def _clause(text: str, holds: bool, given: Mapping[str, Value]) -> Clause | None
         if found := form.fullmatch(text):
             if yes == "is set" and given.get(found["subject"]) in (Lit(0), Lit(False), Lit("")):
                 return None  # it is set, to something false
+            if yes == "is set" and re.search(r"(^|\.)_?(is|has|can|should)[_A-Z]\w*$", found["subject"]):
+                yes, no = "is true", "is false"
             parts = found.groupdict()
             kind, quality = parts.get("kind", ""), " ".join(words(parts.get("quality", "")))
             parts |= {

@@ -13,15 +13,15 @@ _PROCESS = re.compile(r"\b(child_process|subprocess)\b")
 _LOOKS_UP = re.compile(r"find|get|load|exists")
 
 
-def unusual_replies(focal: FocalCall) -> Iterator[str]:
-    """Those that are empty or fail. A function that objects to what it found has that as its cause."""
+def unusual_replies(focal: FocalCall) -> Iterator[tuple[str, bool]]:
+    """Those that are empty or fail, or what a function that objects has found. With each, whether it is a guess."""
     found = []
     for double in doubled(focal.case):
         subject, troubles = _subject(double), [_trouble(double, reply) for _, reply in double.replies]
         if troubles and troubles[-1]:
-            found.append(f"when {subject} {troubles[-1]}")
+            found.append((f"when {subject} {troubles[-1]}", double.replies[-1][1] in (Func(), Func("resolves"))))
         elif troubles and troubles[0]:
-            found.append(f"when {subject} {troubles[0]} at first")
+            found.append((f"when {subject} {troubles[0]} at first", False))
     yield from reversed(found)
     if not found and focal.case.expects_error:
         lookups = [
@@ -29,7 +29,7 @@ def unusual_replies(focal: FocalCall) -> Iterator[str]:
             for double in doubled(focal.case)
             if _LOOKS_UP.match(double.name) and _subject(double) == double.name
         ]
-        yield from (f"when {name} finds a match" for name in lookups[-1:])
+        yield from ((f"when {name} finds a match", True) for name in lookups[-1:])
 
 
 def commands_run(focal: FocalCall) -> Iterator[str]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from jstc_tui.cases.files import files_given
-from jstc_tui.domain.case import Fixture, ListOf, Lit, Raw, Record, Ref, children
+from jstc_tui.domain.case import Fixture, ListOf, Lit, Raw, Record, Ref, Value, children, walk
 from jstc_tui.oracle.titles.focal_call import FocalCall, Known, label
-from jstc_tui.oracle.titles.wording import article, is_blank, is_nothing, listing
+from jstc_tui.oracle.titles.wording import article, is_blank, is_nothing, listing, opening, wording_of
 
 
 def _error(known: Known, path: tuple[str | int, ...]) -> str:
@@ -100,19 +100,19 @@ def reply(focal: FocalCall) -> Iterator[str]:
 def output(focal: FocalCall) -> Iterator[str]:
     for check in focal.case.checks:
         if focal.resolved(check.subject) == Fixture("printed") and not is_blank(check.expected):
-            text = str(getattr(check.expected, "value", "")).strip() if check.op == "equals" else ""
-            yield f"prints {(text and focal.shown(Lit(text))) or 'a message'}"
+            text = wording_of(check).strip()
+            start = opening(text) if re.fullmatch("[A-Za-z]+( [A-Za-z]+){1,5}", opening(text)) else ""
+            yield f"prints {(text and focal.shown(Lit(text))) or (start and repr(start)) or 'a message'}"
 
 
 def files(focal: FocalCall) -> Iterator[str]:
     given = files_given(focal.case)
-    content = next((name for name, value in focal.inputs if name and not isinstance(value, Fixture)), "")
     for check in focal.case.checks:
         match focal.resolved(check.subject), check.expected:
             case Fixture("read_file", (Lit(str(name)),)), text if text != given.get(name):
                 if is_blank(text):
                     yield "leaves an empty file"
-                elif content and not focal.earlier:
+                elif (content := _source_of(focal, text)) and not focal.earlier:
                     yield f"writes the {'object' if content == 'obj' else content} to the file"
                 else:
                     yield "updates the file" if name in given else "writes the file"
@@ -121,6 +121,15 @@ def files(focal: FocalCall) -> Iterator[str]:
                 for verb, names in (("removes", given.keys() - left), ("creates", left - given.keys())):
                     if names and not focal.case.fixtures("read_file"):
                         yield f"{verb} the {'folder' if min(names).endswith('/') else 'file'}"
+
+
+def _source_of(focal: FocalCall, written: Value) -> str:
+    """The name of the input that shows in a file's text."""
+    text = str(getattr(written, "value", ""))
+    data = ((name, value) for name, value in focal.inputs if not any(isinstance(one, Fixture) for one in walk(value)))
+    return next(
+        (name for name, value in data for one in walk(value) if isinstance(one, Lit) and str(one.value) in text), ""
+    )
 
 
 def state(focal: FocalCall) -> Iterator[str]:

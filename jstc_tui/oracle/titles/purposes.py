@@ -14,10 +14,10 @@ _VERBS = """
 accept activate add adjust align allow annotate append apply approve archive assign attach bind build calculate call
 cancel capitalize center charge check choose clamp clean clear clone close coerce collapse collect combine compare
 compile compose compress compute concatenate configure confirm connect consume convert copy count create cut debounce
-decode decompress decrement decrypt dedent delete deposit dequeue derive describe deserialize detach detect determine
-disable disconnect dispatch divide download draw drop dump emit enable encode encrypt enqueue ensure escape estimate
-evaluate exclude execute expand export extend extract fetch fill filter find flatten flip flush format generate get
-group guess handle hash highlight import increment indent infer initialize insert install interpolate invert invoke
+decode decompress decrement decrypt dedent define delete deposit dequeue derive describe deserialize detach detect
+determine disable disconnect dispatch divide download draw drop dump emit enable encode encrypt enqueue ensure escape
+estimate evaluate exclude execute expand export extend extract fetch fill filter find flatten flip flush format generate
+get group guess handle hash highlight import increment indent infer initialize insert install interpolate invert invoke
 iterate join list load lookup make map mark mask match measure merge move multiply mute normalize omit open pad parse
 partition pass pause pick pop prepend print process prune publish push put quote rank read reduce reformat refresh
 refund register reject release remove rename render repeat replace report reserve reset resolve restore resume retrieve
@@ -27,6 +27,8 @@ tokenize transfer transform translate trim truncate turn unescape unmute unquote
 upload validate verify visit walk withdraw wrap write yield zip
 """
 VERBS = frozenset(_VERBS.split())
+# As in `date_parse`. Most verbs could be nouns there.
+_LAST_VERBS = ("parse", "dump", "validate", "encode", "decode", "serialize", "deserialize", "normalize", "render")
 _LINKS = frozenset({"to", "from", "by", "of", "for", "with", "in", "at", "on", "as", "into", "all", "if", "or", "and"})
 _ACRONYMS = re.compile(r"\b(json|url|uri|html|xml|csv|uuid|http|bom|ip)\b")
 # Verbs whose first argument is not what they act on.
@@ -37,6 +39,7 @@ _INDIRECT = {
     "extract": "items from",
 }
 _VAGUE = re.compile(r"^(obj|val|value|arg|args|data|src|from)$|^input|str$|\d$")
+_AGENT = re.compile("(?i)(parser|loader|handler|callback|main)$")  # the function is one, and returns none
 _SPECIAL = {
     "repr": "shows its contents", "str": "converts to a string", "iter": "yields its items", "len": "counts its items",
     "getitem": "returns the item", "setitem": "stores the item", "delitem": "removes the item",
@@ -145,10 +148,12 @@ def named(focal: FocalCall, has_result: bool) -> str:
         return " ".join(filter(None, (_third_person(verb), link, what))) if what else ""
     if "to" in rest[:-1]:
         return f"converts {verb} {after}"
+    if len(rest) == 1 and rest[0] in _LAST_VERBS and verb not in _LINKS:
+        return f"{_third_person(rest[0])} the {verb}"
     is_noun = _LINKS.isdisjoint((verb, *rest)) and verb not in ("is", "has", "can", "should")
     return (
         f"returns the {verb} {after}".strip()
-        if is_noun and has_result and (rest or focal.receiver or function.owner)
+        if is_noun and has_result and (rest or focal.receiver or function.owner) and not _AGENT.search(name)
         else ""
     )
 

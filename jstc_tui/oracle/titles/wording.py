@@ -71,6 +71,23 @@ def brief(value: Value, longest: int = 24) -> str:
     return text if len(text) <= longest else ""
 
 
+def wording_of(check: Check | None) -> str:
+    """The text that it expects, as the message of an error or as output, whole or by a pattern."""
+    expected = dict(getattr(check.expected, "fields", ())).get("message", check.expected) if check else None
+    if isinstance(expected, Raw):
+        found = re.search(r"""(?<=[/'"]).+(?=[/'"])""", expected.source)
+        expected = Lit(found[0] if found else "")
+    elif not (check and check.op == "matches"):
+        return str(expected.value) if isinstance(expected, Lit) and isinstance(expected.value, str) else ""
+    text = re.sub(r"\\+(?=\W)", "", str(getattr(expected, "value", "")))
+    return text if text[:1].isalpha() else ""  # or else it is what follows a path
+
+
+def opening(text: str) -> str:
+    """Up to where its particulars begin."""
+    return re.split(r"\n|\s*[.:,;] | \(", text.strip())[0].rstrip(".:' ")
+
+
 def emptiness(value: Value) -> str:
     """The words for a value that holds nothing."""
     match value:

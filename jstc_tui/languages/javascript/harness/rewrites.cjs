@@ -16,6 +16,7 @@ const COMPARISONS = {
 const ARITHMETIC = { '+': '-', '-': '+', '*': '/', '/': '*', '%': '*' };
 const LOOKUPS = /^(test|exec|match|replace|split|includes|indexOf|startsWith|endsWith|has|get|hasOwn(Property)?)$/;
 const DROPPABLE = /^(trim|slice|substr|substring|filter|sort|reverse|toLowerCase|toUpperCase)$/;
+const MOST_CHOICES = 6; // of one regular expression
 // Where a string is syntax, or names a module.
 const FIXED_STRING = /^(Import|Export)|^TaggedTemplate|^JSXAttribute|^TSModule/;
 
@@ -26,6 +27,14 @@ function isValidRegExp(pattern, flags) {
   } catch {
     return false;
   }
+}
+
+/** With one alternative that cannot match, or one optional part that cannot be there. Groups keep their numbers. */
+function withoutEachChoice(pattern) {
+  const marks = [...pattern.matchAll(/\\.|\[(?:\\.|[^\]])*\]|\(\?|[*+}]\?|[|?]/g)];
+  const swapped = ({ index }, text) => pattern.slice(0, index) + text + pattern.slice(index + 1);
+  const choices = marks.filter(([mark]) => mark === '|' || mark === '?');
+  return choices.slice(0, MOST_CHOICES).map((mark) => swapped(mark, mark[0] === '|' ? '|(?!)' : '{0}'));
 }
 
 /** Finds what to rewrite, and returns a function that does it. */
@@ -134,6 +143,7 @@ function collectRewrites(t, program, source, addGoal, typed) {
       pattern.replace(/^\^/, ''),
       pattern.replace(/(?<!\\)\$$/, ''),
       pattern.replace(/(?<!\\)\[(?!\^)/, '[^'),
+      ...withoutEachChoice(pattern),
     ];
     for (const variant of variants) {
       if (!variant || variant === pattern || !isValidRegExp(variant, flags)) continue;

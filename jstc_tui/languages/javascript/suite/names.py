@@ -71,6 +71,10 @@ def free_name(wishes: Iterable[str], taken: Set[str]) -> str:
     return next(name for name in chain(usable, numbered(stem)) if name not in taken and name not in RESERVED)
 
 
+def _is_a_word(name: str) -> bool:
+    return len(name) > 2 or name in ("db", "fs", "io")
+
+
 class Namer:
     """Suggests names from what the index knows of the functions that a case calls."""
 
@@ -146,5 +150,5 @@ class Namer:
             function = self._callee(call)
             for at, (arg, param) in enumerate(zip(call.args, function.params if function else (), strict=False)):
                 is_moved_up = is_function and function is not None and function.yields_to_callback(at)
-                if arg == Ref(name) and not (param.rest or is_moved_up) and len(param.name.strip("_")) > 2:
+                if arg == Ref(name) and not (param.rest or is_moved_up) and _is_a_word(param.name.strip("_")):
                     yield param.name.strip("_")
