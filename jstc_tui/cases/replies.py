@@ -17,6 +17,10 @@ from jstc_tui.domain.text import words
 ROW = Record((("id", Lit(17)),))  # what stands for an object of which the code reads nothing
 _ABSENT = ("promise", "null", "undefined")
 _MAX_DEPTH = 3
+_BY_METHOD = {
+    "boolean": re.compile("(is|has|can) .+|(.+ )?exists( sync)?"),
+    "array": re.compile("to (array|list)|(get|find|fetch|list) (all|many)( .+)?|fetchall"),
+}
 _GIVES_A_SCALAR = re.compile(r"((?!by )\w+ )+(name|id|path|dir|url|key|hash|count|version)s?")
 
 
@@ -49,6 +53,11 @@ def is_collaborator(profile: InputProfile) -> bool:
 
 def class_named(profile: InputProfile) -> Lit:
     return Lit(next((type for type in profile.types if type not in TYPES), None))
+
+
+def type_named(method: str) -> str:
+    """Of its result, where its name leaves no doubt."""
+    return next((type for type, names in _BY_METHOD.items() if names.fullmatch(" ".join(words(method)))), "")
 
 
 class Replies:
@@ -93,7 +102,7 @@ class Replies:
     def reply(self, method: InputProfile, is_late: bool = False, depth: int = 0) -> Func:
         """Filled, where anything is known of its result."""
         result = method.result
-        is_known = any(type not in _ABSENT for type in result.types)
+        is_known = any(type not in _ABSENT for type in result.types) or type_named(method.name)
         values = (self.value(result, depth=depth),) if is_known else ()
         return Func("resolves" if is_late or "promise" in result.types else "returns", values)
 
@@ -105,7 +114,8 @@ class Replies:
         types = {name: weight for name, weight in profile.types.items() if name not in _ABSENT}
         guess = type_of(suited[0]) if suited else "string"
         is_plain = is_field or bool(_GIVES_A_SCALAR.fullmatch(" ".join(words(profile.name))))
-        type = type or max(types, key=types.__getitem__, default=guess if is_plain else "object")
+        by_name = type_named(profile.name) or (guess if is_plain else "object")
+        type = type or max(types, key=types.__getitem__, default=by_name)
         match type:
             case _ if listed := profile.members_of(type):
                 return Lit(listed[0])

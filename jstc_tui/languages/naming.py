@@ -7,6 +7,7 @@ from itertools import count
 
 from jstc_tui.domain.case import Call, Case, Check, Lit, Ref
 from jstc_tui.domain.code import TYPES, Function
+from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.text import words
 
 _SIGNS = {"==": "is", "!=": "is not", "<=": "at most", ">=": "at least", "<": "below", ">": "above", "!": "not"}
@@ -44,6 +45,7 @@ _PARTICIPLES = {
     "load": "loaded", "map": "mapped", "merge": "merged", "normalize": "normalized", "parse": "parsed",
     "render": "rendered", "serialize": "serialized", "sort": "sorted", "wrap": "wrapped",
 }  # fmt: skip
+_GIVES = {"collection": "collection", "connect": "client", "cursor": "cursor", "db": "db", "find": "cursor"}
 _RETURN = re.compile(r"\breturn\b *(?:(?:async )?function +([A-Za-z]\w*)|([a-z]\w*);? *$)?", re.MULTILINE)
 _SAYS_NOTHING = re.compile(
     r".{0,3}|result|value|self|this|output|object|retval|true|false|null|undefined|inner|wrapper|func|temp|promise|\w+\d"
@@ -63,12 +65,25 @@ def result_names(call: Call, case: Case, function: Function | None, label: str) 
         returned = {inner or name for inner, name in _RETURN.findall(function.source)}
         if len(returned) == 1 and not _SAYS_NOTHING.fullmatch(name := returned.pop()):
             yield " ".join(words(name))
+    yield from _by_callee(label)
+
+
+def _by_callee(label: str) -> Iterator[str]:
     verb, *rest = [word for word in words(label) if word not in ("sync", "async")] or [""]
     noun = re.sub(r"(^| )(by|from|for|with|in|of|at|or|all)( .*|$)", "", " ".join(rest))
     if verb in _MAKERS and noun:
         yield "content" if (verb, noun) == ("read", "file") else noun
     elif verb in _PARTICIPLES:
         yield _PARTICIPLES[verb]
+
+
+def reply_names(variable: str, case: Case) -> Iterator[str]:
+    """What a double that another one gives is called, as words with spaces between: after the method that gives it."""
+    for double in doubled(case):
+        if any(Ref(variable) in reply.values for _, reply in double.replies):
+            verb, *rest = words(double.name) or ("",)
+            usual = _GIVES.get(double.name) or next(_by_callee(double.name), "")
+            yield usual or ("found" if verb in ("find", "get") else " ".join((verb, *rest, "result")))
 
 
 def numbered(name: str, mark: str = "{}") -> Iterator[str]:

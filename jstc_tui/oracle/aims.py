@@ -7,9 +7,9 @@ from itertools import chain
 from jstc_tui.cases.surroundings import Side
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.errors import Stop
-from jstc_tui.domain.language import Runner, for_file, syntax_of
+from jstc_tui.domain.language import Runner, for_file
 from jstc_tui.domain.outcome import Outcome
-from jstc_tui.oracle.reductions import constructed, reductions, sampled
+from jstc_tui.oracle.reductions import constructed, reductions, sampled, undoubled
 from jstc_tui.oracle.shrinking import shrunk
 from jstc_tui.oracle.worth import Appraisal, Worth
 
@@ -38,15 +38,16 @@ class Target:
     _outcomes: dict[Case, Outcome] = field(default_factory=dict)
 
     def reduced(self, case: Case) -> Case:
-        contract, syntax = self.worth.contract, syntax_of(case, self.runner)
+        contract, abilities = self.worth.contract, for_file(self.runner, case.file).abilities
         self._outcomes[case] = self.worth.appraised(case).outcome
 
         def moves(current: Case) -> Iterable[Case]:
             outcome = self._outcomes[current]
             return chain(
-                reductions(current, outcome, contract, syntax),
+                reductions(current, outcome, contract, abilities.syntax),
+                undoubled(current, abilities.fixtures),
                 constructed(current, outcome, self.worth.makers),
-                sampled(current, outcome, contract, for_file(self.runner, case.file).abilities.samples),
+                sampled(current, outcome, contract, abilities.samples),
             )
 
         return self.improved(case, lambda works: shrunk(case, moves, works))

@@ -28,7 +28,8 @@ def chosen_checks(
     """
     effects = [check for check in effects if not _is_repeat(check, effects)]
     rich = {at for at, check in enumerate(case.checks) if is_rich([check], case) and check in effects}
-    killers = [failing if mutant in central else failing & rich for mutant, failing in kills.items()]
+    void = {at for at, check in enumerate(case.checks) if type_of(check.expected) == "undefined"}
+    killers = [failing - void if mutant in central else failing & rich for mutant, failing in kills.items()]
     positions = list(range(own)) if case.opaque else _positions(case, own, effects, killers, main)
     killed = frozenset(mutant for mutant, failing in kills.items() if not failing or failing.intersection(positions))
     return tuple(case.checks[at] for at in positions), killed

@@ -13,9 +13,9 @@ from jstc_tui.domain.doubles import is_double, is_in_double
 from jstc_tui.domain.language import Runner, observed_alone
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.text import words
-from jstc_tui.oracle.effects import is_rich
+from jstc_tui.oracle.effects import act_of, is_rich
 from jstc_tui.oracle.naturals import Naturals
-from jstc_tui.oracle.worth import ANSWERS, GRAVE, Worth
+from jstc_tui.oracle.worth import ANSWERS, GRAVE, UNDOES, Worth
 
 LONG_TEXT = 12  # search seldom joins several words into a longer one that reads well
 MOST_STUBS = 3
@@ -36,7 +36,9 @@ class Flaws:
         is_odd = self._naturals.oddities(case) or made_up
         is_blank = any(sum(arg in (Lit(""), Lit(None)) for arg in call.args) > 1 for call in case.calls)
         is_mimicry = sum(isinstance(one, Func) for one in values) > MOST_STUBS and not any(map(is_double, values))
-        return GRAVE * bool(is_odd or is_blank or is_mimicry) + (sum(map(len, made_up)) > 4 * LONG_TEXT)
+        files = set(Case(case.statements).fixtures("temp_file"))
+        is_clash = len({file.args[0] for file in files}) < len(files)  # one name, with two contents
+        return GRAVE * bool(is_odd or is_blank or is_mimicry or is_clash) + (sum(map(len, made_up)) > 4 * LONG_TEXT)
 
     def of_assertions(
         self, test: Case, outcome: Outcome, gain: Set[int], tried: Sequence[int], killed: Set[int]
@@ -61,11 +63,20 @@ class Flaws:
                 return throws and not any(goals[goal].construct in ("catch", "throw") for goal in outcome.covered)
             is_thrown = any(goals[goal].construct == "throw" for goal in outcome.covered)
             return is_thrown and not any(goals[goal].kind == "branch" or goals[goal].construct for goal in gain)
+        if self._only_looks(test, outcome, gain):
+            return True
         is_answer = any(check.expected in ANSWERS for check in test.checks) or outcome.results[-1].is_refusal
         called = self._worth.contract.functions(test, outcome).values()
         straight = (goal for one in called for goal in goals.within(one.file, one.line, one.end_line))
         is_chosen = not gain or not gain <= {goal.id for goal in straight if goal.kind != "branch"}
         return not (is_answer or is_chosen or is_rich(test.checks, test))
+
+    def _only_looks(self, test: Case, outcome: Outcome, gain: Set[int]) -> bool:
+        """It finds nothing after the call that it is about, although that call takes nothing away."""
+        functions = self._worth.contract.functions(test, outcome)
+        subject = self._worth.subject(test, outcome, "", gain)
+        earlier = [at for at, one in functions.items() if one is subject and at < act_of(test) and one.params]
+        return bool(earlier) and not is_rich(test.checks, test) and not UNDOES.match(functions[earlier[0]].member)
 
     def _leaner(self, test: Case, outcome: Outcome) -> Iterator[Case]:
         """The test without an option, a last argument or a call."""

@@ -325,7 +325,7 @@ def _compares_nothing(case: Case, outcome: Outcome) -> bool:
     results = zip(map(name_of, case.statements), outcome.results, strict=False)
     void = {name for name, one in results if (one.resolved_type or one.type) in EMPTY}
     sides = [side for check in case.checks for side in (check.subject, check.expected)]
-    return bool(sides) and all(isinstance(side, Ref) and side.name in void for side in sides)
+    return any(isinstance(side, Ref) and not side.path and side.name in void for side in sides)
 
 
 def _aspects(case: Case, origin: Origin, appraisal: Appraisal) -> frozenset[str]:

@@ -6,7 +6,7 @@ from functools import reduce
 
 from jstc_tui.cases import typical_values
 from jstc_tui.cases.editing import inputs, swapped, value_at, with_value
-from jstc_tui.cases.input_profiles import InputProfiles
+from jstc_tui.cases.input_profiles import InputProfiles, is_options
 from jstc_tui.cases.lexicon import Lexicon
 from jstc_tui.cases.quotations import Quotable
 from jstc_tui.cases.slots import Slot, arguments, slots
@@ -22,6 +22,7 @@ Functions = Mapping[str, Function]  # by the name of each call's result
 _BOUNDARIES = ("", 0, -1)
 _ABOUT_FILES = frozenset({"file", "files", "filename", "filepath", "name", "path", "pathname", "paths"})
 _OPENING = re.compile(r"\w+:/+")  # code compares the start of an address with it
+_NO_NOUN = re.compile("(?i)default|value|_with|^_|(s|ed|ing)$")
 _WHOLE_TRIES = 4  # for one literal
 _MOST_RUNS = 60  # for one case
 
@@ -115,7 +116,7 @@ class _Revision:
 
     def _is_natural(self, slot: Slot) -> bool:
         value, profile = slot.value, slot.profile
-        if value in _BOUNDARIES:
+        if _is_boundary(value, slot):
             return False  # it stays where the test is about it
         if value in profile.constants and not _OPENING.fullmatch(str(value)):
             return True
@@ -138,7 +139,7 @@ class _Revision:
         if old in models and not self._has_double(slot):  # only better ones will do
             models = models[: models.index(old)]
         # A boundary in the place of a real value would leave the test with nothing to show.
-        options = [new for new in models if new not in taken and new not in _BOUNDARIES][:_WHOLE_TRIES]
+        options = [new for new in models if new not in taken and not _is_boundary(new, slot)][:_WHOLE_TRIES]
         if any(self._take(self._with(group, new)) for new in options):
             return
         if any(self._take(self._with(everywhere, new)) for new in options[:2]):
@@ -175,9 +176,11 @@ class _Revision:
         if not (slot.value.isascii() or vocabulary.is_known(slot.value)):
             return [*found[:1], *typical_values.FOREIGN]
         name = slot.profile.name
-        telling = () if is_vague(name) or len(name) < 4 else typical_values.placeholders(name)
+        is_telling = len(name) > 3 and not (is_vague(name) or is_options(name) or _NO_NOUN.search(name))
+        telling = typical_values.placeholders(name) * (is_telling and slot.profile.best_type in ("", "string"))
+        listed = [one for one in slot.profile.constants if isinstance(one, str) and one.isalpha()][:1]
         similar = () if found else self._of_its_type(slot, vocabulary.similar(slot.profile))[:2]
-        return found or [*similar, *telling, *typical_values.PLAIN_WORDS]
+        return found or [*listed, *similar, *telling, *typical_values.PLAIN_WORDS]
 
     @staticmethod
     def _of_its_type(slot: Slot, values: list[Quotable]) -> list[Quotable]:
@@ -221,6 +224,12 @@ class _Revision:
                 new = Lit(f"data.{self._vocabulary.format_of(documents[0])}")
                 if old and new not in self._case.values():
                     self._take(swapped(self._case, old, new))
+
+
+def _is_boundary(value: Quotable, slot: Slot) -> bool:
+    """A space is a fine separator, but nothing for a function to work on."""
+    is_subject = slot.place[1:] == (1,) and not typical_values.named(slot.profile.name)
+    return value in _BOUNDARIES or (is_subject and str(value).isspace())
 
 
 def _is_stand_in(value: Value) -> bool:

@@ -42,15 +42,16 @@ from jstc_tui.domain.case import (
     fixture_of,
     transform,
     type_of,
+    walk,
 )
 from jstc_tui.domain.code import ELEMENT, RESULT
-from jstc_tui.domain.doubles import double_of, is_double, is_in_double
+from jstc_tui.domain.doubles import double_of, doubled, is_double, is_in_double
 from jstc_tui.domain.entries import GROUPS
 from jstc_tui.domain.literals import as_json, in_json
 from jstc_tui.domain.machines import usual_values
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.text import words
-from jstc_tui.oracle.replies import smaller_doubles
+from jstc_tui.oracle.replies import smaller_doubles, without_reply
 
 _PLAIN = PLAIN | {"array": ListOf((Lit(1), Lit(2)))}
 _WRONG = (Lit(42), Lit("abc"))  # for a test of the code's own check of a type
@@ -92,8 +93,7 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
     for given in contract.inputs(case, outcome):
         if _is_handle(given) and not (isinstance(given.value, Record | Ref | Export) or is_double(given.value)):
             yield with_value(case, given.place, Record())
-        if isinstance(given.value, Lit) and case.fixtures("enter_folder") and "path" in given.profile.types:
-            yield from _by_its_full_path(case, given)
+        yield from _with_plainer_path(case, given)
         if has_doubles and (usual := _by_its_name(given)):
             yield with_value(case, given.place, usual)
         if isinstance(given.value, Record) and is_collaborator(given.profile):
@@ -125,12 +125,19 @@ def _is_handle(given: Input) -> bool:
     return is_unknown and typical_values.is_handle(given.profile.name)
 
 
-def _by_its_full_path(case: Case, given: Input) -> Iterator[Case]:
-    """A relative one needs a working folder of the test's own."""
-    name = Lit("docs" if re.search("(?i)dir|folder", given.profile.name) else "copy.txt")
-    if type_of(given.value) == "string" and name not in case.values():
-        moved = with_value(case, given.place, Fixture("temp_path", (name,)))
-        yield Case(tuple(one for one in moved.statements if not fixture_of(one, "enter_folder")))
+def _with_plainer_path(case: Case, given: Input) -> Iterator[Case]:
+    """A path that is never opened needs no file, and a full one needs no working folder."""
+    entered = [files for one in case.fixtures("enter_folder") for files in walk(one) if isinstance(files, Record)]
+    if not entered and (file := fixture_of(given.value, "temp_path", "temp_file", "temp_folder")):
+        yield with_value(case, given.place, file.args[0])
+    elif entered and isinstance(given.value, Lit) and "path" in given.profile.types:
+        prefix, is_folder = f"{given.value.value}/", re.search("(?i)dir|folder", given.profile.name)
+        inside = Record(tuple((key.removeprefix(prefix), text) for key, text in entered[0].fields if prefix in key))
+        name = Lit("docs" if is_folder or inside.fields else "copy.txt")
+        path = Fixture("temp_folder", (name, inside)) if inside.fields else Fixture("temp_path", (name,))
+        if all(one.args[:1] != (name,) for one in case.fixtures("file")):
+            moved = with_value(case, given.place, path)
+            yield Case(tuple(one for one in moved.statements if not fixture_of(one, "enter_folder")))
 
 
 def _filled(given: Input) -> Iterator[Value]:
@@ -158,7 +165,24 @@ def sampled(case: Case, outcome: Outcome, contract: Contract, samples: Mapping[s
             yield from (with_value(case, given.place, error) for error in samples.get("error", ())[:1])
 
 
+def undoubled(case: Case, fixtures: Set[str]) -> Iterator[Case]:
+    """With a library's real object, if one can be had for the asking and stays in the process."""
+    for place, value in inputs(case) if "instance" in fixtures else ():
+        double = fixture_of(value, "double")
+        if double and isinstance(cls := double.args[0], Export) and cls.external and not is_in_double(case, place):
+            yield with_value(case, place, Fixture("instance", (cls, Record())))
+
+
 def with_fewer_steps(case: Case, syntax: Syntax) -> Iterator[Case]:
+    """A step may take with it the first of a double's replies."""
+    shorter = list(_with_one_step_less(case, syntax))
+    yield from shorter
+    for one in shorter:
+        for double in (double for double in doubled(one) if len(double.replies) > 1):
+            yield without_reply(one, double, double.replies[0][0])
+
+
+def _with_one_step_less(case: Case, syntax: Syntax) -> Iterator[Case]:
     for position, statement in reversed(list(enumerate(case.statements))):
         if (isinstance(statement, Call) or name_of(statement)) and (smaller := without(case, position)).calls:
             yield smaller
@@ -238,7 +262,7 @@ def _could_be_plainer(given: Input, contract: Contract) -> bool:
         return True
     if isinstance(given.value, Ref | Raw) and best in ("string", "number", "boolean") and given.type != "regexp":
         return True
-    if not (best or given.profile.keys) and given.value == Record() and len(given.place) > 2:
+    if not (best or given.profile.keys) and given.value in (Record(), double_of(Record())) and len(given.place) > 2:
         return True
     return bool(best) and given.type not in ("", "path", "url") and types.get(given.type, 0) < types[best] / 2
 

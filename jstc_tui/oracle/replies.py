@@ -7,7 +7,7 @@ from itertools import islice
 
 from jstc_tui.cases.editing import inputs, name_of, value_at, with_value
 from jstc_tui.cases.input_profiles import InputProfile, InputProfiles
-from jstc_tui.cases.replies import ROW, Replies, reply_profile
+from jstc_tui.cases.replies import ROW, Replies, reply_profile, type_named
 from jstc_tui.domain.case import (
     Case,
     Export,
@@ -35,6 +35,7 @@ from jstc_tui.oracle.exposing import controlled, exposed
 MAX_FILLS = 24
 MAX_MENDS = 3  # of what one new value lacks in its turn
 _GIVES_A_ROW = re.compile("find|get|create|save|insert|update|first")
+_USUAL_REPLIES: dict[str, tuple[Value, ...]] = {"boolean": (Lit(False), Lit(True)), "array": (ListOf(),)}
 _USUAL_CODES = {"response": (200, 404, 500), "process": (0, 1)}
 
 
@@ -48,20 +49,30 @@ def ends_in_its_own_error(case: Case, outcome: Outcome) -> bool:
     return any(isinstance(value, Raw) and message in value.source for reply in replies for value in walk(reply))
 
 
+def without_reply(case: Case, double: Doubled, place: Place) -> Case:
+    holder = value_at(case, double.place)
+    assert isinstance(holder, Fixture)
+    rest = holder.args[: place[-1]] + holder.args[place[-1] + 1 :]
+    return with_value(case, double.place, rest[0] if len(rest) == 1 else replace(holder, args=rest))
+
+
 def smaller_doubles(case: Case) -> Iterator[Case]:
     """With fewer replies, members or items. A reply keeps its manner: one that resolves goes on resolving."""
     for double in doubled(case):
-        holder = value_at(case, double.place)
         for place, _ in reversed(double.replies) if len(double.replies) > 1 else ():
-            assert isinstance(holder, Fixture)
-            rest = holder.args[: place[-1]] + holder.args[place[-1] + 1 :]
-            yield with_value(case, double.place, rest[0] if len(rest) == 1 else replace(holder, args=rest))
+            yield without_reply(case, double, place)
         for place, reply in double.replies:
             if reply.action in ("throws", "rejects"):
                 yield with_value(case, place, Func("resolves" if reply.action == "rejects" else "returns"))
     # Nothing in the project says that a library's function gives text, so filling could not bring that back.
     libraries = (one for one in doubled(case) if isinstance(one.owner, Export) and one.owner.external)
     outputs = {at for one in libraries for at, reply in one.replies if [*map(type_of, reply.values)] == ["string"]}
+    for double in doubled(case):
+        usual = _USUAL_REPLIES.get(type_named(double.name), ())
+        for place, reply in (one for one in double.replies if usual and one[1].action in ("returns", "resolves")):
+            outputs.add(place)
+            if [*map(type_of, reply.values)] != [type_of(usual[0])]:
+                yield from (with_value(case, place, replace(reply, values=(value,))) for value in usual)
     for place, value in inputs(case):
         if is_in_double(case, place) and place not in outputs:
             yield from (with_value(case, place, smaller) for smaller in _smaller(value))

@@ -47,7 +47,7 @@ _TESTS_A_TYPE = re.compile(
 )
 _ACCESSOR = re.compile(r"[{:\n]\s*(return\s+(\w+\.)?#?\w+|\w+\.#?\w+\s*=\s*\w+);?\s*}?\s*$")
 HASH = re.compile("_*hash(Code)?_*")
-_UNDOES = re.compile("(rm|remove|delete|discard|clear|reset|off|un(set|mute|lock|register|subscribe|watch))(?![a-z])")
+UNDOES = re.compile("(rm|remove|delete|discard|pop|clear|reset|un(set|mute|lock|register|subscribe|watch))(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -378,7 +378,7 @@ def _undoes_nothing(case: Case, effects: Sequence[Check]) -> bool:
     """It takes something away from an object that has been given nothing."""
     act = case.statements[act_of(case)]
     path = act.callee.path if isinstance(act, Call) and isinstance(act.callee, Ref) else ()
-    if not (path and _UNDOES.match(str(path[-1]))):
+    if not (path and UNDOES.match(str(path[-1]))):
         return False
     earlier = [call for call in case.calls if call is not act]
     is_new = all(call.new and not any(isinstance(arg, Ref | ListOf | Record) for arg in call.args) for call in earlier)

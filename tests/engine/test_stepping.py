@@ -152,12 +152,14 @@ def test_the_deadline_cancels_a_step_and_leaves_time_to_save(start):
 def test_more_time_is_reserved_for_many_tests_or_a_slow_machine_but_never_most_of_it():
     budget = Budget(100, 0)
 
-    def reserve(tests, slowness=1, confirming_seconds=0):
+    def reserve(tests, slowness=1, confirming_seconds=0, proven=0):
         state = SimpleNamespace(tests=range(tests), slowness=slowness, confirming_seconds=confirming_seconds)
+        state.proven = SimpleNamespace(tests=range(proven))
         return budget.reserve(state)
 
     assert reserve(10) < reserve(500) < reserve(500, slowness=2) < reserve(10, confirming_seconds=45)
     assert reserve(100_000) == 50
+    assert reserve(80, slowness=4, confirming_seconds=1, proven=20) == 6.5 < reserve(80, slowness=4)
 
 
 def test_confirming_gets_what_is_left_and_overruns_in_proportion_to_the_suite():

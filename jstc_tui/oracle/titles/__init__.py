@@ -91,8 +91,7 @@ def is_vague(title: str) -> bool:
 
 
 def _wordings(tests: Sequence[Test], function: Function | None, goals: Goals, syntax: Syntax) -> list["_Wording"]:
-    inside = goals.within(function.file, function.line, function.end_line) if function else []
-    return [_Wording(FocalCall(test, function, inside, syntax)) for test in tests if test.case.calls]
+    return [_Wording(FocalCall(test, function, goals, syntax)) for test in tests if test.case.calls]
 
 
 class _Wording:

@@ -120,7 +120,13 @@ class Behaviours:
     def _made(self) -> Iterator[str]:
         """What a constructor keeps."""
         focal = self._focal
-        if not (focal.function and focal.own and focal.function.kind == "constructor"):
+        if not (focal.function and focal.function.kind == "constructor"):
+            return
+        if not focal.own:
+            getter = re.fullmatch("get_?(.+)", label(self._call))
+            shown = self._result and focal.shown(self._result.expected)
+            if getter and len(focal.earlier) == 1 and not self._call.args:
+                yield f"starts with {f'{shown} as its' if shown else 'the default'} {' '.join(words(getter[1]))}"
             return
         fields = focal.fields(self._call.name)
         if kept := focal.kept(self._call.name):
@@ -143,6 +149,9 @@ class Behaviours:
         if result and not isinstance(result, Ref):
             yield f"{self._gives} {kind_of(result) or 'a string'}"
         for check in focal.checks(self._call.name):
+            if check.op == "matches" and (size := re.search(r"\{(\d+)}\$$", str(getattr(check.expected, "value", "")))):
+                is_uuid = "{4}" in str(check.expected)
+                yield f"{self._gives} {'a UUID' if is_uuid else f'a token of {size[1]} characters'}"
             if check.op == "instance" and not getattr(check.subject, "path", ()) and isinstance(check.expected, Lit):
                 yield f"{'creates' if self._call.new else self._gives} {article(str(check.expected.value))}"
 
@@ -194,8 +203,7 @@ class Behaviours:
                 str(value.value) for _, value in focal.inputs if isinstance(value, Lit) and type_of(value) == "string"
             ]
             for text in (opening(message), message.rstrip(".:' ")):
-                if any(re.search(rf"(?<!\w){re.escape(one)}(?!\w)", text) for one in given if len(one) > 1):
-                    continue  # it would only repeat the input
+                text = _before(text, given)
                 if " " in text and text.isprintable() and not re.fullmatch("'[^']*'", text):
                     yield f"{'throws' if self._thrown.op == 'throws' else 'rejects with'} {text!r}"
         if (verdict := self.verdict()) and focal.function and (claim := purposes.claimed(focal.function)):
@@ -237,6 +245,13 @@ class Behaviours:
                     if any(name in walk(focal.resolved(arg)) for arg in call.args):
                         return call
         return None
+
+
+def _before(message: str, inputs: list[str]) -> str:
+    """Up to where it quotes one of them, which a title would only repeat."""
+    quoted = (re.search(rf"(?<!\w){re.escape(one)}(?!\w)", message) for one in inputs if len(one) > 1)
+    start = min((found.start() for found in quoted if found), default=None)
+    return message if start is None else re.sub(r"( (for|of|to|in|at|from|near))?\W*$", "", message[:start])
 
 
 def _variable(check: Check) -> str:

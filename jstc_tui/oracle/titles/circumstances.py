@@ -17,6 +17,7 @@ from jstc_tui.domain.case import (
     Record,
     Ref,
     Value,
+    children,
     class_defined,
     fixture_of,
     type_of,
@@ -50,6 +51,8 @@ _COMPLAINTS = (
 )
 _ONLY_MAKES = re.compile(r"(build|builder|create|get[A-Z_]\w*)$")
 _WRITES = re.compile(r"(write|save|dump|store|create|make)", re.IGNORECASE)
+_DEALS_WITH = ("handle", "parse", "process", "visit", "format", "render", "serialize", "encode", "decode")
+_NO_NOUNS = ("to", "from", "as", "by", "with", "all", "internal", "impl", "sync", "async", "one", "next")
 _NEAR = 2  # lines from a branch to the statement that ends the call, for the one to have decided the other
 
 
@@ -77,6 +80,7 @@ def circumstances(focal: FocalCall) -> dict[str, Rank]:
         _branches,
         _options,
         _history,
+        _helpers,
         _inputs,
         _details,
     ):
@@ -92,12 +96,15 @@ def _replies(focal: FocalCall) -> Iterator[Circumstance]:
 
 
 def _surroundings(focal: FocalCall) -> Iterator[Circumstance]:
-    """The variables that the test gives a value or the function names, and the time that passes."""
+    """The variables that the test gives a value or the function names, what is typed, and the time that passes."""
     for name, value in variables_set(focal.case).items():
         if mentions(focal.function, name) or (value != Lit(None) and name not in NEVER_UNSET):
             rank = Rank.DETAIL if value != Lit(None) and any(doubled(focal.case)) else Rank.CAUSE  # such as a token
             rank = Rank.DETAIL if focal.method and value == Lit(None) else rank  # its class may be what reads it
             yield rank, f"when {name} is {'not set' if value == Lit(None) else focal.shown(value) or 'set'}"
+    for typed in (line for one in focal.case.fixtures("feed_input") for line in children(one.args[0])[-1:]):
+        if typed == Lit("") or (not _is_filler(typed) and focal.shown(typed)):
+            yield Rank.CAUSE, f"when the user types {'nothing' if typed == Lit('') else focal.shown(typed)}"
     for clock in focal.case.fixtures("fix_clock")[1:][-1:]:
         if later := LATER.get(str(getattr(clock.args[0], "value", ""))):
             yield Rank.CAUSE, later
@@ -126,9 +133,8 @@ def _refusals(focal: FocalCall) -> Iterator[Circumstance]:
     """An error that quotes one input often says what is wrong with it."""
     errors = (check.expected for check in focal.case.checks if check.expects_error)
     said = " ".join(str(part.value) for error in errors for part in walk(error) if isinstance(part, Lit))
-    quoted = [
-        name for name, value in focal.inputs if isinstance(value, Lit) and value.value and str(value.value) in said
-    ]
+    texts = ((name, str(value.value or "")) for name, value in focal.inputs if isinstance(value, Lit))
+    quoted = [name for name, text in texts if words(text) and text in said]
     for pattern, quality in (
         _COMPLAINTS if len(quoted) == 1 and type_of(dict(focal.inputs)[quoted[0]]) == "string" else ()
     ):
@@ -298,14 +304,32 @@ def _history(focal: FocalCall) -> Iterator[Circumstance]:
     options = (field for arg in maker.positional[-1:] if is_built for field in getattr(arg, "fields", ()))
     for name, value in (*maker.named.items(), *options):
         if name in maker.keywords or not is_function(value):  # else it is a stub
-            yield Rank.STATE, _setting(focal, name, value, "{} set")
+            yield Rank.STATE if _may_matter(focal, name) else Rank.DETAIL, _setting(focal, name, value, "{} set")
     if is_built and (name := label(maker) or focal.owner):
         finds_nothing = any(check.expects_error or is_blank(check.expected) for check in focal.checks(focal.call.name))
         is_stateful = not focal.inputs or bool(finds_nothing and focal.function and focal.function.reads)
         is_untouched = not steps and is_stateful and (finds_nothing or all(isinstance(a, Fixture) for a in maker.args))
         yield Rank.STATE if is_untouched else Rank.DETAIL, f"for {article('new ' * is_untouched + name)}"
+    elif not (steps or focal.call.args) and any(is_blank(one.expected) for one in focal.checks(focal.call.name)):
+        yield Rank.STATE, "by default"
     if (made := _written(focal, maker)).endswith(")"):
         yield Rank.DETAIL, f"for {made}"
+
+
+def _may_matter(focal: FocalCall, setting: str) -> bool:
+    """A short function that calls no other depends only on what it names."""
+    function = focal.function
+    return not function or bool(function.calls) or not set(words(setting)).isdisjoint(words(function.source))
+
+
+def _helpers(focal: FocalCall) -> Iterator[Circumstance]:
+    """A private function such as `handleLongOption` says which kind of input has come its way."""
+    for helper in focal.helpers:
+        verb, *rest = words(helper.rpartition(".")[2]) or ("",)
+        if verb in _DEALS_WITH and rest and rest[0] not in _NO_NOUNS and all(map(str.isalpha, rest)):
+            noun = " ".join(rest)
+            is_plural = rest[-1].endswith("s") and not {"with", "without"} & {*rest}
+            yield Rank.STATE, f"for {noun if is_plural else article(noun)}"
 
 
 def _inputs(focal: FocalCall) -> Iterator[Circumstance]:

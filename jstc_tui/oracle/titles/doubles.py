@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from jstc_tui.domain.case import Fixture, Func, ListOf, Lit, Record, Ref, Value, walk
 from jstc_tui.domain.doubles import CALLS, Doubled, doubled, is_double
-from jstc_tui.oracle.titles.focal_call import FocalCall
+from jstc_tui.domain.text import words
+from jstc_tui.oracle.titles.focal_call import FocalCall, label
 from jstc_tui.oracle.titles.wording import emptiness, is_blank, listing
 
 _HTTP = re.compile(r"\b(fetch|axios|https?|requests|httpx|urllib|HttpClient)\b")
@@ -34,8 +35,10 @@ def unusual_replies(focal: FocalCall) -> Iterator[tuple[str, bool]]:
 
 def commands_run(focal: FocalCall) -> Iterator[str]:
     for double in reversed(_verified(focal)):
-        if _subject(double) == "the command" and (line := _command_line(_arguments(focal, double) or ())):
-            yield f"runs {line}"
+        lines = [_command_line(arguments) for arguments in _calls(focal, double) or ()]
+        own = [line for line in lines if words(label(focal.call))[-1:] == words(line)[-1:]]
+        if _subject(double) == "the command" and any(lines):
+            yield f"runs {(own or lines)[-1]}"
             return
 
 
@@ -62,18 +65,18 @@ def verified_calls(focal: FocalCall) -> Iterator[str]:
 
 
 def _verified(focal: FocalCall) -> list[Doubled]:
-    return [one for one in doubled(focal.case) if one.calls and _arguments(focal, one) is not None]
+    return [one for one in doubled(focal.case) if one.calls and _calls(focal, one) is not None]
 
 
-def _arguments(focal: FocalCall, double: Doubled) -> tuple[Value, ...] | None:
-    """Of its last call, as far as they are verified. None if no call is."""
+def _calls(focal: FocalCall, double: Doubled) -> list[tuple[Value, ...]] | None:
+    """The arguments of each, as far as they are verified. None if not even their number is."""
     assert double.calls
     known, path = focal.known(double.calls.name), double.calls.path
     inside = {steps[len(path) :]: check for steps, check in known.items() if steps[: len(path)] == path}
     if not inside or (() in inside and inside[()].expected == ListOf()):
         return None
-    last = max((steps[0] for steps in inside if steps), default=0)
-    return tuple(check.expected for steps, check in inside.items() if len(steps) == 2 and steps[0] == last)
+    arguments = [(steps[0], check.expected) for steps, check in inside.items() if len(steps) == 2]
+    return [tuple(value for at, value in arguments if at == call) for call in sorted({at for at, _ in arguments})]
 
 
 def _command_line(arguments: tuple[Value, ...]) -> str:

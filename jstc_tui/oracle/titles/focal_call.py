@@ -9,7 +9,7 @@ from jstc_tui.domain.callees import short_name
 from jstc_tui.domain.case import Call, Check, Export, Let, ListOf, Lit, Record, Ref, Value, fixture_of, type_of
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.doubles import is_double
-from jstc_tui.domain.outcome import Goal
+from jstc_tui.domain.outcome import Goals
 from jstc_tui.domain.tests import Test
 from jstc_tui.domain.text import words
 from jstc_tui.oracle.titles.wording import brief, emptiness, is_blank, is_function
@@ -24,10 +24,15 @@ def label(call: Call) -> str:
 
 
 class FocalCall:
-    """The test must have a call. `goals` are its function's."""
+    """The test must have a call."""
 
-    def __init__(self, test: Test, function: Function | None, goals: Sequence[Goal], syntax: Syntax) -> None:
-        self.test, self.case, self.function, self.goals, self.syntax = test, test.case, function, goals, syntax
+    def __init__(self, test: Test, function: Function | None, goals: Goals, syntax: Syntax) -> None:
+        self.test, self.case, self.function, self.syntax = test, test.case, function, syntax
+        self.goals = goals.within(function.file, function.line, function.end_line) if function else []
+        near = (goal for goal in goals.within(function.file if function else "") if goal.id in test.covers)
+        called = {*map(label, self.case.calls), short_name(function) if function else ""}
+        # The other functions of its file that it has entered.
+        self.helpers = [goal.text for goal in near if goal.kind == "function" and goal.text not in called]
         self.lets = {s.name: s.value for s in self.case.statements if isinstance(s, Let)}
         calls = [call for statement in self.case.statements if (call := self._as_call(statement))]
         self.own = [call for call in calls if self._is_own(call)]

@@ -39,7 +39,7 @@ _INDIRECT = {
     "extract": "items from",
 }
 _VAGUE = re.compile(r"^(obj|val|value|arg|args|data|src|from)$|^input|str$|\d$")
-_AGENT = re.compile("(?i)(parser|loader|handler|callback|main)$")  # the function is one, and returns none
+_AGENT = re.compile("(?i)(loader|handler|callback|main)$")  # the function takes one, or is one
 _SPECIAL = {
     "repr": "shows its contents", "str": "converts to a string", "iter": "yields its items", "len": "counts its items",
     "getitem": "returns the item", "setitem": "stores the item", "delitem": "removes the item",
@@ -150,6 +150,8 @@ def named(focal: FocalCall, has_result: bool) -> str:
         return f"converts {verb} {after}"
     if len(rest) == 1 and rest[0] in _LAST_VERBS and verb not in _LINKS:
         return f"{_third_person(rest[0])} the {verb}"
+    if rest == ["parser"] and has_result and focal.inputs:
+        return f"parses the {verb}"
     is_noun = _LINKS.isdisjoint((verb, *rest)) and verb not in ("is", "has", "can", "should")
     return (
         f"returns the {verb} {after}".strip()

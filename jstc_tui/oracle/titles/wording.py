@@ -80,7 +80,7 @@ def wording_of(check: Check | None) -> str:
     elif not (check and check.op == "matches"):
         return str(expected.value) if isinstance(expected, Lit) and isinstance(expected.value, str) else ""
     text = re.sub(r"\\+(?=\W)", "", str(getattr(expected, "value", "")))
-    return text if text[:1].isalpha() else ""  # or else it is what follows a path
+    return text if text[:1].isalpha() else text.partition(" ")[2]  # after the end of a path
 
 
 def opening(text: str) -> str:

@@ -35,7 +35,7 @@ function coverageGoals(coverage, labels, lines, addGoal) {
   for (const [n, loc] of Object.entries(coverage.statementMap)) {
     ids.set(`s[${n}]`, addGoal('statement', loc.start.line, ...(labels.get(`statement@${position(loc)}`) ?? [])));
   }
-  for (const [n, { decl }] of Object.entries(coverage.fnMap)) ids.set(`f[${n}]`, addGoal('function', decl.start.line));
+  for (const [n, { decl, name }] of Object.entries(coverage.fnMap)) ids.set(`f[${n}]`, addGoal('function', decl.start.line, '', name));
   for (const [n, { type, loc, locations }] of Object.entries(coverage.branchMap)) {
     const construct = CONSTRUCTS[type] ?? 'default';
     const text = labels.get(`${construct}@${position(loc)}`) ?? spanned(loc);

@@ -27,8 +27,12 @@ const usesVerifier = manifest.libraries.some(hasVerifier);
 
 const leavesProcess = ([act, subject, , , loading]) =>
   !loading && (act === 'contacts' || act === 'starts' || subject === 'standard input');
-const usesFiles = ([act, , place, found, loading]) =>
-  !loading && place === 'project' && (/^(writes|deletes|lists)$/.test(act) || (act === 'probes' && found === null));
+const usesFiles = ([act, , place, found, loading], places) =>
+  !loading && places.includes(place) && (/^(writes|deletes|lists)$/.test(act) || (act === 'probes' && found === null));
+
+/** Where a run's own files are. A test can move the home folder, unless a module took note of it as it loaded. */
+const fixedPlaces = (contacts) =>
+  contacts.some(([act, subject, , , loading]) => act === 'reads' && subject === 'HOME' && !loading) ? ['project'] : ['project', 'home'];
 
 /** The words of a source, and the libraries that it requires. */
 function scanned(file) {
@@ -121,7 +125,8 @@ function canMock({ owner, member }, importer) {
 
 /** One run under watch. */
 class Watch {
-  constructor() {
+  constructor(places) {
+    this.places = places;
     this.underWay = new AsyncLocalStorage();
     this.undoings = [() => this.underWay.disable()];
     this.chain = undefined; // the calls that were under way at the first contact
@@ -175,7 +180,7 @@ class Watch {
   onContact(contact) {
     const chain = this.underWay.getStore() ?? [];
     if (leavesProcess(contact)) this.chain ??= chain.some(({ seam }) => seam.level === 'library') || this.lazy.length === 0 ? chain : this.lazy;
-    else if (usesFiles(contact)) this.chain ??= chain.filter(isAboutOwnFiles).slice(0, 1);
+    else if (usesFiles(contact, this.places)) this.chain ??= chain.filter(isAboutOwnFiles).slice(0, 1);
   }
 
   end() {
@@ -202,12 +207,14 @@ function mayBeSilent({ hits }) {
 
 /** The seams of a case whose run gave `reply`. `files()` lists the loaded sources, and `run()` runs it again. */
 async function seamsOf(testCase, reply, { files, loader, run }) {
-  if (reply.unloadable || !(reply.contacts.some(leavesProcess) || reply.contacts.some(usesFiles) || mayBeSilent(reply))) return [];
+  const places = fixedPlaces(reply.contacts);
+  const strays = reply.contacts.some((contact) => leavesProcess(contact) || usesFiles(contact, places));
+  if (reply.unloadable || !(strays || mayBeSilent(reply))) return [];
   const called = testCase.statements.map(({ callee, value }) => callee?.path ?? value?.args?.[1]?.value);
   const key = JSON.stringify([called, reply.hits.at(-1)]);
   if (known.has(key)) return known.get(key);
   const roots = await rootsOf(files(), loader);
-  const watcher = new Watch();
+  const watcher = new Watch(places);
   try {
     const candidates = candidatesIn(roots, new Set(files().flatMap((file) => scanned(file).words)));
     for (const candidate of candidates.filter((one) => !isDoubled(one, testCase))) attempt(() => watcher.add(candidate));

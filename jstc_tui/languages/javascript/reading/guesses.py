@@ -104,19 +104,20 @@ def with_fixtures(draft: Draft, value: Value, function: Function, param: Param |
         )
         is_path = any(clue.kind != "name" for clue in clues) or (uses_files and (by_name or clues))
         if is_path and _could_be_path(text):
-            return _stand_in(draft, text, _words(name), bool(_CREATES.match(short_name(function))))
+            return _stand_in(draft, text, _words(name), short_name(function))
         return value
 
     return convert(value, param.name if param else "", ())
 
 
-def _stand_in(draft: Draft, path: str, name: list[str], creates: bool) -> Ref:
+def _stand_in(draft: Draft, path: str, name: list[str], callee: str) -> Ref:
     """A file or folder that the function may read, or a free path for one that it makes."""
     extension = posixpath.splitext(path)[1]
     is_folder = not extension and name[-1] in _FOLDER_WORDS
-    if creates or (_OUTPUT_WORDS & set(name) and not is_folder):
+    if _CREATES.match(callee) or (_OUTPUT_WORDS & set(name) and not is_folder):
         return temporary(draft, path, "temp_path")
-    if is_folder or (not extension and not any("file" in word for word in name)):
+    is_file = extension or any("file" in word for word in name) or "file" in _words(callee)
+    if is_folder or not is_file:
         return temporary(draft, path, "temp_folder", Record((("notes.txt", Lit("hello\n")),)))
     return temporary(draft, path, "temp_file", Lit(_CONTENTS.get(extension, "")))
 

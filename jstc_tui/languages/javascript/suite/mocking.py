@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from jstc_tui.domain.case import Call, Case, Check, Export, Fixture, Func, Let, ListOf, Lit, Record, Ref, Value
+from jstc_tui.domain.case import Case, Check, Export, Fixture, Func, Let, ListOf, Lit, Record, Ref, Value, fixture_of
 from jstc_tui.domain.doubles import CALLS, REPLACEMENTS, doubled, is_double
 from jstc_tui.languages.javascript.suite.layout import Code, Group, Style, arrow, call
 
@@ -19,7 +19,6 @@ _RESTORING = {
     "sinon": "sinon.restore",
 }
 _SETTERS = {"returns": "mockReturnValue", "resolves": "mockResolvedValue", "rejects": "mockRejectedValue"}
-_GIVES = {"collection": "collection", "connect": "client", "db": "db", "find": "cursor"}
 _WITHOUT_BODY = (204, 205, 304)
 
 
@@ -60,17 +59,11 @@ def module_mock(mocker: str, specifier: str, members: Sequence[str], has_exports
     return call("jest.mock", specifier, arrow(Group("{", (*parts, *(f"{one}: jest.fn()" for one in members)), "}")))
 
 
-def wishes(statement: Let | Call, case: Case) -> Iterator[str]:
-    """A replacement goes by its member's name, and a reply by the function that gives it."""
-    if isinstance(statement, Let) and isinstance(made := statement.value, Fixture) and is_double(made):
-        if made.kind in REPLACEMENTS:
-            name = _member(made) if _member(made) not in ("", "default") else "request"
-            yield from (name, f"{name}Mock")
-        for double in doubled(case):
-            if any(Ref(statement.name) in reply.values for _, reply in double.replies):
-                yield _GIVES.get(double.name) or (
-                    "found" if double.name.startswith(("find", "get")) else f"{double.name}Result"
-                )
+def wishes(value: Value) -> Iterator[str]:
+    """A replacement goes by its member's name."""
+    if made := fixture_of(value, *REPLACEMENTS):
+        name = _member(made) if _member(made) not in ("", "default") else "request"
+        yield from (name, f"{name}Mock")
 
 
 class Mocks:

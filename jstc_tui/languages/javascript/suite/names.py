@@ -6,10 +6,11 @@ from itertools import chain
 
 from jstc_tui.domain.case import Call, Case, Export, Fixture, Func, Let, ListOf, Lit, Raw, Record, Ref
 from jstc_tui.domain.code import Function, Index
+from jstc_tui.domain.doubles import is_double
 from jstc_tui.domain.text import words
 from jstc_tui.languages.javascript.suite import mocking
 from jstc_tui.languages.javascript.suite.layout import is_identifier
-from jstc_tui.languages.naming import ORDINALS, numbered, result_names
+from jstc_tui.languages.naming import ORDINALS, numbered, reply_names, result_names
 
 _KEYWORDS = """
 arguments await break case catch class const continue debugger default delete do else enum eval export extends false
@@ -98,7 +99,8 @@ class Namer:
             yield from self._for_result(statement, case)
             return
         value = statement.value
-        yield from mocking.wishes(statement, case)
+        yield from mocking.wishes(value)
+        yield from map(camel_case, reply_names(statement.name, case) if is_double(value) else ())
         if isinstance(value, Fixture) and value.kind == "inherit":
             yield from self._as_receiver(statement.name, case)
         is_function = isinstance(value, Func) or (isinstance(value, Fixture) and value.kind == "spy")

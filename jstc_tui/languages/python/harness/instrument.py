@@ -22,6 +22,8 @@ _WATCHED = frozenset({
     "match", "search", "fullmatch", "sub", "findall", "finditer", "split", "startswith", "endswith", "get",
     "now", "today", "utcnow",
 })  # fmt: skip
+_PARTS_OF_A_PATTERN = re.compile(r"\\.|\[\^?]?(?:\\.|[^\]])*]|\(\?|[*+}]\?|[|?]")
+_NEVER, _MOST_CHOICES = {"|": "|(?!)", "?": "{0}"}, 6
 _TIDYING = ("lower", "upper", "casefold", "strip")
 _EXCLUDED = re.compile(r"#\s*pragma[:\s]?\s*no\s*cover|^\s*if (typing\.)?TYPE_CHECKING:", re.IGNORECASE)
 _STUB = re.compile(r"^\s*(((async )?def .*?)?\)(\s*->.*?)?:\s*)?\.\.\.\s*(#|$)")
@@ -41,6 +43,16 @@ def _is_inert(node: ast.stmt) -> bool:
     if isinstance(node, ast.Expr):
         return isinstance(node.value, ast.Constant)
     return isinstance(node, (ast.Global, ast.Nonlocal))
+
+
+def _without_each_choice(pattern: str) -> list[str]:
+    """With one alternative that cannot match, or one optional part that cannot be there. Groups keep their numbers."""
+    marks = [mark for mark in _PARTS_OF_A_PATTERN.finditer(pattern) if mark[0] in _NEVER][:_MOST_CHOICES]
+    others = [pattern[: mark.start()] + _NEVER[mark[0]] + pattern[mark.end() :] for mark in marks]
+    try:
+        return [re.compile(other).pattern for other in others]
+    except re.error:
+        return []
 
 
 class _Instrumenter(ast.NodeTransformer):
@@ -254,10 +266,18 @@ class _Instrumenter(ast.NodeTransformer):
             return "table", self._text(node.args[1])
         return "", ""
 
+    def _vary_pattern(self, node: ast.Call) -> None:
+        first = node.args[0] if node.args and getattr(getattr(node.func, "value", None), "id", "") == "re" else None
+        if isinstance(first, ast.Constant) and isinstance(first.value, str):
+            others = _without_each_choice(first.value)
+            mutants = tuple((self._mutant(first, first.value[:120], other[:120]), other) for other in others)
+            node.args[0] = ast.copy_location(_probe("pattern", first, mutants), first) if mutants else first
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         probe, replacement = self._look_up(node) if self._in_function else ("", "")
         text = self._text(node) if probe else ""
         self.generic_visit(node)
+        self._vary_pattern(node)
         if probe and isinstance(node.func, ast.Attribute):
             mutant = self._mutant(node, text, replacement)
             node.func = ast.copy_location(_probe(probe, node.func.value, mutant), node.func)

@@ -162,6 +162,7 @@ class State:
 
 hits: list[int] = []  # goals in the order passed, with -1 for a step that is no goal
 infected: set[int] = set()
+_variants: dict[str, tuple[tuple[int, str], ...]] = {}  # by pattern, its mutants with their texts
 
 
 def begin(limit: float, tracing: bool = False) -> None:
@@ -298,7 +299,15 @@ def _look(holder: Any, name: str, args: tuple[Any, ...]) -> None:
                 trace.compared(holder, joined.get(name, holder + part + holder))
 
 
+def _pattern(text: str, mutants: tuple[tuple[int, str], ...]) -> str:
+    _variants[text] = mutants  # for one that is compiled now, and used later
+    return ([other for mutant, other in mutants if _active(mutant)] or [text])[0]
+
+
 def _method(holder: Any, name: str) -> Any:
+    if type(holder) is re.Pattern and (mutants := _variants.get(holder.pattern)):
+        text = _pattern(holder.pattern, mutants)
+        holder = holder if text is holder.pattern else re.compile(text, holder.flags)
     method = getattr(holder, name)
     if name in ("now", "today", "utcnow"):
         if (moved := State.moved) and isinstance(holder, type) and issubclass(holder, date):
@@ -345,6 +354,7 @@ def install() -> None:
         _isinstance,
         _getattr,
         _method,
+        _pattern,
         _subscripted,
         _narrowed,
         _table,

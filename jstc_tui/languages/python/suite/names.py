@@ -25,7 +25,7 @@ from jstc_tui.domain.case import (
 from jstc_tui.domain.code import Index
 from jstc_tui.domain.entries import driver_of
 from jstc_tui.domain.text import words
-from jstc_tui.languages.naming import ORDINALS, numbered, result_names, rounded_off, spelled, unique
+from jstc_tui.languages.naming import ORDINALS, numbered, reply_names, result_names, rounded_off, spelled, unique
 from jstc_tui.languages.python.harness.definitions import split
 from jstc_tui.languages.python.suite.imports import RESERVED
 
@@ -143,6 +143,8 @@ def _wishes(statement: Let | Call, case: Case, index: Index) -> Iterator[str]:
             yield "returned" if any(call.callee == Ref(statement.name) for call in case.calls) else "result"
         case Let(_, Ref(_, (*_, str(member)))):
             yield member
+        case Let(_, Fixture("double", (Lit(None), _)) as fixture):
+            yield from (*reply_names(statement.name, case), *fixture_names(fixture))
         case Let(_, Fixture() as fixture):
             yield from fixture_names(fixture)
         case _:
