@@ -182,6 +182,11 @@ class Contract:
             return profile.may_be_empty
         if isinstance(value, Export) and len(value.path) == 1 and self._wants_instance(profile):
             return False
+        if fixture_of(value, "instance", "double") and not (function and function.typed):
+            if profile.declared and profile.declared <= _SCALARS:
+                return False
+            if fixture_of(value, "instance") and not profile.types and len(given.place) == 2:
+                return None
         if not type or (function and function.typed) or fixture_of(value, "set-up") or is_double(value):
             return None if isinstance(value, Export) and not (function and function.typed) else True
         if given.is_borrowed and not profile.is_checked:

@@ -1,5 +1,7 @@
 """Asks the model what a function's arguments look like. Even a small one knows that, and a run checks its answer."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
 
 from jstc_tui.cases import typical_values
@@ -16,6 +18,7 @@ from jstc_tui.generation.prompts import TEMPLATES
 
 _MOST_NAMES, _TOKENS_PER_NAME = 5, 20
 _LONGEST_TEXT = 80
+_MARK, _MOST_MARKS = re.compile(r"[!-~]{1,12} ?"), 5
 
 
 class Suggestions:
@@ -31,7 +34,11 @@ class Suggestions:
         order = [param.name for param in function.params]
         names.sort(key=lambda name: order.index(name) if name in order else len(order))
         start = TEMPLATES.get_template("values.jinja").render(
-            project=self._index.name, name=function.name, names=names, doc=gist(function.doc, 100)
+            project=self._index.name,
+            name=function.name,
+            names=names,
+            doc=gist(function.doc, 100),
+            marks=self._marks(function),
         )
         return Request(
             "You choose realistic arguments for unit tests.",
@@ -53,6 +60,12 @@ class Suggestions:
             for value, _, name in quotations(f"{opening}{text}?"):
                 if isinstance(name, str) and isinstance(value, Quotable) and _is_usable(value, name, function, earlier):
                     self._vocabulary.suggest(function, name, value)
+
+    def _marks(self, function: Function) -> list[str]:
+        """The short texts that it and its callees look for, which show the format that it reads."""
+        callees = (self._index.by_id[site.callee] for site in function.calls if site.callee in self._index.by_id)
+        texts = (text for one in (function, *callees) for text in one.constants if isinstance(text, str))
+        return [json.dumps(text) for text in dict.fromkeys(texts) if _MARK.fullmatch(text)][:_MOST_MARKS]
 
     def _passed(self, function: Function, cases: Iterable[Case]) -> Iterator[InputProfile]:
         for case in cases:

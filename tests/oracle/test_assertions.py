@@ -5,7 +5,7 @@ import re
 import pytest
 
 from jstc_tui.domain.abilities import Syntax
-from jstc_tui.domain.case import Case, Check, Fixture, Let, ListOf, Lit, Raw, Record, Ref, type_of
+from jstc_tui.domain.case import Call, Case, Check, Fixture, Let, ListOf, Lit, Raw, Record, Ref, type_of
 from jstc_tui.domain.snapshot import Observation, Seen, Snapshot
 from jstc_tui.oracle.assertions import Assertions
 
@@ -107,3 +107,13 @@ def test_a_record_that_varies_gives_way_to_its_fields_under_the_languages_own_st
     at, id = found.loosened(*found.all())
     assert id == Check(Ref("result", ("['id']",)), "equals", Lit("a"))
     assert found.loosened(at) == [Check(at.subject, "type", Lit("number"))]
+
+
+def test_of_many_calls_the_one_with_the_tests_own_text_comes_first():
+    def listed(*parts):
+        return Seen("array", shape="list", parts=tuple(enumerate(parts)), size=len(parts))
+
+    calls = listed(*(listed(plain("git"), plain(word)) for word in (*"abcdef", "main", *"ghijklmn")))
+    spy = Observation(Ref("spy", ("calls",)), "recorded", calls)
+    checks = oracle(spy, case=Case((Call("result", Ref("repository"), (Lit("main"),)),))).all()
+    assert [check.subject.path for check in checks[:3]] == [("calls",), ("calls", 6), ("calls", 14)]

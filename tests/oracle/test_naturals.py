@@ -157,3 +157,21 @@ def test_documents_are_the_readmes_data_and_small_fixtures(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert documents_of(tmp_path) == [Document("Stock", "csv", "sku,count\n"), Document("order", "json", "{}")]
+
+
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [
+        ("clientId", "client-17"),
+        ("hook_name", "test-hook"),
+        ("branchName", "main"),
+        ("customerName", "Ada"),
+        ("tokenUrl", "https://example.com/token"),
+    ],
+)
+def test_a_value_goes_by_whose_it_is(name, first):
+    assert named(name)[0] == first
+
+
+def test_any_text_says_what_it_stands_for():
+    assert natural(call("pause", "abc")) == ["test-clock"]

@@ -215,3 +215,16 @@ def test_tests_are_alike_unless_a_trait_of_the_input_or_a_boundary_sets_them_apa
     goals = Goals([Goal(0, "mutant", tested.file, tested.line, text="size < 9", arm="size <= 9")])
     assert alike([first, second, third], tested, goals, syntax) == {second.id}
     assert alike([first, replace(second, kills=frozenset({0}))], tested, goals, syntax) == set()
+
+
+def test_an_errors_pattern_gives_its_words_and_a_filler_is_not_quoted():
+    error = {"message": Raw("/config file does not exist:/", "regexp")}
+    failing = made(call("v0", "run", "hello"), check("v0", "throws", error))
+    assert titles(function("run"), failing) == ["throws 'config file does not exist'"]
+
+
+def test_the_helper_that_only_one_sibling_enters_names_its_input():
+    run = function("run")
+    helper = Goal(0, "function", run.file, run.end_line + 5, text="handleLongOption")
+    tests = giving("run", [1] * 20, "-a"), giving("run", [2] * 20, "--all", covers=[0])
+    assert titles(run, *tests, goals=[helper])[1].endswith("for a long option")

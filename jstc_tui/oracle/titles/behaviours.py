@@ -178,6 +178,8 @@ class Behaviours:
         required = [param for param in focal.function.params if not param.optional] if focal.function else []
         if not (self._result and _PREDICATE.match(name) and len(required) == 1 and focal.inputs):
             return ""
+        if self._result.expected == focal.inputs[0][1]:
+            return ""  # it hands back what it has checked
         return "accepts" if self._result.expected == Lit(True) else "rejects" * (self._result.expected == Lit(False))
 
     def turns(self) -> str:

@@ -309,7 +309,8 @@ def _history(focal: FocalCall) -> Iterator[Circumstance]:
         finds_nothing = any(check.expects_error or is_blank(check.expected) for check in focal.checks(focal.call.name))
         is_stateful = not focal.inputs or bool(finds_nothing and focal.function and focal.function.reads)
         is_untouched = not steps and is_stateful and (finds_nothing or all(isinstance(a, Fixture) for a in maker.args))
-        yield Rank.STATE if is_untouched else Rank.DETAIL, f"for {article('new ' * is_untouched + name)}"
+        is_subclass = bool(focal.own and focal.owner) and name != focal.owner
+        yield Rank.STATE if is_untouched or is_subclass else Rank.DETAIL, f"for {article('new ' * is_untouched + name)}"
     elif not (steps or focal.call.args) and any(is_blank(one.expected) for one in focal.checks(focal.call.name)):
         yield Rank.STATE, "by default"
     if (made := _written(focal, maker)).endswith(")"):

@@ -33,6 +33,10 @@ def reported_errors(focal: FocalCall) -> Iterator[str]:
     for name in focal.fixtures("spy"):
         if error := _error(focal.known(name), ("calls", 0, 0)):
             yield f"calls back with {error}"
+    for path, check in focal.known(focal.call.name).items():
+        text = opening(wording_of(check)) if path and re.fullmatch(r"\W*errors?\W*", str(path[0])) else ""
+        if " " in text and len(text) < 40 and text.isprintable():
+            yield f"reports {text!r}"
     if any("error" in _emitted(focal.known(name)) for name in focal.fixtures("watch_events")):
         yield "emits an error"
 
