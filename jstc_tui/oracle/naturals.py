@@ -22,7 +22,7 @@ Functions = Mapping[str, Function]  # by the name of each call's result
 _BOUNDARIES = ("", 0, -1)
 _ABOUT_FILES = frozenset({"file", "files", "filename", "filepath", "name", "path", "pathname", "paths"})
 _OPENING = re.compile(r"\w+:/+")  # code compares the start of an address with it
-_NO_NOUN = re.compile("(?i)default|value|_with|^_|(s|ed|ing)$")
+_NO_NOUN = re.compile("(?i)default|value|_with|^_|^std|(s|ed|ing)$")
 _WHOLE_TRIES = 4  # for one literal
 _MOST_RUNS = 60  # for one case
 
