@@ -24,7 +24,8 @@ def test_kept_tests_take_on_the_values_that_keep_their_path(tmp_path, home):
 
         while (record := machine.step()).step.strategy != "model values":
             pass
-        assert model.requests[0].prefill.endswith('label(flavour, scoops)\n{"flavour":')
+        asked = 'label(flavour, scoops) It looks for "large ", "small ".\n{"flavour":'
+        assert model.requests[0].prefill.endswith(asked)
         assert any(isinstance(event, ev.Marked) for event in record.events)
         codes = [entry.code for entry in state.tests.values() if entry.wanted]
         assert all("vanilla" in code for code in codes) and any("small VANILLA" in code for code in codes)
