@@ -1,12 +1,13 @@
 """What a case's act caused, and which checks of that would fail for other code. A test asserts nothing else."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from jstc_tui.cases.editing import name_of
+from jstc_tui.cases.files import files_given
 from jstc_tui.cases.input_profiles import is_options
 from jstc_tui.domain.case import (
     Call,
@@ -40,10 +41,13 @@ _DECAYED = re.compile(
     r"(?m)NaN|\[object \w+]|undefined|Invalid Date|\bnan\b|^None$|(?<=\w )(?<!\b[a-z][a-z] )(?:None|null)(?= )"
 )
 _GIVES_A_VALUE = re.compile(r"\breturn[ \t]+[^\s;}#]|=>\s*(?!void\b)[^\s{]")
+_GIVES_NULL = re.compile(r"\breturn (null|None)\b")
 _EMPTY = re.compile(r"[\w. ]*(\(\W*\)|''|\"\")")  # a collection
 _PROSE = re.compile(r"([A-Za-z]+,? ){5}")
 _COPIES = re.compile("copy|clone|snapshot|^_*(to|as|build)", re.IGNORECASE)
 _REMEMBERED = 256
+_LISTING = Fixture("list_files")
+_SHOW_MORE = ("spy", "file", "capture_output")
 _NOTHING = ("null", "undefined")
 
 
@@ -89,6 +93,8 @@ class Causes:
             ignored.update(arg.name for arg in options if isinstance(arg, Ref) and isinstance(_held(arg, case), Record))
         held.update(check for check in case.checks if getattr(check.subject, "name", "") in ignored)
         held |= self._inherited(case, held)
+        if before.calls and _files_changed(held, before) == _files_changed(case.checks, case):
+            held.update(check for check in case.checks if check.subject == _LISTING)
         return tuple(check for check in verifiable(case) if check.expects_error or check not in held)
 
     def said(self, case: Case, effects: Sequence[Check]) -> list[object]:
@@ -126,6 +132,12 @@ class Causes:
         return {replace(one, subject=replace(ref, name=act.name)) for one, ref in members if Ref(ref.name) == receiver}
 
 
+def _files_changed(checks: Iterable[Check], case: Case) -> set[str]:
+    """The names that have come or gone. The act's own arguments may bring new ones."""
+    listings = [check.expected for check in checks if check.subject == _LISTING]
+    return {_text(name) for one in listings for name in children(one)} ^ files_given(case).keys() if listings else set()
+
+
 def reports_error(checks: Sequence[Check], case: Case) -> bool:
     """Whether an error is handed to a callback or emitted, rather than thrown."""
 
@@ -144,7 +156,8 @@ def _held(value: Value, case: Case) -> Value:
 
 def telling(case: Case, function: Function | None) -> tuple[Check, ...]:
     """Those of its checks that are on contents. None are if wrong input shows in any. `function` is the act's."""
-    given = " ".join(map(_text, Case(case.statements).values()))
+    inputs = list(Case(case.statements).values())
+    given = " ".join((*map(_text, inputs), *(word for value in inputs for word in _decayed(value))))
     for check in case.checks:
         decayed = (word for value in walk(check.expected) if not _is_nothing(value) for word in _decayed(value))
         if not (check.expects_error or check.op == "type") and any(word not in given for word in decayed):
@@ -207,7 +220,8 @@ def _text(value: Value) -> str:
 
 
 def _decayed(value: Value) -> list[str]:
-    return _DECAYED.findall(_text(value))
+    keys = [key for key, _ in value.fields] if isinstance(value, Record) else []
+    return [word for text in (_text(value), *keys) for word in _DECAYED.findall(text)]
 
 
 def _is_nothing(value: Value) -> bool:
@@ -227,7 +241,7 @@ def _tells(check: Check, case: Case, function: Function | None) -> bool:
             return False
         if expected == Ref(name_of(case.statements[act_of(case)])) and function and not function.writes:
             return False  # a getter agrees with itself
-        is_emptied = subject == Fixture("list_files") and bool(case.fixtures("temp_file", "temp_folder"))
+        is_emptied = subject == _LISTING and bool(case.fixtures("temp_file", "temp_folder"))
         is_silence = isinstance(holder, Fixture) and expected in (ListOf(), Lit("")) and not is_emptied
         return not (is_silence or _is_nothing(expected))
     assert isinstance(subject, Ref)
@@ -238,6 +252,8 @@ def _tells(check: Check, case: Case, function: Function | None) -> bool:
         return False  # the platform's own answer, such as a stream's to a write
     if check.op == "same" and isinstance(expected, Ref) and expected.name in _receivers(act, case):
         return False  # it is returned only so that calls can be chained
+    if expected == Lit(None) and function and _GIVES_NULL.search(function.source) and case.calls[-1].args:
+        return True
     return not _is_nothing(expected) or _answers_with_nothing(act, function, case)
 
 
@@ -250,7 +266,7 @@ def _receivers(call: Statement | None, case: Case) -> Iterator[str]:
 
 def _answers_with_nothing(act: Statement, function: Function | None, case: Case) -> bool:
     """A look-up finds nothing, and a validator has no objection. For other functions it says nothing."""
-    if function is None or function.writes or function.style == "callback" or case.fixtures("spy", "file"):
+    if function is None or function.writes or function.style == "callback" or case.fixtures(*_SHOW_MORE):
         return False
     return not isinstance(act, Call) or bool(act.args and (_GIVES_A_VALUE.search(function.source) or function.guards))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from jstc_tui.cases.editing import PLAIN, inputs, with_statement, with_value
+from jstc_tui.cases.editing import inputs, with_statement, with_value
 from jstc_tui.cases.replies import Replies
 from jstc_tui.domain.case import Call, Case, Func, Lit, Ref, walk
 from jstc_tui.domain.code import Function
@@ -12,6 +12,7 @@ from jstc_tui.oracle.aims import Works
 from jstc_tui.oracle.worth import Worth
 
 MOST_TRIED = 12
+_ANSWER = "hello"
 _SCALARS = {"string", "number"}
 
 
@@ -41,11 +42,11 @@ def with_shown_fields(case: Case, functions: Mapping[str, Function], worth: Wort
 
 
 def with_answers(case: Case, worth: Worth, works: Works) -> Case:
-    """A stub that gives nothing gives a text, where that takes the same path and the test can see it arrive."""
+    """A stub that gives nothing gives a text, where the test can see it arrive. A predicate's would only be true."""
     for place in [place for place, value in inputs(case) if value == Func() and not is_in_double(case, place)][:3]:
-        fuller = with_value(case, place, Func("returns", (PLAIN["string"],)))
+        fuller = with_value(case, place, Func("returns", (Lit(_ANSWER),)))
         before, after = worth.appraised(case), worth.appraised(fuller)
-        if after.outcome.covered == before.outcome.covered and after.says != before.says and works(fuller):
+        if str(after.says).count(_ANSWER) > str(before.says).count(_ANSWER) and works(fuller):
             case = fuller
     return case
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
 from jstc_tui.cases.driving import interaction
-from jstc_tui.cases.editing import name_of, with_argument, without
+from jstc_tui.cases.editing import inputs, name_of, with_argument, without
 from jstc_tui.cases.slots import slots
 from jstc_tui.cases.typical_values import is_typical
-from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Ref
-from jstc_tui.domain.doubles import is_double, is_in_double
+from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Ref, Value
+from jstc_tui.domain.doubles import CALLS, is_double, is_in_double
 from jstc_tui.domain.language import Runner, observed_alone
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.text import words
@@ -19,6 +19,8 @@ from jstc_tui.oracle.worth import ANSWERS, GRAVE, UNDOES, Worth
 
 LONG_TEXT = 12  # search seldom joins several words into a longer one that reads well
 MOST_STUBS = 3
+MOST_CALLS = 40  # more come of a loop that only the end of the test stops
+_OF_BUILT_INS = frozenset({"exec", "test", "replace", "match", "split", "trim", "slice", "join", "indexOf", "forEach"})
 _ADDRESS = re.compile(r"(\w+://|[\w.]+@)[\w-]+(\.[\w-]+)+(:\d+)?/?")  # natural, if its words are real
 
 
@@ -36,6 +38,7 @@ class Flaws:
         is_odd = self._naturals.oddities(case) or made_up
         is_blank = any(sum(arg in (Lit(""), Lit(None)) for arg in call.args) > 1 for call in case.calls)
         is_mimicry = sum(isinstance(one, Func) for one in values) > MOST_STUBS and not any(map(is_double, values))
+        is_mimicry |= any(_mimics_a_built_in(one) for at, one in inputs(case) if not is_in_double(case, at))
         files = set(Case(case.statements).fixtures("temp_file"))
         is_clash = len({file.args[0] for file in files}) < len(files)  # one name, with two contents
         return GRAVE * bool(is_odd or is_blank or is_mimicry or is_clash) + (sum(map(len, made_up)) > 4 * LONG_TEXT)
@@ -50,7 +53,9 @@ class Flaws:
         ignores_gain = len(there) > 1 and killed.isdisjoint(there)
         if self._decides_nothing(test, outcome, gain):
             return GRAVE + test.expects_error
-        if ignores_gain:
+        records = (one for one in test.checks if CALLS in getattr(one.subject, "path", ()))
+        counts = (one.expected for one in records if one.op == "length")
+        if ignores_gain or any(getattr(count, "value", 0) > MOST_CALLS for count in counts):
             return GRAVE
         return GRAVE * any(observed_alone(one, self._runner).status == "ok" for one in self._leaner(test, outcome))
 
@@ -97,3 +102,10 @@ class Flaws:
         for position in calls[:-1] if is_rich(test.checks, test) and not interaction(test) else ():
             if asserted <= set(map(name_of, (rest := without(test, position)).statements)):
                 yield replace(rest, checks=test.checks)
+
+
+def _mimics_a_built_in(value: Value) -> bool:
+    """As `{ exec() {} }` does a regular expression."""
+    fields = getattr(value, "fields", ())
+    stubs = {key for key, field in fields if isinstance(field, Func) and field.action != "resolves"}
+    return bool(stubs) and stubs <= _OF_BUILT_INS

@@ -22,7 +22,8 @@ Functions = Mapping[str, Function]  # by the name of each call's result
 _BOUNDARIES = ("", 0, -1)
 _ABOUT_FILES = frozenset({"file", "files", "filename", "filepath", "name", "path", "pathname", "paths"})
 _OPENING = re.compile(r"\w+:/+")  # code compares the start of an address with it
-_NO_NOUN = re.compile("(?i)default|value|_with|^_|^std|(s|ed|ing)$")
+_NO_NOUN = re.compile("(?i)default|value|_with|^_|^std|^wh|(s|ed|ing)$")
+_ANY_CONTENT = ("hello\n", "world\n")
 _WHOLE_TRIES = 4  # for one literal
 _MOST_RUNS = 60  # for one case
 
@@ -121,7 +122,7 @@ class _Revision:
         if value in profile.constants and not _OPENING.fullmatch(str(value)):
             return True
         if slot.is_content:
-            return value in self._vocabulary.documents(profile) or value in self._models([slot])[:1]
+            return value in (self._vocabulary.documents(profile) or _ANY_CONTENT)
         if profile.function is None and value in self._vocabulary.streamed():
             return True
         if isinstance(value, str) and value in _keys(self._case):  # it looks that member up
@@ -165,7 +166,7 @@ class _Revision:
             format = vocabulary.format_of(str(slot.value))
             plain = (one for one in typical_values.FILE_CONTENTS if vocabulary.format_of(one) == format)
             # Code that names no format may not care what the file holds.
-            first = vocabulary.documents(slot.profile) or typical_values.FILE_CONTENTS[:1]
+            first = vocabulary.documents(slot.profile) or _ANY_CONTENT
             return [*first, *[slot.value] * vocabulary.is_known(slot.value), *plain]
         found = self._of_its_type(slot, [value for one in group for value in vocabulary.suited(one.profile)])
         if not isinstance(slot.value, str):

@@ -33,6 +33,7 @@ from jstc_tui.domain.case import (
     Let,
     ListOf,
     Lit,
+    Place,
     Raw,
     Record,
     Ref,
@@ -54,6 +55,7 @@ from jstc_tui.domain.text import words
 from jstc_tui.oracle.replies import smaller_doubles, without_reply
 
 _PLAIN = PLAIN | {"array": ListOf((Lit(1), Lit(2)))}
+_STORED = ("val", "value", "data", "item")
 _WRONG = (Lit(42), Lit("abc"))  # for a test of the code's own check of a type
 _READABLE = re.compile(r"[\w.,:/=@#-]{0,14}|[A-Za-z]+,?( [A-Za-z]+){0,2}!?|(https?:)?[./]+[\w./?=&#-]{0,50}")
 
@@ -83,8 +85,12 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
             needed = sum(not (param.optional or param.rest or param.named) for param in params)
             is_loose = position not in functions or not (functions[position].strict or functions[position].typed)
             stands_for_none = call.positional[-1:] == (Lit(False),)
-            if len(call.positional) > (min(needed, 1 - stands_for_none) if is_loose else needed):
+            # What sets the scene is given something to store, although it may do without.
+            is_set_up = call is not case.calls[-1] and not call.new and any(one.name in _STORED for one in params[1:2])
+            if len(call.positional) > (min(needed, 1 + is_set_up - stands_for_none) if is_loose else needed):
                 yield with_argument(case, (position, len(call.positional)), None)
+            elif is_set_up and len(call.args) == 1 < needed:
+                yield with_argument(case, (position, 2), PLAIN["string"])
             if not call.settle:
                 yield with_statement(case, position, replace(call, settle=True))
     # Data stays filled unless the aim needs it empty, or else the test would show no work done.
@@ -108,7 +114,7 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
         owner = value_at(case, place[:-1]) if len(place) > 2 else statement
         is_fixed = isinstance(owner, Fixture) and place[-1] < owner.role.fixed and not isinstance(value, Record)
         if not (is_fixed or class_defined(statement) or is_in_double(case, place)):
-            kinds = ("number",) if isinstance(value, Record) else ("number", "string", "boolean", "null")
+            kinds = ("number", "string") if isinstance(value, Record) else ("number", "string", "boolean", "null")
             least = 0 if place not in data else 2 if all(type_of(one) in kinds for one in children(value)) else 1
             yield from (with_value(case, place, one) for one in _smaller(value) if len(children(one)) >= least)
 
@@ -142,6 +148,8 @@ def _with_plainer_path(case: Case, given: Input) -> Iterator[Case]:
 
 def _filled(given: Input) -> Iterator[Value]:
     item = given.profile.member(ELEMENT)
+    if isinstance(given.value, Record) and not item.best_type:
+        yield Record((("name", Lit("Ada")), ("age", Lit(36))))
     pair = {"number": (Lit(3), Lit(2)), "": (Lit(3), Lit(2)), "string": (Lit("hello"), Lit("abc"))}.get(item.best_type)
     if pair:
         yield (
@@ -220,10 +228,21 @@ def _with_less_set_up(case: Case, position: int) -> Iterator[Case]:
         for name in (members := members_of(definition)):
             others = Record(tuple((key, member) for key, member in members.items() if key != name))
             yield refitted(with_value(case, (position, 0, 2), others), position, name, {}, {})
+    if context := fixture_of(case.statements[position], "request_context"):
+        yield from _with_plainer_settings(case, (position, 0, 1), context.args[1])
     if variable := fixture_of(case.statements[position], "set_variable"):
         usual = [Lit(value) for value in usual_values(str(getattr(variable.args[0], "value", "")))]
         if usual and variable.args[1] not in (*usual, Lit(None)):
             yield with_value(case, (position, 0, 1), usual[0])
+
+
+def _with_plainer_settings(case: Case, place: Place, groups: Value) -> Iterator[Case]:
+    """Where code only asks whether one is on, search may have left anything there."""
+    for group, settings in enumerate(children(groups)):
+        for at, (key, value) in enumerate(getattr(settings, "fields", ())):
+            if not isinstance(value, Lit) or value.value in typical_values.STRINGS[1:]:
+                for plain in (*typical_values.named(key)[:1], True):
+                    yield with_value(case, (*place, group, at), Lit(plain))
 
 
 def _by_its_name(given: Input) -> Value | None:

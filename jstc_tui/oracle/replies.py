@@ -92,6 +92,10 @@ def _smaller(value: Value) -> Iterator[Value]:
             yield from (Record(fields[:at] + fields[at + 1 :]) for at in range(len(fields)))
         case ListOf(items) if len(items) > 1:
             yield from (ListOf(items[:at] + items[at + 1 :]) for at in range(len(items)))
+        case ListOf((ListOf() | Func(),)):
+            yield ListOf((ROW,))
+        case Fixture("temp_path" | "temp_file" | "temp_folder", (name, *_)):
+            yield name
 
 
 class Filling:

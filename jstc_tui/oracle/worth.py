@@ -11,7 +11,7 @@ from jstc_tui.cases.editing import name_of, names_used, with_argument, with_lite
 from jstc_tui.cases.input_profiles import EMPTY, is_options
 from jstc_tui.cases.typical_values import KEYS
 from jstc_tui.domain.callees import short_name
-from jstc_tui.domain.case import Call, Case, Check, ListOf, Lit, Record, Ref, Value
+from jstc_tui.domain.case import Call, Case, Check, ListOf, Lit, Record, Ref, Value, walk
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.entries import driver_of
@@ -100,7 +100,7 @@ class Worth:
         outcome = appraisal.outcome
         is_dull = not (appraisal.is_rich or appraisal.fails)
         strange = GRAVE * self.contract.doubts(case, outcome) + len(self.contract.breaches(case, outcome))
-        unread = self._unread_options(case, outcome)
+        unread = self._unread_options(case, outcome, appraisal.effects)
         strange += max(0, len(unread) - 1) + GRAVE * any(OPTION + key in unread for key in KEYS)
         strange += GRAVE * is_stray(appraisal.effects, self.contract.functions(case, outcome).values())
         # An object that is filled, emptied and asked takes three calls.
@@ -235,7 +235,7 @@ class Worth:
             return frozenset()
         answer = [ANSWERS[one.expected] for one in effects if one.expected in ANSWERS and len(effects) == 1]
         options = [aspect for aspect, _ in self.options(case, outcome)]
-        read = [aspect for aspect in options if aspect not in self._unread_options(case, outcome)]
+        read = [aspect for aspect in options if aspect not in self._unread_options(case, outcome, effects)]
         if not last_driver(case) and options and (len(options) > 1 or not read):
             return frozenset({RUNS})
         is_alone = (
@@ -285,11 +285,14 @@ class Worth:
             elif param.named and param.optional and isinstance(case.statements[given.place[0]], Call):
                 yield OPTION + param.name, with_argument(case, given.place, None)
 
-    def _unread_options(self, case: Case, outcome: Outcome) -> set[str]:
+    def _unread_options(self, case: Case, outcome: Outcome, effects: Sequence[Check]) -> set[str]:
         """Those that the function at most passes on."""
+        shown = (value for check in effects for value in walk(check.expected) if isinstance(value, Record))
+        passed_on = {key for record in shown for key, _ in record.fields}
         records = (one for one in self.contract.inputs(case, outcome) if one.param and is_options(one.profile.name))
         fields = ((key, one.profile) for one in records for key, _ in getattr(one.value, "fields", ()))
-        return {OPTION + key for key, profile in fields if key not in profile.keys and (profile.keys or key in KEYS)}
+        unknown = ((key, profile) for key, profile in fields if key not in profile.keys)
+        return {OPTION + key for key, profile in unknown if profile.keys or key in KEYS or key in passed_on}
 
     def essential(self, case: Case) -> Case:
         """Without the statements that make no difference to what it asserts."""

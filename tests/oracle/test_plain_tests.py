@@ -21,6 +21,15 @@ const paint = require('paint');
 exports.parents = (file) => [path.dirname(file), path.dirname(path.dirname(file))];
 exports.suffix = (file) => path.extname(file);
 exports.load = (file, callback) => fs.readFile(file, 'utf8', callback);
+exports.settings = function (file, options) {
+  try {
+    return JSON.parse(fs.readFileSync(file, 'utf8'));
+  } catch (error) {
+    if (options.quiet) return null;
+    throw error;
+  }
+};
+exports.send = (client, options) => ({ to: client, ...options });
 exports.measure = (text) => paint.width(text);
 exports.warn = (text) => paint.red(`${text}!`);
 exports.greet = (user, translate) => [translate('welcome'), user.toUpperCase()];
@@ -111,6 +120,14 @@ def test_a_stub_whose_answer_shows_gives_one(keep):
 def test_what_code_does_to_its_options_is_not_asserted(keep):
     test = keep("pad", call("pad", "tea", {}), origin="model call")
     assert [check.expected for check in test.case.checks] == [Lit("     tea")]
+
+
+def test_a_null_that_the_code_chooses_is_an_answer_even_about_a_file(worth):
+    assert "option quiet" in worth.appraised(case(call("settings", NOTES, {"quiet": True}))).aspects
+
+
+def test_an_option_that_is_only_passed_on_deserves_no_test_of_its_own(worth):
+    assert worth.appraised(case(call("send", "ada", {"retries": 3}))).aspects == {"runs"}
 
 
 def test_an_earlier_call_goes_although_the_same_double_records_it(worth):

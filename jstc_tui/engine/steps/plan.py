@@ -44,7 +44,7 @@ def survey(tools: Toolbox, function: Function) -> Iterator[ev.Event]:
     reach, work = tools.state.reach, tools.state.work[function.id]
     behind = (tools.index.by_id[id] for id in tools.graph.reached(function.id))
     goals = {goal.id for f in (function, *behind) for goal in reach.goals(f.file, f.line, f.end_line)}
-    left = goals - tools.state.settled
+    left = goals - tools.keeper.well_tested(tools.state.settled)
     survivors = len(left & tools.goals.mutants)
     if (len(left) - survivors, survivors) != (work.missing, work.survivors):
         yield ev.Surveyed(function.id, len(left) - survivors, survivors)

@@ -281,7 +281,7 @@ class Search:
             ground.queue.extendleft((fewer, 0) for fewer in options.values())
         elif self._worth.is_idle(case):
             ground.queue.extendleft(
-                (one, 0) for one in Observing(self._known, function, case, outcome).with_telling_texts()
+                (one, 0) for one in Observing(self._known, function, case, outcome).with_telling_inputs()
             )
         else:
             return set()

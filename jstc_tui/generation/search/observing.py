@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import islice
 
 from jstc_tui.cases import typical_values
-from jstc_tui.cases.editing import leading_to, with_statement, with_value
-from jstc_tui.domain.case import Call, Case, Fixture, Func, Lit, Ref, Statement, Value, type_of
+from jstc_tui.cases.editing import inputs, leading_to, with_statement, with_value
+from jstc_tui.domain.case import Call, Case, Fixture, Func, Lit, Record, Ref, Statement, Value, type_of
 from jstc_tui.domain.code import Function
 from jstc_tui.generation.search.drafts import Draft
 from jstc_tui.generation.search.moves import Moves
@@ -44,11 +44,12 @@ class Observing(Moves):
         for place in places[:2]:
             yield from (with_value(self.case, place, one) for one in self.known.samples.get("function", ())[:3])
 
-    def with_telling_texts(self) -> Iterator[Case]:
-        """For an option that made no difference: texts with more for it to work on."""
-        texts = [place for place, value in self._changeable() if type_of(value) == "string" and len(place) == 2]
-        last = (place for place in texts if place[0] == texts[-1][0])
-        return (with_value(self.case, place, Lit(text)) for place in islice(last, 1) for text in typical_values.TELLING)
+    def with_telling_inputs(self) -> Iterator[Case]:
+        """For an option that made no difference: texts, files and folders with more for it to work on."""
+        last = len(self.case.statements) - 1
+        given = ((place, value) for place, value in inputs(self.case) if place[0] == last and len(place) == 2)
+        place, others = next(((place, others) for place, value in given if (others := _telling(value))), ((), ()))
+        return (with_value(self.case, place, other) for other in others)
 
     def preparations(self) -> Iterator[Case]:
         """For a last call that found nothing: what it reads is written first."""
@@ -108,6 +109,18 @@ class Observing(Moves):
         if len(leading_to(self.case, len(self.case.statements) - 1).statements) > 1:
             return None
         return with_statement(case, position, replace(call, name=other.name))
+
+
+def _telling(value: Value) -> Sequence[Value]:
+    match value:
+        case Lit(str()):
+            return [*map(Lit, typical_values.TELLING)]
+        case Fixture("temp_file", (name, _)):
+            return [Fixture("temp_file", (name, Lit(text))) for text in typical_values.FILE_CONTENTS[:4]]
+        case Fixture("temp_folder", (name, _)):
+            files = Record(tuple((file, Lit(text)) for file, text in typical_values.FOLDERS[-1].items()))
+            return [Fixture("temp_folder", (name, files))]
+    return ()
 
 
 def _asking_for(case: Case, stored: Sequence[Statement]) -> Iterator[Case]:

@@ -146,7 +146,8 @@ class _Wording:
             yield purposes.documented(function, self.longest) * (function.kind != "constructor" and not options)
         yield from self._each(ways[:2], whens[Rank.CAUSE])
         if turns:
-            yield from self._each([turns], [*options, ""])
+            chosen = options or whens[Rank.CHOICE] * (len(self.focal.inputs) > 1)
+            yield from self._each([turns], chosen or [""])
         if is_main and not options and not re.match(r"returns (a|\W?\d)|gives", ways[0]):
             yield ways[0]
         complete = list(behaviours.complete())

@@ -102,6 +102,8 @@ class Behaviours:
         elif focal.inputs and focal.resolved(result) == focal.inputs[0][1] and not focal.earlier[1:]:
             name = " ".join(words(focal.inputs[0][0]))
             yield f"{self._gives} the {name if len(name) > 3 else 'input'} unchanged"
+        elif any(result in answers(Ref(name), focal.case) for name in focal.fixtures("spy")):
+            yield f"{self._gives} what the callback gives"
         elif fallback := self._fallback(result):
             yield f"{self._gives} the {' '.join(words(fallback))}"
         elif isinstance(result, Ref) and is_function(focal.resolved(result)) and result in self._call.args:
@@ -194,7 +196,8 @@ class Behaviours:
         others = {type_of(value) for _, value in focal.inputs[1:]} - {"object", "boolean"}
         is_alone = not others or (others == {"number"} and type_of(given) == "string")
         is_text = "string" in (type_of(given), type_of(result))
-        return f"turns {before} into {after}" if before and after and is_text and is_alone else ""
+        is_short = isinstance(given, Lit) or len(before + after) < 30
+        return f"turns {before} into {after}" if before and after and is_text and is_alone and is_short else ""
 
     def complete(self) -> Iterator[str]:
         """Titles that need no circumstance."""
@@ -208,6 +211,11 @@ class Behaviours:
                 text = _before(text, given)
                 if " " in text and text.isprintable() and not re.fullmatch("'[^']*'", text):
                     yield f"{'throws' if self._thrown.op == 'throws' else 'rejects with'} {text!r}"
+        if self._thrown and not message and len(words(str(self._error().get("name") or ""))) > 3:
+            yield self.ways[0]  # the name of its class is a message
+        if not self._thrown and " " in (told := opening(effects.reported_message(focal))):
+            verb = "emits" if self.ways[0].startswith("emits") else "calls back with"
+            yield f"{verb} {told!r}"
         if (verdict := self.verdict()) and focal.function and (claim := purposes.claimed(focal.function)):
             invalid = claim.replace("a valid ", "an invalid ") if "a valid " in claim else f"what is not {claim}"
             yield f"{verdict} {claim if verdict == 'accepts' else invalid}"

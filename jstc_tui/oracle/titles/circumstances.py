@@ -91,8 +91,12 @@ def circumstances(focal: FocalCall) -> dict[str, Rank]:
 
 def _replies(focal: FocalCall) -> Iterator[Circumstance]:
     """An error's own words say more than a guess at which reply it objects to."""
-    is_worded = any(wording_of(check) for check in focal.case.checks if check.expects_error)
+    is_worded = _is_worded(focal)
     return ((Rank.STATE if is_worded and is_guess else Rank.CAUSE, text) for text, is_guess in unusual_replies(focal))
+
+
+def _is_worded(focal: FocalCall) -> bool:
+    return any(wording_of(check) for check in focal.case.checks if check.expects_error)
 
 
 def _surroundings(focal: FocalCall) -> Iterator[Circumstance]:
@@ -162,7 +166,7 @@ def _edges(focal: FocalCall) -> Iterator[Circumstance]:
             finds_nothing = any(emptiness(check.expected) for check in focal.case.checks) and not at
             yield Rank.CAUSE if finds_nothing or len(focal.inputs) == 1 else Rank.DETAIL, f"for {empty}"
         elif len(focal.inputs) == 1 or not (name or at):
-            yield Rank.CAUSE, f"for {empty}"
+            yield Rank.STATE if value == Record() and _is_worded(focal) else Rank.CAUSE, f"for {empty}"
         elif name:
             yield Rank.STATE, f"when {name} is {'empty' if ' ' in empty else empty}"
 
@@ -224,8 +228,7 @@ def _rank(focal: FocalCall, goal: Goal, clause: Clause) -> Rank | None:
     if clause.predicate == "is set" and not members and not is_optional and type_of(given or Lit(None)) == "string":
         return None  # that only guards the real condition
     if not _is_visible(focal, clause):
-        is_measured = bool(members or re.search(r"\d|\b(has|lacks|not|an?|true)\b", clause.predicate))
-        return None if clause.predicate.endswith(" set") else Rank.DETAIL if is_measured else Rank.STATE
+        return None if clause.predicate.endswith((" set", " true")) else Rank.DETAIL
     if root in _left_out(focal):
         return None
     before = "\n".join(focal.function.source.split("\n")[1 : goal.line - focal.function.line])
@@ -309,6 +312,7 @@ def _history(focal: FocalCall) -> Iterator[Circumstance]:
         finds_nothing = any(check.expects_error or is_blank(check.expected) for check in focal.checks(focal.call.name))
         is_stateful = not focal.inputs or bool(finds_nothing and focal.function and focal.function.reads)
         is_untouched = not steps and is_stateful and (finds_nothing or all(isinstance(a, Fixture) for a in maker.args))
+        is_untouched &= not any(isinstance(arg, Record) and arg.fields for arg in maker.args)
         is_subclass = bool(focal.own and focal.owner) and name != focal.owner
         yield Rank.STATE if is_untouched or is_subclass else Rank.DETAIL, f"for {article('new ' * is_untouched + name)}"
     elif not (steps or focal.call.args) and any(is_blank(one.expected) for one in focal.checks(focal.call.name)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from jstc_tui.cases.files import files_given
-from jstc_tui.domain.case import Fixture, ListOf, Lit, Raw, Record, Ref, Value, children, walk
+from jstc_tui.domain.case import Case, Fixture, ListOf, Lit, Raw, Record, Ref, Value, children, walk
 from jstc_tui.oracle.titles.focal_call import FocalCall, Known, label
 from jstc_tui.oracle.titles.wording import article, is_blank, is_nothing, listing, opening, wording_of
 
@@ -39,6 +39,15 @@ def reported_errors(focal: FocalCall) -> Iterator[str]:
             yield f"reports {text!r}"
     if any("error" in _emitted(focal.known(name)) for name in focal.fixtures("watch_events")):
         yield "emits an error"
+
+
+def reported_message(focal: FocalCall) -> str:
+    """Of the first such error that the test did not make itself."""
+    given = set(Case(focal.case.statements).values())
+    listeners = (*focal.fixtures("spy"), *focal.fixtures("watch_events"))
+    told = (value for name in listeners for check in focal.checks(name) for value in walk(check.expected))
+    errors = (value.source for value in told if isinstance(value, Raw) and value.type == "error" and value not in given)
+    return next((found[2] for source in errors if (found := re.search(r"""\((['"`])(.+)\1\)""", source))), "")
 
 
 def callbacks(focal: FocalCall) -> Iterator[str]:

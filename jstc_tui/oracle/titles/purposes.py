@@ -39,7 +39,7 @@ _INDIRECT = {
     "extract": "items from",
 }
 _VAGUE = re.compile(r"^(obj|val|value|arg|args|data|src|from)$|^input|str$|\d$")
-_AGENT = re.compile("(?i)(loader|handler|callback|main)$")  # the function takes one, or is one
+_AGENT = re.compile("(?i)(loader|handler|callback|main|[^e]ed)$")  # a function that is named so returns no such thing
 _SPECIAL = {
     "repr": "shows its contents", "str": "converts to a string", "iter": "yields its items", "len": "counts its items",
     "getitem": "returns the item", "setitem": "stores the item", "delitem": "removes the item",
@@ -152,7 +152,7 @@ def named(focal: FocalCall, has_result: bool) -> str:
         return f"{_third_person(rest[0])} the {verb}"
     if rest == ["parser"] and has_result and focal.inputs:
         return f"parses the {verb}"
-    is_noun = _LINKS.isdisjoint((verb, *rest)) and verb not in ("is", "has", "can", "should")
+    is_noun = _LINKS.isdisjoint((verb, *rest)) and verb not in ("is", "has", "can", "should", "needs", "promise")
     return (
         f"returns the {verb} {after}".strip()
         if is_noun and has_result and (rest or focal.receiver or function.owner) and not _AGENT.search(name)
