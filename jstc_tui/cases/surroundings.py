@@ -1,7 +1,7 @@
 """Makes a case supply the variables, the home folder and the clock that its run reads."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from itertools import takewhile
 
 from jstc_tui.cases.editing import inserted, names_used, with_statement
@@ -94,10 +94,13 @@ def with_variables_read(case: Case, outcome: Outcome) -> Case:
     return case
 
 
-def without_terminal(case: Case) -> Case:
-    """Without the statements that only keep the variables of a terminal as the sandbox has them."""
-    settings = (Fixture("set_variable", (Lit(name), NEVER_UNSET.get(name, Lit(None)))) for name in TERMINAL_VARIABLES)
-    plain = [Let("", setting) for setting in settings]
+def without_terminal(case: Case, named: Set[str]) -> Case:
+    """Without the statements that only keep a terminal's variables as the sandbox has them.
+
+    Those stay that the project has `named`, and all do in a test of output.
+    """
+    names = () if case.fixtures("printed") else (name for name in TERMINAL_VARIABLES if name not in named)
+    plain = [Let("", Fixture("set_variable", (Lit(name), NEVER_UNSET.get(name, Lit(None))))) for name in names]
     return Case(tuple(one for one in case.statements if one not in plain), case.checks)
 
 

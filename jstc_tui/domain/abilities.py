@@ -88,4 +88,4 @@ class Abilities:
     classes: ClassParts | None = None
     streams: Streams | None = None
     trials: Trials = Trials()
-    forks: bool = False  # no run sees what an earlier one did to the modules
+    forks: bool = False  # a run that leaves the modules changed is the last in its process

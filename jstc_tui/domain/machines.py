@@ -25,7 +25,7 @@ class Machine:
 
 
 _TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "FORCE_COLOR": "1", "COLUMNS": "57", "LINES": "20"}
-TERMINAL_VARIABLES = (*_TERMINAL, "NO_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "TERM_PROGRAM", "CLICOLOR")
+TERMINAL_VARIABLES = (*_TERMINAL, "NO_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE")
 _BUILD = {"CI": "true", "TERM": "dumb", "NO_COLOR": "1", "NODE_ENV": "test"}
 LAPTOP = Machine("ada", "laptop", "darwin", "arm64", 1, 1, 57, _TERMINAL, sets_all=False)
 BUILD_SERVER = Machine("runner", "build-7.example.com", "linux", "x64", 96, 2, 0, _BUILD, sets_all=True)

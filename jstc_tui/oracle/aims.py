@@ -84,7 +84,7 @@ class Target:
             return False
         if not (aim.goals <= outcome.covered and aim.sides <= self.sides_of(case, outcome)):
             return False
-        if not self.worth.is_valid(case, outcome, aim.goals):
+        if not self.worth.is_valid(case, outcome, aim.goals) or _own_files(outcome) - _own_files(aim.original.outcome):
             return False
         return aim.original.outcome.infected.intersection(aim.mutants) <= outcome.infected
 
@@ -95,3 +95,8 @@ class Target:
         if not aim.goals <= now.outcome.covered:
             return False
         return not aim.mutants or len(self.runner.kills(now.checked, aim.mutants)) == len(aim.mutants)
+
+
+def _own_files(outcome: Outcome) -> set[str]:
+    """Those of the project that a run looked at. A plainer path may happen to name one."""
+    return {contact.subject for contact in outcome.contacts if contact.place == "project" and not contact.loading}

@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Set
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from jstc_tui.cases.editing import is_one_chain, name_of, renumbered
 from jstc_tui.cases.input_profiles import EMPTY
@@ -14,6 +14,7 @@ from jstc_tui.domain.case import Case, Check, Let, Ref, Wait
 from jstc_tui.domain.code import Function, Index, is_field
 from jstc_tui.domain.errors import Stop
 from jstc_tui.domain.language import Runner, never, syntax_of
+from jstc_tui.domain.machines import TERMINAL_VARIABLES
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.records import dumps
 from jstc_tui.domain.tests import Origin, Test
@@ -132,11 +133,17 @@ class Keeper:
         outcome = self._runner.observe(test.case)
         if outcome.status != "ok":
             return outcome
-        if without_terminal(with_variables_read(test.case, outcome)) != without_terminal(test.case):
+        supplied = with_variables_read(test.case, outcome)
+        if without_terminal(supplied, self._named) != without_terminal(test.case, self._named):
             return replace(outcome, status="unsafe", error="it reads a variable that it does not set")
         self._count(test)
         mutants = self._mutants.likeliest(outcome, outcome, self._index.by_id.get(test.function), frozenset())
         return replace(test, covers=outcome.covered, kills=frozenset(self._runner.kills(test.case, mutants)))
+
+    @cached_property
+    def _named(self) -> set[str]:
+        """The variables of a terminal that the project's own code may compare with anything."""
+        return {name for name in TERMINAL_VARIABLES for one in self._index.functions if name in one.source}
 
     def _appraised(self, case: Case) -> Appraisal:
         appraisal = self._worth.appraised(Case(case.statements))
@@ -238,8 +245,8 @@ class Keeper:
             raise Refused(NO_GAIN)
         if not (checks or case.opaque):
             raise Refused(HOLLOW)
-        chosen, outcome = on_any_terminal(self._runner, replace(steady, case=Case(checked.statements, checks)), called)
-        final, outcome = self._as_saved(chosen, outcome, case)
+        chosen = replace(steady, case=Case(checked.statements, checks))
+        final, outcome = self._as_saved(*on_any_terminal(self._runner, chosen, self._named), case)
         if not (is_stated or case.checks):
             flaws += self._flaws.of_assertions(final, outcome, gain, tried, killed)
             self._weigh(flaws, appraisal, done, is_wanted)

@@ -13,6 +13,7 @@ from jstc_tui.oracle.worth import GRAVE
 
 WORTH_A_FLAW = 4  # goals that a test with a grave flaw must be alone in reaching; twice as many, with more
 WORTH_A_LIKENESS = 6  # mutants that only it kills, if it reads like a sibling and reaches nothing more
+_OPENING = 20  # characters
 _OF_THE_SYSTEM = re.compile("E[A-Z]{4,}|(FileNotFound|Syntax|JSONDecode)Error")
 
 
@@ -73,8 +74,14 @@ def _repeats(tests: Sequence[Test], keep: Set[str], throws: Set[int]) -> set[str
 def _passed_on(tests: Sequence[Test], throws: Set[int]) -> set[str]:
     """Those of an error that a test of another function shows in fewer steps, as a wrapper's of the guard behind it."""
     failing = [test for test in tests if test.case.expects_error and test.covers & throws]
-    nearest = {test.covers & throws: test for test in sorted(failing, key=lambda test: -len(test.covers))}
-    return {test.id for test in failing if nearest[test.covers & throws].function != test.function}
+
+    def error(test: Test) -> object:
+        """One helper may throw them all. A message goes on to quote its input."""
+        marks = (dict(getattr(one.expected, "fields", ())) for one in test.case.checks if one.expects_error)
+        return test.covers & throws, *(str(getattr(one.get("message"), "value", ""))[:_OPENING] for one in marks)
+
+    nearest = {error(test): test for test in sorted(failing, key=lambda test: -len(test.covers))}
+    return {test.id for test in failing if nearest[error(test)].function != test.function}
 
 
 def _likenesses(test: Test, throws: Set[int]) -> Iterator[object]:

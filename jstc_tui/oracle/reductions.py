@@ -109,6 +109,9 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
         elif given.place in data and len(given.place) == 2 and not children(given.value):
             yield from (with_value(case, given.place, value) for value in _filled(given))
     yield from smaller_doubles(case)
+    files = {file.args[0]: file for file in reversed(case.fixtures("temp_file"))}  # one name is one file
+    others = (file for file in case.fixtures("temp_file") if file not in files.values())
+    yield from (swapped(case, file, files[file.args[0]]) for file in others)
     for place, value in inputs(case):
         statement = case.statements[place[0]]
         owner = value_at(case, place[:-1]) if len(place) > 2 else statement

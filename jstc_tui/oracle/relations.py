@@ -54,7 +54,7 @@ class _Sample:
     def inputs(self) -> tuple[Value, ...]:
         """The arguments, without the callback that takes the result."""
         args = self.call.args
-        return args[:-1] if self.function.style != "sync" and args and self._is_function(args[-1]) else args
+        return args[:-1] if self.function.style != "sync" and args and self.is_function(args[-1]) else args
 
     @property
     def receiver(self) -> Ref | None:
@@ -65,9 +65,9 @@ class _Sample:
         """A method of another class cannot be called on this one's receiver."""
         return _callee(other, self.receiver if other.owner == self.function.owner else None)
 
-    def _is_function(self, value: Value) -> bool:
+    def is_function(self, value: Value) -> bool:
         if isinstance(value, Ref) and not value.path:
-            return any(isinstance(s, Let) and s.name == value.name and self._is_function(s.value) for s in self.before)
+            return any(isinstance(s, Let) and s.name == value.name and self.is_function(s.value) for s in self.before)
         return type_of(value) == "function"
 
 
@@ -114,7 +114,8 @@ def _callee(function: Function, receiver: Ref | None) -> Export | Ref | None:
 
 def _twin(sample: _Sample, twin: Function) -> Case | None:
     callee = sample.callee_of(twin)
-    if callee is None:
+    # One of the two would take a last function for its callback, and the other for a filter.
+    if callee is None or any(map(sample.is_function, sample.inputs[-1:])):
         return None
     name = short_name(twin)
     writes = bool(_WRITES.match(name))

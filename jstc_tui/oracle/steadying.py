@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from jstc_tui.cases.surroundings import (
-    mentions,
     variables_set,
     with_fixed_clock,
     with_variable,
@@ -15,7 +14,6 @@ from jstc_tui.cases.surroundings import (
     without_terminal,
 )
 from jstc_tui.domain.case import Call, Case, Check, Let, Lit, Ref, fixture_of, walk
-from jstc_tui.domain.code import Function
 from jstc_tui.domain.language import Runner, syntax_of
 from jstc_tui.domain.machines import MACHINES
 from jstc_tui.domain.outcome import Outcome
@@ -67,11 +65,11 @@ def steadied(runner: Runner, case: Case, probed: Outcome) -> Steady:
     return best
 
 
-def on_any_terminal(runner: Runner, steady: Steady, called: Sequence[Function]) -> tuple[Case, Outcome]:
+def on_any_terminal(runner: Runner, steady: Steady, named: Set[str]) -> tuple[Case, Outcome]:
     """Libraries ask about the terminal whether or not they print. A test that no answer would change sets none."""
-    bare = without_terminal(steady.case)
+    bare = without_terminal(steady.case, named)
     names = variables_set(steady.case).keys() - variables_set(bare).keys()
-    if not names or bare.fixtures("printed") or any(mentions(one, name) for one in called for name in names):
+    if not names:
         return steady.case, steady.outcome
     outcomes = [runner.observe(bare)]
     for variation, machine in enumerate(MACHINES, 1):

@@ -320,7 +320,7 @@ class Worth:
         if len(effects) <= RESULT_CHECKS or not case.calls or case.calls[-1].args or last_driver(case):
             return effects
         plainer = [one.says for other in self._with_less_set_up(case) if not (one := self.appraised(other)).objection]
-        said = zip(effects, self.causes.said(Case(()), effects), strict=True)
+        said = zip(effects, self.causes.said(self.appraised(case).checked, effects), strict=True)
         return tuple(check for check, saying in said if any(saying not in says for says in plainer)) or effects
 
     def _says(self, case: Case, says: Sequence[object], or_more: bool = False) -> bool:

@@ -1,5 +1,7 @@
 """A test holds nothing that its reader would ask about: no stray error, no idle step and no odd stand-in."""
 
+from dataclasses import replace
+
 import pytest
 
 from jstc_tui.cases.surroundings import variables_set
@@ -10,6 +12,7 @@ from jstc_tui.oracle.worth import GRAVE, HOLLOW, WORKS, Worth
 from tests.warm import call, case, warm_project
 
 FILES = {
+    "docs/index.md": "",
     "node_modules/paint/index.js": """\
 exports.red = (text) => (process.env.FORCE_COLOR ? `<red>${text}</red>` : text);
 exports.width = (text) => (process.env.TERM, text.length);
@@ -38,6 +41,14 @@ exports.half = function (number) {
   if (number < 0) throw new RangeError('number is negative');
   return number / 2;
 };
+function fail(message) {
+  throw new Error(message);
+}
+exports.open = (door) => door || fail('there is no door');
+exports.shut = (gate) => gate || fail('there is no gate');
+exports.has = (folder) => fs.existsSync(folder);
+const isWide = () => process.env.COLUMNS > 100;
+exports.rule = () => (isWide() ? '----' : '--');
 exports.quarter = (number) => exports.half(exports.half(number));
 exports.isColour = (text) => /^(red|blue)s?$/.test(text);
 exports.Shell = class Shell {
@@ -98,6 +109,21 @@ def test_the_folders_above_a_temporary_one_are_never_asserted(worth):
 
 def test_a_path_that_is_never_opened_needs_no_file(keep):
     assert not keep("suffix", call("suffix", NOTES)).case.fixtures("file")
+
+
+def test_a_plainer_path_is_never_one_of_the_projects(keep):
+    assert keep("has", call("has", Fixture("temp_folder", (Lit("docs"), Record())))).case.fixtures("file")
+
+
+def test_a_terminals_variable_stays_if_any_of_the_projects_functions_names_it(keep):
+    assert list(variables_set(keep("rule", call("rule")).case)) == ["COLUMNS"]
+
+
+def test_errors_that_one_helper_throws_are_no_repeats(project, keep):
+    calls = (("open", ""), ("open", "front"), ("shut", ""), ("shut", "garden"))
+    tests = [keep(name, call(name, text), origin="user") for name, text in calls]
+    searched = [replace(test, origin="search") for test in tests]
+    assert prune(searched, set(), set(), throws=project.goals_at("throw new Error(message)", "statement")) == searched
 
 
 def test_an_error_for_a_callback_is_not_the_plain_use_and_a_stray_one_is_a_flaw(worth):

@@ -85,3 +85,8 @@ def test_an_alternative_of_a_compiled_pattern_has_a_mutant_that_only_its_text_ki
 def test_a_method_that_is_left_to_subclasses_gets_no_test(lab):
     case = Case(lab.case("Store().save('ada')").statements)
     assert Worth(lab.index, lab.runner).appraised(case).objection == FILLER
+
+
+def test_no_child_stays_where_a_module_holds_an_iterator(open_lab):
+    lab = open_lab({"ids.py": "import itertools\n_ids = itertools.count(1)\ndef new_id():\n    return next(_ids)\n"})
+    assert [result(lab, "new_id()")[0] for _ in range(2)] == ["1", "1"]

@@ -36,7 +36,7 @@ def prune_tests(tools: Toolbox, _: ev.Step) -> Iterator[ev.Event]:
     protected.update(state.saved, state.written.tests if state.written else ())
     throws = {goal.id for goal in tools.goals.all if goal.construct == "throw"}
     tests = prune([entry.test for entry in passing], protected, state.baseline.covered, throws=throws)
-    left = {test.id for test in prune(tests, protected, state.baseline.covered, _alike(tools, tests))}
+    left = {test.id for test in prune(tests, protected, state.baseline.covered, _alike(tools, tests), throws)}
     dropped = [entry.test for entry in passing if entry.test.id not in left]
     for reason, is_poor in (("other tests reach all that it does", False), (CONTRIVED, True)):
         if ids := tuple(test.id for test in dropped if (test.flaws >= GRAVE) == is_poor):

@@ -54,7 +54,7 @@ class PyRunner(WorkerClient):
         self.abilities = abilities(self._host.interpreter.version, self._own_samples(), index)
 
     def observe(self, case: Case, variation: int = 0, fresh: bool = True, stays: bool = False) -> Outcome:
-        """No run finds the modules changed. A process fixes its hash seed, so each variation has its own."""
+        """A `fresh` run gets a new child. A process fixes its hash seed, so each variation has its own."""
         if not variation:
             return super().observe(case) if fresh else self.glance([case])[0]
         outcome = self._rehearse(case, variation)

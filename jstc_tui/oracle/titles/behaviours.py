@@ -26,7 +26,8 @@ from jstc_tui.oracle.titles.wording import (
 _PREDICATE = re.compile(r"(is|validate|valid|matches)\b(?!.*\b(empty|blank|null|none|nil|not|invalid|missing)\b)")
 _IDLE = ("does not", "leaves", "calls back with an empty", "streams nothing")
 VAGUE = ("returns a working function", "gives the expected result")
-_PLAINER_THAN_A_NAME = ("writes", "passes", "prints", "responds", "sets", "streams")
+_PLAINER_THAN_A_NAME = ("writes", "appends", "passes", "prints", "responds", "sets", "streams")
+_SHORT_MESSAGE = 32
 _TRUE_OF_MANY = ("writes the file", "prints a message")
 
 
@@ -127,7 +128,7 @@ class Behaviours:
         if not focal.own:
             getter = re.fullmatch("get_?(.+)", label(self._call))
             shown = self._result and focal.shown(self._result.expected)
-            if getter and len(focal.earlier) == 1 and not self._call.args:
+            if getter and len(focal.earlier) == 1 and not self._call.args and (shown or not focal.earlier[0].args):
                 yield f"starts with {f'{shown} as its' if shown else 'the default'} {' '.join(words(getter[1]))}"
             return
         fields = focal.fields(self._call.name)
@@ -164,7 +165,7 @@ class Behaviours:
             settings = [f"{key} to {text}" for key, value in fields.items() if (text := focal.shown(value))]
             return f"sets {listing((settings or [*fields])[:2])}"
         if path := next((path for name in objects if name for path in focal.known(name) if len(path) > 1), None):
-            return f"{'adds to' if isinstance(path[1], int) else 'updates'} its {' '.join(words(str(path[0])))}"
+            return f"updates its {' '.join(words(str(path[0])))}"
         if any(self._is_chained(check) for check in focal.checks(self._call.name)):
             return "can be chained"
         if any(call.callee == Ref(self._call.name) for call in focal.later):
@@ -207,7 +208,8 @@ class Behaviours:
             given = [
                 str(value.value) for _, value in focal.inputs if isinstance(value, Lit) and type_of(value) == "string"
             ]
-            for text in (opening(message), message.rstrip(".:' ")):
+            whole = message.rstrip(".:' ")
+            for text in (whole, opening(message)) if len(whole) < _SHORT_MESSAGE else (opening(message), whole):
                 text = _before(text, given)
                 if " " in text and text.isprintable() and not re.fullmatch("'[^']*'", text):
                     yield f"{'throws' if self._thrown.op == 'throws' else 'rejects with'} {text!r}"

@@ -51,7 +51,7 @@ _COMPLAINTS = (
 )
 _ONLY_MAKES = re.compile(r"(build|builder|create|get[A-Z_]\w*)$")
 _WRITES = re.compile(r"(write|save|dump|store|create|make)", re.IGNORECASE)
-_DEALS_WITH = ("handle", "parse", "process", "visit", "format", "render", "serialize", "encode", "decode")
+_DEALS_WITH = ("handle", "parse", "process", "visit", "decode")
 _NO_NOUNS = ("to", "from", "as", "by", "with", "all", "internal", "impl", "sync", "async", "one", "next")
 _NEAR = 2  # lines from a branch to the statement that ends the call, for the one to have decided the other
 
@@ -266,6 +266,8 @@ def _options(focal: FocalCall) -> Iterator[Circumstance]:
             _OPTIONS.fullmatch(name) or (at and (settable.intersection(dict(value.fields)) or name in ("", *optional)))
         ):
             yield from ((Rank.CHOICE, _setting(focal, key, field, "the {} option")) for key, field in value.fields)
+        elif name in ("obj", "value", "other") and is_function(value):
+            yield Rank.STATE, "for a function"
         elif name and is_function(value):
             yield Rank.STATE, f"with {article(name) if re.search('(?i)fn|func|er$|or$', name) else 'a callback'}"
         elif name and (name in optional or (at and value in (Lit(True), Lit(False)))) and not emptiness(value):
@@ -312,11 +314,11 @@ def _history(focal: FocalCall) -> Iterator[Circumstance]:
         finds_nothing = any(check.expects_error or is_blank(check.expected) for check in focal.checks(focal.call.name))
         is_stateful = not focal.inputs or bool(finds_nothing and focal.function and focal.function.reads)
         is_untouched = not steps and is_stateful and (finds_nothing or all(isinstance(a, Fixture) for a in maker.args))
-        is_untouched &= not any(isinstance(arg, Record) and arg.fields for arg in maker.args)
+        is_untouched &= not (focal.later or maker.keywords or any(getattr(arg, "fields", ()) for arg in maker.args))
         is_subclass = bool(focal.own and focal.owner) and name != focal.owner
         yield Rank.STATE if is_untouched or is_subclass else Rank.DETAIL, f"for {article('new ' * is_untouched + name)}"
-    elif not (steps or focal.call.args) and any(is_blank(one.expected) for one in focal.checks(focal.call.name)):
-        yield Rank.STATE, "by default"
+    elif not (steps or focal.call.args or maker.args):
+        yield from ((Rank.STATE, "by default") for one in focal.checks(focal.call.name) if is_blank(one.expected))
     if (made := _written(focal, maker)).endswith(")"):
         yield Rank.DETAIL, f"for {made}"
 

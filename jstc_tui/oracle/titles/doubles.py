@@ -35,9 +35,9 @@ def unusual_replies(focal: FocalCall) -> Iterator[tuple[str, bool]]:
 
 def commands_run(focal: FocalCall) -> Iterator[str]:
     for double in reversed(_verified(focal)):
-        lines = [_command_line(arguments) for arguments in _calls(focal, double) or ()]
+        lines = list(filter(None, map(_command_line, _calls(focal, double) or ())))
         own = [line for line in lines if words(label(focal.call))[-1:] == words(line)[-1:]]
-        if _subject(double) == "the command" and any(lines):
+        if _subject(double) == "the command" and lines:
             yield f"runs {(own or lines)[-1]}"
             return
 

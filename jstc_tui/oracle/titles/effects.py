@@ -125,6 +125,8 @@ def files(focal: FocalCall) -> Iterator[str]:
             case Fixture("read_file", (Lit(str(name)),)), text if text != given.get(name):
                 if is_blank(text):
                     yield "leaves an empty file"
+                elif (old := getattr(given.get(name), "value", "")) and str(getattr(text, "value", "")).startswith(old):
+                    yield "appends to the file"
                 elif (content := _source_of(focal, text)) and not focal.earlier:
                     yield f"writes the {'object' if content == 'obj' else content} to the file"
                 else:
@@ -140,9 +142,8 @@ def _source_of(focal: FocalCall, written: Value) -> str:
     """The name of the input that shows in a file's text."""
     text = str(getattr(written, "value", ""))
     data = ((name, value) for name, value in focal.inputs if not any(isinstance(one, Fixture) for one in walk(value)))
-    return next(
-        (name for name, value in data for one in walk(value) if isinstance(one, Lit) and str(one.value) in text), ""
-    )
+    parts = ((name, str(one.value)) for name, value in data for one in walk(value) if isinstance(one, Lit))
+    return next((name for name, part in parts if part.strip() and part in text), "")
 
 
 def state(focal: FocalCall) -> Iterator[str]:

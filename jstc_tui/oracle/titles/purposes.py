@@ -29,6 +29,7 @@ upload validate verify visit walk withdraw wrap write yield zip
 VERBS = frozenset(_VERBS.split())
 # As in `date_parse`. Most verbs could be nouns there.
 _LAST_VERBS = ("parse", "dump", "validate", "encode", "decode", "serialize", "deserialize", "normalize", "render")
+_MANNERS = ("try", "safe", "can", "should", "must", "strict", "lazy", "fast", "do", "pre", "re", "auto", "maybe")
 _LINKS = frozenset({"to", "from", "by", "of", "for", "with", "in", "at", "on", "as", "into", "all", "if", "or", "and"})
 _ACRONYMS = re.compile(r"\b(json|url|uri|html|xml|csv|uuid|http|bom|ip)\b")
 # Verbs whose first argument is not what they act on.
@@ -68,7 +69,8 @@ def _is_verb(word: str) -> bool:
 def documented(function: Function, longest: int) -> str:
     """The first sentence as a title, or as many of its clauses as fit."""
     sentence = re.sub(r" \(.*?\)|[`*]", "", gist(function.doc, 400))
-    sentence = re.split(r" (?:This|It|If|The|In|Note) ", sentence)[0].rstrip(". ")  # lines may lack their stops
+    # Lines may lack their stops.
+    sentence = re.split(r" (?:This|It|If|The|In|Note|using (?:the )?provided) ", sentence)[0].rstrip(". ")
     sentence = re.sub(rf"^(This (function|method)|{re.escape(short_name(function))}\(\)) ", "", sentence)
     first, _, rest = sentence.partition(" ")
     first = first.lower()
@@ -148,7 +150,7 @@ def named(focal: FocalCall, has_result: bool) -> str:
         return " ".join(filter(None, (_third_person(verb), link, what))) if what else ""
     if "to" in rest[:-1]:
         return f"converts {verb} {after}"
-    if len(rest) == 1 and rest[0] in _LAST_VERBS and verb not in _LINKS:
+    if len(rest) == 1 and rest[0] in _LAST_VERBS and verb not in (*_LINKS, *_MANNERS):
         return f"{_third_person(rest[0])} the {verb}"
     if rest == ["parser"] and has_result and focal.inputs:
         return f"parses the {verb}"

@@ -162,7 +162,7 @@ class State:
 
 hits: list[int] = []  # goals in the order passed, with -1 for a step that is no goal
 infected: set[int] = set()
-_variants: dict[str, tuple[tuple[int, str], ...]] = {}  # by pattern, its mutants with their texts
+_variants: dict[str, dict[int, str]] = {}  # by pattern, its mutants with their texts
 
 
 def begin(limit: float, tracing: bool = False) -> None:
@@ -300,13 +300,13 @@ def _look(holder: Any, name: str, args: tuple[Any, ...]) -> None:
 
 
 def _pattern(text: str, mutants: tuple[tuple[int, str], ...]) -> str:
-    _variants[text] = mutants  # for one that is compiled now, and used later
+    _variants.setdefault(text, {}).update(mutants)  # for one that is compiled now, and used later
     return ([other for mutant, other in mutants if _active(mutant)] or [text])[0]
 
 
 def _method(holder: Any, name: str) -> Any:
     if type(holder) is re.Pattern and (mutants := _variants.get(holder.pattern)):
-        text = _pattern(holder.pattern, mutants)
+        text = _pattern(holder.pattern, tuple(mutants.items()))
         holder = holder if text is holder.pattern else re.compile(text, holder.flags)
     method = getattr(holder, name)
     if name in ("now", "today", "utcnow"):

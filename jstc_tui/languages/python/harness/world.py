@@ -9,7 +9,7 @@ import os
 import random
 import sys
 import time
-from collections.abc import Callable, Iterable, MutableMapping
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from datetime import date, timedelta  # by name, since a test may replace them in their module
 from types import FunctionType, ModuleType
 from typing import Any
@@ -185,13 +185,36 @@ def shared() -> tuple[object, ...]:
     )  # fmt: skip
 
 
+class _Unseen(Exception):
+    """State that no fingerprint would show."""
+
+
 def state_of(modules: list[ModuleType]) -> object:
-    """All that an earlier run could leave for a later one to find. None if that may be rows in a database."""
-    return None if "sqlite3" in sys.modules else (len(sys.modules), fingerprint(modules, with_caches=True))
+    """What an earlier run could leave for a later one to find. None if that may be rows or an iterator's position."""
+    try:
+        return None if "sqlite3" in sys.modules else (len(sys.modules), fingerprint(modules, _hidden_in))
+    except _Unseen:
+        return None
 
 
-def fingerprint(modules: Iterable[ModuleType], with_caches: bool = False) -> dict[str, list[object]]:
-    """For each module, its variables and what they hold, a few levels deep."""
+def _hidden_in(value: Any) -> Iterable[object]:
+    """Caches, closures and the like. They are no reason for a saved test to load its own modules."""
+    cls = type(value)
+    if cls.__name__ == "_lru_cache_wrapper":
+        return [value.cache_info().currsize]
+    if issubclass(cls, (Iterator, random.Random)) and not issubclass(cls, io.IOBase):
+        raise _Unseen
+    if cls is FunctionType:
+        return [*vars(value).values(), *gc.get_referents(*value.__closure__ or ())]
+    if issubclass(cls, MutableMapping):
+        return getattr(value, "__dict__", {}).values()
+    return gc.get_referents(value) if cls is tuple or vars(cls).get("__slots__") else ()
+
+
+def fingerprint(
+    modules: Iterable[ModuleType], more: Callable[[Any], Iterable[object]] = lambda value: ()
+) -> dict[str, list[object]]:
+    """For each module, its variables and what they hold, a few levels deep. `more` gives further parts of a value."""
     names = {module.__name__ for module in modules}
     seen: set[int] = set()
 
@@ -202,18 +225,13 @@ def fingerprint(modules: Iterable[ModuleType], with_caches: bool = False) -> dic
             return id(value)
         seen.add(id(value))
         cls = type(value)
-        parts: list[object] = []
+        parts = [*more(value)]
         if issubclass(cls, dict):
             parts += dict.values(value)
         elif issubclass(cls, (list, set)) or cls.__name__ == "deque":
             parts += value
         elif cls is FunctionType:
             parts += value.__defaults__ or ()
-            parts += gc.get_referents(*value.__closure__ or ()) if with_caches else ()
-        elif with_caches and cls.__name__ == "_lru_cache_wrapper":
-            parts.append(value.cache_info().currsize)
-        elif with_caches and issubclass(cls, MutableMapping):
-            parts += getattr(value, "__dict__", {}).values()
         if (value if issubclass(cls, type) else cls).__module__ in names:
             fields = getattr(value, "__dict__", {})
             parts += (field for name, field in fields.items() if not str(name).startswith(("__", "_abc_")))
