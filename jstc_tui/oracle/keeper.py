@@ -90,7 +90,8 @@ class Keeper:
                 self._contract.learn(case, probed)
             elif not self._worth.is_valid(case, probed, probed.covered - done):
                 raise Refused(BREACH)
-            test = self._test(case, probed, function_id, origin, done, force or bool(self._new_sides(case, probed)))
+            is_wanted = force or bool(self._new_sides(case, probed))
+            test = self._test(case, probed, function_id, origin, done, is_wanted, stop)
         except Refused as refusal:
             return str(refusal)
         if among is not None and among.isdisjoint((test.function, *test.calls)):
@@ -116,7 +117,7 @@ class Keeper:
         self._kept.pop(test.id, None)  # or the title would be made to differ from its own
         self.expect(kills)
         try:
-            new = self._test(better, self._appraised(better).outcome, test.function, test.origin, done, is_wanted=True)
+            new = self._test(better, self._appraised(better).outcome, test.function, test.origin, done, True, stop)
         except Refused:
             new = test
         is_as_good = new.function == test.function and test.covers <= new.covers and kills <= new.kills
@@ -198,7 +199,7 @@ class Keeper:
         return gain - self._runner.probe([before])[0].covered if gain and before.calls else gain
 
     def _test(
-        self, case: Case, probed: Outcome, function_id: str, origin: Origin, done: Set[int], is_wanted: bool
+        self, case: Case, probed: Outcome, function_id: str, origin: Origin, done: Set[int], is_wanted: bool, stop: Stop
     ) -> Test:
         called = [function for _, function in self._contract.callees.public(case, probed)]
         intended = self._index.by_id.get(function_id)
@@ -218,7 +219,7 @@ class Keeper:
         elif origin in ("search", "relation"):
             flaws += self._flaws.of_literals(case)
         self._weigh(flaws, appraisal, done, is_wanted and not (origin == "relation" and flaws >= GRAVE))
-        steady = steadied(self._runner, case, probed)
+        steady = steadied(self._runner, case, probed, stop)
         acting = self._contract.functions(case, probed).get(act_of(case))
         own, effects = steady.case.checks[: len(case.checks)], self._worth.causes.of(steady.case, acting)
         effects = effects if origin == "user" else self._allowed(Case(steady.case.statements, effects))

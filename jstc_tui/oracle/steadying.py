@@ -14,7 +14,8 @@ from jstc_tui.cases.surroundings import (
     without_terminal,
 )
 from jstc_tui.domain.case import Call, Case, Check, Let, Lit, Ref, fixture_of, walk
-from jstc_tui.domain.language import Runner, syntax_of
+from jstc_tui.domain.errors import Cancelled
+from jstc_tui.domain.language import Runner, Stop, syntax_of
 from jstc_tui.domain.machines import MACHINES
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.oracle.assertions import Assertions
@@ -43,21 +44,21 @@ def passing(outcome: Outcome) -> Outcome:
     return outcome
 
 
-def steadied(runner: Runner, case: Case, probed: Outcome) -> Steady:
+def steadied(runner: Runner, case: Case, probed: Outcome, stop: Stop) -> Steady:
     if races(case):
         raise Refused("its calls race for a file")
     watched = case if case.opaque else exposed(case, probed, syntax_of(case, runner))
     full, outcome = _supplied(runner, controlled(watched, *probed.uses))
     if outcome.status != "ok" or not probed.covered <= outcome.covered:
         full, outcome = _supplied(runner, controlled(case, *probed.uses))  # the code tells a spy from a function
-    as_it_is = _attempt(runner, full, outcome)
+    as_it_is = _attempt(runner, full, outcome, stop)
     attempts = [as_it_is]
     is_whole = isinstance(as_it_is, Steady) and as_it_is.is_whole
     # A check on a date may hold in every variation, and still fail in some later year.
     if ("date" in probed.uses or ("clock" in probed.uses and not is_whole)) and (
         fixed := with_fixed_clock(full, probed)
     ) != full:
-        stopped = _attempt(runner, fixed, runner.observe(fixed))  # it fails if the code waits for the clock
+        stopped = _attempt(runner, fixed, runner.observe(fixed), stop)  # it fails if the code waits for the clock
         attempts.insert(_only_stands_still(stopped, as_it_is), stopped)
     best = next((one for one in attempts if isinstance(one, Steady)), as_it_is)
     if isinstance(best, Refused):
@@ -115,14 +116,14 @@ def _supplied(runner: Runner, case: Case) -> tuple[Case, Outcome]:
     return case, Outcome("unsafe", "it reads ever more variables")
 
 
-def _attempt(runner: Runner, case: Case, outcome: Outcome) -> Steady | Refused:
+def _attempt(runner: Runner, case: Case, outcome: Outcome, stop: Stop) -> Steady | Refused:
     try:
-        return _stable(runner, case, passing(outcome))
+        return _stable(runner, case, passing(outcome), stop)
     except Refused as refusal:
         return refusal
 
 
-def _stable(runner: Runner, case: Case, outcome: Outcome) -> Steady:
+def _stable(runner: Runner, case: Case, outcome: Outcome, stop: Stop) -> Steady:
     """Of an observed value that varies, only the parts and the shape that do not are asserted."""
     assertions = Assertions(case, outcome.snapshot, syntax_of(case, runner))
     observed, stated = assertions.all(), {(check.subject, check.expects_error) for check in case.checks}
@@ -130,7 +131,7 @@ def _stable(runner: Runner, case: Case, outcome: Outcome) -> Steady:
     checks = whole = (*(sharpened(check, observed) for check in case.checks), *new)
     stateful = False
     for _ in range(LOOSENINGS + 1):
-        broken, stateful = varied(runner, Case(case.statements, checks), stateful)
+        broken, stateful = varied(runner, Case(case.statements, checks), stateful, stop)
         if any(at < len(case.checks) or checks[at].expects_error for at in broken):
             raise Refused("its result depends on the time, the place or chance")
         holding = tuple(check for at, check in enumerate(checks) if at not in broken)
@@ -147,11 +148,13 @@ def sharpened(check: Check, observed: tuple[Check, ...]) -> Check:
     return replace(check, op="equals") if is_exact else check
 
 
-def varied(runner: Runner, checked: Case, stateful: bool) -> tuple[set[int], bool]:
+def varied(runner: Runner, checked: Case, stateful: bool, stop: Stop) -> tuple[set[int], bool]:
     """The checks that fail elsewhere and later, and whether the case needs fresh modules."""
     broken: set[int] = set()
     variation, wanted = 0, 1
     while (variation := variation + 1) <= wanted:
+        if stop():  # each may start a process that imports the whole project
+            raise Cancelled
         again = runner.observe(checked, variation, fresh=stateful)
         # Code that remembers where a variable pointed would, after another test, act on the user's folder.
         if again.status == "unsafe" and checked.fixtures("set_variable", "enter_folder"):

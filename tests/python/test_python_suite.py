@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from jstc_tui.domain.case import Case, Lit, Source
+from jstc_tui.domain.errors import Cancelled
 from jstc_tui.oracle import Keeper
 
 SOURCE = """
@@ -163,6 +164,20 @@ def test_no_order_of_a_set_is_pinned_because_a_few_hash_seeds_agree(lab):
     for letter in "abcdefghijklmnop":
         checks = lab.test(f"either('{letter}', 'z')").case.checks
         assert [check.op for check in checks if check.op == "equals"] == [], letter
+
+
+def test_a_stop_does_not_wait_for_the_remaining_hash_seeds(lab, monkeypatch):
+    tried, observe = set(), lab.runner.observe
+
+    def noting(case, variation=0, **how):
+        tried.add(variation)
+        return observe(case, variation, **how)
+
+    monkeypatch.setattr(lab.runner, "observe", noting)
+    keeper, case = Keeper(lab.index, lab.runner), lab.case("either('a', 'z')")
+    with pytest.raises(Cancelled):
+        keeper.keep(case, "", "user", frozenset(), force=True, stop=lambda: 3 in tried)
+    assert max(tried) == 3
 
 
 @pytest.mark.parametrize(
