@@ -195,6 +195,8 @@ class Contract:
             return None
         wanted = profile.declared or profile.likely
         known = {*wanted, *(() if profile.is_checked else profile.tested if profile.declared else profile.types)}
+        if isinstance(value, Ref):  # a run shows "tuple", and not the types of its items
+            known |= {one.rpartition(" ")[2] for one in known}
         if not known.isdisjoint((type, *_SERVES_AS.get(type, ()))):
             return True
         return None if not wanted or any(self._may_be(type, one) for one in wanted) else False

@@ -32,6 +32,22 @@ def test_parameters_that_take_arrays_get_arrays(lab):
         assert lab.runner.abilities.samples[wanted][0].source.startswith("np.array(")
 
 
+@pytest.mark.parametrize(
+    ("annotation", "first"),
+    [
+        ("tuple[str, int]", '("red", 4)'),
+        ("list[tuple[str, str]]", '("red", "green")'),
+        ("tuple[float, ...]", "(1.5, 2.5)"),
+        ("tuple[bool]", "(True,)"),
+        ("tuple[str, list]", "(1, 2)"),
+    ],
+)
+def test_a_tuple_holds_what_its_annotation_says(open_lab, annotation, first):
+    lab = open_lab({"pairs.py": f"def keep(value: {annotation}): return value"})
+    declared = lab.functions["keep"].params[0].clues[-1].type
+    assert lab.runner.abilities.samples[declared][0].source == first
+
+
 def test_the_contents_of_arrays_and_scalars_are_asserted(lab):
     tests = [lab.test(code) for code in SHOWN]
     for test, line in zip(tests, SHOWN.values(), strict=True):

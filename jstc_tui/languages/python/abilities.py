@@ -7,6 +7,7 @@ from jstc_tui.domain.abilities import Abilities, Syntax, Trials
 from jstc_tui.domain.case import Export, Fixture, Lit, Raw, Record, Value
 from jstc_tui.domain.code import Index
 from jstc_tui.languages.python.fields import class_parts
+from jstc_tui.languages.python.harness.kinds import TUPLE_ITEMS
 from jstc_tui.languages.worker import raws
 
 Samples = dict[str, tuple[Value, ...]]
@@ -175,6 +176,13 @@ _ARRAYS = {
 }
 
 
+def _tuples(type: str) -> tuple[Value, ...]:
+    """Each sample starts one item further on, so that its members differ."""
+    columns = [TUPLE_ITEMS[member] for member in type.split()[:-1]]
+    rows = (tuple(items[(start + at) % len(items)] for at, items in enumerate(columns)) for start in range(5))
+    return raws(type, *dict.fromkeys(repr(row).replace("'", '"') for row in rows))
+
+
 def abilities(version: tuple[int, ...], own: Samples, index: Index) -> Abilities:
     """`own` holds the values that the project defines, such as the members of its enums."""
     writes_bars = version >= (3, 10)
@@ -182,6 +190,8 @@ def abilities(version: tuple[int, ...], own: Samples, index: Index) -> Abilities
     usual = _SAMPLES | {"type": (*_SAMPLES["type"], *raws("type", *unions))}
     if any("numpy" in file.libraries for file in index.files):
         usual |= {type: raws(type, *(f"np.array({one})" for one in items)) for type, items in _ARRAYS.items()}
+    declared = {clue.type for function in index.functions for param in function.params for clue in param.clues}
+    usual |= {type: _tuples(type) for type in sorted(declared) if type.endswith(" tuple")}
     samples = {type: usual.get(type, ()) + own.get(type, ()) for type in (*usual, *own)}
     source = "\n".join(function.source for function in index.functions)
     return Abilities(

@@ -45,7 +45,7 @@ def _of_samples(samples: Mapping[str, tuple[Value, ...]]) -> Iterator[tuple[str,
         if not isinstance(sample, Raw) or "\n" in sample.source:
             continue
         match node := ast.parse(sample.source, mode="eval").body:
-            case ast.Tuple() | ast.Set():
+            case ast.Tuple() | ast.Set() if sample.type in ("tuple", "set"):
                 items = ast.literal_eval(node)
                 yield type(items).__name__, Field(Raw(_annotation(items), "type"), sample, from_plain(sorted(items)))
             case ast.Call(ast.Attribute(attr=name) as cls, args) if name.lower() == sample.type.lower():

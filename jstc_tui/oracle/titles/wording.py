@@ -125,7 +125,8 @@ def kind_of(value: Value) -> str:
         case Raw("NaN" | "Infinity" | "-Infinity" as source):
             return source
         case Raw(_, kind) if kind:
-            return article(_CLASSES.get(kind, kind))
+            noun = kind.rpartition(" ")[2]  # without the types of its items
+            return article(_CLASSES.get(noun, noun))
         case Fixture("temp_folder", (_, Record(files))) if any("/" in name for name, _ in files):
             return "nested folders"
         case Fixture("server", (Lit(status), *_)):

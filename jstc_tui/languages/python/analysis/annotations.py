@@ -15,7 +15,7 @@ from jstc_tui.languages.python.analysis.modules import (
     parse,
     scalar,
 )
-from jstc_tui.languages.python.harness.kinds import KINDS
+from jstc_tui.languages.python.harness.kinds import KINDS, TUPLE_ITEMS
 
 _TRANSPARENT = ("Annotated", "Final", "ClassVar", "InitVar", "Required", "NotRequired")
 _ANYTHING = ("Any", "object", "Hashable", "Self", "")
@@ -103,6 +103,8 @@ class Annotations:
             kind = "" if name in _ANYTHING else KINDS.get(name, name)
             if kind == "ndarray" and options and (items := re.search(r"int|bool", ast.unparse(options[-1]))):
                 kind = f"{items[0]} ndarray"
+            if kind == "tuple" and (members := _plain_members(options)):
+                kind = " ".join((*members, kind))
             yield "Iterator" if kind == "Generator" else kind, path, (), 1
             for option in options[-1:] if kind in ("array", "object") else ():
                 yield from (one for one in self._types(module, option, (*path, ELEMENT), depth - 1) if one[0])
@@ -122,6 +124,13 @@ def _subscripts(node: ast.expr) -> list[ast.expr]:
     if not isinstance(node, ast.Subscript):
         return []
     return node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+
+
+def _plain_members(options: list[ast.expr]) -> list[str]:
+    """The types in a tuple, if there are samples for all. One of any length gets two items."""
+    names = [ast.unparse(option) for option in options]
+    names = names[:1] * 2 if names[1:] == ["..."] else names
+    return names if TUPLE_ITEMS.keys() >= set(names) else []
 
 
 def expression(text: str) -> ast.expr | None:

@@ -24,6 +24,13 @@ KINDS = {
     **dict.fromkeys(("bool", "bool_"), "boolean"),
     "Tuple": "tuple", "Type": "type", "ModuleType": "module", "Pattern": "regexp", "date": "date",
 }  # fmt: skip
+# `tuple[str, int]` is the kind "str int tuple", whose samples are made of these.
+TUPLE_ITEMS: dict[str, tuple[object, ...]] = {
+    "str": ("red", "green", "blue", "black"),
+    "int": (3, 4, 10, 0, -1),
+    "float": (1.5, 2.5, 10.0, 0.0, -1.0),
+    "bool": (True, False),
+}
 
 
 def class_kind(cls: type) -> str:
