@@ -14,8 +14,8 @@ from jstc_tui.cases.surroundings import (
     without_terminal,
 )
 from jstc_tui.domain.case import Call, Case, Check, Let, Lit, Ref, fixture_of, walk
-from jstc_tui.domain.errors import Cancelled
-from jstc_tui.domain.language import Runner, Stop, syntax_of
+from jstc_tui.domain.errors import Cancelled, Stop
+from jstc_tui.domain.language import Runner, syntax_of
 from jstc_tui.domain.machines import MACHINES
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.oracle.assertions import Assertions
