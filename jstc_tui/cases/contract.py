@@ -25,7 +25,7 @@ from jstc_tui.domain.case import (
     fixture_of,
     type_of,
 )
-from jstc_tui.domain.code import ELEMENT, RESULT, TYPES, Function, Index, Param
+from jstc_tui.domain.code import ELEMENT, RESULT, TYPES, Function, Index, Param, without_item_types
 from jstc_tui.domain.doubles import is_double
 from jstc_tui.domain.outcome import Outcome
 
@@ -195,8 +195,8 @@ class Contract:
             return None
         wanted = profile.declared or profile.likely
         known = {*wanted, *(() if profile.is_checked else profile.tested if profile.declared else profile.types)}
-        if isinstance(value, Ref):  # a run shows "tuple", and not the types of its items
-            known |= {one.rpartition(" ")[2] for one in known}
+        if isinstance(value, Ref):
+            known |= set(map(without_item_types, known))
         if not known.isdisjoint((type, *_SERVES_AS.get(type, ()))):
             return True
         return None if not wanted or any(self._may_be(type, one) for one in wanted) else False

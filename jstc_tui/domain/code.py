@@ -258,3 +258,8 @@ class Library:
     version: str
     signatures: tuple[Signature, ...] = ()
     problem: str = ""  # why it was skipped
+
+
+def without_item_types(type: str) -> str:
+    """As a run shows it: "tuple" for "str int tuple"."""
+    return type.rpartition(" ")[2]

@@ -45,7 +45,6 @@ class Assertions:
     def __init__(self, case: Case, snapshot: Snapshot, syntax: Syntax) -> None:
         self._case, self._snapshot, self._syntax = case, snapshot, syntax
         self._portability = Portability(snapshot)
-        self._given = {one.value for call in case.calls[-1:] for one in _passed(call, case) if isinstance(one, Lit)}
         self._seen: dict[Value, Seen] = {}
         self._names: dict[int, Value] = {}  # an object without a literal goes by the first variable that holds it
         for one in snapshot.observations:
@@ -122,7 +121,9 @@ class Assertions:
         """
         items = [(step, part) for step, part in seen.parts if isinstance(step, int)]
         if subject.path[-1:] == (CALLS,) and len(items) > MAX_ITEMS:
-            items.sort(key=lambda item: (len(self._given.intersection(_texts(item[1]))), item[0]), reverse=True)
+            passed = (one for call in self._case.calls[-1:] for one in _passed(call, self._case))
+            given = {one.value for one in passed if isinstance(one, Lit)}
+            items.sort(key=lambda item: (len(given.intersection(_texts(item[1]))), item[0]), reverse=True)
         offers_functions = not subject.path and not seen.class_name
         fields = [
             (step, part)

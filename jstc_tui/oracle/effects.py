@@ -84,9 +84,10 @@ class Causes:
         An error on the way has to be expected all the same. What code does to its options is its own business.
         """
         before = Case(case.statements[: act_of(case)])
-        held = set(self._before(case) or ())
+        observed = self._before(case)
+        held = set(observed or ())
         ignored = {call.name for call in before.calls if driver_of(call, case.statements)}  # a token differs each time
-        if self._before(case) is None:  # nothing of their objects is known to be the act's doing
+        if observed is None:  # nothing of their objects is known to be the act's doing
             ignored.update(call.name for call in before.calls)
         if function and isinstance(act := case.statements[act_of(case)], Call):
             options = (arg for arg, one in zip(act.args[1:], function.params[1:], strict=False) if is_options(one.name))

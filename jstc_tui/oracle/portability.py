@@ -24,7 +24,7 @@ class Portability:
 
     def is_above_folder(self, text: str) -> bool:
         """Whether it is one of those that hold the test's own, as whatever takes a path apart would show."""
-        return bool(self._folder) and text != "/" and self._folder.startswith(f"{text}/") and bool(text)
+        return text not in ("", "/") and self._folder.startswith(f"{text}/")
 
     def masked(self, text: str) -> str:
         """With an ellipsis for each stretch that another machine would not repeat."""

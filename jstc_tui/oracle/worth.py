@@ -235,7 +235,8 @@ class Worth:
             return frozenset()
         answer = [ANSWERS[one.expected] for one in effects if one.expected in ANSWERS and len(effects) == 1]
         options = [aspect for aspect, _ in self.options(case, outcome)]
-        read = [aspect for aspect in options if aspect not in self._unread_options(case, outcome, effects)]
+        unread = self._unread_options(case, outcome, effects) if options else set()
+        read = [aspect for aspect in options if aspect not in unread]
         if not last_driver(case) and options and (len(options) > 1 or not read):
             return frozenset({RUNS})
         is_alone = (

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from jstc_tui.domain.case import Check, Export, Fixture, Func, ListOf, Lit, Raw, Record, Value, fixture_of
+from jstc_tui.domain.code import without_item_types
 
 _KINDS_OF_TEXT = {
     r"\s+": "blank text",
@@ -125,7 +126,7 @@ def kind_of(value: Value) -> str:
         case Raw("NaN" | "Infinity" | "-Infinity" as source):
             return source
         case Raw(_, kind) if kind:
-            noun = kind.rpartition(" ")[2]  # without the types of its items
+            noun = without_item_types(kind)
             return article(_CLASSES.get(noun, noun))
         case Fixture("temp_folder", (_, Record(files))) if any("/" in name for name, _ in files):
             return "nested folders"

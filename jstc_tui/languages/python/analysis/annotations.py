@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from jstc_tui.domain.code import ELEMENT, Clue
+from jstc_tui.domain.code import ELEMENT, Clue, without_item_types
 from jstc_tui.languages.python.analysis.modules import (
     Definition,
     Module,
@@ -43,7 +43,7 @@ class Annotations:
 
     def result_types(self, module: Module, node: ast.expr) -> tuple[str, ...]:
         """Empty unless every option is a plain type, for only then is another result surely wrong."""
-        types = [type.rpartition(" ")[2] for type, path, _, _ in self._types(module, node, (), 6) if not path]
+        types = [without_item_types(type) for type, path, _, _ in self._types(module, node, (), 6) if not path]
         is_abstract = re.search(
             r"Sequence|Iterable|Collection|Mapping|Sized|Callable|AnyStr|ArrayLike|Set\b", ast.unparse(node)
         )
