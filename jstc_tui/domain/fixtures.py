@@ -65,6 +65,7 @@ KINDS = {
     "readable": Kind("double", "stream", "a stream", "input"),  # (ListOf chunks)
     "server": Kind("double", "url", "a URL", "url"),  # (status, body), on the loopback
     "inherit": Kind("double", "object", "an object", "instance"),  # (prototype, Record): a receiver
+    "open_file": Kind("double", "number", "an open file", "fd", fixed=0),  # (file): its descriptor
     "path_object": Kind("double", "Path"),  # (file): the same path, where a language has a class for paths
     "define_class": Kind("double", "type"),  # (name, ListOf bases, Record of members), in a `Let`. A Func is a method
     "field": Kind("double"),  # (type), or (type, default): a member of such a class, which it takes by name

@@ -29,7 +29,18 @@ exports.remove = async function (id) {
 };
 """,
     "node_modules/jsonwebtoken/index.js": "exports.verify = () => { throw new Error('jwt malformed'); };",
+    "node_modules/ask/index.js": "module.exports = async (host) => require('net').connect(80, host);",
+    "node_modules/cross-spawn/index.js": "module.exports = (...args) => require('child_process').spawn(...args);",
+    "packages.js": """\
+const ask = require('ask');
+const spawn = require('cross-spawn');
+exports.motd = async () => `Today: ${(await ask('motd.example.com')).body}`;
+exports.upgrade = async (app) => {
+  spawn('npm', ['update']).on('close', () => app.screens.open('home'));
+};
+""",
     "site.js": """\
+const cp = require('child_process');
 const { exec, execSync } = require('child_process');
 const fs = require('fs');
 const { promisify } = require('util');
@@ -38,6 +49,11 @@ const run = promisify(exec);
 
 exports.head = async () => (await run('git rev-parse HEAD')).stdout.split('\\n')[0];
 exports.log = () => execSync('git log', { encoding: 'utf8' });
+const git = (...args) =>
+  new Promise((resolve) => cp.spawn('git', args).stdout.on('data', (text) => resolve(String(text).split('\\n')[0])));
+exports.mirror = async () => {
+  await git('clone', '--mirror', await git('config', 'remote.origin.url'));
+};
 exports.kind = () => {
   if (fs.existsSync('site.config.json')) return 'configured';
   return 'bare';
@@ -93,7 +109,8 @@ exports.latest = () =>
 """,
 }
 SEARCHED = ("findOrder", "totals", "forecast", "pull", "latest", "remove", "invite", "head", "log", "kind", "caller")
-EFFORT = 150
+SEARCHED += ("motd", "upgrade", "mirror")
+EFFORT = 250
 
 
 @pytest.fixture(scope="module")
@@ -203,6 +220,21 @@ def test_a_destructured_import_is_mocked_before_it_is_taken(project, kept):
     assert [one.member for one in doubled(kept["remove"][0].case)] == ["query"]
     assert "jest.mock('../../db.js', () => ({ ...jest.requireActual(" in written(project, "jest", kept["remove"])
     assert "relay(db, 'query'); ({ remove } = require(" in written(project, "node", kept["remove"])
+
+
+def test_a_package_that_is_a_function_is_replaced_before_it_is_taken(project, kept):
+    text = written(project, "mocha", kept["motd"])
+    assert "relayPackage(ask); ({ motd } = require(" in text
+    assert "mock.method( relayPackage(ask), 'exports', async () => ({ body:" in text.replace("(relay", "( relay")
+
+
+def test_what_a_listener_does_with_a_collaborator_is_awaited_and_verified(project, kept):
+    text = written(project, "mocha", kept["upgrade"])
+    assert "await idle();" in text and "['home']" in text
+
+
+def test_output_that_is_passed_on_suits_the_command_that_gave_it(project, kept):
+    assert "'--mirror', 'https://example.com/origin'" in written(project, "jest", kept["mirror"])
 
 
 @pytest.mark.parametrize("is_skipped", [False, True])

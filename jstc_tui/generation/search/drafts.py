@@ -38,6 +38,7 @@ from jstc_tui.generation.search.patterns import matching
 
 T = TypeVar("T")
 MAX_DEPTH = 3
+DESCRIPTOR = "fd"
 MAX_METHODS = 8  # that a double starts with
 # The weight of each type where clues say nothing, which is also how often clues are disregarded.
 ANY_TYPE = {
@@ -211,6 +212,8 @@ class Draft:
             and (self.careful or profile.declared or self.chance(0.75))
         ):
             return self.double(profile)
+        if profile.name == DESCRIPTOR and self.known.can("open_file"):  # a made-up number may be the worker's own
+            return Fixture("open_file", (Fixture("temp_file", (Lit("notes.txt"), Lit("hello\n"))),))
         if not (type or self.careful):
             if self.chance(0.25) and (known := self.known.memory.by_name.pick(profile.name)):
                 return known

@@ -23,7 +23,7 @@ from jstc_tui.domain.case import (
 from jstc_tui.domain.code import SETTER
 from jstc_tui.domain.outcome import Hint, Member
 from jstc_tui.generation.search.doubles import DoubleMoves
-from jstc_tui.generation.search.drafts import Draft
+from jstc_tui.generation.search.drafts import DESCRIPTOR, Draft
 from jstc_tui.generation.search.moves import MAX_TEXT
 from jstc_tui.generation.search.patterns import matching
 
@@ -77,12 +77,13 @@ class GuidedMoves(DoubleMoves):
         if not isinstance(call, Call) or call.keywords:
             return None
         names = [param.name for param in function.params] if function else []
-        at = (
-            min(names.index(parameter), len(call.args))
-            if parameter in names
-            else self.random.randint(0, len(call.args))
-        )
-        value = draft.value(self.known.profiles.param(function, at), 0, type)
+        profiles, is_subject = self.known.profiles, type == "path" or parameter == DESCRIPTOR
+        if parameter in names:
+            at = min(names.index(parameter), len(call.args))
+        else:
+            at = 0 if is_subject and draft.chance(0.7) else self.random.randint(0, len(call.args))
+        wanted = profiles.anything.member(parameter) if parameter == DESCRIPTOR else profiles.param(function, at)
+        value = draft.value(wanted, 0, type)
         return draft.finish(
             with_statement(self.case, position, replace(call, args=(*call.args[:at], value, *call.args[at + 1 :])))
         )

@@ -10,7 +10,7 @@ from jstc_tui.languages.worker import raws
 _FIXTURES = """
     fix_clock fix_random set_variable clear_variables enter_folder fix_arguments capture_output trap_exit
     restore_globals stub double replace replace_import response process instance error_with
-    temp_file temp_folder temp_path spy writable readable server inherit watch_events watch_stream
+    temp_file temp_folder temp_path open_file spy writable readable server inherit watch_events watch_stream
     read_file list_files printed request http_client component hook on_screen
 """
 _SAMPLES = {

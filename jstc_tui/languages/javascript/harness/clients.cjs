@@ -92,6 +92,7 @@ function repliesFor({ owner, member }, { holder, args, result }) {
   if (isModel(holder.constructor)) return ofModel(owner, '');
   if (library === 'axios' || isAxios(holder)) return ofAxios();
   if (library === 'child_process') return ofProcess(member, args);
+  if (library === 'cross-spawn') return ofProcess(member === 'sync' ? 'spawnSync' : 'spawn', args);
   if (/^https?$/.test(library)) return [func('returns', [response('http')])];
   if (/fetch$/.test(member || library) && owner.external && globalThis.Response)
     return [func('resolves', [response('fetch')]), func('rejects', [failure("new TypeError('fetch failed')")])];

@@ -34,6 +34,7 @@ class Doubles {
     this.scope = scope;
     this.undoings = [];
     this.hasReplies = false;
+    this.lastCall = { at: 0 }; // of any of them, in steps
     this.names = new Map(); // of the functions that doubles stand in for, by place
   }
 
@@ -176,9 +177,11 @@ class Doubles {
     const places = nodes.map((_, index) => [...place, offset + index]).slice(first);
     const replies = nodes.slice(first).map((node, index) => this.reply(node, places[index]));
     const { trace } = this.scope;
+    const { lastCall } = this;
     const calls = [];
     this.hasReplies = true;
     function recorder(...args) {
+      lastCall.at = state.steps;
       const turn = calls.push(args) - 1;
       if (turn === replies.length && trace && trace === state.trace) addHint({ kind: 'repeated', place: places.at(-1) });
       return replies[Math.min(turn, replies.length - 1)].apply(this, args);

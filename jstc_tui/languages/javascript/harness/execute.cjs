@@ -156,6 +156,9 @@ class Execution {
     const waitedUntil = Math.max(returnedAt, step.endedAt ?? 0, spy ? scope.lastCallback.at : 0);
     const isAwaited = spy || step.promised;
     step.busy = isAwaited ? state.steps > waitedUntil + 8 : state.steps > waitedUntil || world.turns > turns;
+    // A function may start work, and resolve before that calls anything back.
+    const lastCall = Math.max(scope.doubles.lastCall.at, scope.lastCallback.at ?? 0);
+    step.busy ||= lastCall > (step.promised ? Math.max(returnedAt, step.endedAt ?? lastCall) : waitedUntil);
     step.busy ||= grown.some((log) => log.value.kind !== 'spy' || !isAwaited);
   }
 
@@ -184,4 +187,4 @@ class Execution {
   }
 }
 
-module.exports = { Execution };
+module.exports = { Execution, haltFor };

@@ -120,7 +120,8 @@ function canMock({ owner, member }, importer) {
   const isTop = owner.path.length === 0;
   if (host.runner === 'jest') return isTop && !(hasImports && vm.SourceTextModule);
   if (host.runner === 'vitest') return isTop && hasImports && owner.external;
-  return isTop && member !== '' && (!hasImports || owner.module.startsWith('node:'));
+  if (member === '') return isTop && !hasImports && owner.module !== 'axios';
+  return isTop && (!hasImports || owner.module.startsWith('node:'));
 }
 
 /** One run under watch. */

@@ -10,11 +10,12 @@ const { Duplex, Readable, Writable } = require('stream');
 const vm = require('vm');
 
 // Taken now, because the code under test may replace them.
-const { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } = fs;
+const { closeSync, fstatSync, mkdirSync, mkdtempSync, openSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } = fs;
 const { setImmediate } = globalThis;
 const realFetch = globalThis.fetch;
 
 const undoings = [];
+const relays = new Map();
 let tempRoot;
 let capture;
 
@@ -58,6 +59,20 @@ function tempFolder(name, files = {}) {
   mkdirSync(folder, { recursive: true });
   for (const [file, content] of Object.entries(files)) tempFile(path.join(name, file), content);
   return folder;
+}
+
+/** A descriptor, which is closed after the test unless the code has closed it. */
+function openFile(file) {
+  const fd = openSync(file, 'r+');
+  const { ino } = fstatSync(fd);
+  undoings.push(() => {
+    try {
+      if (fstatSync(fd).ino === ino) closeSync(fd);
+    } catch (error) {
+      if (error.code !== 'EBADF') throw error;
+    }
+  });
+  return fd;
 }
 
 function readFile(name) {
@@ -251,6 +266,18 @@ function relay(dependency, name) {
   undoings.push(require('module').syncBuiltinESMExports);
   replace(dependency, name, forward);
   require('module').syncBuiltinESMExports();
+}
+
+/** The same for a package that is itself a function. A test replaces `exports` in the result. */
+function relayPackage(original) {
+  if (!relays.has(original)) {
+    const standIn = { exports: original };
+    const forward = new Proxy(original, { apply: (_, receiver, args) => Reflect.apply(standIn.exports, receiver, args) });
+    for (const loaded of Object.values(require.cache)) if (loaded.exports === original) replace(loaded, 'exports', forward);
+    relays.set(original, standIn);
+    undoings.push(() => relays.delete(original));
+  }
+  return relays.get(original);
 }
 
 /** Stops every clock at `time`. Call it again to let time pass. */
@@ -447,10 +474,12 @@ module.exports = {
   inherit,
   inTurn,
   listFiles,
+  openFile,
   printed,
   readable,
   readFile,
   relay,
+  relayPackage,
   request,
   restoreGlobals,
   sendRequest,

@@ -14,7 +14,7 @@ const { isVerifier } = require('./clients.cjs');
 const contacts = require('./contacts.cjs');
 const { comparisons, endOf, sourceAt } = require('./ending.cjs');
 const { blame, errorText } = require('./errors.cjs');
-const { Execution } = require('./execute.cjs');
+const { Execution, haltFor } = require('./execute.cjs');
 const frameworks = require('./frameworks/index.cjs');
 const inputs = require('./inputs.cjs');
 const { machine } = require('./machine.cjs');
@@ -154,7 +154,9 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
   const execution = new Execution(scope, testCase, snaps && bounds);
   let halt = unprepared ?? (await execution.run());
 
-  if (trace && halt?.status === 'accident') blame(state.trace, halt.error, scope.doubles.hasReplies ? sourceAt(endOf([halt.cause])) : '');
+  // One in a listener or a callback halts nothing, and has the same cure.
+  const accident = halt?.status === 'accident' ? halt : world.lateErrors.map(haltFor).find(({ status }) => status === 'accident');
+  if (trace && accident) blame(state.trace, accident.error, scope.doubles.hasReplies ? sourceAt(endOf([accident.cause])) : '');
   const { hits, infected, steps, exhausted } = state;
   const reply = { hits, infected, steps, hints: [...(state.trace?.hints.values() ?? [])], received: scope.received };
   if (process.exitCode !== undefined) world.uses.add('exit');

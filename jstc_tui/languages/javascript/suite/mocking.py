@@ -3,7 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from jstc_tui.domain.case import Case, Check, Export, Fixture, Func, Let, ListOf, Lit, Record, Ref, Value, fixture_of
+from jstc_tui.domain.case import (
+    Case,
+    Check,
+    Export,
+    Fixture,
+    Func,
+    Let,
+    ListOf,
+    Lit,
+    Record,
+    Ref,
+    Value,
+    fixture_of,
+    walk,
+)
 from jstc_tui.domain.doubles import CALLS, REPLACEMENTS, doubled, is_double
 from jstc_tui.languages.javascript.suite.layout import Code, Group, Style, arrow, call
 
@@ -28,6 +42,7 @@ def helpers_for(case: Case) -> set[str]:
         "inTurn": any(len(double.replies) > 1 for double in doubled(case)),
         "fakeProcess": bool(case.fixtures("process")),
         "httpReply": any(map(_is_node_reply, case.fixtures("response"))),
+        "relayPackage": not all(map(_member, case.fixtures("replace_import"))),
         "stub": any(map(_is_setting, case.fixtures("replace"))),
     }
     return {name for name, is_needed in needs.items() if is_needed}
@@ -62,7 +77,8 @@ def module_mock(mocker: str, specifier: str, members: Sequence[str], has_exports
 def wishes(value: Value) -> Iterator[str]:
     """A replacement goes by its member's name."""
     if made := fixture_of(value, *REPLACEMENTS):
-        name = _member(made) if _member(made) not in ("", "default") else "request"
+        whole = "spawn" if any(fixture_of(part, "process") for part in walk(made)) else "request"
+        name = _member(made) if _member(made) not in ("", "default") else whole
         yield from (name, f"{name}Mock")
 
 
@@ -134,6 +150,8 @@ class Mocks:
             return self._with_setters(
                 call(f"{self._use()}.spyOn", owner, member) if _member(fixture) else owner, replies
             )
+        if not _member(fixture):
+            owner, member = call(self._helper("relayPackage"), owner), self._style.string("exports")
         if self._mocker == "sinon":
             return call((call(f"{self._use()}.stub", owner, member), ".callsFake"), self._implementation(replies))
         return call(f"{self._use()}.method", owner, member, self._implementation(replies))

@@ -286,8 +286,11 @@ class TestFile:
 
     def _relaying(self, module: Export) -> list[Code]:
         members = self._copies.get(module, ()) if self._relays else ()
-        relay, string = self._imports.fixture, self._style.string
-        return [call(relay("relay"), self._imports.export(module), string(member)) for member in members]
+        helper, string, export = self._imports.fixture, self._style.string, self._imports.export
+        return [
+            call(helper("relay"), export(module), string(one)) if one else call(helper("relayPackage"), export(module))
+            for one in members
+        ]
 
     def _module_mocks(self) -> list[Code]:
         mocks = []

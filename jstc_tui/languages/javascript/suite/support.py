@@ -15,7 +15,16 @@ from jstc_tui.languages.project_files import text_of
 NAME = "support.cjs"
 DECLARATIONS = ".d.cts"  # in place of its suffix, for tests in TypeScript
 FOR_FILES = frozenset(
-    {"cleanUp", "discardLogs", "discardLogsInTest", "forgetModules", "importFresh", "relay", "setVariable"}
+    {
+        "cleanUp",
+        "discardLogs",
+        "discardLogsInTest",
+        "forgetModules",
+        "importFresh",
+        "relay",
+        "relayPackage",
+        "setVariable",
+    }
 )
 PURPOSE = "// Fixtures for the tests that jstc generated"
 # Linters object to a test that passes `any` around, or drops what may be a promise.
@@ -24,6 +33,7 @@ _RESULTS = {
     "discardLogs": "() => void",
     "idle": "Promise<void>",
     "listFiles": "string[]",
+    "openFile": "number",
     "sendRequest": "Promise<{ status: number; headers: Record<string, string>; text: string; body: any }>",
     "server": "Promise<string>",
     "spy": "((...args: any[]) => any) & { calls: any[][]; called(count?: number): Promise<void> }",
