@@ -232,7 +232,7 @@ def _is_nothing(value: Value) -> bool:
 def _tells(check: Check, case: Case, function: Function | None) -> bool:
     subject, expected = check.subject, check.expected
     if check.is_vague:
-        return False
+        return function is not None and function.typed and _is_growth(check, case)
     if check.expects_error:
         return is_result(check, case)
     if not is_result(check, case):
@@ -256,6 +256,13 @@ def _tells(check: Check, case: Case, function: Function | None) -> bool:
     if expected == Lit(None) and function and _GIVES_NULL.search(function.source) and case.calls[-1].args:
         return True
     return not _is_nothing(expected) or _answers_with_nothing(act, function, case)
+
+
+def _is_growth(check: Check, case: Case) -> bool:
+    """Of a collection in one of the test's objects. Its size is all that can be stated of items with no literal."""
+    subject = check.subject
+    is_member = isinstance(subject, Ref) and len(subject.path) == 1 and subject.path != (CALLS,)
+    return is_member and check.op == "length" and check.expected != Lit(0) and not is_result(check, case)
 
 
 def _receivers(call: Statement | None, case: Case) -> Iterator[str]:

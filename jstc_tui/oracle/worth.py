@@ -82,6 +82,8 @@ class Worth:
         if (parts := for_file(self._runner, case.file).abilities.classes) and is_misfilled(case, parts):
             return False
         broken = self.contract.breaches(case, outcome)
+        if is_turned_away(outcome) and _is_misaddressed(case, broken):
+            return False
         breaches = len(broken) + ends_in_its_own_error(case, outcome)
         checks = (goal for id in gain if is_check(goal := self._runner.goals[id]))
         is_excused = breaches and any(all(_is_about(check, one, outcome) for one in broken) for check in checks)
@@ -221,7 +223,8 @@ class Worth:
             goals = [goal for goal in goals if goal.text != "}"]  # where bytecode returns
             kinds = [goal.kind for goal in goals if goal.line > function.line or goal.kind != "statement"]
             is_short = kinds.count("statement") <= 1 and not self._branches(function)
-            self._accessors[function.id] = bool(function.owner and is_short and _ACCESSOR.search(function.source))
+            is_method = function.owner and not function.entry
+            self._accessors[function.id] = bool(is_method and is_short and _ACCESSOR.search(function.source))
         return self._accessors[function.id]
 
     def _aspects(self, case: Case, outcome: Outcome, effects: Sequence[Check] | None, rich: bool) -> frozenset[str]:
@@ -259,9 +262,7 @@ class Worth:
         breaches = self.contract.breaches(case, outcome)
         broken = [one.profile for one in breaches]
         is_modelled = len(broken) == 1 and broken[0] and (broken[0].declared or broken[0].required)
-        # A placeholder of another type only tests the framework.
-        is_in_path = any(one.place[1] <= len(case.calls[-1].positional) for one in breaches)
-        return frozenset({REFUSES} if is_modelled and not is_in_path else ())
+        return frozenset({REFUSES} if is_modelled and not _is_misaddressed(case, breaches) else ())
 
     def hoped(self, case: Case, outcome: Outcome) -> set[str]:
         """The aspects that it may turn out to have, as far as a fast run shows."""
@@ -376,6 +377,12 @@ class Worth:
             if isinstance(given.value, Ref) and isinstance(literal := seen.get(given.value), Lit):
                 case = with_value(case, given.place, literal)
         return case
+
+
+def _is_misaddressed(request: Case, breaches: Sequence[Breach]) -> bool:
+    """A placeholder of another type than the declared one only tests the framework."""
+    declared = (one for one in breaches if one.profile and one.profile.declared)
+    return any(one.place[1] <= len(request.calls[-1].positional) for one in declared)
 
 
 def _undoes_nothing(case: Case, effects: Sequence[Check]) -> bool:

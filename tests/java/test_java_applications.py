@@ -189,6 +189,7 @@ def test_mapped_methods_are_routes_and_what_they_pass_is_not_called(shop):
         "GET /api/products/:id",
         "POST /api/products",
         "POST /api/products/:id/reviews",
+        "GET /offer",
         "POST /offer",
     }
     assert [one.name for one in routes["POST /api/products/:id/reviews"].params] == ["id", "headers", "query"]
@@ -201,7 +202,7 @@ def test_mapped_methods_are_routes_and_what_they_pass_is_not_called(shop):
 def test_routes_without_spring_test_are_named_and_called_directly(open_java):
     with closing(open_java(SHOP, build_with(["spring-webmvc-7.0.5.jar"]))) as java:
         index = java.analyser.index()
-    assert "lacks spring-test, which would unlock tests of 4 routes" in index.skipped[0].reason
+    assert "lacks spring-test, which would unlock tests of 5 routes" in index.skipped[0].reason
     assert [one.entry for one in index.public if one.name == "Pages.offer"] == [None]
 
 
@@ -230,6 +231,16 @@ def test_a_method_without_a_result_is_kept_with_the_fields_that_show(shop):
     )
     assert "verify(alerts).send(" in shown and "product.setName(" in shown
     assert "setPrice" not in shown and "null" not in shown
+
+
+def test_a_collection_that_grows_is_counted(shop):
+    found = mock({"find(long)": returns(Ref("v9"))})
+    shown = searched(shop, product(id=7), *catalogue("praise", 7, "Ada", products=found))
+    assert "assertEquals(1, product.getReviews().size());" in shown
+
+
+def test_a_route_that_only_names_its_view_is_no_accessor(shop):
+    assert 'view().name("offerForm")' in searched(shop, *request("Pages", mock(), "GET /offer"))
 
 
 def test_a_validator_with_nothing_to_report_is_verified_as_silent(shop):

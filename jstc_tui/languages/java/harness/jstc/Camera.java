@@ -25,6 +25,7 @@ final class Camera {
     private static final int MAX_PARTS = 4; // of a collection that is not written out
     private static final Pattern NOISE = Pattern.compile("\\S*(@[0-9a-f]{5,8}\\b|\\$Proxy|\\$Lambda)\\S*|Mock for|\\bjstc\\.\\S*");
     private static final List<String> PATHS = List.of(Contacts.TEMPORARY.toString(), Contacts.PROJECT.toString());
+    private static final String PAGE_REQUEST = "org.springframework.data.domain.PageRequest";
     private static final Set<String> IMPURE = new HashSet<>(); // getters that turned out to write
     private final Plan plan;
     private final Checks checks;
@@ -176,6 +177,10 @@ final class Camera {
         if (literal != null) return literal;
         for (Plan.Step step : plan.steps) {
             if (step.value == value && !step.node.text("name").isEmpty()) return ref(step);
+        }
+        if (value.getClass().getName().equals(PAGE_REQUEST)) {
+            String source = "%s.of(%s, %s)".formatted(PAGE_REQUEST, Responses.read(value, "getPageNumber"), Responses.read(value, "getPageSize"));
+            return (Boolean) Responses.read(value, "getSort", "isSorted") ? null : Node.of("Raw", "source", source, "type", "");
         }
         List<Object> items = items(value);
         if (items != null) return items.size() > MAX_PARTS ? null : whole(items.stream().map(this::argument).toList());

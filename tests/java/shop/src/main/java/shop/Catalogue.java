@@ -38,6 +38,10 @@ public class Catalogue {
         alerts.send(author, "Thank you for reviewing " + get(id).getName());
     }
 
+    public void praise(long id, String author) {
+        get(id).getReviews().add(new Review(author, 5));
+    }
+
     public boolean announce(String message) {
         for (int attempt = 0; attempt < 2; attempt++) {
             try {

@@ -7,10 +7,16 @@ import org.springframework.web.bind.annotation.*;
 
 @Controller
 class Pages {
+    private static final String FORM = "offerForm";
     private final Products products;
 
     Pages(Products products) {
         this.products = products;
+    }
+
+    @GetMapping("/offer")
+    String form() {
+        return FORM;
     }
 
     @PostMapping("/offer")
