@@ -28,7 +28,7 @@ def files_given(case: Case) -> dict[str, Value | None]:
 def with_file(case: Case, path: str) -> Case | None:
     """With an empty file at that path, if it is in a folder that the case makes. A bare name is taken for a folder."""
     folder = next((one for one in case.fixtures("temp_folder") if path.startswith(f"{file_name(one)}/")), None)
-    if folder is None or path in files_given(case):
+    if folder is None or path in files_given(case) or "*" in path:  # a glob is no name
         return None
     name = path.removeprefix(f"{file_name(folder)}/")
     file = name if "." in posixpath.basename(name) else f"{name}/notes.txt"

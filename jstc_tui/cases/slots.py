@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from jstc_tui.cases.editing import name_of
 from jstc_tui.cases.input_profiles import InputProfile, InputProfiles
 from jstc_tui.cases.quotations import Quotable
+from jstc_tui.cases.replies import reply_profile
 from jstc_tui.domain.case import Call, Case, Fixture, Func, Let, Lit, Place, Record, Value, children, class_defined
 from jstc_tui.domain.code import ELEMENT, SETTER, Function
+from jstc_tui.domain.doubles import is_in_double
 
 
 class Slot(NamedTuple):
@@ -18,8 +21,13 @@ class Slot(NamedTuple):
 
 def slots(case: Case, functions: Mapping[str, Function], profiles: InputProfiles) -> Iterator[Slot]:
     """`functions` are by the name of each call's result. What says which fixture it is, such as a name, is left out."""
+    last = next(reversed(list(functions.values())), None)
     for place, value, profile in arguments(case, functions, profiles):
-        yield from _inside(value, place, profile)
+        for slot in _inside(value, place, profile):
+            if is_in_double(case, slot.place) and not slot.is_content:
+                function = functions.get(name_of(case.statements[place[0]]), last)
+                slot = slot._replace(profile=reply_profile(case, slot.place, function, profiles))
+            yield slot
 
 
 def arguments(
@@ -46,6 +54,8 @@ def _inside(value: Value, place: Place, profile: InputProfile) -> Iterator[Slot]
             yield Slot((*place, 1), content, profile, is_content=True)
         case Fixture("process"):
             return  # its output has the form that the code parses, which no other text would have
+        case Fixture("request_context", (_, groups)):
+            yield from _inside(groups, (*place, 1), profile)
         case Fixture(_, args):
             for at in range(value.role.fixed, len(args)) if value.role.part == "double" else ():
                 yield from _inside(args[at], (*place, at), profile)

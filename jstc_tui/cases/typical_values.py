@@ -23,6 +23,8 @@ PLAIN_NUMBERS = (2, 3, 5, 10, 20, 100)
 KEYS = ("name", "size")
 
 FILE_NAMES = ("notes.txt", "data.json", "copy.txt", "docs/readme.md", "new/deep/file.txt", "docs", "backup", "docs/sub")
+ANY_FILES = ("notes.txt", "data.json", "photo.png")
+EXTENSION = re.compile(r"(\.[a-z][a-z0-9]{1,3}){1,2}")
 FILE_CONTENTS = ("hello\n", '{"name":"Ada"}', "", "first\n\nsecond\n", "[1,2]")
 FOLDERS: tuple[dict[str, str], ...] = (
     {"readme.md": "hello\n"},
@@ -71,7 +73,8 @@ _BY_NAME: dict[str, tuple[Quotable, ...]] = {
     r"encoding|charset|enc": ("utf8", "base64", "hex"),
     r"name": ("Ada", "report", "total"),
     r"title|label|heading|subject|caption": ("Summary", "Getting started", "Notes"),
-    r"description|desc|summary|comment|note|doc|docstring": ("A short summary.", "Adds two numbers."),
+    r"description|desc|summary|comment|note": ("A short summary.", "Some more details."),
+    r"doc|docstring": ("A short summary.", "Adds two numbers."),
     r"message|msg|reason": ("Something went wrong", "Saved", "Try again later"),
     r"text|sentence|content|body|line": ("hello world", "The quick brown fox", "Good morning"),
     r"word|noun|term|query|keyword|item": ("apple", "book", "city"),
@@ -88,7 +91,7 @@ _BY_NAME: dict[str, tuple[Quotable, ...]] = {
     r"newline|eol|linebreak": ("\r\n", "\n", ";"),
     r"quote|quotechar": ("'", '"'),
     r"escape|escapechar": ("\\",),
-    r"filename|basename": ("notes.txt", "data.json", "photo.png"),
+    r"filename|basename": ANY_FILES,
     r"ext|extension": (".txt", ".json", "md"),
     r"cwd|workdir": ("/srv/site", "/srv/app"),
     r"cmd|command|executable|exe": ("git", "npm"),
@@ -140,8 +143,9 @@ _BY_NAME: dict[str, tuple[Quotable, ...]] = {
     r"month|day|hour|minute|second": (6, 10, 3),
 }
 _PEOPLE = re.compile("user|person|customer|member|author|owner|employee|student|contact|player|guest|account|pet|greet")
+_GIVES = ("get", "find", "read", "fetch", "load", "resolve")  # a reply goes by the rest of its method's name
 _HANDLES = re.compile("app|client|conn|connection|context|ctx|db|request|req|res|response|session")
-_MADE_FOR_A_NAME = re.compile(r"(test|other)(-[a-z]+)+|[a-z]+-(17|42)|https://example\.com(/[a-z]+)?")
+_MADE_FOR_A_NAME = re.compile(r"(test|other)(-[a-z]+)+|[a-z]+-(17|42)|https://example\.com(/[a-z]+)?|example[.\w]+")
 # Faker's method for each further kind.
 _FAKED = {
     r"fullname|displayname|person|customer|employee|member|student": "name",
@@ -159,7 +163,7 @@ _FAKED = {
     r"iban": "iban",
     r"barcode|ean": "ean13",
     r"uuid|guid": "uuid4",
-    r"digest|checksum|sha": "sha1",
+    r"digest|checksum|sha|hash": "sha1",
     r"mac|macaddress": "mac_address",
     r"useragent": "chrome",
 }
@@ -208,6 +212,7 @@ def placeholders(name: str) -> tuple[str, ...]:
 def named(name: str) -> tuple[Quotable, ...]:
     """Values that suit the last telling word of a name such as `baseUrl`, `max_delay` or `tags`."""
     parts = words(name)
+    parts = parts[len(parts) > 1 and parts[0] in _GIVES :]
     for end in range(len(parts), 0, -1):
         word, before = parts[end - 1], "".join(parts[max(end - 2, 0) : end - 1])
         if before and (values := _of_kind(before + word)) not in ((), URLS):

@@ -69,10 +69,14 @@ class Vocabulary:
         """What a person, or else the model, gave this very parameter or member."""
         return [*self.written(profile), *self._suggested.of(profile.function, profile.name)]
 
+    def namesakes(self, profile: InputProfile) -> list[Quotable]:
+        """What they gave anything of its name."""
+        name = profile.name
+        return [] if is_vague(name) else [*self._written.of(None, name), *self._suggested.of(None, name)]
+
     def suited(self, profile: InputProfile) -> list[Quotable]:
         """The best first: its own, those of its namesakes, and those that its name or its function's name suggests."""
         name, function = profile.name, profile.function
-        namesakes = () if is_vague(name) else (*self._written.of(None, name), *self._suggested.of(None, name))
         is_subject = is_vague(name) and function and function.params and function.params[0].name == name
         # `isEmail(text)` takes an email, but `count(text)` takes no count.
         subject = typical_values.named(short_name(function)) if function and is_subject else ()
@@ -80,8 +84,21 @@ class Vocabulary:
         if function and is_subject:
             by_function += map(str, typical_values.in_formats_named(f"{gist(function.doc)} {self._topic(function)}"))
         documents = self.documents(profile) if is_subject else ()
-        values = (*self.own(profile), *namesakes, *documents, *by_function, *_by_name(profile))
+        values = (*self.own(profile), *self.namesakes(profile), *documents, *by_function, *self._by_name(profile))
         return list(dict.fromkeys(values))
+
+    def _by_name(self, profile: InputProfile) -> Sequence[Quotable]:
+        """What a method takes as a `name` is seldom a person's, and a file is of a kind that the code knows."""
+        values, function = typical_values.named(profile.name), profile.function
+        if function is None:
+            return values
+        if values == typical_values.ANY_FILES:
+            constants = (*function.constants, *self._index.by_path[function.file].constants)
+            return [f"example{one}" for one in constants if typical_values.EXTENSION.fullmatch(str(one))][:3] or values
+        is_method = bool(function.owner or function.kind == "constructor")
+        if profile.name == "name" and is_method and any(one.name == "name" for one in function.params):
+            return values if typical_values.is_person(function.name) else values[1:]
+        return values
 
     def documents(self, profile: InputProfile) -> list[str]:
         """Those whose title or format the parameter or its function names, the closest first."""
@@ -164,15 +181,6 @@ class _Pool(Generic[T]):
 
     def of(self, function: Function | None, name: str) -> list[T]:
         return self.given.get((function.id if function else "", name), [])
-
-
-def _by_name(profile: InputProfile) -> Sequence[Quotable]:
-    """What a method takes as a `name` is seldom a person's."""
-    values, function = typical_values.named(profile.name), profile.function
-    is_method = function is not None and bool(function.owner or function.kind == "constructor")
-    if profile.name == "name" and function and is_method and any(one.name == "name" for one in function.params):
-        return values if typical_values.is_person(function.name) else values[1:]
-    return values
 
 
 def is_vague(name: str) -> bool:

@@ -123,7 +123,7 @@ class Assertions:
         if subject.path[-1:] == (CALLS,) and len(items) > MAX_ITEMS:
             passed = (one for call in self._case.calls[-1:] for one in _passed(call, self._case))
             given = {one.value for one in passed if isinstance(one, Lit)}
-            items.sort(key=lambda item: (len(given.intersection(_texts(item[1]))), item[0]), reverse=True)
+            items.sort(key=lambda item: (len(given.intersection(texts_in(item[1]))), item[0]), reverse=True)
         offers_functions = not subject.path and not seen.class_name
         fields = [
             (step, part)
@@ -210,10 +210,10 @@ def _passed(call: Call, case: Case) -> Iterator[Value]:
     return (value for arg in call.args for value in walk(lets.get(arg, arg) if isinstance(arg, Ref) else arg))
 
 
-def _texts(seen: Seen) -> Iterator[str]:
+def texts_in(seen: Seen) -> Iterator[str]:
     yield from filter(None, [_text(seen)])
     for _, part in seen.parts:
-        yield from _texts(part)
+        yield from texts_in(part)
 
 
 def _text(seen: Seen) -> str | None:

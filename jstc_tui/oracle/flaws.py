@@ -8,14 +8,15 @@ from jstc_tui.cases.driving import interaction
 from jstc_tui.cases.editing import inputs, name_of, with_argument, without
 from jstc_tui.cases.slots import slots
 from jstc_tui.cases.typical_values import is_typical
-from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Ref, Value
-from jstc_tui.domain.doubles import CALLS, is_double, is_in_double
+from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Ref, Value, Wait
+from jstc_tui.domain.code import Function
+from jstc_tui.domain.doubles import is_double, is_in_double
 from jstc_tui.domain.language import Runner, observed_alone
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.text import words
-from jstc_tui.oracle.effects import act_of, is_rich
+from jstc_tui.oracle.effects import act_of, is_result, is_rich
 from jstc_tui.oracle.naturals import Naturals
-from jstc_tui.oracle.worth import ANSWERS, GRAVE, UNDOES, Worth
+from jstc_tui.oracle.worth import ANSWERS, FATAL, GRAVE, UNDOES, Worth
 
 LONG_TEXT = 12  # search seldom joins several words into a longer one that reads well
 MOST_STUBS = 3
@@ -47,15 +48,17 @@ class Flaws:
         self, test: Case, outcome: Outcome, gain: Set[int], tried: Sequence[int], killed: Set[int]
     ) -> int:
         """Whether they ignore a part of the test, or the lines that it is there for."""
+        if any(isinstance(one, Wait) and one.calls > MOST_CALLS for one in test.statements):
+            return FATAL
         goals = self._runner.goals
         lines = {(goals[goal].file, goals[goal].line) for goal in gain}
         there = [mutant for mutant in tried if (goals[mutant].file, goals[mutant].line) in lines]
         ignores_gain = len(there) > 1 and killed.isdisjoint(there)
         if self._decides_nothing(test, outcome, gain):
             return GRAVE + test.expects_error
-        records = (one for one in test.checks if CALLS in getattr(one.subject, "path", ()))
-        counts = (one.expected for one in records if one.op == "length")
-        if ignores_gain or any(getattr(count, "value", 0) > MOST_CALLS for count in counts):
+        verified = {check.subject.name for check in test.checks if isinstance(check.subject, Ref)}
+        records = (one for one in outcome.snapshot.observations if getattr(one.subject, "name", "") in verified)
+        if ignores_gain or any(one.how == "recorded" and (one.seen.size or 0) > MOST_CALLS for one in records):
             return GRAVE
         return GRAVE * any(observed_alone(one, self._runner).status == "ok" for one in self._leaner(test, outcome))
 
@@ -69,6 +72,9 @@ class Flaws:
             is_thrown = any(goals[goal].construct == "throw" for goal in outcome.covered)
             return is_thrown and not any(goals[goal].kind == "branch" or goals[goal].construct for goal in gain)
         if self._only_looks(test, outcome, gain):
+            return True
+        acting = self._worth.contract.functions(test, outcome).get(act_of(test))
+        if acting and _always_gives_true(acting) and all(is_result(check, test) for check in test.checks):
             return True
         is_answer = any(check.expected in ANSWERS for check in test.checks) or outcome.results[-1].is_refusal
         called = self._worth.contract.functions(test, outcome).values()
@@ -102,6 +108,14 @@ class Flaws:
         for position in calls[:-1] if is_rich(test.checks, test) and not interaction(test) else ():
             if asserted <= set(map(name_of, (rest := without(test, position)).statements)):
                 yield replace(rest, checks=test.checks)
+
+
+def _always_gives_true(function: Function) -> bool:
+    """Whatever it has done before."""
+    *lines, last = [line for line in function.source.splitlines()[1:] if line.strip(" \t};")] or [""]
+    ending = re.fullmatch(r"(\s+)return [Tt]rue;?\s*", last)
+    is_alone = function.source.count("return ") == 1 and bool(lines and function.calls) and not function.guards
+    return is_alone and ending is not None and all(line.startswith(ending[1]) for line in lines)
 
 
 def _mimics_a_built_in(value: Value) -> bool:

@@ -174,7 +174,8 @@ class Keeper:
         filled = target.improved(filled, partial(with_shown_fields, filled, functions, self._worth))
         natural = target.improved(filled, lambda works: self._naturals.natural(filled, functions, works))
         natural = target.improved(natural, partial(with_agreed_ids, natural, functions, self._worth))
-        return renumbered(target.improved(natural, lambda works: filling(works).agreed(natural)))
+        worded = target.improved(natural, lambda works: filling(works).worded(natural))
+        return renumbered(target.improved(worded, lambda works: filling(works).agreed(worded)))
 
     def _aim(self, case: Case, function_id: str, done: Set[int], force: bool) -> Aim:
         appraisal = self._appraised(case)

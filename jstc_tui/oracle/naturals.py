@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import reduce
 
 from jstc_tui.cases import typical_values
@@ -11,7 +12,7 @@ from jstc_tui.cases.lexicon import Lexicon
 from jstc_tui.cases.quotations import Quotable
 from jstc_tui.cases.slots import Slot, arguments, slots
 from jstc_tui.cases.vocabulary import Vocabulary, is_vague
-from jstc_tui.domain.case import Call, Case, Lit, Raw, Record, Value, fixture_of, transform
+from jstc_tui.domain.case import Call, Case, Func, Lit, Raw, Record, Value, fixture_of, transform
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.doubles import is_in_double
 from jstc_tui.domain.text import words
@@ -119,6 +120,8 @@ class _Revision:
         value, profile = slot.value, slot.profile
         if _is_boundary(value, slot):
             return False  # it stays where the test is about it
+        if _is_bare_extension(slot):
+            return False
         if value in profile.constants and not _OPENING.fullmatch(str(value)):
             return True
         if slot.is_content:
@@ -127,8 +130,9 @@ class _Revision:
             return True
         if isinstance(value, str) and value in _keys(self._case):  # it looks that member up
             return True
-        if best := self._of_its_type(slot, self._vocabulary.own(profile) or self._vocabulary.suited(profile)):
-            return value in best
+        given = self._vocabulary.namesakes if is_in_double(self._case, slot.place) else self._vocabulary.own
+        if best := self._of_its_type(slot, given(profile) or self._vocabulary.suited(profile)):
+            return value in best and (value not in typical_values.URLS or best[0] in typical_values.URLS)
         if not isinstance(value, str):
             return value == 1 or value in typical_values.PLAIN_NUMBERS or self._vocabulary.is_known(value)
         return value not in typical_values.STRINGS and self._vocabulary.is_known(value)
@@ -168,6 +172,8 @@ class _Revision:
             # Code that names no format may not care what the file holds.
             first = vocabulary.documents(slot.profile) or _ANY_CONTENT
             return [*first, *[slot.value] * vocabulary.is_known(slot.value), *plain]
+        if _is_bare_extension(slot):
+            return [f"example{slot.value}"]
         found = self._of_its_type(slot, [value for one in group for value in vocabulary.suited(one.profile)])
         if not isinstance(slot.value, str):
             as_text = [value for value in vocabulary.suited(slot.profile) if str(value).isdigit()]  # such as a port
@@ -178,6 +184,7 @@ class _Revision:
             return [*found[:1], *typical_values.FOREIGN]
         name = slot.profile.name
         is_telling = len(name) > 3 and not (is_vague(name) or is_options(name) or _NO_NOUN.search(name))
+        is_telling &= len(slot.place) < 3 or not isinstance(value_at(self._case, slot.place[:-1]), Func)  # a verb
         telling = typical_values.placeholders(name) * (is_telling and slot.profile.best_type in ("", "string"))
         listed = [one for one in slot.profile.constants if isinstance(one, str) and one.isalpha()][:1]
         similar = () if found else self._of_its_type(slot, vocabulary.similar(slot.profile))[:2]
@@ -188,7 +195,15 @@ class _Revision:
         return [value for value in dict.fromkeys(values) if isinstance(value, str) == isinstance(slot.value, str)]
 
     def _with(self, group: list[Slot], new: Quotable) -> Case:
-        return reduce(lambda case, slot: with_value(case, slot.place, Lit(new)), group, self._case)
+        """A file that they name is renamed with them."""
+
+        def renamed(value: Value) -> Value:
+            if not (folder := fixture_of(value, "temp_folder")) or not isinstance(files := folder.args[-1], Record):
+                return value
+            fields = tuple((str(new) if name == group[0].value else name, text) for name, text in files.fields)
+            return replace(folder, args=(*folder.args[:-1], Record(fields)))
+
+        return transform(reduce(lambda case, slot: with_value(case, slot.place, Lit(new)), group, self._case), renamed)
 
     def _rename_key(self, old: str) -> None:
         free = (key for key in (*typical_values.KEYS, *typical_values.PLAIN_WORDS) if key not in _keys(self._case))
@@ -231,6 +246,14 @@ def _is_boundary(value: Quotable, slot: Slot) -> bool:
     """A space is a fine separator, but nothing for a function to work on."""
     is_subject = slot.place[1:] == (1,) and not typical_values.named(slot.profile.name)
     return value in _BOUNDARIES or (is_subject and str(value).isspace())
+
+
+def _is_bare_extension(slot: Slot) -> bool:
+    """Search has taken it from the code, where a whole name belongs."""
+    is_named = words(slot.profile.name)[-1:] in (("name",), ("filename",), ("file",), ("path",))
+    return (
+        is_named and bool(typical_values.EXTENSION.fullmatch(str(slot.value))) and slot.value in slot.profile.constants
+    )
 
 
 def _is_stand_in(value: Value) -> bool:

@@ -33,7 +33,7 @@ class Portability:
     def temporary_name(self, text: str) -> str:
         """Its name in the test's own folder, if it is a plain path there."""
         name = text.removeprefix(f"{self._folder}/") if self._folder else text
-        return name if name != text and re.fullmatch(r"\.?\w[\w.-]*(/\.?\w[\w.-]*)*", name) else ""
+        return name if name != text and re.fullmatch(r"\.?\w[\w.!@+-]*(/\.?\w[\w.!@+-]*)*", name) else ""
 
     def pattern(self, text: str) -> str:
         """For its longest stretch that any machine would repeat. Empty if there is none to speak of."""

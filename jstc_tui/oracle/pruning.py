@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 
 from jstc_tui.cases.surroundings import sides_set
 from jstc_tui.domain.case import Lit, Ref, walk
+from jstc_tui.domain.doubles import doubled
 from jstc_tui.domain.tests import Test
 from jstc_tui.oracle.assertions import DULL
 from jstc_tui.oracle.effects import is_rich, reports_error
@@ -73,11 +74,13 @@ def _repeats(tests: Sequence[Test], keep: Set[str], throws: Set[int]) -> set[str
 
 def _passed_on(tests: Sequence[Test], throws: Set[int]) -> set[str]:
     """Those of an error that a test of another function shows in fewer steps, as a wrapper's of the guard behind it."""
-    failing = [test for test in tests if test.case.expects_error and test.covers & throws]
+    failing = [one for one in tests if one.case.expects_error and (one.covers & throws or any(doubled(one.case)))]
 
     def error(test: Test) -> object:
         """One helper may throw them all. A message goes on to quote its input."""
         marks = (dict(getattr(one.expected, "fields", ())) for one in test.case.checks if one.expects_error)
+        if not test.covers & throws:  # it is a double's failure, as the code words it
+            return tuple(one.expected for one in test.case.checks if one.expects_error)
         return test.covers & throws, *(str(getattr(one.get("message"), "value", ""))[:_OPENING] for one in marks)
 
     nearest = {error(test): test for test in sorted(failing, key=lambda test: -len(test.covers))}
@@ -91,13 +94,13 @@ def _likenesses(test: Test, throws: Set[int]) -> Iterator[object]:
     if (case.expects_error or reports_error(case.checks, case)) and test.covers.isdisjoint(throws):
         marks = (one.value for check in case.checks for one in walk(check.expected) if isinstance(one, Lit))
         yield from ((_name(test), mark) for mark in marks if _OF_THE_SYSTEM.fullmatch(str(mark)))
-    if case.fixtures("environment"):
+    if case.expects_error and (any(doubled(case)) or (len(case.calls) > 2 and not case.fixtures("environment"))):
+        worded = (one.expected for one in case.checks if "message" in dict(getattr(one.expected, "fields", ())))
+        yield from ((_name(test), error) for error in worded)  # after another set-up
+    if case.expects_error or case.fixtures("environment"):
         return
     if test.origin == "relation" and any(aspect.startswith("relation") for aspect in test.aspects):
         yield frozenset(test.calls[-2:])  # either way round
-    elif case.expects_error:
-        worded = (one.expected for one in case.checks if "message" in dict(getattr(one.expected, "fields", ())))
-        yield from ((_name(test), error) for error in worded if len(case.calls) > 2)  # after another set-up
     elif not is_rich(case.checks, case) and _name(test) != test.function and len(case.calls) > 1:
         yield _name(test), tuple(check.expected in DULL for check in case.checks)  # another overload finds nothing
     elif all(check.op == "close" for check in case.checks):

@@ -100,15 +100,21 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
         if _is_handle(given) and not (isinstance(given.value, Record | Ref | Export) or is_double(given.value)):
             yield with_value(case, given.place, Record())
         yield from _with_plainer_path(case, given)
+        yield from _with_fitting_file(case, given.place, given.profile.name)
         if has_doubles and (usual := _by_its_name(given)):
             yield with_value(case, given.place, usual)
         if isinstance(given.value, Record) and is_collaborator(given.profile):
             yield with_value(case, given.place, double_of(given.value, class_named(given.profile)))
+        elif isinstance(given.value, Record) and any(map(_is_link, children(given.value))):
+            yield with_value(case, given.place, _as_double(given.value))
         if _could_be_plainer(given, contract):
             yield from (with_value(case, given.place, value) for value in _fitting(given.profile)[:2])
         elif given.place in data and len(given.place) == 2 and not children(given.value):
             yield from (with_value(case, given.place, value) for value in _filled(given))
     yield from smaller_doubles(case)
+    for place, reply in (one for one in inputs(case) if is_in_double(case, one[0])):
+        for at, (key, _) in enumerate(getattr(reply, "fields", ())):
+            yield from _with_fitting_file(case, (*place, at), key)
     files = {file.args[0]: file for file in reversed(case.fixtures("temp_file"))}  # one name is one file
     others = (file for file in case.fixtures("temp_file") if file not in files.values())
     yield from (swapped(case, file, files[file.args[0]]) for file in others)
@@ -120,6 +126,23 @@ def reductions(case: Case, outcome: Outcome, contract: Contract, syntax: Syntax)
             kinds = ("number", "string") if isinstance(value, Record) else ("number", "string", "boolean", "null")
             least = 0 if place not in data else 2 if all(type_of(one) in kinds for one in children(value)) else 1
             yield from (with_value(case, place, one) for one in _smaller(value) if len(children(one)) >= least)
+
+
+def _has_methods(value: Value) -> bool:
+    return isinstance(value, Record) and any(isinstance(field, Func) for field in children(value))
+
+
+def _is_link(value: Value) -> bool:
+    """A method that gives an object with methods, as `db.collection()` does. Only a double records calls of those."""
+    return isinstance(value, Func) and value.action in ("returns", "resolves") and any(map(_has_methods, value.values))
+
+
+def _as_double(value: Value) -> Value:
+    if isinstance(value, Func):
+        return replace(value, values=tuple(map(_as_double, value.values)))
+    if isinstance(value, Record) and _has_methods(value):
+        return double_of(Record(tuple((key, _as_double(field)) for key, field in value.fields)))
+    return value
 
 
 def _is_data(given: Input) -> bool:
@@ -147,6 +170,19 @@ def _with_plainer_path(case: Case, given: Input) -> Iterator[Case]:
         if all(one.args[:1] != (name,) for one in case.fixtures("file")):
             moved = with_value(case, given.place, path)
             yield Case(tuple(one for one in moved.statements if not fixture_of(one, "enter_folder")))
+
+
+def _with_fitting_file(case: Case, place: Place, name: str) -> Iterator[Case]:
+    """A folder where the name asks for one, and a file where it asks for that."""
+    value, named = value_at(case, place), set(words(name))
+    if fixture_of(value, "temp_file") and not named.isdisjoint(("dir", "directory", "folder")):
+        fitting = Fixture("temp_folder", (Lit("docs"), Record()))
+    elif fixture_of(value, "temp_folder") and not named.isdisjoint(("file", "filename", "script")):
+        fitting = Fixture("temp_file", (Lit("notes.txt"), Lit("hello\n")))
+    else:
+        return
+    if all(one.args[0] != fitting.args[0] for one in case.fixtures("file")):
+        yield with_value(case, place, fitting)
 
 
 def _filled(given: Input) -> Iterator[Value]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
+from jstc_tui.cases import typical_values
 from jstc_tui.cases.editing import inputs, name_of, value_at, with_value
 from jstc_tui.cases.input_profiles import InputProfile, InputProfiles
 from jstc_tui.cases.replies import ROW, Replies, reply_profile, type_named
@@ -29,7 +30,7 @@ from jstc_tui.domain.doubles import Doubled, doubled, is_double, is_in_double
 from jstc_tui.domain.language import Runner, observed_alone, syntax_of
 from jstc_tui.domain.outcome import Hint, Outcome
 from jstc_tui.domain.text import words
-from jstc_tui.oracle.assertions import Assertions
+from jstc_tui.oracle.assertions import Assertions, texts_in
 from jstc_tui.oracle.exposing import controlled, exposed
 
 MAX_FILLS = 24
@@ -92,6 +93,8 @@ def _smaller(value: Value) -> Iterator[Value]:
             yield from (Record(fields[:at] + fields[at + 1 :]) for at in range(len(fields)))
         case ListOf(items) if len(items) > 1:
             yield from (ListOf(items[:at] + items[at + 1 :]) for at in range(len(items)))
+        case ListOf((only,)) if only == ROW:
+            yield ListOf()
         case ListOf((ListOf() | Func(),)):
             yield ListOf((ROW,))
         case Fixture("temp_path" | "temp_file" | "temp_folder", (name, *_)):
@@ -155,6 +158,26 @@ class Filling:
             if changed != case and self._works(changed):
                 case = changed
         return case
+
+    def worded(self, case: Case) -> Case:
+        """A failing command prints an error, and one whose output is passed on prints what it was asked for."""
+        for place, process in [(at, one) for at, value in inputs(case) if (one := fixture_of(value, "process"))]:
+            if filler := re.fullmatch("([a-z]+)\n", str(getattr(process.args[2], "value", ""))):
+                text = self._answer(case, filler[1]) if process.args[1] == Lit(0) else "Something went wrong"
+                if text and self._works(changed := with_value(case, (*place, 2), Lit(f"{text}\n"))):
+                    case = changed
+        return case
+
+    def _answer(self, case: Case, output: str) -> str:
+        """What suits the last command before the output turns up in another, as `remote.origin.url` asks for a URL."""
+        (outcome,) = self._runner.probe([case], describe=True)
+        watched = controlled(exposed(case, outcome, syntax_of(case, self._runner)), *outcome.uses)
+        records = (one for one in observed_alone(watched, self._runner).snapshot.observations if one.how == "recorded")
+        commands = [list(texts_in(call)) for record in records for _, call in record.seen.parts]
+        earlier = list(takewhile(lambda command: output not in command, commands))
+        asked = reversed(earlier[-1]) if 0 < len(earlier) < len(commands) else ()
+        suited = (value for word in asked if "/" not in word for value in typical_values.named(word))
+        return next((value for value in suited if isinstance(value, str)), "")
 
     def _asked(self, case: Case, double: Doubled) -> dict[str, Value]:
         """By name, the values that it was called with."""

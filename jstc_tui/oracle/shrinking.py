@@ -7,14 +7,19 @@ from jstc_tui.domain.case import Case, Ref
 
 
 def shrunk(
-    case: Case, reductions: Callable[[Case], Iterable[Case]], still_works: Callable[[Case], bool], tries: int = 90
+    case: Case, reductions: Callable[[Case], Iterable[Case]], still_works: Callable[[Case], bool], tries: int = 150
 ) -> Case:
-    failed = 0  # reductions before the last success have failed once, so they are not tried again
-    for _ in range(tries):
+    """In rounds, each of which goes on from its last success: starting again at once would use up the tries."""
+    failed, may_free_more = 0, False
+    while tries:
         if (candidate := next(islice(reductions(case), failed, None), None)) is None:
-            break
+            if not may_free_more:
+                break
+            failed, may_free_more = 0, False
+            continue
+        tries -= 1
         if still_works(candidate):
-            case, failed = candidate, 0 if _links(candidate) < _links(case) else failed
+            case, may_free_more = candidate, may_free_more or _links(candidate) < _links(case)
         else:
             failed += 1
     return case

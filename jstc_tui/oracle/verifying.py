@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from jstc_tui.domain.case import Case, Check, Let, ListOf, Lit, Ref, children
 from jstc_tui.domain.doubles import CALLS, Doubled, doubled, is_double
 from jstc_tui.domain.text import words
+from jstc_tui.oracle.assertions import MAX_ITEMS
 
 MAX_VERIFIED = 4  # functions, in one test
 MAX_PARTS = 3  # of calls that are too long to write out
@@ -62,7 +63,13 @@ class _Record:
         parts = [at for at in self.telling() if self.checks[at].op != "length"]
         parts = [at for at in parts if _inside(self.checks[at])[:1] == _inside(self.checks[parts[0]])[:1]][:MAX_PARTS]
         counts = [at for at in self.telling() if self.checks[at].op == "length"]
-        return counts * (self.times > 1 or not parts) + parts
+        return counts * (self._is_retry or not parts) + parts
+
+    @property
+    def _is_retry(self) -> bool:
+        """The length of any other series is not the test's point."""
+        shown = {_inside(one)[0] for one in self.checks.values() if _inside(one)}
+        return self.times > 1 and (self.answers or self.fails) and (len(shown) < 2 or self.times <= MAX_ITEMS)
 
 
 def recorded_calls(case: Case) -> set[int]:

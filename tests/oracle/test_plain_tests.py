@@ -51,6 +51,14 @@ const isWide = () => process.env.COLUMNS > 100;
 exports.rule = () => (isWide() ? '----' : '--');
 exports.quarter = (number) => exports.half(exports.half(number));
 exports.isColour = (text) => /^(red|blue)s?$/.test(text);
+exports.signOut = function (session) {
+  exports.suffix(session);
+  return true;
+};
+exports.wipe = (db) => {
+  db.collection('locks').deleteMany({ stale: true });
+};
+exports.unpack = (filename) => (filename.endsWith('.zip') ? `unzip ${filename}` : 'unknown');
 exports.Shell = class Shell {
   constructor(runner) {
     this.runner = runner;
@@ -178,3 +186,17 @@ def test_a_guard_is_not_tested_again_through_its_wrapper(project, keep):
 def test_each_choice_of_a_pattern_has_a_mutant(project):
     arms = {project.runner.goals[goal].arm for goal in project.goals_at("exports.isColour", "mutant")}
     assert {"/^(red|(?!)blue)s?$/", "/^(red|blue)s{0}$/"} <= arms
+
+
+def test_a_result_that_is_always_true_shows_nothing(keep):
+    assert keep("signOut", call("signOut", "tea")).flaws >= GRAVE
+
+
+def test_an_extension_becomes_a_whole_name(keep):
+    assert keep("unpack", call("unpack", ".zip")).case.calls[0].args == (Lit("example.zip"),)
+
+
+def test_the_call_at_the_end_of_a_chain_is_the_one_that_is_verified(keep):
+    collection = Func("returns", (Record((("deleteMany", Func()),)),))
+    test = keep("wipe", call("wipe", {"collection": collection}))
+    assert ("deleteMany", "calls") in [check.subject.path for check in test.case.checks]
