@@ -12,9 +12,10 @@ from jstc_tui.context.library import LibraryAgent
 from jstc_tui.context.questions import ModelQuestions
 from jstc_tui.context.semantic import SemanticAgent, correction
 from jstc_tui.context.structural import StructuralAgent
+from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Example, Function, Index
 from jstc_tui.domain.errors import Cancelled, Stop
-from jstc_tui.domain.facts import Evidence, Fact
+from jstc_tui.domain.facts import SET_UP, Evidence, Fact
 from jstc_tui.domain.language import Analyser, Reader, for_file, never
 from jstc_tui.domain.model import Model, Request
 from jstc_tui.domain.store import Vectors
@@ -72,6 +73,9 @@ class Agents:
         """The semantic facts, of kind "probe", that these (case, outcome) pairs show. They replace earlier ones."""
         return self._priced(probing.facts(function, runs, self._index))
 
+    def of_working_call(self, function: Function, case: Case, show: Callable[[Case], str]) -> list[Fact]:
+        return self._priced(list(probing.of_working_call(function, case, show)))
+
     def additions(
         self, function: Function, model: Model, without: Collection[str] = (), stop: Stop = never
     ) -> list[Fact]:
@@ -103,6 +107,8 @@ class Agents:
 
     def _priced(self, facts: Sequence[Fact]) -> list[Fact]:
         def cost(fact: Fact) -> int:
+            if fact.kind == SET_UP:
+                return 0
             shown = self._reader.hint(fact.param, fact.types) if fact.kind == "type" else fact.text
             return self._count_tokens(shown) + 2  # its bullet and its line end
 

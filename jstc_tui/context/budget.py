@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from jstc_tui.domain.facts import Fact
+from jstc_tui.domain.facts import SET_UP, WORKING_CALL, Fact
 from jstc_tui.domain.records import record
 
 # How much a kind of fact helps a model to choose inputs. Kinds that are not here only inform the user.
 _WORTH = {
+    SET_UP: 2.0, WORKING_CALL: 2.0,
     "type": 1.0, "example": 1.0, "signature": 0.9, "shape": 0.8, "argument": 0.7, "call site": 0.65, "constraint": 0.6,
     "twin": 0.6, "purpose": 0.8, "style": 0.5, "probe": 0.45, "inverse": 0.45, "state": 0.3, "receiver": 0.2,
     "caller": 0.15, "related": 0.15, "summary": 0.15,
@@ -92,5 +93,5 @@ def _worth(facts: Sequence[Fact]) -> dict[int, float]:
     for place in sorted(range(len(facts)), key=lambda place: -facts[place].confidence):
         fact = facts[place]
         worth[place] = _WORTH.get(fact.kind, 0) * fact.confidence * _REPEAT ** seen[fact.kind]
-        seen[fact.kind] += fact.kind not in ("type", "shape")
+        seen[fact.kind] += fact.kind not in ("type", "shape", SET_UP)
     return worth

@@ -16,6 +16,7 @@ _EXAMPLE_SIZE = 260  # characters
 _VALUE_SIZE = 140
 _STYLE_SIZE = 600
 _DEFINITION = re.compile(r"(?:\w+\s+)?([\w$]+)\s*=\s*(.+?);?(?:\s+(?://|#) .*)?", re.DOTALL)
+_BLOCK = re.compile(r"}|(} *)?(async )?(function|if|else|try|catch|finally|for|while)\b.*\{")  # its start or its end
 _ARGUMENT = re.compile(r"(?:(?<=[(,])|(?<=, ))([\w$]+)(?=\s*[,)])")
 
 
@@ -78,6 +79,6 @@ def _statements(code: str) -> list[str]:
     for line in filter(str.strip, code.splitlines()):
         if found and (open_brackets(found[-1]) > 0 or found[-1].endswith("\\") or found[-1].count("`") % 2):
             found[-1] += f"\n{line.rstrip()}"
-        elif not is_comment(line):
+        elif not (is_comment(line) or _BLOCK.fullmatch(line.strip())):
             found.append(line.strip())
     return found

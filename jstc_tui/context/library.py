@@ -33,6 +33,8 @@ class LibraryAgent:
         """The signatures that it calls, then those that are nearest in meaning."""
         exact: list[Fact] = []
         retrieved: list[Fact] = []
+        sites = (site for site in self._graph.calls(function.id) if any(arg.parameter for arg in site.args))
+        handed = {name for site in sites for name in (site.member.rpartition(".")[2], site.library)}
         for library, users in self._used(function):
             if library.problem:
                 evidence = Evidence(users[0].file, users[0].line)
@@ -41,11 +43,12 @@ class LibraryAgent:
             called = self._called(library, users)
             scores = dict(self.retrieve(library, described(function), _TOP_K + len(called)))
             for signature in called:
-                # What a helper calls is further from the test than what the function calls itself.
-                confidence = 0.95 if signature in self._called(library, [function]) else 0.5
+                # A test chooses only arguments, so a signature matters where one of those is handed on.
+                is_handed = signature.name.rpartition(".")[2] in handed and _says_something(signature)
+                confidence = 0.95 if is_handed else 0.3 if signature in self._called(library, [function]) else 0.2
                 exact.append(_fact(library, signature, confidence, scores.get(signature), "called"))
             retrieved += [
-                _fact(library, signature, round(score / 2, 2), score, "retrieved")
+                _fact(library, signature, round(score / 4, 2), score, "retrieved")
                 for signature, score in scores.items()
                 if signature not in called and score >= _LEAST_SIMILARITY
             ]
@@ -100,6 +103,10 @@ class LibraryAgent:
 
         # How to call a method already says how to make its receiver.
         return sorted(filter(is_called, library.signatures), key=lambda entry: entry.kind == "class")[:8]
+
+
+def _says_something(entry: Signature) -> bool:
+    return bool(entry.doc or entry.examples) or not all(one.startswith(("...", "*")) for one in entry.params)
 
 
 def _fact(library: Library, entry: Signature, confidence: float, score: float | None, how: str) -> Fact:

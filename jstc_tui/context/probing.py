@@ -1,13 +1,14 @@
 """What runs show about a function's parameters, and which of a model's claims they contradict."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from jstc_tui.domain.callees import calls_to
-from jstc_tui.domain.case import Call, Case, Ref, Value, type_of
+from jstc_tui.cases.working_call import WorkingCall
+from jstc_tui.domain.callees import calls_to, short_name
+from jstc_tui.domain.case import Call, Case, Export, Lit, Ref, Statement, Value, fixture_of, type_of
 from jstc_tui.domain.code import Function, Index
-from jstc_tui.domain.facts import Evidence, Fact
+from jstc_tui.domain.facts import SET_UP, WORKING_CALL, Agent, Evidence, Fact
 from jstc_tui.domain.outcome import Outcome, Result
 
 Runs = Sequence[tuple[Case, Outcome]]
@@ -37,8 +38,35 @@ def facts(function: Function, runs: Runs, index: Index) -> list[Fact]:
     for how, verb in (("returned", "returned"), ("resolved", "resolved to")):
         types = {result.resolved_type or result.type for result in results if result.how == how} - {""}
         if types:
-            found.append(Fact("semantic", "probe", f"It {verb} {', '.join(sorted(types)[:5])}.", evidence, 0.6))
+            found.append(Fact("semantic", "probe", f"It {verb} {', '.join(sorted(types)[:5])}.", evidence, 0.3))
     return found
+
+
+def of_working_call(function: Function, case: Case, show: Callable[[Case], str]) -> Iterator[Fact]:
+    """Each agent's part of a case that ends with a call of `function`."""
+    working, evidence = WorkingCall(case, function), Evidence(function.file, function.line, "from a run that passed")
+    agents: tuple[Agent, ...] = ("library", "structural")
+    for agent in agents:
+        if steps := list(dict.fromkeys(map(_in_brief, working.set_up(agent)))):
+            yield Fact(agent, SET_UP, f"A call is run after: {', '.join(steps)}.", evidence, case=case)
+    name = short_name(function)
+    # Its objects are part of a typed call, and an operator has no name to be called by.
+    if function.params and (function.typed or not name.isidentifier() or name.startswith("__")):
+        yield Fact("semantic", SET_UP, "A call gets its objects from one that works.", evidence, case=case)
+    elif function.params:
+        bare = replace(working.outline(), name="", callee=Export(function.file, (name,)))
+        code = name + "".join(" ".join(show(Case((bare,))).split()).partition("(")[1:]).removesuffix(";")
+        first = tuple(map(type_of, bare.positional[:1]))
+        yield Fact("semantic", WORKING_CALL, code, evidence, types=first, case=case)
+
+
+def _in_brief(statement: Statement) -> str:
+    if isinstance(statement, Call):
+        return f"{(statement.callee.path or ('new',))[-1]}()"
+    fixture = fixture_of(statement, "environment", "set-up", "double")
+    assert fixture
+    texts = (arg.value for arg in fixture.args[:2] if isinstance(arg, Lit) and isinstance(arg.value, str))
+    return f"{fixture.kind.replace('_', ' ')} {next(texts, '')}".strip()
 
 
 def refute(function: Function, claims: Sequence[Fact], runs: Runs, index: Index) -> list[Fact]:

@@ -73,6 +73,7 @@ class Outline:
     kind: str = "function"
     public: bool = True
     handler: str = ""  # its name in the source, where `name` is a route or a command
+    takes_input: bool = True
 
 
 @record

@@ -9,6 +9,7 @@ from jstc_tui.domain.case import Case
 from jstc_tui.domain.records import record
 
 Agent = Literal["library", "structural", "semantic", "examples", "user"]
+SET_UP, WORKING_CALL = "set-up", "working call"  # the kinds that have a case. No prompt holds the first
 
 
 @record
@@ -33,6 +34,7 @@ class Fact:
     types: tuple[str, ...] = ()
     by_model: bool = False
     refuted: bool = False  # execution contradicts it, so no prompt holds it
+    case: Case | None = None  # a call that has worked, of which the model's calls get this agent's part
 
     @property
     def id(self) -> str:

@@ -29,7 +29,7 @@ class Agenda:
         for function in (id for id in reversed(news) if id in self._targets):
             work = state.work[function]
             self._for_search.set(function, policy.search_score(state, work) if state.searches else 0)
-            self._for_model.set(function, policy.model_score(state, work))
+            self._for_model.set(function, policy.model_score(state, work) * state.functions[function].takes_input)
             self._for_values.set(function, policy.values_score(state, work))
             if function in self._unvisited and policy.first_pass(state, function) is None:
                 del self._unvisited[function]

@@ -37,4 +37,4 @@ def fact_uses(state: State, work: Work, room: int, source: str = "") -> list[Fac
 
 def type_facts(state: State, work: Work) -> list[Fact]:
     """Those that stand, whether or not a prompt has room for them."""
-    return [use.fact for use in fact_uses(state, work, 1 << 30) if use.used and use.fact.types]
+    return [use.fact for use in fact_uses(state, work, 1 << 30) if use.used and use.fact.kind == "type"]

@@ -3,7 +3,10 @@
 import re
 from dataclasses import replace
 
+from jstc_tui.cases.editing import renumbered
+from jstc_tui.cases.working_call import WorkingCall
 from jstc_tui.domain import events as ev
+from jstc_tui.domain.callees import calls_to
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.facts import Fact, Scenario
@@ -39,6 +42,23 @@ def _hinted_receiver(tools: Toolbox, function: Function, facts: list[Fact]) -> C
             if case and not case.opaque and case.calls and case.calls[-1].callee.path[-1:] != (function.member,):
                 return Case(case.statements)
     return None
+
+
+def grounded(tools: Toolbox, step: ev.Step, written: Case) -> Case:
+    """A call that the model wrote, with what the facts in use supply of one that has worked."""
+    function, scenario = tools.index.by_id[step.function], scenario_of(tools, step)
+    facts = used_facts(tools, function)
+    known = {fact.agent: fact.case for fact in facts if fact.case}
+    is_call = not (written.opaque or written.checks) and len(written.statements) - 1 in calls_to(
+        written, function, tools.index
+    )
+    if not (known and is_call):
+        return written
+    agents = known.keys() - ({"structural"} if _hinted_receiver(tools, function, facts) else set())
+    # What the model leaves out may be the very thing that it was asked for.
+    is_steered = tools.state.work[function.id].prompt is not None or any(fact.agent == "user" for fact in facts)
+    fills_in = not (is_steered or (scenario and scenario.kind in ("error", "default", "user")))
+    return renumbered(WorkingCall(next(iter(known.values())), function).beneath(written, agents, fills_in))
 
 
 def scenario_of(tools: Toolbox, step: ev.Step) -> Scenario | None:

@@ -8,6 +8,8 @@ from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.text import estimate_tokens, is_comment, source_lines
 
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
+_IMPORT = re.compile(r"import |from \S+ import |(const|let|var) [^=]+= require\(")  # it tells nothing of arguments
+_DOCSTRING = re.compile(r"""(?<=:\n)\s*r?("{3}|'{3}).*?\1""", re.DOTALL)  # the prompt has its gist
 _LINE_WIDTH = 160
 
 
@@ -21,8 +23,9 @@ def excerpt(function: Function, index: Index, scenario: Scenario | None, tokens:
         return f"{_trimmed(function, index, call, tokens - estimate_tokens(below))}\n{below}"
     text = _trimmed(function, index, line, tokens)
     needs: list[str] = []
-    for need in function.needs:
-        if estimate_tokens("\n".join((*needs, need, text))) <= tokens:
+    for whole in function.needs:
+        need = "\n".join(line for line in whole.splitlines() if not is_comment(line))
+        if not _IMPORT.match(need) and estimate_tokens("\n".join((*needs, need, text))) <= tokens:
             needs.append(need)
     return "\n".join((*needs, text))
 
@@ -40,9 +43,10 @@ def _helper(function: Function, index: Index, scenario: Scenario) -> Function | 
 
 
 def _trimmed(function: Function, index: Index, target: int, tokens: int) -> str:
+    source = _DOCSTRING.sub(lambda doc: "\n" * doc[0].count("\n"), "\n".join(source_lines(function, index)), count=1)
     lines = {
         number: text.rstrip().expandtabs(2)[:_LINE_WIDTH]
-        for number, text in enumerate(source_lines(function, index), function.line)
+        for number, text in enumerate(source.split("\n"), function.line)
         if text.strip() and not is_comment(text)
     }
     kept: set[int] = set()

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jstc_tui.domain.case import Case
 from jstc_tui.domain.code import Function, Index
 from jstc_tui.domain.errors import JstcError
-from jstc_tui.domain.facts import Fact, PastError, Scenario
+from jstc_tui.domain.facts import WORKING_CALL, Fact, PastError, Scenario
 from jstc_tui.domain.language import Form, Opening, Reader, for_file
 from jstc_tui.domain.model import Request
 from jstc_tui.domain.tests import Feedback
@@ -141,7 +141,7 @@ class Prompts:
         self, template: str, function: Function, facts: Sequence[Fact], scenario: Scenario | None, **details: object
     ) -> str:
         typed = [fact for fact in facts if fact.kind == "type" and fact.types]
-        told = [fact for fact in facts if fact not in typed]
+        told = [fact for fact in facts if fact not in typed and not fact.case]
         notes = [fact for fact in told if fact.kind not in ("example", "style") and fact.agent != "user"]
         return TEMPLATES.get_template(f"{template}.jinja").render(
             fence=for_file(self._reader, function.file).fence,
@@ -151,6 +151,7 @@ class Prompts:
             source=self.source(function, scenario),
             notes=[fact.text for fact in notes],
             examples=[fact.text for fact in told if fact.kind == "example"],
+            working=next((fact.text for fact in facts if fact.kind == WORKING_CALL), ""),
             styles=[fact.text for fact in told if fact.kind == "style"],
             advice=[fact.text for fact in told if fact.agent == "user"],
             scenario=scenario if scenario and scenario.kind != "typical" else None,
@@ -201,10 +202,11 @@ def edited(request: Request, text: str) -> Request:
 def _literal_start(function: Function, facts: Sequence[Fact], opening: Opening, seed: int) -> str:
     """Opens the first argument. After a bare bracket, a small model mostly writes the parameter's own name.
 
-    The seed takes a parameter's types in turn.
+    It has the type that has worked, or else the seed takes the parameter's types in turn.
     """
     first = [param.name for param in function.params[:1]]
     types = next((fact.types for fact in facts if fact.kind == "type" and fact.param in first), ())
+    types = next((fact.types for fact in facts if fact.kind == WORKING_CALL), types)
     return dict(opening.literals).get(types[seed % len(types)], "") if types else ""
 
 

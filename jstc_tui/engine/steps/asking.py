@@ -1,6 +1,7 @@
 """Requests to the model, as the generate and refine steps make them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from jstc_tui.context import similar_errors
 from jstc_tui.domain import events as ev
@@ -40,6 +41,8 @@ def _read(tools: Toolbox, step: ev.Step, request: Request, reply: Reply) -> Iter
     candidates = []
     for text in dict.fromkeys(reply.texts):
         for snippet in tools.reader.read(reply_code(request, text), function):
+            if snippet.case and (case := prompting.grounded(tools, step, snippet.case)) != snippet.case:
+                snippet = replace(snippet, text=tools.suite.show(case, function.id), case=case)
             candidates.append(
                 ev.Candidate(
                     0, snippet.text, snippet.case, origin, "new", snippet.title, step.subject, snippet.repairs,

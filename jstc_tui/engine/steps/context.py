@@ -1,8 +1,11 @@
 """The context step: the agents' facts about a function."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from jstc_tui.domain import events as ev
+from jstc_tui.domain.callees import calls_to
+from jstc_tui.domain.case import Case, Wait
 from jstc_tui.domain.code import Function
 from jstc_tui.domain.facts import Fact
 from jstc_tui.engine.toolbox import Toolbox
@@ -19,15 +22,36 @@ def gather(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
         facts = [] if "semantic" in without else tools.agents.types(function)
     receiver = work.receiver
     if step.task:
-        facts = with_runs(tools, function, facts)
+        facts = _with_runs(tools, function, facts)
         receiver = tools.search(function).receiver(function) if function.owner else None
     yield ev.Gathered(function.id, tuple(facts), step.task, receiver)
 
 
-def with_runs(tools: Toolbox, function: Function, facts: list[Fact]) -> list[Fact]:
-    runs = tools.runs.get(function.id)
-    if not runs:
-        return facts
-    probed = [] if "semantic" in tools.state.agents_off else tools.agents.probed(function, runs)
-    checked = tools.agents.checked(function, [fact for fact in facts if fact.kind != "probe"], runs)
-    return list({fact.id: fact for fact in (*checked, *probed)}.values())
+def refreshed(tools: Toolbox, function: Function) -> Iterator[ev.Event]:
+    """Facts that have been gathered follow what later runs show."""
+    work = tools.state.work[function.id]
+    if work.deep:
+        facts = tuple(_with_runs(tools, function, list(work.facts or ())))
+        receiver = tools.search(function).receiver(function) if function.owner else None
+        if (facts, receiver) != (work.facts, work.receiver):
+            yield ev.Gathered(function.id, facts, "deep", receiver)
+
+
+def _with_runs(tools: Toolbox, function: Function, facts: list[Fact]) -> list[Fact]:
+    runs, without = tools.runs.get(function.id, []), tools.state.agents_off
+    checked = tools.agents.checked(function, [fact for fact in facts if fact.kind != "probe" and not fact.case], runs)
+    seen = tools.agents.probed(function, runs) if runs else []
+    if case := next(_working_calls(tools, function), None):
+        seen += tools.agents.of_working_call(function, case, partial(tools.suite.show, function=function.id))
+    return list({fact.id: fact for fact in (*checked, *(one for one in seen if one.agent not in without))}.values())
+
+
+def _working_calls(tools: Toolbox, function: Function) -> Iterator[Case]:
+    """The best first: of the test that gets furthest, of what others have offered, and of search."""
+    tests = (entry.test for entry in tools.state.tests_of(function.id) if entry.passing)
+    sound = sorted((one for one in tests if not one.case.expects_error), key=lambda one: (one.flaws, -len(one.covers)))
+    runs = (*reversed(tools.runs.get(function.id, [])), *tools.search(function).notable(function))
+    passed = (case for case, outcome in runs if outcome.status == "ok" and not outcome.raised)
+    for case in (*(test.case for test in sound), *passed):
+        if not (case.opaque or function.entry) and (calls := calls_to(case, function, tools.index)):
+            yield Case(tuple(one for one in case.statements[: calls[-1] + 1] if not isinstance(one, Wait)))

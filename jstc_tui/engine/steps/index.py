@@ -62,7 +62,9 @@ def outline(function: Function) -> ev.Outline:
         (function.file, function.line, function.end_line),
         function.name * (function.shown != function.name),
     )
-    return ev.Outline(function.id, function.shown, *place, function.kind, function.public, handler)
+    return ev.Outline(
+        function.id, function.shown, *place, function.kind, function.public, handler, bool(function.params)
+    )
 
 
 def _tables(index: Index, goals: Goals) -> tuple[ev.FileGoals, ...]:

@@ -10,6 +10,7 @@ from jstc_tui.domain.code import Function
 from jstc_tui.domain.facts import Scenario
 from jstc_tui.domain.tests import Test
 from jstc_tui.engine.steps.candidates import each
+from jstc_tui.engine.steps.context import refreshed
 from jstc_tui.engine.steps.plan import hindrances, survey
 from jstc_tui.engine.steps.suspects import PINS, audit, examine, pins
 from jstc_tui.engine.toolbox import Toolbox
@@ -60,6 +61,7 @@ def keep(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
     yield from survey(tools, function)
     if step.strategy == "search":
         yield from hindrances(tools, function)
+        yield from refreshed(tools, function)
 
 
 def _without_vague_checks(case: Case) -> Case:

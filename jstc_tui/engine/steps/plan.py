@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.code import Function
-from jstc_tui.engine.steps.context import with_runs
+from jstc_tui.engine.steps.context import refreshed
 from jstc_tui.engine.toolbox import Toolbox
 from jstc_tui.generation import scenarios
 
@@ -21,11 +21,8 @@ def plan(tools: Toolbox, step: ev.Step) -> Iterator[ev.Event]:
         found = sorted(gaps, key=lambda scenario: work.tried[scenario.id])[:_GAPS_PLANNED]
     else:
         found = scenarios.plan(function, tools.index, tools.graph, tools.goals, tools.reader)
-    if work.planned and work.deep:
-        facts = tuple(with_runs(tools, function, list(work.facts or ())))
-        receiver = tools.search(function).receiver(function) if function.owner else None
-        if (facts, receiver) != (work.facts, work.receiver):
-            yield ev.Gathered(function.id, facts, "deep", receiver)
+    if work.planned:
+        yield from refreshed(tools, function)
     yield ev.Planned(function.id, tuple(found))
     yield from survey(tools, function)
 

@@ -148,12 +148,14 @@ def _parsed(code: str) -> tuple[list[ast.stmt], tuple[Feedback, ...]]:
         return parse(code).body, ()
     except SyntaxError as error:
         lines = code.split("\n")
-        for end in range(len(lines), max(0, len(lines) - 30), -1):
-            for closing in _CLOSINGS if end == len(lines) else ("",):
-                try:
-                    body = parse("\n".join(lines[:end]) + closing).body
-                except SyntaxError:
-                    continue
-                if any(map(calls_something, body)):
-                    return body, (Feedback("syntax", "The unfinished end was closed or dropped."),)
+        # A call that is cut short in a keyword or a key loses that argument.
+        closed, cut = ([text + closing for closing in _CLOSINGS] for text in (code, code.rpartition(",")[0]))
+        shorter = ("\n".join(lines[:end]) for end in range(len(lines) - 1, max(0, len(lines) - 30), -1))
+        for text in (*closed, *shorter, *cut):
+            try:
+                body = parse(text).body
+            except SyntaxError:
+                continue
+            if any(map(calls_something, body)):
+                return body, (Feedback("syntax", "The unfinished end was closed or dropped."),)
         raise error
