@@ -1,14 +1,14 @@
 """What each agent adds to a model's tests, on functions that search alone leaves uncovered or tests badly.
 
-Search runs first, without a model. A function is weak if it then misses a statement or a branch, or half of its mutants
-survive. Each row starts from search's results, and sends the same number of requests about the same weak functions,
-with the same seeds, no repairs and no further search. Documented examples are in every row's prompts.
+Search runs first, without a model. A function with parameters is weak if it then misses a statement or a branch, or
+half of its mutants survive. Each row starts from search's results, and sends the same number of requests about the same
+weak functions, with the same seeds, no repairs and no further search. Documented examples are in every row's prompts.
 
 Pass rate is the share of distinct candidates that run and pass; Answered, of requests with such a candidate. Branches
 and mutants are those that a row's saved tests add to search's, by jstc's counters. No figure depends on the model's
 speed. The target: on 60 functions or more, all agents pass 1.5 times as often as none.
 
---keep leaves each row's tests in ROW/PACKAGE, and its prompts, candidates and failures in ROW/PACKAGE.jsonl.
+--keep leaves each row's tests in MODEL/ROW/PACKAGE, and its prompts, candidates and failures in PACKAGE.jsonl there.
 """
 
 import json
@@ -25,6 +25,7 @@ from benchmarks.generating import MODEL, new_home, percentage
 from jstc_tui import wiring
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.case import Case
+from jstc_tui.domain.code import Function
 from jstc_tui.domain.errors import JstcError
 from jstc_tui.domain.outcome import Outcome
 from jstc_tui.domain.settings import Settings
@@ -69,12 +70,21 @@ def search_alone(session: Session, seconds: float, most: int) -> Searched:
     session.machine.run(budget=budget)
     session.authoring.write(budget)
     state, tools = session.state, session.machine.tools
-    weak = [function for function in state.targets if is_weak(state, function)]
+    weak = [
+        function for function in state.targets if takes_input(tools.index.by_id[function]) and is_weak(state, function)
+    ]
     weak = sorted(random.Random(state.settings.seed).sample(weak, min(len(weak), most)))
-    cases = [(Case(test.case.statements), test.function) for test in state.wanted_tests() if not test.case.opaque]
+    tests = sorted(state.wanted_tests(), key=lambda test: (-test.flaws, len(test.covers)))  # the best is seen last
+    notable = ((id, tools.search(one := tools.index.by_id[id]).notable(one)) for id in weak)
+    cases = [(case, id) for id, runs in notable for case, outcome in runs if outcome.status == "ok"]
+    cases += [(Case(test.case.statements), test.function) for test in tests if not test.case.opaque]
     methods = (function for id in weak if (function := tools.index.by_id[id]).owner)
     cases += [(receiver, method.id) for method in methods if (receiver := tools.search(method).receiver(method))]
     return Searched(state, weak, cases, tools.runs)
+
+
+def takes_input(function: Function) -> bool:
+    return bool(function.params) and not function.entry
 
 
 def is_weak(state: State, function: str) -> bool:
@@ -90,9 +100,9 @@ def start_from(session: Session, searched: Searched) -> None:
         raise JstcError(f"{session.state.project} has other goals than search's copy of it.")
     tools, done = session.machine.tools, frozenset(searched.state.reach.done)
     session.record(ev.Baselined(0, 0, done - tools.goals.mutants, killed=done & tools.goals.mutants))
+    tools.runs = dict(searched.runs)
     for case, function in searched.cases:
         tools.offer(case, function)
-    tools.runs = dict(searched.runs)
 
 
 def ask(session: Session, function: str, form: ev.Strategy, requests: int) -> list[Attempt]:
@@ -144,7 +154,7 @@ def transcript(attempt: Attempt) -> str:
 def main() -> bool:
     parser = parser_for(__doc__)
     add_selection(parser, "apps")
-    parser.add_argument("--model", default=MODEL, help=f"as for `jstc run` ({MODEL})")
+    parser.add_argument("--model", nargs="+", default=[MODEL], help=f"each as for `jstc run` ({MODEL})")
     parser.add_argument(
         "--rows", nargs="+", choices=ROWS, default=["none", *AGENTS, "all"], help="by default, the first 5"
     )
@@ -156,32 +166,31 @@ def main() -> bool:
     parser.add_argument("--keep", type=Path, help="a new folder")
     options = parser.parse_args()
     attempts.RETRY_LIMIT = 0  # Repairs would give a row that fails more requests.
-    totals: dict[str, Counts] = {row: Counter() for row in options.rows}
-    print_header("Package", "Agents", *COLUMNS)
+    totals: dict[tuple[str, str], Counts] = {(model, row): Counter() for model in options.model for row in options.rows}
+    print_header("Package", "Model", "Agents", *COLUMNS)
     with work_folder(options.keep) as folder, new_home() as home:
-        if not (model := wiring.open_model(options.model, Settings(), home, None)):
-            raise JstcError("This benchmark needs a model.")
-        model.close()
+        for name in options.model:
+            if not (model := wiring.open_model(name, Settings(), home, None)):
+                raise JstcError("This benchmark needs a model.")
+            model.close()
         for package in select(options.packages):
             settings = Settings(model="none", seed=options.seed, budget=options.budget or package.budget)
             with open_session(package, folder / "search", settings, home) as session:
                 searched = search_alone(session, options.budget or package.budget, options.functions)
-            for row, total in totals.items():
-                chosen = replace(settings, model=options.model, without=ROWS[row])
-                with open_session(package, folder / row, chosen, home) as session:
+            for (name, row), total in totals.items():
+                chosen, place = replace(settings, model=name, without=ROWS[row]), folder / Path(name).name / row
+                with open_session(package, place, chosen, home) as session:
                     start_from(session, searched)
-                    made = [
-                        one
-                        for id in searched.weak
-                        for one in ask(session, id, f"model {options.form}", options.requests)
-                    ]
+                    form: ev.Strategy = "model call" if options.form == "call" else "model test"
+                    made = [one for id in searched.weak for one in ask(session, id, form, options.requests)]
                     session.authoring.write()
                     total.update(counts := tally(session.state, searched.state, made))
-                (folder / row / f"{package.name}.jsonl").write_text("".join(map(transcript, made)))
-                print_row(package.name, row, *figures(counts))
-    for row, total in totals.items():
-        print_row("**All**", row, *figures(total))
-    return not {"none", "all"} <= totals.keys() or meets_target(totals["none"], totals["all"])
+                (place / f"{package.name}.jsonl").write_text("".join(map(transcript, made)))
+                print_row(package.name, name, row, *figures(counts))
+    for (name, row), total in totals.items():
+        print_row("**All**", name, row, *figures(total))
+    ends = [(totals.get((name, "none")), totals.get((name, "all"))) for name in options.model]
+    return all(meets_target(without, helped) for without, helped in ends if without and helped)
 
 
 def meets_target(without: Counts, helped: Counts) -> bool:

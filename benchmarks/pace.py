@@ -4,6 +4,7 @@ First test   jstc has kept a test, and shows it
 Saved        the files are written, which a run does once, as it ends
 95%, All     it has tests for that share of the branches that its saved tests reach
 Level        it has as many branches as the run without the model ends with
+By then      its share of all branches, by jstc's counters, at the time when that other run ends
 
 The run with the model gets 1.25 times the budget. The targets: it is level within 1.25 times the other's seconds, and
 no run is more than 10% over its budget.
@@ -17,7 +18,7 @@ from pathlib import Path
 
 from benchmarks.command import exit_with, parser_for, print_header, print_row, work_folder
 from benchmarks.corpus import Package, add_selection, select
-from benchmarks.generating import MODEL, generate
+from benchmarks.generating import MODEL, generate, percentage
 from jstc_tui import wiring
 from jstc_tui.domain import events as ev
 from jstc_tui.domain.errors import JstcError
@@ -25,7 +26,19 @@ from jstc_tui.home import Home
 
 MOST_DELAY = 1.25
 MOST_OVERRUN = 0.1
-COLUMNS = ("Branches", "First test", "95%", "All", "Level", "Saved", "Seconds", "Budget", "Overrun %")
+COLUMNS = (
+    "Requests",
+    "Branches",
+    "By then %",
+    "First test",
+    "95%",
+    "All",
+    "Level",
+    "Saved",
+    "Seconds",
+    "Budget",
+    "Overrun %",
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +47,8 @@ class Pace:
     saved: float | None
     seconds: float
     budget: float
+    requests: int
+    total: int  # of branches
     reached: list[tuple[int, float]]  # how many of its final branches it had, and since when
 
     @property
@@ -48,9 +63,12 @@ class Pace:
         place = bisect_left(self.reached, (math.ceil(branches), 0))
         return self.reached[place][1] if place < len(self.reached) else None
 
-    def row(self, level: int) -> list[float | None]:
-        times = (self.time_to(count) if count else None for count in (0.95 * self.branches, self.branches, level))
-        return [self.branches, self.first_test, *times, self.saved, self.seconds, self.budget, 100 * self.overrun]
+    def row(self, alone: "Pace") -> list[float | None]:
+        counts = (0.95 * self.branches, self.branches, alone.branches)
+        times = (self.time_to(count) if count else None for count in counts)
+        by_then = percentage(max(count for count, seconds in self.reached if seconds <= alone.seconds), self.total)
+        ending = (self.saved, self.seconds, self.budget, 100 * self.overrun)
+        return [self.requests, self.branches, by_then, self.first_test, *times, *ending]
 
 
 def measure(package: Package, folder: Path, model: str, budget: float) -> Pace:
@@ -70,7 +88,8 @@ def measure(package: Package, folder: Path, model: str, budget: float) -> Pace:
         seen |= test.covers & state.reach.done
         reached.append((state.reach.count(seen)["b"], seconds))
     saved = run.step_ends[-1] if state.saved else None
-    return Pace(kept[0][1] if kept else None, saved, run.seconds, budget, reached)
+    requests, total = state.usage.requests, state.coverage().branches[1]
+    return Pace(kept[0][1] if kept else None, saved, run.seconds, budget, requests, total, reached)
 
 
 def main() -> bool:
@@ -86,9 +105,9 @@ def main() -> bool:
         for package in packages:
             budget = float(options.budget or package.budget)
             alone = measure(package, folder / "without", "none", budget)
-            print_row(package.name, "none", *alone.row(alone.branches))
+            print_row(package.name, "none", *alone.row(alone))
             helped = measure(package, folder / "with", options.model, MOST_DELAY * budget)
-            print_row(package.name, options.model, *helped.row(alone.branches))
+            print_row(package.name, options.model, *helped.row(alone))
             level = helped.time_to(alone.branches)
             late += [package.name] * (level is None or level > MOST_DELAY * alone.seconds)
             over += [package.name] * (max(alone.overrun, helped.overrun) > MOST_OVERRUN)
