@@ -103,6 +103,7 @@ class Candidate:
     reason: str = ""  # why it failed or was dropped
     failure: str = ""  # the class of its failure
     test: str = ""  # the id of the test that it became
+    written: str = ""  # the model's own code, where `text` has a working call's set-up too
 
 
 class Event:

@@ -47,16 +47,14 @@ def _hinted_receiver(tools: Toolbox, function: Function, facts: list[Fact]) -> C
 def grounded(tools: Toolbox, step: ev.Step, written: Case) -> Case:
     """A call that the model wrote, with what the facts in use supply of one that has worked."""
     function, scenario = tools.index.by_id[step.function], scenario_of(tools, step)
-    facts = used_facts(tools, function)
+    facts, last = used_facts(tools, function), len(written.statements) - 1
     known = {fact.agent: fact.case for fact in facts if fact.case}
-    is_call = not (written.opaque or written.checks) and len(written.statements) - 1 in calls_to(
-        written, function, tools.index
-    )
-    if not (known and is_call):
+    if not known or written.opaque or written.checks or last not in calls_to(written, function, tools.index):
         return written
-    agents = known.keys() - ({"structural"} if _hinted_receiver(tools, function, facts) else set())
+    is_edited = tools.state.work[function.id].prompt is not None
+    agents = known.keys() - ({"structural"} if is_edited or _hinted_receiver(tools, function, facts) else set())
     # What the model leaves out may be the very thing that it was asked for.
-    is_steered = tools.state.work[function.id].prompt is not None or any(fact.agent == "user" for fact in facts)
+    is_steered = is_edited or any(fact.agent == "user" for fact in facts)
     fills_in = not (is_steered or (scenario and scenario.kind in ("error", "default", "user")))
     return renumbered(WorkingCall(next(iter(known.values())), function).beneath(written, agents, fills_in))
 

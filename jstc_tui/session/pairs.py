@@ -42,7 +42,8 @@ def _kept_answers(state: State) -> Iterator[tuple[str, _Answer]]:
                     prompts[function] = event.prompt
                 case ev.Proposed():
                     for one in event.candidates:
-                        answers[function, one.number] = _Answer(prompts.get(function, ""), one.text, is_call)
+                        text = one.written or one.text
+                        answers[function, one.number] = _Answer(prompts.get(function, ""), text, is_call)
                 case ev.Assessed(status="kept") if (function, event.number) in answers:
                     yield event.test, answers[function, event.number]
 

@@ -39,6 +39,7 @@ def test_the_model_varies_the_literals_and_keeps_the_doubles_the_files_and_the_r
     assert "This call works: `archive('" in request.user and "execSync'" not in request.user
     assert candidate.status in ("kept", "dropped")
     assert all(part in candidate.text for part in ("'execSync'", "tempFile(", "level:", "flavour: 'fancy'"))
+    assert candidate.written.endswith("archive('report.txt', { flavour: 'fancy' })")
 
 
 @pytest.mark.parametrize(("agent", "part"), [("library", "'execSync'"), ("semantic", "level:")])

@@ -41,14 +41,14 @@ def _read(tools: Toolbox, step: ev.Step, request: Request, reply: Reply) -> Iter
     candidates = []
     for text in dict.fromkeys(reply.texts):
         for snippet in tools.reader.read(reply_code(request, text), function):
-            if snippet.case and (case := prompting.grounded(tools, step, snippet.case)) != snippet.case:
-                snippet = replace(snippet, text=tools.suite.show(case, function.id), case=case)
-            candidates.append(
-                ev.Candidate(
-                    0, snippet.text, snippet.case, origin, "new", snippet.title, step.subject, snippet.repairs,
-                    snippet.problems,
-                )
+            candidate = ev.Candidate(
+                0, snippet.text, snippet.case, origin, "new", snippet.title, step.subject, snippet.repairs,
+                snippet.problems,
             )  # fmt: skip
+            if snippet.case and (case := prompting.grounded(tools, step, snippet.case)) != snippet.case:
+                shown = tools.suite.show(case, function.id)
+                candidate = replace(candidate, text=shown, case=case, written=snippet.text)
+            candidates.append(candidate)
             candidates += [new_candidate(tools, seed, "model call") for seed in snippet.seeds[:_SEEDS_PER_SNIPPET]]
     yield proposed(tools, candidates)
 
@@ -62,7 +62,7 @@ def rewrite(tools: Toolbox, step: ev.Step, failed: ev.Candidate) -> Request:
         prompting.used_facts(tools, function),
         prompting.scenario_of(tools, step),
         work.receiver,
-        code=failed.text,
+        code=failed.written or failed.text,
         feedback=failed.problems,
         error=error,
         past=similar_errors(failed.failure, failed.reason, past, tools.vectors),
