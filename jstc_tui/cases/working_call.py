@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Set
 from dataclasses import replace
+from itertools import takewhile
 
 from jstc_tui.cases.editing import free_names, name_of, names_used, renamed
 from jstc_tui.domain.case import (
@@ -19,6 +20,7 @@ from jstc_tui.domain.case import (
     Statement,
     Value,
     fixture_of,
+    type_of,
     walk,
 )
 from jstc_tui.domain.code import Function
@@ -67,36 +69,48 @@ class WorkingCall:
 
         return replace(self._call, args=tuple(map(plain, self._call.args)))
 
-    def beneath(self, written: Case, agents: Set[str], fills_in: bool) -> Case:
-        """`written` also ends with the call. It gets those agents' parts and, with `fills_in`, what it leaves out."""
+    def beneath(self, written: Case, agents: Set[str], fills_in: bool, has_receiver: bool = False) -> Case:
+        """`written` also ends with the call. It gets those agents' parts and, with `fills_in`, what it leaves out.
+
+        With `has_receiver`, the calls before it are the user's, and stay.
+        """
         names = free_names((*self._before, self._call, *written.statements))
-        *own, call = renamed(
-            written, {name: next(names) for name in map(name_of, written.statements) if name}
-        ).statements
+        apart = renamed(written, {name: next(names) for name in map(name_of, written.statements) if name})
+        *own, call = apart.statements
         assert isinstance(call, Call)
-        if "semantic" in agents:
+        is_other_overload = self._function.typed and len(call.args) != len(self._call.args)
+        if "semantic" in agents and not is_other_overload:
             call = self._merged(call, set(map(name_of, own)), fills_in)
-        if "structural" in agents:
-            call = replace(call, callee=self._call.callee)
         wanted = [one for agent in ("library", "structural") if agent in agents for one in self.set_up(agent)]
+        if "structural" in agents and not has_receiver:
+            call = replace(call, callee=self._call.callee)
+        else:
+            wanted = [*(one for one in wanted if not isinstance(one, Call)), *own]
         return Case(tuple(_needed([*self._before, *own], wanted, call))[::-1])
 
     def _merged(self, written: Call, defined: Set[str], fills_in: bool) -> Call:
         params = self._function.params
-        names = [param.name for param in params]
-        known, given = (
-            {call.position_of(at, names): arg for at, arg in enumerate(call.args)} for call in (self._call, written)
-        )
-        # A small model often writes a parameter's name for its value.
-        given |= {at: known[at] for at in given.keys() & known.keys() if names_used(given[at]) - defined}
-        args = {at: _over(given[at], known[at], fills_in) if at in known else given[at] for at in given}
-        args = dict(sorted(((known if fills_in else {}) | args).items()))
-        if not (params and params[-1].rest):
-            args = {at: arg for at, arg in args.items() if at < len(params) or at in known}
+        has_rest = any(param.rest for param in params)
+        names = [param.name for param in params if not (has_rest and (param.rest or param.named))]
+        places: list[str | int] = [*names, *range(len(written.args) + len(self._call.args))]
+        known, given = (dict(zip(places, one.positional, strict=False)) | one.named for one in (self._call, written))
+        count, known_count = len(written.positional), len(self._call.positional)
+        if 0 < known_count < count and all(map(self._is_callback, (written.args[-1], self._call.args[-1]))):
+            known[places[count - 1]] = known.pop(places[known_count - 1])  # options have come in before it
+        args = dict(known) if fills_in else {}
+        for place, value in given.items():
+            if place not in known:
+                args |= {place: value} if has_rest or isinstance(place, str) else {}
+            elif names_used(value) - defined:  # a small model often writes a parameter's name for its value
+                args[place] = known[place]
+            else:
+                args[place] = _over(value, known[place], fills_in)
         by_name = {*self._call.keywords, *written.keywords}
-        first = next((at for at in args if at < len(names) and names[at] in by_name), len(args) + len(names))
-        named = {names[at]: arg for at, arg in args.items() if first <= at < len(names)}
-        return written.passing(tuple(arg for at, arg in args.items() if at < first), named)
+        positional = [args.pop(place) for place in list(takewhile(lambda one: one in args.keys() - by_name, places))]
+        return written.passing(tuple(positional), {key: one for key, one in args.items() if isinstance(key, str)})
+
+    def _is_callback(self, value: Value) -> bool:
+        return type_of(self._lets.get(value, value) if isinstance(value, Ref) else value) == "function"
 
 
 def _agent_of(statement: Statement) -> Agent:
@@ -113,6 +127,8 @@ def _over(written: Value, known: Value, fills_in: bool) -> Value:
         return Record(tuple(((old if fills_in else {}) | new).items()))
     if isinstance(known, Func):
         return known if written == Lit(None) else written
+    if isinstance(written, Export) or (written == Lit(None) and fixture_of(known, "file") and not fills_in):
+        return written  # another member of an enum; no file, where that is the point
     return known if any(isinstance(part, Ref | Export | Fixture) for part in walk(known)) else written
 
 

@@ -83,7 +83,7 @@ def _objection(fact: Fact, worthwhile: bool, room: int, source: str) -> str:
         return "shown in the source"
     if not worthwhile:
         return "not worth its tokens"
-    return "over budget" if fact.tokens > room else ""
+    return "over budget" if fact.tokens > max(room, 0) else ""
 
 
 def _worth(facts: Sequence[Fact]) -> dict[int, float]:

@@ -38,7 +38,8 @@ class Fact:
 
     @property
     def id(self) -> str:
-        return hashlib.sha256(f"{self.agent}\0{self.text}".encode()).hexdigest()[:8]
+        """A working call keeps its id as better ones take its place, so that one which is switched off stays off."""
+        return hashlib.sha256(f"{self.agent}\0{self.kind if self.case else self.text}".encode()).hexdigest()[:8]
 
 
 @record

@@ -49,14 +49,21 @@ def grounded(tools: Toolbox, step: ev.Step, written: Case) -> Case:
     function, scenario = tools.index.by_id[step.function], scenario_of(tools, step)
     facts, last = used_facts(tools, function), len(written.statements) - 1
     known = {fact.agent: fact.case for fact in facts if fact.case}
-    if not known or written.opaque or written.checks or last not in calls_to(written, function, tools.index):
+    if (
+        step.strategy != "model call"
+        or not known
+        or written.opaque
+        or written.checks
+        or last not in calls_to(written, function, tools.index)
+    ):
         return written
     is_edited = tools.state.work[function.id].prompt is not None
-    agents = known.keys() - ({"structural"} if is_edited or _hinted_receiver(tools, function, facts) else set())
+    has_receiver = is_edited or _hinted_receiver(tools, function, facts) is not None
     # What the model leaves out may be the very thing that it was asked for.
     is_steered = is_edited or any(fact.agent == "user" for fact in facts)
     fills_in = not (is_steered or (scenario and scenario.kind in ("error", "default", "user")))
-    return renumbered(WorkingCall(next(iter(known.values())), function).beneath(written, agents, fills_in))
+    working = WorkingCall(next(iter(known.values())), function)
+    return renumbered(working.beneath(written, known.keys(), fills_in, has_receiver))
 
 
 def scenario_of(tools: Toolbox, step: ev.Step) -> Scenario | None:

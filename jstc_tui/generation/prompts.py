@@ -140,6 +140,7 @@ class Prompts:
     def _render(
         self, template: str, function: Function, facts: Sequence[Fact], scenario: Scenario | None, **details: object
     ) -> str:
+        is_call = details.get("form") == "call"  # a whole test would have to write what the working call has
         typed = [fact for fact in facts if fact.kind == "type" and fact.types]
         told = [fact for fact in facts if fact not in typed and not fact.case]
         notes = [fact for fact in told if fact.kind not in ("example", "style") and fact.agent != "user"]
@@ -151,7 +152,7 @@ class Prompts:
             source=self.source(function, scenario),
             notes=[fact.text for fact in notes],
             examples=[fact.text for fact in told if fact.kind == "example"],
-            working=next((fact.text for fact in facts if fact.kind == WORKING_CALL), ""),
+            working=next((fact.text for fact in facts if fact.kind == WORKING_CALL and is_call), ""),
             styles=[fact.text for fact in told if fact.kind == "style"],
             advice=[fact.text for fact in told if fact.agent == "user"],
             scenario=scenario if scenario and scenario.kind != "typical" else None,
@@ -202,11 +203,16 @@ def edited(request: Request, text: str) -> Request:
 def _literal_start(function: Function, facts: Sequence[Fact], opening: Opening, seed: int) -> str:
     """Opens the first argument. After a bare bracket, a small model mostly writes the parameter's own name.
 
-    It has the type that has worked, or else the seed takes the parameter's types in turn.
+    It has the user's type, or else the one that has worked, or else the seed takes its types in turn.
     """
     first = [param.name for param in function.params[:1]]
-    types = next((fact.types for fact in facts if fact.kind == "type" and fact.param in first), ())
-    types = next((fact.types for fact in facts if fact.kind == WORKING_CALL), types)
+    stated = [fact for fact in facts if fact.kind == "type" and fact.param in first]
+    ranked = (
+        *(one for one in stated if one.agent == "user"),
+        *(one for one in facts if one.kind == WORKING_CALL),
+        *stated,
+    )
+    types = next((fact.types for fact in ranked), ())
     return dict(opening.literals).get(types[seed % len(types)], "") if types else ""
 
 

@@ -55,6 +55,8 @@ exports.signOut = function (session) {
   exports.suffix(session);
   return true;
 };
+exports.size = (fd) => fs.fstatSync(fd).size;
+exports.number = (fd) => fd;
 exports.wipe = (db) => {
   db.collection('locks').deleteMany({ stale: true });
 };
@@ -200,3 +202,12 @@ def test_the_call_at_the_end_of_a_chain_is_the_one_that_is_verified(keep):
     collection = Func("returns", (Record((("deleteMany", Func()),)),))
     test = keep("wipe", call("wipe", {"collection": collection}))
     assert ("deleteMany", "calls") in [check.subject.path for check in test.case.checks]
+
+
+def test_a_descriptor_is_the_test_s_own_only_while_it_is_open(project, keep):
+    opened = Fixture("open_file", (NOTES,))
+    assert [check.expected for check in keep("size", call("size", opened), origin="user").case.checks] == [Lit(6)]
+    (number,) = [
+        one.seen.literal for one in project.runner.observe(case(call("number", opened))).snapshot.observations
+    ][:1]
+    assert project.runner.observe(case(call("size", number))).status == "unsafe"

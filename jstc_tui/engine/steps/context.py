@@ -53,5 +53,7 @@ def _working_calls(tools: Toolbox, function: Function) -> Iterator[Case]:
     runs = (*reversed(tools.runs.get(function.id, [])), *tools.search(function).notable(function))
     passed = (case for case, outcome in runs if outcome.status == "ok" and not outcome.raised)
     for case in (*(test.case for test in sound), *passed):
-        if not (case.opaque or function.entry) and (calls := calls_to(case, function, tools.index)):
+        calls = calls_to(case, function, tools.index)
+        calls = [at for at in calls if getattr(case.statements[at], "overload", "") in ("", function.overload)]
+        if calls and not (case.opaque or function.entry):
             yield Case(tuple(one for one in case.statements[: calls[-1] + 1] if not isinstance(one, Wait)))

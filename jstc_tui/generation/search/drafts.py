@@ -212,7 +212,8 @@ class Draft:
             and (self.careful or profile.declared or self.chance(0.75))
         ):
             return self.double(profile)
-        if profile.name == DESCRIPTOR and self.known.can("open_file"):  # a made-up number may be the worker's own
+        is_descriptor = profile.name == DESCRIPTOR and {type, profile.best_type} <= {"", "number"}
+        if is_descriptor and self.known.can("open_file"):  # a made-up number may be the worker's own
             return Fixture("open_file", (Fixture("temp_file", (Lit("notes.txt"), Lit("hello\n"))),))
         if not (type or self.careful):
             if self.chance(0.25) and (known := self.known.memory.by_name.pick(profile.name)):

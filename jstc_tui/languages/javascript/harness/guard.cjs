@@ -100,6 +100,17 @@ function patchFs(names, check, done) {
 
 const isDescriptor = (value) => Number.isInteger(value) && value >= 0;
 
+/** After a fixture has closed one unguarded. Its number may become the worker's. */
+function forgetClosedDescriptors() {
+  for (const fd of descriptors.keys()) {
+    try {
+      unguarded(() => fs.fstatSync(fd));
+    } catch {
+      descriptors.delete(fd);
+    }
+  }
+}
+
 function usesDescriptor(fd) {
   if (isDescriptor(fd) && !descriptors.has(fd)) refuse('uses', `descriptor ${fd}`);
 }
@@ -299,7 +310,7 @@ function install(options) {
     unguarded(() => [guardFiles, guardProcesses, guardNetwork, syncBuiltinESMExports].forEach((step) => step()));
   }
   const refusals = () => take().filter(([act]) => !isInput(act));
-  return { drain: () => refusals().map(([act, subject]) => `${act} ${subject}`), unguarded };
+  return { drain: () => refusals().map(([act, subject]) => `${act} ${subject}`), forgetClosedDescriptors, unguarded };
 }
 
 module.exports = { install, unguarded };

@@ -198,6 +198,7 @@ async function run(testCase, { describe, observe, snaps, trace, mutant = -1, lim
     process.chdir(PROJECT);
   }
   forgetRemovedFolders();
+  guard.forgetClosedDescriptors();
   if (globals.print !== fingerprint()) {
     reply.uses.push('globals');
     guard.unguarded(globals.restore);
