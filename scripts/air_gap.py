@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 MODEL = "smollm2-360m"
 RUN = ("--offline", "--steps", "150", "--json")
 EXAMPLES = {"shop": [], "timetable": [], "library": [], "lending": ["--classpath="]}
-UTILITIES = ("sh", "bwrap", "env", "find", "mkdir", "mktemp", "rm", "dirname")
+UTILITIES = ("sh", "bwrap", "env", "find", "mkdir", "mktemp", "rm", "dirname", "grep", "xargs")
 IS_BARE = """
 import shutil, socket
 assert [name for _, name in socket.if_nameindex()] == ["lo"], "there is a network"
