@@ -108,7 +108,7 @@ exports.latest = () =>
   });
 """,
 }
-SEARCHED = ("findOrder", "totals", "forecast", "pull", "latest", "remove", "invite", "head", "log", "kind", "caller")
+SEARCHED = ("findOrder", "totals", "forecast", "pull", "latest", "remove", "caller", "invite", "head", "log", "kind")
 SEARCHED += ("motd", "upgrade", "mirror")
 EFFORT = 250
 
